@@ -1,0 +1,1 @@
+"""Leaderboards for tools that find and fix bugs."""
