@@ -1,0 +1,103 @@
+"""Paired differences between entries, and ranks that hold for the whole board at once."""
+
+import math
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from needleboard.stats.intervals import Z
+from needleboard.stats.sums import Floats, Ints, Rates, as_tables, row_products
+
+MIN_CASES = 10
+"""With fewer cases that count (some entry has a denominator there), nobody is ahead of anybody."""
+
+_Z_POWER = 0.8416212335729143  # the normal distribution's 80th percentile
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Every entry against every other. Figures that involve an entry with no rate are NaN."""
+
+    difference: Floats
+    """`[E,E]`: the row's rate minus the column's."""
+    low: Floats
+    high: Floats
+    """`[E,E]`: the 95% interval of each difference, taken alone."""
+    ahead: NDArray[np.bool_]
+    """`[E,E]`: the row beats the column. All of these claims hold together, 95% of the time."""
+    rank_ranges: Ints
+    """`[E,2]`: best and worst rank, from `ahead`. Entries with no rate share the last places."""
+    detectable_gap: float | None
+    """The gap that a typical pair's interval detects 80% of the time; None if no gap would do."""
+
+
+def compare(numerators: ArrayLike, denominators: ArrayLike) -> Comparison:
+    """Compare the rates of entries that ran the same cases."""
+    top, bottom = as_tables(numerators, denominators)
+    rates = Rates.of(top, bottom)
+    rated = ~np.isnan(rates.estimate)
+    difference = np.subtract.outer(rates.estimate, rates.estimate)
+    centre, error = _adjusted_differences(rates)
+    low = np.maximum(np.minimum(centre - Z * error, difference), -1)
+    np.fill_diagonal(low, difference.diagonal())
+    high = 0.0 - low.T
+
+    count = len(top)
+    if rated.sum() < 2 or bottom.any(axis=0).sum() < MIN_CASES:
+        nobody = np.zeros((count, count), np.bool_)
+        return Comparison(difference, low, high, nobody, np.tile([1, count], (count, 1)), None)
+
+    cases = np.minimum.outer(rates.cases, rates.cases)
+    # Judged by the error that a tie would have, which keeps the far tails honest on few cases.
+    tied_error = np.sqrt(error**2 + centre**2 / (cases + 2))
+    ahead = (low > 0) & (centre > joint_threshold(int(rated.sum())) * tied_error)
+    best = np.where(rated, 1 + ahead.sum(axis=0), rated.sum() + 1)
+    worst = np.where(rated, rated.sum() - ahead.sum(axis=1), count)
+    pairs = np.triu(np.outer(rated, rated), 1)
+    gap = float(np.median(((Z + _Z_POWER) * error * (cases + 2) / cases)[pairs]))
+    return Comparison(
+        difference, low, high, ahead, np.stack([best, worst], axis=1), gap if gap <= 1 else None
+    )
+
+
+def rank_ranges(numerators: ArrayLike, denominators: ArrayLike) -> Ints:
+    """`[E,2]`: each entry's best and worst rank, holding jointly."""
+    return compare(numerators, denominators).rank_ranges
+
+
+@cache
+def joint_threshold(entries: int) -> float:
+    """Standard errors that the widest gap among this many tied entries stays within, 95% of the time.
+
+    Tukey's studentized range over the square root of 2, found by bisection on its integral.
+    """
+    step = 0.1
+    lowest = np.arange(-80, 81) * step
+    density = np.exp(-(lowest**2) / 2) / math.sqrt(2 * math.pi)
+    below = _normal_cdf(lowest)
+    low, high = 0.0, 16.0
+    for _ in range(26):
+        width = (low + high) / 2
+        within = entries * step * np.sum(density * (_normal_cdf(lowest + width) - below) ** (entries - 1))
+        low, high = (width, high) if within < 0.95 else (low, width)
+    return high / math.sqrt(2)
+
+
+def _normal_cdf(points: Floats) -> Floats:
+    return np.array([math.erfc(point) / 2 for point in (-points / math.sqrt(2)).tolist()])
+
+
+def _adjusted_differences(rates: Rates) -> tuple[Floats, Floats]:
+    """Each difference and its standard error, after adding one imaginary case won by either side.
+
+    Without those two cases, entries that agree everywhere would seem to be known exactly.
+    """
+    added = 1 / (rates.cases + 2)
+    kept = rates.cases * added
+    adjusted = rates.estimate * kept + added
+    centre = np.subtract.outer(adjusted, adjusted)
+    covariance = row_products(rates.influence * kept[:, None])
+    own = covariance.diagonal() + added**2
+    return centre, np.sqrt(np.add.outer(own, own) - 2 * covariance)
