@@ -1,0 +1,3 @@
+from needleboard.cli import main
+
+main()

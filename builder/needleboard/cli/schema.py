@@ -1,0 +1,14 @@
+"""`needleboard schema`."""
+
+from needleboard.cli.options import HERE, Root
+from needleboard.cli.output import say
+from needleboard.formats.schemas import FOLDER, schema_files
+from needleboard.storage import write_atomic
+
+
+def command(root: Root = HERE) -> None:
+    """Write the JSON Schemas of the file formats."""
+    files = schema_files()
+    for name, text in files.items():
+        write_atomic(root / name, text)
+    say(f"Wrote {len(files)} schemas to {root / FOLDER}.")

@@ -1,0 +1,51 @@
+"""`needleboard validate`."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from needleboard.cli.options import HERE, Root
+from needleboard.cli.output import counted, say, shown
+from needleboard.load.whole import validate
+from needleboard.problems import DataError
+
+
+def command(
+    bundles: Annotated[
+        list[Path] | None, typer.Argument(help="Bundle folders or ids. Default: everything.")
+    ] = None,
+    root: Root = HERE,
+    held: Annotated[Path | None, typer.Option(metavar="DIR", help="Check this held folder too.")] = None,
+    output: Annotated[
+        Literal["text", "json"], typer.Option("--format", help="How to print problems.")
+    ] = "text",
+) -> None:
+    """Report every problem in the bundles and the benchmark's files. Needs no truth."""
+    checked = 0
+    try:
+        project, problems = validate(root, [_folder(root, given) for given in bundles or ()], held)
+        checked = len(project.bundles)
+    except DataError as error:
+        problems = list(error.problems)
+    problems = shown(problems)
+    errors = sum(problem.severity == "error" for problem in problems)
+    if output == "json":
+        fields = ("file", "line", "field", "severity", "cause", "remedy")
+        listed = [{field: getattr(problem, field) for field in fields} for problem in problems]
+        print(json.dumps({"valid": not errors, "problems": listed}, indent=2, default=str))
+    else:
+        for problem in problems:
+            print(problem)
+        state = counted(errors, "error") if errors else f"{counted(checked, 'bundle')} valid"
+        say(f"{state}, {counted(len(problems) - errors, 'warning')}.")
+    raise typer.Exit(1 if errors else 0)
+
+
+def _folder(root: Path, given: Path) -> Path:
+    """A bundle may be named by its folder, a file in it, its path from the root, or its id."""
+    path = next(
+        (path for path in (given, root / given, root / "submissions" / given) if path.exists()), given
+    )
+    return path.parent if path.is_file() else path

@@ -1,0 +1,122 @@
+"""`benchmark/benchmark.yaml`: the tracks and their rules."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from needleboard.formats import limits
+from needleboard.formats.fields import (
+    Amount,
+    Format,
+    Id,
+    Label,
+    Model,
+    Name,
+    Ordinal,
+    Rate,
+    Text,
+    Url,
+    invalid,
+)
+
+Task = Literal["find", "fix"]
+RankBy = Literal["recall", "precision", "f1", "resolved"]
+AUTO = "auto"
+
+
+class Limits(Model):
+    """What one run on one case may use."""
+
+    findings_per_case: int = Field(
+        50,
+        ge=1,
+        le=limits.FINDINGS_PER_ROW,
+        description="Most distinct findings in one row; more is refused.",
+    )
+    finding_length: int = Field(4000, ge=1, description="Most characters in a description; more is refused.")
+    cost_usd: Amount | None = Field(None, description="Most US dollars for one run; a dearer run is a miss.")
+    seconds: Amount | None = Field(None, description="Most seconds for one run; a slower run is a miss.")
+
+
+class Baseline(Model):
+    """A cited figure for how people do on a track."""
+
+    value: Rate = Field(description="The figure, from 0 to 1, in the track's ranking metric.")
+    source: Text = Field(description="Who measured it, and how.")
+    url: Url | None = Field(None, description="Where it is published.")
+
+
+class Track(Model):
+    """One task, with the rules that its boards share."""
+
+    task: Task = Field(description="`find` reports bugs; `fix` submits patches.")
+    title: Name | None = Field(None, description="The name that readers see. Default: the id.")
+    description: Text | None = Field(None, description="What tools are asked to do, for readers.")
+    prompt: Text | None = Field(None, description="The instruction for tools, where a case has none.")
+    conditions: dict[Id, list[Label]] = Field(
+        {}, description="Each condition's allowed values. Every combination is a board of its own."
+    )
+    rank_by: RankBy | None = Field(None, description="Default: `recall` to find, `resolved` to fix.")
+    judges: list[Name] | None = Field(
+        None,
+        min_length=1,
+        description="Whose verdicts count: names, or the kinds `person`, `model`, `test` and `import`. "
+        "Default: all. `auto` accepts the built-in matcher's answer where there is no verdict.",
+    )
+    line_tolerance: int = Field(5, ge=0, le=200, description="How many lines from a bug count as near it.")
+    limits: Limits = Field(default_factory=Limits, description="Caps on one run.")
+    baseline: Baseline | None = Field(None, description="A cited human baseline.")
+
+    @property
+    def metric(self) -> RankBy:
+        return self.rank_by or ("recall" if self.task == "find" else "resolved")
+
+    @property
+    def accepts_auto(self) -> bool:
+        return AUTO in (self.judges or ())
+
+    @model_validator(mode="after")
+    def _metric_fits_task(self) -> Self:
+        if (self.metric == "resolved") != (self.task == "fix"):
+            raise invalid(
+                f"a {self.task} track cannot rank by {self.metric}",
+                "rank find tracks by recall, precision or f1, and fix tracks by resolved",
+            )
+        return self
+
+
+class Credit(Model):
+    """A source of the benchmark's data."""
+
+    name: Name = Field(description="The source or its authors.")
+    url: Url | None = Field(None, description="Where it is published.")
+    license: Name | None = Field(None, description="Its licence.")
+    note: Text | None = Field(None, description="What was taken, and who labelled it.")
+
+
+class Benchmark(Model):
+    """A benchmark's settings."""
+
+    format: Format = Field(description="The version of the file formats.")
+    name: Name = Field(description="The benchmark's name.")
+    description: Text | None = Field(None, description="A sentence or two for the home page.")
+    url: Url | None = Field(
+        None, description="The published site's address, for citations, badges and feeds."
+    )
+    repository: Url | None = Field(None, description="The GitHub repository, for submissions and disputes.")
+    demonstration: bool = Field(
+        False, description="Says on every page that this is a demonstration, and allows a public held folder."
+    )
+    held: Text | None = Field(None, description="The held folder, relative to the repository's root.")
+    tracks: dict[Id, Track] = Field(min_length=1, description="The tracks, by id, in the order shown.")
+    categories: dict[Label, Text] = Field({}, description="What each bug category means, for its page.")
+    facets: dict[Id, list[Label]] = Field(
+        {},
+        description="Further fields of a bug to break scores down by, each with its values in order "
+        "(empty: any value). `category` and `severity` need no declaring.",
+    )
+    entries_per_organization: Ordinal = Field(
+        3,
+        description="Most entries, withdrawn ones included, of one organization on a track with held cases.",
+    )
+    credits: list[Credit] = Field([], description="Sources to credit on the site.")

@@ -1,0 +1,87 @@
+"""`submissions/<id>/`: what a vendor submits. It never holds a score or a verdict."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
+
+from pydantic import Field, StringConstraints
+
+from needleboard.formats import limits
+from needleboard.formats.fields import (
+    Amount,
+    Date,
+    Format,
+    Id,
+    InnerPath,
+    Label,
+    Line,
+    Model,
+    Name,
+    Ordinal,
+    Text,
+    Url,
+)
+
+Status = Literal["ok", "error", "timeout"]
+Note = Annotated[Text, StringConstraints(max_length=4000)]
+
+
+class Submission(Model):
+    """`submission.yaml`: one tool configuration on one track."""
+
+    format: Format = Field(description="The version of the file formats.")
+    tool: Name = Field(description="The tool's name, spelled the same in all of its entries.")
+    organization: Name = Field(description="Who makes the tool or answers for the entry.")
+    track: Id = Field(description="The track's id.")
+    date: Date = Field(description="When the tool was run, as YYYY-MM-DD.")
+    conditions: dict[Id, Label] = Field({}, description="A value for each condition that the track declares.")
+    edition: Ordinal = Field(1, description="The edition of the cases that it ran on.")
+    version: Label | None = Field(None, description="The tool's version.")
+    model: Label | None = Field(None, description="The language model behind it, if any.")
+    url: Url | None = Field(None, description="The tool's home page.")
+    kind: Literal["tool", "human"] = Field("tool", description="`human` makes the entry a human baseline.")
+    network: bool | None = Field(None, description="Whether the tool could reach the network.")
+    truth_access: bool | None = Field(None, description="Whether its authors could see the ranked truth.")
+    notes: Note | None = Field(None, description="Settings, and anything else needed to repeat the run.")
+    withdrawn: Note | None = Field(None, description="Why it was withdrawn. It stays listed, without a rank.")
+
+
+class Finding(Model):
+    """One reported bug."""
+
+    description: Text = Field(description="What is wrong.")
+    file: Annotated[str, StringConstraints(min_length=1, max_length=1000)] | None = Field(
+        None, description="The path, best from the code's root."
+    )
+    line: Line | None = Field(None, description="The first line, counted from 1.")
+    end_line: Line | None = Field(None, description="The last line. Default: `line`.")
+    suggested_fix: Annotated[str, StringConstraints(max_length=50_000)] | None = Field(
+        None, description="A fix, as code or in words."
+    )
+
+
+class Row(Model):
+    """One line of `results.jsonl`: one run on one case."""
+
+    case: str = Field(description="The case's id.")
+    trial: Ordinal = Field(1, description="The number of an independent repeat.")
+    attempt: Ordinal = Field(1, description="The number of a retry after feedback, within the trial.")
+    status: Status = Field("ok", description="A run that failed or timed out is a miss.")
+    cost_usd: Amount | None = Field(None, description="What the run cost. Omit it if unknown.")
+    seconds: Amount | None = Field(None, description="How long the run took. Omit it if unknown.")
+    findings: list[Finding] = Field(
+        default_factory=list, max_length=limits.FINDINGS_PER_ROW, description="What the tool reported."
+    )
+    patch: InnerPath | None = Field(
+        None, description="On a fix track, a unified diff in the bundle, such as `patches/c1.diff`."
+    )
+
+
+@dataclass(frozen=True, slots=True)
+class Bundle:
+    """A submission's folder, in memory."""
+
+    id: str
+    submission: Submission
+    rows: list[Row]
+    # By the path that the rows name.
+    patches: dict[str, bytes] = field(default_factory=dict)

@@ -1,0 +1,42 @@
+"""The digests that tie a verdict to the content that it judged. Stored verdicts depend on every byte."""
+
+from collections.abc import Iterable
+from hashlib import blake2b
+
+from needleboard.formats.bundle import Bundle, Finding, Row
+from needleboard.formats.truth import Bug
+from needleboard.matcher.paths import clean_path
+
+
+def key_of(content: str | bytes) -> str:
+    data = content.encode() if isinstance(content, str) else content
+    return "v1:" + blake2b(data, digest_size=12).hexdigest()
+
+
+def finding_key(finding: Finding) -> str:
+    """Equal for findings with the same path, lines and words."""
+    place = _place(finding.file, finding.line, finding.end_line)
+    return key_of(f"{place}\n{' '.join(finding.description.split())}")
+
+
+def bug_key(bug: Bug, track: str) -> str:
+    """Changes when the bug is reworded or moved on this track, and not when it is relabelled."""
+    places = sorted({_place(at.file, at.line, at.end_line) for at in bug.locations_on(track)})
+    words = " ".join(bug.description.split()) if bug.description else f"\0{bug.id}"
+    return key_of("\n".join([*places, words]))
+
+
+def work_key(bundle: Bundle, row: Row) -> str:
+    """The digest of what a run handed in: its patch or, without one, its findings and their fixes."""
+    if row.patch:
+        return key_of(bundle.patches[row.patch])
+    return key_of_all(f"{finding_key(finding)} {finding.suggested_fix or ''}" for finding in row.findings)
+
+
+def key_of_all(parts: Iterable[str]) -> str:
+    """One digest for a set of texts."""
+    return key_of("\0".join(sorted(set(parts))))
+
+
+def _place(file: str | None, line: int | None, end_line: int | None) -> str:
+    return f"{clean_path(file) if file else ''}\0{line or ''}\0{end_line or line or ''}"

@@ -1,0 +1,16 @@
+"""Hard limits on input, well above real use."""
+
+MIB = 1 << 20
+
+YAML_BYTES = 16 * MIB
+# Counted with every alias expanded.
+YAML_VALUES = 250_000
+YAML_TEXT = 32 * MIB
+NESTING = 32
+# GitHub refuses larger files.
+DATA_FILE_BYTES = 100 * MIB
+LINE_BYTES = 16 * MIB
+PATCH_BYTES = 5 * MIB
+FINDINGS_PER_ROW = 10_000
+BUGS_PER_CASE = 200
+PROBLEMS_PER_FILE = 200

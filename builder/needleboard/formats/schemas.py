@@ -1,0 +1,49 @@
+"""The published JSON Schemas, generated from the models."""
+
+import json
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from needleboard.formats.benchmark import Benchmark
+from needleboard.formats.bundle import Row, Submission
+from needleboard.formats.case import Case
+from needleboard.formats.entries import Entries
+from needleboard.formats.fields import FORMAT
+from needleboard.formats.seals import Seals
+from needleboard.formats.truth import Truth
+from needleboard.formats.verdict import Verdict
+
+FOLDER = f"schema/v{FORMAT}"
+MODELS: dict[str, Any] = {
+    "submission": Submission,
+    "result": Row,
+    "benchmark": Benchmark,
+    "case": Case,
+    "truth": Truth,
+    "verdict": Verdict,
+    "entries": Entries,
+    "seals": Seals,
+}
+
+
+def schema(name: str) -> dict[str, Any]:
+    generated = TypeAdapter(MODELS[name]).json_schema()
+    _close_mappings(generated)
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **generated}
+
+
+def schema_files() -> dict[str, str]:
+    """Each schema's text, by its path in the repository and on the site."""
+    return {f"{FOLDER}/{name}.schema.json": json.dumps(schema(name), indent=2) + "\n" for name in MODELS}
+
+
+def _close_mappings(node: object) -> None:
+    """Refuse keys that miss a mapping's key pattern, as the models do."""
+    if isinstance(node, dict):
+        if "patternProperties" in node:
+            node["additionalProperties"] = False
+        _close_mappings(list(node.values()))
+    elif isinstance(node, list):
+        for child in node:
+            _close_mappings(child)

@@ -1,0 +1,39 @@
+"""`benchmark/seals.yaml`: public, salted digests of held truth."""
+
+import hmac
+import json
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
+
+from needleboard.formats.fields import Id, Model
+from needleboard.formats.truth import Truth
+
+
+class Seal(Model):
+    """A commitment to one case's truth."""
+
+    round: int = Field(ge=1, description="Every held case is sealed again in each round, so none stands out.")
+    digest: Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")] = Field(
+        description="HMAC-SHA256, keyed by the truth's salt, of the round and the truth as canonical JSON."
+    )
+
+
+class Seals(Model):
+    """The seals of held and retired cases."""
+
+    seals: dict[Id, Seal] = Field({}, description="By case id.")
+
+
+def canonical(truth: Truth) -> str:
+    """The truth as JSON that does not depend on layout, order or fields left at their defaults."""
+    data = truth.model_dump(mode="json", exclude_defaults=True, exclude={"salt"})
+    data["bugs"].sort(key=lambda bug: bug["id"])
+    return json.dumps(data, sort_keys=True, separators=(",", ":"))
+
+
+def seal(truth: Truth, round_number: int) -> Seal:
+    message = f"{round_number}\n{canonical(truth)}".encode()
+    return Seal(
+        round=round_number, digest=hmac.new((truth.salt or "").encode(), message, "sha256").hexdigest()
+    )

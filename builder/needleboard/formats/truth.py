@@ -1,0 +1,101 @@
+"""`truth/<case>.yaml`: a case's bugs and the checks of a fix."""
+
+from typing import Self
+
+from pydantic import ConfigDict, Field, model_validator
+
+from needleboard.formats import limits
+from needleboard.formats.fields import (
+    Amount,
+    Date,
+    Id,
+    InnerPath,
+    Label,
+    Line,
+    Model,
+    Name,
+    Text,
+    Url,
+    invalid,
+)
+
+
+class Location(Model):
+    """Where a bug is, in the code that the tool was given."""
+
+    file: Text = Field(description="The path from the code's root.")
+    line: Line | None = Field(None, description="The first line. Omit it if only the file is known.")
+    end_line: Line | None = Field(None, description="The last line. Default: `line`.")
+    track: Id | None = Field(None, description="The one track on which this location holds. Default: all.")
+
+    @model_validator(mode="after")
+    def _lines_in_order(self) -> Self:
+        if self.end_line and (not self.line or self.end_line < self.line):
+            raise invalid("`end_line` needs a `line` at or before it", "give the first line as `line`")
+        return self
+
+
+class Excerpt(Model):
+    """A little code for a case page, where the case has no `source`."""
+
+    file: Text = Field(description="The file that it is from.")
+    line: Line = Field(1, description="The number of its first line.")
+    code: str = Field(max_length=20_000, description="The code.")
+
+
+class Bug(Model):
+    """One known bug. Facets that the benchmark declares are further fields."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Label] = Field(init=False)
+
+    id: Id = Field(description="Unique within the case.")
+    description: Text | None = Field(None, description="What goes wrong, and when.")
+    locations: list[Location] = Field([], description="The buggy lines.")
+    category: Label | None = Field(None, description="The kind of bug, such as `off-by-one`.")
+    severity: Label | None = Field(None, description="How much it matters, such as `high`.")
+    excerpt: Excerpt | None = Field(None, description="Code to show on the case page.")
+    fix: Text | None = Field(None, description="The human fix, as a unified diff.")
+    fix_url: Url | None = Field(None, description="Where the human fix can be seen.")
+    fix_date: Date | None = Field(None, description="When it was fixed.")
+    origin: Text | None = Field(None, description="Where the bug came from, or who labelled it.")
+
+    def locations_on(self, track: str) -> list[Location]:
+        return [location for location in self.locations if location.track in (None, track)]
+
+    def facet(self, name: str) -> str | None:
+        built_in = {"category": self.category, "severity": self.severity}
+        return built_in[name] if name in built_in else self.__pydantic_extra__.get(name)
+
+
+class Check(Model):
+    """A command, and the tests that it must report as passed."""
+
+    command: Text = Field(description="A shell command, run in the root of the patched code.")
+    tests: list[Text] = Field(min_length=1, description="The names of the tests that must pass.")
+
+
+class Checks(Model):
+    """How a patch for the case is verified."""
+
+    target: Check = Field(description="Passes only when the bug is gone.")
+    preservation: Check = Field(description="Passes while nearby behaviour still works.")
+    files: dict[InnerPath, str] = Field(
+        {}, description="Tests and their configuration, written over the code."
+    )
+    protect: list[Text] = Field(
+        [], description="Globs of further files that are put back as they were before the patch."
+    )
+    seconds: Amount = Field(300, description="The time limit of each command.")
+
+
+class Truth(Model):
+    """What is known about one case."""
+
+    bugs: list[Bug] = Field(max_length=limits.BUGS_PER_CASE, description="Empty for a clean control case.")
+    checks: Checks | None = Field(None, description="How `verify` tests a patch.")
+    disputed: Text | None = Field(None, description="Why the case is disputed. It still counts.")
+    excluded: Text | None = Field(None, description="Why the case no longer counts for anyone.")
+    salt: Name | None = Field(
+        None, description="The secret that keeps a held case's digest from being guessed."
+    )

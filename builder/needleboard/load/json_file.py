@@ -1,0 +1,69 @@
+"""JSON and JSON Lines, with repeated keys refused."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import jiter
+
+from needleboard.formats import limits
+from needleboard.load.document import Document
+from needleboard.load.files import read_text
+from needleboard.problems import DataError, Problem
+
+_FILLED_LINE = re.compile(r"\S[^\r\n]*")
+
+
+def read_json(path: Path) -> Any:
+    """A whole file's value."""
+    return parse_json(read_text(path, limits.DATA_FILE_BYTES), path)
+
+
+def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
+    try:
+        # NaN is let through so that the models can refuse it by its field's name.
+        return jiter.from_json(
+            text.encode(), catch_duplicate_keys=True, allow_inf_nan=True, cache_mode="keys"
+        )
+    except ValueError as error:
+        raise DataError(_explain(str(error), text, path, first_line)) from None
+
+
+def read_json_lines(path: Path, problems: list[Problem]) -> Iterator[Document]:
+    """A document for each line that parses. It stops early in a file that is wrong throughout."""
+    text = read_text(path, limits.DATA_FILE_BYTES)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    before, number, position = len(problems), 1, 0
+    for line in _FILLED_LINE.finditer(text):
+        number += text.count("\n", position, line.start())
+        position = line.end()
+        if len(problems) - before >= limits.PROBLEMS_PER_FILE:
+            raise DataError(Problem(path, "too many problems to go on", "fix those above first", number))
+        if position - line.start() > limits.LINE_BYTES:
+            cause = f"the line is longer than the limit of {limits.LINE_BYTES // limits.MIB} MiB"
+            raise DataError(Problem(path, cause, "write one run per line", number))
+        if line[0].rstrip() in ("[", "{"):
+            cause = "this is indented JSON, not JSON Lines"
+            raise DataError(Problem(path, cause, "write each object on one line (`jq -c` does)", number))
+        try:
+            yield Document(path, parse_json(line[0], path, number), number)
+        except DataError as error:
+            problems.extend(error.problems)
+
+
+def _explain(message: str, text: str, path: Path, first_line: int) -> Problem:
+    what, _, where = message.rpartition(" at line ")
+    line, _, column = where.partition(" column ")
+    number = first_line + int(line) - 1 if line.isdigit() else first_line
+    if what.startswith("Detected duplicate key"):
+        return Problem(
+            path, f"repeated key {what.removeprefix('Detected duplicate key ')[:60]}", "keep one", number
+        )
+    if "recursion" in what:
+        return Problem(path, "nested deeper than the limit of 200", "flatten it", number)
+    if text.startswith(("<<<<<<<", "=======", ">>>>>>>")):
+        return Problem(path, "a git conflict marker", "delete the markers and keep both sides' lines", number)
+    remedy = "write standard JSON, with double quotes and no comments or trailing commas"
+    return Problem(path, f"not valid JSON: {what or message} at column {column or 1}", remedy, number)

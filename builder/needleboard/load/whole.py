@@ -1,0 +1,100 @@
+"""Load or validate a whole benchmark."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from needleboard.load.bundles import load_bundles
+from needleboard.load.cases import load_cases
+from needleboard.load.held import named_held_folder, refuse_public_held_folder, require_held_folder
+from needleboard.load.project import Project
+from needleboard.load.truth import (
+    broken_seals,
+    load_held_truth,
+    load_open_truth,
+    misplaced_truth,
+    missing_truth,
+)
+from needleboard.problems import DataError, Problem, quoted, raise_errors, suggest
+
+
+def load_project(
+    root: Path, held: Path | None = None, *, open_only: bool = False, bundles: bool = True
+) -> Project:
+    """Everything that scoring needs, or a DataError with every error found."""
+    problems: list[Problem] = []
+    project = load_cases(root, problems)
+    has_held = any(case.held for case in project.cases.values())
+    project.open_only = open_only and has_held
+    if has_held and not open_only:
+        project.held_folder = require_held_folder(project, held)
+    if bundles:
+        load_bundles(project, problems)
+    problems += misplaced_truth(project)
+    _load_truth(project, problems)
+    problems += missing_truth(project, held=False)
+    raise_errors(problems)
+    return project
+
+
+def validate(
+    root: Path, only: list[Path] | None = None, held: Path | None = None
+) -> tuple[Project, list[Problem]]:
+    """Every problem of the given bundles, or of all files. Held files are read only if `held` is given."""
+    problems: list[Problem] = []
+    project = load_cases(root, problems)
+    load_bundles(project, problems, only)
+    problems += misplaced_truth(project)
+    try:
+        if (folder := named_held_folder(project, held)) and project.held_cases():
+            refuse_public_held_folder(project, folder)
+        if held:
+            project.held_folder = require_held_folder(project, held)
+    except DataError as error:
+        problems += error.problems
+    if not only:
+        _load_truth(project, problems)
+        problems += [replace(problem, severity="warning") for problem in missing_truth(project, held=False)]
+        problems += _stale_records(project) + _seal_problems(project)
+    return project, problems
+
+
+def _load_truth(project: Project, problems: list[Problem]) -> None:
+    load_open_truth(project, problems)
+    if project.held_folder:
+        load_held_truth(project, problems)
+        problems += missing_truth(project, held=True)
+
+
+def _stale_records(project: Project) -> list[Problem]:
+    return [
+        Problem(
+            project.folder / "entries.yaml",
+            f"there is no bundle {quoted(name)}",
+            suggest(name, project.bundles, "remove its record"),
+            severity="warning",
+        )
+        for name in project.records
+        if not (project.root / "submissions" / name).is_dir()
+    ]
+
+
+def _seal_problems(project: Project) -> list[Problem]:
+    path = project.folder / "seals.yaml"
+    problems = []
+    if unsealed := [name for name in project.held_cases() if name not in project.seals]:
+        cause = f"{len(unsealed)} held cases have no public digest"
+        problems.append(Problem(path, cause, "run `needleboard seal`", severity="warning"))
+    broken = broken_seals(project)
+    if any(project.cases[name].held for name in broken):
+        problems.append(
+            Problem(path, "held truth has changed since it was sealed", "run `needleboard rescore`")
+        )
+    return problems + [
+        Problem(
+            project.truth_file(name),
+            "this retired case's truth is not what was sealed",
+            "restore it, or record the correction with `needleboard rescore`",
+        )
+        for name in broken
+        if not project.cases[name].held
+    ]

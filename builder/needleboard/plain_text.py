@@ -1,0 +1,36 @@
+"""Keep users' text inert in terminals, CI logs and spreadsheets."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# GitHub's runner obeys `::` at the start of a line and `##[` anywhere in it.
+_WORKFLOW_COMMAND = re.compile(r"^(\s*:)(?=:)|(##)(?=\[)")
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+
+
+def printable(text: object) -> str:
+    """One line that no terminal or workflow runner will act on."""
+    escaped = _CONTROL.sub(lambda control: ascii(control[0])[1:-1], str(text))
+    return _WORKFLOW_COMMAND.sub(r"\g<0> ", escaped)
+
+
+def printable_lines(text: str) -> str:
+    """Like `printable`, keeping the line breaks."""
+    return "\n".join(map(printable, text.expandtabs(4).splitlines()))
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """CSV in which no text cell is a formula or holds a terminal escape."""
+    buffer = io.StringIO()
+    csv.writer(buffer, lineterminator="\n").writerows(map(_cell, row) for row in rows)
+    return buffer.getvalue()
+
+
+def _cell(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    text = printable_lines(value)
+    return f"'{text}" if _FORMULA.match(text) else text
