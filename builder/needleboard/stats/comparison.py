@@ -40,7 +40,7 @@ def compare(numerators: ArrayLike, denominators: ArrayLike) -> Comparison:
     rated = ~np.isnan(rates.estimate)
     difference = np.subtract.outer(rates.estimate, rates.estimate)
     centre, error = _adjusted_differences(rates)
-    low = np.maximum(np.minimum(centre - Z * error, difference), -1)
+    low = np.maximum(np.minimum(centre, difference) - Z * error, -1)
     np.fill_diagonal(low, difference.diagonal())
     high = 0.0 - low.T
 
@@ -56,10 +56,8 @@ def compare(numerators: ArrayLike, denominators: ArrayLike) -> Comparison:
     best = np.where(rated, 1 + ahead.sum(axis=0), rated.sum() + 1)
     worst = np.where(rated, rated.sum() - ahead.sum(axis=1), count)
     pairs = np.triu(np.outer(rated, rated), 1)
-    gap = float(np.median(((Z + _Z_POWER) * error * (cases + 2) / cases)[pairs]))
-    return Comparison(
-        difference, low, high, ahead, np.stack([best, worst], axis=1), gap if gap <= 1 else None
-    )
+    gap = _detectable_gap(error[pairs], cases[pairs])
+    return Comparison(difference, low, high, ahead, np.stack([best, worst], axis=1), gap)
 
 
 def rank_ranges(numerators: ArrayLike, denominators: ArrayLike) -> Ints:
@@ -74,7 +72,7 @@ def joint_threshold(entries: int) -> float:
     Tukey's studentized range over the square root of 2, found by bisection on its integral.
     """
     step = 0.1
-    lowest = np.arange(-80, 81) * step
+    lowest = np.arange(-80, 81, dtype=np.float64) * step
     density = np.exp(-(lowest**2) / 2) / math.sqrt(2 * math.pi)
     below = _normal_cdf(lowest)
     low, high = 0.0, 16.0
@@ -83,6 +81,13 @@ def joint_threshold(entries: int) -> float:
         within = entries * step * np.sum(density * (_normal_cdf(lowest + width) - below) ** (entries - 1))
         low, high = (width, high) if within < 0.95 else (low, width)
     return high / math.sqrt(2)
+
+
+def _detectable_gap(errors: Floats, cases: Floats) -> float | None:
+    needed = Z + _Z_POWER
+    # Entries that now agree on nearly every case could not differ without disagreeing: hence the floor.
+    gap = float(np.median(np.maximum(needed * errors * (cases + 2), needed**2) / cases))
+    return gap if gap <= 1 else None
 
 
 def _normal_cdf(points: Floats) -> Floats:
@@ -98,6 +103,21 @@ def _adjusted_differences(rates: Rates) -> tuple[Floats, Floats]:
     kept = rates.cases * added
     adjusted = rates.estimate * kept + added
     centre = np.subtract.outer(adjusted, adjusted)
-    covariance = row_products(rates.influence * kept[:, None])
-    own = covariance.diagonal() + added**2
-    return centre, np.sqrt(np.add.outer(own, own) - 2 * covariance)
+    squares, fourths = _disagreement(rates.influence * kept[:, None])
+    # The imaginary cases are all or nothing, unless many small disagreements show that real ones are not.
+    whole = np.add.outer(added**2, added**2) / 2
+    imaginary = (fourths + whole**2) / (squares + whole)
+    return centre, np.sqrt(squares + 2 * imaginary)
+
+
+def _disagreement(rows: Floats) -> tuple[Floats, Floats]:
+    """For every two rows, the sums of (a - b)**2 and (a - b)**4, expanded to need no `[E,E,C]` array."""
+    squared = rows * rows
+    ab, aabb, aaab = (
+        row_products(rows, rows),
+        row_products(squared, squared),
+        row_products(squared * rows, rows),
+    )
+    squares = np.add.outer(ab.diagonal(), ab.diagonal()) - 2 * ab
+    fourths = np.add.outer(aabb.diagonal(), aabb.diagonal()) - 4 * (aaab + aaab.T) + 6 * aabb
+    return np.maximum(squares, 0), np.maximum(fourths, 0)

@@ -13,7 +13,7 @@ from typing import TypedDict
 import numpy as np
 from numpy.typing import ArrayLike
 
-from needleboard.stats.intervals import interval
+from needleboard.stats.intervals import interval, size_skew
 from needleboard.stats.sums import Floats, Ints, as_tables, group_sums
 
 
@@ -26,6 +26,8 @@ class MixFigures(TypedDict):
     """Per two strata that share a case: the first, the second, and the product of their n."""
     entries: list[list[list[float]]]
     """Per entry and stratum: h, h*h, 2*h*n, h*H, h*N + n*H."""
+    skew: float
+    """`size_skew` of the cases, unweighted."""
 
 
 def mix_figures(hits: ArrayLike, case_of: ArrayLike, stratum_of: ArrayLike, strata: int = 0) -> MixFigures:
@@ -44,7 +46,8 @@ def mix_figures(hits: ArrayLike, case_of: ArrayLike, stratum_of: ArrayLike, stra
 
     bugs = sizes[None].astype(np.float64)
     own = group_sums(found, cell_of, len(cells))
-    other_bugs = np.bincount(case)[cell_case] - bugs
+    case_sizes = np.bincount(case).astype(np.float64)
+    other_bugs = case_sizes[cell_case] - bugs
     other = group_sums(found, case, len(cases))[:, cell_case] - own
 
     def by_stratum(*terms: Floats) -> list[list[list[float]]]:
@@ -55,6 +58,7 @@ def mix_figures(hits: ArrayLike, case_of: ArrayLike, stratum_of: ArrayLike, stra
         "strata": by_stratum(bugs, bugs * bugs, bugs * other_bugs)[0],
         "pairs": _pairs(cell_case, cell_stratum, sizes),
         "entries": by_stratum(own, own * own, 2 * own * bugs, own * other, own * other_bugs + bugs * other),
+        "skew": _short(size_skew(case_sizes[None]).item()) if len(cases) else 1,
     }
 
 
@@ -78,7 +82,7 @@ def combine(figures: MixFigures, weights: Sequence[float]) -> Floats:
     rate = np.minimum(h @ np.array(weights) / total, 1)
     variance = hh @ alone + cross_hh @ together - rate * (hn @ alone + cross_hn @ together)
     variance = np.maximum(variance + rate * rate * squares, 0)
-    return np.column_stack([rate, interval(rate, variance, 1 / squares)])
+    return np.column_stack([rate, interval(rate, variance, np.maximum(1 / (squares * figures["skew"]), 1))])
 
 
 def _pairs(cell_case: Ints, cell_stratum: Ints, sizes: Ints) -> list[list[int]]:

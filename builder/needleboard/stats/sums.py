@@ -32,15 +32,20 @@ def group_sums(values: Floats, groups: Ints, count: int) -> Floats:
     return sums
 
 
-def row_products(values: Floats) -> Floats:
-    """The dot product of every two rows, to about seven digits.
+def row_products(left: Floats, right: Floats) -> Floats:
+    """`left @ right.T`, to about seven digits.
 
     Rows are scaled and rounded to whole numbers, so the matrix product is exact however it is carried out.
     """
+    left_whole, left_unit = _whole(left)
+    right_whole, right_unit = (left_whole, left_unit) if right is left else _whole(right)
+    return np.asarray((left_whole @ right_whole.T) * np.outer(left_unit, right_unit))
+
+
+def _whole(values: Floats) -> tuple[Floats, Floats]:
     lengths = np.sqrt(row_sums(values**2))
     unit = np.where(lengths > 0, lengths, 1.0) / _EXACT_LENGTH
-    whole = np.rint(values / unit[:, None])
-    return np.asarray((whole @ whole.T) * np.outer(unit, unit))
+    return np.rint(values / unit[:, None]), unit
 
 
 def ratio(top: Floats, bottom: Floats) -> Floats:
