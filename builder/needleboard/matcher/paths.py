@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from urllib.parse import unquote
 
 _FILE_URL = re.compile(r"file:(?://[^/]*(?=/)(?<!:)|/+(?=[a-z]:))?", re.IGNORECASE)
+_FILE_NAME = re.compile(r"[\w.-]+")
 _DRIVE = re.compile(r"/?([A-Za-z]:/)")
 
 
@@ -17,16 +18,20 @@ def clean_path(text: str) -> str:
 
     It looks at the text alone, and cleaning twice changes nothing more.
     """
+    # Dropping a part can uncover more to clean, as in "./ a.py".
+    while (path := _clean_once(text)) != text:
+        text = path
+    return path
+
+
+def _clean_once(text: str) -> str:
     path = text.strip().replace("\\", "/")
     if path[:6].lower() == "file:/":
         path = unquote(_FILE_URL.sub("", path, count=1)).replace("\\", "/")
     path = posixpath.normpath(path).replace("//", "/")
     if drive := _DRIVE.match(path):
         path = drive[1].upper() + path[drive.end() :]
-    if path == ".":
-        return ""
-    # Dropping a part can uncover more to clean, as in "./ a.py".
-    return path if path == text else clean_path(path)
+    return "" if path == "." else path
 
 
 class Resolver:
@@ -53,6 +58,12 @@ class Resolver:
         for path in (*self._wanted, *map(clean_path, self._files())):
             by_name[_name(path)].add(path)
         return by_name
+
+
+def mention(texts: Collection[str], paths: Iterable[str]) -> list[bool]:
+    """Whether each text has the name of one of the files, with its extension, as a word."""
+    names = {name for path in paths if "." in (name := _name(clean_path(path)))} if texts else set()
+    return [not names.isdisjoint(word.rstrip(".") for word in _FILE_NAME.findall(text)) for text in texts]
 
 
 def _name(path: str) -> str:

@@ -1,16 +1,20 @@
 """Where each finding is, relative to each bug."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from enum import IntEnum
+from itertools import accumulate
 
 import numpy as np
 
-from .model import Floats, Ints, Report, Target
+from .model import Ints, Report, Span, Target
 from .paths import Resolver, clean_path
 
-# A finding that covers more lines than this points at nothing in particular.
+# A finding that covers more lines than this is near nothing.
 WIDEST_FINDING = 100
+# One that covers more than this is too broad for its location alone to earn it a bug.
+BROAD_FINDING = 30
 
 
 class Place(IntEnum):
@@ -20,7 +24,7 @@ class Place(IntEnum):
     OTHER_FILE = 1
     VAGUE = 2  # the finding has no line, or too many
     FAR = 3
-    IN_FILE = 4  # the bug has no line there
+    AROUND = 4  # the finding is broad, or the bug has no line in this file
     NEAR = 5
     ON = 6
 
@@ -29,41 +33,54 @@ def locate(
     reports: Sequence[Report], targets: Sequence[Target], tolerance: int, files: Callable[[], Collection[str]]
 ) -> Ints:
     """The `Place` of every finding (rows) for every bug (columns)."""
-    places = np.zeros((len(reports), len(targets)), np.int64)
-    spans: dict[str, dict[int, list[tuple[int, int]]]] = defaultdict(lambda: defaultdict(list))
+    spans: dict[str, dict[int, list[Span]]] = defaultdict(lambda: defaultdict(list))
     for column, target in enumerate(targets):
-        for file, line, end_line in target.spans:
-            spans[clean_path(file)][column].append((line, end_line or line) if line else (0, 0))
+        for span in target.spans:
+            spans[clean_path(span.file)][column].append(span)
     if not spans:
-        return places
+        return np.zeros((len(reports), len(targets)), np.int64)
 
     named = [report.file for report in reports]
-    has_file = np.fromiter(map(bool, named), bool, len(named))
-    places += has_file[:, None] & np.array([bool(target.spans) for target in targets])
     resolver = Resolver(spans, files)
-    meant = {name: file for name in set(named) if name and (file := resolver.resolve(name))}
+    paths = {name for name in set(named) if name and clean_path(name)}
+    has_file = np.array([name in paths for name in named])
+    places: Ints = (has_file[:, None] & np.array([bool(target.spans) for target in targets])).astype(np.int64)
+
+    meant = {name: file for name in paths if (file := resolver.resolve(name))}
     rows_in: dict[str, list[int]] = defaultdict(list)
     for row, name in enumerate(named):
         if name in meant:
             rows_in[meant[name]].append(row)
-
     for file, rows in rows_in.items():
-        # Floats, so that no line number can overflow.
-        first = np.array([reports[row].line or 0 for row in rows], np.float64)
-        last = np.maximum(first, np.array([reports[row].end_line or 0 for row in rows], np.float64))
-        vague = (first < 1) | (last - first >= WIDEST_FINDING)
-        for column, lines in spans[file].items():
-            gap = _gap(first, last, sorted(span for span in lines if span[0]))
-            place = np.full(len(rows), Place.IN_FILE.value if (0, 0) in lines else Place.FAR.value)
-            place[gap <= tolerance] = Place.NEAR.value
-            place[gap <= 0] = Place.ON.value
-            place[vague] = Place.VAGUE.value
-            places[rows, column] = place
+        lines = [(reports[row].line, reports[row].end_line) for row in rows]
+        for column, in_file in spans[file].items():
+            places[:, column][rows] = _places_in_file(lines, in_file, tolerance)
     return places
 
 
-def _gap(first: Floats, last: Floats, lines: list[tuple[int, int]]) -> Floats:
-    """Lines from each finding to the nearest of the sorted spans; 0 or less where they overlap."""
-    starts, ends = np.array([(-np.inf, -np.inf), *lines, (np.inf, np.inf)]).T
-    after = starts.searchsorted(last, side="right")
-    return np.minimum(starts[after] - last, first - np.maximum.accumulate(ends)[after - 1])
+def _places_in_file(
+    lines: list[tuple[int | None, int | None]], spans: list[Span], tolerance: int
+) -> list[int]:
+    ranges = sorted((span.line, max(span.line, span.end_line or 0)) for span in spans if span.line)
+    starts = [start for start, _ in ranges]
+    # reach[n] is the last line that the first n ranges cover.
+    reach = list(accumulate((end for _, end in ranges), max, initial=-tolerance - 1))
+    vague, far, around, near, on = range(Place.VAGUE, Place.ON + 1)
+    elsewhere = around if len(ranges) < len(spans) else far
+
+    places = []
+    for first, end_line in lines:
+        first = first or 0
+        last = end_line if end_line and end_line > first else first
+        if first < 1 or last - first >= WIDEST_FINDING:
+            places.append(vague)
+        elif reach[bisect_right(starts, last + tolerance)] < first - tolerance:
+            places.append(elsewhere)
+        elif (
+            last - first >= BROAD_FINDING
+            and reach[bisect_right(starts, first + tolerance)] < last - tolerance
+        ):
+            places.append(around)
+        else:
+            places.append(on if reach[bisect_right(starts, last)] >= first else near)
+    return places
