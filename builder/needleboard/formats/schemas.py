@@ -10,6 +10,7 @@ from needleboard.formats.bundle import Row, Submission
 from needleboard.formats.case import Case
 from needleboard.formats.entries import Entries
 from needleboard.formats.fields import FORMAT
+from needleboard.formats.revision import Revision
 from needleboard.formats.seals import Seals
 from needleboard.formats.truth import Truth
 from needleboard.formats.verdict import Verdict
@@ -24,6 +25,7 @@ MODELS: dict[str, Any] = {
     "verdict": Verdict,
     "entries": Entries,
     "seals": Seals,
+    "revision": Revision,
 }
 
 

@@ -40,12 +40,19 @@ def load_yaml(model: type[T], path: Path, problems: list[Problem]) -> tuple[T | 
     except DataError as error:
         problems.extend(error.problems)
         return None, Document(path, None)
-    stated = str(document.get("format"))
-    if stated.isascii() and stated.isdigit() and float(stated) > FORMAT:
-        cause = f"format {stated[:9]} is newer than this Needleboard, which reads format {FORMAT}"
-        problems.append(document.problem(("format",), cause, "upgrade Needleboard"))
+    if newer := too_new(document):
+        problems += newer
         return None, document
     return parse(model, document, problems), document
+
+
+def too_new(document: Document) -> list[Problem]:
+    """The one problem worth reporting about a file in a later format, if it is in one."""
+    stated = str(document.get("format"))
+    if not (stated.isascii() and stated.isdigit() and float(stated) > FORMAT):
+        return []
+    cause = f"format {stated[:9]} is newer than this Needleboard, which reads format {FORMAT}"
+    return [document.problem(("format",), cause, "upgrade Needleboard")]
 
 
 def parse(model: type[T], document: Document, problems: list[Problem]) -> T | None:

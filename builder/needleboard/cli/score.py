@@ -1,0 +1,68 @@
+"""`needleboard score`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from needleboard.cli.options import HERE, Held, OpenOnly, Root
+from needleboard.cli.output import counted, print_table, say
+from needleboard.load.whole import load_project
+from needleboard.view import wording
+from needleboard.view.exports import scores_csv, scores_json
+from needleboard.view.model import METRICS, Board, Entry
+from needleboard.view.public import scores_view
+
+
+def command(
+    root: Root = HERE,
+    held: Held = None,
+    open_only: OpenOnly = False,
+    output: Annotated[
+        Literal["table", "json", "csv"], typer.Option("--format", help="How to print.")
+    ] = "table",
+) -> None:
+    """Score every entry and print the boards."""
+    # Whoever has the held folder learns nothing from its totals.
+    view = scores_view(load_project(root, held, open_only=open_only), private=True)
+    if output != "table":
+        print(scores_json(view) if output == "json" else scores_csv(view), end="")
+        return
+    if view.open_only:
+        say("Open cases only: these are not the ranked figures.")
+    for board in view.boards:
+        _print_board(board, view.entries)
+
+
+def _print_board(board: Board, entries: dict[str, Entry]) -> None:
+    standing, finding = board.headline, board.track.task == "find"
+    title = (
+        f"{board.title}: {counted(standing.cases, f'{standing.basis} case')}, ranked by {board.track.metric}"
+    )
+    if not standing.order:
+        say(f"{title}. No entries yet.")
+        return
+    others = ("recall", "precision", "f1") if finding else ("target", "preservation")
+    metrics = list(dict.fromkeys([board.track.metric, *others]))
+    beside = [] if standing is board.open else ["Open cases"]
+    titles = ["Precision" if metric == "precision" else METRICS[metric].title for metric in metrics]
+    rows = []
+    for name in standing.order:
+        figures, entry = standing.figures[name], entries[name]
+        state = "withdrawn" if entry.submission.withdrawn else None if entry.settled else "provisional"
+        successes = f"{wording.count(figures.successes)}/{figures.targets}"
+        if figures.possible > figures.confirmed:
+            successes += f" ({wording.count(figures.confirmed)}–{wording.count(figures.possible)})"
+        on_open = board.open.figures[name].rates.get(metrics[0])
+        rows.append(
+            [
+                state or wording.rank(standing.rank_ranges.get(name)),
+                entry.name,
+                successes,
+                *(wording.with_interval(figures.rates.get(metric)) for metric in metrics),
+                *(wording.percent(on_open.value if on_open else None) for _ in beside),
+                wording.count(figures.answered),
+                wording.dollars(figures.cost_per_success),
+            ]
+        )
+    success = "Found" if finding else "Fixed"
+    print_table(title, ["Rank", "Entry", success, *titles, *beside, "Answered", "Cost each"], rows)

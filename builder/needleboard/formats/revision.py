@@ -1,0 +1,129 @@
+"""`revisions/<number>.json`: a numbered state of the truth and the rules, with the boards as they stood."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from needleboard.formats.benchmark import RankBy, Track
+from needleboard.formats.fields import Date, Format, Id, Model, Name, Text
+from needleboard.formats.truth import Truth
+from needleboard.formats.verdict import Key
+
+ChangeKind = Literal[
+    "bug-added",
+    "bug-removed",
+    "bug-reworded",
+    "bug-moved",
+    "bug-relabelled",
+    "case-added",
+    "case-removed",
+    "case-retired",
+    "case-reassigned",
+    "case-excluded",
+    "case-restored",
+    "case-disputed",
+    "dispute-closed",
+    "checks-changed",
+    "rules-changed",
+]
+
+
+class CaseState(Model):
+    """What scoring used of one case."""
+
+    tracks: list[Id] = Field(description="The tracks that it was in.")
+    edition: int = Field(description="The first edition that it was in.")
+    truth: Truth = Field(description="Its bugs and status, without checks, fixes, excerpts or salt.")
+    basis: Key | None = Field(None, description="The digest of its code and tests.")
+
+
+class Rules(Model):
+    """The settings and algorithms that scores depend on."""
+
+    matcher: int = Field(description="The version of the built-in matcher.")
+    tracks: dict[Id, Track] = Field(description="The tracks, without their titles and other prose.")
+
+
+class Change(Model):
+    """One difference from the revision before."""
+
+    kind: ChangeKind = Field(description="What happened.")
+    case: Id | None = Field(None, description="The open case that it happened to.")
+    bug: Id | None = Field(None, description="The bug that it happened to.")
+    before: str | None = Field(None, description="The old text or value.")
+    after: str | None = Field(None, description="The new text or value.")
+
+
+class Score(Model):
+    """An entry's ranked figure."""
+
+    value: float = Field(description="From 0 to 1.")
+    low: float = Field(description="The low end of its 95% interval.")
+    high: float = Field(description="The high end of its 95% interval.")
+
+
+class FrozenEntry(Model):
+    """One line of a board."""
+
+    submission: Id = Field(description="The entry's id.")
+    name: str = Field(description="The name that it was shown under.")
+    organization: Name = Field(description="Its organization.")
+    settled: bool = Field(description="False if it was provisional.")
+    withdrawn: bool = Field(False, description="Whether it had been withdrawn.")
+    rank_range: list[int] | None = Field(None, description="Its best and worst rank.")
+    successes: float = Field(description="Bugs found or cases resolved.")
+    scores: dict[str, Score] = Field(description="Its rates, by metric.")
+    open_score: Score | None = Field(None, description="Its figure on open cases, where held ones ranked.")
+
+
+class FrozenBoard(Model):
+    """A board as the public saw it."""
+
+    id: Id = Field(description="The board's id.")
+    title: str = Field(description="Its track, edition and conditions, in words.")
+    metric: RankBy = Field(description="What it was ranked by.")
+    basis: Literal["held", "open"] = Field(description="Which cases the figures are from.")
+    cases: int = Field(description="How many of those there were.")
+    targets: int = Field(description="How many bugs or fixable cases they had.")
+    entries: list[FrozenEntry] = Field(description="In the board's order.")
+
+
+class Move(Model):
+    """What a correction did to one entry, on open cases."""
+
+    board: Id = Field(description="The board's id.")
+    submission: Id = Field(description="The entry's id.")
+    before: float | None = Field(description="Its figure under the old truth and rules.")
+    after: float | None = Field(description="Its figure under the new ones.")
+    rank_before: list[int] | None = Field(None, description="Its old range of rank, where open cases rank.")
+    rank_after: list[int] | None = Field(None, description="Its new range of rank, where open cases rank.")
+
+
+class Erratum(Model):
+    """The published part of a revision."""
+
+    format: Format = Field(description="The version of the file formats.")
+    number: int = Field(ge=1, description="Counted from 1.")
+    date: Date = Field(description="When it was accepted.")
+    reason: Text = Field(description="Why.")
+    truth_digest: Key = Field(description="The digest of the open cases' truth.")
+    held_digest: Key | None = Field(None, description="The salted digest of the held cases' truth.")
+    rules_digest: Key = Field(description="The digest of the scoring rules.")
+    changes: list[Change] = Field([], description="What changed in open cases and in the rules.")
+    held_changed: bool = Field(False, description="Whether held truth changed. No more is said of it.")
+    moves: list[Move] = Field([], description="Each entry before and after.")
+    boards: list[FrozenBoard] = Field(description="The boards, kept so that they can be cited.")
+
+
+class Revision(Erratum):
+    """An erratum, with the state that the next rescoring compares against."""
+
+    rules: Rules = Field(description="The scoring rules.")
+    cases: dict[Id, CaseState] = Field(description="The open cases.")
+
+
+class HeldRevision(Model):
+    """The private half of a revision, in the held folder."""
+
+    format: Format = Field(description="The version of the file formats.")
+    cases: dict[Id, CaseState] = Field(description="The held cases.")

@@ -1,0 +1,55 @@
+"""How several verdicts on one question become one answer."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from needleboard.formats.benchmark import AUTO, Track
+from needleboard.formats.fields import fold
+from needleboard.formats.verdict import Judged
+
+STANDING = {"model": 0, "import": 1, "test": 2, "person": 3}
+
+Vote = tuple[Judged, Any]
+
+
+class Ruling(NamedTuple):
+    """The answer, or None while it is pending, and the verdicts that gave it."""
+
+    answer: Any
+    verdicts: tuple[Judged, ...]
+
+    @property
+    def standing(self) -> int:
+        return STANDING[self.verdicts[0].kind]
+
+
+def counted(track: Track, verdicts: Sequence[Judged]) -> Sequence[Judged]:
+    """The verdicts that count on a track. The others only feed the agreement figures."""
+    named = {fold(judge) for judge in track.judges or ()} - {AUTO}
+    if not named:
+        return verdicts
+    counts = {judge: fold(judge) in named for judge in {verdict.judge for verdict in verdicts}}
+    return [verdict for verdict in verdicts if counts[verdict.judge] or verdict.kind in named]
+
+
+def rule(votes: Sequence[Vote]) -> Ruling:
+    """The highest-standing judges decide, by a majority of all who were asked."""
+    if len(votes) == 1:
+        return Ruling(votes[0][1], (votes[0][0],))
+    top = max(STANDING[verdict.kind] for verdict, _ in votes)
+    by_judge: dict[str, list[Vote]] = {}
+    for vote in votes:
+        if STANDING[vote[0].kind] == top:
+            by_judge.setdefault(fold(vote[0].judge), []).append(vote)
+    latest = [_latest(by_judge[judge]) for judge in sorted(by_judge)]
+    answer, count = Counter(answer for _, answer in latest).most_common(1)[0]
+    return Ruling(answer if 2 * count > len(latest) else None, tuple(verdict for verdict, _ in latest))
+
+
+def _latest(votes: list[Vote]) -> Vote:
+    """A judge's last word. Two different answers given at once are no answer."""
+    last = max(verdict.at or "" for verdict, _ in votes)
+    tied = [vote for vote in votes if (vote[0].at or "") == last]
+    verdict, answer = min(tied, key=lambda vote: repr(vote[0])) if len(tied) > 1 else tied[0]
+    return verdict, answer if all(other == answer for _, other in tied) else None

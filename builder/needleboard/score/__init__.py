@@ -1,0 +1,1 @@
+"""Turn judged runs into figures, intervals and ranks."""

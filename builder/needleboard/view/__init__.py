@@ -1,0 +1,1 @@
+"""The public view: the one place that decides what may be shown."""

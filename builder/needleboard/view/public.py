@@ -1,0 +1,77 @@
+"""Make the public view of a project."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from needleboard.formats.revision import Erratum, Revision
+from needleboard.load.project import Project
+from needleboard.match.cases import Judgements, judge_project
+from needleboard.match.reproduction import reproduces, self_checks
+from needleboard.match.rulings import counted
+from needleboard.score.boards import tally_boards
+from needleboard.score.judges import agreements, opinions
+from needleboard.view.boards import BoardViewer
+from needleboard.view.cases import case_views
+from needleboard.view.entries import entry_views
+from needleboard.view.held import MIN_HELD
+from needleboard.view.model import Judge, PublicView, Reliability
+
+
+def public_view(project: Project, revisions: Sequence[Revision] = ()) -> PublicView:
+    """Everything that a site shows."""
+    judgements = judge_project(project)
+    tallies = tally_boards(project, judgements)
+    all_opinions = opinions(project, judgements)
+    viewer = BoardViewer(project, tallies, all_opinions, details=True, private=False)
+    open_cases = {name for name, case in project.cases.items() if not case.held and not case.draft}
+    fix_tracks = [name for name, track in project.benchmark.tracks.items() if track.task == "fix"]
+    return PublicView(
+        project.benchmark.model_copy(update={"held": None}),
+        project.open_only,
+        [viewer.board(tallied) for tallied in tallies],
+        entry_views(project, tallies),
+        case_views(project, judgements),
+        _judges(project, open_cases),
+        agreements(all_opinions, open_cases),
+        {track: _reliability(project, judgements, track) for track in fix_tracks},
+        [
+            Erratum.model_construct(**{name: getattr(one, name) for name in Erratum.model_fields})
+            for one in revisions
+        ],
+    )
+
+
+def scores_view(
+    project: Project, judgements: Judgements | None = None, *, private: bool = False
+) -> PublicView:
+    """Boards and entries without breakdowns. `private` shows held totals that a site would withhold."""
+    tallies = tally_boards(project, judgements or judge_project(project))
+    viewer = BoardViewer(project, tallies, {}, details=False, private=private)
+    boards = [viewer.board(tallied) for tallied in tallies]
+    benchmark = project.benchmark.model_copy(update={"held": None})
+    return PublicView(benchmark, project.open_only, boards, entry_views(project, tallies), {}, [], [], {})
+
+
+def _judges(project: Project, open_cases: set[str]) -> list[Judge]:
+    verdicts = [verdict for case in open_cases for verdict in project.verdicts.get(case, ())]
+    examples = {(verdict.judge, verdict.kind): verdict for verdict in verdicts}
+    tracks = project.benchmark.tracks
+    return [
+        Judge(*judge, count, [name for name, track in tracks.items() if counted(track, [examples[judge]])])
+        for judge, count in sorted(Counter((verdict.judge, verdict.kind) for verdict in verdicts).items())
+    ]
+
+
+def _reliability(project: Project, judgements: Judgements, track: str) -> Reliability:
+    open_cases = {}
+    held: Counter[bool | None] = Counter()
+    for name, case in judgements[track].items():
+        if not case.bugs:
+            continue
+        verdicts = counted(project.benchmark.tracks[track], project.verdicts.get(name, []))
+        if project.cases[name].held:
+            held[reproduces(verdicts, case.basis)] += 1
+        elif any((results := self_checks(verdicts, case.basis)).values()):
+            open_cases[name] = results
+    shown = held.total() >= MIN_HELD
+    return Reliability(open_cases, (held[True], held[False], held[None]) if shown else None)

@@ -1,0 +1,26 @@
+"""Figures in words, the same on pages, in terminals and in job summaries."""
+
+from needleboard.view.model import Rate
+
+UNKNOWN = "–"
+
+
+def percent(share: float | None) -> str:
+    return UNKNOWN if share is None else f"{share * 100:.1f}%"
+
+
+def with_interval(rate: Rate | None) -> str:
+    return UNKNOWN if rate is None else f"{percent(rate.value)} ({rate.low * 100:.0f}–{rate.high * 100:.0f})"
+
+
+def count(number: float | None) -> str:
+    """A count, which a mean over trials can make fractional."""
+    return UNKNOWN if number is None else f"{number:,.1f}".removesuffix(".0")
+
+
+def dollars(amount: float | None) -> str:
+    return UNKNOWN if amount is None else f"${amount:,.{2 if amount >= 0.1 or amount == 0 else 4}f}"
+
+
+def rank(rank_range: tuple[int, int] | list[int] | None) -> str:
+    return "–".join(map(str, dict.fromkeys(rank_range))) if rank_range else UNKNOWN
