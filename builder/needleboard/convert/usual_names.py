@@ -1,0 +1,87 @@
+"""The names that tools give their fields, best first. Letter case, spaces, dashes and underscores aside."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+
+NAMES = {
+    "case": "case case_id instance_id task_id",
+    "trial": "trial",
+    "attempt": "attempt",
+    "status": "status",
+    "error": "error is_error",
+    "errors": "errors",
+    "success": "success ok",
+    "timed_out": "timed_out",
+    "cost": "cost_usd total_cost_usd cost total_cost usage.cost_usd usage.cost",
+    "seconds": "seconds time_seconds duration_seconds duration_s elapsed_seconds",
+    "milliseconds": "duration_ms time_ms elapsed_ms",
+    "patch": "patch model_patch",
+    "findings": "findings issues results comments messages bugs diagnostics general_diagnostics violations "
+    "problems vulnerabilities warnings reports items files cases structured_output",
+    "description": "description message message.text body comment issue_text text extra.message "
+    "details explanation finding issue problem msg",
+    "title": "title summary",
+    "file": "file path file_path file_name location.file location.path pos.filename location",
+    "line": "line start_line line_start line_number line_no begin_line first_line location.row "
+    "location.line location.start_line location.start.line location.lines.begin start.line pos.line "
+    "lines line_range",
+    "end_line": "end_line line_end last_line end_location.row location.end_line location.end.line "
+    "location.lines.end end.line",
+    "span": "line_range",
+    "fix": "suggested_fix suggestion fix fix.message extra.fix recommendation hint",
+    "rule": "rule_id check_id test_id symbol rule code",
+    "level": "severity type",
+}
+_NOT_TEXT = {"findings", "errors", "error"}
+
+
+@lru_cache(maxsize=4096)
+def plain(name: str) -> str:
+    return re.sub(r"[\s_()-]", "", name.casefold())
+
+
+_MEANINGS: dict[str, list[tuple[str, int]]] = {}
+for _meaning, _names in NAMES.items():
+    for _rank, _name in enumerate(_names.split()):
+        _MEANINGS.setdefault(plain(_name), []).append((_meaning, _rank))
+_PARENTS = {name[:dot] for name in _MEANINGS for dot, letter in enumerate(name) if letter == "."}
+
+
+def meanings(names: Iterable[str]) -> set[str]:
+    return {meaning for name in names for meaning, _ in _MEANINGS.get(plain(name), ())}
+
+
+def recognise(record: dict[str, Any]) -> dict[str, Any]:
+    """A record's filled fields by meaning. `findings` is every list that may hold some, with its name."""
+    found: dict[str, tuple[int, Any]] = {}
+    lists = []
+    pending = [("", record)]
+    for prefix, mapping in pending:
+        for key, value in mapping.items():
+            name = prefix + plain(key)
+            if isinstance(value, dict) and name in _PARENTS:
+                pending.append((name + ".", value))
+            for meaning, rank in _MEANINGS.get(name, ()):
+                if meaning == "findings":
+                    if _holds_findings(name, value):
+                        lists.append((key, value))
+                elif _fits(meaning, value) and rank < found.get(meaning, (len(_MEANINGS),))[0]:
+                    found[meaning] = rank, value
+    return {meaning: value for meaning, (_, value) in found.items()} | ({"findings": lists} if lists else {})
+
+
+def _holds_findings(name: str, value: object) -> bool:
+    # These two are as often lists of paths or ids.
+    if name in ("files", "cases") and isinstance(value, list):
+        return bool(value) and isinstance(value[0], dict)
+    return value is None or isinstance(value, list | dict)
+
+
+def _fits(meaning: str, value: object) -> bool:
+    if value is None or (isinstance(value, str) and not value.strip()):
+        return False
+    if meaning in ("description", "title", "file", "fix", "patch"):
+        return isinstance(value, str)
+    return meaning in _NOT_TEXT or not isinstance(value, dict)
