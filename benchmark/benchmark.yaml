@@ -1,0 +1,42 @@
+format: 1
+name: Needleboard Starter
+description: >-
+  How many bugs do everyday linters and type checkers find in sixty small Python and JavaScript modules?
+  The cases were written for this demonstration, and their bugs and verdicts are model-labelled.
+demonstration: true
+held: example-held
+
+tracks:
+  scan:
+    task: find
+    title: Find
+    description: Read a small module, with no hint, and report its bugs. Some modules have none.
+    prompt: Report each bug in this code with its file, its line and what goes wrong. There may be none.
+    rank_by: recall
+  repair:
+    task: fix
+    title: Fix
+    description: >-
+      Patch a module so that its bugs are gone and the rest still works. Tests decide. Entries that
+      were told what the bug is have a board of their own.
+    prompt: Fix the bugs in this code, and leave the rest of its behaviour as it is.
+    conditions:
+      bug_described: ["no", "yes"]
+
+categories:
+  concurrency: Work that overlaps goes wrong, through a race, a lock left held, a missing wait or a blocked event loop.
+  security: Someone can read, change or run what they should not, or can stop the service.
+  off-by-one: A count, index or boundary is out by one.
+  error-handling: A failure is swallowed, misreported or handled by code that fails too.
+  null-or-type: A value is missing, or is not of the type that the code takes it for.
+  resource-leak: A file, connection, timer, listener or piece of memory is taken and never given back.
+
+facets:
+  severity: [high, medium, low]
+  difficulty: [easy, medium, hard]
+
+credits:
+  - name: The Needleboard starter
+    note: >-
+      A language model wrote the cases, their bugs, fixes and tests, and judged the findings.
+      The repositories under example/ are made up.

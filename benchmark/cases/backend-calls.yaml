@@ -1,0 +1,4 @@
+repo: example/gateway
+language: JavaScript
+title: Backend calls
+source: sources/backend-calls

@@ -1,0 +1,4 @@
+repo: example/shop
+language: Python
+title: Catalogue pages
+source: sources/catalogue-paging

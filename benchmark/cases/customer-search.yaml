@@ -1,0 +1,4 @@
+repo: example/shop
+language: Python
+title: Customer search
+source: sources/customer-search

@@ -1,0 +1,4 @@
+repo: example/booking
+language: JavaScript
+title: Exchange rates
+source: sources/exchange-rates

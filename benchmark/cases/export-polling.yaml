@@ -1,0 +1,4 @@
+repo: example/pipeline
+language: Python
+title: Export jobs
+source: sources/export-polling

@@ -1,0 +1,4 @@
+repo: example/booking
+language: JavaScript
+title: Free time slots
+source: sources/free-slots

@@ -1,0 +1,5 @@
+repo: example/chat
+language: JavaScript
+held: true
+title: Image types
+source: sources/h-05ce3210

@@ -1,0 +1,5 @@
+repo: example/chat
+language: JavaScript
+held: true
+title: Outgoing messages
+source: sources/h-0eeebdc2

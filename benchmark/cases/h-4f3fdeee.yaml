@@ -1,0 +1,5 @@
+repo: example/ledger
+language: Python
+held: true
+title: Journal entries
+source: sources/h-4f3fdeee

@@ -1,0 +1,5 @@
+repo: example/booking
+language: JavaScript
+held: true
+title: Guest reviews
+source: sources/h-4fe5bae1

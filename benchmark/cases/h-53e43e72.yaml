@@ -1,0 +1,5 @@
+repo: example/gateway
+language: JavaScript
+held: true
+title: Partial downloads
+source: sources/h-53e43e72

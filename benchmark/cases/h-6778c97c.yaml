@@ -1,0 +1,5 @@
+repo: example/ledger
+language: Python
+held: true
+title: Monthly statements
+source: sources/h-6778c97c

@@ -1,0 +1,5 @@
+repo: example/booking
+language: JavaScript
+held: true
+title: Trip totals
+source: sources/h-78f455bf

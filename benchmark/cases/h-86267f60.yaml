@@ -1,0 +1,5 @@
+repo: example/gateway
+language: JavaScript
+held: true
+title: Route table
+source: sources/h-86267f60

@@ -1,0 +1,5 @@
+repo: example/booking
+language: JavaScript
+held: true
+title: Payment notifications
+source: sources/h-8ccedf01

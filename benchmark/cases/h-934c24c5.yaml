@@ -1,0 +1,5 @@
+repo: example/pipeline
+language: Python
+held: true
+title: Job parameters
+source: sources/h-934c24c5

@@ -1,0 +1,5 @@
+repo: example/pipeline
+language: Python
+held: true
+title: Worker settings
+source: sources/h-9895195d

@@ -1,0 +1,5 @@
+repo: example/ledger
+language: Python
+held: true
+title: Receipt downloads
+source: sources/h-9a22822b

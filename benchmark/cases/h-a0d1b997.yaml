@@ -1,0 +1,5 @@
+repo: example/chat
+language: JavaScript
+held: true
+title: Message search
+source: sources/h-a0d1b997

@@ -1,0 +1,5 @@
+repo: example/shop
+language: Python
+held: true
+title: Cart coupons
+source: sources/h-bde0939c

@@ -1,0 +1,5 @@
+repo: example/shop
+language: Python
+held: true
+title: Volume pricing
+source: sources/h-bf3da9dd

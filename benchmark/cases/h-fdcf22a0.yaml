@@ -1,0 +1,5 @@
+repo: example/pipeline
+language: Python
+held: true
+title: Event buffer
+source: sources/h-fdcf22a0

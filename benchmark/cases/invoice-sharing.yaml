@@ -1,0 +1,4 @@
+repo: example/ledger
+language: Python
+title: Invoice sharing
+source: sources/invoice-sharing

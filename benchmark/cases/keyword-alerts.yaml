@@ -1,0 +1,4 @@
+repo: example/chat
+language: JavaScript
+title: Keyword alerts
+source: sources/keyword-alerts

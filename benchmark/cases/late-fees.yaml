@@ -1,0 +1,4 @@
+repo: example/ledger
+language: Python
+title: Late fees
+source: sources/late-fees

@@ -1,0 +1,4 @@
+repo: example/pipeline
+language: Python
+title: Latency alerts
+source: sources/latency-windows

@@ -1,0 +1,4 @@
+repo: example/chat
+language: JavaScript
+title: Message grouping
+source: sources/message-groups

@@ -1,0 +1,4 @@
+repo: example/shop
+language: Python
+title: Checkout
+source: sources/order-checkout

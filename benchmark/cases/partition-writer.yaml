@@ -1,0 +1,4 @@
+repo: example/pipeline
+language: Python
+title: Partitioned output
+source: sources/partition-writer

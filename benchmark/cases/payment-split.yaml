@@ -1,0 +1,4 @@
+repo: example/ledger
+language: Python
+title: Splitting payments
+source: sources/payment-split

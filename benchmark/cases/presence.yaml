@@ -1,0 +1,4 @@
+repo: example/chat
+language: JavaScript
+title: Presence
+source: sources/presence

@@ -1,0 +1,4 @@
+repo: example/gateway
+language: JavaScript
+title: Response cache
+source: sources/response-cache

@@ -1,0 +1,4 @@
+repo: example/booking
+language: JavaScript
+title: Room filters
+source: sources/room-filters

@@ -1,0 +1,4 @@
+repo: example/chat
+language: JavaScript
+title: Room invitations
+source: sources/room-invitations

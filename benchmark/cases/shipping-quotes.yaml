@@ -1,0 +1,4 @@
+repo: example/shop
+language: Python
+title: Shipping quotes
+source: sources/shipping-quotes

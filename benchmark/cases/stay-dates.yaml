@@ -1,0 +1,4 @@
+repo: example/booking
+language: JavaScript
+title: Stay dates
+source: sources/stay-dates

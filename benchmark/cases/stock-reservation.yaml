@@ -1,0 +1,4 @@
+repo: example/shop
+language: Python
+title: Stock reservations
+source: sources/stock-reservation

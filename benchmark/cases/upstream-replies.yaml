@@ -1,0 +1,4 @@
+repo: example/gateway
+language: JavaScript
+title: Upstream replies
+source: sources/upstream-replies

@@ -1,0 +1,4 @@
+repo: example/gateway
+language: JavaScript
+title: Upstream credentials
+source: sources/upstream-tokens

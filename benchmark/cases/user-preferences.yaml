@@ -1,0 +1,4 @@
+repo: example/chat
+language: JavaScript
+title: User preferences
+source: sources/user-preferences

@@ -1,0 +1,50 @@
+bugs:
+- id: b1
+  description: '`REQUEST.search` returns None for a line that is not a request, and calling `.group` on it raises
+    AttributeError instead of skipping the line.'
+  locations:
+  - file: pipeline/access_log.py
+    line: 15
+    end_line: 16
+  category: null-or-type
+  severity: medium
+  fix: "diff --git a/pipeline/access_log.py b/pipeline/access_log.py\n--- a/pipeline/access_log.py\n+++ b/pipeline/access_log.py\n@@
+    -13,7 +13,8 @@\n         if not line.strip():\n             continue\n         request = REQUEST.search(line)\n-
+    \       counts[int(request.group(\"status\"))] += 1\n+        if request:\n+            counts[int(request.group(\"status\"))]
+    += 1\n     return counts\n \n \n"
+  origin: Written and model-labelled for this demonstration.
+  difficulty: easy
+checks:
+  target:
+    command: python3 -m unittest -v checks.test_target
+    tests:
+    - test_other_lines_are_skipped
+  preservation:
+    command: python3 -m unittest -v checks.test_preservation
+    tests:
+    - test_rate_of_errors
+  files:
+    checks/test_target.py: |
+      import unittest
+
+      from pipeline.access_log import error_rate
+
+      LINES = ['"GET / HTTP/1.1" 200', '"GET /a HTTP/1.1" 503']
+
+
+      class Target(unittest.TestCase):
+          def test_other_lines_are_skipped(self):
+              self.assertEqual(error_rate(["worker restarted", *LINES]), 0.5)
+    checks/test_preservation.py: |
+      import unittest
+
+      from pipeline.access_log import error_rate
+
+      LINES = ['"GET / HTTP/1.1" 200', '"GET /a HTTP/1.1" 503']
+
+
+      class Preservation(unittest.TestCase):
+          def test_rate_of_errors(self):
+              self.assertEqual(error_rate(LINES), 0.5)
+              self.assertEqual(error_rate([]), 0.0)
+  seconds: 30.0

@@ -1,0 +1,43 @@
+bugs:
+- id: b1
+  description: The host check is a bare `endsWith`, so any domain whose name ends in `example.com` passes and sign-in
+    becomes an open redirect.
+  locations:
+  - file: src/return-to.js
+    line: 7
+  category: security
+  severity: medium
+  fix: "diff --git a/src/return-to.js b/src/return-to.js\n--- a/src/return-to.js\n+++ b/src/return-to.js\n@@ -4,7
+    +4,7 @@\n const DOMAIN = 'example.com';\n \n function isOurs(url) {\n-  return url.protocol === 'https:' &&
+    url.hostname.endsWith(DOMAIN);\n+  return url.protocol === 'https:' && (url.hostname === DOMAIN || url.hostname.endsWith(`.${DOMAIN}`));\n
+    }\n \n function returnAddress(next) {\n"
+  origin: Written and model-labelled for this demonstration.
+  difficulty: medium
+checks:
+  target:
+    command: node --test --test-reporter=tap checks/target.test.js
+    tests:
+    - lookalike domain goes home
+  preservation:
+    command: node --test --test-reporter=tap checks/preservation.test.js
+    tests:
+    - own addresses are kept
+  files:
+    checks/target.test.js: |
+      const assert = require('node:assert/strict');
+      const { test } = require('node:test');
+      const { returnAddress } = require('../src/return-to');
+
+      test('lookalike domain goes home', () => {
+        assert.deepEqual(returnAddress('https://not-example.com/'), 'https://app.example.com/');
+      });
+    checks/preservation.test.js: |
+      const assert = require('node:assert/strict');
+      const { test } = require('node:test');
+      const { returnAddress } = require('../src/return-to');
+
+      test('own addresses are kept', () => {
+        assert.deepEqual(returnAddress('/inbox'), 'https://app.example.com/inbox');
+        assert.deepEqual(returnAddress('https://example.com/a'), 'https://example.com/a');
+      });
+  seconds: 30.0

@@ -1,0 +1,50 @@
+bugs:
+- id: b1
+  description: '`reload` never checks the response''s status, so a JSON error body from the route service is taken
+    for an empty table and every route is dropped.'
+  locations:
+  - file: src/routes.js
+    line: 12
+    end_line: 14
+  category: error-handling
+  severity: high
+  fix: "diff --git a/src/routes.js b/src/routes.js\n--- a/src/routes.js\n+++ b/src/routes.js\n@@ -10,6 +10,7 @@\n
+    \n   async reload() {\n     const response = await this.fetcher(this.address);\n+    if (!response.ok) throw
+    new Error(`the route service answered ${response.status}`);\n     const body = await response.json();\n     this.routes
+    = body.routes ?? [];\n     return this.routes.length;\n"
+  origin: Written and model-labelled for this demonstration.
+  difficulty: hard
+checks:
+  target:
+    command: node --test --test-reporter=tap checks/target.test.js
+    tests:
+    - error keeps the old table
+  preservation:
+    command: node --test --test-reporter=tap checks/preservation.test.js
+    tests:
+    - routes are loaded
+  files:
+    checks/target.test.js: |
+      const assert = require('node:assert/strict');
+      const { test } = require('node:test');
+      const { RouteTable } = require('../src/routes');
+      const good = () => ({ ok: true, status: 200, json: async () => ({ routes: [{ prefix: '/a', upstream: 'one' }] }) });
+
+      test('error keeps the old table', async () => {
+        const answers = [good(), { ok: false, status: 503, json: async () => ({ error: 'busy' }) }];
+        const table = new RouteTable('/routes', async () => answers.shift());
+        await table.reload();
+        await table.reload().catch(() => {});
+        assert.deepEqual(table.upstreamFor('/a/b'), 'one');
+      });
+    checks/preservation.test.js: |
+      const assert = require('node:assert/strict');
+      const { test } = require('node:test');
+      const { RouteTable } = require('../src/routes');
+      const good = () => ({ ok: true, status: 200, json: async () => ({ routes: [{ prefix: '/a', upstream: 'one' }] }) });
+
+      test('routes are loaded', async () => {
+        const table = new RouteTable('/routes', async () => good());
+        assert.deepEqual([await table.reload(), table.upstreamFor('/a'), table.upstreamFor('/b')], [1, 'one', undefined]);
+      });
+  seconds: 30.0

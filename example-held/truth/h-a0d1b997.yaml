@@ -1,0 +1,53 @@
+bugs:
+- id: b1
+  description: Results are rendered without checking that their query is still current, so a slow earlier response
+    replaces the results of a later search.
+  locations:
+  - file: src/search-box.js
+    line: 18
+    end_line: 19
+  category: concurrency
+  severity: low
+  fix: "diff --git a/src/search-box.js b/src/search-box.js\n--- a/src/search-box.js\n+++ b/src/search-box.js\n@@
+    -16,7 +16,7 @@\n       return;\n     }\n     const messages = await this.api.search(query);\n-    this.render(messages);\n+
+    \   if (query === this.query) this.render(messages);\n   }\n }\n \n"
+  origin: Written and model-labelled for this demonstration.
+  difficulty: hard
+checks:
+  target:
+    command: node --test --test-reporter=tap checks/target.test.js
+    tests:
+    - late answer is dropped
+  preservation:
+    command: node --test --test-reporter=tap checks/preservation.test.js
+    tests:
+    - results are shown
+  files:
+    checks/target.test.js: |
+      const assert = require('node:assert/strict');
+      const { test } = require('node:test');
+      const { SearchBox } = require('../src/search-box');
+
+      test('late answer is dropped', async () => {
+        const answer = {};
+        let shown;
+        const api = { search: (query) => new Promise((resolve) => (answer[query] = resolve)) };
+        const box = new SearchBox(api, (messages) => (shown = messages));
+        const [first, second] = [box.onInput('de'), box.onInput('deploy')];
+        answer.deploy(['new']);
+        await second;
+        answer.de(['old']);
+        await first;
+        assert.deepEqual(shown, ['new']);
+      });
+    checks/preservation.test.js: |
+      const assert = require('node:assert/strict');
+      const { test } = require('node:test');
+      const { SearchBox } = require('../src/search-box');
+
+      test('results are shown', async () => {
+        let shown;
+        await new SearchBox({ search: async (query) => [query] }, (messages) => (shown = messages)).onInput(' hi ');
+        assert.deepEqual(shown, ['hi']);
+      });
+  seconds: 30.0
