@@ -1,0 +1,102 @@
+"""`needleboard run`."""
+
+import os
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from needleboard.cli.options import HERE, Root
+from needleboard.cli.output import counted, report, say
+from needleboard.cli.submission_options import SubmissionOptions, make_submission, with_submission_options
+from needleboard.formats.bundle import Bundle
+from needleboard.load.bundles import load_bundles
+from needleboard.load.cases import load_cases
+from needleboard.plain_text import printable
+from needleboard.problems import Problem, quoted, raise_errors, suggest
+from needleboard.runners.attempts import Tool
+from needleboard.runners.journal import Attempt
+from needleboard.runners.running import Plan, run_track
+
+DEFAULT_SECONDS = 1800
+
+
+@with_submission_options
+def command(
+    entry: SubmissionOptions,
+    words: Annotated[
+        list[str], typer.Argument(metavar="-- COMMAND…", help="The tool, run in each checkout.")
+    ],
+    root: Root = HERE,
+    trials: Annotated[int, typer.Option(min=1, max=1000, help="Independent repeats of each case.")] = 1,
+    attempts: Annotated[int, typer.Option(min=1, max=1000, help="Tries at a fix, after public tests.")] = 1,
+    jobs: Annotated[int | None, typer.Option(min=1, help="Runs at once. Default: one a core.")] = None,
+    timeout: Annotated[
+        float | None,
+        typer.Option(min=0, metavar="SECONDS", help="Default: the track's limit, or 30 minutes."),
+    ] = None,
+    ok_exit: Annotated[
+        list[int] | None, typer.Option(metavar="CODE", help="An exit code that means success. Repeatable.")
+    ] = None,
+    cost_usd: Annotated[
+        float | None, typer.Option(min=0, max=1e12, help="The cost of each run that reports none.")
+    ] = None,
+    case: Annotated[
+        list[str] | None, typer.Option(metavar="ID", help="Try this case alone. Repeatable.")
+    ] = None,
+    retry_errors: Annotated[bool, typer.Option("--retry-errors", help="Run the failed runs again.")] = False,
+    restart: Annotated[bool, typer.Option("--restart", help="Discard an unfinished run.")] = False,
+) -> None:
+    """Run a tool on every case of a track and write its bundle. Repeat the command to resume."""
+    problems: list[Problem] = []
+    project = load_cases(root, problems)
+    raise_errors(problems)
+    name, submission = make_submission(project, entry)
+    track = project.benchmark.tracks[submission.track]
+    cases = project.cases_of(submission.track, submission.edition)
+    if attempts > 1 and not (track.task == "fix" and any(one.public_test for one in cases.values())):
+        raise typer.BadParameter(
+            "it needs a fix track whose cases have a `public_test`", param_hint="--attempts"
+        )
+    if unknown := sorted(set(case or ()) - set(cases)):
+        message = f"no case {quoted(unknown[0])} on this track; {suggest(unknown[0], cases)}"
+        raise typer.BadParameter(printable(message), param_hint="--case")
+
+    seconds = min(filter(None, (timeout, track.limits.seconds)), default=DEFAULT_SECONDS)
+    tool = Tool(words, submission.track, seconds, attempts, tuple(sorted(ok_exit or ())))
+    plan = Plan(
+        trials, jobs or os.cpu_count() or 1, case or (), retry_errors, restart, cost_usd, not entry.date
+    )
+    bundle = run_track(project, Bundle(name, submission, []), tool, plan, _show_progress)
+    if bundle is None:
+        say("No bundle yet. Repeat the command without --case to run the other cases.")
+        return
+    folder = root / "submissions" / name
+    statuses = ", ".join(
+        f"{count} {word}" for word, count in Counter(row.status for row in bundle.rows).items()
+    )
+    handed_in = _handed_in(sum(len(row.findings) for row in bundle.rows), len(bundle.patches))
+    say(f"Wrote {folder}: {counted(len(bundle.rows), 'run')} ({statuses}), {handed_in}.")
+    load_bundles(project, problems, [folder])
+    raise_errors(problems)
+    report(problems)
+
+
+def _show_progress(done: int, total: int, attempts: list[Attempt], logs: Path) -> None:
+    for made in attempts:
+        row = made.row
+        numbers = "".join(
+            f" {word} {n}" for word, n in (("trial", row.trial), ("attempt", row.attempt)) if n > 1
+        )
+        handed_in = _handed_in(len(row.findings), int(bool(made.patch)))
+        lines = [f"[{done}/{total}] {row.case}{numbers}: {row.status}, {handed_in}, {row.seconds:.1f} s"]
+        lines += [f"    {note}" for note in made.notes[:10]]
+        if made.notes:
+            lines.append(f"    {counted(len(made.notes), 'note')} and its whole output are in {logs}")
+        print("\n".join(map(printable, lines)), file=sys.stderr)
+
+
+def _handed_in(findings: int, patches: int) -> str:
+    return counted(findings, "finding") + (f", {counted(patches, 'patch', 'patches')}" if patches else "")

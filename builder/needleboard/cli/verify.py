@@ -1,0 +1,96 @@
+"""`needleboard verify`."""
+
+import os
+import re
+import sys
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from needleboard.cli.options import HERE, Held, OpenOnly, Root
+from needleboard.cli.output import counted, may_show_held, print_table, report, say
+from needleboard.formats.limits import MIB
+from needleboard.load.project import Project
+from needleboard.load.whole import load_project
+from needleboard.plain_text import printable_lines
+from needleboard.problems import Problem, as_private, quoted, suggest
+from needleboard.runners.verify_summary import case_problems, patch_results
+from needleboard.runners.verifying import CaseState, Options, fix_cases, verify
+
+
+def command(
+    root: Root = HERE,
+    held: Held = None,
+    open_only: OpenOnly = False,
+    case: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only this case. Repeatable.")] = None,
+    repeats: Annotated[int, typer.Option(min=1, max=100, help="Runs of each case's own code.")] = 3,
+    jobs: Annotated[int | None, typer.Option(min=1, help="Checks at once. Default: one a core.")] = None,
+    shard: Annotated[
+        str, typer.Option(metavar="I/N", help="Take the I-th of N shares of the cases.")
+    ] = "1/1",
+    memory: Annotated[int, typer.Option(min=64, metavar="MIB", help="The memory limit of a check.")] = 2048,
+    expose: Annotated[
+        list[Path] | None,
+        typer.Option(
+            metavar="DIR", exists=True, help="A toolchain to show the sandbox, read-only. Repeatable."
+        ),
+    ] = None,
+    again: Annotated[bool, typer.Option("--again", help="Rerun what already has a verdict.")] = False,
+) -> None:
+    """Test each case and then each patch in a sandbox, and record the results as verdicts."""
+    share = _shard(shard)
+    project = load_project(root, held, open_only=open_only)
+    only = {_known(project, name) for name in case or ()}
+    names = [name for name in fix_cases(project, share) if not only or name in only]
+    visible = {name for name in project.cases if may_show_held() or not project.cases[name].held}
+
+    def show_progress(name: str, done: int, total: int) -> None:
+        # The count would include held work.
+        if name in visible:
+            print(f"[{done}/{total}] {name}" if visible.issuperset(names) else name, file=sys.stderr)
+
+    exposed = [path.resolve() for path in expose or ()]
+    options = Options(repeats, jobs or os.cpu_count() or 1, memory * MIB, exposed, again)
+    states = verify(project, names, options, show_progress)
+    problems: list[Problem] = []
+    for state in states:
+        found = case_problems(project, state)
+        problems += as_private(found) if project.cases[state.name].held else found
+    _summarise([state for state in states if state.name in visible])
+    if project.held_folder and not may_show_held():
+        say("Held cases are left out of this output; their results are in the held folder.")
+    # With one case named, even a nameless problem would say whose it is.
+    problems = [problem for problem in problems if may_show_held() or not (only and problem.private)]
+    report(problems)
+    raise typer.Exit(1 if any(problem.severity == "error" for problem in problems) else 0)
+
+
+def _summarise(states: list[CaseState]) -> None:
+    results = [(state.name, *result) for state in states for result in patch_results(state)]
+    if results:
+        print_table("Patches", ("Case", "Entry", "Result", "Why"), results)
+    for state in states:
+        if state.evidence:
+            say(f"A check on the code of {state.name} itself ended with:")
+            print("\n".join(f"  | {line}" for line in printable_lines(state.evidence).splitlines()))
+    tally = ", ".join(f"{count} {word}" for word, count in sorted(Counter(row[2] for row in results).items()))
+    good = sum(state.reproduces is True for state in states)
+    say(f"{good} of {counted(len(states), 'case')} reproduced. Patches: {tally or 'none'}.")
+    say(f"{counted(sum(state.ran for state in states), 'new run')}.")
+
+
+def _shard(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d{1,4})/(\d{1,4})", text.strip())
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise typer.BadParameter("write it as 2/4, counting from 1", param_hint="--shard")
+    return int(found[1]), int(found[2])
+
+
+def _known(project: Project, name: str) -> str:
+    if name not in project.cases:
+        raise typer.BadParameter(
+            f"no case {quoted(name)}; {suggest(name, project.cases)}", param_hint="--case"
+        )
+    return name
