@@ -16,7 +16,6 @@ ChangeKind = Literal[
     "bug-moved",
     "bug-relabelled",
     "case-added",
-    "case-removed",
     "case-retired",
     "case-reassigned",
     "case-excluded",

@@ -34,7 +34,9 @@ def load_revisions(project: Project) -> list[Revision]:
 
 
 def load_held_revision(project: Project, number: int) -> HeldRevision:
-    assert project.held_folder
+    if project.held_folder is None:
+        cause = f"revision {number} had held cases, and there is no held folder"
+        raise DataError(Problem(revision_file(project.folder, number), cause, "name it with --held"))
     try:
         return _read(HeldRevision, revision_file(project.held_folder, number))
     except DataError as error:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from needleboard.load.bundles import load_bundles
 from needleboard.load.cases import load_cases
+from needleboard.load.copies import copied_bundles
 from needleboard.load.held import named_held_folder, refuse_public_held_folder, require_held_folder
 from needleboard.load.project import Project
 from needleboard.load.truth import (
@@ -15,6 +16,8 @@ from needleboard.load.truth import (
     missing_truth,
 )
 from needleboard.problems import DataError, Problem, quoted, raise_errors, suggest
+
+RESEAL = "record it with `needleboard rescore`, or before the first revision run `needleboard seal`"
 
 
 def load_project(
@@ -27,6 +30,9 @@ def load_project(
     project.open_only = open_only and has_held
     if has_held and not open_only:
         project.held_folder = require_held_folder(project, held)
+    elif not open_only and (folder := named_held_folder(project, held)) and folder.is_dir():
+        # Nothing is held now, but a case is about to be, or was until the last revision.
+        project.held_folder = folder
     if bundles:
         load_bundles(project, problems)
     problems += misplaced_truth(project)
@@ -54,7 +60,9 @@ def validate(
     if not only:
         _load_truth(project, problems)
         problems += [replace(problem, severity="warning") for problem in missing_truth(project, held=False)]
-        problems += _stale_records(project) + _seal_problems(project)
+        problems += (
+            _stale_records(project) + _seal_problems(project) + copied_bundles(project, project.bundles)
+        )
     return project, problems
 
 
@@ -86,9 +94,7 @@ def _seal_problems(project: Project) -> list[Problem]:
         problems.append(Problem(path, cause, "run `needleboard seal`", severity="warning"))
     broken = broken_seals(project)
     if any(project.cases[name].held for name in broken):
-        problems.append(
-            Problem(path, "held truth has changed since it was sealed", "run `needleboard rescore`")
-        )
+        problems.append(Problem(path, "held truth has changed since it was sealed", RESEAL))
     return problems + [
         Problem(
             project.truth_file(name),

@@ -1,0 +1,34 @@
+# A fork can edit this file, so the result is advice: `publish` validates again after the merge.
+name: Submission
+
+on:
+  pull_request:
+    paths: ["submissions/**"]
+
+permissions: {}
+
+concurrency:
+  group: submission-${{ github.event.pull_request.number }}
+  cancel-in-progress: true
+
+jobs:
+  check:
+    name: Check the bundles
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - name: Go back to the base branch's code
+        run: git checkout --quiet --detach "$BASE"
+        env:
+          BASE: ${{ github.event.pull_request.base.sha }}
+      - uses: ./.github/actions/needleboard
+      - name: Check the pull request
+        run: needleboard check-pr "$HEAD"
+        env:
+          HEAD: ${{ github.event.pull_request.head.sha }}

@@ -1,0 +1,34 @@
+"""`needleboard check-pr`."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from needleboard.cli.options import HERE, Root
+from needleboard.cli.output import say, shown
+from needleboard.pull_request.check import check
+from needleboard.pull_request.github import log_lines, summary
+from needleboard.pull_request.tree import proposal
+from needleboard.view.public import scores_view
+
+
+def command(
+    head: Annotated[str, typer.Argument(help="The pull request's commit or branch.")], root: Root = HERE
+) -> None:
+    """Check the bundles that a commit changes, against the base branch checked out at the root."""
+    checked = check(proposal(root, head))
+    if not checked.is_submission:
+        say("No bundle is changed.")
+        return
+    problems = shown(checked.problems)
+    for line in log_lines(problems) if os.environ.get("GITHUB_ACTIONS") else map(str, problems):
+        print(line)
+    text = summary(problems, checked.project, scores_view(checked.project) if checked.passed else None)
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with open(path, "a", encoding="utf-8") as file:  # noqa: PTH123
+            file.write(text)
+    elif checked.passed:
+        print(text)
+    say("The submission is valid." if checked.passed else "The submission needs changes.")
+    raise typer.Exit(0 if checked.passed else 1)

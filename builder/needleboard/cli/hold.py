@@ -1,0 +1,27 @@
+"""`needleboard hold`."""
+
+from typing import Annotated
+
+import typer
+
+from needleboard.cli.options import HERE, Held, Root
+from needleboard.cli.output import counted, may_show_held, say
+from needleboard.load.held import require_held_folder
+from needleboard.load.whole import load_project
+from needleboard.maintain.holding import hold
+from needleboard.storage import locked
+
+
+def command(
+    cases: Annotated[list[str], typer.Argument(help="Cases that were never committed or run.")],
+    root: Root = HERE,
+    held: Held = None,
+) -> None:
+    """Give cases opaque ids and snapshots, move their truth to the held folder, and seal it."""
+    with locked(root):
+        project = load_project(root, held)
+        project.held_folder = require_held_folder(project, held)
+        renamed = hold(project, list(dict.fromkeys(cases)))
+    for old, new in renamed.items() if may_show_held() else ():
+        say(f"{old} is now {new}")
+    say(f"Held {counted(len(renamed), 'case')}. Commit the held folder first, then this repository.")

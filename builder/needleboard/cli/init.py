@@ -1,0 +1,36 @@
+"""`needleboard init`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from needleboard.cli.output import say
+from needleboard.formats.benchmark import Benchmark, Track
+from needleboard.formats.fields import FORMAT
+from needleboard.maintain.scaffold import requirement, write_first_case, write_held_folder, write_scaffold
+from needleboard.storage import new_folder
+
+
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    name: Annotated[str | None, typer.Option(help="The benchmark's name. Default: the folder's.")] = None,
+) -> None:
+    """Start a benchmark, with its workflows, a first case and a held folder beside it."""
+    root = folder.resolve()
+    held = root.with_name(f"{root.name}-held")
+    prompt = "Find the bugs in this code. For each, give its file, its line and what goes wrong."
+    benchmark = Benchmark(
+        format=FORMAT,
+        name=(name or "").strip()[:200] or root.name[:200],
+        held=f"../{held.name}",
+        tracks={"scan": Track(task="find", title="Find bugs", prompt=prompt)},
+    )
+    with new_folder(root) as new_root, new_folder(held) as new_held:
+        write_scaffold(new_root, benchmark)
+        write_first_case(new_root)
+        write_held_folder(new_held)
+    say(f"Wrote a benchmark to {folder}, and its private held folder to {held}.")
+    if "file:" in requirement():
+        say("requirements.txt names a local copy of Needleboard. Give it a git address before you push.")
+    say(f"Next: needleboard serve --root {folder}")

@@ -1,0 +1,86 @@
+"""`needleboard rescore`."""
+
+import datetime
+from typing import Annotated
+
+import typer
+
+from needleboard.cli.options import HERE, Held, Root
+from needleboard.cli.output import counted, may_show_held, print_table, say
+from needleboard.load.project import Project
+from needleboard.load.whole import load_project
+from needleboard.maintain.rescoring import Rescoring, rescore
+from needleboard.maintain.revising import moves, record_revision
+from needleboard.problems import DataError, Problem
+from needleboard.storage import locked
+from needleboard.view import wording
+
+
+def command(
+    root: Root = HERE,
+    held: Held = None,
+    accept: Annotated[
+        str | None, typer.Option(metavar="REASON", help="Record a revision, for this reason.")
+    ] = None,
+    allow_pending: Annotated[
+        bool, typer.Option("--allow-pending", help="Record it although it leaves entries provisional.")
+    ] = False,
+) -> None:
+    """Show what changed in the truth and the rules since the last revision, and what that does to scores."""
+    if accept is not None and not accept.strip():
+        raise typer.BadParameter("give the reason that readers will see", param_hint="--accept")
+    with locked(root):
+        project = load_project(root, held)
+        rescoring = rescore(project)
+        if rescoring.last and not rescoring.differs:
+            say(f"Nothing has changed since revision {rescoring.last.number}.")
+            return
+        if rescoring.last:
+            _show(project, rescoring)
+        if accept is None:
+            first = "" if rescoring.last else "There is no revision to compare with yet. "
+            say(f'{first}To record this state: needleboard rescore --accept "REASON"')
+            return
+        if rescoring.unsettled and not allow_pending:
+            cause = f"the change leaves {counted(len(rescoring.unsettled), 'entry', 'entries')} provisional"
+            remedy = "settle them with `review`, `judge` or `verify`, or pass --allow-pending"
+            raise DataError(Problem(project.folder / "revisions", cause, remedy))
+        revision = record_revision(project, rescoring, accept.strip(), datetime.date.today())
+    say(f"Recorded revision {revision.number}.")
+
+
+def _show(project: Project, rescoring: Rescoring) -> None:
+    hidden = set() if may_show_held() else set(project.held_cases())
+    changes = [
+        [
+            change.case or "",
+            change.bug or "",
+            change.kind.replace("-", " "),
+            change.before or "",
+            change.after or "",
+        ]
+        for change in rescoring.changes
+        if change.case not in hidden
+    ]
+    if changes:
+        print_table("Changes", ["Case", "Bug", "Change", "Before", "After"], changes)
+    if len(changes) < len(rescoring.changes):
+        say("Held truth has changed. Its details are shown only in your own terminal.")
+    if work := [one for one in rescoring.work if one.case not in hidden]:
+        print_table("Verdicts", ["Case", "Lapsed", "To judge"], work)
+    rows = [
+        [
+            move.board,
+            rescoring.after.entries[move.submission].name,
+            f"{wording.percent(move.before)} → {wording.percent(move.after)}",
+            f"{wording.rank(move.rank_before)} → {wording.rank(move.rank_after)}",
+            "" if rescoring.after.entries[move.submission].settled else "provisional",
+        ]
+        for move in moves(rescoring, with_held=not hidden)
+    ]
+    if rows:
+        print_table(
+            "Scores on open cases" if hidden else "Scores", ["Board", "Entry", "Score", "Rank", ""], rows
+        )
+    if rescoring.unsettled:
+        say("Settle what is pending with `needleboard review` or `needleboard judge`.")

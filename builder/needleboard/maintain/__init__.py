@@ -1,0 +1,1 @@
+"""Start a benchmark, hold and retire cases, and record revisions."""

@@ -1,0 +1,155 @@
+"""Score under the last revision's truth and rules, and under today's."""
+
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from needleboard.formats.keys import bug_key
+from needleboard.formats.revision import CaseState, Change, Revision, Rules
+from needleboard.formats.verdict import Grade, Match, Outcome
+from needleboard.load.project import Project, yaml_path
+from needleboard.load.revisions import load_held_revision, load_revisions
+from needleboard.maintain.changes import case_changes, rule_changes
+from needleboard.match.cases import Judgements, TrackJudge, judge_project
+from needleboard.problems import Problem, quoted, raise_errors
+from needleboard.view.model import PublicView
+from needleboard.view.public import scores_view
+from needleboard.view.state import case_states, current_rules, unrecorded
+
+
+class CaseWork(NamedTuple):
+    """What a correction left to do in one case."""
+
+    case: str
+    lapsed_verdicts: int
+    questions: int
+
+
+@dataclass(frozen=True)
+class Rescoring:
+    """`before` is None until there is a revision to compare with. Held cases are included throughout."""
+
+    last: Revision | None
+    rules: Rules
+    states: dict[str, CaseState]
+    after: PublicView
+    differs: bool = True
+    before: PublicView | None = None
+    changes: list[Change] = field(default_factory=list)
+    work: list[CaseWork] = field(default_factory=list)
+
+    @property
+    def unsettled(self) -> list[str]:
+        """The entries that the correction has made provisional."""
+        before = self.before.entries if self.before else {}
+        return [
+            name for name, entry in before.items() if entry.settled and not self.after.entries[name].settled
+        ]
+
+
+def rescore(project: Project) -> Rescoring:
+    rules = current_rules(project)
+    states = case_states(project, held=False) | case_states(project, held=True)
+    judgements = judge_project(project)
+    after = scores_view(project, judgements)
+    if not (revisions := load_revisions(project)):
+        return Rescoring(None, rules, states, after)
+    last = revisions[-1]
+    was_held = _held_states(project, last)
+    old = last.cases | was_held
+    raise_errors(_unfair_changes(project, last, old, states))
+    retired = {name for name in was_held if not project.cases[name].held}
+    changes = case_changes(old, states, retired) + rule_changes(last.rules, rules)
+    touched = {change.case for change in changes if change.case} if last.rules == rules else set(states)
+    earlier = _as_it_was(project, last.rules, old, set(was_held))
+    before = scores_view(earlier, _rejudged(earlier, judgements, touched, old)) if changes else after
+    work = [_work(project, name, old.get(name), judgements) for name in sorted(touched)]
+    differs = bool(changes or unrecorded(project, last))
+    return Rescoring(
+        last, rules, states, after, differs, before, changes, [one for one in work if any(one[1:])]
+    )
+
+
+def _held_states(project: Project, last: Revision) -> dict[str, CaseState]:
+    return load_held_revision(project, last.number).cases if last.held_digest else {}
+
+
+def _unfair_changes(
+    project: Project, last: Revision, old: dict[str, CaseState], new: dict[str, CaseState]
+) -> list[Problem]:
+    """Cases that vanish without a reason, and new cases that would count against earlier entries."""
+    problems = []
+    recorded = {entry.submission for board in last.boards for entry in board.entries} & project.bundles.keys()
+    for name in sorted(old.keys() | new.keys()):
+        path, was, now = yaml_path(project.folder / "cases", name), old.get(name), new.get(name)
+        if was and (
+            not now
+            or now.edition > was.edition
+            or (project.benchmark.tracks.keys() & was.tracks) - set(now.tracks)
+        ):
+            remedy = "restore it, and give the reason as `excluded:` in its truth"
+            problems.append(Problem(path, f"the case left a board after revision {last.number}", remedy))
+        elif name in last.cases and project.cases[name].held:
+            problems.append(
+                Problem(path, f"its truth was published in revision {last.number}", "keep it open")
+            )
+        elif now and (not was or (was.tracks, was.edition) != (now.tracks, now.edition)):
+            for bundle in (project.bundles[entry] for entry in sorted(recorded)):
+                about = bundle.submission
+                was_in = was and about.track in was.tracks and was.edition <= about.edition
+                joins = not was_in and project.cases[name].is_in(about.track, about.edition)
+                if joins and all(row.case != name for row in bundle.rows):
+                    cause = f"a new case would count against {quoted(bundle.id)}, which ran before it existed"
+                    problems.append(Problem(path, cause, f"give it `edition: {about.edition + 1}`"))
+                    break
+    return problems
+
+
+def _as_it_was(project: Project, rules: Rules, old: dict[str, CaseState], was_held: set[str]) -> Project:
+    """Today's entries and verdicts, with the old truth and rules."""
+    tracks = {}
+    for name, track in project.benchmark.tracks.items():
+        earlier = rules.tracks.get(name, track)
+        scoring = {key: getattr(earlier, key) for key in ("rank_by", "judges", "line_tolerance", "limits")}
+        tracks[name] = track.model_copy(update=scoring) if earlier.task == track.task else track
+    cases = {
+        name: project.cases[name].model_copy(
+            update={"tracks": state.tracks, "edition": state.edition, "held": name in was_held}
+        )
+        for name, state in sorted(old.items())
+    }
+    benchmark = project.benchmark.model_copy(update={"tracks": tracks})
+    return replace(project, benchmark=benchmark, cases=cases, truth={name: old[name].truth for name in cases})
+
+
+def _rejudged(
+    earlier: Project, current: Judgements, touched: set[str], old: dict[str, CaseState]
+) -> Judgements:
+    """Only the touched cases are judged again."""
+    judgements: Judgements = {}
+    for track in earlier.benchmark.tracks:
+        judge = TrackJudge(earlier, track, {name: old[name].basis for name in touched & old.keys()})
+        judgements[track] = {
+            name: judge.judge(name) if name in touched else current[track][name]
+            for name in earlier.cases_of(track)
+        }
+    return judgements
+
+
+def _work(project: Project, name: str, old: CaseState | None, judgements: Judgements) -> CaseWork:
+    judged = [cases[name] for cases in judgements.values() if name in cases]
+    gone: set[str | None] = set()
+    if old:
+        gone = {old.basis, *(bug_key(bug, track) for bug in old.truth.bugs for track in old.tracks)}
+        gone -= {None, *(key for case in judged for key in (case.basis, *case.bug_keys))}
+    lapsed = sum(
+        not gone.isdisjoint(
+            verdict.bugs.values() if isinstance(verdict, Match) else (verdict.bug, verdict.basis)
+        )
+        for verdict in project.verdicts.get(name, ())
+        if isinstance(verdict, Match | Outcome | Grade)
+    )
+    runs = [(case, run) for case in judged if not case.set_aside for run in case.runs if run.attempt == 1]
+    findings = {(case.track, finding) for case, run in runs for finding in run.decisive}
+    return CaseWork(
+        name, lapsed, len(findings) + sum(run.unsure.bit_count() + (run.fixed is None) for _, run in runs)
+    )

@@ -1,0 +1,66 @@
+"""The files of a new benchmark repository."""
+
+import json
+from importlib.metadata import distribution
+from pathlib import Path
+
+from needleboard.formats.benchmark import Benchmark
+from needleboard.save import yaml_text
+from needleboard.storage import write_atomic
+
+_PACKAGE = Path(__file__).parents[1]
+_OWN_FILES = Path(__file__).parent / "new_benchmark"
+# A new benchmark gets the very files that this project runs on. The wheel carries copies.
+_SHARED_FROM = _PACKAGE / "shared_files" if (_PACKAGE / "shared_files").is_dir() else _PACKAGE.parents[1]
+SHARED = (
+    "mkdocs.yml",
+    ".gitattributes",
+    ".github/actions/needleboard/action.yml",
+    ".github/workflows/submission.yml",
+    ".github/workflows/publish.yml",
+    ".github/workflows/verify.yml",
+    ".github/ISSUE_TEMPLATE/dispute.yml",
+    ".github/pull_request_template.md",
+    ".github/CODEOWNERS",
+)
+_IGNORED = "/site/\n/.venv/\n.needleboard.lock\n"
+
+
+def write_scaffold(root: Path, benchmark: Benchmark) -> None:
+    """Write the settings, workflows and README of a benchmark, leaving any file that exists."""
+    files = {name: (_SHARED_FROM / name).read_text("utf-8") for name in SHARED}
+    files |= {
+        "benchmark/benchmark.yaml": yaml_text(benchmark),
+        "README.md": (_OWN_FILES / "README.md").read_text("utf-8").format(name=benchmark.name),
+        "requirements.txt": requirement() + "\n",
+        ".gitignore": _IGNORED,
+        "submissions/.gitkeep": "",
+    }
+    for name, text in files.items():
+        if not (root / name).exists():
+            write_atomic(root / name, text)
+
+
+def write_first_case(root: Path) -> None:
+    """An example to copy and then delete."""
+    example = _OWN_FILES / "benchmark"
+    for path in sorted(example.rglob("*")):
+        if path.is_file() and "__pycache__" not in path.parts:
+            write_atomic(
+                root / "benchmark" / path.relative_to(example).as_posix().removesuffix(".txt"),
+                path.read_bytes(),
+            )
+
+
+def write_held_folder(folder: Path) -> None:
+    files = {".gitattributes": (_SHARED_FROM / ".gitattributes").read_text("utf-8"), ".gitignore": _IGNORED}
+    for name, text in (files | {"truth/.gitkeep": "", "verdicts/.gitkeep": ""}).items():
+        write_atomic(folder / name, text)
+
+
+def requirement() -> str:
+    """How to install this very Needleboard. Never its bare name, which anyone could claim on an index."""
+    origin = json.loads(distribution("needleboard").read_text("direct_url.json") or "{}")
+    if pinned := origin.get("vcs_info"):
+        return f"needleboard @ {pinned['vcs']}+{origin['url']}@{pinned['commit_id']}"
+    return f"needleboard @ {origin.get('url', 'git+https://github.com/OWNER/needleboard@COMMIT')}"
