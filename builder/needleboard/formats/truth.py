@@ -1,6 +1,6 @@
 """`truth/<case>.yaml`: a case's bugs and the checks of a fix."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
@@ -43,6 +43,21 @@ class Excerpt(Model):
     code: str = Field(max_length=20_000, description="The code.")
 
 
+Confidence = Literal["low", "medium", "high"]
+
+
+class Mined(Model):
+    """What `mine` read from the history about a bug's fix."""
+
+    fix_commit: Label = Field(description="The commit that fixed the bug.")
+    fingerprint: Label = Field(description="A digest of the changed code, the same in a backport.")
+    added: int = Field(ge=0, description="How many lines the human fix adds.")
+    removed: int = Field(ge=0, description="How many lines the human fix removes.")
+    introduced_by: Label | None = Field(None, description="The commit that blame gives for the bug's lines.")
+    confidence: Confidence | None = Field(None, description="How sure it is that this commit made the bug.")
+    tests: list[Text] = Field([], description="The tests that the fix added or changed, by name or file.")
+
+
 class Bug(Model):
     """One known bug. Facets that the benchmark declares are further fields."""
 
@@ -59,6 +74,7 @@ class Bug(Model):
     fix_url: Url | None = Field(None, description="Where the human fix can be seen.")
     fix_date: Date | None = Field(None, description="When it was fixed.")
     origin: Text | None = Field(None, description="Where the bug came from, or who labelled it.")
+    mined: Mined | None = Field(None, description="Its history, where `mine` drafted it.")
 
     def locations_on(self, track: str) -> list[Location]:
         return [location for location in self.locations if location.track in (None, track)]
