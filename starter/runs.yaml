@@ -1,0 +1,69 @@
+# The entries that remake.py makes, by submission id. `analyser` is a name in analysers.py, and
+# `package` gives the version, from requirements.txt or package.json.
+ruff:
+  analyser: ruff
+  package: ruff
+  tool: Ruff
+  url: https://docs.astral.sh/ruff/
+  track: scan
+  settings: The rule sets E9, F, B, S, ASYNC, BLE, PLE, PLW and RUF.
+pylint:
+  analyser: pylint
+  package: pylint
+  tool: Pylint
+  url: https://pylint.readthedocs.io/
+  track: scan
+  settings: The default errors and warnings, without convention and refactoring messages.
+bandit:
+  analyser: bandit
+  package: bandit
+  tool: Bandit
+  url: https://bandit.readthedocs.io/
+  track: scan
+  settings: The default checks, which look for security problems only.
+mypy:
+  analyser: mypy
+  package: mypy
+  tool: mypy
+  url: https://mypy.readthedocs.io/
+  track: scan
+  settings: The defaults, with --check-untyped-defs.
+eslint-recommended:
+  analyser: eslint-recommended
+  package: eslint
+  tool: ESLint (recommended)
+  url: https://eslint.org/
+  track: scan
+  settings: The recommended rules of @eslint/js, with Node's globals.
+eslint-extended:
+  analyser: eslint-extended
+  package: eslint
+  tool: ESLint (extended)
+  url: https://eslint.org/
+  track: scan
+  settings: >-
+    The recommended rules, every other core rule of the type "problem", and the recommended rules of
+    eslint-plugin-security.
+tsc:
+  analyser: tsc
+  package: typescript
+  tool: TypeScript
+  url: https://www.typescriptlang.org/
+  track: scan
+  settings: tsc --checkJs --strict with Node's types, allowing implicit `any` and `any` in catch clauses.
+ruff-fix:
+  analyser: ruff-fix
+  package: ruff
+  tool: Ruff
+  url: https://docs.astral.sh/ruff/
+  track: repair
+  settings: --fix --unsafe-fixes with the rule sets E9, F, B, S, ASYNC, BLE, PLE, PLW and RUF.
+eslint-fix:
+  analyser: eslint-fix
+  package: eslint
+  tool: ESLint (extended)
+  url: https://eslint.org/
+  track: repair
+  settings: >-
+    --fix with the recommended rules, every other core rule of the type "problem", and the recommended
+    rules of eslint-plugin-security.

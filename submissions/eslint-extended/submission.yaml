@@ -1,0 +1,12 @@
+format: 1
+tool: ESLint (extended)
+organization: Needleboard starter
+track: scan
+date: '2027-01-02'
+version: 10.17.0
+url: https://eslint.org/
+network: true
+truth_access: true
+notes: The recommended rules, every other core rule of the type "problem", and the recommended rules of eslint-plugin-security.
+  It reads only JavaScript, so it does nothing on the other cases. Run for this demonstration by the authors of
+  the cases; the tool's makers took no part.

@@ -1,0 +1,11 @@
+format: 1
+tool: Ruff
+organization: Needleboard starter
+track: scan
+date: '2027-01-02'
+version: 0.17.8
+url: https://docs.astral.sh/ruff/
+network: true
+truth_access: true
+notes: The rule sets E9, F, B, S, ASYNC, BLE, PLE, PLW and RUF. It reads only Python, so it does nothing on the
+  other cases. Run for this demonstration by the authors of the cases; the tool's makers took no part.
