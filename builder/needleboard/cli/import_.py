@@ -1,0 +1,106 @@
+"""`needleboard import`."""
+
+import datetime
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from needleboard.cli.output import counted, say
+from needleboard.importers import bugbench, martian, sm100, swebench, sweeper
+from needleboard.importers.imported import Imported
+from needleboard.importers.writing import import_into
+from needleboard.load.dates import readings
+
+app = typer.Typer(no_args_is_help=True, help="Make a benchmark from another benchmark's published files.")
+
+
+def _day(text: str) -> datetime.date:
+    if len(days := readings(text)) != 1:
+        raise typer.BadParameter("write it as YYYY-MM-DD")
+    return days[0]
+
+
+Source = Annotated[Path, typer.Argument(metavar="SOURCE", help="The source's folder.")]
+Into = Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the benchmark.")]
+Date = Annotated[
+    datetime.date | None,
+    typer.Option("--date", parser=_day, metavar="DATE", help="When the tools ran. Default: the source's."),
+]
+
+
+@app.command("martian")
+def import_martian(
+    source: Source,
+    into: Into,
+    judge: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Whose verdicts count: a folder under results/.")
+    ] = None,
+    date: Date = None,
+) -> None:
+    """Martian's Code Review Bench, with its findings and verdicts."""
+    _run(into, source, lambda: martian.read(source, judge, date))
+
+
+@app.command("sm100")
+def import_sm100(source: Source, into: Into, date: Date = None) -> None:
+    """SM-100, from SM-100.json and results.json."""
+    _run(into, source, lambda: sm100.read(source, date))
+
+
+@app.command("bugbench")
+def import_bugbench(
+    source: Source,
+    into: Into,
+    runs: Annotated[
+        list[Path] | None,
+        typer.Option("--run", metavar="DIR", help="A run's folder, with results/ and scores/. Repeatable."),
+    ] = None,
+    date: Date = None,
+) -> None:
+    """bugbench's cases, and the results and scores of its runs."""
+    _run(into, source, lambda: bugbench.read(source, runs or [], date))
+
+
+@app.command("swebench")
+def import_swebench(
+    sources: Annotated[list[Path], typer.Argument(metavar="SOURCE...", help="Files, or folders of them.")],
+    into: Into,
+    date: Date = None,
+) -> None:
+    """SWE-bench's per-task results, or its harness's predictions and reports."""
+    _run(into, sources[0], lambda: swebench.read(sources, date))
+
+
+@app.command("sweeper")
+def import_sweeper(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Run folders.")],
+    into: Into,
+    predictions: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The run with the patches, if it is a separate one.")
+    ] = None,
+    tool: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Default: the harness and model in config.json.")
+    ] = None,
+    date: Date = None,
+) -> None:
+    """SWEeper-Bench runs. Their hidden tests are never copied."""
+    if len(runs) > 1 and (predictions or tool):
+        raise typer.BadParameter("--predictions and --tool describe one run, so name one")
+    _run(into, runs[0], lambda: sweeper.read(runs, predictions, tool, date))
+
+
+def _run(into: Path, source: Path, importer: Callable[[], Imported]) -> None:
+    imported = import_into(into, source, importer)
+    for remark, count in imported.remarks.items():
+        if count:
+            say(f"{remark[0].upper()}{remark[1:]}: {count:,}.")
+    sizes = (
+        counted(len(imported.cases), "case"),
+        counted(sum(len(truth.bugs) for truth in imported.truth.values()), "bug"),
+        counted(len(imported.bundles), "entry", "entries"),
+        counted(sum(map(len, imported.verdicts.values())), "verdict"),
+    )
+    say(f"Imported {', '.join(sizes)} into {into}.")
+    say(f"Next: needleboard build --root {into}")

@@ -1,0 +1,1 @@
+"""Turn other benchmarks' published files into a Needleboard benchmark, one module for each."""
