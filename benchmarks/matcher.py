@@ -15,7 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from needleboard.matcher import Assessment, Span, Target, assess, clean_path, estimate
+from needleboard.formats.paths import clean_path
+from needleboard.matcher import Assessment, Span, Target, assess, estimate
 from needleboard.matcher.assessing import likeness, read
 from needleboard.matcher.constants import FITTED, Constants, logistic
 from needleboard.matcher.estimating import evidence, prior

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from needleboard.matcher import clean_path
+from needleboard.formats.paths import clean_path
 from needleboard.matcher.paths import Resolver
 
 

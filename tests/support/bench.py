@@ -96,6 +96,9 @@ class Bench:
     def home(self, case):
         return self.held if case in self.held_ids else self.root / "benchmark"
 
+    def truth_file(self, case):
+        return self.home(case) / f"truth/{case}.yaml"
+
     def case(self, name, bugs=(BUG,), truth=None, **fields):
         """Write a case and its truth; `truth` adds fields beside `bugs`."""
         if fields.get("held"):
@@ -104,7 +107,7 @@ class Bench:
         write(
             self.root / f"benchmark/cases/{name}.yaml", {"repo": "acme/shop", "language": "python"} | fields
         )
-        write(self.home(name) / f"truth/{name}.yaml", {"bugs": list(bugs), **(truth or {})})
+        write(self.truth_file(name), {"bugs": list(bugs), **(truth or {})})
 
     def bundle(self, name, rows, **fields):
         """Write a bundle. `rows` is a list of rows, or findings by case."""

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from hashlib import blake2b
 
 from needleboard.formats.bundle import Bundle, Finding, Row
+from needleboard.formats.paths import clean_path
 from needleboard.formats.truth import Bug
-from needleboard.matcher.paths import clean_path
 
 
 def key_of(content: str | bytes) -> str:

@@ -48,9 +48,20 @@ def read_json_lines(path: Path, problems: list[Problem]) -> Iterator[Document]:
             cause = "this is indented JSON, not JSON Lines"
             raise DataError(Problem(path, cause, "write each object on one line (`jq -c` does)", number))
         try:
-            yield Document(path, parse_json(line[0], path, number), number)
+            data = parse_json(line[0], path, number)
         except DataError as error:
             problems.extend(error.problems)
+            continue
+        # Each value could become an error of its own. A short line cannot hold that many.
+        if position - line.start() > limits.LINE_VALUES and _size(data) > limits.LINE_VALUES:
+            cause = f"the line holds more than the limit of {limits.LINE_VALUES:,} values"
+            raise DataError(Problem(path, cause, "report fewer findings", number))
+        yield Document(path, data, number)
+
+
+def _size(value: Any) -> int:
+    inside = value.values() if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return len(inside) if len(inside) > limits.LINE_VALUES else 1 + sum(map(_size, inside))
 
 
 def _explain(message: str, text: str, path: Path, first_line: int) -> Problem:

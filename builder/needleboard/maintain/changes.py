@@ -61,15 +61,11 @@ def _of_bug(old: Bug | None, new: Bug | None) -> list[tuple[ChangeKind, str | No
         was, now = ((bug.description or _places(bug)) if bug else None for bug in (old, new))
         return [("bug-removed" if old else "bug-added", was, now)]
     aspects: list[tuple[ChangeKind, str | None, str | None]] = [
-        ("bug-reworded", _words(old), _words(new)),
+        ("bug-reworded", old.description, new.description),
         ("bug-moved", _places(old), _places(new)),
         ("bug-relabelled", _labels(old), _labels(new)),
     ]
     return [aspect for aspect in aspects if aspect[1] != aspect[2]]
-
-
-def _words(bug: Bug) -> str | None:
-    return bug.description and " ".join(bug.description.split())
 
 
 def _places(bug: Bug) -> str | None:

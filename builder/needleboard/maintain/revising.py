@@ -1,6 +1,7 @@
 """Record a rescoring as a numbered revision."""
 
 import datetime
+import re
 
 from needleboard.formats.fields import FORMAT
 from needleboard.formats.revision import FrozenBoard, FrozenEntry, HeldRevision, Move, Revision, Score
@@ -19,7 +20,7 @@ def record_revision(project: Project, rescoring: Rescoring, reason: str, date: d
     """The public file is written last: until then, nothing has been recorded."""
     held = {name: state for name, state in rescoring.states.items() if project.cases[name].held}
     opened = {name: state for name, state in rescoring.states.items() if name not in held}
-    if any(name.casefold() in reason.casefold().replace(",", " ").rstrip(".").split() for name in held):
+    if any(re.search(rf"(?i)(?<![\w-]){re.escape(name)}(?![\w-])", reason) for name in held):
         raise DataError(
             Problem("--accept", "the reason names a held case, and will be published", "leave the id out")
         )

@@ -6,6 +6,7 @@ from functools import cache
 from needleboard.formats.benchmark import Limits
 from needleboard.formats.bundle import Bundle, Finding, Row
 from needleboard.formats.keys import bug_key, finding_key
+from needleboard.formats.paths import clean_path, is_absolute
 from needleboard.formats.verdict import Judged
 from needleboard.load.basis import basis_key
 from needleboard.load.project import Project
@@ -16,7 +17,6 @@ from needleboard.match.pairs import judge_pairs
 from needleboard.match.reproduction import reproduces
 from needleboard.match.rulings import counted
 from needleboard.match.runs import credit
-from needleboard.matcher import clean_path
 
 # By track, then by case.
 Judgements = dict[str, dict[str, JudgedCase]]
@@ -139,9 +139,9 @@ def _without_prefixed_twins(findings: dict[str, Finding]) -> dict[str, Finding]:
     """Drop a finding that repeats another with an absolute checkout prefix on its path."""
 
     def has_twin(finding: Finding) -> bool:
-        parts = clean_path(finding.file or "").split("/")
-        absolute = parts[0] == "" or parts[0].endswith(":")
-        shorter = ("/".join(parts[start:]) for start in range(1, len(parts) if absolute else 0))
+        path = clean_path(finding.file or "")
+        parts = path.split("/") if is_absolute(path) else []
+        shorter = ("/".join(parts[start:]) for start in range(1, len(parts)))
         return any(finding_key(finding.model_copy(update={"file": path})) in findings for path in shorter)
 
     return {key: finding for key, finding in findings.items() if not has_twin(finding)}

@@ -3,9 +3,8 @@
 from .assessing import assess
 from .estimating import estimate
 from .model import Assessment, Report, Span, Target
-from .paths import clean_path
 
 # Raise this whenever a change here can alter `listed` or `accepted`.
 VERSION = 1
 
-__all__ = ["VERSION", "Assessment", "Report", "Span", "Target", "assess", "clean_path", "estimate"]
+__all__ = ["VERSION", "Assessment", "Report", "Span", "Target", "assess", "estimate"]

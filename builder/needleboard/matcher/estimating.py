@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from needleboard.formats.paths import clean_path
+
 from .constants import FITTED, Constants, logistic
 from .model import Assessment, Flags, Floats, Report
-from .paths import clean_path
 from .terms import cut, overlap
 
 # Of each answer on each bug, only this many are consulted, so that time grows linearly with the findings.

@@ -1,37 +1,13 @@
-"""File paths as tools write them."""
+"""Which file a reported path means."""
 
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
-from functools import cached_property, lru_cache
-from urllib.parse import unquote
+from functools import cached_property
 
-_FILE_URL = re.compile(r"file:(?://[^/]*(?=/)(?<!:)|/+(?=[a-z]:))?", re.IGNORECASE)
+from needleboard.formats.paths import clean_path, is_absolute
+
 _FILE_NAME = re.compile(r"[\w.-]+")
-_DRIVE = re.compile(r"/?([A-Za-z]:/)")
-
-
-@lru_cache(maxsize=1 << 16)
-def clean_path(text: str) -> str:
-    """One spelling of a path: forward slashes, and no `./`, doubled slash or `file://`.
-
-    It looks at the text alone, and cleaning twice changes nothing more.
-    """
-    # Dropping a part can uncover more to clean, as in "./ a.py".
-    while (path := _clean_once(text)) != text:
-        text = path
-    return path
-
-
-def _clean_once(text: str) -> str:
-    path = text.strip().replace("\\", "/")
-    if path[:6].lower() == "file:/":
-        path = unquote(_FILE_URL.sub("", path, count=1)).replace("\\", "/")
-    path = posixpath.normpath(path).replace("//", "/")
-    if drive := _DRIVE.match(path):
-        path = drive[1].upper() + path[drive.end() :]
-    return "" if path == "." else path
 
 
 class Resolver:
@@ -73,7 +49,7 @@ def _name(path: str) -> str:
 def _meant(path: str, known: set[str]) -> str | None:
     if path in known:
         return path
-    if path.startswith("/") or _DRIVE.match(path):
+    if is_absolute(path):
         inside = [file for file in known if path.endswith("/" + file)]
         if inside:
             return max(inside, key=len)

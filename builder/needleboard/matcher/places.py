@@ -8,8 +8,10 @@ from itertools import accumulate
 
 import numpy as np
 
+from needleboard.formats.paths import clean_path
+
 from .model import Ints, Report, Span, Target
-from .paths import Resolver, clean_path
+from .paths import Resolver
 
 # A finding that covers more lines than this is near nothing.
 WIDEST_FINDING = 100

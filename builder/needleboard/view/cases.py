@@ -5,6 +5,7 @@ from pathlib import Path
 
 from needleboard.formats.case import Case
 from needleboard.formats.limits import DATA_FILE_BYTES, MIB
+from needleboard.formats.paths import clean_path
 from needleboard.formats.seals import seal
 from needleboard.formats.truth import Bug
 from needleboard.load.files import read_bytes
@@ -12,7 +13,6 @@ from needleboard.load.project import Project
 from needleboard.load.sources import read_sources, source_files
 from needleboard.match.cases import Judgements
 from needleboard.match.model import JudgedCase, JudgedRun, members
-from needleboard.matcher import clean_path
 from needleboard.problems import DataError, Problem
 from needleboard.view.model import BugResult, CaseView, OpenCase, Run, Said
 

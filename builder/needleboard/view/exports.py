@@ -1,11 +1,11 @@
 """Scores as JSON and CSV: the same for `score` and for the site's downloads."""
 
 import json
-from dataclasses import asdict
+from dataclasses import is_dataclass
 from typing import Any
 
 from needleboard.plain_text import csv_text
-from needleboard.view.model import METRICS, Board, Figures, PublicView, Standing
+from needleboard.view.model import METRICS, Board, Figures, PublicView, Rate, Standing
 
 _CSV_COLUMNS = (
     *(
@@ -133,7 +133,7 @@ def _record(view: PublicView, board: Board, name: str) -> dict[str, Any]:
 
 def _on(board: Board, standing: Standing, name: str) -> dict[str, Any]:
     figures: Figures = standing.figures[name]
-    plain = {key: value for key, value in asdict(figures).items() if key != "rates"}
+    plain = {key: value for key, value in _plain(figures).items() if key != "rates"}
     targets, successes = ("bugs", "found") if board.track.task == "find" else ("fixable", "fixed")
     rates = {
         metric: figures.rates.get(metric)
@@ -148,3 +148,10 @@ def _on(board: Board, standing: Standing, name: str) -> dict[str, Any]:
         "intervals": {metric: [rate.low, rate.high] for metric, rate in rates.items() if rate},
         **plain,
     }
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Rate):
+        return value._asdict()
+    fields = vars(value) if is_dataclass(value) else value
+    return {key: _plain(item) for key, item in fields.items()} if isinstance(fields, dict) else value

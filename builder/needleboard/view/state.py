@@ -31,6 +31,7 @@ def case_states(project: Project, *, held: bool) -> dict[str, CaseState]:
                 bug.model_copy(update=_PROSE_OF_BUGS) for bug in sorted(truth.bugs, key=lambda bug: bug.id)
             ]
             for bug in bugs:
+                bug.description = bug.description and " ".join(bug.description.split())
                 bug.locations = sorted(
                     bug.locations, key=lambda at: (at.file, at.line or 0, at.end_line or 0)
                 )

@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: site serve test lint entries verify reference benchmark
+
+site: .venv/.installed
+	$(BIN)/needleboard build --check-links
+
+serve: .venv/.installed
+	$(BIN)/needleboard serve
+
+test: .venv/.developing
+	$(BIN)/pytest --numprocesses auto
+
+lint: .venv/.developing
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+entries: .venv/.installed
+	$(BIN)/python starter/remake.py
+
+verify: .venv/.installed
+	$(BIN)/needleboard verify
+
+reference: .venv/.installed
+	$(BIN)/needleboard schema
+	$(BIN)/python docs/write_reference.py
+
+benchmark: .venv/.developing
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[benchmark]'
+	$(BIN)/python benchmarks/speed.py
+
+.venv/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+.venv/.developing: .venv/.installed
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	touch $@

@@ -1,0 +1,137 @@
+import json
+
+import pytest
+
+from support.bench import BUG, FAR, HIT, write
+
+CART = {
+    "id": "b2",
+    "description": "The json import hides another.",
+    "locations": [{"file": "shop/cart.py", "line": 7}],
+}
+
+
+@pytest.fixture
+def released(bench):
+    for name in ("c1", "c2", "c3"):
+        bench.case(name)
+        bench.match(name, HIT, ["b1"])
+        bench.match(name, FAR, [])
+    bench.bundle("a", {"c1": [HIT], "c2": [HIT], "c3": []})
+    bench.bundle("b", {"c1": [], "c2": [], "c3": [HIT, FAR]})
+    assert "Recorded revision 1." in bench.run("rescore", "--accept", "First release").ok().out
+    return bench
+
+
+def revision(bench, number):
+    return json.loads((bench.root / f"benchmark/revisions/{number:04}.json").read_text())
+
+
+def rows(result):
+    return [line.split() for line in result.ok().out.splitlines()]
+
+
+def test_a_correction_from_edit_to_erratum(released):
+    first = revision(released, 1)
+    released.case("c1", [])
+    released.case("c2", [BUG | {"description": "The final page of results is lost."}])
+    released.case("c3", [BUG, CART])
+    assert "run `needleboard rescore`" in released.run("build").err
+    shown = rows(released.run("rescore"))
+    assert [row for row in shown if len(row) == 3 and row[1].isdigit()] == [
+        ["c1", "2", "0"],
+        ["c2", "2", "1"],
+        ["c3", "0", "1"],
+    ]
+    assert "leaves 2 entries provisional" in released.run("rescore", "--accept", "An audit").err
+
+    released.match("c2", HIT, ["b1"])
+    released.match("c3", FAR, ["b2"])
+    assert ["scan", "b", "33.3%", "→", "66.7%", "1–2", "→", "1–2"] in rows(
+        released.run("rescore", "--accept", "An audit")
+    )
+    second = revision(released, 2)
+    assert [(change["case"], change["kind"]) for change in second["changes"]] == [
+        ("c1", "bug-removed"),
+        ("c2", "bug-reworded"),
+        ("c3", "bug-added"),
+    ]
+    assert [entry["submission"] for entry in second["boards"][0]["entries"]] == ["b", "a"]
+    assert (
+        second["rules_digest"] == first["rules_digest"],
+        second["truth_digest"] == first["truth_digest"],
+    ) == (True, False)
+    assert revision(released, 1) == first
+    assert released.run("build").code == 0
+    assert "Nothing has changed since revision 2" in released.run("rescore", "--accept", "Again").ok().out
+
+
+def test_new_entries_verdicts_and_prose_need_no_revision(released):
+    released.settings(scan={"title": "Scanning", "rank_by": "recall"})
+    released.case(
+        "c1", [BUG | {"origin": "An audit", "description": BUG["description"] + "\n"}], title="New title"
+    )
+    released.bundle("c", {"c1": [HIT]})
+    assert "Nothing has changed" in released.run("rescore").ok().out
+
+
+def test_a_changed_rule_needs_one(released):
+    released.settings(scan={"rank_by": "f1"})
+    assert "the scoring rules changed after revision 1" in released.run("build").err
+    released.run("rescore", "--accept", "The truth is complete now").ok()
+    second = revision(released, 2)
+    assert second["changes"] == [
+        {"kind": "rules-changed", "before": "scan.rank_by: recall", "after": "scan.rank_by: f1"}
+    ]
+    assert (second["moves"][0]["before"], second["moves"][0]["after"]) == pytest.approx((2 / 3, 0.8))
+
+
+def test_a_case_is_excluded_with_a_reason_not_deleted(released):
+    released.case("c3", tracks=["repair"])
+    released.bundle("a", {"c1": [HIT], "c2": [HIT]})
+    released.bundle("b", {"c1": []})
+    assert "give the reason as `excluded:`" in released.run("rescore").err
+    released.case("c3", truth={"excluded": "Intended behaviour."})
+    released.run("rescore", "--accept", "A dispute was upheld").ok()
+    assert revision(released, 2)["changes"] == [
+        {"kind": "case-excluded", "case": "c3", "after": "Intended behaviour."}
+    ]
+
+
+def test_a_new_case_opens_a_new_edition(released):
+    released.case("c4")
+    assert (
+        "would count against `a`, which ran before it existed; give it `edition: 2`"
+        in released.run("rescore").err
+    )
+    released.case("c4", edition=2)
+    released.run("rescore", "--accept", "More cases").ok()
+    assert all(move["before"] == move["after"] for move in revision(released, 2)["moves"])
+
+
+def test_a_held_erratum_names_no_case_and_moves_nobody(bench, monkeypatch):
+    held = [f"h-{number}" for number in range(7)]
+    bench.settings(scan={"judges": ["auto"]})
+    bench.case("open")
+    for name in held:
+        bench.case(name, held=True)
+    bench.bundle("a", {"open": [HIT]} | {name: [HIT] * (name == "h-3") for name in held})
+    bench.run("rescore", "--accept", "First release").ok()
+    path = bench.truth_file("h-3")
+    write(path, path.read_text() + "excluded: SECRET\n")
+
+    assert "the held truth changed after revision 1" in bench.run("build").err
+    assert "names a held case" in bench.run("rescore", "--accept", "Dropped (H-3), sorry").err
+    logged = bench.run("rescore").ok().text
+    assert not any(word in logged for word in ("h-3", "SECRET", "14.3%"))
+    monkeypatch.setenv("NEEDLEBOARD_SHOW_HELD", "1")
+    assert "14.3% → 0.0%" in bench.run("rescore", "--accept", "One held case was unsound").ok().out
+    second = revision(bench, 2)
+    assert (second["held_changed"], second.get("changes")) == (True, None)
+    assert [(move["before"], move["after"]) for move in second["moves"]] == [(1, 1)]
+    assert not any(word in json.dumps(second) for word in [*held, "SECRET"])
+    assert bench.run("build").code == 0
+
+    bench.run("retire", "h-3").ok()
+    bench.run("rescore", "--accept", "Retired").ok()
+    assert revision(bench, 3)["changes"] == [{"kind": "case-retired", "case": "h-3"}]

@@ -1,0 +1,22 @@
+"""Real git repositories."""
+
+import subprocess
+
+from needleboard.runners.git import NEUTRAL, own_environment
+
+
+def git(folder, *arguments):
+    command = ["git", "-C", folder, *arguments]
+    done = subprocess.run(
+        command, env=own_environment() | NEUTRAL, capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()
+
+
+def commit(folder, message="A change"):
+    """Commit everything, making the folder a repository if it is none yet."""
+    git(folder, "init", "--quiet", "--initial-branch=main")
+    git(folder, "add", "--all")
+    git(folder, "commit", "--quiet", "--message", message)
+    return git(folder, "rev-parse", "HEAD")

@@ -1,0 +1,108 @@
+import copy
+import shutil
+
+import pytest
+
+from support.bench import FAR, HIT, write
+from support.repositories import commit, git
+
+HELD = {f"h{number}": [] for number in range(5)}
+
+
+class Fork:
+    def __init__(self, upstream, folder, monkeypatch):
+        self.upstream, self.summary = upstream, folder / "summary.md"
+        self.bench = copy.copy(upstream)
+        self.bench.root = folder / "fork"
+        git(folder, "clone", "--quiet", upstream.root, "fork")
+        monkeypatch.setenv("GITHUB_ACTIONS", "true")
+        monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(self.summary))
+
+    def check(self):
+        head = commit(self.bench.root)
+        git(self.upstream.root, "fetch", "--quiet", self.bench.root)
+        return self.upstream.run("check-pr", head)
+
+
+@pytest.fixture
+def fork(bench, tmp_path, monkeypatch):
+    bench.case("c1")
+    for name in HELD:
+        bench.case(name, held=True)
+    bench.bundle(
+        "old", {"c1": [FAR | {"description": f"Remark {n}"} for n in range(6)]} | HELD, organization="Rival"
+    )
+    commit(bench.root)
+    shutil.rmtree(bench.held)
+    return Fork(bench, tmp_path, monkeypatch)
+
+
+def test_the_base_branch_sets_the_rules(fork):
+    fork.bench.case("mine")
+    fork.bench.bundle("new", {"mine": [], "c1": []} | HELD)
+    result = fork.check()
+    assert result.code == 1
+    assert "::error file=submissions/new/results.jsonl,line=1::case: unknown case `mine`" in result.out
+    assert "::error file=benchmark/truth/mine.yaml::a submission also changes this file" in result.out
+
+
+def test_other_changes_alone_are_not_a_submission(fork):
+    write(fork.bench.root / "README.md", "Hello")
+    assert fork.check().ok().out == "No bundle is changed.\n"
+
+
+def test_another_organizations_bundle_is_flagged(fork):
+    path = fork.bench.root / "submissions/old/submission.yaml"
+    write(path, path.read_text() + "withdrawn: We give up.\n")
+    assert (
+        "::warning file=submissions/old/submission.yaml::it changes an entry of `Rival`"
+        in fork.check().ok().out
+    )
+    fork.bench.bundle("new", {"c1": []} | HELD)
+    assert "::error file=submissions/old/submission.yaml::this is another organization's" in fork.check().out
+
+
+def test_an_entry_is_neither_deleted_nor_rerun(fork):
+    fork.bench.bundle("old", {"c1": []} | HELD | {"h0": [HIT]}, organization="Rival")
+    assert "submit it as a new entry" in fork.check().out
+    shutil.rmtree(fork.bench.root / "submissions/old")
+    assert "entries stay listed" in fork.check().out
+
+
+def test_a_copy_is_pointed_out(fork):
+    folder = fork.bench.bundle("new", [], date="2020-01-01")
+    shutil.copy(folder.with_name("old") / "results.jsonl", folder)
+    assert "most of them in `old`" in fork.check().ok().out
+
+
+@pytest.mark.parametrize("link", ["submissions/new/extra", "submissions/linked"])
+def test_links_are_refused(fork, link):
+    fork.bench.bundle("new", {"c1": []} | HELD)
+    (fork.bench.root / link).symlink_to("../benchmark/truth")
+    result = fork.check()
+    assert result.code == 1
+    assert f"::error file={link}::symbolic links are not allowed" in result.out
+
+
+def test_a_patch_cannot_leave_its_bundle(fork):
+    fork.bench.bundle("new", [{"case": "c1", "patch": "../old/results.jsonl"}], track="repair")
+    assert "patch: the path leaves its folder" in fork.check().out
+
+
+def test_submitted_text_is_neither_a_command_nor_markup(fork):
+    nasty = "x\n::add-mask::a%0A ##[error]<b>|[l](https://a.example)"
+    fork.bench.bundle("new", {"c1": []} | HELD, tool=nasty)
+    fork.check().ok()
+    fork.bench.bundle("new", [{"case": f"{number}{nasty}"} for number in range(12)])
+    write(fork.bench.root / f"a,line=9::{nasty.partition('(')[0]}", "")
+    lines = fork.check().out.splitlines()
+    commands = [line for line in lines if line.lstrip().startswith("::")]
+    assert all(
+        line.startswith(("::error file=", "::warning file=")) and "%0A" not in line for line in commands
+    )
+    assert sum(line.startswith("::error") for line in commands) == 10
+    assert commands[0].startswith("::error file=a%2Cline=9%3A%3Ax")
+    assert not any("##[" in line for line in lines)
+    summary = fork.summary.read_text()
+    assert "add-mask" in summary
+    assert not any(markup in summary for markup in ("<b>", "[l]", ">|"))
