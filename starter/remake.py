@@ -52,6 +52,7 @@ def remake(entry: str, root: Path) -> None:
         "url": run["url"],
         "organization": "Needleboard starter",
         "track": run["track"],
+        "cost-usd": 0,
         "notes": f"{run['settings']} It reads only {language}, so it does nothing on the other cases. "
         "Run for this demonstration by the authors of the cases; the tool's makers took no part.",
     }

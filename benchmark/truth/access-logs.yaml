@@ -1,19 +1,29 @@
 bugs:
 - id: b1
-  description: '`REQUEST.search` returns None for a line that is not a request, and calling `.group` on it raises
-    AttributeError instead of skipping the line.'
+  description: '`REQUEST.search` returns None for a line that is not a request, and calling `.group` on
+    it raises AttributeError instead of skipping the line.'
   locations:
   - file: pipeline/access_log.py
     line: 15
     end_line: 16
   category: null-or-type
   severity: medium
-  fix: "diff --git a/pipeline/access_log.py b/pipeline/access_log.py\n--- a/pipeline/access_log.py\n+++ b/pipeline/access_log.py\n@@
-    -13,7 +13,8 @@\n         if not line.strip():\n             continue\n         request = REQUEST.search(line)\n-
-    \       counts[int(request.group(\"status\"))] += 1\n+        if request:\n+            counts[int(request.group(\"status\"))]
-    += 1\n     return counts\n \n \n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: easy
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/pipeline/access_log.py b/pipeline/access_log.py
+    --- a/pipeline/access_log.py
+    +++ b/pipeline/access_log.py
+    @@ -13,7 +13,8 @@
+             if not line.strip():
+                 continue
+             request = REQUEST.search(line)
+    -        counts[int(request.group("status"))] += 1
+    +        if request:
+    +            counts[int(request.group("status"))] += 1
+         return counts
+     
+     
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

@@ -1,13 +1,15 @@
 bugs:
 - id: b1
-  description: A call that times out is never removed from `pending`, so the map grows with every request that the
-    backend does not answer.
+  description: A call that times out is never removed from `pending`, so the map grows with every request
+    that the backend does not answer.
   locations:
   - file: src/calls.js
     line: 14
     end_line: 15
   category: resource-leak
   severity: medium
+  difficulty: medium
+  origin: Written and model-labelled for this demonstration.
   fix: |
     diff --git a/src/calls.js b/src/calls.js
     --- a/src/calls.js
@@ -24,8 +26,6 @@ bugs:
            this.pending.set(id, { resolve, timer });
            this.channel.send({ id, method, params });
          });
-  origin: Written and model-labelled for this demonstration.
-  difficulty: medium
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

@@ -1,26 +1,37 @@
 bugs:
 - id: b1
-  description: '`except KeyError or ValueError` catches only `KeyError`, so one malformed date or amount aborts
-    the whole import.'
+  description: '`except KeyError or ValueError` catches only `KeyError`, so one malformed date or amount
+    aborts the whole import.'
   locations:
   - file: ledger/bank_import.py
     line: 19
   category: error-handling
   severity: medium
-  fix: "diff --git a/ledger/bank_import.py b/ledger/bank_import.py\n--- a/ledger/bank_import.py\n+++ b/ledger/bank_import.py\n@@
-    -16,7 +16,7 @@\n             continue\n         try:\n             postings.append(parse_row(row))\n-        except
-    KeyError or ValueError:\n+        except (KeyError, ValueError):\n             rejected.append(line)\n     return
-    postings, rejected\n \n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: easy
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/ledger/bank_import.py b/ledger/bank_import.py
+    --- a/ledger/bank_import.py
+    +++ b/ledger/bank_import.py
+    @@ -16,7 +16,7 @@
+                 continue
+             try:
+                 postings.append(parse_row(row))
+    -        except KeyError or ValueError:
+    +        except (KeyError, ValueError):
+                 rejected.append(line)
+         return postings, rejected
+     
 - id: b2
-  description: Rows are numbered from 1 although the header is line 1, so each rejected row is reported one line
-    too early.
+  description: Rows are numbered from 1 although the header is line 1, so each rejected row is reported
+    one line too early.
   locations:
   - file: ledger/bank_import.py
     line: 14
   category: off-by-one
   severity: low
+  difficulty: medium
+  origin: Written and model-labelled for this demonstration.
   fix: |
     diff --git a/ledger/bank_import.py b/ledger/bank_import.py
     --- a/ledger/bank_import.py
@@ -34,8 +45,6 @@ bugs:
              if not any(row.values()):
                  continue
              try:
-  origin: Written and model-labelled for this demonstration.
-  difficulty: medium
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

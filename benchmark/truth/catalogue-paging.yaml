@@ -1,12 +1,14 @@
 bugs:
 - id: b1
-  description: The page count is one too high when the number of items is a multiple of the page size, so the listing
-    links to an empty last page.
+  description: The page count is one too high when the number of items is a multiple of the page size,
+    so the listing links to an empty last page.
   locations:
   - file: shop/paging.py
     line: 20
   category: off-by-one
   severity: low
+  difficulty: easy
+  origin: Written and model-labelled for this demonstration.
   fix: |
     diff --git a/shop/paging.py b/shop/paging.py
     --- a/shop/paging.py
@@ -20,8 +22,6 @@ bugs:
          number = min(max(number, 1), pages)
          start = (number - 1) * size
          return Page(items[start : start + size], number, pages)
-  origin: Written and model-labelled for this demonstration.
-  difficulty: easy
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

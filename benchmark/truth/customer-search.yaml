@@ -1,13 +1,15 @@
 bugs:
 - id: b1
-  description: '`search` formats the caller''s `name` into the SQL text, so a name with a quote in it can rewrite
-    the query and read other shops'' customers.'
+  description: '`search` formats the caller''s `name` into the SQL text, so a name with a quote in it
+    can rewrite the query and read other shops'' customers.'
   locations:
   - file: shop/customers.py
     line: 20
     end_line: 21
   category: security
   severity: high
+  difficulty: easy
+  origin: Written and model-labelled for this demonstration.
   fix: |
     diff --git a/shop/customers.py b/shop/customers.py
     --- a/shop/customers.py
@@ -20,8 +22,6 @@ bugs:
     -    return db.execute(query, (shop_id,)).fetchall()
     +    query = "SELECT id, name FROM customers WHERE shop_id = ? AND name = ?"
     +    return db.execute(query, (shop_id, name)).fetchall()
-  origin: Written and model-labelled for this demonstration.
-  difficulty: easy
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

@@ -1,18 +1,27 @@
 bugs:
 - id: b1
-  description: The provider's promise is returned from the `try` without `await`, so a rejection skips the `catch`
-    and the stored rate is never used.
+  description: The provider's promise is returned from the `try` without `await`, so a rejection skips
+    the `catch` and the stored rate is never used.
   locations:
   - file: src/rates.js
     line: 13
   category: error-handling
   severity: medium
-  fix: "diff --git a/src/rates.js b/src/rates.js\n--- a/src/rates.js\n+++ b/src/rates.js\n@@ -10,7 +10,7 @@\n \n
-    \  async rate(currency) {\n     try {\n-      return this.provider.fetchRate(currency);\n+      return await
-    this.provider.fetchRate(currency);\n     } catch (error) {\n       this.log.warn('using the stored rate', {
-    currency, error });\n       return this.stored.get(currency);\n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: medium
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/src/rates.js b/src/rates.js
+    --- a/src/rates.js
+    +++ b/src/rates.js
+    @@ -10,7 +10,7 @@
+     
+       async rate(currency) {
+         try {
+    -      return this.provider.fetchRate(currency);
+    +      return await this.provider.fetchRate(currency);
+         } catch (error) {
+           this.log.warn('using the stored rate', { currency, error });
+           return this.stored.get(currency);
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

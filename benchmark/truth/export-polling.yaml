@@ -1,18 +1,27 @@
 bugs:
 - id: b1
-  description: The polling loop waits with the blocking `time.sleep` inside a coroutine, which stalls the event
-    loop and every other task for each interval.
+  description: The polling loop waits with the blocking `time.sleep` inside a coroutine, which stalls
+    the event loop and every other task for each interval.
   locations:
   - file: pipeline/exports.py
     line: 19
   category: concurrency
   severity: medium
-  fix: "diff --git a/pipeline/exports.py b/pipeline/exports.py\n--- a/pipeline/exports.py\n+++ b/pipeline/exports.py\n@@
-    -16,7 +16,7 @@\n             return job[\"url\"]\n         if job[\"state\"] == \"failed\":\n             raise
-    ExportFailed(job_id)\n-        time.sleep(interval)\n+        await asyncio.sleep(interval)\n     raise TimeoutError(job_id)\n
-    \n \n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: easy
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/pipeline/exports.py b/pipeline/exports.py
+    --- a/pipeline/exports.py
+    +++ b/pipeline/exports.py
+    @@ -16,7 +16,7 @@
+                 return job["url"]
+             if job["state"] == "failed":
+                 raise ExportFailed(job_id)
+    -        time.sleep(interval)
+    +        await asyncio.sleep(interval)
+         raise TimeoutError(job_id)
+     
+     
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

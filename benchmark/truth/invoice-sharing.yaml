@@ -1,33 +1,54 @@
 bugs:
 - id: b1
-  description: '`share` does not check that the invoice belongs to the user''s tenant, so any user can make a public
-    link to anyone''s invoice.'
+  description: '`share` does not check that the invoice belongs to the user''s tenant, so any user can
+    make a public link to anyone''s invoice.'
   locations:
   - file: ledger/invoices.py
     line: 17
   category: security
   severity: high
-  fix: "diff --git a/ledger/invoices.py b/ledger/invoices.py\n--- a/ledger/invoices.py\n+++ b/ledger/invoices.py\n@@
-    -14,7 +14,7 @@\n         return invoice\n \n     def share(self, user: dict, invoice_id: int) -> str:\n-        invoice
-    = self._rows[invoice_id]\n+        invoice = self.show(user, invoice_id)\n         invoice[\"token\"] = new_token()\n
-    \        invoice[\"shared_by\"] = user[\"id\"]\n         return f\"/shared/{invoice['token']}\"\n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: medium
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/ledger/invoices.py b/ledger/invoices.py
+    --- a/ledger/invoices.py
+    +++ b/ledger/invoices.py
+    @@ -14,7 +14,7 @@
+             return invoice
+     
+         def share(self, user: dict, invoice_id: int) -> str:
+    -        invoice = self._rows[invoice_id]
+    +        invoice = self.show(user, invoice_id)
+             invoice["token"] = new_token()
+             invoice["shared_by"] = user["id"]
+             return f"/shared/{invoice['token']}"
 - id: b2
-  description: Link tokens come from the `random` module, whose output can be predicted from earlier tokens, so
-    shared invoices can be guessed.
+  description: Link tokens come from the `random` module, whose output can be predicted from earlier tokens,
+    so shared invoices can be guessed.
   locations:
   - file: ledger/links.py
     line: 10
   category: security
   severity: medium
-  fix: "diff --git a/ledger/links.py b/ledger/links.py\n--- a/ledger/links.py\n+++ b/ledger/links.py\n@@ -1,10 +1,10
-    @@\n \"\"\"Tokens for links that open an invoice without signing in.\"\"\"\n \n-import random\n+import secrets\n
-    import string\n \n ALPHABET = string.ascii_letters + string.digits\n \n \n def new_token(length: int = 24) ->
-    str:\n-    return \"\".join(random.choice(ALPHABET) for _ in range(length))\n+    return \"\".join(secrets.choice(ALPHABET)
-    for _ in range(length))\n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: easy
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/ledger/links.py b/ledger/links.py
+    --- a/ledger/links.py
+    +++ b/ledger/links.py
+    @@ -1,10 +1,10 @@
+     """Tokens for links that open an invoice without signing in."""
+     
+    -import random
+    +import secrets
+     import string
+     
+     ALPHABET = string.ascii_letters + string.digits
+     
+     
+     def new_token(length: int = 24) -> str:
+    -    return "".join(random.choice(ALPHABET) for _ in range(length))
+    +    return "".join(secrets.choice(ALPHABET) for _ in range(length))
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

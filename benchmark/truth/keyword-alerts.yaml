@@ -1,17 +1,27 @@
 bugs:
 - id: b1
-  description: A member's keyword is compiled as a regular expression, so one member can make every message in the
-    room throw or hang the server.
+  description: A member's keyword is compiled as a regular expression, so one member can make every message
+    in the room throw or hang the server.
   locations:
   - file: src/keywords.js
     line: 12
   category: security
   severity: medium
-  fix: "diff --git a/src/keywords.js b/src/keywords.js\n--- a/src/keywords.js\n+++ b/src/keywords.js\n@@ -9,7 +9,7
-    @@\n }\n \n function mentions(text, keyword) {\n-  return new RegExp(keyword, 'i').test(text);\n+  return text.toLowerCase().includes(keyword.toLowerCase());\n
-    }\n \n function membersToAlert(members, message) {\n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: medium
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/src/keywords.js b/src/keywords.js
+    --- a/src/keywords.js
+    +++ b/src/keywords.js
+    @@ -9,7 +9,7 @@
+     }
+     
+     function mentions(text, keyword) {
+    -  return new RegExp(keyword, 'i').test(text);
+    +  return text.toLowerCase().includes(keyword.toLowerCase());
+     }
+     
+     function membersToAlert(members, message) {
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

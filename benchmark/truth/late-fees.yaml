@@ -1,12 +1,14 @@
 bugs:
 - id: b1
-  description: A Decimal amount is multiplied by the float 0.015, which raises TypeError for every invoice more
-    than 30 days overdue.
+  description: A Decimal amount is multiplied by the float 0.015, which raises TypeError for every invoice
+    more than 30 days overdue.
   locations:
   - file: ledger/fees.py
     line: 21
   category: null-or-type
   severity: medium
+  difficulty: easy
+  origin: Written and model-labelled for this demonstration.
   fix: |
     diff --git a/ledger/fees.py b/ledger/fees.py
     --- a/ledger/fees.py
@@ -18,8 +20,6 @@ bugs:
     -        fee += amount * 0.015
     +        fee += amount * Decimal("0.015")
          return fee.quantize(CENT, ROUND_HALF_UP)
-  origin: Written and model-labelled for this demonstration.
-  difficulty: easy
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

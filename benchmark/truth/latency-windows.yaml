@@ -1,18 +1,27 @@
 bugs:
 - id: b1
-  description: '`moving_average` stops one window early, so the newest sample is never counted and the alert always
-    lags by one.'
+  description: '`moving_average` stops one window early, so the newest sample is never counted and the
+    alert always lags by one.'
   locations:
   - file: pipeline/latency.py
     line: 11
   category: off-by-one
   severity: medium
-  fix: "diff --git a/pipeline/latency.py b/pipeline/latency.py\n--- a/pipeline/latency.py\n+++ b/pipeline/latency.py\n@@
-    -8,7 +8,7 @@\n     if window < 1:\n         raise ValueError(\"window must be at least 1\")\n     averages =
-    []\n-    for start in range(len(samples) - window):\n+    for start in range(len(samples) - window + 1):\n         averages.append(fmean(samples[start
-    : start + window]))\n     return averages\n \n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: medium
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/pipeline/latency.py b/pipeline/latency.py
+    --- a/pipeline/latency.py
+    +++ b/pipeline/latency.py
+    @@ -8,7 +8,7 @@
+         if window < 1:
+             raise ValueError("window must be at least 1")
+         averages = []
+    -    for start in range(len(samples) - window):
+    +    for start in range(len(samples) - window + 1):
+             averages.append(fmean(samples[start : start + window]))
+         return averages
+     
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

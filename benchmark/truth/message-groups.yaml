@@ -1,12 +1,14 @@
 bugs:
 - id: b1
-  description: The loop stops at `length - 1`, so the newest message is left out of every conversation of two or
-    more messages.
+  description: The loop stops at `length - 1`, so the newest message is left out of every conversation
+    of two or more messages.
   locations:
   - file: src/grouping.js
     line: 13
   category: off-by-one
   severity: medium
+  difficulty: easy
+  origin: Written and model-labelled for this demonstration.
   fix: |
     diff --git a/src/grouping.js b/src/grouping.js
     --- a/src/grouping.js
@@ -20,8 +22,6 @@ bugs:
          if (continues(messages[index - 1], messages[index])) {
            groups[groups.length - 1].push(messages[index]);
          } else {
-  origin: Written and model-labelled for this demonstration.
-  difficulty: easy
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

@@ -1,13 +1,15 @@
 bugs:
 - id: b1
-  description: Any exception from the payment gateway is swallowed, and the order is then marked paid although the
-    card was never charged.
+  description: Any exception from the payment gateway is swallowed, and the order is then marked paid
+    although the card was never charged.
   locations:
   - file: shop/checkout.py
     line: 15
     end_line: 18
   category: error-handling
   severity: high
+  difficulty: easy
+  origin: Written and model-labelled for this demonstration.
   fix: |
     diff --git a/shop/checkout.py b/shop/checkout.py
     --- a/shop/checkout.py
@@ -24,8 +26,6 @@ bugs:
          order["state"] = "paid"
          try:
              mailer.confirm(order)
-  origin: Written and model-labelled for this demonstration.
-  difficulty: easy
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

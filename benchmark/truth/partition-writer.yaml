@@ -1,12 +1,14 @@
 bugs:
 - id: b1
-  description: When the day changes, the previous day's file is replaced without being closed, so its descriptor
-    and unwritten data are left to the garbage collector.
+  description: When the day changes, the previous day's file is replaced without being closed, so its
+    descriptor and unwritten data are left to the garbage collector.
   locations:
   - file: pipeline/partitions.py
     line: 16
   category: resource-leak
   severity: low
+  difficulty: medium
+  origin: Written and model-labelled for this demonstration.
   fix: |
     diff --git a/pipeline/partitions.py b/pipeline/partitions.py
     --- a/pipeline/partitions.py
@@ -19,8 +21,6 @@ bugs:
                  self._file = open(self._folder / f"{day}.jsonl", "a", encoding="utf-8")
                  self._day = day
              self._file.write(json.dumps(record) + "\n")
-  origin: Written and model-labelled for this demonstration.
-  difficulty: medium
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

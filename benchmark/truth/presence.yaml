@@ -1,19 +1,30 @@
 bugs:
 - id: b1
-  description: The ping interval is never cleared when a socket closes, so each past connection keeps a timer running
-    and its socket in memory.
+  description: The ping interval is never cleared when a socket closes, so each past connection keeps
+    a timer running and its socket in memory.
   locations:
   - file: src/presence.js
     line: 13
     end_line: 15
   category: resource-leak
   severity: medium
-  fix: "diff --git a/src/presence.js b/src/presence.js\n--- a/src/presence.js\n+++ b/src/presence.js\n@@ -10,8 +10,9
-    @@\n \n   join(socket) {\n     this.online.add(socket);\n-    this.timers.setInterval(() => socket.ping(), PING_MS);\n+
-    \   const pings = this.timers.setInterval(() => socket.ping(), PING_MS);\n     socket.once('close', () => {\n+
-    \     this.timers.clearInterval(pings);\n       this.online.delete(socket);\n     });\n   }\n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: easy
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/src/presence.js b/src/presence.js
+    --- a/src/presence.js
+    +++ b/src/presence.js
+    @@ -10,8 +10,9 @@
+     
+       join(socket) {
+         this.online.add(socket);
+    -    this.timers.setInterval(() => socket.ping(), PING_MS);
+    +    const pings = this.timers.setInterval(() => socket.ping(), PING_MS);
+         socket.once('close', () => {
+    +      this.timers.clearInterval(pings);
+           this.online.delete(socket);
+         });
+       }
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

@@ -1,31 +1,50 @@
 bugs:
 - id: b1
-  description: '`sort()` without a comparator orders the timings as strings, so 1000 comes before 20 and the percentiles
-    are wrong.'
+  description: '`sort()` without a comparator orders the timings as strings, so 1000 comes before 20 and
+    the percentiles are wrong.'
   locations:
   - file: src/timings.js
     line: 14
   category: null-or-type
   severity: medium
-  fix: "diff --git a/src/timings.js b/src/timings.js\n--- a/src/timings.js\n+++ b/src/timings.js\n@@ -11,7 +11,7
-    @@\n  */\n function percentile(timings, share) {\n   if (timings.length === 0) return null;\n-  const sorted
-    = [...timings].sort();\n+  const sorted = [...timings].sort((a, b) => a - b);\n   return sorted[Math.max(Math.ceil(share
-    * sorted.length) - 1, 0)];\n }\n \n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: medium
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/src/timings.js b/src/timings.js
+    --- a/src/timings.js
+    +++ b/src/timings.js
+    @@ -11,7 +11,7 @@
+      */
+     function percentile(timings, share) {
+       if (timings.length === 0) return null;
+    -  const sorted = [...timings].sort();
+    +  const sorted = [...timings].sort((a, b) => a - b);
+       return sorted[Math.max(Math.ceil(share * sorted.length) - 1, 0)];
+     }
+     
 - id: b2
-  description: '`ms !== NaN` is always true, so cancelled requests stay in the timings as NaN and are counted.'
+  description: '`ms !== NaN` is always true, so cancelled requests stay in the timings as NaN and are
+    counted.'
   locations:
   - file: src/timings.js
     line: 5
   category: null-or-type
   severity: low
-  fix: "diff --git a/src/timings.js b/src/timings.js\n--- a/src/timings.js\n+++ b/src/timings.js\n@@ -2,7 +2,7 @@\n
-    \n /** @param {string[]} fields */\n function readTimings(fields) {\n-  return fields.map((field) => Number.parseFloat(field)).filter((ms)
-    => ms !== NaN);\n+  return fields.map((field) => Number.parseFloat(field)).filter((ms) => !Number.isNaN(ms));\n
-    }\n \n /**\n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: easy
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/src/timings.js b/src/timings.js
+    --- a/src/timings.js
+    +++ b/src/timings.js
+    @@ -2,7 +2,7 @@
+     
+     /** @param {string[]} fields */
+     function readTimings(fields) {
+    -  return fields.map((field) => Number.parseFloat(field)).filter((ms) => ms !== NaN);
+    +  return fields.map((field) => Number.parseFloat(field)).filter((ms) => !Number.isNaN(ms));
+     }
+     
+     /**
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

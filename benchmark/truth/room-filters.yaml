@@ -1,12 +1,14 @@
 bugs:
 - id: b1
-  description: The numeric `room.floor` is strictly compared with the query's string, so filtering by floor never
-    finds a room.
+  description: The numeric `room.floor` is strictly compared with the query's string, so filtering by
+    floor never finds a room.
   locations:
   - file: src/filters.js
     line: 15
   category: null-or-type
   severity: medium
+  difficulty: easy
+  origin: Written and model-labelled for this demonstration.
   fix: |
     diff --git a/src/filters.js b/src/filters.js
     --- a/src/filters.js
@@ -20,8 +22,6 @@ bugs:
          .filter((room) => room.view || !needsView)
          .map((room) => room.name);
      }
-  origin: Written and model-labelled for this demonstration.
-  difficulty: easy
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

@@ -1,20 +1,32 @@
 bugs:
 - id: b1
-  description: '`forEach` does not wait for its async callback, so `invite` reports a count of 0 before any mail
-    is sent, and a failed send is an unhandled rejection.'
+  description: '`forEach` does not wait for its async callback, so `invite` reports a count of 0 before
+    any mail is sent, and a failed send is an unhandled rejection.'
   locations:
   - file: src/invitations.js
     line: 16
     end_line: 19
   category: concurrency
   severity: medium
-  fix: "diff --git a/src/invitations.js b/src/invitations.js\n--- a/src/invitations.js\n+++ b/src/invitations.js\n@@
-    -13,10 +13,10 @@\n     throw new RangeError(`at most ${MAX_INVITES} invitations at a time`);\n   }\n   const
-    sent = [];\n-  wanted.forEach(async (address) => {\n+  for (const address of wanted) {\n     await mailer.send(address,
-    `Join ${room.name}`);\n     sent.push(address);\n-  });\n+  }\n   return { room: room.name, count: sent.length,
-    sent };\n }\n \n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: easy
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/src/invitations.js b/src/invitations.js
+    --- a/src/invitations.js
+    +++ b/src/invitations.js
+    @@ -13,10 +13,10 @@
+         throw new RangeError(`at most ${MAX_INVITES} invitations at a time`);
+       }
+       const sent = [];
+    -  wanted.forEach(async (address) => {
+    +  for (const address of wanted) {
+         await mailer.send(address, `Join ${room.name}`);
+         sent.push(address);
+    -  });
+    +  }
+       return { room: room.name, count: sent.length, sent };
+     }
+     
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

@@ -1,20 +1,34 @@
 bugs:
 - id: b1
-  description: The unbounded cache on the method `quote_cents` keeps every `Quoter` and its request alive, so memory
-    grows with each request.
+  description: The unbounded cache on the method `quote_cents` keeps every `Quoter` and its request alive,
+    so memory grows with each request.
   locations:
   - file: shop/shipping.py
     line: 15
     end_line: 16
   category: resource-leak
   severity: medium
-  fix: "diff --git a/shop/shipping.py b/shop/shipping.py\n--- a/shop/shipping.py\n+++ b/shop/shipping.py\n@@ -1,6
-    +1,5 @@\n \"\"\"Shipping quotes. One `Quoter` is made for each request.\"\"\"\n \n-import functools\n import
-    math\n \n \n@@ -12,7 +11,6 @@\n     def kilograms(self) -> int:\n         return math.ceil(sum(item[\"grams\"]
-    for item in self._request[\"items\"]) / 1000)\n \n-    @functools.cache\n     def quote_cents(self, carrier:
-    str) -> int:\n         return self._rates[carrier] * self.kilograms()\n \n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: medium
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/shop/shipping.py b/shop/shipping.py
+    --- a/shop/shipping.py
+    +++ b/shop/shipping.py
+    @@ -1,6 +1,5 @@
+     """Shipping quotes. One `Quoter` is made for each request."""
+     
+    -import functools
+     import math
+     
+     
+    @@ -12,7 +11,6 @@
+         def kilograms(self) -> int:
+             return math.ceil(sum(item["grams"] for item in self._request["items"]) / 1000)
+     
+    -    @functools.cache
+         def quote_cents(self, carrier: str) -> int:
+             return self._rates[carrier] * self.kilograms()
+     
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

@@ -1,18 +1,27 @@
 bugs:
 - id: b1
-  description: '`Date.UTC` counts months from 0 but is given the calendar month, so every stay starts a month late
-    and stays across a month''s end have the wrong length.'
+  description: '`Date.UTC` counts months from 0 but is given the calendar month, so every stay starts
+    a month late and stays across a month''s end have the wrong length.'
   locations:
   - file: src/stay.js
     line: 10
   category: off-by-one
   severity: high
-  fix: "diff --git a/src/stay.js b/src/stay.js\n--- a/src/stay.js\n+++ b/src/stay.js\n@@ -7,7 +7,7 @@\n   const
-    parts = /^(\\d{4})-(\\d\\d)-(\\d\\d)$/.exec(text);\n   if (!parts) throw new RangeError(`not a date: ${text}`);\n
-    \  const [year, month, day] = parts.slice(1).map(Number);\n-  return new Date(Date.UTC(year, month, day));\n+
-    \ return new Date(Date.UTC(year, month - 1, day));\n }\n \n function describeStay(arrival, departure) {\n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: easy
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/src/stay.js b/src/stay.js
+    --- a/src/stay.js
+    +++ b/src/stay.js
+    @@ -7,7 +7,7 @@
+       const parts = /^(\d{4})-(\d\d)-(\d\d)$/.exec(text);
+       if (!parts) throw new RangeError(`not a date: ${text}`);
+       const [year, month, day] = parts.slice(1).map(Number);
+    -  return new Date(Date.UTC(year, month, day));
+    +  return new Date(Date.UTC(year, month - 1, day));
+     }
+     
+     function describeStay(arrival, departure) {
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

@@ -1,21 +1,33 @@
 bugs:
 - id: b1
-  description: '`reserve` reads and checks the stock before it takes the lock, so two overlapping orders both see
-    the same count and the last unit is sold twice.'
+  description: '`reserve` reads and checks the stock before it takes the lock, so two overlapping orders
+    both see the same count and the last unit is sold twice.'
   locations:
   - file: shop/stock.py
     line: 18
     end_line: 22
   category: concurrency
   severity: high
-  fix: "diff --git a/shop/stock.py b/shop/stock.py\n--- a/shop/stock.py\n+++ b/shop/stock.py\n@@ -15,10 +15,10 @@\n
-    \    async def reserve(self, sku: str, quantity: int) -> int:\n         if quantity <= 0:\n             raise
-    ValueError(\"quantity must be positive\")\n-        left = await self._store.get(sku)\n-        if left < quantity:\n-
-    \           raise OutOfStock(sku)\n         async with self._lock:\n+            left = await self._store.get(sku)\n+
-    \           if left < quantity:\n+                raise OutOfStock(sku)\n             await self._store.set(sku,
-    left - quantity)\n         return left - quantity\n \n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: medium
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/shop/stock.py b/shop/stock.py
+    --- a/shop/stock.py
+    +++ b/shop/stock.py
+    @@ -15,10 +15,10 @@
+         async def reserve(self, sku: str, quantity: int) -> int:
+             if quantity <= 0:
+                 raise ValueError("quantity must be positive")
+    -        left = await self._store.get(sku)
+    -        if left < quantity:
+    -            raise OutOfStock(sku)
+             async with self._lock:
+    +            left = await self._store.get(sku)
+    +            if left < quantity:
+    +                raise OutOfStock(sku)
+                 await self._store.set(sku, left - quantity)
+             return left - quantity
+     
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

@@ -1,13 +1,15 @@
 bugs:
 - id: b1
-  description: The `ETIMEDOUT` case has no `break` and falls through, so upstream timeouts are reported as 502 instead
-    of 504.
+  description: The `ETIMEDOUT` case has no `break` and falls through, so upstream timeouts are reported
+    as 502 instead of 504.
   locations:
   - file: src/replies.js
     line: 7
     end_line: 9
   category: error-handling
   severity: low
+  difficulty: easy
+  origin: Written and model-labelled for this demonstration.
   fix: |
     diff --git a/src/replies.js b/src/replies.js
     --- a/src/replies.js
@@ -20,8 +22,6 @@ bugs:
          case 'ECONNREFUSED':
          case 'ECONNRESET':
            reply.status = 502;
-  origin: Written and model-labelled for this demonstration.
-  difficulty: easy
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

@@ -8,14 +8,28 @@ bugs:
     end_line: 11
   category: concurrency
   severity: high
-  fix: "diff --git a/src/tokens.js b/src/tokens.js\n--- a/src/tokens.js\n+++ b/src/tokens.js\n@@ -5,10 +5,14 @@\n
-    /** The provider accepts each refresh token once. */\n function createTokenSource(provider, initial, now = Date.now)
-    {\n   let session = initial;\n+  let refreshing = null;\n \n   async function accessToken() {\n     if (session.expiresAt
-    - MARGIN_MS <= now()) {\n-      session = await provider.refresh(session.refreshToken);\n+      refreshing ??=
-    provider.refresh(session.refreshToken).finally(() => {\n+        refreshing = null;\n+      });\n+      session
-    = await refreshing;\n     }\n     return session.accessToken;\n   }\n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: hard
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/src/tokens.js b/src/tokens.js
+    --- a/src/tokens.js
+    +++ b/src/tokens.js
+    @@ -5,10 +5,14 @@
+     /** The provider accepts each refresh token once. */
+     function createTokenSource(provider, initial, now = Date.now) {
+       let session = initial;
+    +  let refreshing = null;
+     
+       async function accessToken() {
+         if (session.expiresAt - MARGIN_MS <= now()) {
+    -      session = await provider.refresh(session.refreshToken);
+    +      refreshing ??= provider.refresh(session.refreshToken).finally(() => {
+    +        refreshing = null;
+    +      });
+    +      session = await refreshing;
+         }
+         return session.accessToken;
+       }
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

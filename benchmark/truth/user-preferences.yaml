@@ -1,20 +1,29 @@
 bugs:
 - id: b1
-  description: '`merge` follows a `__proto__` key in the request body, so a user can set properties on `Object.prototype`
-    for the whole process.'
+  description: '`merge` follows a `__proto__` key in the request body, so a user can set properties on
+    `Object.prototype` for the whole process.'
   locations:
   - file: src/preferences.js
     line: 8
     end_line: 10
   category: security
   severity: high
-  fix: "diff --git a/src/preferences.js b/src/preferences.js\n--- a/src/preferences.js\n+++ b/src/preferences.js\n@@
-    -6,7 +6,8 @@\n \n function merge(target, changes) {\n   for (const key of Object.keys(changes)) {\n-    if (isObject(changes[key])
-    && isObject(target[key])) {\n+    if (key === '__proto__') continue;\n+    if (isObject(changes[key]) && Object.hasOwn(target,
-    key) && isObject(target[key])) {\n       merge(target[key], changes[key]);\n     } else {\n       target[key]
-    = changes[key];\n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: medium
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/src/preferences.js b/src/preferences.js
+    --- a/src/preferences.js
+    +++ b/src/preferences.js
+    @@ -6,7 +6,8 @@
+     
+     function merge(target, changes) {
+       for (const key of Object.keys(changes)) {
+    -    if (isObject(changes[key]) && isObject(target[key])) {
+    +    if (key === '__proto__') continue;
+    +    if (isObject(changes[key]) && Object.hasOwn(target, key) && isObject(target[key])) {
+           merge(target[key], changes[key]);
+         } else {
+           target[key] = changes[key];
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

@@ -1,21 +1,35 @@
 bugs:
 - id: b1
-  description: The file handle is closed only on success, so each upload that is not an image leaves a descriptor
-    open.
+  description: The file handle is closed only on success, so each upload that is not an image leaves a
+    descriptor open.
   locations:
   - file: src/image-type.js
     line: 14
     end_line: 17
   category: resource-leak
   severity: low
-  fix: "diff --git a/src/image-type.js b/src/image-type.js\n--- a/src/image-type.js\n+++ b/src/image-type.js\n@@
-    -11,10 +11,13 @@\n async function imageType(path, files = fs) {\n   const handle = await files.open(path, 'r');\n
-    \  const head = Buffer.alloc(4);\n-  await handle.read(head, 0, head.length, 0);\n+  try {\n+    await handle.read(head,
-    0, head.length, 0);\n+  } finally {\n+    await handle.close();\n+  }\n   const known = SIGNATURES.find(({ start
-    }) => head.subarray(0, start.length).equals(start));\n   if (!known) throw new TypeError('not an image');\n-
-    \ await handle.close();\n   return known.type;\n }\n \n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: medium
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/src/image-type.js b/src/image-type.js
+    --- a/src/image-type.js
+    +++ b/src/image-type.js
+    @@ -11,10 +11,13 @@
+     async function imageType(path, files = fs) {
+       const handle = await files.open(path, 'r');
+       const head = Buffer.alloc(4);
+    -  await handle.read(head, 0, head.length, 0);
+    +  try {
+    +    await handle.read(head, 0, head.length, 0);
+    +  } finally {
+    +    await handle.close();
+    +  }
+       const known = SIGNATURES.find(({ start }) => head.subarray(0, start.length).equals(start));
+       if (!known) throw new TypeError('not an image');
+    -  await handle.close();
+       return known.type;
+     }
+     
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

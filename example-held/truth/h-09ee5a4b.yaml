@@ -1,17 +1,27 @@
 bugs:
 - id: b1
-  description: '`or` treats a tax rate of zero like None, so zero-rated lines are charged the standard rate.'
+  description: '`or` treats a tax rate of zero like None, so zero-rated lines are charged the standard
+    rate.'
   locations:
   - file: ledger/tax.py
     line: 15
   category: null-or-type
   severity: high
-  fix: "diff --git a/ledger/tax.py b/ledger/tax.py\n--- a/ledger/tax.py\n+++ b/ledger/tax.py\n@@ -12,7 +12,7 @@\n
-    \n \n def tax_cents(line: Line, standard_percent: Decimal) -> int:\n-    percent = line.tax_percent or standard_percent\n+
-    \   percent = standard_percent if line.tax_percent is None else line.tax_percent\n     return int((line.net_cents
-    * percent / 100).to_integral_value(ROUND_HALF_UP))\n \n \n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: hard
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/ledger/tax.py b/ledger/tax.py
+    --- a/ledger/tax.py
+    +++ b/ledger/tax.py
+    @@ -12,7 +12,7 @@
+     
+     
+     def tax_cents(line: Line, standard_percent: Decimal) -> int:
+    -    percent = line.tax_percent or standard_percent
+    +    percent = standard_percent if line.tax_percent is None else line.tax_percent
+         return int((line.net_cents * percent / 100).to_integral_value(ROUND_HALF_UP))
+     
+     
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

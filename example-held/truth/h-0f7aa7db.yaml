@@ -1,11 +1,14 @@
 bugs:
 - id: b1
-  description: '`range(1, attempts)` makes one attempt fewer than asked, and none at all when `attempts` is 1.'
+  description: '`range(1, attempts)` makes one attempt fewer than asked, and none at all when `attempts`
+    is 1.'
   locations:
   - file: pipeline/retry.py
     line: 17
   category: off-by-one
   severity: medium
+  difficulty: easy
+  origin: Written and model-labelled for this demonstration.
   fix: |
     diff --git a/pipeline/retry.py b/pipeline/retry.py
     --- a/pipeline/retry.py
@@ -19,8 +22,6 @@ bugs:
              try:
                  return call()
              except ConnectionError as error:
-  origin: Written and model-labelled for this demonstration.
-  difficulty: easy
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

@@ -1,12 +1,14 @@
 bugs:
 - id: b1
-  description: The catch block reads the undefined name `err`, so a failed payment throws a ReferenceError and the
-    seat is never released.
+  description: The catch block reads the undefined name `err`, so a failed payment throws a ReferenceError
+    and the seat is never released.
   locations:
   - file: src/purchase.js
     line: 9
   category: error-handling
   severity: medium
+  difficulty: easy
+  origin: Written and model-labelled for this demonstration.
   fix: |
     diff --git a/src/purchase.js b/src/purchase.js
     --- a/src/purchase.js
@@ -20,8 +22,6 @@ bugs:
          await seats.release(hold);
          return { ok: false };
        }
-  origin: Written and model-labelled for this demonstration.
-  difficulty: easy
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

@@ -1,18 +1,27 @@
 bugs:
 - id: b1
-  description: The `return` in the `finally` block discards the re-raised exception, so a batch that was rolled
-    back is reported as loaded.
+  description: The `return` in the `finally` block discards the re-raised exception, so a batch that was
+    rolled back is reported as loaded.
   locations:
   - file: pipeline/loader.py
     line: 20
   category: error-handling
   severity: high
-  fix: "diff --git a/pipeline/loader.py b/pipeline/loader.py\n--- a/pipeline/loader.py\n+++ b/pipeline/loader.py\n@@
-    -17,7 +17,7 @@\n         raise\n     finally:\n         metrics.timing(\"load_batch\", time.monotonic() - started)\n-
-    \       return loaded\n+    return loaded\n \n \n def load_all(connection, table: str, batches: list[list[dict]],
-    metrics) -> int:\n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: easy
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/pipeline/loader.py b/pipeline/loader.py
+    --- a/pipeline/loader.py
+    +++ b/pipeline/loader.py
+    @@ -17,7 +17,7 @@
+             raise
+         finally:
+             metrics.timing("load_batch", time.monotonic() - started)
+    -        return loaded
+    +    return loaded
+     
+     
+     def load_all(connection, table: str, batches: list[list[dict]], metrics) -> int:
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

@@ -1,19 +1,27 @@
 bugs:
 - id: b1
-  description: The `ValueError` for an unbalanced entry is created but never raised, so the entry is posted and
-    the books no longer balance.
+  description: The `ValueError` for an unbalanced entry is created but never raised, so the entry is posted
+    and the books no longer balance.
   locations:
   - file: ledger/journal.py
     line: 16
   category: error-handling
   severity: high
-  fix: "diff --git a/ledger/journal.py b/ledger/journal.py\n--- a/ledger/journal.py\n+++ b/ledger/journal.py\n@@
-    -13,7 +13,7 @@\n         if unknown:\n             raise ValueError(f\"unknown accounts: {sorted(unknown)}\")\n
-    \        if sum(lines.values()) != 0:\n-            ValueError(\"debits and credits differ\")\n+            raise
-    ValueError(\"debits and credits differ\")\n         self.entries.append(dict(lines))\n         return len(self.entries)\n
-    \n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: easy
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/ledger/journal.py b/ledger/journal.py
+    --- a/ledger/journal.py
+    +++ b/ledger/journal.py
+    @@ -13,7 +13,7 @@
+             if unknown:
+                 raise ValueError(f"unknown accounts: {sorted(unknown)}")
+             if sum(lines.values()) != 0:
+    -            ValueError("debits and credits differ")
+    +            raise ValueError("debits and credits differ")
+             self.entries.append(dict(lines))
+             return len(self.entries)
+     
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

@@ -1,12 +1,14 @@
 bugs:
 - id: b1
-  description: The author's name goes into the `title` attribute unescaped, so a guest can inject markup and scripts
-    into the reviews page.
+  description: The author's name goes into the `title` attribute unescaped, so a guest can inject markup
+    and scripts into the reviews page.
   locations:
   - file: src/reviews.js
     line: 12
   category: security
   severity: high
+  difficulty: medium
+  origin: Written and model-labelled for this demonstration.
   fix: |
     diff --git a/src/reviews.js b/src/reviews.js
     --- a/src/reviews.js
@@ -20,8 +22,6 @@ bugs:
          `<p class="stars">${'*'.repeat(review.stars)}</p>`,
          `<p>${escapeHtml(review.text)}</p>`,
          '</article>',
-  origin: Written and model-labelled for this demonstration.
-  difficulty: medium
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

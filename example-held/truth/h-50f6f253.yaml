@@ -1,13 +1,15 @@
 bugs:
 - id: b1
-  description: After passing a storage error to the callback the code carries on, so it indexes a file that was
-    not stored and calls the callback again with success.
+  description: After passing a storage error to the callback the code carries on, so it indexes a file
+    that was not stored and calls the callback again with success.
   locations:
   - file: src/attachments.js
     line: 12
     end_line: 13
   category: error-handling
   severity: medium
+  difficulty: easy
+  origin: Written and model-labelled for this demonstration.
   fix: |
     diff --git a/src/attachments.js b/src/attachments.js
     --- a/src/attachments.js
@@ -20,8 +22,6 @@ bugs:
          }
          index.add({ key, name: file.name, bytes: file.content.length });
          callback(null, key);
-  origin: Written and model-labelled for this demonstration.
-  difficulty: easy
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

@@ -1,18 +1,27 @@
 bugs:
 - id: b1
-  description: An HTTP range includes its last byte but `subarray` excludes its end, so every partial response is
-    one byte short.
+  description: An HTTP range includes its last byte but `subarray` excludes its end, so every partial
+    response is one byte short.
   locations:
   - file: src/ranges.js
     line: 18
   category: off-by-one
   severity: medium
-  fix: "diff --git a/src/ranges.js b/src/ranges.js\n--- a/src/ranges.js\n+++ b/src/ranges.js\n@@ -15,7 +15,7 @@\n
-    \  return {\n     status: 206,\n     contentRange: `bytes ${range.first}-${range.last}/${content.length}`,\n-
-    \   body: content.subarray(range.first, range.last),\n+    body: content.subarray(range.first, range.last +
-    1),\n   };\n }\n \n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: medium
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/src/ranges.js b/src/ranges.js
+    --- a/src/ranges.js
+    +++ b/src/ranges.js
+    @@ -15,7 +15,7 @@
+       return {
+         status: 206,
+         contentRange: `bytes ${range.first}-${range.last}/${content.length}`,
+    -    body: content.subarray(range.first, range.last),
+    +    body: content.subarray(range.first, range.last + 1),
+       };
+     }
+     
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

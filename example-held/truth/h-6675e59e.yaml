@@ -1,13 +1,15 @@
 bugs:
 - id: b1
-  description: When funds are short, `withdraw` returns without releasing the lock, and every later deposit or withdrawal
-    on the account blocks for ever.
+  description: When funds are short, `withdraw` returns without releasing the lock, and every later deposit
+    or withdrawal on the account blocks for ever.
   locations:
   - file: ledger/account.py
     line: 17
     end_line: 19
   category: concurrency
   severity: high
+  difficulty: easy
+  origin: Written and model-labelled for this demonstration.
   fix: |
     diff --git a/ledger/account.py b/ledger/account.py
     --- a/ledger/account.py
@@ -20,8 +22,6 @@ bugs:
                  return False
              self._balance -= amount
              self._lock.release()
-  origin: Written and model-labelled for this demonstration.
-  difficulty: easy
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

@@ -1,12 +1,14 @@
 bugs:
 - id: b1
-  description: '`last` is the month''s final day but is compared with `<`, so postings on that day are left out
-    of the statement and the closing balance.'
+  description: '`last` is the month''s final day but is compared with `<`, so postings on that day are
+    left out of the statement and the closing balance.'
   locations:
   - file: ledger/statements.py
     line: 21
   category: off-by-one
   severity: high
+  difficulty: medium
+  origin: Written and model-labelled for this demonstration.
   fix: |
     diff --git a/ledger/statements.py b/ledger/statements.py
     --- a/ledger/statements.py
@@ -18,8 +20,6 @@ bugs:
     -    change = sum(posting.cents for posting in postings if first <= posting.day < last)
     +    change = sum(posting.cents for posting in postings if first <= posting.day <= last)
          return {"opening": opening, "change": change, "closing": opening + change}
-  origin: Written and model-labelled for this demonstration.
-  difficulty: medium
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

@@ -1,12 +1,14 @@
 bugs:
 - id: b1
-  description: The quota is tested with `>` before the request is counted, so each key gets one request more than
-    its limit and is told that -1 remain.
+  description: The quota is tested with `>` before the request is counted, so each key gets one request
+    more than its limit and is told that -1 remain.
   locations:
   - file: src/quota.js
     line: 20
   category: off-by-one
   severity: low
+  difficulty: easy
+  origin: Written and model-labelled for this demonstration.
   fix: |
     diff --git a/src/quota.js b/src/quota.js
     --- a/src/quota.js
@@ -20,8 +22,6 @@ bugs:
          this.used.set(key, used + 1);
          return { allowed: true, remaining: this.limit - used - 1 };
        }
-  origin: Written and model-labelled for this demonstration.
-  difficulty: easy
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

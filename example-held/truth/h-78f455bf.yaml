@@ -1,12 +1,14 @@
 bugs:
 - id: b1
-  description: '`cents += await …` reads the total before the await, so the parallel look-ups overwrite each other
-    and a trip is charged for one leg only.'
+  description: '`cents += await …` reads the total before the await, so the parallel look-ups overwrite
+    each other and a trip is charged for one leg only.'
   locations:
   - file: src/trip-total.js
     line: 13
   category: concurrency
   severity: high
+  difficulty: hard
+  origin: Written and model-labelled for this demonstration.
   fix: |
     diff --git a/src/trip-total.js b/src/trip-total.js
     --- a/src/trip-total.js
@@ -21,8 +23,6 @@ bugs:
          }),
        );
        return {
-  origin: Written and model-labelled for this demonstration.
-  difficulty: hard
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

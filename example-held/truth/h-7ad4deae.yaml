@@ -1,18 +1,27 @@
 bugs:
 - id: b1
-  description: The host check is a bare `endsWith`, so any domain whose name ends in `example.com` passes and sign-in
-    becomes an open redirect.
+  description: The host check is a bare `endsWith`, so any domain whose name ends in `example.com` passes
+    and sign-in becomes an open redirect.
   locations:
   - file: src/return-to.js
     line: 7
   category: security
   severity: medium
-  fix: "diff --git a/src/return-to.js b/src/return-to.js\n--- a/src/return-to.js\n+++ b/src/return-to.js\n@@ -4,7
-    +4,7 @@\n const DOMAIN = 'example.com';\n \n function isOurs(url) {\n-  return url.protocol === 'https:' &&
-    url.hostname.endsWith(DOMAIN);\n+  return url.protocol === 'https:' && (url.hostname === DOMAIN || url.hostname.endsWith(`.${DOMAIN}`));\n
-    }\n \n function returnAddress(next) {\n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: medium
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/src/return-to.js b/src/return-to.js
+    --- a/src/return-to.js
+    +++ b/src/return-to.js
+    @@ -4,7 +4,7 @@
+     const DOMAIN = 'example.com';
+     
+     function isOurs(url) {
+    -  return url.protocol === 'https:' && url.hostname.endsWith(DOMAIN);
+    +  return url.protocol === 'https:' && (url.hostname === DOMAIN || url.hostname.endsWith(`.${DOMAIN}`));
+     }
+     
+     function returnAddress(next) {
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

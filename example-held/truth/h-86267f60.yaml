@@ -1,19 +1,27 @@
 bugs:
 - id: b1
-  description: '`reload` never checks the response''s status, so a JSON error body from the route service is taken
-    for an empty table and every route is dropped.'
+  description: '`reload` never checks the response''s status, so a JSON error body from the route service
+    is taken for an empty table and every route is dropped.'
   locations:
   - file: src/routes.js
     line: 12
     end_line: 14
   category: error-handling
   severity: high
-  fix: "diff --git a/src/routes.js b/src/routes.js\n--- a/src/routes.js\n+++ b/src/routes.js\n@@ -10,6 +10,7 @@\n
-    \n   async reload() {\n     const response = await this.fetcher(this.address);\n+    if (!response.ok) throw
-    new Error(`the route service answered ${response.status}`);\n     const body = await response.json();\n     this.routes
-    = body.routes ?? [];\n     return this.routes.length;\n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: hard
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/src/routes.js b/src/routes.js
+    --- a/src/routes.js
+    +++ b/src/routes.js
+    @@ -10,6 +10,7 @@
+     
+       async reload() {
+         const response = await this.fetcher(this.address);
+    +    if (!response.ok) throw new Error(`the route service answered ${response.status}`);
+         const body = await response.json();
+         this.routes = body.routes ?? [];
+         return this.routes.length;
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

@@ -1,18 +1,27 @@
 bugs:
 - id: b1
-  description: The signature is checked only when the header is present, so an unsigned request can confirm any
-    booking as paid.
+  description: The signature is checked only when the header is present, so an unsigned request can confirm
+    any booking as paid.
   locations:
   - file: src/webhooks.js
     line: 13
   category: security
   severity: high
-  fix: "diff --git a/src/webhooks.js b/src/webhooks.js\n--- a/src/webhooks.js\n+++ b/src/webhooks.js\n@@ -10,7 +10,7
-    @@\n \n function handleWebhook(request, secret, bookings) {\n   const signature = request.headers['x-signature'];\n-
-    \ if (signature && !signatureMatches(secret, request.body, signature)) {\n+  if (!signature || !signatureMatches(secret,
-    request.body, signature)) {\n     return 401;\n   }\n   const event = JSON.parse(request.body);\n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: medium
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/src/webhooks.js b/src/webhooks.js
+    --- a/src/webhooks.js
+    +++ b/src/webhooks.js
+    @@ -10,7 +10,7 @@
+     
+     function handleWebhook(request, secret, bookings) {
+       const signature = request.headers['x-signature'];
+    -  if (signature && !signatureMatches(secret, request.body, signature)) {
+    +  if (!signature || !signatureMatches(secret, request.body, signature)) {
+         return 401;
+       }
+       const event = JSON.parse(request.body);
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

@@ -1,18 +1,27 @@
 bugs:
 - id: b1
-  description: Values typed into the web form go to `eval`, so anyone who can start a job can run arbitrary Python
-    on the server.
+  description: Values typed into the web form go to `eval`, so anyone who can start a job can run arbitrary
+    Python on the server.
   locations:
   - file: pipeline/parameters.py
     line: 10
   category: security
   severity: high
-  fix: "diff --git a/pipeline/parameters.py b/pipeline/parameters.py\n--- a/pipeline/parameters.py\n+++ b/pipeline/parameters.py\n@@
-    -7,7 +7,7 @@\n     \"\"\"A number, list or other literal; anything else is plain text.\"\"\"\n     try:\n         ast.parse(text,
-    mode=\"eval\")\n-        return eval(text)\n+        return ast.literal_eval(text)\n     except (SyntaxError,
-    NameError, ValueError):\n         return text\n \n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: easy
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/pipeline/parameters.py b/pipeline/parameters.py
+    --- a/pipeline/parameters.py
+    +++ b/pipeline/parameters.py
+    @@ -7,7 +7,7 @@
+         """A number, list or other literal; anything else is plain text."""
+         try:
+             ast.parse(text, mode="eval")
+    -        return eval(text)
+    +        return ast.literal_eval(text)
+         except (SyntaxError, NameError, ValueError):
+             return text
+     
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

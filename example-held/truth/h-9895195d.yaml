@@ -1,19 +1,27 @@
 bugs:
 - id: b1
-  description: '`BATCH_SIZE` is never converted to an integer, so when the variable is set `batch_size` is a string
-    and `batches` raises TypeError.'
+  description: '`BATCH_SIZE` is never converted to an integer, so when the variable is set `batch_size`
+    is a string and `batches` raises TypeError.'
   locations:
   - file: pipeline/settings.py
     line: 17
   category: null-or-type
   severity: medium
-  fix: "diff --git a/pipeline/settings.py b/pipeline/settings.py\n--- a/pipeline/settings.py\n+++ b/pipeline/settings.py\n@@
-    -14,7 +14,7 @@\n def from_environment(environment: Mapping[str, str]) -> Settings:\n     return Settings(\n
-    \        queue=environment.get(\"QUEUE\", \"default\"),\n-        batch_size=environment.get(\"BATCH_SIZE\",
-    500),\n+        batch_size=int(environment.get(\"BATCH_SIZE\", \"500\")),\n         timeout_seconds=float(environment.get(\"TIMEOUT_SECONDS\",
-    \"30\")),\n     )\n \n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: medium
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/pipeline/settings.py b/pipeline/settings.py
+    --- a/pipeline/settings.py
+    +++ b/pipeline/settings.py
+    @@ -14,7 +14,7 @@
+     def from_environment(environment: Mapping[str, str]) -> Settings:
+         return Settings(
+             queue=environment.get("QUEUE", "default"),
+    -        batch_size=environment.get("BATCH_SIZE", 500),
+    +        batch_size=int(environment.get("BATCH_SIZE", "500")),
+             timeout_seconds=float(environment.get("TIMEOUT_SECONDS", "30")),
+         )
+     
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

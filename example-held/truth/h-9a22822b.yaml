@@ -1,18 +1,27 @@
 bugs:
 - id: b1
-  description: 'The path check compares string prefixes, so tenant `acme` can read `../acme-labs/…`: any sibling
-    folder whose name starts with its own.'
+  description: 'The path check compares string prefixes, so tenant `acme` can read `../acme-labs/…`: any
+    sibling folder whose name starts with its own.'
   locations:
   - file: ledger/receipts.py
     line: 16
   category: security
   severity: high
-  fix: "diff --git a/ledger/receipts.py b/ledger/receipts.py\n--- a/ledger/receipts.py\n+++ b/ledger/receipts.py\n@@
-    -13,7 +13,7 @@\n \n     def download(self, name: str) -> tuple[str, bytes]:\n         path = (self._folder /
-    name).resolve()\n-        if not str(path).startswith(str(self._folder)):\n+        if not path.is_relative_to(self._folder):\n
-    \            raise PermissionError(name)\n         if not path.is_file():\n             raise FileNotFoundError(name)\n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: hard
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/ledger/receipts.py b/ledger/receipts.py
+    --- a/ledger/receipts.py
+    +++ b/ledger/receipts.py
+    @@ -13,7 +13,7 @@
+     
+         def download(self, name: str) -> tuple[str, bytes]:
+             path = (self._folder / name).resolve()
+    -        if not str(path).startswith(str(self._folder)):
+    +        if not path.is_relative_to(self._folder):
+                 raise PermissionError(name)
+             if not path.is_file():
+                 raise FileNotFoundError(name)
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

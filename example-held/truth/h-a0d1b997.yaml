@@ -1,18 +1,28 @@
 bugs:
 - id: b1
-  description: Results are rendered without checking that their query is still current, so a slow earlier response
-    replaces the results of a later search.
+  description: Results are rendered without checking that their query is still current, so a slow earlier
+    response replaces the results of a later search.
   locations:
   - file: src/search-box.js
     line: 18
     end_line: 19
   category: concurrency
   severity: low
-  fix: "diff --git a/src/search-box.js b/src/search-box.js\n--- a/src/search-box.js\n+++ b/src/search-box.js\n@@
-    -16,7 +16,7 @@\n       return;\n     }\n     const messages = await this.api.search(query);\n-    this.render(messages);\n+
-    \   if (query === this.query) this.render(messages);\n   }\n }\n \n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: hard
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/src/search-box.js b/src/search-box.js
+    --- a/src/search-box.js
+    +++ b/src/search-box.js
+    @@ -16,7 +16,7 @@
+           return;
+         }
+         const messages = await this.api.search(query);
+    -    this.render(messages);
+    +    if (query === this.query) this.render(messages);
+       }
+     }
+     
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

@@ -1,18 +1,27 @@
 bugs:
 - id: b1
-  description: 'The `x-hops` header is a string, so `+ 1` appends a digit: the count goes 1, 11, 111 and the third
-    hop is refused as a loop.'
+  description: 'The `x-hops` header is a string, so `+ 1` appends a digit: the count goes 1, 11, 111 and
+    the third hop is refused as a loop.'
   locations:
   - file: src/forwarding.js
     line: 11
   category: null-or-type
   severity: medium
-  fix: "diff --git a/src/forwarding.js b/src/forwarding.js\n--- a/src/forwarding.js\n+++ b/src/forwarding.js\n@@
-    -8,7 +8,7 @@\n }\n \n function forwardedHeaders(request) {\n-  const hops = (request.headers['x-hops'] ?? 0)
-    + 1;\n+  const hops = Number(request.headers['x-hops'] ?? 0) + 1;\n   if (hops > MAX_HOPS) throw new Error('the
-    request is going round in a loop');\n   return {\n     ...endToEnd(request.headers),\n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: hard
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/src/forwarding.js b/src/forwarding.js
+    --- a/src/forwarding.js
+    +++ b/src/forwarding.js
+    @@ -8,7 +8,7 @@
+     }
+     
+     function forwardedHeaders(request) {
+    -  const hops = (request.headers['x-hops'] ?? 0) + 1;
+    +  const hops = Number(request.headers['x-hops'] ?? 0) + 1;
+       if (hops > MAX_HOPS) throw new Error('the request is going round in a loop');
+       return {
+         ...endToEnd(request.headers),
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

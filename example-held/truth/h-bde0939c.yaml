@@ -8,6 +8,8 @@ bugs:
     end_line: 20
   category: null-or-type
   severity: medium
+  difficulty: easy
+  origin: Written and model-labelled for this demonstration.
   fix: |
     diff --git a/shop/coupons.py b/shop/coupons.py
     --- a/shop/coupons.py
@@ -20,8 +22,6 @@ bugs:
     +        if coupon is None or subtotal_cents < coupon.minimum_cents:
                  return 0
              return subtotal_cents * coupon.percent // 100
-  origin: Written and model-labelled for this demonstration.
-  difficulty: easy
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

@@ -1,19 +1,27 @@
 bugs:
 - id: b1
-  description: '`bisect_left` puts an order of exactly a tier''s minimum quantity in the tier below, so it is charged
-    the higher price.'
+  description: '`bisect_left` puts an order of exactly a tier''s minimum quantity in the tier below, so
+    it is charged the higher price.'
   locations:
   - file: shop/pricing.py
     line: 19
   category: off-by-one
   severity: low
-  fix: "diff --git a/shop/pricing.py b/shop/pricing.py\n--- a/shop/pricing.py\n+++ b/shop/pricing.py\n@@ -16,7 +16,7
-    @@\n         self._tiers = sorted(tiers, key=lambda tier: tier.minimum)\n \n     def unit_cents(self, quantity:
-    int) -> int:\n-        reached = bisect.bisect_left([tier.minimum for tier in self._tiers], quantity)\n+        reached
-    = bisect.bisect_right([tier.minimum for tier in self._tiers], quantity)\n         return self._tiers[reached
-    - 1].unit_cents if reached else self._base_cents\n \n     def total_cents(self, quantity: int) -> int:\n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: hard
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/shop/pricing.py b/shop/pricing.py
+    --- a/shop/pricing.py
+    +++ b/shop/pricing.py
+    @@ -16,7 +16,7 @@
+             self._tiers = sorted(tiers, key=lambda tier: tier.minimum)
+     
+         def unit_cents(self, quantity: int) -> int:
+    -        reached = bisect.bisect_left([tier.minimum for tier in self._tiers], quantity)
+    +        reached = bisect.bisect_right([tier.minimum for tier in self._tiers], quantity)
+             return self._tiers[reached - 1].unit_cents if reached else self._base_cents
+     
+         def total_cents(self, quantity: int) -> int:
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

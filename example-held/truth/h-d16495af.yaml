@@ -1,23 +1,36 @@
 bugs:
 - id: b1
-  description: '`find` does not give its connection back when the order is missing or a query raises, so such requests
-    drain the pool.'
+  description: '`find` does not give its connection back when the order is missing or a query raises,
+    so such requests drain the pool.'
   locations:
   - file: shop/orders.py
     line: 17
     end_line: 21
   category: resource-leak
   severity: high
-  fix: "diff --git a/shop/orders.py b/shop/orders.py\n--- a/shop/orders.py\n+++ b/shop/orders.py\n@@ -14,9 +14,11
-    @@\n \n     def find(self, order_id: int) -> dict | None:\n         connection = self._pool.take()\n-        order
-    = connection.one(\"SELECT * FROM orders WHERE id = ?\", order_id)\n-        if order is None:\n-            return
-    None\n-        order[\"lines\"] = connection.all(\"SELECT * FROM lines WHERE order_id = ?\", order_id)\n-        self._pool.give_back(connection)\n+
-    \       try:\n+            order = connection.one(\"SELECT * FROM orders WHERE id = ?\", order_id)\n+            if
-    order is None:\n+                return None\n+            order[\"lines\"] = connection.all(\"SELECT * FROM
-    lines WHERE order_id = ?\", order_id)\n+        finally:\n+            self._pool.give_back(connection)\n         return
-    order\n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: medium
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/shop/orders.py b/shop/orders.py
+    --- a/shop/orders.py
+    +++ b/shop/orders.py
+    @@ -14,9 +14,11 @@
+     
+         def find(self, order_id: int) -> dict | None:
+             connection = self._pool.take()
+    -        order = connection.one("SELECT * FROM orders WHERE id = ?", order_id)
+    -        if order is None:
+    -            return None
+    -        order["lines"] = connection.all("SELECT * FROM lines WHERE order_id = ?", order_id)
+    -        self._pool.give_back(connection)
+    +        try:
+    +            order = connection.one("SELECT * FROM orders WHERE id = ?", order_id)
+    +            if order is None:
+    +                return None
+    +            order["lines"] = connection.all("SELECT * FROM lines WHERE order_id = ?", order_id)
+    +        finally:
+    +            self._pool.give_back(connection)
+             return order
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

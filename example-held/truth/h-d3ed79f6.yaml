@@ -1,7 +1,7 @@
 bugs:
 - id: b1
-  description: '`bind` makes a new function each time, so `stop` removes nothing and every closed feed stays subscribed
-    to the bus.'
+  description: '`bind` makes a new function each time, so `stop` removes nothing and every closed feed
+    stays subscribed to the bus.'
   locations:
   - file: src/feed.js
     line: 12
@@ -9,13 +9,30 @@ bugs:
     line: 16
   category: resource-leak
   severity: medium
-  fix: "diff --git a/src/feed.js b/src/feed.js\n--- a/src/feed.js\n+++ b/src/feed.js\n@@ -6,14 +6,15 @@\n     this.bus
-    = bus;\n     this.hotel = hotel;\n     this.response = response;\n+    this.onChange = this.onChange.bind(this);\n
-    \  }\n \n   start() {\n-    this.bus.on('change', this.onChange.bind(this));\n+    this.bus.on('change', this.onChange);\n
-    \  }\n \n   stop() {\n-    this.bus.off('change', this.onChange.bind(this));\n+    this.bus.off('change', this.onChange);\n
-    \    this.response.end();\n   }\n \n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: medium
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/src/feed.js b/src/feed.js
+    --- a/src/feed.js
+    +++ b/src/feed.js
+    @@ -6,14 +6,15 @@
+         this.bus = bus;
+         this.hotel = hotel;
+         this.response = response;
+    +    this.onChange = this.onChange.bind(this);
+       }
+     
+       start() {
+    -    this.bus.on('change', this.onChange.bind(this));
+    +    this.bus.on('change', this.onChange);
+       }
+     
+       stop() {
+    -    this.bus.off('change', this.onChange.bind(this));
+    +    this.bus.off('change', this.onChange);
+         this.response.end();
+       }
+     
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

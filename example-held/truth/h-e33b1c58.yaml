@@ -1,18 +1,27 @@
 bugs:
 - id: b1
-  description: The lambda given to the pool reads the loop variables `target` and `width` when a worker runs it,
-    so under load every job renders the last size.
+  description: The lambda given to the pool reads the loop variables `target` and `width` when a worker
+    runs it, so under load every job renders the last size.
   locations:
   - file: shop/thumbnails.py
     line: 17
   category: concurrency
   severity: medium
-  fix: "diff --git a/shop/thumbnails.py b/shop/thumbnails.py\n--- a/shop/thumbnails.py\n+++ b/shop/thumbnails.py\n@@
-    -14,7 +14,7 @@\n     jobs = {}\n     for label, width in WIDTHS.items():\n         target = thumbnail_name(photo,
-    label)\n-        jobs[label] = pool.submit(lambda: resize(photo, target, width))\n+        jobs[label] = pool.submit(resize,
-    photo, target, width)\n     return jobs\n \n \n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: medium
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/shop/thumbnails.py b/shop/thumbnails.py
+    --- a/shop/thumbnails.py
+    +++ b/shop/thumbnails.py
+    @@ -14,7 +14,7 @@
+         jobs = {}
+         for label, width in WIDTHS.items():
+             target = thumbnail_name(photo, label)
+    -        jobs[label] = pool.submit(lambda: resize(photo, target, width))
+    +        jobs[label] = pool.submit(resize, photo, target, width)
+         return jobs
+     
+     
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

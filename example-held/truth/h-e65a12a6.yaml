@@ -1,7 +1,7 @@
 bugs:
 - id: b1
-  description: A slot is given back only when the request succeeds, so after four failures the supplier is reported
-    busy for ever.
+  description: A slot is given back only when the request succeeds, so after four failures the supplier
+    is reported busy for ever.
   locations:
   - file: src/supplier.js
     line: 15
@@ -10,6 +10,8 @@ bugs:
     end_line: 18
   category: resource-leak
   severity: high
+  difficulty: medium
+  origin: Written and model-labelled for this demonstration.
   fix: |
     diff --git a/src/supplier.js b/src/supplier.js
     --- a/src/supplier.js
@@ -27,8 +29,6 @@ bugs:
          }
        }
      }
-  origin: Written and model-labelled for this demonstration.
-  difficulty: medium
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

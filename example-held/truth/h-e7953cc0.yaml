@@ -1,25 +1,39 @@
 bugs:
 - id: b1
-  description: Only the `reports` subfolder is removed, and only on success, so each call leaves its temporary folder
-    and the archive on disk.
+  description: Only the `reports` subfolder is removed, and only on success, so each call leaves its temporary
+    folder and the archive on disk.
   locations:
   - file: ledger/archive.py
     line: 13
     end_line: 20
   category: resource-leak
   severity: low
-  fix: "diff --git a/ledger/archive.py b/ledger/archive.py\n--- a/ledger/archive.py\n+++ b/ledger/archive.py\n@@
-    -10,12 +10,11 @@\n \n \n def send_archive(year: int, render, upload, scratch: Path | None = None) -> str:\n-
-    \   folder = Path(tempfile.mkdtemp(prefix=\"audit-\", dir=scratch))\n-    reports = folder / \"reports\"\n-
-    \   reports.mkdir()\n-    for month in range(1, 13):\n-        (reports / report_name(year, month)).write_text(render(year,
-    month), encoding=\"utf-8\")\n-    archive = shutil.make_archive(str(folder / str(year)), \"zip\", reports)\n-
-    \   address = upload(Path(archive))\n-    shutil.rmtree(reports)\n+    with tempfile.TemporaryDirectory(prefix=\"audit-\",
-    dir=scratch) as folder:\n+        reports = Path(folder, \"reports\")\n+        reports.mkdir()\n+        for
-    month in range(1, 13):\n+            (reports / report_name(year, month)).write_text(render(year, month), encoding=\"utf-8\")\n+
-    \       archive = shutil.make_archive(str(Path(folder, str(year))), \"zip\", reports)\n+        address = upload(Path(archive))\n
-    \    return address\n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: medium
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/ledger/archive.py b/ledger/archive.py
+    --- a/ledger/archive.py
+    +++ b/ledger/archive.py
+    @@ -10,12 +10,11 @@
+     
+     
+     def send_archive(year: int, render, upload, scratch: Path | None = None) -> str:
+    -    folder = Path(tempfile.mkdtemp(prefix="audit-", dir=scratch))
+    -    reports = folder / "reports"
+    -    reports.mkdir()
+    -    for month in range(1, 13):
+    -        (reports / report_name(year, month)).write_text(render(year, month), encoding="utf-8")
+    -    archive = shutil.make_archive(str(folder / str(year)), "zip", reports)
+    -    address = upload(Path(archive))
+    -    shutil.rmtree(reports)
+    +    with tempfile.TemporaryDirectory(prefix="audit-", dir=scratch) as folder:
+    +        reports = Path(folder, "reports")
+    +        reports.mkdir()
+    +        for month in range(1, 13):
+    +            (reports / report_name(year, month)).write_text(render(year, month), encoding="utf-8")
+    +        archive = shutil.make_archive(str(Path(folder, str(year))), "zip", reports)
+    +        address = upload(Path(archive))
+         return address
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

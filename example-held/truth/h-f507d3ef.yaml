@@ -1,19 +1,27 @@
 bugs:
 - id: b1
-  description: '`find` returns undefined when the parent message is deleted or on an older page, and reading `parent.author`
-    then throws a TypeError.'
+  description: '`find` returns undefined when the parent message is deleted or on an older page, and reading
+    `parent.author` then throws a TypeError.'
   locations:
   - file: src/preview.js
     line: 18
     end_line: 19
   category: null-or-type
   severity: medium
-  fix: "diff --git a/src/preview.js b/src/preview.js\n--- a/src/preview.js\n+++ b/src/preview.js\n@@ -16,6 +16,7
-    @@\n function replyPreview(message, loaded) {\n   if (message.replyTo === undefined) return null;\n   const
-    parent = loaded.find((other) => other.id === message.replyTo);\n+  if (!parent) return null;\n   return `${parent.author}:
-    ${shorten(parent.text)}`;\n }\n \n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: easy
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/src/preview.js b/src/preview.js
+    --- a/src/preview.js
+    +++ b/src/preview.js
+    @@ -16,6 +16,7 @@
+     function replyPreview(message, loaded) {
+       if (message.replyTo === undefined) return null;
+       const parent = loaded.find((other) => other.id === message.replyTo);
+    +  if (!parent) return null;
+       return `${parent.author}: ${shorten(parent.text)}`;
+     }
+     
 checks:
   target:
     command: node --test --test-reporter=tap checks/target.test.js

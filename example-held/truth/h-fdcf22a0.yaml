@@ -1,17 +1,25 @@
 bugs:
 - id: b1
-  description: '`close` calls the coroutine `flush` without awaiting it, so it never runs and the events still in
-    the buffer are lost at shutdown.'
+  description: '`close` calls the coroutine `flush` without awaiting it, so it never runs and the events
+    still in the buffer are lost at shutdown.'
   locations:
   - file: pipeline/buffer.py
     line: 21
   category: concurrency
   severity: high
-  fix: "diff --git a/pipeline/buffer.py b/pipeline/buffer.py\n--- a/pipeline/buffer.py\n+++ b/pipeline/buffer.py\n@@
-    -18,5 +18,5 @@\n             await self._sink.write(batch)\n \n     async def close(self) -> None:\n-        self.flush()\n+
-    \       await self.flush()\n         await self._sink.close()\n"
-  origin: Written and model-labelled for this demonstration.
   difficulty: easy
+  origin: Written and model-labelled for this demonstration.
+  fix: |
+    diff --git a/pipeline/buffer.py b/pipeline/buffer.py
+    --- a/pipeline/buffer.py
+    +++ b/pipeline/buffer.py
+    @@ -18,5 +18,5 @@
+                 await self._sink.write(batch)
+     
+         async def close(self) -> None:
+    -        self.flush()
+    +        await self.flush()
+             await self._sink.close()
 checks:
   target:
     command: python3 -m unittest -v checks.test_target

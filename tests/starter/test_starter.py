@@ -1,0 +1,127 @@
+"""The starter benchmark that this repository publishes."""
+
+import json
+import re
+import shutil
+import subprocess
+from collections import Counter
+
+import pytest
+import yaml
+
+from needleboard.load.whole import load_project
+from support.bench import REPOSITORY, needleboard
+
+FOLDERS = ("benchmark", "example-held", "submissions")
+
+
+@pytest.fixture(scope="module")
+def project():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("NEEDLEBOARD_HELD", raising=False)
+        return load_project(REPOSITORY)
+
+
+@pytest.fixture
+def copy(tmp_path):
+    for folder in FOLDERS:
+        shutil.copytree(REPOSITORY / folder, tmp_path / folder)
+    return tmp_path
+
+
+def scores(root):
+    entries = json.loads(needleboard("score", "--root", root, "--format", "json").ok().out)["entries"]
+    return {entry["submission"]: entry for entry in entries}
+
+
+def test_it_validates_without_warnings():
+    result = needleboard("validate", "--root", REPOSITORY, "--held", REPOSITORY / "example-held").ok()
+    assert "11 bundles valid" in result.text
+    assert [
+        line for line in result.text.splitlines() if "warning:" in line and "seals.yaml" not in line
+    ] == []
+
+
+def test_every_entry_is_settled_ranked_and_complete(project):
+    entries = scores(REPOSITORY)
+    assert entries.keys() == project.bundles.keys()
+    for name, entry in entries.items():
+        assert entry["settled"] and entry["rank_range"], name
+        assert (entry["coverage"], entry["run_by"]) == (1, "maintainers"), name
+
+
+def test_scores_are_those_of_the_verdicts():
+    entries = scores(REPOSITORY)
+    counts = {
+        name: entry["found" if entry["track"] == "scan" else "fixed"] for name, entry in entries.items()
+    }
+    assert counts == {
+        "bandit": 1,
+        "eslint-extended": 2,
+        "eslint-recommended": 1,
+        "mypy": 3,
+        "pylint": 4,
+        "ruff": 4,
+        "tsc": 2,
+        "eslint-fix": 0,
+        "ruff-fix": 1,
+        "example-reference-patches": 30,
+        "example-uneven-patches": 20,
+    }
+
+
+def test_verify_has_nothing_left_to_run(copy):
+    before = {path: path.read_bytes() for path in copy.rglob("verdicts/*")}
+    result = needleboard("verify", "--root", copy).ok()
+    assert "24 of 24 cases reproduced" in result.text
+    assert "pending" not in result.text
+    assert {path: path.read_bytes() for path in copy.rglob("verdicts/*")} == before
+
+
+def test_both_languages_verify_afresh_with_the_same_outcomes(copy):
+    cases = ("bank-import", "user-preferences")
+    for case in cases:
+        path = copy / f"benchmark/verdicts/{case}.jsonl"
+        lines = path.read_text().splitlines(keepends=True)
+        path.write_text("".join(line for line in lines if json.loads(line)["kind"] != "test"))
+    result = needleboard("verify", "--root", copy, *(f"--case={case}" for case in cases)).ok()
+    assert "2 of 2 cases reproduced. Patches: 2 failed, 2 resolved." in result.text
+    assert scores(copy) == scores(REPOSITORY)
+
+
+def test_each_fix_applies_alone_and_each_location_exists(project, copy):
+    for name, truth in project.truth.items():
+        code = copy / "benchmark" / project.cases[name].source
+        for bug in truth.bugs:
+            subprocess.run(["git", "apply", "--check"], input=bug.fix.encode(), cwd=code, check=True)
+            assert bug.locations, name
+            for at in bug.locations:
+                assert (at.end_line or at.line) <= (code / at.file).read_text().count("\n"), name
+
+
+def test_held_cases_look_alike_and_fill_every_category(project):
+    held = project.held_cases()
+    assert all(re.fullmatch("h-[0-9a-f]{8}", name) for name in held)
+    assert len({frozenset(project.cases[name].model_fields_set) for name in held}) == 1
+    categories = Counter(bug.category for name in held for bug in project.truth[name].bugs)
+    assert categories == dict.fromkeys(project.benchmark.categories, 5)
+
+
+def test_analyser_entries_are_from_the_pinned_versions(project):
+    starter = REPOSITORY / "starter"
+    pins = dict(line.split("==") for line in (starter / "requirements.txt").read_text().split())
+    pins |= json.loads((starter / "package.json").read_text())["dependencies"]
+    runs = yaml.safe_load((starter / "runs.yaml").read_text())
+    assert runs.keys() == {name for name in project.bundles if not name.startswith("example-")}
+    for name, run in runs.items():
+        submission = project.bundles[name].submission
+        assert submission.version == pins[run["package"]]
+        assert submission.notes.startswith(run["settings"])
+
+
+def test_findings_name_files_of_their_case(project):
+    for bundle in project.bundles.values():
+        for row in bundle.rows:
+            files = (project.folder / project.cases[row.case].source).rglob("*.*")
+            inside = {path.as_posix().split(f"/{row.case}/")[-1] for path in files}
+            assert {finding.file for finding in row.findings} <= inside, (bundle.id, row.case)
