@@ -1,0 +1,141 @@
+"""`needleboard mine`."""
+
+import datetime
+import os
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from needleboard.cli.options import HERE, Held
+from needleboard.cli.output import counted, say
+from needleboard.formats.truth import Confidence
+from needleboard.mining.drafts import Source, has_password
+from needleboard.mining.fixes import Size
+from needleboard.mining.miner import Harvest, Miner, Settings
+from needleboard.mining.reasons import Reason
+from needleboard.mining.repository import open_repository
+from needleboard.mining.target import Target
+from needleboard.problems import DataError, Problem
+
+
+def _pattern(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text, re.IGNORECASE | re.MULTILINE)
+    except re.error as error:
+        raise typer.BadParameter(f"not a regular expression: {error}") from None
+
+
+def _text(text: str | None) -> str | None:
+    if text is not None and not (text.strip() and text.isprintable()):
+        raise typer.BadParameter("give one line of text")
+    return text
+
+
+def _address(text: str | None) -> str | None:
+    if text and has_password(text):
+        raise typer.BadParameter("cases are public, so leave the user name and password out")
+    return _text(text)
+
+
+def command(
+    repo: Annotated[Path, typer.Argument(help="A local git clone.")],
+    root: Annotated[
+        Path, typer.Option("--root", "--into", metavar="DIR", help="The benchmark to add to, or to make.")
+    ] = HERE,
+    held: Held = None,
+    commit: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SHA", help="Draft only this fix, whatever its message and size. Repeatable."),
+    ] = None,
+    limit: Annotated[int, typer.Option(min=1, help="Stop at this many fixes, earlier runs' included.")] = 30,
+    controls: Annotated[int, typer.Option(min=0, help="Clean control cases to have on each track.")] = 0,
+    rev: Annotated[str, typer.Option(metavar="NAME", help="The branch, tag or commit to start at.")] = "HEAD",
+    since: Annotated[
+        datetime.datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Leave out earlier fixes.")
+    ] = None,
+    match: Annotated[
+        re.Pattern[str] | None,
+        typer.Option(metavar="REGEX", parser=_pattern, help="What marks a fix in your commit messages."),
+    ] = None,
+    max_files: Annotated[int, typer.Option(min=1, help="A fix of more files is sprawling.")] = 5,
+    max_lines: Annotated[int, typer.Option(min=1, help="A fix of more lines is sprawling.")] = 100,
+    scope_files: Annotated[int, typer.Option(min=2, help="The fewest files in a scan's scope.")] = 15,
+    confidence: Annotated[
+        Confidence, typer.Option(help="How sure blame must be for a review case.")
+    ] = "medium",
+    test_command: Annotated[
+        str | None,
+        typer.Option(
+            metavar="COMMAND",
+            callback=_text,
+            help="Runs {tests} or {files}. Fixes that came with tests then go on a fix track too.",
+        ),
+    ] = None,
+    name: Annotated[
+        str | None, typer.Option(callback=_text, help="The repository's name. Default: its folder's.")
+    ] = None,
+    clone: Annotated[
+        str | None,
+        typer.Option(metavar="ADDRESS", callback=_address, help="Where `run` gets the code. Default: REPO."),
+    ] = None,
+    explain: Annotated[bool, typer.Option("--explain", help="List every commit that was set aside.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and write nothing.")] = False,
+) -> None:
+    """Draft cases from the bug fixes in a repository's history."""
+    size, day = Size(max_files, max_lines), since.date() if since else None
+    settings = Settings(
+        rev, commit or [], limit, day, match, size, scope_files, confidence, controls, test_command
+    )
+    with open_repository(repo) as repository:
+        top = repository.top
+        source = Source.named(top, name, clone or os.path.relpath(top, root.resolve()))
+        target = Target(root, held, source.name, fixing=bool(test_command))
+        if target.is_new and root.resolve() == top:
+            cause = "a new benchmark would be mixed into the repository that it is mined from"
+            raise DataError(Problem(root, cause, "give it a folder of its own with --into DIR"))
+        harvest = Miner(repository, source, target, settings).harvest()
+    _report(harvest, explain)
+    if not (harvest.drafts or harvest.known):
+        remedy = "see why with --explain; --match says what marks a fix, and --commit names one"
+        raise DataError(Problem(repo, "no commit gives a case", remedy))
+    if not harvest.drafts:
+        say("Nothing new to draft. A higher --limit reaches older fixes.")
+    elif dry_run:
+        say(f"Would write {_tally(harvest)}.")
+    else:
+        target.add(list(harvest.drafts.values()))
+        say(f"Wrote {_tally(harvest)} to {'a new benchmark in ' if target.is_new else ''}{root}.")
+        say("They count once you accept them: `needleboard accept` there lists them.")
+
+
+def _report(harvest: Harvest, explain: bool) -> None:
+    for commit, notes in harvest.fixes.items():
+        say(f"{commit.sha[:10]}  {commit.subject[:100]}")
+        for note in notes:
+            say(f"            {note}")
+    hint = " (--explain lists them)" if harvest.aside and not explain else ""
+    say(
+        f"Read {harvest.read:,} of {counted(harvest.commits, 'commit')}: "
+        f"{counted(len(harvest.fixes), 'new fix', 'new fixes')}, {len(harvest.known):,} mined before, "
+        f"{len(harvest.aside):,} set aside{hint}."
+    )
+    for reason, number in Counter(aside.reason for aside in harvest.aside.values()).most_common():
+        say(f"{number:>7,}  {reason}")
+        # A bug that an existing case lacks needs the maintainer's hand, so it is always named.
+        for commit, aside in harvest.aside.items() if explain or reason is Reason.TAKEN else ():
+            if aside.reason is reason:
+                detail = f" ({aside.detail})" if aside.detail else ""
+                say(f"         {commit.sha[:10]}  {commit.subject[:100]}{detail}")
+    for note in harvest.notes:
+        say(note)
+
+
+def _tally(harvest: Harvest) -> str:
+    drafts = harvest.drafts.values()
+    tracks = Counter(track for draft in drafts for track in draft.case.tracks or ())
+    parts = [f"{number:,} on {track}" for track, number in tracks.items()]
+    clean = sum(not draft.truth.bugs for draft in drafts)
+    return f"{counted(len(drafts), 'draft')} ({', '.join(parts)}{f'; {clean:,} clean' if clean else ''})"

@@ -1,0 +1,1 @@
+"""Draft cases from the history of a git repository, and accept them."""
