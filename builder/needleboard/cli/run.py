@@ -35,7 +35,7 @@ def command(
     jobs: Annotated[int | None, typer.Option(min=1, help="Runs at once. Default: one a core.")] = None,
     timeout: Annotated[
         float | None,
-        typer.Option(min=0, metavar="SECONDS", help="Default: the track's limit, or 30 minutes."),
+        typer.Option(min=0.01, metavar="SECONDS", help="Default: the track's limit, or 30 minutes."),
     ] = None,
     ok_exit: Annotated[
         list[int] | None, typer.Option(metavar="CODE", help="An exit code that means success. Repeatable.")

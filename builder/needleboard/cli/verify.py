@@ -46,6 +46,9 @@ def command(
     names = [name for name in fix_cases(project, share) if not only or name in only]
     visible = {name for name in project.cases if may_show_held() or not project.cases[name].held}
 
+    for name in sorted((only & visible).difference(fix_cases(project))):
+        say(f"{name} is on no fix board: it is a draft, clean, excluded or on no fix track.")
+
     def show_progress(name: str, done: int, total: int) -> None:
         # The count would include held work.
         if name in visible:

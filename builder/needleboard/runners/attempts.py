@@ -39,7 +39,7 @@ def attempt(
         checkout, output = scratch / "code", scratch / "output"
         checkouts.export(case, checkout)
         snapshot = Snapshot(checkout, scratch / "snapshot")
-        if last and last.patch:
+        if last and last.edited:
             _apply(last.patch, checkout, scratch)
         values = write_inputs(brief_for(project, tool.track, case), scratch, (last and last.feedback) or "")
         values |= {
@@ -68,7 +68,8 @@ def attempt(
         findings=result.findings,
     )
     feedback = _feedback(tool, checkouts, case, result) if number < tool.attempts else None
-    return Attempt(row=row, patch=result.patch, notes=result.notes, feedback=feedback)
+    edited = bool(edits) and edits == result.patch
+    return Attempt(row=row, patch=result.patch, edited=edited, notes=result.notes, feedback=feedback)
 
 
 def _start(tool: Tool, values: dict[str, str], checkout: Path) -> Finished:

@@ -23,7 +23,7 @@ class Answer:
 
     passed: bool | None
     reason: str
-    # Whether the command got far enough to report on a named test, and ended by itself.
+    # Whether the named tests really ran: they all passed, or one failed.
     ran: bool = False
     output: str = field(default="", repr=False)
 
@@ -89,7 +89,8 @@ def _answer(check: Check, done: Finished) -> Answer:
         return Answer(False, "none of the named tests was reported", output=tail)
     if wrong := sorted((test, _WORDS[state]) for test, state in states.items() if state != "passed"):
         more = f", and {len(wrong) - 1} more did not pass" if len(wrong) > 1 else ""
-        return Answer(False, f"{quoted(wrong[0][0].rpartition('::')[2])} {wrong[0][1]}{more}", True, tail)
+        reason = f"{quoted(wrong[0][0].rpartition('::')[2])} {wrong[0][1]}{more}"
+        return Answer(False, reason, "failed" in states.values(), tail)
     if done.code:
         return Answer(False, "the named tests passed, but the command failed", True, tail)
     return Answer(True, f"{len(states)} of {len(states)} named tests passed", True, tail)

@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from needleboard.formats.keys import key_of
@@ -23,10 +23,12 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
     try:
         yield folder
     finally:
-        # Unlike shutil, these cope with any depth, and with folders that were left read-only.
-        if subprocess.run(["rm", "-rf", folder], capture_output=True, check=False).returncode:
-            subprocess.run(["chmod", "-R", "u+rwX", folder], capture_output=True, check=False)
-            subprocess.run(["rm", "-rf", folder], capture_output=True, check=False)
+        with suppress(RecursionError):
+            shutil.rmtree(folder, ignore_errors=True)
+        # A tool may leave read-only folders behind, and a patch may nest deeper than Python goes.
+        if folder.exists():
+            for command in (["chmod", "-R", "u+rwX"], ["rm", "-rf"]):
+                subprocess.run([*command, folder], capture_output=True, check=False)
 
 
 class Checkouts:

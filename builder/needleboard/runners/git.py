@@ -12,6 +12,7 @@ from needleboard.runners.process import as_text
 NEUTRAL = {
     "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_NOSYSTEM": "1",
+    "XDG_CONFIG_HOME": os.devnull,
     **{f"GIT_{who}_NAME": "Needleboard" for who in ("AUTHOR", "COMMITTER")},
     **{f"GIT_{who}_EMAIL": "needleboard@example.invalid" for who in ("AUTHOR", "COMMITTER")},
     **{f"GIT_{who}_DATE": "2000-01-01T00:00:00Z" for who in ("AUTHOR", "COMMITTER")},
@@ -25,13 +26,13 @@ def own_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _OTHER_REPOSITORY}
 
 
-def git(folder: Path, *arguments: str | Path, env: dict[str, str] = NEUTRAL) -> bytes:
+def git(folder: Path, *arguments: str | Path, env: dict[str, str] = NEUTRAL, stdin: bytes = b"") -> bytes:
     if not shutil.which("git"):
         raise DataError(Problem("git", "it is not installed", "install git"))
     done = subprocess.run(
         ["git", "-C", folder, *arguments],
         env=own_environment() | env,
-        stdin=subprocess.DEVNULL,
+        input=stdin,
         capture_output=True,
         check=False,
     )

@@ -25,6 +25,8 @@ class Attempt(BaseModel):
 
     row: Row
     patch: bytes = b""
+    # Whether the patch was made by editing the checkout, so that the next attempt starts from it.
+    edited: bool = False
     notes: list[str] = []
     feedback: str | None = None
 
@@ -47,7 +49,8 @@ class Header(BaseModel):
     date: Date
     # The digests of the bundle files that this run wrote. No other file is ever replaced.
     written: set[str] = set()
-    published: bool = False
+    # How many trials the bundle has, once it is written.
+    trials: int = 0
 
 
 class Journal:
@@ -81,7 +84,7 @@ class Journal:
         same = stored is not None and stored.settings == fresh.settings and not restart
         self._refuse_foreign_files(stored.written if stored and same else set())
         # Deleting a finished bundle asks for a new run.
-        if stored and not (stored.published and not self._bundle_files()):
+        if stored and not (stored.trials and not self._bundle_files()):
             if same:
                 return stored
             if not restart and any(self.folder.glob("cases/*/*/trial.json")):
@@ -117,7 +120,7 @@ class Journal:
             with new_folder(self.bundle) as folder:
                 for name, content in files.items():
                     write_atomic(folder / name, content)
-        header.published = True
+        header.trials = max(row.trial for row in bundle.rows)
         write_atomic(self._header, header.model_dump_json())
 
     def _bundle_files(self) -> list[Path]:

@@ -26,25 +26,32 @@ _LINES = [
 ]
 _PASSED = {"PASSED", "PASS", "ok", "✔", "✓"}
 _SKIPPED = {"SKIPPED", "SKIP", "XFAIL", "ignored", "skipped", "expected failure"}
-_UNITTEST_NAME = re.compile(r"(\w+) \(([\w.]+)\)")
-_UNITTEST_END = re.compile(r"(?:^|\.\.\. )(ok|FAIL|ERROR|expected failure|unexpected success|skipped(?= .*))")
+_UNITTEST_NAME = re.compile(r"(\w+) \((\w+\.[\w.]+)\)")
+_UNITTEST_END = re.compile(r"(?:ok|FAIL|ERROR|expected failure|unexpected success)$|skipped(?= ['\"])")
+_UNITTEST_SUMMARY = ("=" * 70, "-" * 70)
 _SEPARATOR = re.compile(r"\.py::|::| [>\u203a] |[./]")
 
 
 def results_in_output(output: str) -> Iterator[Result]:
-    running = None
-    for whole in _COLOUR.sub("", output).splitlines():
-        line = whole[:_LONGEST_LINE].strip()
-        # unittest names a test, lets it print, and only then gives the result.
-        if named := _UNITTEST_NAME.match(line):
-            running = named[0]
-        end = _UNITTEST_END.search(line) if running else None
-        if running and end and (end.end() == len(line) or end[1] == "skipped"):
-            yield running, _state(end[1])
-            running = None
-        elif found := next(filter(None, (pattern.fullmatch(line) for pattern in _LINES)), None):
+    lines = [line[:_LONGEST_LINE].strip() for line in _COLOUR.sub("", output).splitlines()]
+    yield from _unittest_results(lines)
+    for line in lines:
+        if found := next(filter(None, (pattern.fullmatch(line) for pattern in _LINES)), None):
             excused = (found.groupdict().get("note") or "").upper().startswith(("SKIP", "TODO"))
             yield found["name"].replace("\\#", "#"), "skipped" if excused else _state(found["word"])
+
+
+def _unittest_results(lines: list[str]) -> Iterator[Result]:
+    """unittest names a test, lets it print, and then gives the result, so the last word decides."""
+    running = word = None
+    for line in (*lines, _UNITTEST_SUMMARY[0]):
+        named = _UNITTEST_NAME.match(line)
+        if named or line in _UNITTEST_SUMMARY:
+            if running and word:
+                yield running, _state(word)
+            running, word = named[0] if named else None, None
+        if running and (end := _UNITTEST_END.search(line)):
+            word = end[0]
 
 
 def results_in_junit(report: bytes) -> Iterator[Result]:

@@ -46,7 +46,8 @@ def run_track(
         checkouts = Checkouts(project, scratch)
         _check_cases(checkouts, tool.track, cases)
         with journal.opened(fresh, restart=plan.restart) as header:
-            trials = _stored_trials(project, journal, tool.track, cases, plan.trials)
+            # Asking for fewer trials than the bundle has does not drop the others.
+            trials = _stored_trials(project, journal, tool.track, cases, max(plan.trials, header.trials))
             wanted = [slot for slot in trials if not plan.only or slot[0] in plan.only]
             left = [slot for slot in wanted if not trials[slot].is_over or _to_retry(trials[slot], plan)]
 
@@ -83,9 +84,6 @@ def _stored_trials(
     project: Project, journal: Journal, track: str, cases: Collection[str], count: int
 ) -> dict[Slot, Trial]:
     inputs = {name: _inputs_key(project, track, name) for name in cases}
-    # Asking for fewer trials than were run does not drop the others.
-    while all(journal.load(name, count + 1, inputs[name]).attempts for name in cases):
-        count += 1
     return {(name, n): journal.load(name, n, inputs[name]) for n in range(1, count + 1) for name in cases}
 
 

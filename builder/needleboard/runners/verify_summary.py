@@ -40,7 +40,7 @@ def case_problems(project: Project, state: CaseState) -> list[Problem]:
     if state.reproduces is False:
         wrong = [one for one in state.reproductions if reproduces([one], one.basis) is False]
         how = f" ({wrong[0].version} code: {wrong[0].reason})" if wrong else ""
-        remedy = "the buggy code must fail only the target check, and the fixed code must pass both"
+        remedy = "correct its checks or fix, or use --again if the machine was at fault"
         return [
             Problem(path, f"the case does not reproduce and cannot count{how}", remedy, severity="warning")
         ]

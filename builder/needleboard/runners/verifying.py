@@ -74,7 +74,8 @@ def fix_cases(project: Project, shard: tuple[int, int] = (1, 1)) -> list[str]:
         key=lambda name: (project.cases[name].held, key_of(name + project.truth[name].model_dump_json()))
     )
     number, count = shard
-    return sorted(names[number - 1 :: count])
+    # They also go last, so that no pause between two open cases is theirs.
+    return sorted(names[number - 1 :: count], key=lambda name: (project.cases[name].held, name))
 
 
 def verify(

@@ -1,0 +1,93 @@
+"""What a tool is given."""
+
+import shutil
+
+import pytest
+
+from needleboard.runners.git import git
+from support.bench import write
+from support.shop import BUGGY, FIXED, shop_case
+from support.tools import run_tool, said
+
+LOOK = """report(
+    sorted(str(path) for path in Path().rglob("*") if path.is_file() and path.parts[0] != ".git"),
+    subprocess.getoutput("git rev-list --all --count"),
+    repr(Path("shop.py").read_text()),
+)"""
+
+
+def test_the_brief_arrives_as_plain_arguments_with_no_truth(bench, monkeypatch):
+    prompt = "Find $(echo it); `now` {case}"
+    shop_case(bench, prompt=prompt, scope=["a b.py", "-x.py"], held=True)
+    shutil.rmtree(bench.held)
+    monkeypatch.setenv("NEEDLEBOARD_HELD", str(bench.held))
+    script = 'report(*sys.argv[1:], Path(told["prompt_file"]).read_text(), "held" in told)'
+    run_tool(bench, script, words=["{prompt}", "{scope}", "id={case}", "{other}"]).ok()
+    assert said(bench) == [prompt, "a b.py", "./-x.py", "id=c1", "{other}", prompt, "False"]
+
+
+@pytest.mark.parametrize(("track", "given"), [("review", "'the change'"), ("scan", "''")])
+def test_only_a_review_gets_the_diff(bench, track, given):
+    bench.settings(tracks={"scan": {"task": "find"}, "review": {"task": "find"}})
+    write(bench.root / "benchmark/c1.diff", "the change")
+    shop_case(bench, diff="c1.diff")
+    run_tool(bench, 'report(repr(Path(told["diff"]).read_text()))', track=track).ok()
+    assert said(bench) == [given]
+
+
+@pytest.mark.parametrize("way", ["path", "address", "short hash", "zip", "gztar"])
+def test_a_checkout_has_no_later_history(bench, tmp_path, way):
+    origin = tmp_path / "origin"
+    write(origin / "shop.py", BUGGY)
+    write(origin / ".gitattributes", "shop.py export-ignore\n")
+    git(origin, "init")
+    git(origin, "add", ".")
+    git(origin, "commit", "-m", "Bug")
+    commit = git(origin, "rev-parse", "HEAD").decode().strip()
+    if way in ("zip", "gztar"):
+        archive = shutil.make_archive(bench.root / "benchmark/code", way, origin)
+        bench.case("c1", source=archive.rpartition("/")[2])
+    else:
+        clone = "../origin" if way == "path" else origin.as_uri()
+        bench.case("c1", clone=clone, commit=commit[:12] if way == "short hash" else commit)
+    write(origin / "shop.py", FIXED)
+    git(origin, "commit", "-am", "Fix")
+    run_tool(bench, LOOK).ok()
+    assert said(bench) == ["['.gitattributes', 'shop.py']", "1", repr(BUGGY)]
+    assert git(origin, "status", "--porcelain") == b""
+
+
+def test_a_benchmark_inside_its_subject_is_left_out(bench):
+    write(bench.root / "shop.py", BUGGY)
+    bench.case("c1", clone=".", commit="HEAD")
+    for arguments in (["init"], ["add", "."], ["commit", "-m", "All"]):
+        git(bench.root, *arguments)
+    run_tool(bench, LOOK).ok()
+    assert said(bench)[0] == "['shop.py']"
+
+
+@pytest.mark.parametrize(
+    ("case", "cause"),
+    [
+        ({}, "the case has no code"),
+        ({"source": "."}, "its `source` holds the truth"),
+        ({"clone": "nowhere", "commit": "abc"}, "cannot take `abc` from `nowhere`"),
+    ],
+)
+def test_a_case_that_cannot_be_handed_out_stops_the_run(bench, case, cause):
+    bench.case("c1", **case)
+    result = run_tool(bench, "report()")
+    assert result.code == 1
+    assert cause in result.err
+    assert not (bench.root / "submissions").exists()
+
+
+def test_a_script_is_found_from_where_the_user_stands(bench, monkeypatch):
+    shop_case(bench)
+    monkeypatch.chdir(bench.root)
+    write(bench.root / "tools/find.sh", """echo "[\\"$(head -c 9 $1)\\"]"\n""")
+    write(bench.root / "shop.py", "not the case's")
+    named = ("--tool", "Finder", "--id", "finder", "--track", "scan", "--")
+    assert "there is no such program" in bench.run("run", *named, "no-such-tool").err
+    bench.run("run", *named, "sh", "tools/find.sh", "shop.py").ok()
+    assert said(bench) == ["def pages"]

@@ -1,0 +1,117 @@
+import pytest
+
+from support.bench import write
+from support.shop import BUGGY, FIX, FIXED, TESTS, checks, diff, outcome, send, shop_case, stored, verify
+
+
+def reproductions(bench):
+    return [(one["version"], one["target"], one["preservation"]) for one in stored(bench, "reproduction")]
+
+
+def test_each_version_is_run_in_each_repeat(bench):
+    shop_case(bench)
+    bench.run("verify").ok()
+    assert reproductions(bench) == [("buggy", False, True), ("fixed", True, True)] * 3
+    assert {one.get("repeat", 1) for one in stored(bench, "reproduction")} == {1, 2, 3}
+
+
+@pytest.mark.parametrize(
+    ("case", "reason"),
+    [
+        ({"files": {"shop.py": FIXED}, "fix": diff(FIXED, FIXED + "# fine\n")}, "buggy code: target: 1 of 1"),
+        ({"fix": diff(BUGGY, BUGGY + "# no help\n")}, "fixed code: target: `test_full_last_page` failed"),
+        ({"fix": diff("other\n", "code\n")}, "the fix does not apply"),
+    ],
+)
+def test_a_case_that_does_not_reproduce_cannot_count(bench, case, reason):
+    shop_case(bench, **case)
+    shop_case(bench, "c2")
+    send(bench, "tool", c1=FIX, c2=FIX)
+    result = verify(bench).ok()
+    assert "does not reproduce and cannot count" in result.err
+    assert reason in result.err
+    assert not stored(bench, "outcome")
+    assert bench.scores()["tool"]["cases"] == 1
+
+
+def test_a_broken_environment_stays_pending_and_is_retried(bench, tmp_path):
+    tools = tmp_path / "tools"
+    write(tools / "bin/run-tests", '#!/bin/sh\nexec python -m unittest -v "$@"\n').chmod(0o755)
+    shop_case(bench, checked={"target": checks()["target"] | {"command": "run-tests test_shop.Target"}})
+    send(bench, "tool", c1=FIX)
+    for _ in range(2):
+        result = verify(bench)
+        assert result.code == 1
+        assert "its results stay pending" in result.err
+        assert "run-tests: not found" in result.out
+        assert reproductions(bench) == [("buggy", None, None), ("fixed", None, None)]
+    entry = bench.scores()["tool"]
+    assert (entry["cases"], entry["settled"]) == (1, False)
+
+    verify(bench, "--expose", tools).ok()
+    assert bench.scores()["tool"]["resolved"] == 1
+
+    # The case has reproduced before, but this machine cannot run it.
+    send(bench, "later", c1=diff(BUGGY, FIXED + "# later\n"))
+    assert verify(bench).code == 1
+    assert [one["answer"] for one in stored(bench, "outcome")[-3:]] == [True, None, True]
+    assert verify(bench, "--again").code == 1
+    assert bench.scores()["tool"]["resolved"] == 1
+    verify(bench, "--expose", tools).ok()
+    assert bench.scores()["later"]["resolved"] == 1
+
+
+def test_only_what_changed_is_run_again(bench):
+    for name in ("c1", "c2"):
+        shop_case(bench, name)
+    send(bench, "tool", c1=FIX, c2=FIX)
+    assert "4 new runs" in verify(bench).ok().out
+    send(bench, "same-patch", c1=FIX)
+    assert "0 new runs" in verify(bench).ok().out
+    before = stored(bench, "outcome")
+    shop_case(bench, "c2", checked={"files": {"test_shop.py": TESTS + "# corrected\n"}})
+    assert "2 new runs" in verify(bench).ok().out
+    assert stored(bench, "outcome") == before
+    assert len(stored(bench, "outcome", "c2")) == 6
+
+
+def test_shards_share_out_every_case_once(bench):
+    names = ["c1", "c2", "c3", "c4"]
+    for name in names:
+        shop_case(bench, name, held=name == "c4")
+    counts = []
+    for shard in ("1/3", "2/3", "3/3"):
+        verify(bench, "--shard", shard, "--again").ok()
+        counts.append(sum(bool(stored(bench, "reproduction", name)) for name in names))
+    assert counts == [2, 3, 4]
+    assert verify(bench, "--shard", "0/3").code == 2
+
+
+def test_a_log_says_nothing_of_held_cases(bench, monkeypatch):
+    shop_case(bench, "h-good", held=True)
+    shop_case(bench, "h-bad", held=True, fix=diff(BUGGY, BUGGY + "# no help\n"))
+    bench.case("h-clean", [], held=True)
+    send(bench, "tool", **{"h-good": FIX, "h-bad": FIX, "h-clean": FIX})
+    result = verify(bench).ok()
+    assert "0 of 0 cases reproduced. Patches: none.\n0 new runs." in result.out
+    assert not any(word in result.text for word in ("h-good", "h-bad", "h-clean", "test_", "Assertion"))
+    assert not (bench.root / "benchmark/verdicts").exists()
+    assert [one["answer"] for one in stored(bench, "outcome", "h-good")] == [True] * 3
+    assert len({verify(bench, "--case", name).ok().text for name in ("h-good", "h-bad", "h-clean")}) == 1
+    monkeypatch.setenv("NEEDLEBOARD_SHOW_HELD", "1")
+    assert "h-good" in verify(bench).out
+
+
+def test_a_case_with_no_human_fix_still_checks_patches(bench):
+    shop_case(bench, fix=None)
+    assert outcome(bench, FIX)[0] == (True, True, True)
+    assert reproductions(bench) == [("buggy", False, True)]
+    assert "with no human fix" in verify(bench).err
+
+
+def test_a_case_with_no_checks_is_reported(bench):
+    bench.case("c1")
+    send(bench, "tool", c1=FIX)
+    result = verify(bench).ok()
+    assert "the case has no checks" in result.err
+    assert "1 pending" in result.out
