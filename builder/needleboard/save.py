@@ -15,6 +15,10 @@ from needleboard.load.files import read_text
 from needleboard.load.project import Project
 from needleboard.storage import locked, write_atomic
 
+_KEEP_BOTH_SIDES = (
+    "# The order of verdicts does not matter, so a merge keeps both sides.\n*.jsonl merge=union\n"
+)
+
 
 class _Dumper(yaml.CSafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
@@ -58,6 +62,8 @@ def add_verdicts(project: Project, case: str, verdicts: Iterable[Verdict]) -> No
     added = list(verdicts)
     path = project.verdict_file(case)
     with locked(project.home(case)):
+        if not (attributes := path.with_name(".gitattributes")).exists():
+            write_atomic(attributes, _KEEP_BOTH_SIDES)
         write_atomic(path, "".join(_stored_lines(path)) + json_lines(added))
     project.verdicts.setdefault(case, []).extend(added)
 

@@ -1,0 +1,127 @@
+"""The options and messages that `review`, `judge`, `record` and `promote` share."""
+
+import getpass
+import subprocess
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from needleboard.cli.output import counted, may_show_held, report, say
+from needleboard.formats.fields import ID_REMEDY, is_id
+from needleboard.judging.docket import Depth, Docket, Scope
+from needleboard.judging.questions import Judge
+from needleboard.load.names import spelled_as
+from needleboard.load.project import Project
+from needleboard.plain_text import printable
+from needleboard.problems import Problem, quoted, suggest
+
+_PANEL = "What to ask"
+_ASKED = ("match", "triage", "detection", "quality", "patch")
+
+JudgeName = Annotated[
+    str | None, typer.Option("--judge", metavar="NAME", help="Who answers. Default: your name in git.")
+]
+Ask = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="|".join(_ASKED),
+        help="A kind of question; repeatable. Default: match.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Pairs = Annotated[
+    Depth,
+    typer.Option(
+        help="Pairs that can change a ranked figure, the whole shortlist, or all.", rich_help_panel=_PANEL
+    ),
+]
+Again = Annotated[
+    bool, typer.Option("--again", help="Also ask what other judges have answered.", rich_help_panel=_PANEL)
+]
+Sample = Annotated[
+    int | None,
+    typer.Option(min=1, metavar="N", help="Triage N random findings of each entry.", rich_help_panel=_PANEL),
+]
+Seed = Annotated[
+    str | None,
+    typer.Option(help="The sample's seed. Default: the one begun, or a new one.", rich_help_panel=_PANEL),
+]
+Only = Annotated[
+    list[str] | None, typer.Option(metavar="ID", help="Only this one; repeatable.", rich_help_panel=_PANEL)
+]
+
+
+def open_docket(
+    project: Project,
+    ask: list[str] | None,
+    pairs: Depth,
+    again: bool,
+    sample: int | None,
+    seed: str | None,
+    track: list[str] | None,
+    submission: list[str] | None,
+    case: list[str] | None,
+) -> Docket:
+    subjects = _known("ask", ask, _ASKED) | ({"triage"} if sample else set())
+    if seed is not None and not ("triage" in subjects and is_id(seed)):
+        raise typer.BadParameter(f"it goes with --sample or --ask triage; {ID_REMEDY}", param_hint="--seed")
+    if not subjects or pairs != "ranked":
+        subjects |= {"match"}
+    tracks = _known("track", track, project.benchmark.tracks)
+    entries, cases = _known("submission", submission, project.bundles), _known("case", case, project.truth)
+    return Docket(project, Scope(subjects, pairs, again, sample, seed, tracks, entries, cases))
+
+
+def named_judge(name: str | None, root: Path, option: str = "--judge") -> str:
+    if name is None:
+        try:
+            git = subprocess.run(["git", "-C", root, "config", "user.name"], capture_output=True, check=False)
+            name = git.stdout.decode(errors="replace").strip() or getpass.getuser()
+        except (OSError, KeyError):
+            raise typer.BadParameter("git does not know your name, so give it", param_hint=option) from None
+    if not 0 < len(name.strip()) <= 200 or not name.isprintable():
+        raise typer.BadParameter("give a name of 1 to 200 printable characters", param_hint=option)
+    return name.strip()
+
+
+def warn_uncounted(project: Project, judges: Iterable[tuple[Judge, str]]) -> bool:
+    """Warn of each judge who does not count on the track beside it, and tell whether there is one."""
+    problems = [
+        Problem(
+            project.folder / "benchmark.yaml",
+            f"the answers of {quoted(judge.name)} will not count, and only feed the agreement figures",
+            f"add the name or `{judge.kind}` to make them count",
+            field=f"tracks.{track}.judges",
+            severity="warning",
+        )
+        for judge, track in dict.fromkeys(judges)
+        if not judge.counts_on(project, track)
+    ]
+    report(problems)
+    return bool(problems)
+
+
+def may_count(project: Project) -> bool:
+    """Whether numbers of questions may be printed: on held cases they follow from the truth."""
+    return project.held_folder is None or may_show_held()
+
+
+def say_what_is_left(docket: Docket) -> None:
+    if not may_count(docket.project):
+        return
+    docket.redraw()
+    left = Docket(docket.project, replace(docket.scope, again=False)) if docket.scope.again else docket
+    questions = left.questions()
+    say(f"{counted(len(questions), 'question')} still open." if questions else "No question is open.")
+
+
+def _known(option: str, given: list[str] | None, known: Collection[str]) -> frozenset[str]:
+    names = {value: spelled_as(value, known) for value in given or ()}
+    for value, name in names.items():
+        if name is None:
+            message = printable(f"unknown value {quoted(value)}; {suggest(value, known)}")
+            raise typer.BadParameter(message, param_hint=f"--{option}")
+    return frozenset(filter(None, names.values()))

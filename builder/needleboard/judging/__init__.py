@@ -1,0 +1,1 @@
+"""Put questions to people, scripts and models, and write their answers as verdicts."""
