@@ -9,7 +9,7 @@ from typing import Literal
 from pydantic import ValidationError
 
 from needleboard.formats.bundle import Finding, Status
-from needleboard.matcher.paths import clean_path
+from needleboard.formats.paths import clean_path
 from needleboard.problems import DataError, Problem, quoted
 
 _LINES = re.compile(r"(?:L|lines? ?)?(\d{1,9})(?:\.0+)?(?: ?(?:[-–]|\.\.|to) ?L?(\d{1,9}))?", re.IGNORECASE)
@@ -129,7 +129,7 @@ class ToolOutput:
             for root in sorted(roots, key=len, reverse=True):
                 if finding.file:
                     finding.file = finding.file.removeprefix(root)
-                if root.startswith("/"):
+                if Path(root).is_absolute():
                     finding.description = finding.description.replace(root, "").strip() or root
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from needleboard.convert import review_comments, sarif
 from needleboard.convert.output import Place, ToolOutput
-from needleboard.convert.usual_names import plain, recognise
+from needleboard.convert.usual_names import meanings, plain, recognise
 from needleboard.formats.bundle import Status
 from needleboard.problems import quoted
 
@@ -19,8 +19,8 @@ _STATUS_WORDS: dict[Status, str] = {
 }
 _STATUSES = {word: status for status, words in _STATUS_WORDS.items() for word in words.split()}
 _NO = {"false", "no", "0", "none", "null", "{}", "[]"}
-_ABOUT_RUN = {"case", "status", "error", "success", "timed_out", "patch"}
-_WANTED = 'give each finding a `description`, and write `[]` or `"findings": []` for none'
+_ABOUT_RUN = {"case", "status", "error", "success", "timed_out", "patch", "cost", "seconds", "milliseconds"}
+_WANTED = "list them under `findings`, each with a `description`, and write `[]` for none"
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,8 +84,9 @@ class RecordReader:
         fields = recognise(record)
         lists = fields.get("findings", [])
         described = "description" in fields or "title" in fields
-        if described and ("file" in fields or "line" in fields) and not any(value for _, value in lists):
-            # A finding with an empty list of its own, such as `comments`.
+        located = "file" in fields or "line" in fields
+        if described and ("line" in fields or (located and not any(value for _, value in lists))):
+            # A finding with a list of its own, such as `comments`.
             lists = []
         is_finding = described and not lists
         if not (lists or described or fields.keys() & _ABOUT_RUN):
@@ -93,17 +94,20 @@ class RecordReader:
             return
         key = _narrowed(key, fields, at, whole_run=bool(lists) and "file" not in fields)
         output = self._run(key, at)
-        located = "file" in fields or "line" in fields
         # On a finding, `status` and `cost` may be about the finding itself.
         failed = (not (is_finding and located) or "case" in fields) and _read_facts(
             fields, at, output, strict=not is_finding
         )
-        self._understood |= bool(failed or lists or described or fields.keys() & {"case", "patch"})
         file = fields.get("file", file)
         if lists:
+            if described and not failed:
+                output.skip(at, "the text beside a list of findings is a summary")
             self._read_lists(fields, at, key, file)
         elif located or (described and not failed):
             _read_finding(fields, at, output, file)
+        elif not (failed or output.patch):
+            _refuse_unread_content(record, at)
+        self._understood |= bool(lists or described or not located)
 
     def _read_lists(self, fields: dict[str, Any], at: Place, key: RunKey, file: str | None) -> None:
         output = self._run(key, at)
@@ -133,6 +137,17 @@ class RecordReader:
                 self._run(inner, at).fail(at.within(name), "it is null, not a list")
             else:
                 self._visit(value, at.within(name), inner, file if by_case else name)
+
+
+def _refuse_unread_content(record: dict[str, Any], at: Place) -> None:
+    """A run whose findings are under a name that is not known must not pass for a clean one."""
+    for name, value in record.items():
+        inner = value.values() if isinstance(value, dict) else [value]
+        bulky = (
+            one for one in inner if isinstance(one, list) or (isinstance(one, str) and one.count(" ") > 2)
+        )
+        if any(bulky) and meanings([name]) <= {"findings"}:
+            raise at.within(name).refuse("it may hold findings, but none are recognised", _WANTED)
 
 
 def _narrowed(key: RunKey, fields: dict[str, Any], at: Place, *, whole_run: bool) -> RunKey:

@@ -19,7 +19,8 @@ NAMES = {
     "milliseconds": "duration_ms time_ms elapsed_ms",
     "patch": "patch model_patch",
     "findings": "findings issues results comments messages bugs diagnostics general_diagnostics violations "
-    "problems vulnerabilities warnings reports items files cases structured_output",
+    "problems vulnerabilities warnings reports items files cases structured_output "
+    "result output review report data",
     "description": "description message message.text body comment issue_text text extra.message "
     "details explanation finding issue problem msg",
     "title": "title summary",
@@ -76,6 +77,8 @@ def _holds_findings(name: str, value: object) -> bool:
     # These two are as often lists of paths or ids.
     if name in ("files", "cases") and isinstance(value, list):
         return bool(value) and isinstance(value[0], dict)
+    if name in ("result", "output", "review", "report", "data") and not value:
+        return value == []
     return value is None or isinstance(value, list | dict)
 
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Literal
 
-from needleboard.formats.benchmark import Credit, Track
+from needleboard.formats.benchmark import Credit, Limits, Track
 from needleboard.formats.case import Case
 from needleboard.formats.entries import EntryRecord
 from needleboard.formats.truth import Bug, Location
@@ -67,8 +67,14 @@ def read(source: Path, date: datetime.date | None) -> Imported:
 
 
 def _start() -> Imported:
-    scan = Track(task="find", title="Scan", description="Search a subsystem for bugs, with no hint.")
-    review = Track(task="find", title="Review", description="Review the change that introduced the bug.")
+    # The source had no cap, and its agents wrote over a hundred reports on some cases.
+    limits = Limits(findings_per_case=500, finding_length=20_000)
+    scan = Track(
+        task="find", title="Scan", description="Search a subsystem for bugs, with no hint.", limits=limits
+    )
+    review = Track(
+        task="find", title="Review", description="Review the change that introduced the bug.", limits=limits
+    )
     credit = Credit(
         name="SM-100, by Bismuth",
         url="https://github.com/SM-100-Bench/SM-100",

@@ -10,6 +10,7 @@ from needleboard.formats.entries import Entries
 from needleboard.formats.fields import ID_REMEDY, is_id
 from needleboard.importers.imported import Imported
 from needleboard.load.whole import load_project
+from needleboard.maintain.scaffold import write_scaffold
 from needleboard.problems import DataError, Problem, quoted
 from needleboard.save import bundle_files, json_lines, yaml_text
 from needleboard.storage import new_folder
@@ -19,6 +20,7 @@ def import_into(target: Path, source: Path, importer: Callable[[], Imported]) ->
     with new_folder(target) as folder:
         imported = _read(source, importer)
         _fit_limits(imported)
+        write_scaffold(folder, imported.benchmark)
         for name, content in _files(imported):
             path = folder / name
             path.parent.mkdir(parents=True, exist_ok=True)
@@ -66,7 +68,6 @@ def _fit_limits(imported: Imported) -> None:
 
 
 def _files(imported: Imported) -> Iterator[tuple[str, str | bytes]]:
-    yield "benchmark/benchmark.yaml", yaml_text(imported.benchmark)
     if imported.records:
         yield "benchmark/entries.yaml", yaml_text(Entries(entries=dict(sorted(imported.records.items()))))
     for name, case in imported.cases.items():

@@ -1,0 +1,167 @@
+"""What the sources' formats allow and the public samples do not show."""
+
+import json
+
+from support.bench import write
+
+DIFF = "diff --git a/x b/x\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n"
+PULL = "https://github.com/acme/shop/pull/1"
+
+
+def write_json(path, value):
+    return write(path, json.dumps(value))
+
+
+def martian(folder, evaluations, candidates=None):
+    comments = [{"comment": "Drops a page"}, {"comment": "Leaks a file"}]
+    write_json(folder / "offline/golden_comments/shop.json", [{"url": PULL, "comments": comments}])
+    write_json(folder / "offline/results/j/evaluations.json", {PULL: evaluations})
+    write_json(folder / "offline/results/j/candidates.json", {PULL: candidates or {}})
+    return "martian", folder, "--judge", "j"
+
+
+def test_martian_same_text_with_different_answers(importer, tmp_path):
+    hits = [{"golden_comment": bug, "matched_candidate": "Same"} for bug in ("Drops a page", "Leaks a file")]
+    evaluations = {
+        "alpha": {"true_positives": hits},
+        "beta": {"true_positives": [], "false_positives": [{"candidate": "Same"}]},
+        "gamma": {"true_positives": [], "false_positives": [{"candidate": "Again"}]},
+    }
+    scores = importer.scores(
+        *martian(tmp_path, evaluations, {"alpha": [{"text": "Same"}, {"text": "Again"}]})
+    )
+    figures = {name: (entry["found"], entry["false"], entry["settled"]) for name, entry in scores.items()}
+    assert figures == {"alpha": (2, 0, True), "beta": (0, 1, True), "gamma": (0, 1, True)}
+    assert "had another verdict: 2." in importer.said
+
+
+def test_martian_failed_judgement_is_pending(importer, tmp_path):
+    pair = {"candidate": "Odd", "golden": "Drops a page"}
+    source = martian(tmp_path, {"alpha": {"true_positives": [], "false_positives": [pair], "errors": [pair]}})
+    assert importer.scores(*source)["alpha"]["settled"] is False
+
+
+def test_martian_wrong_judge_or_version(importer, tmp_path):
+    hit = {"golden_comment": "Reworded", "matched_candidate": "x"}
+    source = martian(tmp_path, {"alpha": {"true_positives": [hit]}})
+    assert "`Reworded` is not a golden comment" in importer.refusal(*source)
+    assert "there is no judge `zed`; use one of `j`" in importer.refusal(*source[:-1], "zed")
+
+
+def test_sm100_refuses_unknown_addresses_and_unsafe_ids(importer, tmp_path):
+    bug = {"id": "c1", "url": PULL, "language": "Go"}
+    write_json(tmp_path / "SM-100.json", [bug])
+    assert "results.json: error: the file is missing" in importer.refusal("sm100", tmp_path)
+    write_json(tmp_path / "results.json", [{"agent": "A", "needle_in_haystack": [PULL + "0"]}])
+    assert "is the address of no bug" in importer.refusal("sm100", tmp_path)
+    write_json(tmp_path / "results.json", [])
+    write_json(tmp_path / "SM-100.json", [bug | {"id": "../c1"}])
+    assert "not safe as a file name" in importer.refusal("sm100", tmp_path)
+
+
+def test_bugbench_run(importer, tmp_path):
+    truth = {"buggy_lines": [{"file": "a.rs", "line": n} for n in (4, 5)]}
+    for name, more in {"c1": {}, "c2": {}, "c3": {"excluded": True}, "c4": {"kind": "clean"}}.items():
+        case = {"id": name, "repo": "acme/shop", "bug_description": "Drops a page", "truth": truth}
+        write(tmp_path / f"cases/shop/{name}.yaml", case | {"introducing_pr_number": None} | more)
+    run = tmp_path / "run-2026-03-04"
+    comments = [{"file": "a.rs", "line": 0, "body": "Nit"}, {"file": "a.rs", "line": 4, "body": "Page lost"}]
+    verdicts = [{"comment_index": 0, "verdict": "low-value"}, {"comment_index": 1, "verdict": "TP"}]
+
+    def add(case, context, result, score):
+        who = {"case_id": case, "tool": "acme", "context_level": context}
+        write(
+            run / f"results/{case}--acme--{context}.yaml",
+            who | {"comments": comments, "cost_usd": 0} | result,
+        )
+        graded = {
+            "detection_score": 3,
+            "review_quality": 2,
+            "judge_models": ["m"],
+            "comment_scores": verdicts,
+        }
+        write(run / f"scores/{case}--acme--{context}.yaml", who | graded | score)
+
+    add("c1", "diff-only", {}, {})
+    add("c2", "diff-only", {"error": "Timed out"}, {})
+    add("c3", "diff-only", {}, {})
+    add("c1", "diff+repo", {}, {"judge_failed": True, "detection_score": 0})
+    add("c2", "diff+repo", {"potentially_contaminated": True}, {})
+    scores = importer.scores("bugbench", tmp_path, "--run", run)
+    diff, repo = scores["acme-diff-only"], scores["acme-diff-repo"]
+    assert (diff["cases"], diff["bugs"], diff["found"], diff["false"], diff["settled"]) == (3, 2, 1, 1, True)
+    assert (diff["cost_usd"], diff["conditions"]) == (None, {"context": "diff-only"})
+    assert (repo["confirmed"], repo["settled"]) == (0, False)
+    files = importer.files()
+    assert b"2026-03-04" in files["submissions/acme-diff-only/submission.yaml"]
+    assert b"line: 4\n    end_line: 5" in files["benchmark/truth/c1.yaml"]
+
+
+def test_swebench_harness(importer, tmp_path):
+    ids = [f"acme__shop-{n}" for n in range(1, 7)]
+    source = tmp_path / "run"
+    patches = [(ids[0], "stale\n"), *((name, DIFF) for name in ids[:4]), (ids[4], None)]
+    write(
+        source / "preds.jsonl",
+        [
+            {"instance_id": name, "model_name_or_path": "acme/m-1.5", "model_patch": text}
+            for name, text in patches
+        ],
+    )
+    lists = {"resolved_ids": ids[:1], "unresolved_ids": ids[1:2], "error_ids": ids[2:4]}
+    write_json(
+        source / "acme__m-1.5.r1.json", lists | {"empty_patch_ids": ids[4:5], "incomplete_ids": ids[5:]}
+    )
+    logs = source / "logs/r1/acme__m-1.5"
+    tests = {"FAIL_TO_PASS": {"failure": []}, "PASS_TO_PASS": {"failure": ["t"]}}
+    write_json(logs / ids[1] / "report.json", {ids[1]: {"resolved": False, "tests_status": tests}})
+    write(logs / ids[2] / "run_instance.log", ">>>>> Patch Apply Failed:\n")
+    (entry,) = importer.scores("swebench", source, "--date", "2026-05-06").values()
+    assert (entry["tool"], entry["cases"], entry["fixed"], entry["settled"]) == ("acme/m-1.5", 6, 1, False)
+    assert "their evaluation is missing or broke: 1." in importer.said
+    files = importer.files()
+    assert files[f"submissions/acme-m-1-5/patches/{ids[0]}.diff"] == DIFF.encode()
+    assert b'"check":"preservation","answer":false' in files[f"benchmark/verdicts/{ids[1]}.jsonl"]
+    write_json(source / "acme__m-1.5.r2.json", {"resolved_ids": ids[1:2]})
+    assert "the reports disagree" in importer.refusal("swebench", source)
+
+
+def test_swebench_predictions_keyed_by_id(importer, tmp_path):
+    predictions = write_json(
+        tmp_path / "p.json", {"a__b-1": {"model_name_or_path": "m", "model_patch": DIFF}}
+    )
+    report = write_json(tmp_path / "results.json", {"resolved_ids": ["a__b-1"]})
+    assert importer.scores("swebench", predictions)["m"]["settled"] is False
+    assert importer.scores("swebench", predictions, report)["m"]["fixed"] == 1
+
+
+def test_sweeper(importer, tmp_path):
+    run = tmp_path / "run"
+    write_json(run / "cases.json", [{"id": "s1", "repo": "HIDDEN", "workflows": "HIDDEN"}])
+    write_json(run / "config.json", {"prediction": {"harness": "acme", "model": "m"}})
+
+    def add(case, phase, *answers):
+        write_json(run / f"evaluations/{case}/result.json", {"status": "completed"})
+        write_json(run / f"predictions/{case}/result.json", {"status": "completed", "finished": 1.8e9})
+        if phase.startswith("prediction"):
+            write(run / f"predictions/{case}/artifacts/{phase}.patch", DIFF)
+        none = {"pass": 0, "fail": 0, "uncertain": 0, "workflows": [{"purpose": "HIDDEN"}]}
+        cells = {name: none | {one: 1} for name, one in zip(("target", "preservation"), answers, strict=True)}
+        write_json(run / f"evaluations/{case}/artifacts/logs/{phase}-result.json", cells)
+
+    add("s1", "prediction-scoped", "pass", "pass")
+    add("s2", "prediction-scoped", "pass", "fail")
+    add("s1", "prediction-specified", "pass", "uncertain")
+    add("s1", "baseline", "fail", "pass")
+    add("s3", "baseline", "pass", "pass")
+    scores = importer.scores("sweeper", run)
+    scoped, specified = scores["acme-with-m-scoped"], scores["acme-with-m-specified"]
+    assert (scoped["conditions"], specified["conditions"]) == (
+        {"bug_described": "no"},
+        {"bug_described": "yes"},
+    )
+    assert (scoped["cases"], scoped["fixed"], scoped["settled"]) == (2, 1, True)
+    assert (specified["fixed"], specified["settled"]) == (0, False)
+    files = importer.files()
+    assert b"2027-01-15" in files["submissions/acme-with-m-scoped/submission.yaml"]
+    assert not any(b"HIDDEN" in content for content in files.values())
