@@ -41,7 +41,8 @@ def command(
         list[int] | None, typer.Option(metavar="CODE", help="An exit code that means success. Repeatable.")
     ] = None,
     cost_usd: Annotated[
-        float | None, typer.Option(min=0, max=1e12, help="The cost of each run that reports none.")
+        float | None,
+        typer.Option(min=0, max=1_000_000, metavar="USD", help="The cost of each run that reports none."),
     ] = None,
     case: Annotated[
         list[str] | None, typer.Option(metavar="ID", help="Try this case alone. Repeatable.")
