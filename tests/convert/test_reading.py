@@ -114,6 +114,7 @@ def test_a_failed_run_is_not_a_clean_one(value, status):
         ('[{"description": "cut', "not valid JSON"),
         ('{"description": "a"}\n\n{"description": }', "out:3"),
         ({}, "no findings were recognised"),
+        ({"findings": [{"colour": "red"}]}, "no findings were recognised"),
         ([{"colour": "red"}], "no findings were recognised"),
         ([{"file": "a.py", "line": 1, "prose": "x"}], "no findings were recognised"),
         ({"case": "c1", "discoveries": [ONE]}, "discoveries: it may hold findings"),
@@ -130,6 +131,11 @@ def test_a_failed_run_is_not_a_clean_one(value, status):
 def test_unreadable_output(value, cause):
     with pytest.raises(DataError, match=cause):
         read(value)
+
+
+def test_spreadsheet_spellings():
+    output = read('case;line;description;cost\nc1;1.041;One;n/a\nc1;"1,041";Two;\n')
+    assert ([finding.line for finding in output.findings], output.cost_usd) == ([1041, 1041], None)
 
 
 def test_cost_and_time():

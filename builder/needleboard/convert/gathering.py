@@ -191,7 +191,7 @@ class Gatherer:
                 if case := self._case_named(name[:end]):
                     return case
         remedy = "add a `case` field, name the file or its folder after the case, or use --case"
-        raise at.refuse("cannot tell which case it is about", suggest(at.file.stem, self.cases, remedy))
+        raise at.refuse("cannot tell which case it is about", remedy)
 
 
 def _patch_bytes(patch: str, at: Place) -> bytes:

@@ -13,6 +13,8 @@ from needleboard.formats.paths import clean_path
 from needleboard.problems import DataError, Problem, quoted
 
 _LINES = re.compile(r"(?:L|lines? ?)?(\d{1,9})(?:\.0+)?(?: ?(?:[-–]|\.\.|to) ?L?(\d{1,9}))?", re.IGNORECASE)
+# As a spreadsheet shows 1041. With three digits before the mark it could be two lines.
+_GROUPED = re.compile(r"[1-9]\d?[,.'\s]\d{3}")
 _PATH_WITH_LINES = re.compile(r"(.+?)(?::|#(?=L))(L?\d+(?:-L?\d+)?)(?::\d+)?")
 _RULE = re.compile(r"[\w./@-]{1,120}")
 
@@ -137,6 +139,9 @@ def _numbers(value: object) -> tuple[int | None, int | None]:
     """The first and last line of `41`, `L41-L45` or `[41, 42, 43]`."""
     if isinstance(value, Sequence) and not isinstance(value, str) and value:
         value = f"{value[0]}-{value[-1]}"
-    if not (found := _LINES.fullmatch(str(value).strip())) or not int(found[1]):
+    text = str(value).strip()
+    if _GROUPED.fullmatch(text):
+        text = re.sub(r"\D", "", text)
+    if not (found := _LINES.fullmatch(text)) or not int(found[1]):
         return None, None
     return int(found[1]), int(found[2]) if found[2] else None

@@ -42,15 +42,16 @@ class RecordReader:
         self.places: dict[RunKey, Place] = {}
         self._case_named = case_named
         self._author = author
-        self._understood = False
+        self._undescribed: Place | None = None
 
     def read(self, values: list[tuple[Place, Any]]) -> None:
         for at, value in values:
             if not isinstance(value, list | dict):
                 raise at.refuse(f"{quoted(value)} is not a finding or a list of them", _WANTED)
             self._visit(value, at, RunKey(), None)
-        if values and not self._understood:
-            raise values[0][0].refuse("no findings were recognised in it", _WANTED)
+        # With none of its findings read, it must not pass for a clean run.
+        if self._undescribed and not any(run.findings for run in self.runs.values()):
+            raise self._undescribed.refuse("no findings were recognised", _WANTED)
 
     def _run(self, key: RunKey, at: Place) -> ToolOutput:
         if key not in self.runs:
@@ -60,20 +61,17 @@ class RecordReader:
     def _visit(self, value: Any, at: Place, key: RunKey, file: str | None) -> None:
         if isinstance(value, list):
             if not value:
-                self._understood = True
                 self._run(key, at)
             for index, item in enumerate(value):
                 self._visit(item, at.within(index), key, file)
         elif isinstance(value, str):
-            self._understood = True
             self._run(key, at).add(at, value, file)
         elif not isinstance(value, dict):
             self._run(key, at).skip(at, f"{quoted(value)} is not a finding")
+            self._undescribed = self._undescribed or at
         elif sarif.is_log(value):
-            self._understood = True
             sarif.read_log(value, at, self._run(key, at))
         elif review_comments.is_from_github(value):
-            self._understood = True
             case = key.case or value.get("case") or self._case_named(review_comments.address(value))
             output = self._run(replace(key, case=case and str(case)), at)
             review_comments.read_comment(value, at, output, self._author)
@@ -105,9 +103,9 @@ class RecordReader:
             self._read_lists(fields, at, key, file)
         elif located or (described and not failed):
             _read_finding(fields, at, output, file)
+            self._undescribed = self._undescribed or (None if described else at)
         elif not (failed or output.patch):
             _refuse_unread_content(record, at)
-        self._understood |= bool(lists or described or not located)
 
     def _read_lists(self, fields: dict[str, Any], at: Place, key: RunKey, file: str | None) -> None:
         output = self._run(key, at)
@@ -130,6 +128,7 @@ class RecordReader:
         by_file = all(isinstance(value, list) and "." in name for name, value in record.items())
         if not record or not (by_case or by_file):
             self._run(key, at).skip(at, "it has no description")
+            self._undescribed = self._undescribed or at
             return
         for name, value in record.items():
             inner = replace(key, case=name) if by_case else key
@@ -210,9 +209,9 @@ def _read_facts(fields: dict[str, Any], at: Place, output: ToolOutput, *, strict
 
 
 def _amount(fields: dict[str, Any], name: str, at: Place) -> float | None:
-    if name not in fields:
+    text = str(fields.get(name)).strip().strip("$ ")
+    if text.lower() in ("none", "null", "nan", "n/a", "na", "unknown", "-"):
         return None
-    text = str(fields[name]).strip().strip("$ ")
     # A decimal comma, unless it could be marking thousands.
     if re.fullmatch(r"0,\d+|\d+,(\d\d?|\d{4,})", text):
         text = text.replace(",", ".")
