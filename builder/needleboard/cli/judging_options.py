@@ -3,7 +3,6 @@
 import getpass
 import subprocess
 from collections.abc import Collection, Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -109,13 +108,11 @@ def may_count(project: Project) -> bool:
     return project.held_folder is None or may_show_held()
 
 
-def say_what_is_left(docket: Docket) -> None:
-    if not may_count(docket.project):
-        return
-    docket.redraw()
-    left = Docket(docket.project, replace(docket.scope, again=False)) if docket.scope.again else docket
-    questions = left.questions()
-    say(f"{counted(len(questions), 'question')} still open." if questions else "No question is open.")
+def say_what_is_left(docket: Docket) -> int:
+    left = len(docket.still_open())
+    if may_count(docket.project):
+        say(f"{counted(left, 'question')} still open." if left else "No question is open.")
+    return left
 
 
 def _known(option: str, given: list[str] | None, known: Collection[str]) -> frozenset[str]:

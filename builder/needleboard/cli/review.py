@@ -57,8 +57,7 @@ def command(
         warning = "Your answers will not count on every track: see `judges`."
         Terminal(session, warning if uncounted else f"Judging as {person.name}.").run()
         say(f"Saved {counted(session.answered, 'verdict')} by {person.name}.")
-    shared.say_what_is_left(docket)
-    if not (session.left or again) and session.answered == len(session.steps) and docket.questions():
+    if shared.say_what_is_left(docket) and not session.left and session.answered == len(session.steps):
         say(f"{person.name} has answered those, so they need another judge.")
 
 

@@ -15,22 +15,26 @@ _COMMON = re.compile(
 )
 
 
-def name_hider(bundles: Iterable[Bundle], vocabulary: str) -> Callable[[str], str]:
-    """Hides the given entries' names only, since otherwise a vendor could blank a word of a rival's finding.
+def name_hider(senders: Iterable[Bundle], vocabulary: str) -> Callable[[str], str]:
+    """Hides the names that all senders of a text share, so that none can blank a word of a rival's finding.
 
-    A single word of a longer name stays if it is in `vocabulary`, the case's own text.
+    Apart from the tool's full name, words in `vocabulary`, the case's own text, stay.
     """
     needed = set(_WORD.findall(vocabulary.casefold()))
-    spellings = set()
-    for bundle in bundles:
-        about = bundle.submission
-        for name in (bundle.id, about.tool, about.organization, about.model or ""):
-            words = _WORD.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-            if len("".join(words)) > 1 and not (name != about.tool and needed.issuperset(words)):
-                spellings.add(r"[\W_]{0,2}".join(words))
-            spellings |= {w for w in words if len(w) > 3 and w not in needed and not _COMMON.fullmatch(w)}
+    spellings = set.intersection(*(_spellings(bundle, needed) for bundle in senders))
     if not spellings:
         return lambda text: text
     names = "|".join(sorted(spellings, key=lambda spelling: (-len(spelling), spelling)))
     pattern = re.compile(rf"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i:(?:{names})(?:ai|bot)?)(?![a-z])")
     return lambda text: pattern.sub(HIDDEN, text)
+
+
+def _spellings(bundle: Bundle, needed: set[str]) -> set[str]:
+    about = bundle.submission
+    spellings = set()
+    for name in (bundle.id, about.tool, about.organization, about.model or ""):
+        words = _WORD.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+        if len("".join(words)) > 1 and (name == about.tool or not needed.issuperset(words)):
+            spellings.add(r"[\W_]{0,2}".join(words))
+        spellings |= {word for word in set(words) - needed if len(word) > 3 and not _COMMON.fullmatch(word)}
+    return spellings

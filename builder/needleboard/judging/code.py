@@ -61,7 +61,9 @@ class CaseCode:
         snippets = []
         for file, by_number in marks.items():
             text = self._lines(file)
-            numbers = sorted(by_number.keys() & text.keys())
+            filled = [n for n in by_number.keys() & text.keys() if text[n].strip() or by_number[n]]
+            inner = range(min(filled, default=1), max(filled, default=0) + 1)
+            numbers = sorted(n for n in by_number if n in text and n in inner)
             lines = tuple(("".join(sorted(by_number[n])), n, text[n][:LONGEST_LINE]) for n in numbers)
             snippets += [Snippet(file, lines)] if lines else []
         return snippets

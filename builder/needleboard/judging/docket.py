@@ -3,7 +3,7 @@
 import secrets
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from needleboard.formats.bundle import Finding
@@ -79,6 +79,15 @@ class Docket:
                 elif first is not question:
                     first.runs += question.runs
         return sorted((q for q in asked.values() if any(map(self._covers, q.entries))), key=turn)
+
+    def still_open(self) -> list[Question]:
+        """The questions that have no ruling yet, whether or not second opinions were asked for."""
+        self.redraw()
+        scope, self.scope = self.scope, replace(self.scope, again=False)
+        try:
+            return self.questions()
+        finally:
+            self.scope = scope
 
     def _covers(self, submission: str) -> bool:
         return not self.scope.submissions or submission in self.scope.submissions

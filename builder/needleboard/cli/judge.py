@@ -1,0 +1,140 @@
+"""`needleboard judge`."""
+
+import json
+import os
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+from urllib.parse import urlsplit
+
+import typer
+
+from needleboard.cli import judging_options as shared
+from needleboard.cli.options import HERE, Held, OpenOnly, Root
+from needleboard.cli.output import counted, may_show_held, say
+from needleboard.formats.fields import fold
+from needleboard.judging import prompt
+from needleboard.judging.batches import Batch, make_batches
+from needleboard.judging.docket import Docket
+from needleboard.judging.endpoint import Settings
+from needleboard.judging.panel import Panel
+from needleboard.judging.questions import Judge
+from needleboard.judging.subjects import FOUND, MATCH
+from needleboard.load.whole import load_project
+
+_CHARACTERS_PER_TOKEN = 4
+
+
+def command(
+    model: Annotated[list[str], typer.Option(metavar="NAME", help="A model to ask; repeat it for a panel.")],
+    endpoint: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="The API's address, which receives the truth. There is no default."),
+    ] = None,
+    key_env: Annotated[
+        str | None,
+        typer.Option(metavar="VARIABLE", help="The environment variable with its key. Default: send no key."),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the calls and their size; send nothing.")
+    ] = False,
+    batch_size: Annotated[int, typer.Option(min=1, max=200, help="Questions in one call.")] = 20,
+    concurrency: Annotated[int, typer.Option(min=1, max=256, help="Calls at once.")] = 4,
+    retries: Annotated[int, typer.Option(min=0, max=20, help="Further tries of a failed call.")] = 3,
+    timeout: Annotated[float, typer.Option(min=0.1, max=86_400, help="Seconds to wait for one try.")] = 180,
+    root: Root = HERE,
+    held: Held = None,
+    open_only: OpenOnly = False,
+    ask: shared.Ask = None,
+    pairs: shared.Pairs = "ranked",
+    again: shared.Again = False,
+    sample: shared.Sample = None,
+    seed: shared.Seed = None,
+    track: shared.Only = None,
+    submission: shared.Only = None,
+    case: shared.Only = None,
+) -> None:
+    """Put the open questions to one or more models."""
+    names = {fold(name): shared.named_judge(name, root, "--model") for name in model}
+    models = [Judge(name, "model", prompt.VERSION) for name in names.values()]
+    settings = None if dry_run else Settings(_address(endpoint), _key(key_env), timeout, retries, concurrency)
+    project = load_project(root, held, open_only=open_only)
+    docket = shared.open_docket(project, ask, pairs, again, sample, seed, track, submission, case)
+    shared.warn_uncounted(project, ((judge, name) for judge in models for name in docket.tracks))
+    if settings is None:
+        _say_size(docket, make_batches(project, docket.questions(), models, batch_size))
+        return
+    panel = Panel(project, settings)
+    try:
+        # Matches go first, since they decide which findings are unmatched and which fixes are graded.
+        for matching in (True, False):
+            questions = [q for q in docket.questions() if (q.subject in (MATCH, FOUND)) == matching]
+            _ask(panel, make_batches(project, questions, models, batch_size))
+            for name in {question.case.id for question in questions}:
+                docket.refresh(name)
+            docket.redraw()
+    except KeyboardInterrupt:
+        say("Interrupted. Run the same command to go on.")
+        raise typer.Exit(130) from None
+    finally:
+        _say_outcome(panel)
+    if shared.say_what_is_left(docket) and panel.failures:
+        say("Run the same command to ask again what failed.")
+        raise typer.Exit(1)
+
+
+def _address(endpoint: str | None) -> str:
+    try:
+        parts = urlsplit(endpoint or "")
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not (endpoint and usable and endpoint.isprintable()) or "@" in parts.netloc or parts.query:
+        remedy = "name the API that may see the truth, as http(s)://HOST/v1, with no key or query in it"
+        raise typer.BadParameter(remedy, param_hint="--endpoint")
+    return endpoint
+
+
+def _key(variable: str | None) -> str | None:
+    key = os.environ.get(variable, "").strip() if variable else None
+    if key is not None and not (key and key.isascii() and key.isprintable()):
+        # The value is not echoed, in case it is the key itself.
+        raise typer.BadParameter("name an environment variable that holds the key", param_hint="--key-env")
+    return key
+
+
+def _ask(panel: Panel, batches: Sequence[Batch]) -> None:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    if not batches:
+        return
+    hidden = not (sys.stderr.isatty() and shared.may_count(panel.project))
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=Console(stderr=True), disable=hidden) as progress:
+        task = progress.add_task("Calls", total=sum(len(batch.models) for batch in batches))
+        panel.ask(batches, lambda: progress.advance(task))
+
+
+def _say_size(docket: Docket, batches: Sequence[Batch]) -> None:
+    cases = docket.project.cases
+    shown = [batch for batch in batches if may_show_held() or not cases[batch.questions[0].case.id].held]
+    questions, calls = sum(len(batch.questions) for batch in shown), sum(len(batch.models) for batch in shown)
+    size = sum(
+        len(json.dumps(batch.prompt.request(), ensure_ascii=False)) * len(batch.models) for batch in shown
+    )
+    say(
+        f"Would send {counted(questions, 'question')} in {counted(calls, 'call')}: "
+        f"{counted(size, 'character')}, roughly {counted(size // _CHARACTERS_PER_TOKEN, 'token')}."
+    )
+    if not shared.may_count(docket.project):
+        say("That leaves out the held cases, which are counted only in your own terminal.")
+    elif any(cases[batch.questions[0].case.id].held for batch in batches):
+        say("Held truth would go to the endpoint.")
+
+
+def _say_outcome(panel: Panel) -> None:
+    numbers = shared.may_count(panel.project)
+    say(f"Saved {counted(panel.answered, 'answer') if numbers else 'the answers received'}.")
+    for (model, why), count in sorted(panel.failures.items()):
+        say(f"{model} failed on {counted(count, 'question') if numbers else 'some questions'}: {why}.")
