@@ -60,7 +60,7 @@ def main(commits: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         repo = Path(scratch, "repo")
         fixes = generate(repo, commits)
-        for number, options in enumerate(([], ["--controls", "5"], ["--limit", str(commits)])):
+        for number, options in enumerate(([], ["--controls", "5"], ["--limit", "100"])):
             root = Path(scratch, f"bench-{number}")
             start = time.perf_counter()
             command = [sys.executable, "-m", "needleboard", "mine", repo, "--into", root, *options]

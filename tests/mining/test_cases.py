@@ -113,6 +113,28 @@ def test_confidence_decides_on_a_review_case(history, between, fixed, confidence
     assert len(history.cases("review")) == (confidence != "low") == ("no review case" not in out)
 
 
+@pytest.mark.parametrize("moved", [True, False])
+def test_blame_follows_moved_code_but_not_a_copy(history, moved):
+    written = history.commit("Add paging", {FILE: PAGING + "".join(f"N{n} = {n}\n" for n in range(40))})
+    rest = (history.path / FILE).read_text().removeprefix(PAGING * moved) + "LAST = 1\n"
+    pasted = history.commit("Rearrange", {FILE: rest, "shop/cart.py": CART + PAGING})
+    history.commit("Fix paging", {"shop/cart.py": CART + FIXED})
+    history.mine().ok()
+    bug = history.only_bug("review")
+    expected = (written, FILE, 5) if moved else (pasted, "shop/cart.py", 7)
+    assert (bug["mined"]["introduced_by"], *bug["locations"][0].values()) == expected
+
+
+def test_a_fixes_line_outranks_the_count_of_lines(history):
+    history.commit("Add paging", {FILE: PAGING})
+    named = history.commit("Rework", {FILE: PAGING.replace("[0]", "[1]")})
+    history.commit(f"Take the first\n\nFixes: {named[:12]} (Rework)", {FILE: FIXED})
+    history.mine().ok()
+    bug = history.only_bug("review")
+    assert (bug["mined"]["introduced_by"], bug["mined"]["confidence"]) == (named, "high")
+    assert bug["locations"] == [{"file": FILE, "line": 10}]
+
+
 def test_the_first_commit_is_no_change_to_review(history):
     history.commit("Fix totals", {"shop/cart.py": CART.replace("sum(prices)", "round(sum(prices), 2)")})
     assert "it is the first commit in this clone" in history.mine().ok().out
@@ -260,6 +282,17 @@ def test_a_test_command_puts_fixes_with_tests_on_a_fix_track(history):
         "preservation": {"command": f"pytest -rA {old}", "tests": [old]},
         "files": {"tests/test_paging.py": NEW_TEST},
     }
+
+
+def test_checks_leave_out_tests_that_cannot_pass_by_name_and_borrow_a_neighbours(history):
+    many = "@pytest.mark.parametrize(\n    'n', [1, 2]\n)\ndef test_many(n):\n    assert n\n\n\n"
+    history.commit("Add paging", {FILE: PAGING, "tests/test_old.py": many + OLD_TEST})
+    history.commit("Fix paging", {FILE: FIXED, "tests/test_new.py": many + "def test_one():\n    pass\n"})
+    history.mine("--test-command", "pytest -v").ok()
+    [case] = history.cases("repair")
+    assert len(case["bugs"][0]["mined"]["tests"]) == 2
+    assert case["checks"]["target"]["tests"] == ["tests/test_new.py::test_one"]
+    assert case["checks"]["preservation"]["tests"] == ["tests/test_old.py::test_first"]
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ _DEFINITION = re.compile(
 )
 _MARK = re.compile(r"\s*(@Test\b|#\[(\w+::)?test\b|\[(Fact|Test|TestMethod)\])")
 _MARKED = re.compile(r"\b(?:void|fn|fun|Task) (\w+)")
-_SKIPPED = re.compile(r"@[\w.]*(skip|xfail|expectedFailure|Disabled|Ignore)")
+_UNCERTAIN = re.compile(r"@[\w.]*(skip|xfail|expectedFailure|parametrize|Disabled|Ignore)")
 _CLASS = re.compile(r"class (\w+)")
 _NEIGHBOURS_READ = 20
 _FILE_BYTES = 1_000_000
@@ -31,6 +31,12 @@ class NoChecks(Exception):  # noqa: N818 (it is an outcome, not an error)
 class Test:
     file: str
     name: str
+    body: list[str]
+
+    @property
+    def is_checkable(self) -> bool:
+        """A check needs a pass under this very name, which a skipped or parametrised test does not give."""
+        return not any(map(_UNCERTAIN.match, self.body))
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +62,7 @@ def tests_of(fix: Fix) -> Tests:
             continue
         before = _bodies(Code(change.path, change.before.content))
         for name, body in _bodies(change.after).items():
-            (tests.old if before.get(name) == body else tests.new).append(Test(change.path, name))
+            (tests.old if before.get(name) == body else tests.new).append(Test(change.path, name, body))
         if change.kind == "test" and change.lines:
             tests.unnamed.append(change.path)
     return tests
@@ -66,6 +72,8 @@ def checks_of(repository: Repository, fix: Fix, tests: Tests, command: str) -> C
     """The new tests are the target, and the old ones nearest to them must keep passing."""
     if not tests.new:
         raise NoChecks("the fix adds or changes no test with a name")
+    if not (target := _checkable(tests.new)):
+        raise NoChecks("its tests are parametrised or may be skipped, so write its `checks` yourself")
     if any(kind_of(test.file, REGULAR[0]) != "test" for test in tests.new):
         raise NoChecks("its tests share a file with the code")
     changed = [change for change in fix.changes if change.kind == "test" and change.mode in REGULAR]
@@ -79,10 +87,14 @@ def checks_of(repository: Repository, fix: Fix, tests: Tests, command: str) -> C
             change.patch.decode()
     except UnicodeDecodeError:
         raise NoChecks("the fix or its tests are not UTF-8") from None
-    kept = tests.old or _neighbours(repository, fix, tests.new[0].file)
+    kept = _checkable(tests.old) or _neighbours(repository, fix, tests.new[0].file)
     if not kept:
         raise NoChecks("there is no older test to show that a patch breaks nothing")
-    return Checks(target=_check(command, tests.new), preservation=_check(command, kept), files=files)
+    return Checks(target=_check(command, target), preservation=_check(command, kept), files=files)
+
+
+def _checkable(tests: list[Test]) -> list[Test]:
+    return [test for test in tests if test.is_checkable]
 
 
 def _check(command: str, tests: list[Test]) -> Check:
@@ -105,8 +117,9 @@ def _neighbours(repository: Repository, fix: Fix, near: str) -> list[Test]:
         if language_of(path) == language_of(near) and kind_of(path, mode) == "test"
     ]
     for path in sorted(paths, key=lambda path: -len(commonpath([path, near])))[:_NEIGHBOURS_READ]:
-        if names := _bodies(Code(path, repository.read(fix.parent, path))):
-            return [Test(path, name) for name in names]
+        bodies = _bodies(Code(path, repository.read(fix.parent, path)))
+        if tests := _checkable([Test(path, name, body) for name, body in bodies.items()]):
+            return tests
     return []
 
 
@@ -136,5 +149,4 @@ def _bodies(code: Code) -> dict[str, list[str]]:
             body = []
             decorating = text[0] == "@" or (decorators and not text.startswith(("def ", "class ", "async ")))
             decorators = [*decorators, text] if decorating else []
-    # A check needs each of its tests to pass, which one that may be skipped does not.
-    return {name: body for name, body in bodies.items() if not any(map(_SKIPPED.match, body))}
+    return bodies

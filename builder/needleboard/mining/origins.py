@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from needleboard.formats.truth import Confidence
-from needleboard.mining.changes import FileChange, changes_of
+from needleboard.mining.changes import FileChange, changes_of, patch_of
 from needleboard.mining.code import Code, Tokens
 from needleboard.mining.fixes import Fix, Size, Spot
 from needleboard.mining.kinds import can_be_named
@@ -17,7 +17,8 @@ from needleboard.mining.repository import Commit, Repository, path_text
 
 REVIEWABLE = Size(files=40, lines=1500)
 # Within a record, only the line of code starts with a tab.
-_RECORD = re.compile(rb"(?m)^([0-9a-f]{40,64}) (\d+) (\d+).*\n(?:[^\t].*\n)*?filename (.*)\n\t")
+_RECORD = re.compile(rb"(?m)^([0-9a-f]{40,64}) (\d+) (\d+).*\n(?:[^\t].*\n)*?filename (.*)\n\t(.*)")
+_MOVE_MARGIN = 10
 _ALIKE = 0.6
 _COMPARED_TOKENS = 200
 
@@ -29,6 +30,7 @@ class Blamed:
     sha: str
     path: str
     line: int
+    text: bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,20 +51,36 @@ class Blame:
         self._commits = commits
         self._ignored = repository.ignored_by_blame(tip)
 
-    def lines(self, commit: str, path: str, numbers: list[int] | None = None) -> dict[int, Blamed]:
-        ranges = [f"-L{number},{number}" for number in numbers or ()]
-        options = ("--line-porcelain", "-w", "-M", "-C", "--ignore-revs-file", self._ignored)
-        records = _RECORD.findall(self._repository.git("blame", *options, *ranges, commit, "--", path))
+    def lines(self, commit: str, path: str, *options: str) -> dict[int, Blamed]:
+        always = ("--line-porcelain", "-w", "--ignore-revs-file", self._ignored)
+        records = _RECORD.findall(self._repository.git("blame", *always, *options, commit, "--", path))
         return {
-            int(now): Blamed(sha.decode(), _unquoted(name), int(then)) for sha, then, now, name in records
+            int(now): Blamed(sha.decode(), _unquoted(name), int(then), _unspaced(text))
+            for sha, then, now, name, text in records
         }
+
+    def _trace(self, commit: str, spot: Spot) -> dict[int, Blamed]:
+        """Git would follow a copy as it follows a move, but a line can be right there and wrong here."""
+        path = spot.change.old_path
+        found = self.lines(commit, path, *(f"-L{line},{line}" for line in spot.lines))
+        removed = {sha: self._removed_by(self._commits[sha]) for sha in {one.sha for one in found.values()}}
+        if moved := [line for line, one in found.items() if one.text in removed[one.sha]]:
+            # Git recognises a move only by a long enough run of code.
+            around = f"-L{max(1, moved[0] - _MOVE_MARGIN)},{moved[-1] + _MOVE_MARGIN}"
+            followed = self.lines(commit, path, "-M", "-C", around)
+            found |= {line: followed[line] for line in moved}
+        return found
+
+    def _removed_by(self, commit: Commit) -> set[bytes]:
+        patch = patch_of(self._repository, commit) if commit.parents else b""
+        return set(map(_unspaced, re.findall(rb"(?m)^-(.*)", patch)))
 
     def origin(self, fix: Fix) -> Origin:
         # Lines that the fix rewrote say more than the neighbours of lines that it inserted.
         spots = [spot for spot in fix.spots if not spot.gap] or fix.spots
         blamed: list[tuple[Spot, int, Blamed]] = []
         for spot in spots:
-            found = self.lines(fix.parent, spot.change.old_path, spot.lines)
+            found = self._trace(fix.parent, spot)
             blamed += [(spot, line, found[line]) for line in spot.lines]
         votes = Counter(one.sha for _, _, one in blamed)
         named = [sha for sha in votes if sha.startswith(tuple(named_origins(fix.commit)))]
@@ -86,6 +104,10 @@ class Blame:
             lines.setdefault(one.path, set()).add(one.line)
         places = [(by_path[path].after, sorted(numbers)) for path, numbers in lines.items()]
         return Origin(commit, confidence, evidence, places, None)
+
+
+def _unspaced(line: bytes) -> bytes:
+    return b"".join(line.split())
 
 
 def _unquoted(name: bytes) -> str:
