@@ -32,10 +32,13 @@ def shop(bench):
 
 
 def test_a_promoted_bug_counts_for_every_entry(shop):
-    done = shop.run("promote", *listed(shop), "--set", "severity=low").ok()
+    done = shop.run("promote", *listed(shop), "--set", "severity=low", "--set", "end_line=9").ok()
     assert "Added bug b2" in done.out and "needleboard rescore" in done.out
     bug = yaml.safe_load((shop.root / "benchmark/truth/c1.yaml").read_text())["bugs"][1]
-    assert (bug["locations"], bug["severity"]) == ([{"file": "shop/cart.py", "line": 7}], "low")
+    assert (bug["locations"], bug["severity"]) == (
+        [{"file": "shop/cart.py", "line": 7, "end_line": 9}],
+        "low",
+    )
     assert bug["description"].startswith("[tool]: the discount")
     scores = shop.scores()
     assert [(scores[name]["bugs"], scores[name]["confirmed"]) for name in ("zebra", "yak")] == [

@@ -78,9 +78,12 @@ def command(
         raise typer.Exit(130) from None
     finally:
         _say_outcome(panel)
-    if shared.say_what_is_left(docket) and panel.failures:
+    left = shared.say_what_is_left(docket)
+    if left and panel.failures:
         say("Run the same command to ask again what failed.")
         raise typer.Exit(1)
+    if left and shared.may_count(project):
+        say("Those need another judge: `needleboard review` puts them to you.")
 
 
 def _address(endpoint: str | None) -> str:

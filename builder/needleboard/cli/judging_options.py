@@ -26,8 +26,8 @@ JudgeName = Annotated[
 Ask = Annotated[
     list[str] | None,
     typer.Option(
-        metavar="|".join(_ASKED),
-        help="A kind of question; repeatable. Default: match.",
+        metavar="KIND",
+        help=f"One of {', '.join(_ASKED)}; repeatable. Default: match.",
         rich_help_panel=_PANEL,
     ),
 ]

@@ -27,7 +27,7 @@ def command(
         typer.Option(
             "--set",
             metavar="FIELD=VALUE",
-            help="The bug's id, description, category, severity or another facet; repeatable.",
+            help="The bug's id, description, file, line, category or another facet; repeatable.",
         ),
     ] = None,
 ) -> None:

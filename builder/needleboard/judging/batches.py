@@ -39,10 +39,7 @@ def make_batches(
         case = question.case.id
         if wanted := tuple(model for model in models if question.topic not in given(case, model)):
             exhibit = exhibits(question)
-            # A cut text could hide what matters, and an outcome without findings has nothing to read.
-            if _length([(question, exhibit)]) <= QUESTION_TEXT and (
-                exhibit.work or question.subject is not FOUND
-            ):
+            if _readable(question, exhibit):
                 company = question.subject.name, question.entries, project.cases[case].held and case
                 groups.setdefault((wanted, company), []).append((question, exhibit))
     return [
@@ -55,17 +52,23 @@ def make_batches(
 def _split(group: Asked, size: int) -> Iterator[Asked]:
     """The questions on one finding stay together, so that the model sees all of its candidate bugs."""
     batch: Asked = []
+    texts: set[str] = set()
     for _, same_item in groupby(group, key=lambda asked: (asked[0].case.id, asked[0].topic[1])):
-        longer = [*batch, *same_item]
-        if batch and (len(longer) > size or _length(longer) > BATCH_TEXT):
+        added = list(same_item)
+        own = {text for _, exhibit in added for text in _texts(exhibit)}
+        if batch and (len(batch) + len(added) > size or sum(map(len, texts | own)) > BATCH_TEXT):
             yield batch
-            longer = longer[len(batch) :]
-        batch = longer
+            batch, texts = [], set()
+        batch += added
+        texts |= own
     yield batch
 
 
-def _length(asked: Asked) -> int:
-    texts = {
-        str(text) for _, one in asked for text in (*one.bugs, *one.code, *one.work, *one.others.values())
-    }
-    return sum(map(len, texts))
+def _readable(question: Question, exhibit: Exhibit) -> bool:
+    """A cut text could hide what matters, and an outcome without findings has nothing to read."""
+    fits = sum(map(len, _texts(exhibit))) <= QUESTION_TEXT
+    return fits and (bool(exhibit.work) or question.subject is not FOUND)
+
+
+def _texts(exhibit: Exhibit) -> set[str]:
+    return {str(text) for text in (*exhibit.bugs, *exhibit.code, *exhibit.work, *exhibit.others.values())}

@@ -7,7 +7,7 @@ from typing import Any
 
 from needleboard.formats.keys import bug_key
 from needleboard.formats.paths import clean_path
-from needleboard.formats.truth import Bug, Truth
+from needleboard.formats.truth import Bug, Location, Truth
 from needleboard.formats.verdict import Match, Verdict
 from needleboard.judging.docket import Docket, runs_by_finding
 from needleboard.judging.exhibits import Exhibits
@@ -70,7 +70,7 @@ def promote(
         if truth:
             bugs = [
                 *truth.model_dump(mode="json")["bugs"],
-                _bug_fields(project, question, truth) | {**fields},
+                _overridden(_bug_fields(project, question, truth), fields),
             ]
             document = Document(path, {"bugs": bugs}, untyped=True)
             if extended := parse(Truth, document, problems):
@@ -109,6 +109,14 @@ def _bug_fields(project: Project, question: Question, truth: Truth) -> dict[str,
             place["track"] = case.track
         fields["locations"] = [place]
     return fields
+
+
+def _overridden(own: dict[str, Any], fields: Mapping[str, str]) -> dict[str, Any]:
+    moved = {name: value for name, value in fields.items() if name in Location.model_fields}
+    if moved:
+        place = own.get("locations", [{}])[0] | ({"end_line": None} if "line" in moved else {})
+        own = own | {"locations": [place | moved]}
+    return own | {name: value for name, value in fields.items() if name not in moved}
 
 
 def _matches(project: Project, question: Question, judge: Judge, bug: Bug) -> list[Verdict]:
