@@ -32,7 +32,7 @@ _UPKEEP = _words(
 _FEATURE = _words(r"(add|implement|introduce|support)(s|ed|ing)?\b(?!.*\b(missing|check|guard)\b)")
 _SAYS_FIX = _words(
     r"(?<![a-z-])((?<!\bits )(?<!\bthe )(bug|hot)?fix(es|ed|ing)?(?![- ](width|size|point|length))"
-    r"|bugs?|regression|crash\w*"
+    r"|^bugs?|bugs?(?= (in|with|where|when|that|#?\d))|regression|crash\w*"
     r"|segfault|panics?|deadlock|race condition|data race|leak(s|ed|ing)?|(over|under)flow|off[- ]by[- ]one"
     r"|use[- ]after[- ]free|incorrect(ly)?|wrong(ly)?|broken|infinite loop|CVE-\d+)(?![a-z])"
     r"|^(correct|repair|prevent|avoid|guard|handle|don['’]t|do not|stop)(s|ed)?\b"
@@ -122,6 +122,8 @@ def _kind_of(title: str, body: str) -> Reason | None:
         return Reason.UPKEEP
     if kind in _FIX_TYPES:
         return None
+    if words.lower().startswith("document "):
+        return Reason.DOCS
     if _FEATURE.match(words):
         return Reason.FEATURE
     fixes = _SAYS_FIX.search(title) or _SAYS_FIX.search(words) or _FIXES_LINE.search(body)
