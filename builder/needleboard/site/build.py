@@ -1,0 +1,97 @@
+"""Build the whole site from a public view."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import needleboard
+from needleboard.parallel import in_parallel
+from needleboard.problems import DataError, Problem, raise_errors
+from needleboard.site import search
+from needleboard.site.folder import replacing
+from needleboard.site.links import dead_links
+from needleboard.site.material import Frame, render_frame
+from needleboard.site.pages import (
+    about,
+    boards,
+    breakdowns,
+    case_index,
+    cases,
+    compare,
+    entries,
+    errata,
+    grid,
+    mix,
+    tools,
+)
+from needleboard.site.writer import Site, Written, chunks
+from needleboard.view.model import PublicView
+
+PAGES_LIMIT = 1_000_000_000
+_CASES_PER_JOB = 50
+
+
+def built_in_templates() -> Path:
+    """In a wheel they are inside the package, and in a checkout at the repository's root."""
+    package = Path(needleboard.__file__).parent
+    packaged = package / "site_templates"
+    return packaged if packaged.is_dir() else package.parents[1] / "site_templates"
+
+
+def build_site(view: PublicView, root: Path, out: Path, *, check_links: bool = False) -> Written:
+    """Write the site into `out`, which keeps the last good site if anything fails."""
+    _refuse_input_folder(root, out)
+    templates = [root / "templates", built_in_templates()]
+    with replacing(out) as folder:
+        frame = render_frame(templates)
+        site = Site(view, folder, templates, frame.source)
+        parts = in_parallel([partial(_run, site, job) for job in _jobs(site)])
+        site.written = total = Written()
+        for part in parts:
+            total.size += part.size
+            total.pages += part.pages
+            total.listed += part.listed
+        search.write(site, total.listed)
+        _copy_assets(site, frame, templates)
+        if check_links:
+            raise_errors(dead_links(folder, out, view.benchmark))
+    return total
+
+
+def size_warning(written: Written, out: Path) -> list[Problem]:
+    if written.size <= PAGES_LIMIT:
+        return []
+    cause = f"the site is {written.size / 1e9:.2f} GB, and GitHub Pages takes at most 1 GB"
+    remedy = "publish it elsewhere, or lower the tracks' limits on findings"
+    return [Problem(out, cause, remedy, severity="warning")]
+
+
+def _refuse_input_folder(root: Path, out: Path) -> None:
+    for name in ("benchmark", "submissions", "templates"):
+        if out.resolve().is_relative_to((root / name).resolve()):
+            raise DataError(
+                Problem(out, f"is in {name}/, which the site is made from", "name another folder")
+            )
+
+
+def _jobs(site: Site) -> list[Callable[[Site], None]]:
+    """The slowest first. All charts are in one job, since their libraries take a second to start."""
+    whole = (boards, entries, grid, breakdowns, compare, mix, case_index, tools, errata, about)
+    some_cases = chunks(list(site.view.cases.values()), _CASES_PER_JOB)
+    return [*(module.write for module in whole), *(partial(cases.write, cases=some) for some in some_cases)]
+
+
+def _run(site: Site, job: Callable[[Site], None]) -> Written:
+    site.written = Written()
+    job(site)
+    return site.written
+
+
+def _copy_assets(site: Site, frame: Frame, templates: list[Path]) -> None:
+    files = dict(frame.assets)
+    for folder in reversed(templates):
+        own = (path for path in folder.glob("assets/**/*") if path.is_file() and not path.is_symlink())
+        files |= {path.relative_to(folder).as_posix(): path for path in own}
+    for name, path in files.items():
+        site.file(name, path.read_bytes())
+    site.file(".nojekyll", "")

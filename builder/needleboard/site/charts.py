@@ -1,0 +1,178 @@
+"""Scatter charts as inline SVG, whose colours come from the page."""
+
+import math
+import re
+from functools import cache
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from needleboard.site.phrases import shorten
+
+_WIDTH, _HEIGHT = 400, 290
+_FONT = 12
+_LABELS = 30
+# Beyond this many points, their intervals would hide them.
+_INTERVALS = 30
+_Box = tuple[float, float, float, float]
+
+
+class Point(NamedTuple):
+    """An entry on a chart. `y` is a rate with its interval."""
+
+    name: str
+    x: float
+    y: float
+    low: float
+    high: float
+    # What a pointer shows.
+    about: str
+    # Provisional entries are drawn hollow, and are never on the frontier.
+    settled: bool
+
+
+def frontier(points: list[Point], *, more_x_is_better: bool) -> list[Point]:
+    """The settled points that no other beats on one axis and at least equals on the other."""
+    best: list[Point] = []
+    for point in sorted(points, key=lambda one: (-one.x if more_x_is_better else one.x, -one.y)):
+        if point.settled and (not best or point.y > best[-1].y or (point.x, point.y) == best[-1][1:3]):
+            best.append(point)
+    return best
+
+
+def scatter(points: list[Point], best: list[Point], x_title: str, y_title: str, x_format: str) -> Markup:
+    """`x_format` is a d3 format. Amounts that span orders of magnitude get a logarithmic axis."""
+    import vl_convert
+
+    least, most = min(point.x for point in points), max(point.x for point in points)
+    is_rate = x_format.endswith("%")
+    logarithmic = not is_rate and least > 0 and most > 30 * least
+    x_domain = [least / 1.6, most * 1.6] if logarithmic else [0, _top(most) if is_rate else most * 1.12 or 1]
+    top = _top(max(point.high if len(points) <= _INTERVALS else point.y for point in points))
+    along = math.log if logarithmic else float
+    start, end = map(along, x_domain)
+    pixels = {
+        point: ((along(point.x) - start) / (end - start) * _WIDTH, (1 - point.y / top) * _HEIGHT)
+        for point in [*reversed(best), *points]
+    }
+    x_scale = {"type": "log" if logarithmic else "linear", "domain": x_domain, "nice": False}
+    x_axis = {"title": x_title + (" (log scale)" if logarithmic else ""), "format": x_format}
+    if logarithmic:
+        decades = range(math.floor(math.log10(least)) - 1, math.ceil(math.log10(most)) + 1)
+        ticks = [step * 10.0**power for power in decades for step in ((1, 3) if len(decades) < 7 else (1,))]
+        x_axis["values"] = [tick for tick in ticks if x_domain[0] <= tick <= x_domain[1]]  # type: ignore[assignment]
+    spec = _spec()
+    x, y = spec["encoding"]["x"], spec["encoding"]["y"]
+    spec = spec | {
+        "encoding": {
+            "x": x | {"scale": x_scale, "axis": x_axis},
+            "y": y | {"scale": {"domain": [0, top]}, "axis": {"title": y_title, "format": ".0%"}},
+        },
+        "datasets": {
+            "intervals": [_row(point) for point in points if len(points) <= _INTERVALS],
+            "frontier": [_row(point) for point in best],
+            "points": [_row(point) | {"best": point in best} for point in points],
+            "labels": _labels(pixels),
+        },
+    }
+    return _inline(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
+
+
+def _top(rate: float) -> float:
+    return min(math.ceil(rate * 10 + 0.2) / 10, 1)
+
+
+def _row(point: Point) -> dict[str, object]:
+    return point._asdict() | {"name": None, "about": _valid(point.about)}
+
+
+def _valid(text: str) -> str:
+    return shorten(text, 300).encode(errors="replace").decode()
+
+
+@cache
+def _spec() -> dict[str, Any]:
+    """Built once. Each chart gives it data, scales and titles."""
+    import altair as alt
+
+    def layer(data: str) -> alt.Chart:
+        return alt.Chart(alt.NamedData(name=data))
+
+    accent, muted = "var(--accent)", "var(--muted)"
+    colour = alt.ExprRef(f"datum.best ? '{accent}' : '{muted}'")
+    chart = alt.layer(
+        layer("intervals").mark_rule(color=muted, opacity=0.3, aria=False).encode(y="low:Q", y2="high:Q"),
+        layer("frontier").mark_line(color=accent, strokeDash=[4, 3], strokeWidth=1.5, aria=False),
+        layer("points")
+        .mark_point(
+            opacity=1,
+            size=alt.ExprRef("datum.best ? 110 : 50"),
+            shape=alt.ExprRef("datum.best ? 'diamond' : 'circle'"),
+            stroke=colour,
+            strokeWidth=1.5,
+            fill=alt.ExprRef(f"datum.settled ? ({colour.expr}) : 'var(--page)'"),
+        )
+        .encode(description="about:N"),
+        layer("labels")
+        .mark_text(
+            color="currentColor",
+            fontSize=_FONT,
+            baseline="middle",
+            aria=False,
+            align=alt.ExprRef("datum.align"),
+            dx=alt.ExprRef("datum.dx"),
+            dy=alt.ExprRef("datum.dy"),
+        )
+        .encode(text="label:N"),
+        width=_WIDTH,
+        height=_HEIGHT,
+        autosize="none",
+        padding={"left": 54, "right": 16, "top": 12, "bottom": 44},
+        background="transparent",
+    )
+    axes = {
+        **dict.fromkeys(("labelColor", "titleColor"), muted),
+        **dict.fromkeys(("gridColor", "domainColor"), "var(--line)"),
+        **dict.fromkeys(("labelFontSize", "titleFontSize"), _FONT),
+        "ticks": False, "tickCount": 5, "labelPadding": 6, "titlePadding": 8, "aria": False,
+    }
+    shared = {name: {"field": name, "type": "quantitative"} for name in "xy"}
+    config = {"axis": axes, "view": {"stroke": None}, "font": "sans-serif"}
+    return chart.to_dict(validate=False) | {"encoding": shared, "config": config}
+
+
+def _labels(pixels: dict[Point, tuple[float, float]]) -> list[dict[str, object]]:
+    """Name points, in order, wherever a name fits without covering a point or another name."""
+    taken: list[_Box] = [(x - 4, y - 4, x + 4, y + 4) for x, y in pixels.values()]
+    labels: list[dict[str, object]] = []
+    for point, (x, y) in list(pixels.items())[:_LABELS]:
+        label = _valid(shorten(point.name, 26))
+        width = len(label) * _FONT * 0.56
+        places = [("left", 9, 0), ("right", -9, 0), ("center", 0, -13), ("center", 0, 13)]
+        places += [(align, dx, dy) for dy in (-11, 11) for align, dx in (("left", 5), ("right", -5))]
+        for align, dx, dy in places:
+            left = x + dx - width * {"left": 0, "center": 0.5, "right": 1}[align]
+            box = (left, y + dy - _FONT / 2, left + width, y + dy + _FONT / 2)
+            inside = box[0] >= 0 and box[2] <= _WIDTH + 14 and box[1] >= -10 and box[3] <= _HEIGHT
+            if inside and not any(_overlap(box, other) for other in taken):
+                taken.append(box)
+                labels.append(
+                    {"x": point.x, "y": point.y, "label": label, "align": align, "dx": dx, "dy": dy}
+                )
+                break
+    return labels
+
+
+def _overlap(first: _Box, second: _Box) -> bool:
+    return first[0] < second[2] and second[0] < first[2] and first[1] < second[3] and second[1] < first[3]
+
+
+def _inline(svg: str) -> Markup:
+    """Vega escapes the text. Its labels for screen readers become tooltips: the table serves those."""
+    svg = re.sub(r'<path aria-label="([^"]*)"([^<>]*)/>', _with_tooltip, svg)
+    svg = re.sub(r">[^<]+<", lambda text: text[0].replace('"', "&#34;"), svg)
+    return Markup(re.sub(r' (?:role|aria-\w+|class|font-family|pointer-events)="[^"]*"', "", svg))
+
+
+def _with_tooltip(point: re.Match[str]) -> str:
+    return f"<path{point[2]}><title>{point[1]}</title></path>"

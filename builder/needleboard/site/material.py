@@ -1,0 +1,69 @@
+"""All that the site asks of MkDocs and Material: a page frame, its assets and a preview server."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+_ROOT = "__root__"
+_PALETTE = [
+    {
+        "media": f"(prefers-color-scheme: {shade})",
+        "scheme": scheme,
+        "toggle": {"icon": f"material/{icon}", "name": f"Switch to {other} mode"},
+    }
+    for shade, scheme, icon, other in (
+        ("light", "default", "weather-night", "dark"),
+        ("dark", "slate", "weather-sunny", "light"),
+    )
+]
+
+
+class Frame(NamedTuple):
+    """A Jinja2 template with a block for each part of a page, and Material's files that it loads."""
+
+    source: str
+    assets: dict[str, Path]
+
+
+def render_frame(template_folders: Sequence[Path]) -> Frame:
+    """Render `material.html` once. MkDocs does not escape, so it is given no text from the benchmark."""
+    from mkdocs.theme import Theme
+
+    theme = Theme("material", font=False, palette=_PALETTE)
+    material = [Path(folder) for folder in theme.dirs]
+    theme.dirs[:0] = map(str, template_folders)
+    template = theme.get_env().get_template("material.html")
+    html = template.render(config={"theme": theme, "extra": {}, "plugins": {}}, page=None, base_url=_ROOT)
+    used = set(re.findall(rf"{_ROOT}/(assets/[\w./-]+)", html))
+    assets = {name: folder / name for name in sorted(used) for folder in material if (folder / name).exists()}
+    source = re.sub(rf"{_ROOT}/?", "{{ root }}", re.sub(r"\s*\n\s*", "\n", html).strip())
+    return Frame(source, assets)
+
+
+def serve(
+    folder: Path,
+    port: int,
+    base: str,
+    watched: Sequence[Path],
+    rebuild: Callable[[], None],
+    started: Callable[[str], None],
+) -> None:
+    """Serve a site on the loopback address until interrupted, reloading open pages after each rebuild."""
+    from mkdocs.livereload import LiveReloadServer
+
+    class Server(LiveReloadServer):
+        def server_activate(self) -> None:
+            super().server_activate()
+            started(f"http://127.0.0.1:{self.server_port}{self.mount_path}")
+
+    server = Server(rebuild, "127.0.0.1", port, str(folder), base)
+    server.error_handler = lambda code: (folder / "404.html").read_bytes() if code == 404 else None
+    for path in watched:
+        server.watch(str(path))
+    try:
+        with suppress(KeyboardInterrupt):
+            server.serve()
+    finally:
+        server.shutdown()

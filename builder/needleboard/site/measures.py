@@ -1,0 +1,182 @@
+"""Every figure that a table can show of an entry, with the words that explain it."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from needleboard.site.phrases import counted, duration, span, success_verb, target_noun
+from needleboard.view.model import METRICS, Board, Figures, Rate
+from needleboard.view.wording import count, dollars, percent
+
+
+class Shown(NamedTuple):
+    """A figure: its value for sorting, its text and a smaller note."""
+
+    value: float
+    text: str
+    note: str = ""
+
+
+class Measure(NamedTuple):
+    """A column of a board, or a row of an entry's page."""
+
+    key: str
+    title: str
+    explanation: str
+    read: Callable[[Figures], Shown | None]
+    # False for details that only an entry's page has room for.
+    on_board: bool = True
+    lower_is_better: bool = False
+
+
+_DETAILS = {"clean_passed", "fixed_of_found", "reached", "triggered", "recognised", "diagnosed"}
+_INTERVAL = " The small figures are its 95% interval."
+
+
+def measures(board: Board) -> list[Measure]:
+    """The ranked metric first."""
+    rates = {
+        name: Measure(
+            name,
+            metric.title,
+            metric.explanation + _INTERVAL,
+            lambda figures, name=name: _rate(figures, name),  # type: ignore[misc]
+            name not in _DETAILS,
+            name == "false_alarm_rate",
+        )
+        for name, metric in METRICS.items()
+        if board.track.task in metric.tasks
+    }
+    ranked, coverage = rates.pop(board.track.metric), rates.pop("coverage")
+    return [
+        ranked,
+        _successes(board),
+        *rates.values(),
+        *_repeats(board),
+        coverage,
+        *_effort(board),
+        *_details(),
+    ]
+
+
+def known(listed: Iterable[Measure], figures: Iterable[Figures]) -> list[Measure]:
+    """The measures that at least one of these has a value for."""
+    figures = list(figures)
+    return [measure for measure in listed if any(map(measure.read, figures))]
+
+
+def _shown(rate: Rate | None, note: str = "") -> Shown | None:
+    return rate and Shown(rate.value, percent(rate.value), span(rate) + note)
+
+
+def _plain(value: float | None, words: Callable[[float], str] = count, note: str = "") -> Shown | None:
+    return None if value is None else Shown(value, words(value), note)
+
+
+def _rate(figures: Figures, name: str) -> Shown | None:
+    if name == "true_positive_rate":
+        return _shown(figures.rates.get(name), f", {figures.sampled:,} read")
+    if name == "coverage" and (rate := figures.rates.get(name)):
+        return Shown(rate.value, percent(rate.value), f"{count(figures.answered)} of {figures.cases:,}")
+    return _shown(figures.rates.get(name))
+
+
+def _successes(board: Board) -> Measure:
+    def read(figures: Figures) -> Shown:
+        unsure = figures.possible > figures.confirmed
+        note = f"{count(figures.confirmed)} confirmed, {count(figures.possible)} possible" if unsure else ""
+        return Shown(figures.successes, f"{count(figures.successes)} of {figures.targets:,}", note)
+
+    explanation = (
+        f"How many {target_noun(board)}s it {success_verb(board)} on a first attempt, averaged over trials. "
+        "While verdicts are pending this is an estimate, between what is confirmed and what is possible."
+    )
+    return Measure("successes", success_verb(board).capitalize(), explanation, read)
+
+
+def _last(curve: dict[int, Rate]) -> Shown | None:
+    return _shown(curve[max(curve)], f", k = {max(curve)}") if curve else None
+
+
+def _repeats(board: Board) -> list[Measure]:
+    share = f"The share of {target_noun(board)}s {success_verb(board)}"
+    return [
+        Measure(
+            "pass_at",
+            "pass@k",
+            f"{share} in at least one of k independent trials. Only comparable at the same k.",
+            lambda figures: _last(figures.trials.pass_at if figures.trials else {}),
+        ),
+        Measure(
+            "by_attempt",
+            "By attempt k",
+            f"{share} within k attempts, with feedback between them. Only comparable at the same k.",
+            lambda figures: _last(figures.by_attempt),
+        ),
+    ]
+
+
+def _effort(board: Board) -> list[Measure]:
+    reports = Measure(
+        "reports",
+        "Reports per case",
+        "How many findings a reader has to go through on an average case.",
+        lambda figures: _plain(figures.reports_per_case),
+        on_board=board.track.task == "find",
+        lower_is_better=True,
+    )
+    cost = Measure(
+        "cost",
+        "Cost per bug found" if board.track.task == "find" else "Cost per fix",
+        "Its whole cost, failed runs included, divided by its successes. Unknown if any run gave no cost.",
+        lambda figures: _plain(figures.cost_per_success, dollars),
+        lower_is_better=True,
+    )
+    time = Measure(
+        "time",
+        "Time per case",
+        "The mean time of a run, with its standard deviation.",
+        lambda figures: _plain(
+            figures.seconds,
+            duration,
+            f"± {duration(spread)}" if (spread := figures.seconds_deviation) else "",
+        ),
+        lower_is_better=True,
+    )
+    return [reports, cost, time]
+
+
+def _details() -> list[Measure]:
+    listed: list[tuple[str, str, Callable[[Figures], Shown | None]]] = [
+        ("Total cost", "What one trial on all of these cases cost.", lambda of: _plain(of.cost_usd, dollars)),
+        (
+            "Unmatched findings",
+            "Distinct findings that match no known bug. Some may be real.",
+            lambda of: _plain(of.false) if of.reports_per_case else None,
+        ),
+        (
+            "Awaiting a verdict",
+            "Open questions that can change its ranked figure.",
+            lambda of: _plain(of.pending or None),
+        ),
+        (
+            "Left to the matcher",
+            "Findings that only the built-in matcher has looked at.",
+            lambda of: _plain(of.unjudged or None),
+        ),
+        (
+            "Review quality",
+            "A judge's mean grade for its reviews, from 0 to 4.",
+            lambda of: _plain(of.quality, "{:.1f} of 4".format),
+        ),
+        (
+            "Patch size",
+            "Lines that its resolving patches change, per line of the human fix.",
+            lambda of: _plain(of.patch_size_ratio, "{:.2f}×".format),
+        ),
+        (
+            "Files outside the fix",
+            "Files that a resolving patch touches and the human fix does not, on average.",
+            lambda of: _plain(of.files_outside, lambda files: counted(round(files, 1), "file")),
+        ),
+    ]
+    return [Measure(title, title, explanation, read, on_board=False) for title, explanation, read in listed]

@@ -1,0 +1,1 @@
+"""One module per family of pages. Each has a `write` function that takes the site."""

@@ -1,0 +1,58 @@
+"""The method, verifier reliability, how to submit, the downloads and the 404 page."""
+
+from needleboard.formats.schemas import schema_files
+from needleboard.site.citation import bibtex
+from needleboard.site.measures import known, measures
+from needleboard.site.writer import Site, chunks, paged
+from needleboard.view import exports
+
+_CASES_PER_PAGE = 200
+_DOWNLOADS = {
+    "scores.csv": (exports.scores_csv, "Every entry's figures and intervals, a row each."),
+    "scores.json": (exports.scores_json, "The same with every detail, such as trials and attempts."),
+    "breakdowns.csv": (exports.breakdowns_csv, "Every entry by category, language and facet."),
+    "outcomes.csv": (exports.outcomes_csv, "Every entry on every open bug or case."),
+}
+
+
+def write(site: Site) -> None:
+    view = site.view
+    used = {
+        measure.title: measure.explanation
+        for board in view.boards
+        for measure in known(
+            measures(board), [*board.headline.figures.values(), *board.open.figures.values()]
+        )
+    }
+    about = (
+        "How scores, intervals and ranks are made; the judges, their agreement, the limits and the credits."
+    )
+    site.page("/method/", "method.html", "Method", search=about, measures=used)
+    if view.reliability:
+        rows = [(track, *case) for track, own in view.reliability.items() for case in own.open_cases.items()]
+        for pager, some in paged("/method/verifier/", chunks(rows, _CASES_PER_PAGE)):
+            about = "Whether the tests fail on the buggy code and pass on the human fix."
+            site.page(pager, "verifier.html", "Verifier reliability", search=about, rows=some)
+    about = "Run your tool, make a bundle of results, validate it and open a pull request."
+    site.page("/submit/", "submit.html", "Submit a tool", search=about)
+    _write_downloads(site)
+    site.page("/404.html", "not_found.html", "Page not found")
+
+
+def _write_downloads(site: Site) -> None:
+    view, downloads, schemas = site.view, [], schema_files()
+    for name, (export, explanation) in _DOWNLOADS.items():
+        content = export(view).encode(errors="replace")
+        site.file(f"/downloads/{name}", content)
+        downloads.append((name, explanation, len(content)))
+    for path, text in schemas.items():
+        site.file(path, text)
+    site.page(
+        "/downloads/",
+        "downloads.html",
+        "Downloads",
+        search="Scores as CSV and JSON, the schemas, and how to cite.",
+        downloads=downloads,
+        schemas=list(schemas),
+        citation=bibtex(view.benchmark, view.revisions[-1] if view.revisions else None),
+    )

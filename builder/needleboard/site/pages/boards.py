@@ -1,0 +1,109 @@
+"""The leaderboards. The first is also the home page."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from needleboard.site import addresses, charts
+from needleboard.site.lead import board_lead, lead, neighbour_gaps, ranked_rates
+from needleboard.site.measures import Measure, known, measures
+from needleboard.site.phrases import duration
+from needleboard.site.writer import Site, chunks, paged
+from needleboard.view.model import METRICS, Board, Figures, Standing
+from needleboard.view.wording import dollars, percent
+
+ENTRIES_PER_PAGE = 100
+_CATEGORIES = 12
+
+
+class Chart(NamedTuple):
+    """A chart, with the entries on its frontier and those that it cannot show."""
+
+    title: str
+    explanation: str
+    svg: Markup
+    frontier: list[str]
+    missing: list[str]
+    # What the missing entries lack.
+    needs: str
+
+
+class _Axis(NamedTuple):
+    title: str
+    read: Callable[[Figures], float | None]
+    words: Callable[[float], str]
+    format: str
+
+
+_PRECISION = _Axis(
+    METRICS["precision"].title, lambda of: (rate := of.rates.get("precision")) and rate.value, percent, ".0%"
+)
+_COST = _Axis("Cost per case", lambda of: of.cost_usd and of.cost_usd / of.cases, dollars, "$,.3~r")
+_TIME = _Axis("Seconds per case", lambda of: of.seconds, duration, ",.3~r")
+
+
+def write(site: Site) -> None:
+    if site.home is None:
+        site.page("/", "no_board.html", "Leaderboard", search="")
+    for board in site.view.boards:
+        standing = board.headline
+        categories = [cell for cell in standing.breakdowns.get("category", ()) if not cell.merged]
+        if not categories:
+            standing, categories = board.open, board.open.breakdowns.get("category", [])
+        largest = sorted(categories, key=lambda cell: -cell.targets)[:_CATEGORIES]
+        context = {
+            "board": board,
+            "lead": board_lead(board),
+            "gaps": neighbour_gaps(board.headline),
+            "rates": ranked_rates(board, board.headline),
+            "ranked_measure": measures(board)[0],
+            "columns": _columns(board),
+            "charts": _charts(site, board),
+            "category_basis": standing.basis,
+            "categories": [(cell, lead(cell.rates, cell.rank_ranges, cell.cases)) for cell in largest],
+        }
+        pages = list(paged(addresses.board(board.id), chunks(board.headline.order, ENTRIES_PER_PAGE)))
+        about = f"Leaderboard. {board.track.description or ''}"
+        for pager, names in pages:
+            site.page(pager, "board.html", board.title, search=about, names=names, **context)
+            if board is site.home and pager.number == 1:
+                site.page("/", "board.html", "Leaderboard", search="", names=names, pager=pager, **context)
+
+
+def _columns(board: Board) -> list[tuple[Measure, Standing]]:
+    """After the ranked figure. What held cases must not tell comes from the open ones."""
+    columns = []
+    for measure in measures(board)[1:]:
+        open_only = measure.key in METRICS and METRICS[measure.key].open_only
+        standing = board.open if open_only else board.headline
+        if measure.on_board and known([measure], standing.figures.values()):
+            columns.append((measure, standing))
+    return columns
+
+
+def _charts(site: Site, board: Board) -> list[Chart]:
+    metric = board.track.metric
+    wanted = [
+        ("Precision and recall", "Up and to the right is better.", _PRECISION, "recall", "precision"),
+        ("What a better score costs", "Up and to the left is better.", _COST, metric, "cost"),
+        ("How long a better score takes", "Up and to the left is better.", _TIME, metric, "time"),
+    ]
+    entries = [site.view.entries[name] for name in board.headline.order]
+    drawn = []
+    for title, explanation, axis, y_metric, needs in wanted:
+        points, missing, y_title = [], [], METRICS[y_metric].title
+        for entry in (entry for entry in entries if not entry.submission.withdrawn):
+            figures = board.headline.figures[entry.id]
+            x, rate = axis.read(figures), figures.rates.get(y_metric)
+            if x is None or rate is None:
+                missing.append(entry.name)
+            else:
+                about = f"{entry.name}. {y_title}: {percent(rate.value)}. {axis.title}: {axis.words(x)}."
+                points.append(charts.Point(entry.name, x, *rate, about, entry.settled))
+        # One point, or points in one vertical line, show no trade-off.
+        if len({point.x for point in points}) > 1:
+            best = charts.frontier(points, more_x_is_better=axis is _PRECISION)
+            svg = charts.scatter(points, best, axis.title, y_title, axis.format)
+            drawn.append(Chart(title, explanation, svg, [point.name for point in best], missing, needs))
+    return drawn

@@ -1,0 +1,102 @@
+"""Scores by category, language and facet: a heatmap for each, and a page per label."""
+
+from needleboard.site import addresses, outcomes
+from needleboard.site.lead import Lead, lead
+from needleboard.site.measures import known, measures
+from needleboard.site.phrases import heading
+from needleboard.site.writer import Site, chunks, paged
+from needleboard.view.model import Board, Cell, Standing
+
+_LABELS_PER_HEATMAP = 16
+_ROWS_PER_PAGE = 100
+
+
+def dimensions(board: Board) -> list[str]:
+    """Category is always among them, so that its page is there to explain an empty board."""
+    return list(dict.fromkeys(["category", *board.open.breakdowns, *board.headline.breakdowns]))
+
+
+def write(site: Site) -> None:
+    for board in site.view.boards:
+        standings = [board.headline] if board.headline is board.open else [board.headline, board.open]
+        targets = outcomes.targets(site.view, board)
+        for dimension in dimensions(board):
+            cells = [(one, one.breakdowns[dimension]) for one in standings if dimension in one.breakdowns]
+            _heatmaps(site, board, dimension, cells)
+            by_label: dict[str, list[outcomes.Target]] = {}
+            for target in targets:
+                by_label.setdefault(target.labels[dimension], []).append(target)
+            indexed = [(one, {cell.label: cell for cell in own if not cell.merged}) for one, own in cells]
+            for label, address in site.label_pages(board, dimension).items():
+                own = [(standing, cells[label]) for standing, cells in indexed if label in cells]
+                _label_pages(site, board, dimension, address, own, by_label.get(label, []))
+
+
+def _lead(cell: Cell) -> Lead:
+    return lead(cell.rates, cell.rank_ranges, cell.cases)
+
+
+def _heatmaps(site: Site, board: Board, dimension: str, cells: list[tuple[Standing, list[Cell]]]) -> None:
+    most = max((len(own) for _, own in cells), default=0)
+    parts = [
+        (names, start)
+        for start in range(0, most or 1, _LABELS_PER_HEATMAP)
+        for names in chunks(board.headline.order, _ROWS_PER_PAGE)
+    ]
+    label_pages = site.label_pages(board, dimension)
+    for pager, (names, start) in paged(addresses.dimension(board.id, dimension), parts):
+        shown = [(standing, own[start : start + _LABELS_PER_HEATMAP]) for standing, own in cells]
+        site.page(
+            pager,
+            "heatmap.html",
+            f"By {heading(dimension).lower()}: {board.title}",
+            search="Which tool is best for each kind of bug.",
+            board=board,
+            dimension=dimension,
+            dimensions=dimensions(board),
+            label_pages=label_pages,
+            names=names,
+            tables=[(standing, [(cell, _lead(cell)) for cell in own]) for standing, own in shown if own],
+        )
+
+
+def _label_pages(
+    site: Site,
+    board: Board,
+    dimension: str,
+    address: str,
+    cells: list[tuple[Standing, Cell]],
+    targets: list[outcomes.Target],
+) -> None:
+    label = cells[0][1].label
+    meanings = {
+        " ".join(name.casefold().split()): text for name, text in site.view.benchmark.categories.items()
+    }
+    meaning = meanings.get(label) if dimension == "category" else None
+    others = [
+        one for one in measures(board) if one.on_board and one.key not in ("recall", "resolved", "successes")
+    ]
+    tables = []
+    for standing, cell in cells:
+        ranked = sorted(cell.rates, key=lambda name: (_unranked(site, name), -cell.rates[name].value))
+        tables.append((standing, cell, _lead(cell), ranked, known(others, cell.figures.values())))
+    starts = range(0, max(len(board.headline.order), len(targets), 1), _ROWS_PER_PAGE)
+    for pager, start in paged(address, starts):
+        site.page(
+            pager,
+            "label.html",
+            f"{heading(label)}: {board.title}",
+            search=f"The best tool by {dimension}. {meaning or ''}",
+            board=board,
+            dimension=dimension,
+            label=label,
+            meaning=meaning,
+            tables=tables,
+            targets=targets,
+            rows=slice(start, start + _ROWS_PER_PAGE),
+        )
+
+
+def _unranked(site: Site, name: str) -> bool:
+    entry = site.view.entries[name]
+    return not entry.settled or bool(entry.submission.withdrawn)

@@ -1,0 +1,127 @@
+"""A page per case: the task and, for an open case, the bugs and what each entry made of them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from needleboard.formats.verdict import PATCH_GRADES
+from needleboard.site import addresses, code
+from needleboard.site.writer import Site, paged
+from needleboard.view.model import CaseView, OpenCase, Run
+
+# A page's runs weigh about this much in characters, counting each finding's markup.
+_PAGE_WEIGHT = 400_000
+_FINDING_WEIGHT = 150
+_RUN_WEIGHT = 500
+_OPEN_BELOW = 12_000
+
+
+class Result(NamedTuple):
+    """A run as its page lists it."""
+
+    track: str
+    run: Run
+    # `found`, `partly`, `pending` or `missed`; on a clean case `quiet`, `alarm` or `missed`.
+    state: str
+    # Whether links to the entry on this case lead here.
+    first: bool
+    weight: int
+
+
+def write(site: Site, cases: Sequence[CaseView]) -> None:
+    macros: Any = site.templates.get_template("parts/entry_label.html").module
+    labels = {name: (macros.label(entry), macros.link(entry)) for name, entry in site.view.entries.items()}
+    for case in cases:
+        about, address = case.case, addresses.case(case.id)
+        title = f"{case.id}: {about.title}" if about.title else case.id
+        words = [about.repo, about.language]
+        if case.open is None:
+            site.page(address, "case.html", title, search=" ".join(["Held case.", *words]), case=case)
+            continue
+        bugs = case.open.bugs
+        words = [*(bug.description or "" for bug in bugs), *(bug.category or "" for bug in bugs), *words]
+        results = _results(site, case.open)
+        parts = _parts(results)
+        files, change = case.open.code(), case.open.diff()
+        context = {
+            "case": case,
+            "snippets": {bug.id: code.bug_snippets(bug, files) for bug in bugs},
+            "files": []
+            if any(bug.locations for bug in bugs)
+            else [code.file_start(*at) for at in files.items()],
+            "change": change,
+            "labels": labels,
+            "diff": code.diff,
+            "finders": _finders(results),
+            "unfolded": sum(result.weight for result in results) < _OPEN_BELOW,
+            "elsewhere": {
+                one.run.entry: number for number, part in enumerate(parts[1:], 2) for one in part if one.first
+            },
+            "PATCH_GRADES": PATCH_GRADES,
+        }
+        for pager, part in paged(address, parts):
+            tracks = [(track, list(own)) for track, own in groupby(part, attrgetter("track"))]
+            site.page(pager, "case.html", title, search=" ".join(words), tracks=tracks, **context)
+
+
+_ORDER = {
+    state: place for place, state in enumerate(("found", "partly", "pending", "quiet", "alarm", "missed"))
+}
+
+
+def _results(site: Site, case: OpenCase) -> list[Result]:
+    """By track, with the entries that did best on their first run first."""
+    results = []
+    for track, runs in case.runs().items():
+        fixing = site.view.benchmark.tracks[track].task == "fix"
+        places: dict[str, int] = {}
+        of_track = []
+        for run in runs:
+            state = _state(run, fixing)
+            of_track.append(Result(track, run, state, run.entry not in places, _weight(run)))
+            places.setdefault(run.entry, _ORDER[state])
+        results += sorted(of_track, key=lambda result: places[result.run.entry])
+    return results
+
+
+def _state(run: Run, fixing: bool) -> str:
+    if not run.bugs:
+        return "missed" if run.status != "ok" else "alarm" if run.said else "quiet"
+    if fixing:
+        return "pending" if run.fixed is None else "found" if run.fixed else "missed"
+    states = {result.state for result in run.bugs.values()}
+    return states.pop() if len(states) == 1 else "partly" if "found" in states else "pending"
+
+
+def _weight(run: Run) -> int:
+    weight = _RUN_WEIGHT + _FINDING_WEIGHT * (len(run.bugs) + len(run.said))
+    for said in run.said:
+        weight += len(said.finding.description) + len(said.finding.suggested_fix or "")
+    # A patch stands beside the human fix, which is taken to be as long.
+    return weight + 2 * min(len(run.patch or ""), code.DIFF_LINES * 100)
+
+
+def _parts(results: list[Result]) -> list[list[Result]]:
+    parts: list[list[Result]] = [[]]
+    weight = 0
+    for result in results:
+        if parts[-1] and weight + result.weight > _PAGE_WEIGHT:
+            parts.append([])
+            weight = 0
+        parts[-1].append(result)
+        weight += result.weight
+    return parts
+
+
+def _finders(results: list[Result]) -> dict[str, tuple[Counter[str], int]]:
+    """By track: how many entries found each bug on a first attempt, and how many entries there are."""
+    found: dict[str, set[tuple[str, str]]] = {}
+    entries = Counter(result.track for result in results if result.first)
+    for track, run, *_ in results:
+        if run.attempt == 1:
+            found.setdefault(track, set()).update(
+                [(bug, run.entry) for bug, result in run.bugs.items() if result.state == "found"]
+            )
+    return {track: (Counter(bug for bug, _ in pairs), entries[track]) for track, pairs in found.items()}

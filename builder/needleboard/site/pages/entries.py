@@ -1,0 +1,92 @@
+"""A page and a badge per entry."""
+
+from typing import NamedTuple
+
+from needleboard.formats.revision import Erratum, FrozenBoard, FrozenEntry
+from needleboard.site import addresses, outcomes
+from needleboard.site.citation import bibtex
+from needleboard.site.measures import known, measures
+from needleboard.site.phrases import shorten
+from needleboard.site.writer import Site
+from needleboard.view import wording
+from needleboard.view.model import METRICS, Board, Entry
+
+LISTED = 10
+_HISTORY = 30
+_FUNNEL = ("reached", "triggered", "recognised", "diagnosed")
+
+
+class Past(NamedTuple):
+    """An entry in one revision."""
+
+    revision: Erratum
+    board: FrozenBoard
+    entry: FrozenEntry
+
+
+def write(site: Site) -> None:
+    view = site.view
+    citation = bibtex(view.benchmark, view.revisions[-1] if view.revisions else None)
+    history = _history(view.revisions)
+    for board in view.boards:
+        targets, all_measures = outcomes.targets(view, board), measures(board)
+        easiest = sorted(range(len(targets)), key=lambda column: -targets[column].succeeded)
+        standings = [board.headline] if board.headline is board.open else [board.headline, board.open]
+        label_pages = {name: site.label_pages(board, name) for one in standings for name in one.breakdowns}
+        for row, name in enumerate(board.headline.order):
+            entry, possible = view.entries[name], board.grid.possible[row].tolist()
+            about, own = entry.submission, [standing.figures[name] for standing in standings]
+            site.page(
+                addresses.entry(name),
+                "entry.html",
+                f"{entry.name} on {board.title}",
+                search=" ".join(
+                    filter(None, ["Entry", name, about.organization, about.version, about.model])
+                ),
+                entry=entry,
+                board=board,
+                standings=standings,
+                measures=known(all_measures, own),
+                funnel=[stage for stage in _FUNNEL if stage in own[0].rates],
+                label_pages=label_pages,
+                alone=outcomes.alone(board, targets, row),
+                missed=[targets[column] for column in easiest if not possible[column]],
+                LISTED=LISTED,
+                history=history.get(name, [])[:_HISTORY],
+                citation=citation,
+            )
+            site.file(f"/badges/{name}.svg", _badge(site, board, entry))
+
+
+def _history(revisions: list[Erratum]) -> dict[str, list[Past]]:
+    """Newest first."""
+    history: dict[str, list[Past]] = {}
+    for revision in reversed(revisions):
+        for board in revision.boards:
+            for entry in board.entries:
+                history.setdefault(entry.submission, []).append(Past(revision, board, entry))
+    return history
+
+
+def _badge(site: Site, board: Board, entry: Entry) -> bytes:
+    """It travels without its page, so it carries every caveat itself."""
+    standing, view = board.headline, site.view
+    rate, rank = standing.figures[entry.id].rates.get(board.track.metric), standing.rank_ranges.get(entry.id)
+    metric = "precision" if board.track.metric == "precision" else METRICS[board.track.metric].title
+    parts = {
+        f"{metric} {wording.percent(rate and rate.value)}": True,
+        f"rank {wording.rank(rank)} of {len(standing.rank_ranges)}": rank and not board.withheld,
+        "provisional": not entry.settled,
+        "open cases only": board.withheld,
+        "demonstration": view.benchmark.demonstration,
+    }
+    message = " · ".join(part for part, holds in parts.items() if holds)
+    label = shorten(view.benchmark.name, 40) + (
+        f" · {shorten(board.title, 50)}" if len(view.boards) > 1 else ""
+    )
+    return site.render(
+        "badge.svg",
+        label=label,
+        message="withdrawn" if entry.submission.withdrawn else message,
+        ranked=bool(rank) and not board.withheld,
+    )

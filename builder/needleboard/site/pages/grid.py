@@ -1,0 +1,65 @@
+"""Who found what: the grid of open cases by entries, what nobody found, and what only one entry did."""
+
+import numpy as np
+
+from needleboard.site import addresses, outcomes
+from needleboard.site.phrases import success_verb
+from needleboard.site.writer import Site, chunks, paged
+from needleboard.view.model import Board
+
+_ENTRIES_PER_PAGE = 50
+_ROWS_PER_PAGE = 100
+
+
+def write(site: Site) -> None:
+    for board in site.view.boards:
+        names, verb = board.headline.order, success_verb(board)
+        targets = outcomes.targets(site.view, board) if names else []
+        unsolved = [target for target in targets if not target.possible]
+        alone = [(name, one) for row, name in enumerate(names) for one in outcomes.alone(board, targets, row)]
+        shared = {
+            "board": board,
+            "sizes": {"grid": len(targets), "unsolved": len(unsolved), "alone": len(alone)},
+        }
+        _write_grid(site, board, targets, shared)
+        for pager, some in paged(addresses.board(board.id, "unsolved/"), chunks(unsolved, _ROWS_PER_PAGE)):
+            title = f"Bugs that nobody {verb}: {board.title}"
+            site.page(pager, "unsolved.html", title, search="", targets=some, **shared)
+        for pager, pairs in paged(addresses.board(board.id, "alone/"), chunks(alone, _ROWS_PER_PAGE)):
+            by_entry: dict[str, list[outcomes.Target]] = {}
+            for name, target in pairs:
+                by_entry.setdefault(name, []).append(target)
+            title = f"What each entry alone {verb}: {board.title}"
+            site.page(pager, "alone.html", title, search="", by_entry=by_entry, **shared)
+
+
+def _write_grid(site: Site, board: Board, targets: list[outcomes.Target], shared: dict[str, object]) -> None:
+    grid, names = board.grid, board.headline.order
+    settled = np.array([site.view.entries[name].settled for name in names], bool)[:, None]
+    # The indexes of the marks in grid.html.
+    states = np.select(
+        [(grid.hits > 0) & ~settled, grid.hits >= 1, grid.hits > 0, grid.possible > 0], [4, 3, 2, 1], 0
+    ).T
+    easiest = sorted(range(len(targets)), key=lambda column: -targets[column].succeeded)
+    parts = [
+        (start, columns)
+        for start in range(0, len(names) or 1, _ENTRIES_PER_PAGE)
+        for columns in chunks(easiest, _ROWS_PER_PAGE)
+    ]
+    for pager, (start, columns) in paged(addresses.board(board.id, "grid/"), parts):
+        shown = slice(start, start + _ENTRIES_PER_PAGE)
+        rows = [
+            (targets[column], zip(names[shown], states[column, shown].tolist(), strict=True))
+            for column in columns
+        ]
+        title = f"Who {success_verb(board)} what: {board.title}"
+        site.page(
+            pager,
+            "grid.html",
+            title,
+            search="Every open case by every entry.",
+            names=names[shown],
+            start=start,
+            rows=rows,
+            **shared,
+        )

@@ -1,0 +1,71 @@
+"""The page on which readers weight kinds of bugs, and the figures that their browser combines."""
+
+from collections import Counter
+
+from needleboard.site import addresses
+from needleboard.site.writer import Site
+from needleboard.stats.comparison import MIN_CASES
+from needleboard.stats.mix import mix_figures
+from needleboard.view.model import Board
+
+DIMENSIONS = ("category", "severity", "language")
+_MOST_LABELS = 30
+_REST = "all others"
+
+
+def write(site: Site) -> None:
+    for board in site.view.boards:
+        address = addresses.board(board.id, "mix/")
+        labels = {dimension: _labels(board, dimension) for dimension in DIMENSIONS}
+        usable = bool(board.grid.targets and board.headline.order)
+        site.page(
+            address,
+            "mix.html",
+            f"Your bug mix: {board.title}",
+            search="Weight categories and severities, or pick a language, and see the board reorder.",
+            board=board,
+            usable=usable,
+            labels={dimension: own for dimension, own in labels.items() if len(own) > 1},
+        )
+        if usable:
+            site.json(f"{address}figures.json", _figures(site, board, labels))
+
+
+def _labels(board: Board, dimension: str) -> dict[str, int]:
+    """How many targets have each label, in the declared order. The rarest of very many are merged."""
+    sizes = Counter({cell.label: cell.targets for cell in board.open.breakdowns.get(dimension, ())})
+    kept = dict(sizes.most_common(_MOST_LABELS))
+    labels: Counter[str] = Counter()
+    for label, size in sizes.items():
+        labels[label if label in kept else _REST] += size
+    return labels
+
+
+def _figures(site: Site, board: Board, labels: dict[str, dict[str, int]]) -> dict[str, object]:
+    strata: dict[tuple[str, ...], set[int]] = {}
+    numbers: dict[str, int] = {}
+    keys = []
+    for target in board.grid.targets:
+        key = tuple(label if (label := target.labels[name]) in labels[name] else _REST for name in DIMENSIONS)
+        strata.setdefault(key, set()).add(numbers.setdefault(target.case, len(numbers)))
+        keys.append(key)
+    place = {key: number for number, key in enumerate(strata)}
+    case_of = [numbers[target.case] for target in board.grid.targets]
+    entries = [site.view.entries[name] for name in board.headline.order]
+    return {
+        "figures": mix_figures(board.grid.hits, case_of, [place[key] for key in keys]),
+        # A few of each stratum's cases are enough to tell whether a mix has too few.
+        "strata": [
+            {"labels": dict(zip(DIMENSIONS, key, strict=True)), "cases": sorted(cases)[:MIN_CASES]}
+            for key, cases in strata.items()
+        ],
+        "minCases": MIN_CASES,
+        "entries": [
+            {
+                "name": entry.name,
+                "address": addresses.entry(entry.id)[1:],
+                "mark": "withdrawn" if entry.submission.withdrawn else "" if entry.settled else "provisional",
+            }
+            for entry in entries
+        ],
+    }

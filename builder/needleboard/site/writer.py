@@ -1,0 +1,179 @@
+"""Fill templates and write the site's files."""
+
+import json
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import count
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import jinja2
+
+from needleboard.formats.fields import fold
+from needleboard.problems import DataError, Problem
+from needleboard.site import addresses, phrases
+from needleboard.stats.comparison import MIN_CASES
+from needleboard.view import wording
+from needleboard.view.model import METRICS, Board, PublicView
+
+T = TypeVar("T")
+
+# XML forbids these, and a terminal that prints a file would obey them.
+_CONTROLS = bytes(code for code in (*range(32), 127) if code not in b"\t\n\r")
+_AS_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
+
+
+class Listed(NamedTuple):
+    """A page for the search index and the sitemap."""
+
+    address: str
+    title: str
+    text: str
+
+
+class Pager(NamedTuple):
+    """Where a page stands in a long list."""
+
+    address: str
+    number: int
+    pages: int
+
+    @property
+    def nearby(self) -> list[int]:
+        steps = (-100, -10, -2, -1, 0, 1, 2, 10, 100)
+        return sorted({1, self.pages, *(n for step in steps if 1 <= (n := self.number + step) <= self.pages)})
+
+
+@dataclass
+class Written:
+    """What one job added to the site."""
+
+    size: int = 0
+    pages: int = 0
+    listed: list[Listed] = field(default_factory=list)
+
+
+def chunks(items: Sequence[T], size: int) -> list[Sequence[T]]:
+    """Always at least one, so that an empty list still has its page."""
+    return [items[start : start + size] for start in range(0, len(items) or 1, size)]
+
+
+def paged(address: str, parts: Sequence[T]) -> Iterator[tuple[Pager, T]]:
+    for number, part in enumerate(parts, 1):
+        yield Pager(address, number, len(parts)), part
+
+
+class Site:
+    """A site being written into a folder."""
+
+    def __init__(self, view: PublicView, folder: Path, template_folders: Sequence[Path], frame: str) -> None:
+        self.view = view
+        self.folder = folder
+        self.written = Written()
+        self.boards = {board.id: board for board in view.boards}
+        self.has_held_cases = any(case.open is None for case in view.cases.values())
+        self._ids = count()
+        self.templates = jinja2.Environment(
+            loader=jinja2.ChoiceLoader(
+                [
+                    jinja2.DictLoader({"frame.html": frame}),
+                    jinja2.FileSystemLoader(template_folders, "utf-8-sig"),
+                ]
+            ),
+            autoescape=True,
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self.templates.globals.update(
+            view=view,
+            benchmark=view.benchmark,
+            site=self,
+            to=addresses,
+            METRICS=METRICS,
+            MIN_CASES=MIN_CASES,
+            new_id=lambda: f"_{next(self._ids)}",
+        )
+        self.templates.filters.update(
+            {
+                function.__name__: function
+                for function in (
+                    *(wording.percent, wording.with_interval, wording.dollars, wording.rank),
+                    *(phrases.counted, phrases.span, phrases.points, phrases.duration, phrases.shorten),
+                    *(phrases.heading, phrases.in_sentence, phrases.target_noun, phrases.success_verb),
+                )
+            },
+            number=wording.count,
+            day=phrases.day,
+            shell=shlex.quote,
+            entry_of=view.entries.__getitem__,
+        )
+
+    @cached_property
+    def home(self) -> Board | None:
+        """The board on the home page: the first with entries, in its track's latest edition that has some."""
+        entered = [board for board in self.view.boards if board.headline.order] or self.view.boards
+        of_track = [board for board in entered if board.track_id == entered[0].track_id]
+        return max(of_track, key=lambda board: board.edition, default=None)
+
+    @cached_property
+    def tool_pages(self) -> dict[str, str]:
+        """The address of each entry's tool, by submission id."""
+        tools = {name: fold(entry.submission.tool) for name, entry in self.view.entries.items()}
+        slugs = addresses.slugs(tools.values())
+        return {name: f"/tools/{slugs[tool]}/" for name, tool in tools.items()}
+
+    def label_pages(self, board: Board, dimension: str) -> dict[str, str]:
+        """The address of each of a board's categories, languages or other labels."""
+        cells = [
+            cell
+            for standing in (board.headline, board.open)
+            for cell in standing.breakdowns.get(dimension, ())
+        ]
+        slugs = addresses.slugs(cell.label for cell in cells if not cell.merged)
+        return {label: f"{addresses.dimension(board.id, dimension)}{slug}/" for label, slug in slugs.items()}
+
+    def render(self, template: str, /, **context: Any) -> bytes:
+        self._ids = count()
+        try:
+            text = self.templates.get_template(template).render(context)
+        except jinja2.TemplateSyntaxError as error:
+            problem = Problem(error.filename or template, str(error.message), "correct it", error.lineno)
+            raise DataError(problem) from error
+        except jinja2.TemplateError as error:
+            remedy = "check the files in templates/ that this page uses"
+            raise DataError(Problem(template, f"the page cannot be filled: {error}", remedy)) from error
+        return text.encode(errors="replace").translate(_AS_SPACES)
+
+    def page(
+        self, at: str | Pager, template: str, /, title: str, *, search: str | None = None, **context: Any
+    ) -> None:
+        """Write a page. With `search` text, its first page is listed in the search index and the sitemap."""
+        pager = at if isinstance(at, Pager) else Pager(at, 1, 1)
+        address = addresses.numbered(pager.address, pager.number)
+        is_folder = address.endswith("/")
+        # The 404 page is shown at any depth, so it cannot use relative links.
+        root = (
+            "../" * (address.count("/") - 1) or "./"
+            if is_folder
+            else addresses.base_path(self.view.benchmark)
+        )
+        html = self.render(template, root=root, address=address, title=title, **{"pager": pager} | context)
+        # Submitted text never matches: its quotes are escaped.
+        for attribute in (b'href="', b'src="'):
+            html = html.replace(attribute + b"/", attribute + root.encode())
+        self.file(f"{address}index.html" if is_folder else address, html)
+        self.written.pages += 1
+        if search is not None and pager.number == 1:
+            self.written.listed.append(Listed(address, title, phrases.shorten(search, 300)))
+
+    def json(self, address: str, content: object) -> None:
+        self.file(address, json.dumps(content, separators=(",", ":"), allow_nan=False))
+
+    def file(self, address: str, content: str | bytes) -> None:
+        path = self.folder / address.lstrip("/")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        self.written.size += path.write_bytes(content.encode() if isinstance(content, str) else content)

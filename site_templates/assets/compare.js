@@ -1,0 +1,103 @@
+// Compares two entries from their own files. Every interval was computed when the site was built.
+
+import { address, counted, element, load, percent, points, remember, restore, scoreCell } from "./parts.js";
+
+const STEP = 20;
+const panel = document.getElementById("_compare");
+const form = panel.querySelector("form");
+const verdict = panel.querySelector("[data-part=verdict]");
+const details = panel.querySelector("[data-part=details]");
+const { src, metric, verb, noun, open, cases, few } = panel.dataset;
+let latest = 0;
+
+async function chosen(select) {
+  const about = { id: select.value, row: select.selectedIndex, name: select.selectedOptions[0].text };
+  return { ...about, ...(await load(`${src}entries/${about.id}.json`, verdict)) };
+}
+
+const interval = (low, high) => `${points(low / 1000)} to ${points(high / 1000)}`;
+
+function judgement(a, b) {
+  if (a.id === b.id) return ["Choose two different entries", ""];
+  if (!a.rate || !b.rate) return ["They cannot be compared", `${(a.rate ? b : a).name} has no ${metric}.`];
+  const [first, second] = a.rate[0] >= b.rate[0] ? [a, b] : [b, a];
+  const [low, high] = [first.low[second.row], -second.low[first.row]];
+  const figures =
+    `On ${cases}, ${metric} is ${percent(first.rate[0])} for ${first.name} and ${percent(second.rate[0])} for ` +
+    `${second.name}: a gap of ${points(first.rate[0] - second.rate[0])} points (95% interval ${interval(low, high)}).`;
+  if (first.ahead.includes(second.row)) return [`${first.name} is clearly ahead of ${second.name}`, figures];
+  if (few) return ["Too few cases to call", figures];
+  if (!a.ranked || !b.ranked) return ["No call: they are not both ranked", figures];
+  const strict = " Taken alone that is above zero, but not by enough when all pairs on the board are compared at once.";
+  return ["Too close to call", figures + (low > 0 ? strict : "")];
+}
+
+function byCategory(categories, a, b) {
+  const rows = categories.map(([label, size, tooFew], index) => {
+    const [[ours, ourLows], [theirs, theirLows]] = [a.categories[index], b.categories[index]];
+    const [low, high] = [ourLows[b.row], -theirLows[a.row]];
+    const favours = low > 0 ? a : high < 0 ? b : null;
+    const reading = tooFew ? "Too few cases" : favours ? `Favours ${favours.name}` : "Too close to call";
+    return element(
+      "tr",
+      {},
+      element("th", { scope: "row" }, label, element("small", {}, counted(size, noun))),
+      [ours, theirs].map(scoreCell),
+      element("td", { class: "number" }, points(ours[0] - theirs[0]), element("small", {}, interval(low, high))),
+      element("td", { class: favours && !tooFew ? "" : "muted" }, reading),
+    );
+  });
+  const headings = [["Category", ""], [a.name, "score"], [b.name, "score"], ["Gap", "number"], ["Reading", ""]];
+  const head = element("tr", {}, headings.map(([text, kind]) => element("th", { scope: "col", class: kind }, text)));
+  const table = element("table", { class: "data" }, element("thead", {}, head), element("tbody", {}, rows));
+  const caption = `The share of the ${open}${noun}s ${verb}, and the gap in points, each with its own 95% interval. Among many categories, one can favour an entry by chance.`;
+  return [
+    element("h2", {}, "By category"),
+    element("p", { class: "caption" }, caption),
+    element("div", { class: "scroll", role: "group", tabindex: 0, "aria-label": "By category" }, table),
+  ];
+}
+
+function onlyOne(targets, one, other) {
+  const shared = new Set([...other.hits, ...other.pending]);
+  const own = one.hits.filter((target) => !shared.has(target));
+  const list = element("ul", { class: "targets" });
+  const more = element("button", { type: "button", class: "button quiet" }, "Show more");
+  const extend = () => {
+    for (const target of own.slice(list.children.length, list.children.length * 2 + STEP)) {
+      const [name, path, text] = targets[target];
+      const link = element("a", { href: `${address(path)}#${other.id}` }, name);
+      list.append(element("li", {}, link, element("span", {}, text)));
+    }
+    more.hidden = list.children.length === own.length;
+  };
+  more.addEventListener("click", extend);
+  extend();
+  const caption = `${counted(own.length, open + noun)}${own.length ? `. Each leads to why ${other.name} missed it` : ""}.`;
+  const title = element("h2", {}, `Only ${one.name} ${verb}`);
+  return element("section", {}, title, element("p", { class: "caption" }, caption), list, more);
+}
+
+async function show() {
+  const turn = ++latest;
+  const [board, a, b] = await Promise.all([load(`${src}board.json`, verdict), chosen(form.a), chosen(form.b)]);
+  if (turn !== latest) return;
+  const [title, text] = judgement(a, b);
+  const summary = element("div", {}, element("h2", {}, title), element("p", {}, text));
+  verdict.replaceChildren(element("section", { class: "lead" }, summary));
+  details.replaceChildren();
+  if (a.id === b.id) return;
+  if (board.categories.length) details.append(...byCategory(board.categories, a, b));
+  if (board.targets.length) {
+    details.append(element("div", { class: "beside" }, onlyOne(board.targets, a, b), onlyOne(board.targets, b, a)));
+  }
+}
+
+form.addEventListener("change", () => {
+  show();
+  remember(form);
+});
+restore(form);
+const asked = new URLSearchParams(location.search);
+if (asked.has("a") && !asked.has("b")) form.b.selectedIndex = form.a.selectedIndex ? form.a.selectedIndex - 1 : 1;
+show();

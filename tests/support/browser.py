@@ -1,0 +1,70 @@
+"""Serve built sites under a sub-path, and read them in Chromium."""
+
+import shutil
+import threading
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+from playwright.sync_api import sync_playwright
+
+SUB_PATH = "/team/board/"
+
+
+class _Handler(SimpleHTTPRequestHandler):
+    def translate_path(self, path):
+        inside = path.removeprefix(SUB_PATH) if path.startswith(SUB_PATH) else "outside-the-site"
+        return super().translate_path(f"/{inside}")
+
+    def log_message(self, *arguments):
+        pass
+
+
+@contextmanager
+def served(folder):
+    """The address of a folder, served on the loopback interface."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, directory=folder)) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}{SUB_PATH}"
+        finally:
+            server.shutdown()
+
+
+@contextmanager
+def chromium():
+    """The Chromium on PATH, or else Playwright's own."""
+    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=found)
+        yield browser
+        browser.close()
+
+
+class Reader:
+    """A tab on a site. `faults` gathers errors, dialogs, failed requests and requests that leave the site."""
+
+    def __init__(self, browser, url, *, width=1280, height=800, **options):
+        self.url = url
+        self.faults = []
+        self.requested = []
+        self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
+        self.context.route(lambda asked: not asked.startswith(url), self._refuse)
+        self.context.on("response", self._note)
+        self.page = self.context.new_page()
+        self.page.on("pageerror", lambda error: self.faults.append(str(error)))
+        self.page.on("console", lambda note: self.faults.append(note.text) if note.type == "error" else None)
+        self.page.on("dialog", lambda dialog: (self.faults.append(f"dialog: {dialog.message}"), dialog.dismiss()))
+
+    def _refuse(self, route):
+        self.faults.append(f"outside request: {route.request.url}")
+        route.abort()
+
+    def _note(self, response):
+        self.requested.append(response.url.removeprefix(self.url))
+        if response.status >= 400:
+            self.faults.append(f"{response.status}: {response.url}")
+
+    def open(self, address=""):
+        self.page.goto(self.url + address)
+        return self.page
