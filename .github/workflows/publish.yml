@@ -24,7 +24,7 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - uses: ./.github/actions/needleboard
+      - uses: ./.github/actions/needleboard # zizmor: ignore[self-repository]
       - name: Validate
         run: needleboard validate
       - name: Fetch the held repository

@@ -27,7 +27,8 @@ jobs:
         run: git checkout --quiet --detach "$BASE"
         env:
           BASE: ${{ github.event.pull_request.base.sha }}
-      - uses: ./.github/actions/needleboard
+      # From the work tree, which is now the base branch's, not from the pull request's commit.
+      - uses: ./.github/actions/needleboard # zizmor: ignore[self-repository]
       - name: Check the pull request
         run: needleboard check-pr "$HEAD"
         env:

@@ -37,7 +37,7 @@ jobs:
         uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           repository: ${{ vars.HELD_REPOSITORY }}
-          ssh-key: ${{ secrets.HELD_KEY }}
+          ssh-key: ${{ secrets.HELD_WRITE_KEY }}
           path: .held
           # The last step pushes with the key. The sandbox cannot see it.
           persist-credentials: true
@@ -77,7 +77,7 @@ jobs:
           if [ -d "$RUNNER_TEMP/held" ]; then
             # Git would print the names of held cases.
             save "$RUNNER_TEMP/held" "$(git -C "$RUNNER_TEMP/held" branch --show-current)" >/dev/null 2>&1 ||
-              { echo "::error::Held verdicts were not saved. Does HELD_KEY have write access?"; failed=1; }
+              { echo "::error::Held verdicts were not saved. Does HELD_WRITE_KEY have write access?"; failed=1; }
           fi
           save . "verify/$GITHUB_RUN_ID" || failed=1
           exit "$failed"

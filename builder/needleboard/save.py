@@ -1,6 +1,7 @@
 """Write models as the files that the loaders read."""
 
 import json
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -20,17 +21,19 @@ _KEEP_BOTH_SIDES = (
 )
 
 
-class _Dumper(yaml.CSafeDumper):
+_BLOCK_TEXT = re.compile(r"(?=\S[^\n]*\n)[\t\n\x20-\x7e\xa0-\u2027\u202a-\ud7ff]+")
+
+
+class _Dumper(yaml.SafeDumper):
     def ignore_aliases(self, data: Any) -> bool:
         return True
 
-
-_Dumper.add_representer(
-    str,
-    lambda dumper, text: dumper.represent_scalar(
-        "tag:yaml.org,2002:str", text, "|" if "\n" in text else None
-    ),
-)
+    def choose_scalar_style(self) -> Any:
+        # PyYAML would escape a whole diff for the sake of one tab or trailing space.
+        text = getattr(self.event, "value", "")
+        if not (self.simple_key_context or self.flow_level) and _BLOCK_TEXT.fullmatch(text):
+            return "|"
+        return '"' if "\x85" in text else super().choose_scalar_style()
 
 
 def yaml_text(model: BaseModel) -> str:

@@ -68,3 +68,4 @@ checks:
         assert.deepEqual([await imageType('a', files), files.close.mock.callCount()], ['image/gif', 1]);
       });
   seconds: 30.0
+salt: "bc812e1f3da2571923dce6b429b24247"

@@ -53,3 +53,4 @@ checks:
           def test_standard_and_reduced_rates(self):
               self.assertEqual(gross_cents([Line(1000), Line(1000, Decimal(5))], Decimal(20)), 2250)
   seconds: 30.0
+salt: "74d85075ea74247b0e823e60e79331fe"

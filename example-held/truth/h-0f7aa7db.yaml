@@ -54,3 +54,4 @@ checks:
               with self.assertRaises(GaveUp):
                   with_retries(Mock(side_effect=[ConnectionError] * 3 + ["sent"]), 3, Mock())
   seconds: 30.0
+salt: "4851dc5ef6a66c51071085f545d1410f"

@@ -61,3 +61,4 @@ checks:
         assert.deepEqual(await purchase({ seat: '4A' }, services(async () => 'r1')), { ok: true, seat: '4A', receipt: 'r1' });
       });
   seconds: 30.0
+salt: "bf92adb97d1352cc0a4b81b04112fe31"

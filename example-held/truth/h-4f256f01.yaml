@@ -54,3 +54,4 @@ checks:
           def test_rows_are_counted(self):
               self.assertEqual(load_all(Mock(), "t", [[{}, {}], [{}]], Mock()), 3)
   seconds: 30.0
+salt: "3f49eaf598c711b5004b6411c69af36f"

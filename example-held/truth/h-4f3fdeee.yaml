@@ -54,3 +54,4 @@ checks:
               journal.post({"cash": 5, "sales": -5})
               self.assertEqual(journal.balance("cash"), 5)
   seconds: 30.0
+salt: "3a0e8bc1ea01a1e7e78caa6b7574590c"

@@ -49,3 +49,4 @@ checks:
         assert.match(renderReviews([{ author: 'Ada', title: 't', text: 'a < b', stars: 2 }]), /title="Ada".*a &lt; b/);
       });
   seconds: 30.0
+salt: "a0b75492c94f29142436b2bc8d980d4f"

@@ -62,3 +62,4 @@ checks:
         assert.deepEqual(save(null), { indexed: 1, calls: [[null, 'r/1']] });
       });
   seconds: 30.0
+salt: "103834691e0a912f2b12bc22c8887eeb"

@@ -52,3 +52,4 @@ checks:
         assert.deepEqual(respond(content, 'bytes=2-').contentRange, 'bytes 2-5/6');
       });
   seconds: 30.0
+salt: "e850d34718652091f89af61160110a39"

@@ -60,3 +60,4 @@ checks:
               self.assertTrue(account.withdraw(Decimal(8)))
               self.assertEqual(account.balance, 0)
   seconds: 30.0
+salt: "4b4a07f3617de9e7574a410168161b1f"

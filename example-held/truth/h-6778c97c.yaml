@@ -52,3 +52,4 @@ checks:
               postings = [Posting(date(2026, 3, 31), 1), Posting(date(2026, 4, 1), 2), Posting(date(2026, 5, 1), 4)]
               self.assertEqual(statement(postings, 2026, 4), {"opening": 1, "change": 2, "closing": 3})
   seconds: 30.0
+salt: "e2cf6758afe36ad19cf6c8111d7fa4d2"

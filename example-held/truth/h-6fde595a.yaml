@@ -54,3 +54,4 @@ checks:
         assert.deepEqual(quota.take('k'), { allowed: true, remaining: 0 });
       });
   seconds: 30.0
+salt: "3667f51bc9ea487b929de1dbba7913e7"

@@ -54,3 +54,4 @@ checks:
         assert.deepEqual(await priceTrip([leg], fares), { legs: ['A to B'], cents: 1250 });
       });
   seconds: 30.0
+salt: "32abfd40bc2f72236a4b5cf32cf9bc77"

@@ -50,3 +50,4 @@ checks:
         assert.deepEqual(returnAddress('https://example.com/a'), 'https://example.com/a');
       });
   seconds: 30.0
+salt: "a1104c7e6df979abc00b07e0b517ff1f"

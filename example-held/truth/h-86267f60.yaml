@@ -56,3 +56,4 @@ checks:
         assert.deepEqual([await table.reload(), table.upstreamFor('/a'), table.upstreamFor('/b')], [1, 'one', undefined]);
       });
   seconds: 30.0
+salt: "a862caad2fde172d8d24795a4ff39f97"

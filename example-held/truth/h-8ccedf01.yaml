@@ -56,3 +56,4 @@ checks:
         assert.deepEqual(send({ 'x-signature': '00' }), 401);
       });
   seconds: 30.0
+salt: "848d1d94811e4d7f88f1ed287998a2ab"

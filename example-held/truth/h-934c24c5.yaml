@@ -51,3 +51,4 @@ checks:
           def test_literals_and_text(self):
               self.assertEqual(parse_parameters("n=3\nids=[1, 2]\nname=daily"), {"n": 3, "ids": [1, 2], "name": "daily"})
   seconds: 30.0
+salt: "b86d3a8c7a3c48849644200de2207d48"

@@ -51,3 +51,4 @@ checks:
           def test_defaults(self):
               self.assertEqual(from_environment({}), Settings("default", 500, 30.0))
   seconds: 30.0
+salt: "0406665b03b456a7ee4ea429d834653b"

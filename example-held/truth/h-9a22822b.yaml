@@ -72,3 +72,4 @@ checks:
           def test_own_file_is_served(self):
               self.assertEqual(receipts(self).download("a.pdf"), ("application/pdf", b"acme"))
   seconds: 30.0
+salt: "056361d495a329765ce4683232aada1c"

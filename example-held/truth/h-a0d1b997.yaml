@@ -61,3 +61,4 @@ checks:
         assert.deepEqual(shown, ['hi']);
       });
   seconds: 30.0
+salt: "10a3ad8c9a3e63a9810af4a74c0cd455"

@@ -51,3 +51,4 @@ checks:
         assert.deepEqual(pass({ connection: 'close', accept: '*/*' }), { accept: '*/*', 'x-hops': '1', 'x-real-ip': 'client' });
       });
   seconds: 30.0
+salt: "a9f124127f7cf314f98b393c45485d6b"

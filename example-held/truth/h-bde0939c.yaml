@@ -55,3 +55,4 @@ checks:
           def test_known_code(self):
               self.assertEqual([COUPONS.discount_cents(" Ten", cents) for cents in (999, 2000)], [0, 200])
   seconds: 30.0
+salt: "cc69b44d7ba8489e2ed4dcb3c6bd0ff2"

@@ -55,3 +55,4 @@ checks:
           def test_inside_the_tiers(self):
               self.assertEqual([PRICES.unit_cents(quantity) for quantity in (9, 11, 49, 70)], [100, 90, 90, 80])
   seconds: 30.0
+salt: "8206dddf99f9caf79a702ba56e2e5155"

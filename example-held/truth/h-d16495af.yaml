@@ -81,3 +81,4 @@ checks:
               self.assertEqual(Orders(pool).find(1), {"id": 1, "lines": ["line"]})
               pool.give_back.assert_called_once()
   seconds: 30.0
+salt: "feb98a67fe5c324ea40f2f397e9f62fb"

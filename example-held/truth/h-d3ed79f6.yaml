@@ -70,3 +70,4 @@ checks:
         assert.deepEqual(written, ['data: {"hotel":1}\n\n']);
       });
   seconds: 30.0
+salt: "ce83442f7a18f478a7f041df83e48493"

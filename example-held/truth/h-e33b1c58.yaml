@@ -60,3 +60,4 @@ checks:
           def test_names_keep_the_suffix(self):
               self.assertEqual(thumbnail_name("a.b.png", "small"), "a.b-small.png")
   seconds: 30.0
+salt: "3b2c1b6e9174da982e05f1444d78e968"

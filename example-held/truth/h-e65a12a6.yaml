@@ -60,3 +60,4 @@ checks:
         assert.deepEqual(supplier.free, 1);
       });
   seconds: 30.0
+salt: "c2261328e45c8d59e859692b438ef3ec"

@@ -82,3 +82,4 @@ checks:
               scratch = Path(self.enterContext(tempfile.TemporaryDirectory()))
               self.assertEqual(send_archive(2026, lambda year, month: "x", count_reports, scratch), 12)
   seconds: 30.0
+salt: "c05ef9ebaeba383b30ed7f013405bd8d"

@@ -49,3 +49,4 @@ checks:
         assert.deepEqual(replyPreview({ replyTo: 1 }, [{ id: 1, author: 'Ada', text: 'hi' }]), 'Ada: hi');
       });
   seconds: 30.0
+salt: "379f4b4c1ed48d316743878f9d14f33a"

@@ -62,3 +62,4 @@ checks:
               await buffer.add({"id": 1})
               sink.write.assert_awaited_once_with([{"id": 1}])
   seconds: 30.0
+salt: "33d833338e9f31c94fb25f0e692b71c8"

@@ -1,6 +1,5 @@
 import json
 import shutil
-import subprocess
 import tarfile
 
 import pytest
@@ -8,6 +7,7 @@ import yaml
 
 from needleboard.view.published import published_view
 from support.bench import BUG, HIT, write
+from support.repositories import commit
 
 HELD = [f"h{number}" for number in range(6)]
 
@@ -179,10 +179,15 @@ def test_hold_leaves_nothing_telling_in_public(bench):
 def test_a_committed_case_cannot_be_held(bench):
     bench.held.mkdir()
     bench.case("c1")
-    for arguments in (
-        ["init"],
-        ["add", "."],
-        ["-c", "user.name=a", "-c", "user.email=a@b", "commit", "-m", "x"],
-    ):
-        subprocess.run(["git", "-C", bench.root, *arguments], check=True, capture_output=True)
+    commit(bench.root)
     assert "can no longer be kept secret" in bench.run("hold", "c1").err
+
+
+def test_cases_from_one_fix_are_held_together(bench):
+    bench.held.mkdir()
+    write(bench.root / "benchmark/sources/shop/paging.py", "code\n")
+    mined = {"fix_commit": "abc123", "fingerprint": "f", "added": 1, "removed": 1}
+    for name in ("c1", "c2"):
+        bench.case(name, [BUG | {"mined": mined}], source="sources/shop")
+    assert "c2.yaml: error: it has the same fix as `c1`" in bench.run("hold", "c1").err
+    assert "Held 2 cases" in bench.run("hold", "c1", "c2").ok().out

@@ -53,3 +53,11 @@ def test_whether_the_order_survives(split):
     }
     (agreement,) = view.agreement
     assert (agreement.decisions, agreement.agreement, agreement.kappa) == (32, 22 / 32, pytest.approx(0.375))
+
+
+def test_a_shared_finding_is_shown_as_each_entry_wrote_it(bench):
+    bench.case("c1")
+    for name in ("a", "b"):
+        bench.bundle(name, {"c1": [HIT | {"suggested_fix": f"The fix of {name}"}]})
+    runs = published_view(bench.root).cases["c1"].open.runs()["scan"]
+    assert [run.said[0].finding.suggested_fix for run in runs] == ["The fix of a", "The fix of b"]

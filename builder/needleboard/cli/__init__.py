@@ -4,6 +4,7 @@ import gc
 import sys
 from collections.abc import Iterable
 from importlib import import_module
+from io import TextIOWrapper
 
 import typer
 
@@ -38,6 +39,9 @@ def make_app(names: Iterable[str] = _PANELS) -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     """Run one command, importing only its module."""
     arguments = sys.argv[1:] if arguments is None else arguments
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     # Loading makes millions of objects and no garbage; full collections would double its time.
     gc.set_threshold(2_000_000, 50, 100)
     try:
@@ -49,5 +53,5 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(1)
     except OSError as error:
         remedy = "check the path, its permissions and the free space, then run the command again"
-        report([Problem(error.filename or "needleboard", error.strerror or str(error), remedy)])
+        report([Problem(error.filename or "needleboard", error.strerror or repr(error), remedy)])
         sys.exit(1)

@@ -17,7 +17,7 @@ def command(
     """Publish held cases' truth and verdicts. `validate` then checks them against their seals."""
     names = list(dict.fromkeys(cases))
     with locked(root):
-        project = load_project(root, held, bundles=False)
+        project = load_project(root, held, bundles=False, retiring=names)
         with locked(project.held_folder or root):
             retire(project, names)
     say(f"Retired {counted(len(names), 'case')}. Run `needleboard rescore` to record the change.")

@@ -2,9 +2,7 @@
 
 import json
 import re
-import tempfile
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +10,7 @@ from needleboard.convert.output import Place, ToolOutput
 from needleboard.convert.records import RecordReader
 from needleboard.convert.usual_names import meanings
 from needleboard.load.json_file import parse_json
-from needleboard.load.table_file import read_table
+from needleboard.load.table_file import parse_table
 from needleboard.problems import DataError
 
 _FILLED = re.compile(r"\S")
@@ -75,14 +73,7 @@ def json_values(text: str, origin: Path) -> list[tuple[Place, Any]]:
 
 def _table_rows(text: str, origin: Path) -> list[tuple[Place, Any]]:
     wanted = "a `description` column, or give SARIF, GitHub review comments, JSON or JSON Lines"
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, "table.csv")
-        path.write_text(text, encoding="utf-8", errors="replace")
-        try:
-            rows = read_table(path, _is_header, wanted)
-        except DataError as error:
-            raise DataError(*(replace(problem, file=origin) for problem in error.problems)) from None
-    return [(Place(origin, line), row) for line, row in rows]
+    return [(Place(origin, line), row) for line, row in parse_table(text, origin, _is_header, wanted)]
 
 
 def _is_header(names: set[str]) -> bool:

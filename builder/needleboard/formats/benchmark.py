@@ -53,6 +53,11 @@ class Track(Model):
     title: Name | None = Field(None, description="The name that readers see. Default: the id.")
     description: Text | None = Field(None, description="What tools are asked to do, for readers.")
     prompt: Text | None = Field(None, description="The instruction for tools, where a case has none.")
+    shows_diff: bool | None = Field(
+        None,
+        description="Whether `run` gives tools a case's `diff`. Default: on a find track, unless the case is "
+        "also on another track with `review` in its id.",
+    )
     conditions: dict[Id, list[Label]] = Field(
         {}, description="Each condition's allowed values. Every combination is a board of its own."
     )

@@ -32,7 +32,7 @@ class Submission(Model):
     tool: Name = Field(description="The tool's name, spelled the same in all of its entries.")
     organization: Name = Field(description="Who makes the tool or answers for the entry.")
     track: Id = Field(description="The track's id.")
-    date: Date = Field(description="When the tool was run, as YYYY-MM-DD.")
+    date: Date | None = Field(description="When the tool was run, as YYYY-MM-DD. Null only in an import.")
     conditions: dict[Id, Label] = Field({}, description="A value for each condition that the track declares.")
     edition: Ordinal = Field(1, description="The edition of the cases that it ran on.")
     version: Label | None = Field(None, description="The tool's version.")

@@ -14,8 +14,7 @@ from needleboard.formats.keys import bug_key, finding_key, key_of
 from needleboard.formats.truth import Bug, Truth
 from needleboard.formats.verdict import JudgeKind, Match, Outcome, OutcomeCheck, Triage, TriageLabel, Verdict
 
-# The formats require these, and some sources do not publish them.
-UNKNOWN_DATE = datetime.date(1970, 1, 1)
+# For names that the formats require and a source does not publish.
 NOT_STATED = "Not stated"
 
 
@@ -65,9 +64,8 @@ class Imported:
             number += 1
             bundle_id = f"{to_id(name)}-{number}"
         if date is None:
-            self.remarks[f"entries without a date, recorded as {UNKNOWN_DATE} (--date gives one)"] += 1
-            fields["notes"] = f"The source gives no date for this run. {fields.get('notes', '')}".strip()
-        submission = Submission(format=FORMAT, organization=NOT_STATED, date=date or UNKNOWN_DATE, **fields)
+            self.remarks["entries without a date (--date gives one)"] += 1
+        submission = Submission(format=FORMAT, organization=NOT_STATED, date=date, **fields)
         self.records[bundle_id] = (record or EntryRecord()).model_copy(update={"run_by": "source"})
         return self.bundles.setdefault(bundle_id, Bundle(bundle_id, submission, []))
 

@@ -17,7 +17,7 @@ from needleboard.judging.truth_text import add_bug
 from needleboard.load.document import Document
 from needleboard.load.parse import load_yaml, parse
 from needleboard.load.project import Project
-from needleboard.load.truth import _check_bugs
+from needleboard.load.truth import check_bugs
 from needleboard.match.sample import Unmatched
 from needleboard.matcher.places import WIDEST_FINDING
 from needleboard.problems import DataError, Problem, as_private, quoted, raise_errors
@@ -74,7 +74,7 @@ def promote(
             ]
             document = Document(path, {"bugs": bugs}, untyped=True)
             if extended := parse(Truth, document, problems):
-                problems += _check_bugs(project.benchmark, extended, document)
+                problems += check_bugs(project.benchmark, extended, document)
         raise_errors(as_private(problems) if project.cases[name].held else problems)
         assert truth and extended
         bug = extended.bugs[-1]

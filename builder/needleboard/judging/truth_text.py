@@ -6,28 +6,18 @@ from textwrap import indent
 
 import yaml
 
+from needleboard.edit import save_edited
 from needleboard.formats.limits import YAML_BYTES
 from needleboard.formats.truth import Bug, Truth
 from needleboard.load.files import read_text
-from needleboard.load.parse import load_yaml
-from needleboard.save import save_yaml, yaml_text
-from needleboard.storage import scratch_name, write_atomic
+from needleboard.save import yaml_text
 
 
 def add_bug(path: Path, truth: Truth) -> bool:
     """Write the last bug of `truth` into its file. False if the layout had to be rewritten to do so."""
     text = read_text(path, YAML_BYTES)
     edited = _with_bug(text.replace("\r\n", "\n").removesuffix("\n") + "\n", truth.bugs[-1])
-    trial = scratch_name(path)
-    try:
-        write_atomic(trial, edited.replace("\n", "\r\n") if "\r\n" in text else edited)
-        if kept := load_yaml(Truth, trial, [])[0] == truth:
-            trial.replace(path)
-        else:
-            save_yaml(path, truth)
-    finally:
-        trial.unlink(missing_ok=True)
-    return kept
+    return save_edited(path, truth, edited.replace("\n", "\r\n") if "\r\n" in text else edited)
 
 
 def _with_bug(text: str, bug: Bug) -> str:

@@ -43,6 +43,8 @@ def load_bundle(project: Project, name: str, folder: Path, problems: list[Proble
     reader.read(expect_every_case=not project.record(name).outcomes_only)
     if submission is None or track is None:
         return None
+    if submission.date is None and project.record(name).run_by != "source":
+        problems.append(document.problem(("date",), "it is empty", "give the day of the run as YYYY-MM-DD"))
     submission = submission.model_copy(update={"track": track, "conditions": conditions})
     return Bundle(name, submission, reader.rows, reader.patches)
 
@@ -128,7 +130,7 @@ def _check_among_entries(project: Project, chosen: dict[str, Path], others: dict
     limit = project.benchmark.entries_per_organization
     for names in groups.values():
         if len(names) > limit and (checked := [name for name in names if name in chosen]):
-            newest = max(checked, key=lambda name: (submissions[name].date, name))
+            newest = max(checked, key=lambda name: (str(submissions[name].date), name))
             cause = (
                 f"{len(names)} entries on this track ({', '.join(sorted(names))}), and the limit is {limit}"
             )

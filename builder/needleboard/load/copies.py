@@ -17,7 +17,7 @@ def copied_bundles(project: Project, checked: Collection[str]) -> list[Problem]:
         return []
     # A new bundle comes last whatever date it claims.
     bundles = sorted(
-        project.bundles.values(), key=lambda one: (one.id in checked, one.submission.date, one.id)
+        project.bundles.values(), key=lambda one: (one.id in checked, str(one.submission.date), one.id)
     )
     first_seen: dict[int, str] = {}
     organizations = {bundle.id: fold(bundle.submission.organization) for bundle in bundles}

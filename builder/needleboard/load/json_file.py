@@ -12,7 +12,7 @@ from needleboard.load.document import Document
 from needleboard.load.files import read_text
 from needleboard.problems import DataError, Problem
 
-_FILLED_LINE = re.compile(r"\S[^\r\n]*")
+_FILLED_LINE = re.compile(r"\S.*")
 
 
 def read_json(path: Path) -> Any:

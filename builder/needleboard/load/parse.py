@@ -177,8 +177,10 @@ def _explain(model: Any, document: Document, error: ErrorDetails) -> Problem:
         meanings = " or ".join(map(str, readings(given)))
         cause = f"{quoted(given)} is ambiguous: {meanings}" if meanings else f"{quoted(given)} is not a date"
         remedy = "write it as YYYY-MM-DD"
-    elif kind == "model_type" and given is None:
-        cause, remedy = "it is empty", "fill in its fields"
+    elif kind in ("float_type", "whole_number") and isinstance(given, str) and not document.untyped:
+        cause, remedy = f"{quoted(given)} is text", "write a number without quotes, or leave the field out"
+    elif given is None:
+        cause, remedy = "it is empty or null", "fill it in, or leave an optional field out"
     elif kind in _REMEDIES:
         cause, remedy = _REMEDIES[kind]
     else:

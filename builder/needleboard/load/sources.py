@@ -32,7 +32,7 @@ def read_sources(source: Path, names: list[str] | None = None) -> Iterator[tuple
         inside = source.resolve()
         for name in source_files(source) if names is None else names:
             path = inside / name
-            if "\0" not in name and os.path.isfile(path) and path.resolve() == path:  # noqa: PTH113
+            if path.is_relative_to(inside) and os.path.isfile(path) and path.resolve() == path:  # noqa: PTH113
                 yield name, path.read_bytes()
         return
     with _archive(source) as (members, open_member):

@@ -24,7 +24,12 @@ def read_table(
     path: Path, is_header: Callable[[set[str]], bool], wanted: str
 ) -> list[tuple[int, dict[str, str]]]:
     """Each filled row below the header, with its line. `is_header` recognises the header's column names."""
-    text = read_text(path, limits.DATA_FILE_BYTES)
+    return parse_table(read_text(path, limits.DATA_FILE_BYTES), path, is_header, wanted)
+
+
+def parse_table(
+    text: str, path: Path, is_header: Callable[[set[str]], bool], wanted: str
+) -> list[tuple[int, dict[str, str]]]:
     csv.field_size_limit(limits.LINE_BYTES)
     for separator in _SEPARATORS:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)

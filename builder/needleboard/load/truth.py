@@ -79,7 +79,7 @@ def _load(project: Project, home: Path, *, held: bool, problems: list[Problem]) 
         truth, document = load_yaml(Truth, path, problems)
         if truth:
             project.truth[name] = truth
-            problems += _check_bugs(project.benchmark, truth, document)
+            problems += check_bugs(project.benchmark, truth, document)
     for name, path in _files_of_cases(project, home / "verdicts", (".jsonl",), held, problems).items():
         project.verdicts[name] = read_verdicts(path, problems)
 
@@ -100,7 +100,7 @@ def _files_of_cases(
     }
 
 
-def _check_bugs(benchmark: Benchmark, truth: Truth, document: Document) -> list[Problem]:
+def check_bugs(benchmark: Benchmark, truth: Truth, document: Document) -> list[Problem]:
     problems = []
     seen: dict[object, int] = {}
     for index, bug in enumerate(truth.bugs):

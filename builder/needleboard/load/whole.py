@@ -1,5 +1,6 @@
 """Load or validate a whole benchmark."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -21,7 +22,12 @@ RESEAL = "record it with `needleboard rescore`, or before the first revision run
 
 
 def load_project(
-    root: Path, held: Path | None = None, *, open_only: bool = False, bundles: bool = True
+    root: Path,
+    held: Path | None = None,
+    *,
+    open_only: bool = False,
+    bundles: bool = True,
+    retiring: Collection[str] = (),
 ) -> Project:
     """Everything that scoring needs, or a DataError with every error found."""
     problems: list[Problem] = []
@@ -35,7 +41,7 @@ def load_project(
         project.held_folder = folder
     if bundles:
         load_bundles(project, problems)
-    problems += misplaced_truth(project)
+    problems += [problem for problem in misplaced_truth(project) if Path(problem.file).stem not in retiring]
     _load_truth(project, problems)
     problems += missing_truth(project, held=False)
     raise_errors(problems)

@@ -11,6 +11,7 @@ from needleboard.load.files import read_text
 from needleboard.problems import DataError, Problem, quoted
 
 _NULLS = {"", "~", "null", "Null", "NULL"}
+_TOO_DEEP = f"nested deeper than the limit of {limits.NESTING}"
 
 
 def read_yaml(path: Path, problems: list[Problem]) -> Document:
@@ -21,7 +22,10 @@ def read_yaml(path: Path, problems: list[Problem]) -> Document:
         return reader.read()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
-        remedy = "indent with spaces, and put quotes around text that holds `: ` or starts with a symbol"
+        # The parser looks ahead, and may meet its own, higher limit first.
+        if "depth" in str(error.problem):
+            raise DataError(Problem(path, _TOO_DEEP, "flatten it", line)) from None
+        remedy = "use plain spaces (no tabs or no-break spaces), and put quotes around text with `: ` in it"
         raise DataError(Problem(path, f"not valid YAML: {error.problem}", remedy, line)) from None
     except (yaml.YAMLError, UnicodeError) as error:
         line = text.encode()[: getattr(error, "position", 0)].count(b"\n") + 1
@@ -60,7 +64,7 @@ class _Reader:
         elif kind is yaml.AliasEvent:
             result = self.alias(event)
         elif len(at) >= limits.NESTING:
-            raise self.refuse(event, f"nested deeper than the limit of {limits.NESTING}", "flatten it")
+            raise self.refuse(event, _TOO_DEEP, "flatten it")
         else:
             result = self.mapping(at) if kind is yaml.MappingStartEvent else self.sequence(at)
         if self.values > limits.YAML_VALUES or self.characters > limits.YAML_TEXT:

@@ -28,6 +28,7 @@ def hold(project: Project, names: list[str]) -> dict[str, str]:
         checkouts = Checkouts(project, scratch)
         public = _ever_public(project)
         raise_errors(problem for name in names if (problem := _obstacle(project, name, public, checkouts)))
+        raise_errors(_left_open(project, names))
         for name in names:
             renamed[name] = opaque = f"h-{secrets.token_hex(4)}"
             checkouts.export(name, scratch / opaque)
@@ -62,6 +63,19 @@ def _obstacle(project: Project, name: str, public: set[str], checkouts: Checkout
     return checkouts.problem(name)
 
 
+def _left_open(project: Project, names: list[str]) -> list[Problem]:
+    """One mined fix can give several cases, and the truth of any of them tells the others'."""
+    fixes = {bug.mined.fix_commit: name for name in names for bug in project.truth[name].bugs if bug.mined}
+    return [
+        Problem(
+            project.truth_file(other), f"it has the same fix as {quoted(twin)}", "hold it too, or delete it"
+        )
+        for other, truth in project.truth.items()
+        if other not in names and not project.cases[other].held
+        for twin in {fixes.get(bug.mined.fix_commit) for bug in truth.bugs if bug.mined} - {None}
+    ]
+
+
 def _write_held(project: Project, name: str, opaque: str, code: Path) -> None:
     """The case file comes last, so that an interrupted command leaves no half-made case."""
     assert project.held_folder
@@ -78,11 +92,13 @@ def _write_held(project: Project, name: str, opaque: str, code: Path) -> None:
     hidden = dict.fromkeys(("title", "url", "commit", "clone"))
     project.cases[opaque] = case.model_copy(update=hidden | {"held": True, "source": source, "diff": diff})
     project.truth[opaque] = truth
-    save_yaml(project.folder / "cases" / f"{opaque}.yaml", project.cases[opaque])
+    # Changed and then renamed: at no moment is it both an open and a held case that would validate.
+    save_yaml(path := yaml_path(project.folder / "cases", name), project.cases[opaque])
+    path.rename(path.with_name(f"{opaque}.yaml"))
 
 
 def _remove_open(project: Project, name: str) -> None:
-    files = [yaml_path(project.folder / "cases", name), project.truth_file(name), project.verdict_file(name)]
+    files = [project.truth_file(name), project.verdict_file(name)]
     case = project.cases.pop(name)
     del project.truth[name]
     in_use = {path for other in project.cases.values() for path in (other.source, other.diff)}

@@ -124,19 +124,22 @@ def _index_findings(runs: list[JudgedRun]) -> dict[str, Finding]:
         own: dict[str, Finding] = {}
         if run.status == "ok" and run.row:
             own = {finding_key(finding): finding for finding in run.row.findings}
-            if len({finding.description for finding in own.values()}) < len(own):
-                own = _without_prefixed_twins(own)
+            if len({finding.description for finding in own.values()}) < len(run.row.findings):
+                own = _without_repeats(run.row.findings)
             findings.update(own)
         keys_by_run.append(own)
     # Sorted, so that the order of entries and rows changes nothing.
     index = {key: number for number, key in enumerate(sorted(findings))}
     for run, own in zip(runs, keys_by_run, strict=True):
-        run.findings = sorted([index[key] for key in own])
+        keys = sorted(own)
+        run.findings, run.reports = [index[key] for key in keys], [own[key] for key in keys]
     return {key: findings[key] for key in index}
 
 
-def _without_prefixed_twins(findings: dict[str, Finding]) -> dict[str, Finding]:
-    """Drop a finding that repeats another with an absolute checkout prefix on its path."""
+def _without_repeats(reported: list[Finding]) -> dict[str, Finding]:
+    """One of each finding, whatever their order, even if a repeat has an absolute checkout prefix."""
+    ordered = sorted(reported, key=lambda one: (one.suggested_fix or "", one.file or "", one.description))
+    findings = {finding_key(finding): finding for finding in ordered}
 
     def has_twin(finding: Finding) -> bool:
         path = clean_path(finding.file or "")

@@ -47,6 +47,8 @@ class JudgedRun:
     row: Row | None
     # Indexes into `Pairs`, without repeats. Empty unless the status is `ok`.
     findings: list[int] = field(default_factory=list)
+    # The same findings as this entry wrote them, with its own paths and suggested fixes.
+    reports: list[Finding] = field(default_factory=list)
     confirmed: int = 0
     # Confirmed, or estimated while pending.
     found: int = 0

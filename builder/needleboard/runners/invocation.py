@@ -36,7 +36,8 @@ def brief_for(project: Project, track_id: str, name: str) -> Brief:
     # The change that brought the bug in is a hint, so a scan beside a review track does not get it.
     reviews = [other for other in project.benchmark.tracks if "review" in other.lower() and case.is_in(other)]
     reviewing = track.task == "find" and (track_id in reviews or not reviews)
-    diff = project.folder / case.diff if case.diff and reviewing else None
+    shown = reviewing if track.shows_diff is None else track.shows_diff
+    diff = project.folder / case.diff if case.diff and shown else None
     prompt = case.prompt or track.prompt or _PROMPTS["review" if diff else track.task]
     return Brief(name, prompt, case.scope, diff)
 

@@ -117,7 +117,7 @@ METRICS = {
     ),
     "target": Metric("Bug gone", "The share of cases where the target check passed.", _FIX, _check("target")),
     "preservation": Metric(
-        "Nothing broken",
+        "Patched, nothing broken",
         "The share of cases where it sent a patch and the preservation check passed.",
         _FIX,
         _check("preservation"),

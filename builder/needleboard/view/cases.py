@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from needleboard.formats.bundle import Finding
 from needleboard.formats.case import Case
 from needleboard.formats.limits import DATA_FILE_BYTES, MIB
 from needleboard.formats.paths import clean_path
@@ -92,7 +93,7 @@ def _diff(folder: Path, case: Case) -> str | None:
 
 def _run(run: JudgedRun, case: JudgedCase) -> Run:
     row = run.row
-    said = [_said(finding, case) for finding in run.findings]
+    said = [_said(*one, case) for one in zip(run.findings, run.reports, strict=True)]
     said.sort(
         key=lambda one: (not one.matches, not one.pending, one.finding.file or "", one.finding.line or 0)
     )
@@ -116,14 +117,14 @@ def _run(run: JudgedRun, case: JudgedCase) -> Run:
     )
 
 
-def _said(finding: int, case: JudgedCase) -> Said:
+def _said(finding: int, report: Finding, case: JudgedCase) -> Said:
     pairs = case.pairs
     matched, pending, rulings = pairs.matched[finding], pairs.pending[finding], pairs.rulings.get(finding)
     telling = (
         [rulings[bug] for bug in sorted(rulings) if not matched or matched >> bug & 1] if rulings else ()
     )
     return Said(
-        pairs.findings[finding],
+        report,
         tuple(case.bugs[bug].id for bug in members(matched)) if matched else (),
         tuple(case.bugs[bug].id for bug in members(pending)) if pending else (),
         tuple({id(verdict): verdict for ruling in telling for verdict in ruling.verdicts}.values())

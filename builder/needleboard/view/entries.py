@@ -15,7 +15,8 @@ def entry_views(project: Project, boards: list[BoardTally]) -> dict[str, Entry]:
     for board in boards:
         names = _names(board.open.entries)
         for bundle, settled in zip(board.open.entries, board.settled.tolist(), strict=True):
-            record, count = project.record(bundle.id), variants[_entrant(bundle)]
+            record = project.record(bundle.id)
+            count = 1 if record.run_by == "source" else variants[_entrant(bundle)]
             entries[bundle.id] = Entry(
                 bundle.id, names[bundle.id], board.id, bundle.submission, record, settled, count
             )

@@ -11,7 +11,7 @@ from needleboard.formats.truth import Truth
 from needleboard.load.basis import basis_key
 from needleboard.load.project import Project
 
-_PROSE_OF_BUGS = dict.fromkeys(("excerpt", "fix", "fix_url", "fix_date", "origin"))
+_PROSE_OF_BUGS = dict.fromkeys(("excerpt", "fix", "fix_url", "fix_date", "origin", "mined"))
 _PROSE_OF_TRACKS = dict.fromkeys(("title", "description", "prompt", "baseline"))
 
 

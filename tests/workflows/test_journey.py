@@ -1,0 +1,122 @@
+"""Fork, bad bundle, fix, merge, publish: the workflows' own commands, on real git repositories."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from support.bench import REPOSITORY, Result, needleboard, write
+from support.repositories import commit, git
+
+FINDING = {
+    "file": "paging.py",
+    "line": 3,
+    "description": "The page count is rounded down, dropping the last page",
+}
+SUBMISSION = {
+    "format": 1,
+    "tool": "Finder",
+    "organization": "Finder Ltd",
+    "track": "scan",
+    "date": "2027-01-02",
+}
+
+
+def run_job(upstream, runner, workflow, job, context, merge=None, held=None):
+    """Run a job's `run` steps in a fresh clone, standing in for its checkouts."""
+    shutil.rmtree(runner, ignore_errors=True)
+    work, temp = runner / "work", runner / "temp"
+    temp.mkdir(parents=True)
+    git(runner, "clone", "--quiet", upstream, work)
+    steps = yaml.safe_load((work / ".github/workflows" / workflow).read_text())["jobs"][job]["steps"]
+    if merge:
+        git(work, "pull", "--quiet", "--no-rebase", "--no-ff", "--no-edit", merge)
+    environment = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "GITHUB_ACTIONS": "true",
+        "GITHUB_STEP_SUMMARY": str(temp / "summary.md"),
+        "RUNNER_TEMP": str(temp),
+    }
+    log = ""
+    for step in steps:
+        if "repository" in step.get("with", {}):
+            git(work, "clone", "--quiet", held, step["with"]["path"])
+        if "run" in step:
+            own = {name: context[name] for name in step.get("env", {})}
+            done = subprocess.run(
+                ["bash", "-ec", step["run"]], cwd=work, env=environment | own, capture_output=True, text=True
+            )
+            log += done.stdout + done.stderr
+            if done.returncode:
+                return Result(done.returncode, log, "")
+    return Result(0, log, "")
+
+
+def test_from_a_fork_to_the_published_site(tmp_path):
+    upstream, held, runner = tmp_path / "board", tmp_path / "board-held", tmp_path / "runner"
+    needleboard("init", upstream).ok()
+    folder = upstream / "benchmark"
+    for number in range(5):
+        shutil.copy(folder / "cases/first-case.yaml", folder / f"cases/c{number}.yaml")
+        write(
+            folder / f"truth/c{number}.yaml",
+            (folder / "truth/first-case.yaml").read_text().replace("The", "XYZZY"),
+        )
+    needleboard("hold", "--root", upstream, *(f"c{number}" for number in range(5))).ok()
+    cases = sorted(path.stem for path in (folder / "cases").iterdir())
+    commit(held)
+    base = commit(upstream)
+
+    def pull_request():
+        context = {"BASE": base, "HEAD": commit(fork)}
+        return run_job(upstream, runner, "submission.yml", "check", context, merge=fork)
+
+    def publish():
+        context = {"NEEDLEBOARD_HELD": str(runner / "temp/held")}
+        return run_job(upstream, runner, "publish.yml", "build", context, held=held)
+
+    fork = tmp_path / "vendor/fork"
+    git(tmp_path, "clone", "--quiet", upstream, fork)
+    write(fork / "submissions/finder/submission.yaml", SUBMISSION)
+    write(fork / "submissions/finder/results.jsonl", [{"case": "first-cas", "findings": [FINDING]}])
+    refused = pull_request()
+    assert refused.code == 1
+    assert "results.jsonl,line=1::case: unknown case `first-cas`; did you mean `first-case`?" in refused.out
+    assert "no row for held cases" in (runner / "temp/summary.md").read_text()
+
+    write(
+        fork / "submissions/finder/results.jsonl", [{"case": case, "findings": [FINDING]} for case in cases]
+    )
+    pull_request().ok()
+    summary = (runner / "temp/summary.md").read_text()
+    assert "| Finder | Find bugs | 6 of 6 cases answered | Recall 100.0%" in summary
+    assert "provisional: 0 to 1 of 1" in summary
+
+    git(upstream, "pull", "--quiet", "--no-rebase", fork)
+    log = publish().ok().out
+    site = runner / "work/site"
+    assert "Finder" in (site / "index.html").read_text()
+    published = [path.read_bytes() for path in (runner / "work").rglob("*") if path.is_file()]
+    assert not any(b"XYZZY" in content for content in [*published, log.encode()])
+
+    write(upstream / "submissions/finder/results.jsonl", "merged without a check\n")
+    commit(upstream)
+    assert publish().code == 1
+    assert not site.exists()
+
+
+@pytest.mark.parametrize("path", sorted((REPOSITORY / ".github").rglob("*.yml")), ids=lambda path: path.name)
+def test_actions_are_pinned_by_commit(path):
+    used = re.findall(r"uses: (\S+)", path.read_text())
+    assert [action for action in used if not re.fullmatch(r"\./.*|.*@[0-9a-f]{40}", action)] == []
+
+
+def test_a_pull_request_gets_no_secret_and_a_failed_build_deploys_nothing():
+    submission = (REPOSITORY / ".github/workflows/submission.yml").read_text()
+    assert not re.search("secrets|write|pull_request_target|environment", submission)
+    deploy = yaml.safe_load((REPOSITORY / ".github/workflows/publish.yml").read_text())["jobs"]["deploy"]
+    assert (deploy["needs"], deploy.get("if")) == ("build", None)
