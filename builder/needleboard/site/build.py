@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import needleboard
 from needleboard.parallel import in_parallel
 from needleboard.problems import DataError, Problem, raise_errors
 from needleboard.site import search
@@ -24,6 +23,7 @@ from needleboard.site.pages import (
     mix,
     tools,
 )
+from needleboard.site.templates import blaming_templates, loader, template_folders
 from needleboard.site.writer import Site, Written, chunks
 from needleboard.view.model import PublicView
 
@@ -31,28 +31,22 @@ PAGES_LIMIT = 1_000_000_000
 _CASES_PER_JOB = 50
 
 
-def built_in_templates() -> Path:
-    """In a wheel they are inside the package, and in a checkout at the repository's root."""
-    package = Path(needleboard.__file__).parent
-    packaged = package / "site_templates"
-    return packaged if packaged.is_dir() else package.parents[1] / "site_templates"
-
-
 def build_site(view: PublicView, root: Path, out: Path, *, check_links: bool = False) -> Written:
     """Write the site into `out`, which keeps the last good site if anything fails."""
     _refuse_input_folder(root, out)
-    templates = [root / "templates", built_in_templates()]
-    with replacing(out) as folder:
+    own, built_in = template_folders(root)
+    with replacing(out) as folder, blaming_templates(own):
+        templates = loader(own, built_in)
         frame = render_frame(templates)
         site = Site(view, folder, templates, frame.source)
-        parts = in_parallel([partial(_run, site, job) for job in _jobs(site)])
+        parts = in_parallel([partial(_run, site, job, own) for job in _jobs(site)])
         site.written = total = Written()
         for part in parts:
             total.size += part.size
             total.pages += part.pages
             total.listed += part.listed
         search.write(site, total.listed)
-        _copy_assets(site, frame, templates)
+        _copy_assets(site, frame, [built_in, own])
         if check_links:
             raise_errors(dead_links(folder, out, view.benchmark))
     return total
@@ -81,15 +75,16 @@ def _jobs(site: Site) -> list[Callable[[Site], None]]:
     return [*(module.write for module in whole), *(partial(cases.write, cases=some) for some in some_cases)]
 
 
-def _run(site: Site, job: Callable[[Site], None]) -> Written:
+def _run(site: Site, job: Callable[[Site], None], own_templates: Path) -> Written:
     site.written = Written()
-    job(site)
+    with blaming_templates(own_templates):
+        job(site)
     return site.written
 
 
 def _copy_assets(site: Site, frame: Frame, templates: list[Path]) -> None:
     files = dict(frame.assets)
-    for folder in reversed(templates):
+    for folder in templates:
         own = (path for path in folder.glob("assets/**/*") if path.is_file() and not path.is_symlink())
         files |= {path.relative_to(folder).as_posix(): path for path in own}
     for name, path in files.items():

@@ -41,7 +41,7 @@ def frontier(points: list[Point], *, more_x_is_better: bool) -> list[Point]:
 
 
 def scatter(points: list[Point], best: list[Point], x_title: str, y_title: str, x_format: str) -> Markup:
-    """`x_format` is a d3 format. Amounts that span orders of magnitude get a logarithmic axis."""
+    """`x_format` is a d3 format: a rate, where more is better, or else an amount, where less is."""
     import vl_convert
 
     least, most = min(point.x for point in points), max(point.x for point in points)
@@ -68,6 +68,7 @@ def scatter(points: list[Point], best: list[Point], x_title: str, y_title: str, 
             "x": x | {"scale": x_scale, "axis": x_axis},
             "y": y | {"scale": {"domain": [0, top]}, "axis": {"title": y_title, "format": ".0%"}},
         },
+        "params": [{"name": "step", "value": "step-before" if is_rate else "step-after"}],
         "datasets": {
             "intervals": [_row(point) for point in points if len(points) <= _INTERVALS],
             "frontier": [_row(point) for point in best],
@@ -102,7 +103,9 @@ def _spec() -> dict[str, Any]:
     colour = alt.ExprRef(f"datum.best ? '{accent}' : '{muted}'")
     chart = alt.layer(
         layer("intervals").mark_rule(color=muted, opacity=0.3, aria=False).encode(y="low:Q", y2="high:Q"),
-        layer("frontier").mark_line(color=accent, strokeDash=[4, 3], strokeWidth=1.5, aria=False),
+        layer("frontier").mark_line(
+            color=accent, strokeDash=[4, 3], strokeWidth=1.5, aria=False, interpolate=alt.ExprRef("step")
+        ),
         layer("points")
         .mark_point(
             opacity=1,
@@ -134,7 +137,11 @@ def _spec() -> dict[str, Any]:
         **dict.fromkeys(("labelColor", "titleColor"), muted),
         **dict.fromkeys(("gridColor", "domainColor"), "var(--line)"),
         **dict.fromkeys(("labelFontSize", "titleFontSize"), _FONT),
-        "ticks": False, "tickCount": 5, "labelPadding": 6, "titlePadding": 8, "aria": False,
+        "ticks": False,
+        "tickCount": 5,
+        "labelPadding": 6,
+        "titlePadding": 8,
+        "aria": False,
     }
     shared = {name: {"field": name, "type": "quantitative"} for name in "xy"}
     config = {"axis": axes, "view": {"stroke": None}, "font": "sans-serif"}

@@ -14,7 +14,7 @@ from pygments.token import Comment, Keyword, Name, Number, String, _TokenType
 
 from needleboard.formats.truth import Bug, Location
 
-_CONTEXT = 8
+_CONTEXT = 7
 _MOST_LINES = 80
 _LINE_LENGTH = 400
 _MOST_SNIPPETS = 6

@@ -51,7 +51,9 @@ def replacing(target: Path) -> Iterator[Path]:
             (new / MARKER).write_text("\n".join(names) + "\n", "utf-8")
             _swap_in(new, target)
     except OSError as error:
-        raise OSError(error.errno, error.strerror, error.filename or str(target)) from error
+        # A full disk names no file.
+        error.filename = error.filename or str(target)
+        raise
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 

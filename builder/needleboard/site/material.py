@@ -6,6 +6,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+import jinja2
+
 _ROOT = "__root__"
 _PALETTE = [
     {
@@ -27,19 +29,21 @@ class Frame(NamedTuple):
     assets: dict[str, Path]
 
 
-def render_frame(template_folders: Sequence[Path]) -> Frame:
+def render_frame(templates: jinja2.BaseLoader) -> Frame:
     """Render `material.html` once. MkDocs does not escape, so it is given no text from the benchmark."""
     from mkdocs.theme import Theme
 
     theme = Theme("material", font=False, palette=_PALETTE)
     material = [Path(folder) for folder in theme.dirs]
-    theme.dirs[:0] = map(str, template_folders)
-    template = theme.get_env().get_template("material.html")
+    environment = theme.get_env()
+    environment.loader = jinja2.ChoiceLoader([templates, jinja2.FileSystemLoader(material)])
+    template = environment.get_template("material.html")
     html = template.render(config={"theme": theme, "extra": {}, "plugins": {}}, page=None, base_url=_ROOT)
     used = set(re.findall(rf"{_ROOT}/(assets/[\w./-]+)", html))
     assets = {name: folder / name for name in sorted(used) for folder in material if (folder / name).exists()}
-    source = re.sub(rf"{_ROOT}/?", "{{ root }}", re.sub(r"\s*\n\s*", "\n", html).strip())
-    return Frame(source, assets)
+    # Links are written from the root like any page's. Scripts are told where the root is.
+    html = re.sub(rf"{_ROOT}/?", "{{ root }}", html.replace(f'="{_ROOT}/', '="/'))
+    return Frame(re.sub(r"\s*\n\s*", "\n", html).strip(), assets)
 
 
 def serve(

@@ -28,7 +28,7 @@ class Measure(NamedTuple):
     lower_is_better: bool = False
 
 
-_DETAILS = {"clean_passed", "fixed_of_found", "reached", "triggered", "recognised", "diagnosed"}
+_DETAILS = {"clean_passed", "reached", "triggered", "recognised", "diagnosed"}
 _INTERVAL = " The small figures are its 95% interval."
 
 
@@ -73,8 +73,6 @@ def _plain(value: float | None, words: Callable[[float], str] = count, note: str
 
 
 def _rate(figures: Figures, name: str) -> Shown | None:
-    if name == "true_positive_rate":
-        return _shown(figures.rates.get(name), f", {figures.sampled:,} read")
     if name == "coverage" and (rate := figures.rates.get(name)):
         return Shown(rate.value, percent(rate.value), f"{count(figures.answered)} of {figures.cases:,}")
     return _shown(figures.rates.get(name))
@@ -120,7 +118,7 @@ def _effort(board: Board) -> list[Measure]:
         "reports",
         "Reports per case",
         "How many findings a reader has to go through on an average case.",
-        lambda figures: _plain(figures.reports_per_case),
+        lambda figures: _plain(figures.reports_per_case, "{:,.1f}".format),
         on_board=board.track.task == "find",
         lower_is_better=True,
     )
@@ -152,6 +150,11 @@ def _details() -> list[Measure]:
             "Unmatched findings",
             "Distinct findings that match no known bug. Some may be real.",
             lambda of: _plain(of.false) if of.reports_per_case else None,
+        ),
+        (
+            "Of those, reviewed",
+            "The sample of unmatched findings that the reviewed true-positive rate rests on.",
+            lambda of: _plain(of.sampled) if "true_positive_rate" in of.rates else None,
         ),
         (
             "Awaiting a verdict",

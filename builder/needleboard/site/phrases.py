@@ -36,9 +36,8 @@ def duration(seconds: float | None) -> str:
     return f"{seconds / 60:.1f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"
 
 
-def day(date: datetime.date) -> str:
-    """Importers write the first day of 1970 where their source gives none."""
-    return "Not stated" if date == datetime.date(1970, 1, 1) else date.isoformat()
+def day(date: datetime.date | None) -> str:
+    return date.isoformat() if date else "Not stated"
 
 
 def heading(name: str) -> str:

@@ -1,6 +1,7 @@
 """Fill templates and write the site's files."""
 
 import json
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +13,6 @@ from typing import Any, NamedTuple, TypeVar
 import jinja2
 
 from needleboard.formats.fields import fold
-from needleboard.problems import DataError, Problem
 from needleboard.site import addresses, phrases
 from needleboard.stats.comparison import MIN_CASES
 from needleboard.view import wording
@@ -23,6 +23,8 @@ T = TypeVar("T")
 # XML forbids these, and a terminal that prints a file would obey them.
 _CONTROLS = bytes(code for code in (*range(32), 127) if code not in b"\t\n\r")
 _AS_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
+# Starts with a literal, which the search can skip ahead to.
+_FROM_ROOT = re.compile(rb'="/(?:(?<=href="/)|(?<=src="/))')
 
 
 class Listed(NamedTuple):
@@ -68,7 +70,7 @@ def paged(address: str, parts: Sequence[T]) -> Iterator[tuple[Pager, T]]:
 class Site:
     """A site being written into a folder."""
 
-    def __init__(self, view: PublicView, folder: Path, template_folders: Sequence[Path], frame: str) -> None:
+    def __init__(self, view: PublicView, folder: Path, loader: jinja2.BaseLoader, frame: str) -> None:
         self.view = view
         self.folder = folder
         self.written = Written()
@@ -76,12 +78,7 @@ class Site:
         self.has_held_cases = any(case.open is None for case in view.cases.values())
         self._ids = count()
         self.templates = jinja2.Environment(
-            loader=jinja2.ChoiceLoader(
-                [
-                    jinja2.DictLoader({"frame.html": frame}),
-                    jinja2.FileSystemLoader(template_folders, "utf-8-sig"),
-                ]
-            ),
+            loader=jinja2.ChoiceLoader([jinja2.DictLoader({"frame.html": frame}), loader]),
             autoescape=True,
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
@@ -138,14 +135,7 @@ class Site:
 
     def render(self, template: str, /, **context: Any) -> bytes:
         self._ids = count()
-        try:
-            text = self.templates.get_template(template).render(context)
-        except jinja2.TemplateSyntaxError as error:
-            problem = Problem(error.filename or template, str(error.message), "correct it", error.lineno)
-            raise DataError(problem) from error
-        except jinja2.TemplateError as error:
-            remedy = "check the files in templates/ that this page uses"
-            raise DataError(Problem(template, f"the page cannot be filled: {error}", remedy)) from error
+        text = self.templates.get_template(template).render(context)
         return text.encode(errors="replace").translate(_AS_SPACES)
 
     def page(
@@ -163,8 +153,7 @@ class Site:
         )
         html = self.render(template, root=root, address=address, title=title, **{"pager": pager} | context)
         # Submitted text never matches: its quotes are escaped.
-        for attribute in (b'href="', b'src="'):
-            html = html.replace(attribute + b"/", attribute + root.encode())
+        html = _FROM_ROOT.sub(b'="' + root.encode(), html)
         self.file(f"{address}index.html" if is_folder else address, html)
         self.written.pages += 1
         if search is not None and pager.number == 1:

@@ -1,5 +1,6 @@
 """The leaderboards. The first is also the home page."""
 
+from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from markupsafe import Markup
 
 from needleboard.site import addresses, charts
 from needleboard.site.lead import board_lead, lead, neighbour_gaps, ranked_rates
-from needleboard.site.measures import Measure, known, measures
+from needleboard.site.measures import Measure, measures
 from needleboard.site.phrases import duration
 from needleboard.site.writer import Site, chunks, paged
 from needleboard.view.model import METRICS, Board, Figures, Standing
@@ -15,6 +16,7 @@ from needleboard.view.wording import dollars, percent
 
 ENTRIES_PER_PAGE = 100
 _CATEGORIES = 12
+_SOURCE_RATES = 3
 
 
 class Chart(NamedTuple):
@@ -59,6 +61,7 @@ def write(site: Site) -> None:
             "rates": ranked_rates(board, board.headline),
             "ranked_measure": measures(board)[0],
             "columns": _columns(board),
+            "source_rates": _source_rates(site, board),
             "charts": _charts(site, board),
             "category_basis": standing.basis,
             "categories": [(cell, lead(cell.rates, cell.rank_ranges, cell.cases)) for cell in largest],
@@ -77,9 +80,18 @@ def _columns(board: Board) -> list[tuple[Measure, Standing]]:
     for measure in measures(board)[1:]:
         open_only = measure.key in METRICS and METRICS[measure.key].open_only
         standing = board.open if open_only else board.headline
-        if measure.on_board and known([measure], standing.figures.values()):
+        shown = [one for one in map(measure.read, standing.figures.values()) if one]
+        # A column that says that every entry is free takes room and tells none apart.
+        free = measure.key == "cost" and not any(one.value for one in shown)
+        if measure.on_board and shown and not free:
             columns.append((measure, standing))
     return columns
+
+
+def _source_rates(site: Site, board: Board) -> list[str]:
+    """The commonest rates that an imported source published only as totals."""
+    names = (rate for name in board.headline.order for rate in site.view.entries[name].record.source_rates)
+    return [name for name, _ in Counter(names).most_common(_SOURCE_RATES)]
 
 
 def _charts(site: Site, board: Board) -> list[Chart]:

@@ -85,7 +85,7 @@ def _label_pages(
         site.page(
             pager,
             "label.html",
-            f"{heading(label)}: {board.title}",
+            f"{label}: {board.title}",
             search=f"The best tool by {dimension}. {meaning or ''}",
             board=board,
             dimension=dimension,

@@ -35,6 +35,8 @@ def write(site: Site) -> None:
         _row(case, solved.get(name), entries.get(name), name in possible)
         for name, case in site.view.cases.items()
     ]
+    # Open cases have more to read, so they come first.
+    rows.sort(key=lambda row: "held" in row.marks)
     site.json("/data/cases.json", [row._replace(address=row.address[1:]) for row in rows])
     choices = {
         "language": sorted({row.language for row in rows})[:_CHOICES],

@@ -40,6 +40,7 @@ def _write_grid(site: Site, board: Board, targets: list[outcomes.Target], shared
     states = np.select(
         [(grid.hits > 0) & ~settled, grid.hits >= 1, grid.hits > 0, grid.possible > 0], [4, 3, 2, 1], 0
     ).T
+    used = np.unique(states).tolist()
     easiest = sorted(range(len(targets)), key=lambda column: -targets[column].succeeded)
     parts = [
         (start, columns)
@@ -59,7 +60,7 @@ def _write_grid(site: Site, board: Board, targets: list[outcomes.Target], shared
             title,
             search="Every open case by every entry.",
             names=names[shown],
-            start=start,
+            used=used,
             rows=rows,
             **shared,
         )
