@@ -14,11 +14,12 @@ from mkdocs.structure.files import Files
 
 from needleboard.problems import DataError
 from needleboard.site.build import build_site, size_warning
+from needleboard.site.material import watch
 from needleboard.view.inputs import site_inputs
 from needleboard.view.published import published_view
 
 
-class Options(Config):
+class Options(Config):  # type: ignore[no-untyped-call]
     """The plugin's settings in mkdocs.yml."""
 
     open_only = config_options.Type(bool, default=False)
@@ -49,8 +50,7 @@ class NeedleboardPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             logging.getLogger("mkdocs.plugins.needleboard").warning("%s", warning)
 
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Any) -> None:
-        for folder in site_inputs(_root(config))[1]:
-            server.watch(str(folder))
+        watch(server, site_inputs(_root(config))[1])
 
 
 def _root(config: MkDocsConfig) -> Path:

@@ -54,7 +54,9 @@ class Reader:
         self.page = self.context.new_page()
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("console", lambda note: self.faults.append(note.text) if note.type == "error" else None)
-        self.page.on("dialog", lambda dialog: (self.faults.append(f"dialog: {dialog.message}"), dialog.dismiss()))
+        self.page.on(
+            "dialog", lambda dialog: (self.faults.append(f"dialog: {dialog.message}"), dialog.dismiss())
+        )
 
     def _refuse(self, route):
         self.faults.append(f"outside request: {route.request.url}")

@@ -66,7 +66,8 @@ def scatter(points: list[Point], best: list[Point], x_title: str, y_title: str, 
     spec = spec | {
         "encoding": {
             "x": x | {"scale": x_scale, "axis": x_axis},
-            "y": y | {"scale": {"domain": [0, top]}, "axis": {"title": y_title, "format": ".0%"}},
+            "y": y
+            | {"scale": {"domain": [0, top]}, "axis": {"title": y_title, "format": ".0%", "titleX": -46}},
         },
         "params": [{"name": "step", "value": "step-before" if is_rate else "step-after"}],
         "datasets": {
@@ -130,7 +131,7 @@ def _spec() -> dict[str, Any]:
         width=_WIDTH,
         height=_HEIGHT,
         autosize="none",
-        padding={"left": 54, "right": 16, "top": 12, "bottom": 44},
+        padding={"left": 62, "right": 16, "top": 12, "bottom": 44},
         background="transparent",
     )
     axes = {

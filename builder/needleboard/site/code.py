@@ -135,4 +135,4 @@ def _lexer(suffix: str) -> Lexer | None:
 
 @cache
 def _style(token: _TokenType) -> str:
-    return next((style for kind, style in _STYLES if token in kind), "")
+    return next((style for kind, style in _STYLES if token[: len(kind)] == kind), "")

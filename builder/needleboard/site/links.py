@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Sequence
 from functools import partial
 from html import unescape
 from pathlib import Path
@@ -44,7 +45,7 @@ def dead_links(folder: Path, shown_as: Path, benchmark: Benchmark) -> list[Probl
     ]
 
 
-def _read(folder: Path, pages: list[str], base: str) -> tuple[set[Place], dict[Place, str]]:
+def _read(folder: Path, pages: Sequence[str], base: str) -> tuple[set[Place], dict[Place, str]]:
     """The fragments that the pages have, and one page that links to each place."""
     ids: set[Place] = set()
     links: dict[Place, str] = {}

@@ -4,9 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import jinja2
+
+if TYPE_CHECKING:
+    from mkdocs.livereload import LiveReloadServer
 
 _ROOT = "__root__"
 _PALETTE = [
@@ -64,10 +67,32 @@ def serve(
 
     server = Server(rebuild, "127.0.0.1", port, str(folder), base)
     server.error_handler = lambda code: (folder / "404.html").read_bytes() if code == 404 else None
-    for path in watched:
-        server.watch(str(path))
+    watch(server, watched)
     try:
         with suppress(KeyboardInterrupt):
-            server.serve()
+            server.serve()  # type: ignore[no-untyped-call]
     finally:
         server.shutdown()
+
+
+def watch(server: "LiveReloadServer", folders: Sequence[Path]) -> None:
+    """Rebuild on changes in these folders. MkDocs cannot watch one that is not there."""
+    present: set[Path] = set()
+
+    def look_again() -> bool:
+        changed = present ^ {folder for folder in folders if folder.is_dir()}
+        for folder in changed:
+            # A folder that has gone may have ended its own watch.
+            with suppress(OSError, KeyError):
+                (server.unwatch if folder in present else server.watch)(str(folder))
+        present.symmetric_difference_update(changed)
+        return bool(changed)
+
+    def between_requests() -> None:
+        if look_again():
+            with server._rebuild_cond:
+                server._want_rebuild = True
+                server._rebuild_cond.notify_all()
+
+    look_again()
+    server.service_actions = between_requests  # type: ignore[method-assign]

@@ -58,7 +58,7 @@ def _successes(site: Site) -> tuple[dict[str, int], dict[str, int], set[str]]:
         columns: dict[str, list[int]] = {}
         for column, target in enumerate(board.grid.targets):
             columns.setdefault(target.case, []).append(column)
-        hits, may = board.grid.hits.T > 0, board.grid.possible.any(axis=0).tolist()
+        hits, may = board.grid.hits.T > 0, board.grid.possible.sum(axis=0).tolist()
         for case, own in columns.items():
             solved[case] = solved.get(case, 0) + int(hits[own].any(axis=0).sum())
             entries[case] = entries.get(case, 0) + len(board.headline.order)

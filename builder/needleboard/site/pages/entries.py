@@ -40,9 +40,7 @@ def write(site: Site) -> None:
                 addresses.entry(name),
                 "entry.html",
                 f"{entry.name} on {board.title}",
-                search=" ".join(
-                    filter(None, ["Entry", name, about.organization, about.version, about.model])
-                ),
+                search=" · ".join(filter(None, [f"Entry {name}", about.version, about.model])),
                 entry=entry,
                 board=board,
                 standings=standings,

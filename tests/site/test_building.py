@@ -1,0 +1,190 @@
+"""Building and serving: the same bytes each time, and the last good site whatever happens."""
+
+import os
+import resource
+import signal
+import subprocess
+import sys
+import time
+from urllib.error import HTTPError
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+
+from needleboard.site import build
+from support.bench import HIT, REPOSITORY, needleboard_process, write
+
+
+def files(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def start(bench, *arguments, **options):
+    command = [sys.executable, "-m", "needleboard", *arguments, "--root", bench.root]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options)
+
+
+def mkdocs_build(root, *arguments):
+    write(root / "mkdocs.yml", (REPOSITORY / "mkdocs.yml").read_text())
+    command = [sys.executable, "-m", "mkdocs", "build", "--strict", *arguments]
+    return subprocess.run(command, cwd=root, capture_output=True, text=True, check=False)
+
+
+def wait_until(holds):
+    deadline = time.monotonic() + 60
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.fixture
+def good(bench):
+    """The files of a site that has been built once."""
+    bench.case("c1")
+    bench.bundle("alpha", {"c1": [HIT]})
+    assert "pages" in bench.run("build").ok().out
+    return files(bench.root / "site")
+
+
+def test_two_builds_are_the_same_bytes(site, tmp_path):
+    environment = os.environ | {"PYTHONHASHSEED": "7", "TZ": "Asia/Tokyo"}
+    needleboard_process("build", "--out", tmp_path / "a", cwd=site.parent, env=environment).ok()
+    assert files(tmp_path / "a") == files(site)
+
+
+def test_mkdocs_builds_the_same_site(site, tmp_path):
+    done = mkdocs_build(site.parent, "--site-dir", tmp_path / "a")
+    assert done.returncode == 0, done.stderr
+    assert files(tmp_path / "a") == files(site)
+
+
+def test_bad_data_leaves_the_last_site(bench, good):
+    bench.bundle("beta", {"no-such-case": []})
+    assert bench.run("build").code == 1
+    done = mkdocs_build(bench.root)
+    assert done.returncode == 1
+    assert "unknown case" in done.stderr
+    assert files(bench.root / "site") == good
+
+
+def test_a_rebuild_drops_pages_that_are_gone(bench, good):
+    (bench.root / "submissions/alpha").rename(bench.root / "submissions/beta")
+    bench.run("build").ok()
+    assert [path.name for path in (bench.root / "site/entries").iterdir()] == ["beta"]
+
+
+def test_it_never_empties_a_folder_that_it_did_not_make(bench, good, tmp_path):
+    notes = write(tmp_path / "mine/notes.txt", "keep")
+    added = write(bench.root / "site/CNAME", "keep")
+    for out, cause in (
+        (notes.parent, "holds `notes.txt`, which no build made"),
+        (notes, "is a file"),
+        (bench.root, "which no build made"),
+        (added.parent, "holds `CNAME`"),
+        (bench.root / "submissions/new", "which the site is made from"),
+    ):
+        result = bench.run("build", "--out", out)
+        assert (result.code, cause in result.err) == (1, True), result.text
+    assert notes.read_text() == added.read_text() == "keep"
+
+
+def test_a_killed_build_leaves_the_last_site_and_is_cleared_up(bench, good):
+    write(bench.root / "templates/submit.html", "{% for a in range(10**10) %}{% endfor %}")
+    with start(bench, "build") as process:
+        wait_until(lambda: list(bench.root.glob(".site.*.partial/site/index.html")))
+        process.kill()
+    assert files(bench.root / "site") == good
+    (bench.root / "templates/submit.html").unlink()
+    bench.run("build").ok()
+    assert not list(bench.root.glob(".site.*"))
+
+
+def test_a_write_that_fails_leaves_the_last_site(bench, good):
+    def small_files_only():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
+
+    result = needleboard_process("build", "--root", bench.root, preexec_fn=small_files_only)
+    assert (result.code, "the free space" in result.err) == (1, True), result.text
+    assert files(bench.root / "site") == good
+    assert not list(bench.root.glob(".site.*"))
+
+
+def test_builds_at_once_all_succeed(bench, good):
+    for process in [start(bench, "build") for _ in range(3)]:
+        output, _ = process.communicate()
+        assert process.returncode == 0, output
+    assert files(bench.root / "site") == good
+
+
+def test_a_site_too_large_for_pages_says_so(bench, good, monkeypatch):
+    assert bench.run("build").ok().err == ""
+    monkeypatch.setattr(build, "PAGES_LIMIT", 1000)
+    assert "GitHub Pages takes at most 1 GB" in bench.run("build").ok().err
+
+
+def test_templates_and_assets_can_be_replaced_or_extended(bench, good):
+    write(bench.root / "templates/assets/custom.css", "body { --accent: teal }")
+    write(
+        bench.root / "templates/submit.html",
+        '\ufeff{% extends "default/submit.html" %}\r\n'
+        '{% block content %}<a href="/cases/c1/">Ask {{ benchmark.name }}</a>{{ super() }}{% endblock %}',
+    )
+    bench.run("build", "--check-links").ok()
+    page = (bench.root / "site/submit/index.html").read_text()
+    assert '<a href="../cases/c1/">Ask Example</a>' in page
+    assert "Open a pull request" in page
+    assert "teal" in (bench.root / "site/assets/custom.css").read_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "template", "message"),
+    [
+        ("submit.html", "\n{% if %}", "templates/submit.html:2: error: Expected an expression"),
+        ("submit.html", "\n\n{{ benchmark.nme }}", "templates/submit.html:3: error: "),
+        ("submit.html", "{{ 1 / 0 }}", "templates/submit.html:1: error: division by zero"),
+        ("submit.html", '{% include "nowhere.html" %}', "nowhere.html"),
+        ("submit.html", b"caf\xe9", "templates/submit.html: error: it is not UTF-8"),
+        ("material.html", "{% block %}", "templates/material.html:1: error: "),
+        ("submit.html", '<a href="/cases/c2/">', "links to `cases/c2/index.html`, which is not in the site"),
+        ("submit.html", '<a href="/cases/c1/#beta">', "links to `cases/c1/index.html#beta`"),
+        ("submit.html", '<img src="../../a.png">', "links to `../a.png`"),
+    ],
+)
+def test_a_broken_template_is_named_and_leaves_the_last_site(bench, good, name, template, message):
+    write(bench.root / "templates" / name, template)
+    result = bench.run("build", "--check-links")
+    assert (result.code, message in result.err) == (1, True), result.text
+    assert files(bench.root / "site") == good
+
+
+def test_serve_rebuilds_on_change_and_keeps_the_last_good_site(bench):
+    bench.settings(url="https://example.org/team/board")
+    bench.case("c1", title="First title")
+
+    def line_with(words):
+        return next(line for line in server.stdout if words in line)
+
+    def get(address):
+        with build_opener(ProxyHandler({})).open(url + address) as response:
+            return response.read().decode()
+
+    with start(bench, "serve", "--port", "0") as server:
+        try:
+            url = line_with("Serving on").split()[-1]
+            assert url.startswith("http://127.0.0.1:")
+            assert url.endswith("/team/board/")
+            assert "First title" in get("cases/c1/")
+            with pytest.raises(HTTPError) as missing:
+                get("a/b/c/")
+            assert b'href="/team/board/assets/site.css"' in missing.value.read()
+
+            # The folder of submissions did not exist when the server started.
+            bench.bundle("alpha", {"no-such-case": []})
+            line_with("unknown case")
+            line_with("Still serving the last good site.")
+            assert "First title" in get("cases/c1/")
+            bench.bundle("alpha", {"c1": [HIT]})
+            wait_until(lambda: "alpha" in get("cases/c1/"))
+        finally:
+            server.send_signal(signal.SIGINT)
+    assert server.returncode == 0

@@ -1,0 +1,191 @@
+"""What pages say."""
+
+import gzip
+import json
+import random
+import re
+from html import unescape
+from xml.etree import ElementTree
+
+import pytest
+
+from support.bench import BUG, HIT, REPOSITORY, write
+from support.showcase import with_held_cases
+
+
+def text(site, address=""):
+    html = (site / address / "index.html").read_text()
+    html = re.sub(
+        r"<(script|svg|span popover).*?</(script|svg|span)>|<button.*?</button>", "", html, flags=re.S
+    )
+    return " ".join(
+        unescape(re.sub(r"<[^>]*>", "", re.sub(r"<(t[dh]|small|d[dt]|p|span)\b", r" <\1", html))).split()
+    )
+
+
+def built(bench, *options):
+    bench.run("build", "--check-links", *options).ok()
+    return bench.root / "site"
+
+
+@pytest.mark.parametrize(
+    ("address", "said"),
+    [
+        ("", "40.0%, cited from A study"),
+        ("", "A reader: 12.5%"),
+        ("", "All 25 cases of edition 1."),
+        ("", "Delta provisional"),
+        ("", "0 confirmed, 1 possible"),
+        ("", "no other entry does better on both: Beta, Alpha. Hollow points are provisional."),
+        ("", "Not plotted, as their cost is unknown: Gamma, A reader, Delta."),
+        ("boards/repair-hint-no", "Hint: no"),
+        ("boards/repair-hint-no", "Human baseline This board has none."),
+        ("boards/scan/unsolved", "c23 A token is logged."),
+        ("boards/scan/alone", "Gamma c22"),
+        ("cases/c05", "Disputed. It may be intended."),
+        ("cases/c24", "Excluded: it counts for nobody. It does not build."),
+        ("cases/c00", "Low value ada (person)"),
+        ("cases/c00", "? Awaits a verdict on b1"),
+        ("cases/c10", "✕ Not fixed Alpha Repair (hint: no) The bug is still there."),
+        ("cases/c10", "Bug gone ✕ no verify (test) Nothing broken ✓ yes"),
+        ("cases/clean", "! False alarm Gamma"),
+        ("entries/alpha", "Network access No Authors could see the truth Not stated"),
+        ("entries/alpha", "Cost per bug found $2.18"),
+        ("entries/alpha", "Revision 2"),
+        ("entries/gone", "Withdrawn. It ran on the wrong commit."),
+        ("entries/person", "It found 2 bugs every time and 2 only once."),
+        ("entries/beta", "0 · Missed 0 1 · Right file only 12 2 · Found 12"),
+        ("entries/alpha-told", "Reached the feature 100.0%"),
+        ("entries/alpha-told", "By attempt k 79.2%"),
+        ("tools/alpha", "Alpha alpha-blind no 25.0%"),
+        ("tools/alpha", "Alpha alpha-told yes 75.0%"),
+        ("method", "Dropping the disputed cases"),
+        ("method", "The shop (MIT)."),
+        ("method/verifier", "c00 Repair ✓ 1 of 1 ✓ 1 of 1"),
+        ("errata", "Bug reworded c23 · b1 Before The last page"),
+        ("revisions/1", "revision 2 has since replaced them"),
+        ("downloads", "url = {https://example.org/team/board/revisions/2/}"),
+    ],
+)
+def test_pages_say(site, address, said):
+    assert said in text(site, address)
+
+
+def test_the_feed_sitemap_badges_and_schemas(site):
+    feed = ElementTree.parse(site / "errata/feed.xml")
+    assert [title.text for title in feed.findall("{*}entry/{*}title")] == [
+        "Revision 2: Corrected case c23.",
+        "Revision 1: The first boards.",
+    ]
+    listed = [loc.text for loc in ElementTree.parse(site / "sitemap.xml").findall(".//{*}loc")]
+    assert {"https://example.org/team/board/", "https://example.org/team/board/cases/c07/"} <= set(listed)
+    badges = {path.stem: ElementTree.parse(path).findtext("{*}title") for path in site.glob("badges/*.svg")}
+    assert badges["beta"] == "Example · Scan: Recall 50.0% · rank 2–3 of 4"
+    assert badges["delta"].endswith("provisional")
+    assert badges["gone"].endswith(": withdrawn")
+    for path in (REPOSITORY / "schema/v1").iterdir():
+        assert (site / "schema/v1" / path.name).read_text() == path.read_text()
+
+
+def test_held_cases_rank_with_the_open_score_beside_them(held_site):
+    assert "Alpha leads, and clearly" in text(held_site)
+    assert "2 Beta beta 0.0% 0–28 100.0%" in text(held_site)
+    assert "The answer is held" in text(held_site, "cases/held1")
+    assert "Alpha" not in text(held_site, "cases/held1")
+
+
+def test_history_on_a_held_board_gives_only_the_open_score(bench):
+    with_held_cases(bench)
+    bench.run("rescore", "--accept", "First.").ok()
+    history = text(built(bench), "entries/beta").partition("History")[2].partition("Badge")[0]
+    assert re.findall(r"[\d.]+%", history) == ["100.0%"]
+
+
+def test_26_of_50_against_25_is_too_close_to_call(bench):
+    names = [f"c{number}" for number in range(50)]
+    bench.settings(scan={"judges": ["auto"]})
+    for name in names:
+        bench.case(name)
+    bench.bundle("first", dict.fromkeys(names[:26], (HIT,)))
+    bench.bundle("second", dict.fromkeys(names[:25], (HIT,)))
+    home = text(built(bench))
+    assert "first has the top score, but it is too close to call" in home
+    assert "second is 2.0 points behind, a gap that could be chance" in home
+
+
+def test_too_few_held_cases_rank_nobody(bench):
+    with_held_cases(bench, held=3)
+    home = text(built(bench))
+    assert "No ranks yet" in home
+    assert "Held cases do not rank here. Fewer than 5 held cases" in home
+
+
+def test_previews_and_demonstrations_are_labelled_on_every_page(bench):
+    with_held_cases(bench)
+    bench.settings(demonstration=True, scan={"judges": ["auto"]})
+    site = built(bench, "--open-only")
+    for page in site.rglob("*.html"):
+        assert re.findall("<b>(Demonstration|Open cases only)", page.read_text()) == [
+            "Demonstration",
+            "Open cases only",
+        ]
+    assert "Matched automatically." in text(site)
+    assert "open cases only · demonstration" in (site / "badges/alpha.svg").read_text()
+
+
+def test_empty_benchmarks_and_boards_look_deliberate(bench):
+    assert "No entries yet" in text(built(bench))
+    bench.case("c1")
+    assert "This board is open, with 1 case, and ranks by recall." in text(built(bench))
+
+
+def test_boards_with_no_bugs_or_no_settled_entry(bench):
+    bench.case("clean", [])
+    bench.bundle("a", {"clean": []})
+    bench.bundle("b", {"clean": [HIT]})
+    assert "This board has no bugs to score yet." in text(built(bench))
+    bench.case("c1")
+    bench.bundle("a", {"c1": [HIT]})
+    bench.bundle("b", {"c1": [HIT]})
+    assert "No entry is ranked yet" in text(built(bench))
+
+
+def test_names_that_would_share_an_address_do_not(bench):
+    for name, language in (("index.html", "c"), ("page-2", "c++"), ("c3", "c#")):
+        bench.case(name, language=language)
+        bench.bundle(name, {name: []}, tool=language)
+    site = built(bench)
+    assert len(list(site.glob("boards/scan/by/language/*/index.html"))) == 3
+    assert len(list(site.glob("tools/*/index.html"))) == len(list(site.glob("cases/*/index.html"))) == 3
+
+
+def test_marked_lines_count_as_tools_count_them(bench):
+    write(bench.root / "benchmark/code/a.py", b"\xef\xbb\xbffirst = 1\r\n\x0c\r\nthird = '''a\r\nb'''\r\n")
+    bench.case("c1", [BUG | {"locations": [{"file": ".\\a.py", "line": 4}]}], source="code")
+    marked = re.findall('<mark data-line="(.)">(.*)', (built(bench) / "cases/c1/index.html").read_text())
+    assert marked == [("4", '<i class="s">b&#x27;&#x27;&#x27;</i>')]
+
+
+def test_long_lists_are_paged_and_stay_reachable(bench, read):
+    draw = random.Random(1)
+    for number in range(450):
+        bug = {"id": "b1", "description": draw.randbytes(200).hex(" ", 4), "category": f"kind {number % 20}"}
+        bench.case(f"c{number:03}", [bug], title=draw.randbytes(50).hex(" ", 4), tracks=["scan"])
+    for number in range(110):
+        bench.bundle(f"e{number:03}", {"c000": [{"description": f"{word} " * 700} for word in ("ab", "cd")]})
+    site = built(bench)
+    assert max(page.stat().st_size for page in site.rglob("*.html")) < 700_000
+    assert "c449" in text(site, "cases/page~5")
+    assert "e109" in text(site, "boards/scan/page~2")
+    index = (site / "search/search_index.json").read_bytes()
+    assert len(json.loads(index)["docs"]) > 450
+    assert len(gzip.compress(index)) < 61_000
+    reader = read(site)
+    reader.open().wait_for_load_state("networkidle")
+    assert (
+        sum(len(gzip.compress((site / (name or "index.html")).read_bytes())) for name in reader.requested)
+        < 200_000
+    )
+    page = reader.open("cases/c000/#e109")
+    page.wait_for_url("**/cases/c000/page~2/#e109")
+    page.locator("#e109[open]").wait_for()
