@@ -27,7 +27,7 @@ function judgement(a, b) {
     `${second.name}: a gap of ${points(first.rate[0] - second.rate[0])} points (95% interval ${interval(low, high)}).`;
   if (first.ahead.includes(second.row)) return [`${first.name} is clearly ahead of ${second.name}`, figures];
   if (few) return ["Too few cases to call", figures];
-  if (!a.ranked || !b.ranked) return ["No call: they are not both ranked", figures];
+  if (!a.ranked || !b.ranked) return ["No call: they are not both ranked", `${figures} Withdrawn and provisional entries take no rank.`];
   const strict = " Taken alone that is above zero, but not by enough when all pairs on the board are compared at once.";
   return ["Too close to call", figures + (low > 0 ? strict : "")];
 }

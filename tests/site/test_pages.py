@@ -36,7 +36,7 @@ def built(bench, *options):
         ("", "All 25 cases of edition 1."),
         ("", "Delta provisional"),
         ("", "0 confirmed, 1 possible"),
-        ("", "no other entry does better on both: Beta, Alpha. Hollow points are provisional."),
+        ("", "no other entry does better on both: Alpha, Beta. Hollow points are provisional."),
         ("", "Not plotted, as their cost is unknown: Gamma, A reader, Delta."),
         ("boards/repair-hint-no", "Hint: no"),
         ("boards/repair-hint-no", "Human baseline This board has none."),
@@ -63,6 +63,7 @@ def built(bench, *options):
         ("method", "The shop (MIT)."),
         ("method/verifier", "c00 Repair ✓ 1 of 1 ✓ 1 of 1"),
         ("errata", "Bug reworded c23 · b1 Before The last page"),
+        ("errata", "No entry’s score on the open cases changed."),
         ("revisions/1", "revision 2 has since replaced them"),
         ("downloads", "url = {https://example.org/team/board/revisions/2/}"),
     ],
@@ -111,6 +112,19 @@ def test_26_of_50_against_25_is_too_close_to_call(bench):
     home = text(built(bench))
     assert "first has the top score, but it is too close to call" in home
     assert "second is 2.0 points behind, a gap that could be chance" in home
+
+
+def test_errata_show_what_a_correction_did(bench):
+    bench.settings(scan={"judges": ["auto"]})
+    bench.case("c1", [BUG, {"id": "b2", "description": "A token is logged."}])
+    bench.bundle("alpha", {"c1": [HIT]})
+    bench.run("rescore", "--accept", "First.").ok()
+    bench.case("c1")
+    bench.run("rescore", "--accept", "Logging it is intended.").ok()
+    site = built(bench)
+    assert "Bug removed c1 · b2" in text(site, "errata")
+    assert "alpha 50.0% 100.0% +50.0" in text(site, "errata")
+    assert "1 of 2" in text(site, "revisions/1")
 
 
 def test_too_few_held_cases_rank_nobody(bench):

@@ -74,7 +74,7 @@ def scatter(points: list[Point], best: list[Point], x_title: str, y_title: str, 
             "intervals": [_row(point) for point in points if len(points) <= _INTERVALS],
             "frontier": [_row(point) for point in best],
             "points": [_row(point) | {"best": point in best} for point in points],
-            "labels": _labels(pixels),
+            "labels": _labels(pixels, best),
         },
     }
     return _inline(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
@@ -149,7 +149,7 @@ def _spec() -> dict[str, Any]:
     return chart.to_dict(validate=False) | {"encoding": shared, "config": config}
 
 
-def _labels(pixels: dict[Point, tuple[float, float]]) -> list[dict[str, object]]:
+def _labels(pixels: dict[Point, tuple[float, float]], best: list[Point]) -> list[dict[str, object]]:
     """Name points, in order, wherever a name fits without covering a point or another name."""
     taken: list[_Box] = [(x - 4, y - 4, x + 4, y + 4) for x, y in pixels.values()]
     labels: list[dict[str, object]] = []
@@ -158,7 +158,8 @@ def _labels(pixels: dict[Point, tuple[float, float]]) -> list[dict[str, object]]
         width = len(label) * _FONT * 0.56
         places = [("left", 9, 0), ("right", -9, 0), ("center", 0, -13), ("center", 0, 13)]
         places += [(align, dx, dy) for dy in (-11, 11) for align, dx in (("left", 5), ("right", -5))]
-        for align, dx, dy in places:
+        # The frontier's line leaves its points sideways.
+        for align, dx, dy in sorted(places, key=lambda place: point in best and place[2] >= 0):
             left = x + dx - width * {"left": 0, "center": 0.5, "right": 1}[align]
             box = (left, y + dy - _FONT / 2, left + width, y + dy + _FONT / 2)
             inside = box[0] >= 0 and box[2] <= _WIDTH + 14 and box[1] >= -10 and box[3] <= _HEIGHT

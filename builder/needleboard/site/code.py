@@ -12,6 +12,7 @@ from pygments.lexer import Lexer
 from pygments.lexers import find_lexer_class_for_filename
 from pygments.token import Comment, Keyword, Name, Number, String, _TokenType
 
+from needleboard.formats.paths import clean_path
 from needleboard.formats.truth import Bug, Location
 
 _CONTEXT = 7
@@ -51,7 +52,7 @@ def bug_snippets(bug: Bug, files: dict[str, str]) -> list[Snippet]:
     """The lines around a bug, from the case's code or else from the bug's own excerpt."""
     snippets = []
     for name, text in files.items():
-        if places := [at for at in bug.locations if _same_file(at.file, name)]:
+        if places := [at for at in bug.locations if clean_path(at.file) == name]:
             lines = _lines(text)
             snippets += [
                 _snippet(name, lines[first - 1 : last], first, places, cut=last < len(lines))
@@ -59,7 +60,7 @@ def bug_snippets(bug: Bug, files: dict[str, str]) -> list[Snippet]:
                 if first <= len(lines)
             ]
     if not snippets and (excerpt := bug.excerpt):
-        places = [at for at in bug.locations if _same_file(at.file, excerpt.file)]
+        places = [at for at in bug.locations if clean_path(at.file) == clean_path(excerpt.file)]
         return [_snippet(excerpt.file, _lines(excerpt.code), excerpt.line, places, cut=False)]
     return snippets[:_MOST_SNIPPETS]
 
@@ -88,10 +89,6 @@ def _clipped(line: str) -> str:
     return line if len(line) <= _LINE_LENGTH else line[:_LINE_LENGTH] + "…"
 
 
-def _same_file(written: str, name: str) -> bool:
-    return PurePosixPath("/", written.replace("\\", "/")) == PurePosixPath("/", name)
-
-
 def _windows(places: list[Location]) -> list[tuple[int, int]]:
     """First and last lines to show. Neighbouring ones are joined."""
     windows: list[tuple[int, int]] = []
@@ -115,11 +112,13 @@ def _snippet(name: str, lines: list[str], first: int, places: list[Location], *,
 def _highlighted(name: str, lines: list[str]) -> list[Markup]:
     text = "\n".join(lines) + "\n"
     lexer = _lexer(PurePosixPath(name).suffix)
-    if lexer is None:
+    tokens = list(lexer.get_tokens_unprocessed(text)) if lexer else []
+    # A few lexers rewrite their input.
+    if "".join([token[2] for token in tokens]) != text:
         return [Markup(escape(line)) for line in lines]
     parts = []
-    for style, tokens in groupby(lexer.get_tokens_unprocessed(text), lambda token: _style(token[1])):
-        html = escape("".join([token[2] for token in tokens]))
+    for style, alike in groupby(tokens, lambda token: _style(token[1])):
+        html = escape("".join([token[2] for token in alike]))
         start = f'<i class="{style}">'
         parts.append(start + html.replace("\n", f"</i>\n{start}") + "</i>" if style else html)
     return [

@@ -53,7 +53,9 @@ def write(site: Site) -> None:
         categories = [cell for cell in standing.breakdowns.get("category", ()) if not cell.merged]
         if not categories:
             standing, categories = board.open, board.open.breakdowns.get("category", [])
-        largest = sorted(categories, key=lambda cell: -cell.targets)[:_CATEGORIES]
+        largest = sorted(categories, key=lambda cell: (cell.label == "unlabelled", -cell.targets))[
+            :_CATEGORIES
+        ]
         context = {
             "board": board,
             "lead": board_lead(board),
@@ -117,5 +119,5 @@ def _charts(site: Site, board: Board) -> list[Chart]:
         if len({point.x for point in points}) > 1:
             best = charts.frontier(points, more_x_is_better=axis is _PRECISION)
             svg = charts.scatter(points, best, axis.title, y_title, axis.format)
-            drawn.append(Chart(title, explanation, svg, [point.name for point in best], missing, needs))
+            drawn.append(Chart(title, explanation, svg, [point.name for point in best[::-1]], missing, needs))
     return drawn
