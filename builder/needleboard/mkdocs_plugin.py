@@ -18,6 +18,8 @@ from needleboard.site.material import watch
 from needleboard.view.inputs import site_inputs
 from needleboard.view.published import published_view
 
+_LOG = logging.getLogger("mkdocs.plugins.needleboard")
+
 
 class Options(Config):  # type: ignore[no-untyped-call]
     """The plugin's settings in mkdocs.yml."""
@@ -27,6 +29,11 @@ class Options(Config):  # type: ignore[no-untyped-call]
 
 class NeedleboardPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     """Gives MkDocs nothing to build, and then writes the site into its `site_dir`."""
+
+    _serving = False
+
+    def on_startup(self, *, command: str, dirty: bool) -> None:
+        self._serving = command == "serve"
 
     def on_pre_build(self, *, config: MkDocsConfig) -> None:
         # MkDocs empties its folder before it knows that a build will succeed, so it gets a spare one.
@@ -45,9 +52,13 @@ class NeedleboardPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         try:
             written = build_site(published_view(root, open_only=self.config.open_only), root, out)
         except (DataError, OSError) as error:
-            raise PluginError(str(error)) from error
+            if not (self._serving and (out / "index.html").exists()):
+                raise PluginError(str(error)) from error
+            # After an exception MkDocs's server would stop answering.
+            _LOG.error("%s\nStill serving the last good site.", error)
+            return
         for warning in size_warning(written, out):
-            logging.getLogger("mkdocs.plugins.needleboard").warning("%s", warning)
+            _LOG.warning("%s", warning)
 
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Any) -> None:
         watch(server, site_inputs(_root(config))[1])

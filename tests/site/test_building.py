@@ -3,6 +3,7 @@
 import os
 import resource
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -19,9 +20,11 @@ def files(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def start(bench, *arguments, **options):
-    command = [sys.executable, "-m", "needleboard", *arguments, "--root", bench.root]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options)
+def start(bench, *arguments, program="needleboard"):
+    command = [sys.executable, "-m", program, *arguments]
+    return subprocess.Popen(
+        command, cwd=bench.root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
 
 
 def mkdocs_build(root, *arguments):
@@ -157,7 +160,12 @@ def test_a_broken_template_is_named_and_leaves_the_last_site(bench, good, name, 
     assert files(bench.root / "site") == good
 
 
-def test_serve_rebuilds_on_change_and_keeps_the_last_good_site(bench):
+@pytest.mark.parametrize("program", ["needleboard", "mkdocs"])
+def test_serve_rebuilds_on_change_and_keeps_the_last_good_site(bench, program):
+    write(bench.root / "mkdocs.yml", (REPOSITORY / "mkdocs.yml").read_text())
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        address = f"127.0.0.1:{unused.getsockname()[1]}"
+    options = ["--port", "0"] if program == "needleboard" else ["--dev-addr", address]
     bench.settings(url="https://example.org/team/board")
     bench.case("c1", title="First title")
 
@@ -168,11 +176,11 @@ def test_serve_rebuilds_on_change_and_keeps_the_last_good_site(bench):
         with build_opener(ProxyHandler({})).open(url + address) as response:
             return response.read().decode()
 
-    with start(bench, "serve", "--port", "0") as server:
+    with start(bench, "serve", *options, program=program) as server:
         try:
             url = line_with("Serving on").split()[-1]
             assert url.startswith("http://127.0.0.1:")
-            assert url.endswith("/team/board/")
+            assert url.endswith("/team/board/" if program == "needleboard" else f"{address}/")
             assert "First title" in get("cases/c1/")
             with pytest.raises(HTTPError) as missing:
                 get("a/b/c/")
