@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable
+from functools import cache
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # GitHub's runner obeys `::` at the start of a line and `##[` anywhere in it.
@@ -25,12 +26,13 @@ def printable_lines(text: str) -> str:
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
     """CSV in which no text cell is a formula or holds a terminal escape."""
     buffer = io.StringIO()
-    csv.writer(buffer, lineterminator="\n").writerows(map(_cell, row) for row in rows)
+    # Long tables repeat the same few texts.
+    text = cache(_text_cell)
+    cells = ([text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    csv.writer(buffer, lineterminator="\n").writerows(cells)
     return buffer.getvalue()
 
 
-def _cell(value: object) -> object:
-    if not isinstance(value, str):
-        return value
+def _text_cell(value: str) -> str:
     text = printable_lines(value)
     return f"'{text}" if _FORMULA.match(text) else text

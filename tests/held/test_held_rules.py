@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from needleboard.view.published import published_view
-from support.bench import BUG, HIT, write
+from support.bench import BUG, FAR, HIT, write
 from support.repositories import commit
 
 HELD = [f"h{number}" for number in range(6)]
@@ -191,3 +191,54 @@ def test_cases_from_one_fix_are_held_together(bench):
         bench.case(name, [BUG | {"mined": mined}], source="sources/shop")
     assert "c2.yaml: error: it has the same fix as `c1`" in bench.run("hold", "c1").err
     assert "Held 2 cases" in bench.run("hold", "c1", "c2").ok().out
+
+
+def test_held_figures_have_few_digits_to_encode_answers_in(held):
+    rows = [
+        {"case": name, "attempt": n, "findings": [HIT] * (name == f"h{n}")}
+        for name in HELD
+        for n in (1, 2, 3)
+    ]
+    held.bundle("a", rows)
+    entry = held.scores()["a"]
+    assert (entry["pending"], entry["unjudged"], list(entry["by_attempt"])) == (None, None, ["1", "3"])
+    held.bundle("a", [{"case": name, "trial": trial} for name in HELD for trial in range(1, 12)])
+    assert "trial: this track allows 10 trials" in held.run("validate").out
+
+
+def test_excluding_a_held_case_does_not_show_which_through_its_false_findings(held):
+    held.bundle(
+        "a", {name: [FAR | {"line": n + 1} for n in range(2**place)] for place, name in enumerate(HELD)}
+    )
+    held.case("h3", truth={"excluded": "Unsound."}, held=True)
+    assert [held.scores()["a"][name] for name in ("bugs", "false")] == [5, 63]
+
+
+@pytest.mark.parametrize(
+    ("added", "shown"),
+    [("aaaaa", ["a", "b"]), ("aaaab", []), ("a----", None)],
+    ids=["five", "one cell", "one bug"],
+)
+def test_a_new_edition_cannot_be_subtracted_from_the_old(bench, added, shown):
+    names = [f"h{number}" for number in range(15)]
+    for number, category in enumerate("aaaaabbbbb" + added):
+        bugs = [BUG | {"category": category}] * (category != "-")
+        bench.case(names[number], bugs, held=True, edition=1 + number // 10)
+    bench.bundle("old", {name: [] for name in names[:10]})
+    bench.bundle("new", {name: [] for name in names}, edition=2)
+    board = published_view(bench.root).boards[0]
+    assert (
+        None if board.withheld else [cell.label for cell in board.headline.breakdowns.get("category", [])]
+    ) == shown
+
+
+@pytest.mark.parametrize("other", ["./sources/shop/", "sources/shop/api", "sources", None])
+def test_hold_keeps_code_that_is_used_or_not_in_the_snapshot(bench, other):
+    bench.held.mkdir()
+    code = write(bench.root / "benchmark/sources/shop/api/paging.py", "code\n")
+    if not other:
+        code.with_name("link").symlink_to("paging.py")
+    bench.case("c1", source="sources/shop")
+    bench.case("c2", source=other)
+    assert "Kept benchmark/sources/shop" in bench.run("hold", "c1").ok().out
+    assert code.exists()

@@ -6,9 +6,9 @@ import re
 import shutil
 
 import pytest
-from support.bench import FAR, HIT, Bench, key, write
 
 from needleboard.formats.keys import key_of
+from support.bench import FAR, HIT, Bench, key, write
 
 HELD = [f"h-{number:02}" for number in range(16)]
 OPEN = [f"open-{number}" for number in range(6)]

@@ -271,3 +271,36 @@ def test_table_and_csv_keep_text_as_text(auto):
     (row,) = csv.DictReader(io.StringIO(auto.run("score", "--format", "csv").ok().out))
     assert (row["tool"], row["recall"], row["best_rank"]) == ("'=1+1 [red]\\x1b[2J", "1", "1")
     assert "=1+1 [red]\\x1b[2J" in auto.run("score").ok().out
+
+
+def test_a_settled_entry_earns_no_bug_without_a_verdict(bench):
+    bench.case("c1")
+    bench.case("c2")
+    rows = [
+        {"case": "c1", "findings": [HIT, AGAIN]},
+        {"case": "c2"},
+        {"case": "c2", "attempt": 2, "findings": [HIT]},
+    ]
+    bench.bundle("a", rows)
+    bench.bundle("fixer", {"c2": [HIT]}, track="repair")
+    bench.match("c1", HIT, ["b1"])
+    scores = bench.scores()
+    assert pick(scores["a"], "settled", "unjudged", "false_is_estimated") == (True, 2, True)
+    assert (scores["a"]["by_attempt"]["2"]["value"], scores["fixer"]["diagnosis"]) == (0.5, None)
+    assert "≈100.0%" in bench.run("score").out
+
+
+def test_rewording_a_found_bug_does_not_raise_the_true_positive_rate(auto):
+    auto.case("c1")
+    auto.bundle("a", {"c1": [FAR, *(HIT | {"description": HIT["description"] + "." * n} for n in range(18))]})
+    auto.verdict("c1", question="triage", finding=key(FAR), answer="false")
+    assert auto.scores()["a"]["true_positive_rate"] == 0.5
+
+
+def test_a_blanket_of_wordless_guesses_finds_nothing(auto):
+    auto.case("c1")
+    blanket = [
+        HIT | {"description": "Bug.", "line": line, "end_line": line + 19} for line in range(1, 999, 20)
+    ]
+    auto.bundle("a", {"c1": blanket})
+    assert auto.scores()["a"]["found"] == 0

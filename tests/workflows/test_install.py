@@ -7,10 +7,10 @@ import sys
 import sysconfig
 
 import pytest
-from support.bench import REPOSITORY, needleboard, write
-from support.repositories import commit, git
 
 from needleboard.maintain.scaffold import SHARED
+from support.bench import REPOSITORY, needleboard, write
+from support.repositories import commit, git
 
 
 def run(*command, **options):

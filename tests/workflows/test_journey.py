@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+
 from support.bench import REPOSITORY, Result, needleboard, write
 from support.repositories import commit, git
 

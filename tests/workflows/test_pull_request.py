@@ -106,3 +106,11 @@ def test_submitted_text_is_neither_a_command_nor_markup(fork):
     summary = fork.summary.read_text()
     assert "add-mask" in summary
     assert not any(markup in summary for markup in ("<b>", "[l]", ">|"))
+
+
+def test_changed_declarations_are_spelled_out_and_the_board_is_fixed(fork):
+    path = fork.bench.root / "submissions/old/submission.yaml"
+    write(path, path.read_text() + "network: false\n")
+    assert "in changing network from `None` to `False`" in fork.check().ok().out
+    write(path, path.read_text().replace("scan", "repair"))
+    assert "track: a published run cannot move to another board" in fork.check().out

@@ -1,5 +1,6 @@
 """The command line. Each command is a module with a `command` function or an `app` of subcommands."""
 
+import atexit
 import gc
 import sys
 from collections.abc import Iterable
@@ -42,8 +43,9 @@ def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # Loading makes millions of objects and no garbage; full collections would double its time.
+    # Loading makes millions of objects and no garbage. Collecting, at exit too, would double the time.
     gc.set_threshold(2_000_000, 50, 100)
+    atexit.register(gc.freeze)
     try:
         make_app(arguments[:1] if arguments and arguments[0] in _PANELS else _PANELS)(
             arguments, "needleboard"

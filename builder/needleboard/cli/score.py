@@ -58,7 +58,7 @@ def _print_board(board: Board, entries: dict[str, Entry]) -> None:
                 state or wording.rank(standing.rank_ranges.get(name)),
                 entry.name,
                 successes,
-                *(wording.with_interval(figures.rates.get(metric)) for metric in metrics),
+                *(wording.figure(figures, metric) for metric in metrics),
                 *(wording.percent(on_open.value if on_open else None) for _ in beside),
                 wording.count(figures.answered),
                 wording.dollars(figures.cost_per_success),
@@ -66,3 +66,5 @@ def _print_board(board: Board, entries: dict[str, Entry]) -> None:
         )
     success = "Found" if finding else "Fixed"
     print_table(title, ["Rank", "Entry", success, *titles, *beside, "Answered", "Cost each"], rows)
+    if any(figures.false_is_estimated for figures in standing.figures.values()) and finding:
+        say(f"{wording.ABOUT} Estimated: some findings have no verdict yet.")

@@ -34,6 +34,10 @@ class Limits(Model):
         description="Most distinct findings in one row; more is refused.",
     )
     finding_length: int = Field(4000, ge=1, description="Most characters in a description; more is refused.")
+    trials: Ordinal | None = Field(
+        None, description=f"Most trials; more is refused. Default: {limits.HELD_TRIALS} with held cases."
+    )
+    attempts: Ordinal | None = Field(None, description="Most attempts in a trial; more is refused.")
     cost_usd: Amount | None = Field(None, description="Most US dollars for one run; a dearer run is a miss.")
     seconds: Amount | None = Field(None, description="Most seconds for one run; a slower run is a miss.")
 

@@ -15,5 +15,7 @@ PATCH_BYTES = 5 * MIB
 BUNDLE_BYTES = 300 * MIB
 BUNDLE_FILES = 100_000
 FINDINGS_PER_ROW = 10_000
+# A mean over more trials has enough digits to encode many held cases' outcomes.
+HELD_TRIALS = 10
 BUGS_PER_CASE = 200
 PROBLEMS_PER_FILE = 200

@@ -41,6 +41,8 @@ class RowReader:
             self.problems.extend(error.problems)
             return
         self._check_numbering()
+        if self.track:
+            self._check_repeats(self.track)
         if self.track and expect_every_case:
             self._check_coverage()
 
@@ -155,6 +157,18 @@ class RowReader:
             if attempt > 1 and (case, trial, attempt - 1) not in self._lines
         ]
         self.problems.extend(gaps[: limits.PROBLEMS_PER_FILE])
+
+    def _check_repeats(self, track: Track) -> None:
+        by_default = limits.HELD_TRIALS if any(case.held for case in self.cases.values()) else None
+        for place, field, most in (
+            (1, "trial", track.limits.trials or by_default),
+            (2, "attempt", track.limits.attempts),
+        ):
+            if most and (
+                line := next((line for run, line in self._lines.items() if int(run[place]) > most), None)
+            ):
+                cause = f"this track allows {most} {field}s"
+                self.problems.append(Problem(self.path, cause, f"keep the first {most}", line, field))
 
     def _check_coverage(self) -> None:
         trials = len({trial for _, trial, _ in self._lines}) or 1

@@ -8,6 +8,7 @@ import shutil
 import tarfile
 from pathlib import Path
 
+from needleboard.formats.case import Case
 from needleboard.formats.limits import DATA_FILE_BYTES
 from needleboard.load.files import read_bytes
 from needleboard.load.project import Project, yaml_path
@@ -98,21 +99,25 @@ def _write_held(project: Project, name: str, opaque: str, code: Path) -> None:
 
 
 def _remove_open(project: Project, name: str) -> None:
-    files = [project.truth_file(name), project.verdict_file(name)]
+    """Left behind, the old code and diff would tie the opaque id to a telling name."""
+    project.truth_file(name).unlink()
+    project.verdict_file(name).unlink(missing_ok=True)
     case = project.cases.pop(name)
     del project.truth[name]
-    in_use = {path for other in project.cases.values() for path in (other.source, other.diff)}
-    # Left behind, the old copies would tie the opaque id to a telling name.
-    files += [project.folder / path for path in (case.source, case.diff) if path and path not in in_use]
-    for path in files:
-        if not path.is_dir():
-            path.unlink(missing_ok=True)
-        elif (
-            path.parent == project.folder / "sources"
-            and not path.is_symlink()
-            and not (path / ".git").exists()
-        ):
+    in_use = [(project.folder / path).resolve() for one in project.cases.values() for path in _files_of(one)]
+    for path in (project.folder / path for path in _files_of(case)):
+        real = path.resolve()
+        if any(real.is_relative_to(other) or other.is_relative_to(real) for other in in_use):
+            continue
+        if path.is_file():
+            path.unlink()
+        # A snapshot has no links and no history, so a folder with either is the only copy of them.
+        elif not any(inner.is_symlink() or inner.name == ".git" for inner in (path, *path.rglob("*"))):
             shutil.rmtree(path)
+
+
+def _files_of(case: Case) -> list[str]:
+    return [path for path in (case.source, case.diff) if path]
 
 
 def _snapshot(code: Path) -> bytes:

@@ -57,12 +57,12 @@ class TrackJudge:
         runs = self._runs(case, RunVerdicts(verdicts, list(bugs), basis))
         files = cache(lambda: self._files(case))
         pairs = judge_pairs(_index_findings(runs), bugs, verdicts, self.track_id, self.track, files)
-        ranked_by = self.track.metric
+        set_aside = truth.excluded or (_why_unfixable(bool(bugs), verdicts, basis) if fixing else None)
+        ranked_by = None if fixing or set_aside else self.track.metric
         for run in runs:
             if run.status == "ok":
                 credit(run, pairs, len(bugs), ranked_by)
                 run.fixed = is_fixed(run) if fixing else False
-        set_aside = truth.excluded or (_why_unfixable(bool(bugs), verdicts, basis) if fixing else None)
         return JudgedCase(case, self.track_id, list(bugs.values()), list(bugs), basis, set_aside, pairs, runs)
 
     def _runs(self, case: str, verdicts: RunVerdicts) -> list[JudgedRun]:

@@ -5,8 +5,8 @@ from needleboard.formats.verdict import Triage
 from needleboard.match.model import JudgedRun, Pairs
 
 
-def credit(run: JudgedRun, pairs: Pairs, bugs: int, ranked_by: RankBy) -> None:
-    """Fill in the bugs that a run found and the findings that are false."""
+def credit(run: JudgedRun, pairs: Pairs, bugs: int, ranked_by: RankBy | None) -> None:
+    """Fill in what a run found and what is false. `ranked_by` is None where its findings rank nothing."""
     matched, pending = pairs.matched, pairs.pending
     for finding in run.findings:
         run.confirmed |= matched[finding]
@@ -16,7 +16,7 @@ def credit(run: JudgedRun, pairs: Pairs, bugs: int, ranked_by: RankBy) -> None:
     run.found = run.confirmed
     run.possible = run.confirmed | run.unsure
     still_open = ~(run.confirmed | decided)
-    ranked = run.attempt == 1 and ranked_by != "resolved"
+    ranked = run.attempt == 1 and ranked_by is not None
     for finding in run.findings:
         guess = 0
         if waiting := pending[finding]:
@@ -25,7 +25,8 @@ def credit(run: JudgedRun, pairs: Pairs, bugs: int, ranked_by: RankBy) -> None:
             # A settled score must not move with other entries' verdicts, so only
             # pairs that keep the entry provisional use what the matcher has learned.
             guess = decisive & pairs.estimated[finding] | waiting & ~decisive & pairs.accepted[finding]
-            run.found |= guess & still_open
+            # Only a provisional entry is credited with a bug on an estimate.
+            run.found |= guess & decisive & still_open
             run.possible |= waiting & still_open
             if decisive:
                 run.decisive[finding] = decisive

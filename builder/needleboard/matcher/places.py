@@ -16,7 +16,7 @@ from .paths import Resolver
 # A finding that covers more lines than this is near nothing.
 WIDEST_FINDING = 100
 # One that covers more than this is too broad for its location alone to earn it a bug.
-BROAD_FINDING = 30
+BROAD_FINDING = 10
 
 
 class Place(IntEnum):

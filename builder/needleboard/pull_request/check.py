@@ -13,6 +13,8 @@ from needleboard.load.whole import load_project
 from needleboard.problems import Problem, quoted
 from needleboard.pull_request.tree import Proposal
 
+_BOARD_FIELDS = ("track", "edition", "conditions")
+
 
 @dataclass(frozen=True)
 class Checked:
@@ -89,12 +91,25 @@ def _ownership(base: Project, proposed: dict[str, Bundle]) -> list[Problem]:
             problems.append(
                 Problem(f"submissions/{bundle.id}/results.jsonl", cause, "submit it as a new entry")
             )
+        elif old and (fixed := [name for name in _changed_fields(old, bundle) if name in _BOARD_FIELDS]):
+            cause = "a published run cannot move to another board"
+            problems.append(Problem(path, cause, "withdraw it, and submit a new entry", field=fixed[0]))
         elif old:
-            remedy = "maintainers, check that the author speaks for them"
+            changes = _changed_fields(old, bundle).values() or ["its results"]
+            remedy = f"maintainers, check that the author speaks for them in changing {', '.join(changes)}"
             problems.append(
                 Problem(path, f"it changes an entry of {quoted(owner)}", remedy, severity="warning")
             )
     return problems
+
+
+def _changed_fields(old: Bundle, new: Bundle) -> dict[str, str]:
+    before, after = dict(old.submission), dict(new.submission)
+    return {
+        name: f"{name} from {quoted(before[name])} to {quoted(value)}"
+        for name, value in after.items()
+        if value != before[name]
+    }
 
 
 def _reruns_held_cases(base: Project, old: Bundle, new: Bundle) -> bool:

@@ -46,7 +46,7 @@ class Trial(BaseModel):
 class Header(BaseModel):
     # The digest of all that decides how the tool behaves.
     settings: str
-    date: Date
+    date: Date | None
     # The digests of the bundle files that this run wrote. No other file is ever replaced.
     written: set[str] = set()
     # How many trials the bundle has, once it is written.

@@ -51,9 +51,12 @@ class Figures:
     confirmed: float
     possible: float
     false: float | None
-    # Questions that can change the ranked figure, and other findings that the matcher alone has judged.
-    pending: int
-    unjudged: int
+    # Questions that can change the ranked figure, and other findings that await a verdict. Not given
+    # for held cases, where a bundle could be weighted so that these counts spell out each case's answer.
+    pending: int | None
+    unjudged: int | None
+    # Whether `false`, and so precision and F1, rest in part on the matcher.
+    false_is_estimated: bool
     rates: dict[str, Rate]
     reports_per_case: float | None
     # How many unmatched findings the true-positive rate rests on.
@@ -131,8 +134,9 @@ def _figures(
         confirmed=successes if fixing else tidy(total["confirmed"]),
         possible=tidy(tally.possible[entry].sum()),
         false=tidy(total["false"]) if reported else None,
-        pending=round(total["fix_pending" if fixing else "pending"] * trials),
-        unjudged=round(total["unjudged"] * trials),
+        pending=None if held else round(total["fix_pending" if fixing else "pending"] * trials),
+        unjudged=None if held else round(total["unjudged"] * trials),
+        false_is_estimated=bool(total["pending"] or total["unjudged"]),
         rates=own_rates,
         reports_per_case=_per(total["reports"], len(tally.cases)) if reported else None,
         sampled=round(total["sampled"]),
@@ -145,7 +149,7 @@ def _figures(
             total["seconds"] * trials, total["seconds_squared"] * trials, total["timed"] * trials
         ),
         trials=_trials(tally, entry) if trials > 1 and targets else None,
-        by_attempt=_by_attempt(tally, entry),
+        by_attempt=_by_attempt(tally, entry, held),
         detection=(missed, in_file, plainly, with_fix) if reported and not held and not fixing else None,
         quality=None if held else _per(total["quality"], total["quality_known"]),
         patch_size_ratio=None if held else _per(total["patch_lines"], total["human_lines"]),
@@ -188,9 +192,10 @@ def _trials(tally: Tally, entry: int) -> Trials:
     )
 
 
-def _by_attempt(tally: Tally, entry: int) -> dict[int, Rate]:
+def _by_attempt(tally: Tally, entry: int, held: bool) -> dict[int, Rate]:
     last, first = int(tally.attempts[entry]), tally.first_success[entry]
     if last == 1:
         return {}
-    steps = _steps(last)
+    # Each step could be made to tell of one held case.
+    steps = [1, last] if held else _steps(last)
     return _curve(tally, steps, [((first > 0) & (first <= k)).mean(axis=0) for k in steps])

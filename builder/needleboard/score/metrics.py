@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from needleboard.formats.benchmark import Task
 from needleboard.score.run_table import STAGES
-from needleboard.score.tally import Tally
+from needleboard.score.tally import Flags, Tally
 from needleboard.stats.sums import Floats
 
 Fraction = tuple[Floats, Floats]
@@ -65,12 +65,18 @@ def _check(name: str) -> Callable[[Tally], Fraction]:
     return lambda tally: _where(tally[f"{name}_known"].any(axis=1), tally[name], tally.sizes)
 
 
+def _all_judged(tally: Tally) -> Flags:
+    """[E]: no pending finding could add a found bug."""
+    return np.asarray((tally["possible"] <= tally["confirmed"]).all(axis=1))
+
+
 def _diagnosis(tally: Tally) -> Fraction:
-    return _where((tally["reports"] + tally["found"]).any(axis=1), tally["found"], tally["bugs"])
+    sent = (tally["reports"] + tally["found"]).any(axis=1)
+    return _where(sent & _all_judged(tally), tally["found"], tally["bugs"])
 
 
 def _fixed_of_found(tally: Tally) -> Fraction:
-    known = tally["fixed_known"].any(axis=1) | (tally.track.task == "fix")
+    known = _all_judged(tally) if tally.track.task == "fix" else tally["fixed_known"].any(axis=1)
     return _where(known, tally["found_and_fixed"], tally["found"])
 
 
@@ -131,7 +137,7 @@ METRICS = {
     ),
     "diagnosis": Metric(
         "Diagnosis",
-        "The share of the bugs that the findings sent with its patches describe.",
+        "The share of the bugs that the findings sent with its patches describe, once they are judged.",
         _FIX,
         _diagnosis,
     ),

@@ -19,9 +19,19 @@ from needleboard.stats.sums import Floats, Ints
 
 Flags = NDArray[np.bool_]
 
-# Facts that anyone can read in the bundles. They cover held cases that do not count as well,
-# since a sum over the others would show which those are.
-_EFFORT = ("ran", "cost", "cost_unknown", "seconds", "seconds_squared", "timed", "reports", *STATUSES)
+# These cover held cases that do not count as well: beside the public bundles,
+# a sum over the others would show which those are.
+_OF_EVERY_CASE = (
+    "false",
+    "ran",
+    "cost",
+    "cost_unknown",
+    "seconds",
+    "seconds_squared",
+    "timed",
+    "reports",
+    *STATUSES,
+)
 
 
 class Target(NamedTuple):
@@ -102,7 +112,9 @@ def tally(track: Track, entries: list[Bundle], outcomes_only: list[bool], cases:
 
     columns = _by_entry_and_case(run_table(cases, positions, fixing=fixing), trials, len(cases))
     columns |= _reviewed_findings(cases, positions, columns)
-    columns = {name: column if name in _EFFORT else column * counts for name, column in columns.items()}
+    columns = {
+        name: column if name in _OF_EVERY_CASE else column * counts for name, column in columns.items()
+    }
     columns["bugs"] = np.outer(np.ones(len(entries)), [len(case.bugs) for case in cases]) * counts
     first_success, may_succeed = _successes(
         cases, positions, trials, np.cumsum(sizes) - sizes, len(targets), fixing
@@ -134,6 +146,7 @@ def _by_entry_and_case(runs: pd.DataFrame, trials: Ints, cases: int) -> dict[str
         # Cost covers every attempt, failed ones too.
         cost=runs["cost"],
         cost_unknown=runs["cost"].isna(),
+        unjudged=runs["unjudged"],
         timed=first & runs["seconds"].notna(),
         seconds_squared=per_run["seconds"] ** 2,
     )
@@ -174,8 +187,12 @@ def _reviewed_findings(
         for name, unmatched in unmatched_by_entry(cases).items():
             if (entry := entries.get(name)) is None or not (sample := reviewed(unmatched)):
                 continue
-            real[entry] = readable[entry] = columns["reports"][entry] - columns["false"][entry]
-            weight = columns["false"][entry].sum() / len(sample)
+            false = columns["false"][entry]
+            # One real finding per found bug, so that repeating it gains nothing.
+            real[entry] = readable[entry] = np.minimum(
+                columns["found"][entry], columns["reports"][entry] - false
+            )
+            weight = false @ [not case.set_aside for case in cases] / len(sample)
             for one in sample:
                 cell = entry, positions[one.case.id]
                 real[cell] += weight * (one.label == "new-bug")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from needleboard.site.phrases import counted, duration, span, success_verb, target_noun
 from needleboard.view.model import METRICS, Board, Figures, Rate
-from needleboard.view.wording import count, dollars, percent
+from needleboard.view.wording import ABOUT, ESTIMATED, count, dollars, is_estimate, percent
 
 
 class Shown(NamedTuple):
@@ -30,6 +30,7 @@ class Measure(NamedTuple):
 
 _DETAILS = {"clean_passed", "reached", "triggered", "recognised", "diagnosed"}
 _INTERVAL = " The small figures are its 95% interval."
+_ESTIMATE = f" {ABOUT} marks an estimate, while some findings have no verdict."
 
 
 def measures(board: Board) -> list[Measure]:
@@ -38,7 +39,7 @@ def measures(board: Board) -> list[Measure]:
         name: Measure(
             name,
             metric.title,
-            metric.explanation + _INTERVAL,
+            metric.explanation + _INTERVAL + _ESTIMATE * (name in ESTIMATED),
             lambda figures, name=name: _rate(figures, name),  # type: ignore[misc]
             name not in _DETAILS,
             name == "false_alarm_rate",
@@ -75,7 +76,8 @@ def _plain(value: float | None, words: Callable[[float], str] = count, note: str
 def _rate(figures: Figures, name: str) -> Shown | None:
     if name == "coverage" and (rate := figures.rates.get(name)):
         return Shown(rate.value, percent(rate.value), f"{count(figures.answered)} of {figures.cases:,}")
-    return _shown(figures.rates.get(name))
+    shown = _shown(figures.rates.get(name))
+    return shown._replace(text=ABOUT + shown.text) if shown and is_estimate(figures, name) else shown
 
 
 def _successes(board: Board) -> Measure:

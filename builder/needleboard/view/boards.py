@@ -1,6 +1,7 @@
 """Boards, as the public may see them."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -11,9 +12,9 @@ from needleboard.score.figures import figures
 from needleboard.score.judges import Opinions
 from needleboard.score.ranking import order, ranked_fraction
 from needleboard.score.robustness import robustness
-from needleboard.score.tally import Flags, Tally
+from needleboard.score.tally import Tally, Target
 from needleboard.stats.comparison import Comparison, compare
-from needleboard.view.held import held_cells, share_held_cases, why_withheld
+from needleboard.view.held import cells_subtract, held_cells, why_withheld
 from needleboard.view.model import Board, Grid, OpenTarget, Standing
 
 PREVIEW = "The held cases were left out of this build."
@@ -73,12 +74,15 @@ class BoardViewer:
             figures(tally, held=held),
             {name: (best, worst) for name, (best, worst) in zip(names, ranges, strict=False)},
             comparison,
-            self._breakdowns(tally, ranked, held=held) if self.details else {},
+            self._breakdowns(board, tally, held=held) if self.details else {},
             [replace(check, alternatives=[]) for check in checks] if held else checks,
         )
 
-    def _breakdowns(self, tally: Tally, ranked: Flags, *, held: bool) -> dict[str, list[Cell]]:
-        benchmark, cases = self.project.benchmark, self.project.cases
+    def _label(self, dimension: str, target: Target) -> str:
+        return label_of(target, dimension, self.project.cases[target.case])
+
+    def _breakdowns(self, board: BoardTally, tally: Tally, *, held: bool) -> dict[str, list[Cell]]:
+        benchmark, cases, ranked = self.project.benchmark, self.project.cases, board.ranked
         breakdowns = {}
         for dimension in dimensions(benchmark):
             labelled = groups(tally, dimension, benchmark, cases)
@@ -86,7 +90,7 @@ class BoardViewer:
                 cells = [cell(tally, label, chosen, ranked) for label, chosen in labelled.items()]
                 if dimension == "language":
                     cells = [replace(one, figures=language_figures(tally, one.label, cases)) for one in cells]
-            elif dimension != "language" or share_held_cases(self.tallies):
+            elif not cells_subtract(board, self.tallies, partial(self._label, dimension)):
                 cells = held_cells(tally, labelled, ranked)
             else:
                 cells = []
@@ -95,11 +99,9 @@ class BoardViewer:
         return breakdowns
 
     def _grid(self, tally: Tally, names: list[str]) -> Grid:
-        cases, named = self.project.cases, dimensions(self.project.benchmark) if self.details else []
+        named = dimensions(self.project.benchmark) if self.details else []
         targets = [
-            OpenTarget(
-                *target, {dimension: label_of(target, dimension, cases[target.case]) for dimension in named}
-            )
+            OpenTarget(*target, {dimension: self._label(dimension, target) for dimension in named})
             for target in tally.targets
         ]
         rows = _rows(tally, names)

@@ -1,13 +1,14 @@
 """What totals over held cases may be shown."""
 
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 
 from needleboard.score.boards import BoardTally
 from needleboard.score.breakdowns import Cell, cases_with, cell
-from needleboard.score.tally import Flags, Tally
+from needleboard.score.tally import Flags, Tally, Target
 
 MIN_HELD = 5
 MERGED = "all others"
@@ -17,28 +18,43 @@ def why_withheld(board: BoardTally, boards: list[BoardTally]) -> str | None:
     """Why a board's held totals would tell of single cases, if they would."""
     if not board.held.cases:
         return None
-    if cases_with(board.held, np.ones(len(board.held.targets), np.bool_)) < MIN_HELD:
+    if len(_counted(board.held)) < MIN_HELD:
         return (
             f"Fewer than {MIN_HELD} held cases with bugs count here, so their totals could give answers away."
         )
-    # Two boards' numbers of bugs can be subtracted. The older or earlier board keeps its figures.
-    own = _case_ids(board)
-    published = sorted((other for other in boards if other.held.entries), key=lambda other: other.edition)
-    for other in published:
-        if other is board:
-            break
-        if 0 < len(own ^ _case_ids(other)) < MIN_HELD and not why_withheld(other, []):
+    for other, differing in _earlier(board, boards):
+        if len(differing & (_counted(board.held) | _counted(other))) < MIN_HELD:
             return (
-                f"Its held cases differ from another board's by fewer than {MIN_HELD}, "
+                f"Its held cases differ from another board's by fewer than {MIN_HELD} with bugs, "
                 "so the two totals could give answers away."
             )
     return None
 
 
-def share_held_cases(boards: list[BoardTally]) -> bool:
-    """Whether all boards hold the same cases. If not, cells of a public label could be subtracted."""
-    sets = [_case_ids(board) for board in boards if board.held.cases and board.held.entries]
-    return all(first == second for first, second in combinations(sets, 2))
+def cells_subtract(board: BoardTally, boards: list[BoardTally], label: Callable[[Target], str]) -> bool:
+    """Whether a cell of this board, less the same cell of an earlier one, would be of a few cases."""
+    for other, differing in _earlier(board, boards):
+        labelled = {
+            (label(one), one.case) for one in (*board.held.targets, *other.targets) if one.case in differing
+        }
+        if any(cases < MIN_HELD for cases in Counter(name for name, _ in labelled).values()):
+            return True
+    return False
+
+
+def _earlier(board: BoardTally, boards: list[BoardTally]) -> Iterator[tuple[Tally, set[str]]]:
+    """The boards that keep their figures and overlap this one, each with the held cases that differ."""
+    own = _case_ids(board)
+    for other in sorted(boards, key=lambda one: one.edition):
+        if other is board:
+            return
+        theirs = _case_ids(other)
+        if other.held.entries and len(_counted(other.held)) >= MIN_HELD and own & theirs and own != theirs:
+            yield other.held, own ^ theirs
+
+
+def _counted(tally: Tally) -> set[str]:
+    return {target.case for target in tally.targets}
 
 
 def held_cells(tally: Tally, groups: dict[str, Flags], ranked: Flags) -> list[Cell]:

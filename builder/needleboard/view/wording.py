@@ -1,8 +1,11 @@
 """Figures in words, the same on pages, in terminals and in job summaries."""
 
-from needleboard.view.model import Rate
+from needleboard.view.model import Figures, Rate
 
 UNKNOWN = "–"
+ABOUT = "≈"
+# The rates that count false findings.
+ESTIMATED = ("precision", "f1")
 
 
 def percent(share: float | None) -> str:
@@ -11,6 +14,14 @@ def percent(share: float | None) -> str:
 
 def with_interval(rate: Rate | None) -> str:
     return UNKNOWN if rate is None else f"{percent(rate.value)} ({rate.low * 100:.0f}–{rate.high * 100:.0f})"
+
+
+def is_estimate(figures: Figures, metric: str) -> bool:
+    return figures.false_is_estimated and metric in ESTIMATED and metric in figures.rates
+
+
+def figure(figures: Figures, metric: str) -> str:
+    return ABOUT * is_estimate(figures, metric) + with_interval(figures.rates.get(metric))
 
 
 def count(number: float | None) -> str:
