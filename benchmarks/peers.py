@@ -4,6 +4,7 @@ import json
 import sys
 from pathlib import Path
 
+UNMATCHED = "Matches no known bug · built-in matcher"
 MKDOCS_YML = """\
 site_name: Generated
 theme: {name: material, font: false}
@@ -28,13 +29,21 @@ def write_markdown_site(root: Path, folder: Path) -> None:
             lines += ["", f"## Bug {bug.id}: {bug.category}, {bug.severity}", "", bug.description, ""]
             lines += [f'```{case.case.language} linenums="{bug.excerpt.line}"', bug.excerpt.code, "```"]
         for run in case.open.runs()["scan"]:
-            results = ", ".join(f"{bug} {result.state}" for bug, result in run.bugs.items())
-            lines += ["", f"### {view.entries[run.entry].name}", "", f"{run.status}. {results}", ""]
+            results = " ".join(
+                f"**{bug} {result.state}.** {result.why or ''}" for bug, result in run.bugs.items()
+            )
+            lines += [
+                "",
+                f"### [{view.entries[run.entry].name}](../index.md)",
+                "",
+                f"{results} {len(run.said)} findings, {run.seconds} s, ${run.cost_usd}",
+                "",
+            ]
             lines += ["| Where | Finding | Verdict |", "|---|---|---|"]
             for said in run.said:
                 verdict = " ".join([*said.matches, *(f"{one.judge}: {one.reason}" for one in said.verdicts)])
                 where = f"`{said.finding.file}:{said.finding.line}`"
-                lines.append(f"| {where} | {said.finding.description} | {verdict or 'no match'} |")
+                lines.append(f"| {where} | {said.finding.description} | {verdict or UNMATCHED} |")
         (folder / f"docs/cases/{name}.md").write_text("\n".join(lines) + "\n")
 
 

@@ -114,7 +114,7 @@ class Suite:
             )
 
     def validate(self) -> None:
-        root = self.benchmark(2000, 1, 50)
+        root = self.benchmark(1000, 1, 100)
         ours = timed(BIN / "needleboard", "validate", "--root", root, "made-up-000", runs=5)
         results, schema = (
             root / "submissions/made-up-000/results.jsonl",
@@ -122,7 +122,7 @@ class Suite:
         )
         theirs = timed(PYTHON, HERE / "peers.py", "jsonschema", schema, results)
         ratio = f"{theirs.seconds / ours.seconds:.1f}x faster"
-        row("`validate`, 100,000 findings", ours, f"jsonschema: {theirs}", ratio, "10x")
+        row("`validate`, 100,000 findings on 1,000 cases", ours, f"jsonschema: {theirs}", ratio, "10x")
         ours = timed(
             BIN / "needleboard", "validate", "--root", self.benchmark(100, 5), "made-up-000", runs=15
         )

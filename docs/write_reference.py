@@ -39,8 +39,8 @@ than letter case.
 
 | Input | Limit |
 |---|---|
-| A YAML file | {limits.YAML_BYTES // limits.MIB} MiB, nested {limits.NESTING} deep; {limits.YAML_VALUES:,} values \
-and {limits.YAML_TEXT // limits.MIB} MiB with aliases expanded |
+| A YAML file | {limits.YAML_BYTES // limits.MIB} MiB, nested {limits.NESTING} deep; \
+{limits.YAML_VALUES:,} values and {limits.YAML_TEXT // limits.MIB} MiB with aliases expanded |
 | A JSON, JSON Lines or CSV file | {limits.DATA_FILE_BYTES // limits.MIB} MiB; JSON nested 200 deep |
 | One line of JSON Lines | {limits.LINE_BYTES // limits.MIB} MiB and {limits.LINE_VALUES:,} values |
 | Findings in a row | {limits.FINDINGS_PER_ROW:,}, and the track's own `limits` |

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
 from support.bench import Bench
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)

@@ -23,7 +23,7 @@ def set_field(path: Path, model: BaseModel, name: str, value: str | int) -> None
 
 
 def save_edited(path: Path, model: BaseModel, edited: str) -> bool:
-    """Save the edited text if it reads back as `model`. Otherwise write the model afresh, and return False."""
+    """Save the edited text if it reads back as `model`. If not, write the model afresh and return False."""
     trial = scratch_name(path)
     problems: list[Problem] = []
     try:

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -22,7 +23,10 @@ def read(value, checkout=None):
 
 
 def found(value):
-    return [finding.model_dump(exclude_none=True) for finding in read(value).findings]
+    return [
+        {key: value for key, value in asdict(finding).items() if value is not None}
+        for finding in read(value).findings
+    ]
 
 
 def causes(value):

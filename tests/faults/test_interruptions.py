@@ -10,9 +10,9 @@ import sys
 from itertools import count
 
 import pytest
-from support.bench import BUG, FAR, HIT, Bench, key, needleboard_process, write
 
 from needleboard.load.whole import validate
+from support.bench import BUG, FAR, HIT, Bench, key, needleboard_process, write
 
 # Dies without any clean-up just before its nth change to the file system.
 KILLER = """

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+
 from support.bench import needleboard
 
 FROZEN = Path(__file__).parents[1] / "fixtures/format-1"

@@ -1,11 +1,11 @@
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from support.bench import HIT, needleboard_process, write
 
 from needleboard.formats.truth import Bug, Truth
 from needleboard.load.parse import load_yaml
 from needleboard.load.sources import read_sources
 from needleboard.save import yaml_text
+from support.bench import HIT, needleboard_process, write
 
 texts = st.text("a1.:#-| \t\n\r\x85\u2028\ufeffé😀") | st.sampled_from(["null", "~", "no", "1.10"])
 

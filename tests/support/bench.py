@@ -139,4 +139,4 @@ class Bench:
 
 
 def key(finding):
-    return finding_key(Finding.model_validate(finding))
+    return finding_key(Finding(**finding))

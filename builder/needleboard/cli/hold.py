@@ -26,7 +26,5 @@ def command(
     for old, new in renamed.items() if may_show_held() else ():
         say(f"{old} is now {new}")
     for source in sorted(path for path in sources if path and (project.folder / path).exists()):
-        say(
-            f"Kept benchmark/{source}: another case uses it, or it has links or history of its own."
-        )
+        say(f"Kept benchmark/{source}: another case uses it, or it has links or history of its own.")
     say(f"Held {counted(len(renamed), 'case')}. Commit the held folder first, then this repository.")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import ValidationError
 
@@ -82,7 +82,7 @@ class ToolOutput:
         if file and len(file) <= 1000 and (joined := _PATH_WITH_LINES.fullmatch(file.strip())):
             file, line = joined[1], line or joined[2]
         first, last = self._span(at, line, end_line)
-        fields = {
+        fields: dict[str, Any] = {
             "description": description,
             "file": clean_path(file or "") or None,
             "line": first,
@@ -90,14 +90,14 @@ class ToolOutput:
             "suggested_fix": fix.replace("\r\n", "\n") if fix else None,
         }
         try:
-            self.findings.append(Finding.model_validate(fields))
+            self.findings.append(Finding(**fields))
         except ValidationError as error:
             wrong = {str(one["loc"][0]) for one in error.errors()}
             if "description" in wrong:
                 self.skip(at, "its description is not text")
                 return
             self.skip(at, f"its {' and '.join(sorted(wrong))} is too long", "the rest of the finding is kept")
-            self.findings.append(Finding.model_validate(fields | dict.fromkeys(wrong)))
+            self.findings.append(Finding(**fields | dict.fromkeys(wrong)))
 
     def _span(self, at: Place, line: object, end_line: object) -> tuple[int | None, int | None]:
         first, last = _numbers(line)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
+import pydantic.dataclasses
 from pydantic import Field, StringConstraints
 
 from needleboard.formats import limits
@@ -45,17 +46,19 @@ class Submission(Model):
     withdrawn: Note | None = Field(None, description="Why it was withdrawn. It stays listed, without a rank.")
 
 
-class Finding(Model):
+# A benchmark can hold millions, and with slots one takes a seventh of a model's memory.
+@pydantic.dataclasses.dataclass(slots=True, config=pydantic.ConfigDict(extra="forbid"))
+class Finding:
     """One reported bug."""
 
     description: Text = Field(description="What is wrong.")
     file: Annotated[str, StringConstraints(min_length=1, max_length=1000)] | None = Field(
-        None, description="The path, best from the code's root."
+        default=None, description="The path, best from the code's root."
     )
-    line: Line | None = Field(None, description="The first line, counted from 1.")
-    end_line: Line | None = Field(None, description="The last line. Default: `line`.")
+    line: Line | None = Field(default=None, description="The first line, counted from 1.")
+    end_line: Line | None = Field(default=None, description="The last line. Default: `line`.")
     suggested_fix: Annotated[str, StringConstraints(max_length=50_000)] | None = Field(
-        None, description="A fix, as code or in words."
+        default=None, description="A fix, as code or in words."
     )
 
 

@@ -33,9 +33,9 @@ def invalid(cause: str, remedy: str) -> PydanticCustomError:
 
 def _whole_number(low: int, high: int) -> tuple[GetPydanticSchema, WithJsonSchema]:
     # JSON Schema counts 41.0 as an integer, and data-frame libraries write it.
-    integer = core_schema.int_schema(ge=low, le=high)
+    integer = core_schema.int_schema(ge=low, le=high, strict=True)
     whole_float = core_schema.chain_schema(
-        [core_schema.float_schema(), core_schema.int_schema(ge=low, le=high, strict=False)]
+        [core_schema.float_schema(strict=True), core_schema.int_schema(ge=low, le=high, strict=False)]
     )
     schema = core_schema.union_schema(
         [integer, whole_float],

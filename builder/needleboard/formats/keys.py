@@ -15,14 +15,13 @@ def key_of(content: str | bytes) -> str:
 
 def finding_key(finding: Finding) -> str:
     """Equal for findings with the same path, lines and words."""
-    place = _place(finding.file, finding.line, finding.end_line)
-    return key_of(f"{place}\n{' '.join(finding.description.split())}")
+    return key_of(f"{_place(finding.file, finding.line, finding.end_line)}\n{_words(finding.description)}")
 
 
 def bug_key(bug: Bug, track: str) -> str:
     """Changes when the bug is reworded or moved on this track, and not when it is relabelled."""
     places = sorted({_place(at.file, at.line, at.end_line) for at in bug.locations_on(track)})
-    words = " ".join(bug.description.split()) if bug.description else f"\0{bug.id}"
+    words = _words(bug.description) if bug.description else f"\0{bug.id}"
     return key_of("\n".join([*places, words]))
 
 
@@ -36,6 +35,11 @@ def work_key(bundle: Bundle, row: Row) -> str:
 def key_of_all(parts: Iterable[str]) -> str:
     """One digest for a set of texts."""
     return key_of("\0".join(sorted(set(parts))))
+
+
+def _words(text: str) -> str:
+    # Most text has only single spaces, which is quicker to see than to split.
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def _place(file: str | None, line: int | None, end_line: int | None) -> str:

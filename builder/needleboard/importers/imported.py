@@ -2,7 +2,7 @@
 
 import datetime
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from needleboard.formats.benchmark import Benchmark
@@ -96,7 +96,7 @@ class Imported:
         while self._answers.get((row.case, key), answer) != answer:
             number += 1
             mark = bundle.id if number == 1 else f"{bundle.id}, {number}"
-            finding = finding.model_copy(update={"description": f"{text} [as judged for {mark}]"})
+            finding = replace(finding, description=f"{text} [as judged for {mark}]")
             key = finding_key(finding)
         if number:
             self.remarks["findings marked `[as judged for …]`, as the same text had another verdict"] += 1

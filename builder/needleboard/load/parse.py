@@ -21,7 +21,9 @@ _SCORE_WORDS = re.compile(
     r"scores?|recall|precision|f1|accuracy|rank|resolved|found|fixed|passed|verdicts?|match(es|ed)?|correct|tp|fp",
     re.IGNORECASE,
 )
+_UNKNOWN_FIELD = ("extra_forbidden", "unexpected_keyword_argument")
 _REMEDIES = {
+    "dataclass_type": ("expected an object", 'write it as `{"description": "…"}`'),
     "missing": ("this field is required", "add it"),
     "finite_number": ("NaN and infinity are not numbers here", "leave the field out if it is unknown"),
     "string_pattern_mismatch": ("the text is blank or not in the expected form", "fill it in"),
@@ -125,7 +127,7 @@ def _respell(model: Any, document: Document, error: ErrorDetails) -> bool:
     holder = document.get(*at[:-1])
     if not at or not isinstance(holder, dict):
         return False
-    if kind == "missing" or kind == "extra_forbidden":
+    if kind == "missing" or kind in _UNKNOWN_FIELD:
         return _respell_keys(holder, _fields_beside(model, at), document, at[:-1])
     if at[-1] not in holder:
         return False
@@ -161,7 +163,7 @@ def _respell_keys(holder: dict[str, Any], allowed: list[str], document: Document
 
 def _explain(model: Any, document: Document, error: ErrorDetails) -> Problem:
     at, kind, given = _field_path(document, error), error["type"], error["input"]
-    if kind == "extra_forbidden":
+    if kind in _UNKNOWN_FIELD:
         if _SCORE_WORDS.fullmatch(str(at[-1])):
             cause, remedy = (
                 "a self-reported score or verdict",

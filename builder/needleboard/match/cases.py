@@ -1,6 +1,7 @@
 """Judge every entry's runs, case by case."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 
 from needleboard.formats.benchmark import Limits
@@ -145,7 +146,7 @@ def _without_repeats(reported: list[Finding]) -> dict[str, Finding]:
         path = clean_path(finding.file or "")
         parts = path.split("/") if is_absolute(path) else []
         shorter = ("/".join(parts[start:]) for start in range(1, len(parts)))
-        return any(finding_key(finding.model_copy(update={"file": path})) in findings for path in shorter)
+        return any(finding_key(replace(finding, file=path)) in findings for path in shorter if path)
 
     return {key: finding for key, finding in findings.items() if not has_twin(finding)}
 

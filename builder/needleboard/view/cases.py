@@ -120,6 +120,8 @@ def _run(run: JudgedRun, case: JudgedCase) -> Run:
 def _said(finding: int, report: Finding, case: JudgedCase) -> Said:
     pairs = case.pairs
     matched, pending, rulings = pairs.matched[finding], pairs.pending[finding], pairs.rulings.get(finding)
+    if not (matched or pending or rulings):
+        return Said(report, (), (), (), pairs.triage.get(finding))
     telling = (
         [rulings[bug] for bug in sorted(rulings) if not matched or matched >> bug & 1] if rulings else ()
     )
