@@ -24,7 +24,8 @@ entries: .venv/.installed
 verify: .venv/.installed
 	$(BIN)/needleboard verify
 
-reference: .venv/.installed
+reference: .venv/.developing
+	$(BIN)/python -m needleboard.site.chart_spec
 	$(BIN)/needleboard schema
 	$(BIN)/python docs/write_reference.py
 

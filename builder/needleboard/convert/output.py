@@ -97,7 +97,7 @@ class ToolOutput:
                 self.skip(at, "its description is not text")
                 return
             self.skip(at, f"its {' and '.join(sorted(wrong))} is too long", "the rest of the finding is kept")
-            self.findings.append(Finding(**fields | dict.fromkeys(wrong)))
+            self.findings.append(Finding(**{name: fields[name] for name in fields.keys() - wrong}))
 
     def _span(self, at: Place, line: object, end_line: object) -> tuple[int | None, int | None]:
         first, last = _numbers(line)

@@ -28,7 +28,7 @@ from needleboard.site.writer import Site, Written, chunks
 from needleboard.view.model import PublicView
 
 PAGES_LIMIT = 1_000_000_000
-_CASES_PER_JOB = 50
+_CASES_PER_JOB = 25
 
 
 def build_site(view: PublicView, root: Path, out: Path, *, check_links: bool = False) -> Written:
@@ -69,7 +69,7 @@ def _refuse_input_folder(root: Path, out: Path) -> None:
 
 
 def _jobs(site: Site) -> list[Callable[[Site], None]]:
-    """The slowest first. All charts are in one job, since their libraries take a second to start."""
+    """The slowest first. All charts are in one job, since their renderer is slow to start."""
     whole = (boards, entries, grid, breakdowns, compare, mix, case_index, tools, errata, about)
     some_cases = chunks(list(site.view.cases.values()), _CASES_PER_JOB)
     return [*(module.write for module in whole), *(partial(cases.write, cases=some) for some in some_cases)]

@@ -1,16 +1,18 @@
 """Scatter charts as inline SVG, whose colours come from the page."""
 
+import json
 import math
 import re
-from functools import cache
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
 from markupsafe import Markup
 
 from needleboard.site.phrases import shorten
 
-_WIDTH, _HEIGHT = 400, 290
-_FONT = 12
+SPEC = Path(__file__).with_name("scatter.vl.json")
+WIDTH, HEIGHT = 400, 290
+FONT = 12
 _LABELS = 30
 # Beyond this many points, their intervals would hide them.
 _INTERVALS = 30
@@ -52,7 +54,7 @@ def scatter(points: list[Point], best: list[Point], x_title: str, y_title: str, 
     along = math.log if logarithmic else float
     start, end = map(along, x_domain)
     pixels = {
-        point: ((along(point.x) - start) / (end - start) * _WIDTH, (1 - point.y / top) * _HEIGHT)
+        point: ((along(point.x) - start) / (end - start) * WIDTH, (1 - point.y / top) * HEIGHT)
         for point in [*reversed(best), *points]
     }
     x_scale = {"type": "log" if logarithmic else "linear", "domain": x_domain, "nice": False}
@@ -61,7 +63,7 @@ def scatter(points: list[Point], best: list[Point], x_title: str, y_title: str, 
         decades = range(math.floor(math.log10(least)) - 1, math.ceil(math.log10(most)) + 1)
         ticks = [step * 10.0**power for power in decades for step in ((1, 3) if len(decades) < 7 else (1,))]
         x_axis["values"] = [tick for tick in ticks if x_domain[0] <= tick <= x_domain[1]]  # type: ignore[assignment]
-    spec = _spec()
+    spec = json.loads(SPEC.read_bytes())
     x, y = spec["encoding"]["x"], spec["encoding"]["y"]
     spec = spec | {
         "encoding": {
@@ -92,77 +94,20 @@ def _valid(text: str) -> str:
     return shorten(text, 300).encode(errors="replace").decode()
 
 
-@cache
-def _spec() -> dict[str, Any]:
-    """Built once. Each chart gives it data, scales and titles."""
-    import altair as alt
-
-    def layer(data: str) -> alt.Chart:
-        return alt.Chart(alt.NamedData(name=data))
-
-    accent, muted = "var(--accent)", "var(--muted)"
-    colour = alt.ExprRef(f"datum.best ? '{accent}' : '{muted}'")
-    chart = alt.layer(
-        layer("intervals").mark_rule(color=muted, opacity=0.3, aria=False).encode(y="low:Q", y2="high:Q"),
-        layer("frontier").mark_line(
-            color=accent, strokeDash=[4, 3], strokeWidth=1.5, aria=False, interpolate=alt.ExprRef("step")
-        ),
-        layer("points")
-        .mark_point(
-            opacity=1,
-            size=alt.ExprRef("datum.best ? 110 : 50"),
-            shape=alt.ExprRef("datum.best ? 'diamond' : 'circle'"),
-            stroke=colour,
-            strokeWidth=1.5,
-            fill=alt.ExprRef(f"datum.settled ? ({colour.expr}) : 'var(--page)'"),
-        )
-        .encode(description="about:N"),
-        layer("labels")
-        .mark_text(
-            color="currentColor",
-            fontSize=_FONT,
-            baseline="middle",
-            aria=False,
-            align=alt.ExprRef("datum.align"),
-            dx=alt.ExprRef("datum.dx"),
-            dy=alt.ExprRef("datum.dy"),
-        )
-        .encode(text="label:N"),
-        width=_WIDTH,
-        height=_HEIGHT,
-        autosize="none",
-        padding={"left": 62, "right": 16, "top": 12, "bottom": 44},
-        background="transparent",
-    )
-    axes = {
-        **dict.fromkeys(("labelColor", "titleColor"), muted),
-        **dict.fromkeys(("gridColor", "domainColor"), "var(--line)"),
-        **dict.fromkeys(("labelFontSize", "titleFontSize"), _FONT),
-        "ticks": False,
-        "tickCount": 5,
-        "labelPadding": 6,
-        "titlePadding": 8,
-        "aria": False,
-    }
-    shared = {name: {"field": name, "type": "quantitative"} for name in "xy"}
-    config = {"axis": axes, "view": {"stroke": None}, "font": "sans-serif"}
-    return chart.to_dict(validate=False) | {"encoding": shared, "config": config}
-
-
 def _labels(pixels: dict[Point, tuple[float, float]], best: list[Point]) -> list[dict[str, object]]:
     """Name points, in order, wherever a name fits without covering a point or another name."""
     taken: list[_Box] = [(x - 4, y - 4, x + 4, y + 4) for x, y in pixels.values()]
     labels: list[dict[str, object]] = []
     for point, (x, y) in list(pixels.items())[:_LABELS]:
         label = _valid(shorten(point.name, 26))
-        width = len(label) * _FONT * 0.56
+        width = len(label) * FONT * 0.56
         places = [("left", 9, 0), ("right", -9, 0), ("center", 0, -13), ("center", 0, 13)]
         places += [(align, dx, dy) for dy in (-11, 11) for align, dx in (("left", 5), ("right", -5))]
         # The frontier's line leaves its points sideways.
         for align, dx, dy in sorted(places, key=lambda place: point in best and place[2] >= 0):
             left = x + dx - width * {"left": 0, "center": 0.5, "right": 1}[align]
-            box = (left, y + dy - _FONT / 2, left + width, y + dy + _FONT / 2)
-            inside = box[0] >= 0 and box[2] <= _WIDTH + 14 and box[1] >= -10 and box[3] <= _HEIGHT
+            box = (left, y + dy - FONT / 2, left + width, y + dy + FONT / 2)
+            inside = box[0] >= 0 and box[2] <= WIDTH + 14 and box[1] >= -10 and box[3] <= HEIGHT
             if inside and not any(_overlap(box, other) for other in taken):
                 taken.append(box)
                 labels.append(
