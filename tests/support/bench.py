@@ -14,6 +14,7 @@ from needleboard.cli import main
 from needleboard.formats.bundle import Finding
 from needleboard.formats.keys import bug_key, finding_key
 from needleboard.formats.truth import Bug
+from support.programs import require
 
 REPOSITORY = Path(__file__).parents[2]
 
@@ -50,6 +51,8 @@ class Result:
 
 def needleboard(*arguments):
     """Run a command in this process."""
+    if arguments[0] == "verify":
+        require("bwrap")
     out, err, code = io.StringIO(), io.StringIO(), 0
     with redirect_stdout(out), redirect_stderr(err):
         try:
@@ -61,6 +64,8 @@ def needleboard(*arguments):
 
 def needleboard_process(*arguments, **options):
     """Run a command in a process of its own."""
+    if arguments[0] == "verify":
+        require("bwrap")
     command = [sys.executable, "-m", "needleboard", *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
     return Result(done.returncode, done.stdout, done.stderr)

@@ -1,12 +1,13 @@
 """Serve built sites under a sub-path, and read them in Chromium."""
 
-import shutil
 import threading
 from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 from playwright.sync_api import sync_playwright
+
+from support.programs import require
 
 SUB_PATH = "/team/board/"
 
@@ -33,8 +34,7 @@ def served(folder):
 
 @contextmanager
 def chromium():
-    """The Chromium on PATH, or else Playwright's own."""
-    found = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    found = require("chromium")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=found)
         yield browser

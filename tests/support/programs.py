@@ -1,0 +1,21 @@
+"""Programs that some tests need and pip cannot install."""
+
+import os
+import shutil
+
+import pytest
+
+_NAMES = {
+    "chromium": ("chromium", "chromium-browser", "google-chrome"),
+    "bwrap": ("bwrap",),
+    "node": ("node",),
+}
+# Looked up once, before any test changes PATH.
+_FOUND = {program: next(filter(None, map(shutil.which, names)), None) for program, names in _NAMES.items()}
+
+
+def require(program):
+    """The program's path. Without it the test skips on a laptop, and fails in CI."""
+    if _FOUND[program] is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+    return _FOUND[program]
