@@ -11,6 +11,7 @@ import yaml
 
 from needleboard.load.whole import load_project
 from support.bench import REPOSITORY, needleboard
+from support.programs import require
 
 FOLDERS = ("benchmark", "example-held", "submissions")
 
@@ -79,6 +80,7 @@ def test_verify_has_nothing_left_to_run(copy):
 
 
 def test_both_languages_verify_afresh_with_the_same_outcomes(copy):
+    require("node")
     cases = ("bank-import", "user-preferences")
     for case in cases:
         path = copy / f"benchmark/verdicts/{case}.jsonl"
