@@ -1,10 +1,11 @@
 """Writes that finish whole or leave things as they were."""
 
+import errno
 import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from needleboard.problems import DataError, Problem
@@ -35,20 +36,33 @@ def write_atomic(path: Path, content: str | bytes) -> None:
 def new_folder(target: Path) -> Iterator[Path]:
     """Fill a scratch folder that becomes `target` only on success. Existing work is never overwritten."""
     target = target.resolve()
+    taken = DataError(Problem(target, "already exists and is not empty", "name a new or empty folder"))
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise DataError(Problem(target, "already exists and is not empty", "name a new or empty folder"))
+        raise taken
     scratch = scratch_name(target)
     scratch.mkdir(parents=True)
     try:
         yield scratch
-        if target.exists():
-            # It may be a shell's current folder, so it is filled rather than replaced.
+        if target == Path.cwd():
+            # A shell stands in it, so it is filled rather than replaced.
+            if any(target.iterdir()):
+                raise taken
             for child in sorted(scratch.iterdir()):
                 child.rename(target / child.name)
         else:
-            scratch.rename(target)
+            _rename_onto_empty(scratch, target, taken)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _rename_onto_empty(folder: Path, target: Path, taken: DataError) -> None:
+    """The system refuses a target that another command has filled in the meantime."""
+    try:
+        with suppress(FileNotFoundError):
+            target.rmdir()
+        folder.rename(target)
+    except OSError as error:
+        raise (taken if error.errno in (errno.ENOTEMPTY, errno.EEXIST) else error) from None
 
 
 @contextmanager
