@@ -183,3 +183,12 @@ def test_every_sm100_report(shared_data, tmp_path):
             findings += sum(len(json.loads(line).get("findings", [])) for line in lines)
     assert (findings, without_line) == (7638, 63)
     needleboard("validate", "--root", tmp_path).ok()
+
+
+@pytest.mark.parametrize("case", ["2", "a", "free-trial-3"])
+def test_a_case_s_id_never_changes_the_trial_in_its_path(bench, tmp_path, case):
+    bench.case(case)
+    for trial in (1, 2):
+        write(tmp_path / f"out/trial-{trial}/{case}.json", [HIT])
+    bundle(bench, tmp_path / "out").ok()
+    assert [row.get("trial", 1) for row in rows(bench)] == [1, 2]

@@ -1,14 +1,12 @@
 import csv
 import io
-import shutil
-import subprocess
 
 import pytest
 
 from needleboard.judging import recording
-from needleboard.runners.git import NEUTRAL, own_environment
 from support.bench import BUG, FAR, HIT, NEAR, key, write
 from support.judging import exported, verdicts
+from support.repositories import commit, git
 
 OTHER = {"id": "b2", "description": "A coupon can be redeemed twice."}
 
@@ -174,22 +172,16 @@ def test_two_maintainers_merge_cleanly(bench, held, begun):
     bench.bundle("zebra", {"c1": [HIT, NEAR, FAR]})
     folder = bench.held if held else bench.root
 
-    def git(*arguments):
-        command = [shutil.which("git"), "-C", folder, *arguments]
-        subprocess.run(command, env=own_environment() | NEUTRAL, check=True, capture_output=True)
-
-    def commit(judge=None, finding=None):
+    def judge_and_commit(judge=None, finding=None):
         if judge:
             one(bench, "match", "--finding", finding, "--answer", "no", "--judge", judge, case="c1").ok()
-        git("add", "--all")
-        git("commit", "-m", "Judge")
+        commit(folder)
 
-    git("init", "--initial-branch=main")
-    commit(*(("cy", 3) if begun else ()))
-    git("switch", "--create", "bob")
-    commit("bob", 2)
-    git("switch", "main")
-    commit("ada", 1)
-    git("merge", "bob", "--no-edit")
+    judge_and_commit(*(("cy", 3) if begun else ()))
+    git(folder, "switch", "--create", "bob")
+    judge_and_commit("bob", 2)
+    git(folder, "switch", "main")
+    judge_and_commit("ada", 1)
+    git(folder, "merge", "bob", "--no-edit")
     assert sorted(verdict["judge"] for verdict in verdicts(bench, "c1")) == ["ada", "bob", "cy"][: 2 + begun]
     assert bench.scores()["zebra"]["settled"]

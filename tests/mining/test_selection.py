@@ -169,6 +169,35 @@ def test_held_cases_are_never_drafted_again_in_the_open(history, tmp_path):
     assert "Nothing new to draft" in history.mine("--held", held, "--controls", 2).ok().out
 
 
+def hold_one_fix(history):
+    """Mine a fix and hold its cases. Returns the fix, and the options that name the held folder."""
+    _, fix = history.bug()
+    history.mine().ok()
+    history.run("accept", "--all").ok()
+    held = history.root.parent / "held"
+    held.mkdir()
+    history.run("hold", "--held", held, *(history.cases(track)[0]["id"] for track in ("scan", "review"))).ok()
+    return fix, ("--held", held)
+
+
+def test_a_held_fix_is_known_under_another_name_of_the_repository(history):
+    _, held = hold_one_fix(history)
+    assert "0 new fixes, 1 mined before" in history.mine(*held, "--name", "clone").ok().out
+    assert not history.cases("scan")
+
+
+def test_another_bug_of_a_held_change_is_neither_drafted_nor_logged(history, monkeypatch):
+    fix, held = hold_one_fix(history)
+    second = history.commit("Fix a crash", {FILE: FIXED.replace("items[0]", "items and items[0]")})
+    history.commit("Add a copy", {"old/paging.py": PAGING})
+    repeat = history.commit("Fix the copy", {"old/paging.py": FIXED})
+    log = history.mine(*held, "--explain").ok().text + history.mine(*held, "--commit", repeat).text
+    assert not history.cases("scan")
+    assert not any(secret in log for secret in (fix[:10], second[:10], "Fix a crash", "Fix the copy"))
+    monkeypatch.setenv("NEEDLEBOARD_SHOW_HELD", "1")
+    assert "Fix a crash (a held case reviews the same change" in history.mine(*held).ok().out
+
+
 def test_controls_are_code_that_no_later_fix_touched(history):
     clean = history.commit("Add tax", {"shop/tax.py": "RATE = 2\n"})
     history.commit("Add stock", {"shop/stock.py": "LEFT = 1\n"})

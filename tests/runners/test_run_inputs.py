@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from needleboard.runners.git import git
 from support.bench import write
+from support.repositories import commit, git
 from support.shop import BUGGY, FIXED, shop_case
 from support.tools import run_tool, said
 
@@ -40,28 +40,24 @@ def test_a_checkout_has_no_later_history(bench, tmp_path, way):
     origin = tmp_path / "origin"
     write(origin / "shop.py", BUGGY)
     write(origin / ".gitattributes", "shop.py export-ignore\n")
-    git(origin, "init")
-    git(origin, "add", ".")
-    git(origin, "commit", "-m", "Bug")
-    commit = git(origin, "rev-parse", "HEAD").decode().strip()
+    sha = commit(origin)
     if way in ("zip", "gztar"):
         archive = shutil.make_archive(bench.root / "benchmark/code", way, origin)
         bench.case("c1", source=archive.rpartition("/")[2])
     else:
         clone = "../origin" if way == "path" else origin.as_uri()
-        bench.case("c1", clone=clone, commit=commit[:12] if way == "short hash" else commit)
+        bench.case("c1", clone=clone, commit=sha[:12] if way == "short hash" else sha)
     write(origin / "shop.py", FIXED)
-    git(origin, "commit", "-am", "Fix")
+    commit(origin)
     run_tool(bench, LOOK).ok()
     assert said(bench) == ["['.gitattributes', 'shop.py']", "1", repr(BUGGY)]
-    assert git(origin, "status", "--porcelain") == b""
+    assert git(origin, "status", "--porcelain") == ""
 
 
 def test_a_benchmark_inside_its_subject_is_left_out(bench):
     write(bench.root / "shop.py", BUGGY)
     bench.case("c1", clone=".", commit="HEAD")
-    for arguments in (["init"], ["add", "."], ["commit", "-m", "All"]):
-        git(bench.root, *arguments)
+    commit(bench.root)
     run_tool(bench, LOOK).ok()
     assert said(bench)[0] == "['shop.py']"
 

@@ -5,6 +5,7 @@ import pytest
 from support.shop import BUGGY, FIX, FIXED, diff, shop_case, verify
 from support.tools import rows, run_tool, said
 
+IDEA = diff(BUGGY, BUGGY + "# a first idea\n")
 EDIT = f"Path('shop.py').write_text({FIXED!r})\n"
 
 
@@ -75,14 +76,44 @@ def test_track_limits_are_met_and_each_cut_is_reported(bench):
         EDIT + "os.system('rm -rf .git')",
         f"print({FIX!r}, end='')",
         f"report(patch={FIX!r})",
+        f"Path('agent.log').write_text('Done'); print({FIX!r}, end='')",
+        EDIT + f"print({IDEA!r})",
     ],
-    ids=["edits", "commits", "removes-git", "prints-a-diff", "json"],
+    ids=["edits", "commits", "removes-git", "prints-a-diff", "json", "leaves-a-log", "edits-and-prints"],
 )
 def test_a_patch_is_collected_and_verifies(bench, script):
     shop_case(bench)
     run_tool(bench, script, track="repair").ok()
     patch = (bench.root / "submissions/finder" / rows(bench)[0]["patch"]).read_text()
     assert patch.count("+++ ") == 1
+    assert "1 resolved" in verify(bench).ok().out
+
+
+def test_a_diff_in_the_output_file_leaves_standard_output_for_the_cost(bench):
+    shop_case(bench)
+    run_tool(
+        bench, f"Path(told['output']).write_text({FIX!r}); report('why', cost_usd=3)", track="repair"
+    ).ok()
+    assert (rows(bench)[0]["cost_usd"], rows(bench)[0]["patch"], said(bench)) == (
+        3,
+        "patches/c1.diff",
+        ["why"],
+    )
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        EDIT + "print(json.dumps({'result': 'I have fixed the page count.', 'total_cost_usd': 3}, indent=1))",
+        EDIT + "print('Thinking'); report(cost_usd=3)",
+        f"print({FIX!r}); report(cost_usd=3)",
+    ],
+    ids=["beside-prose", "after-chatter", "after-a-diff"],
+)
+def test_a_fix_s_cost_is_kept_whatever_else_is_printed(bench, script):
+    shop_case(bench)
+    run_tool(bench, script, track="repair").ok()
+    assert rows(bench)[0]["cost_usd"] == 3
     assert "1 resolved" in verify(bench).ok().out
 
 

@@ -147,3 +147,10 @@ test(process.env.NAME, () => assert.equal(add(1, +process.env.B), 1 + +process.e
     }
     shop_case(bench, fix=diff(before, after, "sum.js"), files={"sum.js": before}, checked=changes)
     assert outcome(bench, diff(before, after, "sum.js"))[0] == RESOLVED
+
+
+@pytest.mark.parametrize("name", ["math.js", "html/pages.txt"])
+def test_a_new_file_that_python_cannot_import_may_have_a_module_s_name(bench, name):
+    shop_case(bench)
+    patch = diff(BUGGY, f"open({name!r}).close()\n{FIXED}") + diff(None, "needed\n", name)
+    assert outcome(bench, patch)[0] == RESOLVED

@@ -5,8 +5,8 @@ import subprocess
 
 import yaml
 
-from needleboard.runners.git import git
 from support.bench import REPOSITORY, write
+from support.repositories import git
 
 
 def test_shards_save_their_verdicts_and_print_no_held_name(tmp_path):
@@ -37,7 +37,7 @@ def test_shards_save_their_verdicts_and_print_no_held_name(tmp_path):
         assert b"secret" not in done.stdout + done.stderr
 
     def files(name, branch):
-        return git(tmp_path / name, "ls-tree", "-r", "--name-only", branch).decode().split()
+        return git(tmp_path / name, "ls-tree", "-r", "--name-only", branch).split()
 
     assert files("held", "main") == ["verdicts/secret-1.jsonl", "verdicts/secret-2.jsonl"]
     assert files("public", "verify/7") == [f"benchmark/verdicts/open-{shard}.jsonl" for shard in "12"]

@@ -1,21 +1,21 @@
 """The options and messages that `review`, `judge`, `record` and `promote` share."""
 
 import getpass
-import subprocess
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from needleboard.cli.misuse import known_names
 from needleboard.cli.output import counted, may_show_held, report, say
 from needleboard.formats.fields import ID_REMEDY, is_id
 from needleboard.judging.docket import Depth, Docket, Scope
 from needleboard.judging.questions import Judge
-from needleboard.load.names import spelled_as
 from needleboard.load.project import Project
-from needleboard.plain_text import printable
-from needleboard.problems import Problem, quoted, suggest
+from needleboard.problems import DataError, Problem, quoted
+from needleboard.runners.git import git
+from needleboard.runners.process import as_text
 
 _PANEL = "What to ask"
 _ASKED = ("match", "triage", "detection", "quality", "patch")
@@ -64,22 +64,24 @@ def open_docket(
     submission: list[str] | None,
     case: list[str] | None,
 ) -> Docket:
-    subjects = _known("ask", ask, _ASKED) | ({"triage"} if sample else set())
+    subjects = known_names("ask", ask, _ASKED) | ({"triage"} if sample else set())
     if seed is not None and not ("triage" in subjects and is_id(seed)):
         raise typer.BadParameter(f"it goes with --sample or --ask triage; {ID_REMEDY}", param_hint="--seed")
     if not subjects or pairs != "ranked":
         subjects |= {"match"}
-    tracks = _known("track", track, project.benchmark.tracks)
-    entries, cases = _known("submission", submission, project.bundles), _known("case", case, project.truth)
+    tracks = known_names("track", track, project.benchmark.tracks)
+    entries = known_names("submission", submission, project.bundles)
+    cases = known_names("case", case, project.truth)
     return Docket(project, Scope(subjects, pairs, again, sample, seed, tracks, entries, cases))
 
 
 def named_judge(name: str | None, root: Path, option: str = "--judge") -> str:
     if name is None:
         try:
-            git = subprocess.run(["git", "-C", root, "config", "user.name"], capture_output=True, check=False)
-            name = git.stdout.decode(errors="replace").strip() or getpass.getuser()
-        except (OSError, KeyError):
+            name = (
+                as_text(git(root, "config", "--default=", "user.name", env={})).strip() or getpass.getuser()
+            )
+        except (DataError, OSError, KeyError):
             raise typer.BadParameter("git does not know your name, so give it", param_hint=option) from None
     if not 0 < len(name.strip()) <= 200 or not name.isprintable():
         raise typer.BadParameter("give a name of 1 to 200 printable characters", param_hint=option)
@@ -113,12 +115,3 @@ def say_what_is_left(docket: Docket) -> int:
     if may_count(docket.project):
         say(f"{counted(left, 'question')} still open." if left else "No question is open.")
     return left
-
-
-def _known(option: str, given: list[str] | None, known: Collection[str]) -> frozenset[str]:
-    names = {value: spelled_as(value, known) for value in given or ()}
-    for value, name in names.items():
-        if name is None:
-            message = printable(f"unknown value {quoted(value)}; {suggest(value, known)}")
-            raise typer.BadParameter(message, param_hint=f"--{option}")
-    return frozenset(filter(None, names.values()))

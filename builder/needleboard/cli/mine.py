@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from needleboard.cli.options import HERE, Held
-from needleboard.cli.output import counted, say
+from needleboard.cli.output import counted, may_show_held, say
 from needleboard.formats.truth import Confidence
 from needleboard.mining.drafts import Source, has_password
 from needleboard.mining.fixes import Size
@@ -97,7 +97,7 @@ def command(
             cause = "a new benchmark would be mixed into the repository that it is mined from"
             raise DataError(Problem(root, cause, "give it a folder of its own with --into DIR"))
         harvest = Miner(repository, source, target, settings).harvest()
-    _report(harvest, explain)
+    _report(harvest, explain, in_full=may_show_held() or not target.has_held_cases)
     if not (harvest.drafts or harvest.known):
         remedy = "see why with --explain; --match says what marks a fix, and --commit names one"
         raise DataError(Problem(repo, "no commit gives a case", remedy))
@@ -111,12 +111,16 @@ def command(
         say("They count once you accept them: `needleboard accept` there lists them.")
 
 
-def _report(harvest: Harvest, explain: bool) -> None:
+def _report(harvest: Harvest, explain: bool, *, in_full: bool) -> None:
     for commit, notes in harvest.fixes.items():
         say(f"{commit.sha[:10]}  {commit.subject[:100]}")
         for note in notes:
             say(f"            {note}")
     hint = " (--explain lists them)" if harvest.aside and not explain else ""
+    # The commits that are set aside can name a held fix, or show it by its absence.
+    listed = harvest.aside if in_full else {}
+    if harvest.aside and not in_full:
+        hint = " (with held cases, --explain lists them only in your own terminal)"
     say(
         f"Read {harvest.read:,} of {counted(harvest.commits, 'commit')}: "
         f"{counted(len(harvest.fixes), 'new fix', 'new fixes')}, {len(harvest.known):,} mined before, "
@@ -125,7 +129,7 @@ def _report(harvest: Harvest, explain: bool) -> None:
     for reason, number in Counter(aside.reason for aside in harvest.aside.values()).most_common():
         say(f"{number:>7,}  {reason}")
         # A bug that an existing case lacks needs the maintainer's hand, so it is always named.
-        for commit, aside in harvest.aside.items() if explain or reason is Reason.TAKEN else ():
+        for commit, aside in listed.items() if explain or reason is Reason.TAKEN else ():
             if aside.reason is reason:
                 detail = f" ({aside.detail})" if aside.detail else ""
                 say(f"         {commit.sha[:10]}  {commit.subject[:100]}{detail}")

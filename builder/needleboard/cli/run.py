@@ -1,6 +1,5 @@
 """`needleboard run`."""
 
-import os
 import sys
 from collections import Counter
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from needleboard.cli.misuse import known_names
 from needleboard.cli.options import HERE, Root
 from needleboard.cli.output import counted, report, say
 from needleboard.cli.submission_options import SubmissionOptions, make_submission, with_submission_options
@@ -15,8 +15,8 @@ from needleboard.formats.bundle import Bundle
 from needleboard.load.bundles import load_bundles
 from needleboard.load.cases import load_cases
 from needleboard.plain_text import printable
-from needleboard.problems import Problem, quoted, raise_errors, suggest
-from needleboard.runners.attempts import Tool
+from needleboard.problems import Problem, raise_errors
+from needleboard.runners.attempts import Tool, numbered
 from needleboard.runners.journal import Attempt
 from needleboard.runners.running import Plan, run_track
 
@@ -61,15 +61,11 @@ def command(
         raise typer.BadParameter(
             "it needs a fix track whose cases have a `public_test`", param_hint="--attempts"
         )
-    if unknown := sorted(set(case or ()) - set(cases)):
-        message = f"no case {quoted(unknown[0])} on this track; {suggest(unknown[0], cases)}"
-        raise typer.BadParameter(printable(message), param_hint="--case")
+    only = known_names("case", case, cases)
 
     seconds = min(filter(None, (timeout, track.limits.seconds)), default=DEFAULT_SECONDS)
     tool = Tool(words, submission.track, seconds, attempts, tuple(sorted(ok_exit or ())))
-    plan = Plan(
-        trials, jobs or os.cpu_count() or 1, case or (), retry_errors, restart, cost_usd, not entry.date
-    )
+    plan = Plan(trials, jobs, only, retry_errors, restart, cost_usd, keep_date=not entry.date)
     bundle = run_track(project, Bundle(name, submission, []), tool, plan, _show_progress)
     if bundle is None:
         say("No bundle yet. Repeat the command without --case to run the other cases.")
@@ -88,11 +84,10 @@ def command(
 def _show_progress(done: int, total: int, attempts: list[Attempt], logs: Path) -> None:
     for made in attempts:
         row = made.row
-        numbers = "".join(
-            f" {word} {n}" for word, n in (("trial", row.trial), ("attempt", row.attempt)) if n > 1
-        )
         handed_in = _handed_in(len(row.findings), int(bool(made.patch)))
-        lines = [f"[{done}/{total}] {row.case}{numbers}: {row.status}, {handed_in}, {row.seconds:.1f} s"]
+        lines = [
+            f"[{done}/{total}] {numbered(row.case, row)}: {row.status}, {handed_in}, {row.seconds:.1f} s"
+        ]
         lines += [f"    {note}" for note in made.notes[:10]]
         if made.notes:
             lines.append(f"    {counted(len(made.notes), 'note')} and its whole output are in {logs}")

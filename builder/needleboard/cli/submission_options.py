@@ -4,17 +4,17 @@ import datetime
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass, fields
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, Any
 
 import typer
 
+from needleboard.cli.misuse import known_name, misuse
 from needleboard.formats.bundle import Submission
 from needleboard.formats.fields import FORMAT, ID_REMEDY, is_id, to_id
 from needleboard.load.document import Document
 from needleboard.load.names import spelled_as
 from needleboard.load.parse import parse
 from needleboard.load.project import Project
-from needleboard.plain_text import printable
 from needleboard.problems import Problem, quoted, suggest
 
 
@@ -75,9 +75,7 @@ def make_submission(project: Project, entry: SubmissionOptions) -> tuple[str, Su
     track = _track(project, entry.track)
     editions = sorted({case.edition for case in project.cases_of(track).values()}) or [1]
     if entry.edition not in (None, *editions):
-        _misuse(
-            "edition", f"this track has no edition {entry.edition}; use {' or '.join(map(str, editions))}"
-        )
+        misuse("edition", f"this track has no edition {entry.edition}; use {' or '.join(map(str, editions))}")
     given = {one.name: getattr(entry, one.name) for one in fields(entry) if one.name != "id"}
     given |= {
         "format": FORMAT,
@@ -91,9 +89,9 @@ def make_submission(project: Project, entry: SubmissionOptions) -> tuple[str, Su
     stated = {name: value for name, value in given.items() if value is not None}
     submission = parse(Submission, Document(project.root, stated), problems)
     if submission is None:
-        _misuse(problems[0].field or "tool", f"{problems[0].cause}; {problems[0].remedy}")
+        misuse(problems[0].field or "tool", f"{problems[0].cause}; {problems[0].remedy}")
     if entry.id and not is_id(entry.id):
-        _misuse("id", ID_REMEDY)
+        misuse("id", ID_REMEDY)
     edition = f"e{submission.edition}" if submission.edition > 1 else None
     parts = (entry.tool, entry.version, entry.model, track, *submission.conditions.values(), edition)
     return entry.id or to_id(" ".join(part for part in parts if part)), submission
@@ -103,10 +101,9 @@ def _track(project: Project, given: str | None) -> str:
     tracks = project.benchmark.tracks
     if given is None:
         if len(tracks) > 1:
-            _misuse("track", f"this benchmark has several tracks; {suggest('', tracks)}")
+            misuse("track", f"this benchmark has several tracks; {suggest('', tracks)}")
         return next(iter(tracks))
-    track = spelled_as(given, tracks)
-    return track or _misuse("track", f"unknown track {quoted(given)}; {suggest(given, tracks)}")
+    return known_name("track", given, tracks)
 
 
 def _conditions(declared: dict[str, list[str]], pairs: list[str]) -> dict[str, str]:
@@ -114,17 +111,13 @@ def _conditions(declared: dict[str, list[str]], pairs: list[str]) -> dict[str, s
     for key, _, value in (pair.partition("=") for pair in pairs):
         if (name := spelled_as(key, declared)) is None:
             remedy = suggest(key, declared) if declared else "this track declares none"
-            _misuse("condition", f"unknown condition {quoted(key)}; {remedy}")
+            misuse("condition", f"unknown condition {quoted(key)}; {remedy}")
         if name in chosen:
-            _misuse("condition", f"{quoted(name)} is given twice")
-        chosen[name] = spelled_as(value, declared[name]) or _misuse(
+            misuse("condition", f"{quoted(name)} is given twice")
+        chosen[name] = spelled_as(value, declared[name]) or misuse(
             "condition", f"unknown value {quoted(value)} of {name}; {suggest(value, declared[name])}"
         )
     for name, values in declared.items():
         if name not in chosen:
-            _misuse("condition", f"this track needs --condition {name}={'|'.join(values)}")
+            misuse("condition", f"this track needs --condition {name}={'|'.join(values)}")
     return {name: chosen[name] for name in declared}
-
-
-def _misuse(option: str, message: str) -> NoReturn:
-    raise typer.BadParameter(printable(message), param_hint=f"--{option}")

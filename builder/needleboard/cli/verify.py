@@ -1,6 +1,5 @@
 """`needleboard verify`."""
 
-import os
 import re
 import sys
 from collections import Counter
@@ -9,13 +8,13 @@ from typing import Annotated
 
 import typer
 
+from needleboard.cli.misuse import known_names
 from needleboard.cli.options import HERE, Held, OpenOnly, Root
 from needleboard.cli.output import counted, may_show_held, print_table, report, say
 from needleboard.formats.limits import MIB
-from needleboard.load.project import Project
 from needleboard.load.whole import load_project
 from needleboard.plain_text import printable_lines
-from needleboard.problems import Problem, as_private, quoted, suggest
+from needleboard.problems import Problem, as_private
 from needleboard.runners.verify_summary import case_problems, patch_results
 from needleboard.runners.verifying import CaseState, Options, fix_cases, verify
 
@@ -42,7 +41,7 @@ def command(
     """Test each case and then each patch in a sandbox, and record the results as verdicts."""
     share = _shard(shard)
     project = load_project(root, held, open_only=open_only)
-    only = {_known(project, name) for name in case or ()}
+    only = known_names("case", case, project.cases)
     names = [name for name in fix_cases(project, share) if not only or name in only]
     visible = {name for name in project.cases if may_show_held() or not project.cases[name].held}
 
@@ -55,7 +54,7 @@ def command(
             print(f"[{done}/{total}] {name}" if visible.issuperset(names) else name, file=sys.stderr)
 
     exposed = [path.resolve() for path in expose or ()]
-    options = Options(repeats, jobs or os.cpu_count() or 1, memory * MIB, exposed, again)
+    options = Options(repeats, jobs, memory * MIB, exposed, again)
     states = verify(project, names, options, show_progress)
     problems: list[Problem] = []
     for state in states:
@@ -89,11 +88,3 @@ def _shard(text: str) -> tuple[int, int]:
     if not found or not 1 <= int(found[1]) <= int(found[2]):
         raise typer.BadParameter("write it as 2/4, counting from 1", param_hint="--shard")
     return int(found[1]), int(found[2])
-
-
-def _known(project: Project, name: str) -> str:
-    if name not in project.cases:
-        raise typer.BadParameter(
-            f"no case {quoted(name)}; {suggest(name, project.cases)}", param_hint="--case"
-        )
-    return name

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from needleboard.convert.gathering import Run
 from needleboard.convert.output import Place
+from needleboard.convert.trimming import distinct, too_long, trimmed
 from needleboard.formats.benchmark import Limits
 from needleboard.formats.bundle import Bundle, Finding, Row, Submission
 from needleboard.load.bundles import load_bundles
@@ -27,32 +28,18 @@ def fit_limits(runs: dict[RunId, Run], limits: Limits, *, trim: bool) -> list[Pr
             remedy = f"cut them yourself, or use --trim, with which {cut}"
             problems.append(run.at.problem(cause, cut, "warning") if trim else run.at.problem(cause, remedy))
         if excess and trim:
-            run.output.findings = _trimmed(run.output.findings, limits)
+            run.output.findings = trimmed(run.output.findings, limits)
     return problems
 
 
 def _excess(findings: list[Finding], limits: Limits) -> list[tuple[str, str]]:
     most, longest = limits.findings_per_case, limits.finding_length
     excess = []
-    if (distinct := len(_distinct(findings))) > most:
-        excess.append(
-            (f"{distinct:,} distinct findings, and the cap is {most}", f"the first {most} are kept")
-        )
-    if long := sum(len(finding.description) > longest for finding in findings):
+    if (count := len(distinct(findings))) > most:
+        excess.append((f"{count:,} distinct findings, and the cap is {most}", f"the first {most} are kept"))
+    if long := len(too_long(findings, limits)):
         excess.append((f"{long} findings over the cap of {longest:,} characters", "they are shortened"))
     return excess
-
-
-def _distinct(findings: list[Finding]) -> list[Finding]:
-    return list({(one.file, one.line, one.end_line, one.description): one for one in findings}.values())
-
-
-def _trimmed(findings: list[Finding], limits: Limits) -> list[Finding]:
-    kept = _distinct(findings)[: limits.findings_per_case]
-    for finding in kept:
-        if len(finding.description) > limits.finding_length:
-            finding.description = finding.description[: limits.finding_length - 1] + "…"
-    return kept
 
 
 def make_bundle(name: str, submission: Submission, runs: dict[RunId, Run]) -> Bundle:

@@ -169,8 +169,9 @@ class Gatherer:
         if case not in self.cases:
             self._skip(at, f"case {quoted(case)} is not in this track and edition")
             return None
-        # The case's own id may hold one of these words.
-        found = _NUMBERED.findall("/".join(names).casefold().replace(case.casefold(), ""))
+        path = "/".join(names).casefold()
+        # A case's own id, such as `free-trial-2`, numbers nothing.
+        found = _NUMBERED.findall(path.replace(case.casefold(), "") if _NUMBERED.search(case) else path)
         numbers = {word: int(number) for word, number in reversed(found)}
         run = (case, key.trial or numbers.get("trial", 1), key.attempt or numbers.get("attempt", 1))
         if 0 in run:

@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from needleboard.convert.output import Place, ToolOutput
-from needleboard.convert.records import RecordReader
-from needleboard.convert.usual_names import meanings
+from needleboard.convert.records import RecordReader, amount
+from needleboard.convert.usual_names import meanings, recognise
 from needleboard.load.json_file import parse_json
 from needleboard.load.table_file import parse_table
 from needleboard.problems import DataError
@@ -29,6 +30,15 @@ def read_findings(text: str, origin: Path, *, checkout: Path | None = None) -> T
     if checkout:
         output.leave_checkout(checkout)
     return output
+
+
+def read_cost(text: str, origin: Path) -> float | None:
+    """The cost in a JSON object that is the whole text or its last line, whatever else the text says."""
+    for part in (text, text.strip().rpartition("\n")[2]):
+        with suppress(DataError):
+            if isinstance(record := parse_json(part, origin), dict):
+                return amount(recognise(record), "cost", Place(origin))
+    return None
 
 
 def read_runs(

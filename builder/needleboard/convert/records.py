@@ -184,10 +184,10 @@ def _read_finding(fields: dict[str, Any], at: Place, output: ToolOutput, file: s
 
 def _read_facts(fields: dict[str, Any], at: Place, output: ToolOutput, *, strict: bool) -> bool:
     """Take the run's status, cost, time and patch. Returns whether the record says that it failed."""
-    seconds = _amount(fields, "seconds", at)
-    if seconds is None and (milliseconds := _amount(fields, "milliseconds", at)) is not None:
+    seconds = amount(fields, "seconds", at)
+    if seconds is None and (milliseconds := amount(fields, "milliseconds", at)) is not None:
         seconds = milliseconds / 1000
-    for name, value in (("cost_usd", _amount(fields, "cost", at)), ("seconds", seconds)):
+    for name, value in (("cost_usd", amount(fields, "cost", at)), ("seconds", seconds)):
         if value is not None:
             if getattr(output, name) not in (None, value):
                 cause = f"one run has two values of {name}, {getattr(output, name):g} and {value:g}"
@@ -208,7 +208,8 @@ def _read_facts(fields: dict[str, Any], at: Place, output: ToolOutput, *, strict
     return status != "ok"
 
 
-def _amount(fields: dict[str, Any], name: str, at: Place) -> float | None:
+def amount(fields: dict[str, Any], name: str, at: Place) -> float | None:
+    """A cost or time among recognised fields, or None if it is unknown."""
     text = str(fields.get(name)).strip().strip("$ ")
     if text.lower() in ("none", "null", "nan", "n/a", "na", "unknown", "-"):
         return None

@@ -1,5 +1,6 @@
 """What one commit changed, against its first parent."""
 
+import os
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
@@ -8,7 +9,7 @@ from unidiff.patch import PatchSet
 
 from needleboard.mining.code import Code
 from needleboard.mining.kinds import REGULAR, Kind, kind_of
-from needleboard.mining.repository import Commit, Repository, path_text
+from needleboard.mining.repository import Commit, Repository
 
 _DIFF = ("diff-tree", "-r", "--find-renames", "--abbrev=12")
 
@@ -90,8 +91,8 @@ def changes_of(repository: Repository, commit: Commit) -> list[FileChange]:
     for record in fields:
         if record.startswith(b":"):
             old_mode, mode, _, _, status = record[1:].decode().split()
-            old_path = path_text(next(fields))
-            path = path_text(next(fields)) if status[0] == "R" else old_path
+            old_path = os.fsdecode(next(fields))
+            path = os.fsdecode(next(fields)) if status[0] == "R" else old_path
             changes.append(FileChange(repository, commit, old_path, path, old_mode, mode, None))
             continue
         added, removed, name = record.split(b"\t", 2)

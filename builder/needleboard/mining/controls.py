@@ -1,12 +1,13 @@
 """Clean controls: code that no later fix has touched."""
 
+import os
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
 from needleboard.mining.changes import FileChange, changes_of, patch_of
 from needleboard.mining.drafts import Draft, Source
 from needleboard.mining.origins import REVIEWABLE, Blame
-from needleboard.mining.repository import Commit, Repository, path_text
+from needleboard.mining.repository import Commit, Repository
 from needleboard.mining.scopes import neighbourhoods
 
 _COMMITS_TRIED = 1000
@@ -99,7 +100,7 @@ class Controls:
         listing = self._repository.git("diff-tree", "--stdin", "-r", "-z", "--name-only", given=pairs)
         by_path: dict[str, list[str]] = {}
         sha = ""
-        for name in map(path_text, listing.split(b"\0")[:-1]):
+        for name in map(os.fsdecode, listing.split(b"\0")[:-1]):
             if name in self._fixes:
                 sha = name
             else:

@@ -66,8 +66,8 @@ class Miner:
         self._commits = repository.log(self._tip, *self._chosen)
         self._messages = Messages(self._commits, settings.match)
         self._blame = Blame(repository, self._commits, self._tip)
-        self._fingerprints = {mined.fingerprint: mined.fix_commit for mined in target.mined(source.name)}
-        self._known = {mined.fix_commit for mined in target.mined(source.name)}
+        self._fingerprints = {mined.fingerprint: mined.fix_commit for mined in target.mined()}
+        self._known = {mined.fix_commit for mined in target.mined()}
         self._harvest = Harvest(commits=len(self._commits))
 
     def harvest(self) -> Harvest:
@@ -76,7 +76,8 @@ class Miner:
                 self._take(self._commits[sha], None)
             except SetAside as aside:
                 cause = f"{sha[:10]} gives no new case: {aside}"
-                raise DataError(Problem(self._repository.path, cause, "name another commit")) from None
+                remedy, private = "name another commit", self._target.has_held_cases
+                raise DataError(Problem(self._repository.path, cause, remedy, private=private)) from None
         if not self._chosen:
             self._walk()
         if self._settings.controls:
@@ -119,6 +120,9 @@ class Miner:
             raise SetAside(Reason.REJECTED, scan_id)
         notes: list[str] = []
         drafts = list(self._drafts(fix, notes))
+        # Even its scan case would publish a bug of the held change.
+        if any(map(self._target.holds, drafts)):
+            raise SetAside(Reason.TAKEN, "a held case reviews the same change; add this bug to it yourself")
         refused = {draft.id: reason for draft in drafts if (reason := self._refusal(draft))}
         if len(refused) == len(drafts):
             raise next(iter(refused.values()), SetAside(Reason.TAKEN, "; ".join(notes)))
@@ -132,8 +136,6 @@ class Miner:
     def _refusal(self, draft: Draft) -> SetAside | None:
         if self._target.has(draft.id):
             return SetAside(Reason.TAKEN, f"add this bug to the truth of {draft.id} yourself")
-        if self._target.holds(draft):
-            return SetAside(Reason.TAKEN, "a held case reviews the same change; add this bug to it yourself")
         rejected = draft.id in self._target.rejected and not self._chosen
         return SetAside(Reason.REJECTED, draft.id) if rejected else None
 
@@ -187,9 +189,8 @@ class Miner:
         for track in self._target.benchmark.tracks:
             wanted = max(0, settings.controls - len(self._target.controls(source.name, track)))
             if track in offers:
-                new = (
-                    one for one in offers[track] if one.id not in harvest.drafts and not self._refusal(one)
-                )
+                new = (one for one in offers[track] if one.id not in harvest.drafts)
+                new = (one for one in new if not (self._refusal(one) or self._target.holds(one)))
                 added = {draft.id: draft for draft in islice(new, wanted)}
                 harvest.drafts |= added
                 if len(added) < wanted:

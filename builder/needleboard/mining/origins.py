@@ -1,6 +1,7 @@
 """The commit that brought a bug in, by blame, and how far to trust it."""
 
 import ast
+import os
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -13,7 +14,7 @@ from needleboard.mining.code import Code, Tokens
 from needleboard.mining.fixes import Fix, Size, Spot
 from needleboard.mining.kinds import can_be_named
 from needleboard.mining.messages import named_origins
-from needleboard.mining.repository import Commit, Repository, path_text
+from needleboard.mining.repository import Commit, Repository
 
 REVIEWABLE = Size(files=40, lines=1500)
 # Within a record, only the line of code starts with a tab.
@@ -112,7 +113,7 @@ def _unspaced(line: bytes) -> bytes:
 
 def _unquoted(name: bytes) -> str:
     """Git quotes an odd path as C would, which is also how Python reads bytes."""
-    return path_text(ast.literal_eval(f"b{name.decode()}") if name.startswith(b'"') else name)
+    return os.fsdecode(ast.literal_eval(f"b{name.decode()}") if name.startswith(b'"') else name)
 
 
 def _unreviewable(commit: Commit, changes: list[FileChange]) -> str | None:

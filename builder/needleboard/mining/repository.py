@@ -4,7 +4,6 @@ import datetime
 import os
 import re
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from needleboard.problems import DataError, Problem, quoted
+from needleboard.runners.git import call_git
 
 _LOG = "--format=%H%x00%P%x00%ct%x00%s%x00%b"
 _LAST_SECOND = 253_402_300_799
@@ -24,11 +24,6 @@ class Commit:
     date: datetime.date
     subject: str
     body: str
-
-
-def path_text(raw: bytes) -> str:
-    """A path that git will take back unchanged, whatever its bytes."""
-    return os.fsdecode(raw)
 
 
 class Repository:
@@ -57,7 +52,7 @@ class Repository:
 
     def git(self, *arguments: str, given: str = "") -> bytes:
         remedy = "mine a full clone, made without --filter"
-        return _run(self.path, arguments, self._scratch, self._env, remedy, given)
+        return call_git(["-C", self._scratch, *arguments], self._env, self.path, remedy, given.encode())
 
     def resolve(self, name: str) -> str:
         try:
@@ -84,7 +79,7 @@ class Repository:
     def modes(self, commit: str) -> dict[str, str]:
         """The mode of every file in a commit, by path."""
         entries = self.git("ls-tree", "-r", "-z", commit).split(b"\0")[:-1]
-        return {path_text(entry.split(b"\t", 1)[1]): entry[:6].decode() for entry in entries}
+        return {os.fsdecode(entry.split(b"\t", 1)[1]): entry[:6].decode() for entry in entries}
 
     def ignored_by_blame(self, tip: str) -> str:
         """A file of the commits that the project itself lists as reformatting."""
@@ -99,13 +94,12 @@ class Repository:
 
     def _ask(self, *arguments: str) -> str:
         remedy = "give the path of a local git clone"
-        return path_text(_run(self.path, arguments, self.path, _without_git_variables(), remedy))[:-1]
+        answer = call_git(["-C", self.path, *arguments], _without_git_variables(), self.path, remedy)
+        return os.fsdecode(answer)[:-1]
 
 
 @contextmanager
 def open_repository(path: Path) -> Iterator[Repository]:
-    if not shutil.which("git"):
-        raise DataError(Problem("git", "there is no such program", "install git"))
     with tempfile.TemporaryDirectory(prefix="needleboard-") as scratch:
         yield Repository(path, Path(scratch))
 
@@ -116,15 +110,3 @@ def _day(seconds: str) -> datetime.date:
 
 def _without_git_variables() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-
-
-def _run(
-    about: Path, arguments: tuple[str, ...], folder: Path, env: dict[str, str], remedy: str, given: str = ""
-) -> bytes:
-    done = subprocess.run(
-        ["git", *arguments], cwd=folder, env=env, input=given.encode(), capture_output=True, check=False
-    )
-    if done.returncode:
-        said = " ".join(done.stderr.decode(errors="replace").split())[:400]
-        raise DataError(Problem(about, f"git says “{said}”", remedy))
-    return done.stdout

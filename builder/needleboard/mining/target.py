@@ -72,16 +72,13 @@ class Target:
             _changed_lines(read_bytes(self._project.folder / diff, limits.DATA_FILE_BYTES)) for diff in diffs
         ]
 
-    def mined(self, repo: str) -> list[Mined]:
-        """The fixes of a repository that its cases already have."""
-        project = self._project
-        bugs = (
-            bug
-            for name, truth in project.truth.items()
-            if project.cases[name].repo == repo
-            for bug in truth.bugs
-        )
-        return [bug.mined for bug in bugs if bug.mined]
+    @property
+    def has_held_cases(self) -> bool:
+        return any(case.held for case in self._project.cases.values())
+
+    def mined(self) -> list[Mined]:
+        """The fixes that cases already have, under any name: a clone's folder can be called anything."""
+        return [bug.mined for truth in self._project.truth.values() for bug in truth.bugs if bug.mined]
 
     def controls(self, repo: str, track: str) -> list[Case]:
         clean = (self._project.cases[name] for name, truth in self._project.truth.items() if not truth.bugs)

@@ -72,6 +72,12 @@ def attempt(
     return Attempt(row=row, patch=result.patch, edited=edited, notes=result.notes, feedback=feedback)
 
 
+def numbered(name: str, row: Row) -> str:
+    """A name, followed by the row's trial and attempt where they are not the first."""
+    numbers = (("trial", row.trial), ("attempt", row.attempt))
+    return " ".join([name, *(f"{word} {number}" for word, number in numbers if number > 1)])
+
+
 def _start(tool: Tool, values: dict[str, str], checkout: Path) -> Finished:
     try:
         return execute(

@@ -1,8 +1,9 @@
-"""The git calls behind checkouts and patches."""
+"""Every call of git, and the snapshot from which a tool's patch is taken."""
 
 import os
 import shutil
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 from needleboard.problems import DataError, Problem
@@ -27,18 +28,21 @@ def own_environment() -> dict[str, str]:
 
 
 def git(folder: Path, *arguments: str | Path, env: dict[str, str] = NEUTRAL, stdin: bytes = b"") -> bytes:
+    """Run git in a folder, with `env` over the user's environment."""
+    remedy = "check the folder and the free space"
+    return call_git(["-C", folder, *arguments], own_environment() | env, folder, remedy, stdin)
+
+
+def call_git(
+    arguments: Sequence[str | Path], env: dict[str, str], about: Path, remedy: str, stdin: bytes = b""
+) -> bytes:
+    """Run git with exactly `env`. A failure is a problem with `about`."""
     if not shutil.which("git"):
         raise DataError(Problem("git", "it is not installed", "install git"))
-    done = subprocess.run(
-        ["git", "-C", folder, *arguments],
-        env=own_environment() | env,
-        input=stdin,
-        capture_output=True,
-        check=False,
-    )
+    done = subprocess.run(["git", *arguments], env=env, input=stdin, capture_output=True, check=False)
     if done.returncode:
-        said = as_text(done.stderr).strip().partition("\n")[0]
-        raise DataError(Problem(folder, f"git failed ({said})", "check the folder and the free space"))
+        said = " ".join(as_text(done.stderr).split())[:400]
+        raise DataError(Problem(about, f"git failed ({said})", remedy))
     return done.stdout
 
 

@@ -87,9 +87,9 @@ def _read_on(child: subprocess.Popen[bytes], pipes: selectors.BaseSelector) -> b
 
 
 @contextmanager
-def in_threads(work: Callable[[T], R], items: Sequence[T], jobs: int) -> Iterator[Iterator[R]]:
+def in_threads(work: Callable[[T], R], items: Sequence[T], jobs: int | None) -> Iterator[Iterator[R]]:
     """Results as they come. Leaving early, by an error or Ctrl-C, cancels the programs still running."""
-    pool = ThreadPoolExecutor(jobs)
+    pool = ThreadPoolExecutor(jobs or os.cpu_count() or 1)
     try:
         yield (future.result() for future in as_completed([pool.submit(work, item) for item in items]))
     finally:

@@ -23,14 +23,9 @@ TEST_SETTINGS = (
     *("Makefile", "GNUmakefile", "makefile", "Cargo.toml", ".cargo", "build.rs", "go.mod", "go.work"),
 )
 # Python looks in the current folder first, so a new file with one of these names replaces the test runner.
-_RUNNER_MODULES = sys.stdlib_module_names | {
-    "pytest",
-    "_pytest",
-    "pluggy",
-    "iniconfig",
-    "packaging",
-    "pygments",
-    "py",
+_RUNNER_MODULES = {
+    *sys.stdlib_module_names,
+    *("pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments", "py"),
 }
 _LONGEST_PATH = 1000
 
@@ -60,7 +55,9 @@ def _protection(checks: Checks, fixes: str, top_level: set[str]) -> Callable[[st
 
     def is_protected(name: str) -> bool:
         top = name.split("/")[0]
-        shadows = top not in top_level and top.split(".")[0] in _RUNNER_MODULES
+        # A name with no ending may be a link to a package.
+        importable = name.endswith((".py", ".so")) or name in _RUNNER_MODULES
+        shadows = importable and top not in top_level and top.split(".")[0] in _RUNNER_MODULES
         return always(name) or (name not in in_fix and (shadows or settings(name)))
 
     return is_protected

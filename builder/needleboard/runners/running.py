@@ -23,7 +23,7 @@ class Plan:
     """What to run this time. None of it changes how the tool behaves, so a resumed run may differ in it."""
 
     trials: int = 1
-    jobs: int = 1
+    jobs: int | None = None
     only: Collection[str] = ()
     retry_errors: bool = False
     restart: bool = False

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from needleboard.convert import ToolOutput, read_findings
+from needleboard.convert.reading import read_cost
+from needleboard.convert.trimming import too_long, trimmed
 from needleboard.formats import limits
 from needleboard.formats.benchmark import Limits, Track
 from needleboard.formats.bundle import Finding, Status
@@ -14,6 +16,7 @@ from needleboard.problems import DataError
 from needleboard.runners.process import Finished, as_text
 
 _DIFF = re.compile(rb"^(?:diff --git |--- [^\n]*\n\+\+\+ )", re.MULTILINE)
+_FILE_HEADER = re.compile(rb"^diff --git ", re.MULTILINE)
 # Python and node exit with 1 when they crash, as analysers do when they find something.
 _CRASH = re.compile(rb"^(?:Traceback \(most recent call last\):|Node\.js v\d)", re.MULTILINE)
 
@@ -68,18 +71,23 @@ def read_result(
 def _read_output(
     done: Finished, output: Path, checkout: Path, track: Track, result: ToolResult
 ) -> ToolOutput:
-    fixing = track.task == "fix"
+    fixing, origin = track.task == "fix", Path("output")
     in_file = output.exists()
     raw = read_text(output, limits.DATA_FILE_BYTES).encode() if in_file else done.out
     if fixing and _DIFF.search(raw):
-        result.patch = result.patch or raw
-        return ToolOutput()
+        # A log or a note that the tool left behind must not take the place of the diff that it gave.
+        if _only_adds_files(result.patch):
+            result.notes += ["its diff is the patch, not the new files that it left"] if result.patch else []
+            result.patch = raw
+        if _DIFF.search(done.out):
+            return ToolOutput(cost_usd=read_cost(as_text(done.out), origin))
+        raw, in_file = done.out, False
     try:
-        read = read_findings(as_text(raw), Path("output"), checkout=checkout)
+        read = read_findings(as_text(raw), origin, checkout=checkout)
     except DataError:
-        # An agent that edits the code may print what it likes.
+        # An agent that fixes code may print what it likes.
         if fixing and not in_file:
-            return ToolOutput()
+            return ToolOutput(cost_usd=read_cost(as_text(raw), origin))
         raise
     if fixing and read.patch and _DIFF.search(read.patch.encode()):
         result.patch = read.patch.encode()
@@ -88,17 +96,15 @@ def _read_output(
     return read
 
 
+def _only_adds_files(edits: bytes) -> bool:
+    return edits.count(b"\nnew file mode ") == len(_FILE_HEADER.findall(edits))
+
+
 def _within(allowed: Limits, findings: list[Finding], notes: list[str]) -> list[Finding]:
     longest, most = allowed.finding_length, allowed.findings_per_case
-    if wordy := [finding for finding in findings if len(finding.description) > longest]:
-        notes.append(f"{len(wordy)} of its descriptions were cut to the track's {longest:,} characters")
-        for finding in wordy:
-            finding.description = finding.description[: longest - 1] + "…"
-    if len(findings) <= most:
-        return findings
-    distinct = {(one.file, one.line, one.end_line, one.description): one for one in findings}
-    kept = list(distinct.values())[:most]
-    notes.append(
-        f"it gave {len(findings):,} findings and the track allows {most}; the first distinct ones are kept"
-    )
-    return kept
+    if wordy := len(too_long(findings, allowed)):
+        notes.append(f"{wordy} of its descriptions were cut to the track's {longest:,} characters")
+    if excess := len(findings) > most:
+        cause = f"it gave {len(findings):,} findings and the track allows {most}"
+        notes.append(f"{cause}; the first distinct ones are kept")
+    return trimmed(findings, allowed) if wordy or excess else findings

@@ -17,19 +17,13 @@ def patch_results(state: CaseState) -> Iterator[tuple[str, str, str]]:
         if state.reproduces is False:
             yield run, "not counted", "the case does not reproduce"
         elif failed := next((one for one in outcomes if one.answer is False), None):
-            yield (
-                run,
-                "failed",
-                ("" if failed.check == "applies" else f"{failed.check}: ") + (failed.reason or ""),
-            )
+            check = "" if failed.check == "applies" else f"{failed.check}: "
+            yield run, "failed", check + (failed.reason or "")
         elif state.has_outcome(work):
             yield run, "resolved", ""
         else:
-            yield (
-                run,
-                "pending",
-                next((one.reason or "" for one in outcomes if one.answer is None), "not run"),
-            )
+            reasons = (one.reason or "" for one in outcomes if one.answer is None)
+            yield run, "pending", next(reasons, "not run")
 
 
 def case_problems(project: Project, state: CaseState) -> list[Problem]:

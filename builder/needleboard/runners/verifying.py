@@ -12,6 +12,7 @@ from needleboard.load.held import named_held_folder
 from needleboard.load.project import Project
 from needleboard.match.reproduction import reproduces
 from needleboard.problems import DataError, Problem
+from needleboard.runners.attempts import numbered
 from needleboard.runners.case_verifier import JUDGE, CaseVerifier
 from needleboard.runners.checking import Checked, check_version
 from needleboard.runners.checkout import Checkouts, scratch_folder
@@ -26,7 +27,7 @@ Job = tuple[str, Callable[[], Sequence[Tested]]]
 @dataclass(frozen=True, slots=True)
 class Options:
     repeats: int
-    jobs: int
+    jobs: int | None
     memory: int
     exposed: Sequence[Path] = ()
     again: bool = False
@@ -107,8 +108,7 @@ def _states(project: Project, names: Collection[str]) -> dict[str, CaseState]:
     for bundle in project.bundles.values():
         for row in bundle.rows:
             if row.patch and row.status == "ok" and row.case in states:
-                numbers = (("trial", row.trial), ("attempt", row.attempt))
-                run = " ".join([bundle.id, *(f"{word} {number}" for word, number in numbers if number > 1)])
+                run = numbered(bundle.id, row)
                 patches = states[row.case].patches
                 patches.setdefault(work_key(bundle, row), (bundle.patches[row.patch], []))[1].append(run)
     return states
