@@ -26,9 +26,10 @@ function judgement(rows, cases) {
   if (!rest.length) return [`${top.name} is the only ranked entry`, ""];
   if (top.rate[0] === 0) return ["No ranked entry succeeds on this mix", ""];
   const close = rest.filter((row) => row.rate[2] >= top.rate[1]).length;
-  if (!close) return [`${top.name} leads on your mix`, "Its interval is clear of every other entry’s."];
+  const among = rows.some((row) => row.rate[0] > top.rate[0]) ? " among the ranked entries" : "";
+  if (!close) return [`${top.name} leads on your mix${among}`, "Its interval is clear of every other ranked entry’s."];
   const title = rest[0].rate[0] === top.rate[0] ? "The top score is shared" : `${top.name} has the top score`;
-  return [`${title}, but it is too close to call`, `Its interval overlaps ${close} of the other ${rest.length}.`];
+  return [`${title}${among}, but it is too close to call`, `Its interval overlaps ${close} of the other ${rest.length}.`];
 }
 
 function tableRow(row, place) {

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support.bench import BUG, HIT, REPOSITORY, write
+from support.bench import BUG, HIT, NEAR, REPOSITORY, write
 from support.showcase import with_held_cases
 
 
@@ -33,6 +33,7 @@ def built(bench, *options):
     [
         ("", "40.0%, cited from A study"),
         ("", "A reader: 12.5%"),
+        ("", "Leaving out one repository keeps the order in 4 of 4 tries."),
         ("", "All 25 cases of edition 1."),
         ("", "Delta provisional"),
         ("", "0 confirmed, 1 possible"),
@@ -203,3 +204,75 @@ def test_long_lists_are_paged_and_stay_reachable(bench, read):
     page = reader.open("cases/c000/#e109")
     page.wait_for_url("**/cases/c000/page~2/#e109")
     page.locator("#e109[open]").wait_for()
+
+
+def unranked_on_top(bench, **about):
+    """Of 30 bugs, `high` finds 25, `middle` 20 and `low` none."""
+    names = [f"c{number}" for number in range(30)]
+    for name in names:
+        bench.case(name, [BUG | {"category": "races", "severity": ("high", "low")[name < "c2"]}])
+        bench.match(name, HIT, ["b1"])
+    unjudged = {} if about else {"c29": [NEAR]}
+    bench.bundle("high", dict.fromkeys(names[:25], (HIT,)) | unjudged, **about)
+    bench.bundle("middle", dict.fromkeys(names[:20], (HIT,)))
+    bench.bundle("low", {"c0": []})
+    return built(bench)
+
+
+def test_a_leader_is_not_called_best_past_a_higher_provisional_entry(bench, read):
+    site = unranked_on_top(bench)
+    home, category = text(site), text(site, "boards/scan/by/category/races")
+    assert "Of the ranked entries, middle leads, and clearly" in home
+    assert "Of the ranked entries, middle is clearly best 30 cases · top score 66.7%" in home
+    assert "high scores higher, but is provisional." in home
+    assert "high scores higher, but is provisional." in category
+    read(site).open("boards/scan/mix/").get_by_text("middle leads on your mix among the ranked").wait_for()
+
+
+def test_a_withdrawn_entry_does_not_set_the_top_score(bench):
+    home = text(unranked_on_top(bench, withdrawn="It ran on the wrong commit."))
+    assert "high scores higher, but is withdrawn." in home
+    assert "top score 66.7%" in home
+
+
+def test_an_estimated_ranked_figure_is_marked_everywhere(bench):
+    bench.settings(scan={"rank_by": "f1"})
+    bench.case("c1")
+    bench.match("c1", HIT, ["b1"])
+    bench.bundle("sure", {"c1": [HIT]})
+    bench.case("c2")
+    bench.bundle("unsure", {"c1": [HIT], "c2": [NEAR]})
+    site = built(bench)
+    assert "unsure provisional ≈" in text(site)
+    assert "≈ marks an estimate" in text(site)
+    assert "F1 ≈" in text(site, "entries/unsure").partition("Figures")[0]
+    assert "≈" in text(site, "tools/unsure")
+    assert "F1 ≈" in (site / "badges/unsure.svg").read_text()
+    assert "≈" not in text(site, "entries/sure")
+
+
+def test_a_held_board_names_the_columns_that_come_from_open_cases(bench):
+    bench.case("clean", [])
+    with_held_cases(bench)
+    rows = bench.root / "submissions/alpha/results.jsonl"
+    rows.write_text(rows.read_text() + '{"case": "clean", "findings": []}\n')
+    site = built(bench)
+    assert "False alarms, open cases" in text(site)
+    assert "False alarms secret 0.0%" in text(site, "entries/alpha")
+
+
+def test_an_erratum_says_who_lost_a_rank(bench):
+    bench.case("c1")
+    bench.match("c1", HIT, ["b1"])
+    bench.bundle("alpha", {"c1": [HIT]})
+    bench.run("rescore", "--accept", "First.").ok()
+    bench.case("c1", [BUG | {"description": "The final page is lost."}], truth={"disputed": "Intended?"})
+    bench.run("rescore", "--accept", "Reworded.", "--allow-pending").ok()
+    errata = text(built(bench), "errata")
+    assert "Case disputed c1 Why Intended?" in errata
+    assert "1 → no rank Entries that lost their rank awaited new verdicts." in errata
+
+
+def test_the_404_page_needs_nothing_where_the_address_is_unknown(bench, read):
+    page = read(built(bench)).open("404.html")
+    assert page.inner_text("h1") == "There is no such page"

@@ -16,6 +16,8 @@ class Lead(NamedTuple):
     # The entries with the highest figure, and all that could be first.
     top: list[str]
     contenders: list[str]
+    # Provisional or withdrawn entries with a higher figure still, highest first.
+    outscored_by: tuple[str, ...] = ()
 
 
 class Gap(NamedTuple):
@@ -38,13 +40,17 @@ def lead(rates: dict[str, Rate], rank_ranges: dict[str, tuple[int, int]], cases:
     best = rates[ranked[0]].value
     top = [name for name in ranked if rates[name].value == best]
     contenders = [name for name in ranked if rank_ranges[name][0] == 1]
+    higher = sorted((name for name in rates if rates[name].value > best), key=lambda name: -rates[name].value)
+    sureness: Sureness
     if len(ranked) == 1:
-        return Lead("alone", top, contenders)
-    if best == 0:
-        return Lead("nobody", top, contenders)
-    return Lead(
-        "too-few" if cases < MIN_CASES else "clear" if len(contenders) == 1 else "close", top, contenders
-    )
+        sureness = "alone"
+    elif best == 0:
+        sureness = "nobody"
+    elif cases < MIN_CASES:
+        sureness = "too-few"
+    else:
+        sureness = "clear" if len(contenders) == 1 else "close"
+    return Lead(sureness, top, contenders, tuple(higher))
 
 
 def ranked_rates(board: Board, standing: Standing) -> dict[str, Rate]:

@@ -116,17 +116,25 @@ def _repeats(board: Board) -> list[Measure]:
 
 
 def _effort(board: Board) -> list[Measure]:
+    fixing = board.track.task == "fix"
+
+    def reports_per_case(figures: Figures) -> Shown | None:
+        # Most patches come with no findings, which is not worth a row.
+        if fixing and not figures.reports_per_case:
+            return None
+        return _plain(figures.reports_per_case, "{:,.1f}".format)
+
     reports = Measure(
         "reports",
         "Reports per case",
         "How many findings a reader has to go through on an average case.",
-        lambda figures: _plain(figures.reports_per_case, "{:,.1f}".format),
-        on_board=board.track.task == "find",
+        reports_per_case,
+        on_board=not fixing,
         lower_is_better=True,
     )
     cost = Measure(
         "cost",
-        "Cost per bug found" if board.track.task == "find" else "Cost per fix",
+        "Cost per fix" if fixing else "Cost per bug found",
         "Its whole cost, failed runs included, divided by its successes. Unknown if any run gave no cost.",
         lambda figures: _plain(figures.cost_per_success, dollars),
         lower_is_better=True,

@@ -18,6 +18,11 @@ def success_verb(board: Board) -> str:
     return "found" if board.track.task == "find" else "fixed"
 
 
+def estimate_sign(board: Board, entry: str) -> str:
+    """What goes before an entry's ranked figure: a sign if the matcher estimated part of it."""
+    return wording.ABOUT * wording.is_estimate(board.headline.figures[entry], board.track.metric)
+
+
 def span(rate: Rate) -> str:
     """An interval in whole percentage points."""
     return f"{rate.low * 100:.0f}–{rate.high * 100:.0f}"

@@ -105,6 +105,7 @@ class Site:
             },
             number=wording.count,
             day=phrases.day,
+            estimate_sign=phrases.estimate_sign,
             shell=shlex.quote,
             entry_of=view.entries.__getitem__,
         )

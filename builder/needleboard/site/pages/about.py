@@ -36,7 +36,8 @@ def write(site: Site) -> None:
     about = "Run your tool, make a bundle of results, validate it and open a pull request."
     site.page("/submit/", "submit.html", "Submit a tool", search=about)
     _write_downloads(site)
-    site.page("/404.html", "not_found.html", "Page not found")
+    not_found = "not_found.html" if site.view.benchmark.url else "not_found_plain.html"
+    site.page("/404.html", not_found, "Page not found")
 
 
 def _write_downloads(site: Site) -> None:

@@ -1,5 +1,6 @@
 """The leaderboards. The first is also the home page."""
 
+import math
 from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
@@ -7,11 +8,11 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from needleboard.site import addresses, charts
-from needleboard.site.lead import board_lead, lead, neighbour_gaps, ranked_rates
+from needleboard.site.lead import Lead, board_lead, lead, neighbour_gaps, ranked_rates
 from needleboard.site.measures import Measure, measures
 from needleboard.site.phrases import duration
 from needleboard.site.writer import Site, chunks, paged
-from needleboard.view.model import METRICS, Board, Figures, Standing
+from needleboard.view.model import METRICS, Board, Cell, Figures, Rate, Standing
 from needleboard.view.wording import dollars, percent
 
 ENTRIES_PER_PAGE = 100
@@ -56,17 +57,21 @@ def write(site: Site) -> None:
         largest = sorted(categories, key=lambda cell: (cell.label == "unlabelled", -cell.targets))[
             :_CATEGORIES
         ]
+        rates = ranked_rates(board, board.headline)
         context = {
             "board": board,
             "lead": board_lead(board),
             "gaps": neighbour_gaps(board.headline),
-            "rates": ranked_rates(board, board.headline),
+            "rates": rates,
+            "scale": _scale(rates),
+            "any_estimate": board.track.task == "find"
+            and any(figures.false_is_estimated for figures in board.headline.figures.values()),
             "ranked_measure": measures(board)[0],
             "columns": _columns(board),
             "source_rates": _source_rates(site, board),
             "charts": _charts(site, board),
             "category_basis": standing.basis,
-            "categories": [(cell, lead(cell.rates, cell.rank_ranges, cell.cases)) for cell in largest],
+            "categories": [_card(board, cell) for cell in largest],
         }
         pages = list(paged(addresses.board(board.id), chunks(board.headline.order, ENTRIES_PER_PAGE)))
         about = f"Leaderboard. {board.track.description or ''}"
@@ -74,6 +79,18 @@ def write(site: Site) -> None:
             site.page(pager, "board.html", board.title, search=about, names=names, **context)
             if board is site.home and pager.number == 1:
                 site.page("/", "board.html", "Leaderboard", search="", names=names, pager=pager, **context)
+
+
+def _scale(rates: dict[str, Rate]) -> float:
+    """Where the bars end: the first quarter that holds every interval."""
+    highest = max((rate.high for rate in rates.values()), default=1)
+    return max(math.ceil(highest * 4), 1) / 4
+
+
+def _card(board: Board, cell: Cell) -> tuple[Cell, Lead, float | None]:
+    """A category, who leads it, and the top score of a ranked entry."""
+    ranked = (rate.value for name, rate in cell.rates.items() if name in board.headline.rank_ranges)
+    return cell, lead(cell.rates, cell.rank_ranges, cell.cases), max(ranked, default=None)
 
 
 def _columns(board: Board) -> list[tuple[Measure, Standing]]:

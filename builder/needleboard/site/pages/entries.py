@@ -6,7 +6,7 @@ from needleboard.formats.revision import Erratum, FrozenBoard, FrozenEntry
 from needleboard.site import addresses, outcomes
 from needleboard.site.citation import bibtex
 from needleboard.site.measures import known, measures
-from needleboard.site.phrases import shorten
+from needleboard.site.phrases import estimate_sign, shorten
 from needleboard.site.writer import Site
 from needleboard.view import wording
 from needleboard.view.model import METRICS, Board, Entry
@@ -72,7 +72,7 @@ def _badge(site: Site, board: Board, entry: Entry) -> bytes:
     rate, rank = standing.figures[entry.id].rates.get(board.track.metric), standing.rank_ranges.get(entry.id)
     metric = "precision" if board.track.metric == "precision" else METRICS[board.track.metric].title
     parts = {
-        f"{metric} {wording.percent(rate and rate.value)}": True,
+        f"{metric} {estimate_sign(board, entry.id)}{wording.percent(rate and rate.value)}": True,
         f"rank {wording.rank(rank)} of {len(standing.rank_ranges)}": rank and not board.withheld,
         "provisional": not entry.settled,
         "open cases only": board.withheld,
