@@ -162,20 +162,52 @@ class Suite:
         row("Command", "100 cases, 5 entries", "1,000 cases, 30 entries")
         row("---", "---", "---")
         out = self.scratch / "out"
-        for command in (
-            ["validate"],
-            ["score"],
-            ["build", "--out", out],
-            ["review", "--export", out / "questions.csv"],
-            ["judge", "--dry-run", "--model", "none", "--endpoint", "http://127.0.0.1:9/v1"],
+        roots = [self.benchmark(100, 5), self.benchmark(1000, 30)]
+        made = [out, *(root / "submissions/new" for root in roots)]
+        for title, *command in (
+            ("`validate`, everything", "validate"),
+            ("`score`", "score"),
+            ("`build --check-links`", "build", "--check-links", "--out", out),
+            (
+                "`bundle`, one entry's output",
+                "bundle",
+                "submissions/made-up-000/results.jsonl",
+                "--id=new",
+                "--tool",
+                "new",
+            ),
+            ("`review --export`", "review", "--export", out / "questions.csv"),
+            ("`judge --dry-run`", "judge", "--dry-run", "--model", "none"),
         ):
-            times = [
-                timed(
-                    BIN / "needleboard", *command, "--root", self.benchmark(*sizes), before=lambda: clear(out)
-                )
-                for sizes in ((100, 5), (1000, 30))
-            ]
-            row(f"`{' '.join(command[:1] if command[0] == 'build' else command[:2])}`", *times)
+            row(
+                title,
+                *(
+                    timed(BIN / "needleboard", *command, cwd=root, before=lambda: clear(*made))
+                    for root in roots
+                ),
+            )
+        clear(*made)
+
+    def starter(self) -> None:
+        print()
+        row("On the starter", "Time")
+        row("---", "---")
+        root = self.scratch / "starter"
+
+        def copy() -> None:
+            clear(root)
+            for name in ("benchmark", "example-held", "submissions"):
+                shutil.copytree(HERE.parent / name, root / name)
+
+        for title, *command in (
+            ("`init`", "init", "new"),
+            ("`build`", "build"),
+            ("`rescore`", "rescore"),
+            ("`run`, a tool that does nothing", "run", "--track", "scan", "--tool", "idle", "--", "true"),
+            ("`verify`, with nothing new", "verify"),
+            ("`verify --again`", "verify", "--again"),
+        ):
+            row(title, timed(BIN / "needleboard", *command, cwd=root, before=copy, runs=1))
 
     def imports(self) -> None:
         data = HERE.parents[1] / "shared/data"
@@ -196,7 +228,7 @@ class Suite:
             )
 
 
-PARTS = ("peers", "validate", "rescore", "scale", "commands", "imports")
+PARTS = ("peers", "validate", "rescore", "scale", "commands", "starter", "imports")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

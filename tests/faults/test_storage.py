@@ -1,8 +1,8 @@
 import pytest
-from support.bench import write
 
 from needleboard.problems import DataError
 from needleboard.storage import new_folder
+from support.bench import write
 
 
 @pytest.mark.parametrize("standing_in_it", [False, True])

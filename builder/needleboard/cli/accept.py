@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from needleboard.cli.options import HERE, Root
-from needleboard.cli.output import counted, say
+from needleboard.cli.output import say
+from needleboard.counting import counted
 from needleboard.formats.truth import Bug
 from needleboard.load.project import Project
 from needleboard.load.whole import load_project

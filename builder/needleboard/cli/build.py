@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from needleboard.cli.options import HERE, Held, OpenOnly, Root
-from needleboard.cli.output import counted, report, say
+from needleboard.cli.output import report, say
+from needleboard.counting import counted
 
 
 def command(

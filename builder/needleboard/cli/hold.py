@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from needleboard.cli.options import HERE, Held, Root
-from needleboard.cli.output import counted, may_show_held, say
+from needleboard.cli.output import may_show_held, say
+from needleboard.counting import counted
 from needleboard.load.held import require_held_folder
 from needleboard.load.whole import load_project
 from needleboard.maintain.holding import hold

@@ -7,7 +7,8 @@ from typing import Annotated
 
 import typer
 
-from needleboard.cli.output import counted, say
+from needleboard.cli.output import say
+from needleboard.counting import counted
 from needleboard.importers import bugbench, martian, sm100, swebench, sweeper
 from needleboard.importers.imported import Imported
 from needleboard.importers.writing import import_into

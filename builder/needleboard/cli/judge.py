@@ -11,7 +11,8 @@ import typer
 
 from needleboard.cli import judging_options as shared
 from needleboard.cli.options import HERE, Held, OpenOnly, Root
-from needleboard.cli.output import counted, may_show_held, say
+from needleboard.cli.output import may_show_held, say
+from needleboard.counting import counted
 from needleboard.formats.fields import fold
 from needleboard.judging import prompt
 from needleboard.judging.batches import Batch, make_batches

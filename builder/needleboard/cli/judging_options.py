@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from needleboard.cli.misuse import known_names
-from needleboard.cli.output import counted, may_show_held, report, say
+from needleboard.cli.output import may_show_held, report, say
+from needleboard.counting import counted
 from needleboard.formats.fields import ID_REMEDY, is_id
 from needleboard.judging.docket import Depth, Docket, Scope
 from needleboard.judging.questions import Judge

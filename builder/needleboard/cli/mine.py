@@ -10,7 +10,8 @@ from typing import Annotated
 import typer
 
 from needleboard.cli.options import HERE, Held
-from needleboard.cli.output import counted, may_show_held, say
+from needleboard.cli.output import may_show_held, say
+from needleboard.counting import counted
 from needleboard.formats.truth import Confidence
 from needleboard.mining.drafts import Source, has_password
 from needleboard.mining.fixes import Size

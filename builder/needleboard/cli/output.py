@@ -29,10 +29,6 @@ def say(message: str) -> None:
     print(printable(message))
 
 
-def counted(number: float, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """A table whose cells are shown as plain text, and never cut short in a pipe."""
     from rich import box

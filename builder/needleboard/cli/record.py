@@ -7,7 +7,8 @@ import typer
 
 from needleboard.cli import judging_options as shared
 from needleboard.cli.options import HERE, Held, OpenOnly, Root
-from needleboard.cli.output import counted, may_show_held, say
+from needleboard.cli.output import may_show_held, say
+from needleboard.counting import counted
 from needleboard.formats.verdict import JudgeKind
 from needleboard.judging.questions import Judge
 from needleboard.judging.recording import Row, read_rows, save, understand

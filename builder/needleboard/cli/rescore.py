@@ -6,7 +6,8 @@ from typing import Annotated
 import typer
 
 from needleboard.cli.options import HERE, Held, Root
-from needleboard.cli.output import counted, may_show_held, print_table, say
+from needleboard.cli.output import may_show_held, print_table, say
+from needleboard.counting import counted
 from needleboard.load.project import Project
 from needleboard.load.whole import load_project
 from needleboard.maintain.rescoring import Rescoring, rescore

@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from needleboard.cli.options import HERE, Held, Root
-from needleboard.cli.output import counted, say
+from needleboard.cli.output import say
+from needleboard.counting import counted
 from needleboard.load.whole import load_project
 from needleboard.maintain.retiring import retire
 from needleboard.storage import locked

@@ -8,7 +8,8 @@ import typer
 
 from needleboard.cli import judging_options as shared
 from needleboard.cli.options import HERE, Held, OpenOnly, Root
-from needleboard.cli.output import counted, say
+from needleboard.cli.output import say
+from needleboard.counting import counted
 from needleboard.judging.docket import Docket, turn
 from needleboard.judging.export import export as write_export
 from needleboard.judging.questions import Judge

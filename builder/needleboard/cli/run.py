@@ -9,8 +9,9 @@ import typer
 
 from needleboard.cli.misuse import known_names
 from needleboard.cli.options import HERE, Root
-from needleboard.cli.output import counted, report, say
+from needleboard.cli.output import report, say
 from needleboard.cli.submission_options import SubmissionOptions, make_submission, with_submission_options
+from needleboard.counting import counted
 from needleboard.formats.bundle import Bundle
 from needleboard.load.bundles import load_bundles
 from needleboard.load.cases import load_cases

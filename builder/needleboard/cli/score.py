@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 import typer
 
 from needleboard.cli.options import HERE, Held, OpenOnly, Root
-from needleboard.cli.output import counted, print_table, say
+from needleboard.cli.output import print_table, say
+from needleboard.counting import counted
 from needleboard.load.whole import load_project
 from needleboard.view import wording
 from needleboard.view.exports import scores_csv, scores_json

@@ -1,7 +1,8 @@
 """`needleboard seal`."""
 
 from needleboard.cli.options import HERE, Held, Root
-from needleboard.cli.output import counted, say
+from needleboard.cli.output import say
+from needleboard.counting import counted
 from needleboard.load.whole import load_project
 from needleboard.maintain.sealing import seal_held
 from needleboard.storage import locked

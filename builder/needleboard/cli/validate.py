@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 import typer
 
 from needleboard.cli.options import HERE, Root
-from needleboard.cli.output import counted, say, shown
+from needleboard.cli.output import say, shown
+from needleboard.counting import counted
 from needleboard.load.whole import validate
 from needleboard.problems import DataError
 

@@ -10,7 +10,8 @@ import typer
 
 from needleboard.cli.misuse import known_names
 from needleboard.cli.options import HERE, Held, OpenOnly, Root
-from needleboard.cli.output import counted, may_show_held, print_table, report, say
+from needleboard.cli.output import may_show_held, print_table, report, say
+from needleboard.counting import counted
 from needleboard.formats.limits import MIB
 from needleboard.load.whole import load_project
 from needleboard.plain_text import printable_lines

@@ -11,7 +11,7 @@ from needleboard.formats.verdict import Grade, Judged, JudgeKind, Match, Outcome
 from needleboard.judging.subjects import CHECKS, CONTAMINATED, Subject, Value
 from needleboard.load.project import Project
 from needleboard.match.model import JudgedCase, JudgedRun
-from needleboard.match.rulings import counted
+from needleboard.match.rulings import that_count
 
 # The subject, the finding or run, and the bug's digest: equal for a question and its verdicts.
 Topic = tuple[str, str, str | None]
@@ -25,7 +25,7 @@ class Judge(NamedTuple):
     prompt: str | None = None
 
     def counts_on(self, project: Project, track: str) -> bool:
-        return bool(counted(project.benchmark.tracks[track], [Judged(judge=self.name, kind=self.kind)]))
+        return bool(that_count(project.benchmark.tracks[track], [Judged(judge=self.name, kind=self.kind)]))
 
 
 class Answer(NamedTuple):

@@ -16,7 +16,7 @@ from needleboard.match.model import JudgedCase, JudgedRun, RunStatus
 from needleboard.match.outcomes import RunVerdicts, is_fixed
 from needleboard.match.pairs import judge_pairs
 from needleboard.match.reproduction import reproduces
-from needleboard.match.rulings import counted
+from needleboard.match.rulings import that_count
 from needleboard.match.runs import credit
 
 # By track, then by case.
@@ -52,7 +52,7 @@ class TrackJudge:
     def judge(self, case: str) -> JudgedCase:
         truth = self.project.truth[case]
         bugs = {bug_key(bug, self.track_id): bug for bug in sorted(truth.bugs, key=lambda bug: bug.id)}
-        verdicts = counted(self.track, self.project.verdicts.get(case, []))
+        verdicts = that_count(self.track, self.project.verdicts.get(case, []))
         fixing = self.track.task == "fix"
         basis = (self._bases.get(case) or basis_key(self.project, case)) if fixing else None
         runs = self._runs(case, RunVerdicts(verdicts, list(bugs), basis))

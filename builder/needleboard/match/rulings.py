@@ -24,7 +24,7 @@ class Ruling(NamedTuple):
         return STANDING[self.verdicts[0].kind]
 
 
-def counted(track: Track, verdicts: Sequence[Judged]) -> Sequence[Judged]:
+def that_count(track: Track, verdicts: Sequence[Judged]) -> Sequence[Judged]:
     """The verdicts that count on a track. The others only feed the agreement figures."""
     named = {fold(judge) for judge in track.judges or ()} - {AUTO}
     if not named:

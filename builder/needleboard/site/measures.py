@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from needleboard.site.phrases import counted, duration, span, success_verb, target_noun
+from needleboard.counting import counted
+from needleboard.site.phrases import duration, span, success_verb, target_noun
 from needleboard.view.model import METRICS, Board, Figures, Rate
 from needleboard.view.wording import ABOUT, ESTIMATED, count, dollars, is_estimate, percent
 

@@ -6,10 +6,6 @@ from needleboard.view import wording
 from needleboard.view.model import Board, Rate
 
 
-def counted(number: float, noun: str, plural: str | None = None) -> str:
-    return f"{wording.count(number)} {noun if number == 1 else plural or noun + 's'}"
-
-
 def target_noun(board: Board) -> str:
     return "bug" if board.track.task == "find" else "case"
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import jinja2
 
+from needleboard.counting import counted
 from needleboard.formats.fields import fold
 from needleboard.site import addresses, phrases
 from needleboard.stats.comparison import MIN_CASES
@@ -99,7 +100,7 @@ class Site:
                 function.__name__: function
                 for function in (
                     *(wording.percent, wording.with_interval, wording.dollars, wording.rank),
-                    *(phrases.counted, phrases.span, phrases.points, phrases.duration, phrases.shorten),
+                    *(counted, phrases.span, phrases.points, phrases.duration, phrases.shorten),
                     *(phrases.heading, phrases.in_sentence, phrases.target_noun, phrases.success_verb),
                 )
             },

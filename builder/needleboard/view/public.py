@@ -7,7 +7,7 @@ from needleboard.formats.revision import Erratum, Revision
 from needleboard.load.project import Project
 from needleboard.match.cases import Judgements, judge_project
 from needleboard.match.reproduction import reproduces, self_checks
-from needleboard.match.rulings import counted
+from needleboard.match.rulings import that_count
 from needleboard.score.boards import tally_boards
 from needleboard.score.judges import agreements, opinions
 from needleboard.view.boards import BoardViewer
@@ -57,7 +57,7 @@ def _judges(project: Project, open_cases: set[str]) -> list[Judge]:
     examples = {(verdict.judge, verdict.kind): verdict for verdict in verdicts}
     tracks = project.benchmark.tracks
     return [
-        Judge(*judge, count, [name for name, track in tracks.items() if counted(track, [examples[judge]])])
+        Judge(*judge, count, [name for name, track in tracks.items() if that_count(track, [examples[judge]])])
         for judge, count in sorted(Counter((verdict.judge, verdict.kind) for verdict in verdicts).items())
     ]
 
@@ -68,7 +68,7 @@ def _reliability(project: Project, judgements: Judgements, track: str) -> Reliab
     for name, case in judgements[track].items():
         if not case.bugs:
             continue
-        verdicts = counted(project.benchmark.tracks[track], project.verdicts.get(name, []))
+        verdicts = that_count(project.benchmark.tracks[track], project.verdicts.get(name, []))
         if project.cases[name].held:
             held[reproduces(verdicts, case.basis)] += 1
         elif any((results := self_checks(verdicts, case.basis)).values()):

@@ -1,5 +1,6 @@
 """Figures in words, the same on pages, in terminals and in job summaries."""
 
+from needleboard.counting import digits
 from needleboard.view.model import Figures, Rate
 
 UNKNOWN = "–"
@@ -25,8 +26,7 @@ def figure(figures: Figures, metric: str) -> str:
 
 
 def count(number: float | None) -> str:
-    """A count, which a mean over trials can make fractional."""
-    return UNKNOWN if number is None else f"{number:,.1f}".removesuffix(".0")
+    return UNKNOWN if number is None else digits(number)
 
 
 def dollars(amount: float | None) -> str:
