@@ -1,5 +1,6 @@
 """`needleboard build`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -23,6 +24,8 @@ def command(
     ] = False,
 ) -> None:
     """Validate, score and write the static site."""
+    # Its idle threads would spin on the cores that the page workers need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from needleboard.site.build import build_site, size_warning
     from needleboard.view.published import published_view
 

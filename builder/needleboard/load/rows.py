@@ -65,7 +65,8 @@ class RowReader:
         if self.track:
             self._check_findings(row, self.track, document)
             self._check_budget(row, self.track, document)
-            self._read_patch(row, self.track, document)
+            if row.patch and row.patch not in self.patches:
+                self._read_patch(row.patch, self.track, document)
         self.rows.append(row)
 
     def _case_of(self, document: Document) -> str | None:
@@ -121,21 +122,17 @@ class RowReader:
                 cause = f"{used:g} is over the track's limit of {allowed:g}"
                 self.problems.append(document.problem((field,), cause, "the run counts as a miss", "warning"))
 
-    def _read_patch(self, row: Row, track: Track, document: Document) -> None:
-        if row.patch is None or row.patch in self.patches:
-            return
+    def _read_patch(self, patch: str, track: Track, document: Document) -> None:
         if track.task != "fix":
             remedy = "remove it, or use a finding's `suggested_fix`"
             self.problems.append(document.problem(("patch",), "a find track takes no patches", remedy))
             return
         try:
-            self.patches[row.patch] = read_bytes(
-                self.folder / row.patch.replace("\\", "/"), limits.PATCH_BYTES
-            )
+            self.patches[patch] = read_bytes(self.folder / patch.replace("\\", "/"), limits.PATCH_BYTES)
         except DataError as error:
             (problem,) = error.problems
             self.problems.append(
-                document.problem(("patch",), f"{quoted(row.patch)}: {problem.cause}", problem.remedy)
+                document.problem(("patch",), f"{quoted(patch)}: {problem.cause}", problem.remedy)
             )
 
     def _check_numbering(self) -> None:
