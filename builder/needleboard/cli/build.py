@@ -1,5 +1,6 @@
 """`needleboard build`."""
 
+import gc
 import os
 from pathlib import Path
 from typing import Annotated
@@ -24,7 +25,9 @@ def command(
     ] = False,
 ) -> None:
     """Validate, score and write the static site."""
-    # Its idle threads would spin on the cores that the page workers need.
+    # A build keeps all that it loads until it ends, so collecting would find nothing.
+    gc.set_threshold(0)
+    # numpy's idle threads would spin on the cores that the page workers need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from needleboard.site.build import build_site, size_warning
     from needleboard.view.published import published_view
