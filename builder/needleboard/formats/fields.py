@@ -114,7 +114,12 @@ def to_id(text: str) -> str:
     return slug if is_id(slug) else f"x-{slug}".rstrip("-")
 
 
+def lowered(label: str) -> str:
+    """The form in which a bug's labels are grouped and shown."""
+    return " ".join(label.casefold().split())
+
+
 def fold(label: str) -> str:
     """The form in which labels are compared: `High` is `high`, and `yes` is `true`."""
-    folded = " ".join(label.casefold().split())
+    folded = lowered(label)
     return {"yes": "true", "no": "false"}.get(folded, folded)

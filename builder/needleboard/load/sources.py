@@ -9,7 +9,7 @@ from typing import IO, Any
 from needleboard.formats.limits import DATA_FILE_BYTES
 from needleboard.problems import DataError, Problem
 
-_HISTORY = {".git", ".hg", ".svn"}
+HISTORY = {".git", ".hg", ".svn"}
 # Left behind by running the code or looking at it, and never part of a case.
 _LITTER = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"}
 
@@ -21,7 +21,7 @@ def source_files(source: Path) -> list[str]:
             return sorted(members)
     paths = []
     for folder, folders, names in os.walk(source):
-        folders[:] = set(folders) - _LITTER - _HISTORY
+        folders[:] = set(folders) - _LITTER - HISTORY
         paths += [Path(folder, name) for name in names if name not in _LITTER]
     return sorted(path.relative_to(source).as_posix() for path in paths if not path.is_symlink())
 
@@ -54,7 +54,7 @@ def history_in(source: Path) -> str | None:
         found = (
             {part for name in source_files(source) for part in name.split("/")} if source.exists() else set()
         )
-    return min(found & _HISTORY, default=None)
+    return min(found & HISTORY, default=None)
 
 
 @contextmanager

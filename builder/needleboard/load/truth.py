@@ -63,6 +63,14 @@ def broken_seals(project: Project) -> list[str]:
     ]
 
 
+def changed_since_sealed(project: Project) -> list[Problem]:
+    """One problem, which names no case, if any held truth is not what was sealed."""
+    if not any(project.cases[name].held for name in broken_seals(project)):
+        return []
+    remedy = "record it with `needleboard rescore`, or before the first revision run `needleboard seal`"
+    return [Problem(project.folder / "seals.yaml", "held truth has changed since it was sealed", remedy)]
+
+
 def read_verdicts(path: Path, problems: list[Problem]) -> list[Verdict]:
     verdicts = []
     try:

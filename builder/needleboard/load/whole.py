@@ -11,14 +11,13 @@ from needleboard.load.held import named_held_folder, refuse_public_held_folder, 
 from needleboard.load.project import Project
 from needleboard.load.truth import (
     broken_seals,
+    changed_since_sealed,
     load_held_truth,
     load_open_truth,
     misplaced_truth,
     missing_truth,
 )
 from needleboard.problems import DataError, Problem, quoted, raise_errors, suggest
-
-RESEAL = "record it with `needleboard rescore`, or before the first revision run `needleboard seal`"
 
 
 def load_project(
@@ -98,15 +97,13 @@ def _seal_problems(project: Project) -> list[Problem]:
     if unsealed := [name for name in project.held_cases() if name not in project.seals]:
         cause = f"{len(unsealed)} held cases have no public digest"
         problems.append(Problem(path, cause, "run `needleboard seal`", severity="warning"))
-    broken = broken_seals(project)
-    if any(project.cases[name].held for name in broken):
-        problems.append(Problem(path, "held truth has changed since it was sealed", RESEAL))
+    problems += changed_since_sealed(project)
     return problems + [
         Problem(
             project.truth_file(name),
             "this retired case's truth is not what was sealed",
             "restore it, or record the correction with `needleboard rescore`",
         )
-        for name in broken
+        for name in broken_seals(project)
         if not project.cases[name].held
     ]

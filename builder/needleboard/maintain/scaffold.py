@@ -45,7 +45,7 @@ def write_first_case(root: Path) -> None:
     """An example to copy and then delete."""
     example = _OWN_FILES / "benchmark"
     for path in sorted(example.rglob("*")):
-        if path.is_file() and "__pycache__" not in path.parts:
+        if path.is_file():
             write_atomic(
                 root / "benchmark" / path.relative_to(example).as_posix().removesuffix(".txt"),
                 path.read_bytes(),

@@ -1,6 +1,6 @@
 """Judge every entry's runs, case by case."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 
@@ -45,9 +45,9 @@ class TrackJudge:
                     rows.setdefault(row.case, []).append(row)
                 self._entries.append((bundle, trials_of(bundle), rows))
 
-    def judge_all(self, only: Collection[str] | None = None) -> dict[str, JudgedCase]:
+    def judge_all(self) -> dict[str, JudgedCase]:
         cases = [case for case in self.project.cases_of(self.track_id) if case in self.project.truth]
-        return {case: self.judge(case) for case in cases if only is None or case in only}
+        return {case: self.judge(case) for case in cases}
 
     def judge(self, case: str) -> JudgedCase:
         truth = self.project.truth[case]

@@ -12,7 +12,7 @@ from pathlib import Path
 from needleboard.formats.keys import key_of
 from needleboard.load.held import named_held_folder
 from needleboard.load.project import Project, yaml_path
-from needleboard.load.sources import read_sources
+from needleboard.load.sources import HISTORY, read_sources
 from needleboard.problems import DataError, Problem, quoted
 from needleboard.runners.git import git
 
@@ -102,7 +102,7 @@ class Checkouts:
 
 def _copy_source(source: Path, target: Path) -> None:
     for name, content in read_sources(source):
-        if {".git", ".hg", ".svn"}.isdisjoint(name.lower().split("/")):
+        if HISTORY.isdisjoint(name.lower().split("/")):
             path = target / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)

@@ -6,7 +6,7 @@ import numpy as np
 
 from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.case import Case
-from needleboard.formats.fields import fold
+from needleboard.formats.fields import fold, lowered
 from needleboard.score.figures import Figures, Rate, figures, rates, tidy
 from needleboard.score.ranking import ranks
 from needleboard.score.tally import Flags, Tally, Target
@@ -46,7 +46,7 @@ def dimensions(benchmark: Benchmark) -> list[str]:
 def label_of(target: Target, dimension: str, case: Case) -> str:
     if dimension == "language":
         return fold(case.language)
-    labels = {" ".join((bug.facet(dimension) or UNLABELLED).casefold().split()) for bug in target.bugs}
+    labels = {lowered(bug.facet(dimension) or UNLABELLED) for bug in target.bugs}
     return labels.pop() if len(labels) == 1 else MIXED
 
 

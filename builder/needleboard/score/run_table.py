@@ -17,19 +17,19 @@ _ALWAYS = (
     *("found", "confirmed", "possible", "pending", "unjudged", "right_file"),
 )
 
-Counter = Callable[[JudgedRun, JudgedCase], float | bool | None]
+RunCount = Callable[[JudgedRun, JudgedCase], float | bool | None]
 
 
-def _known(subject: str) -> Counter:
+def _known(subject: str) -> RunCount:
     return lambda run, _: run.ruling(subject) is not None
 
 
-def _passed(subject: str) -> Counter:
+def _passed(subject: str) -> RunCount:
     return lambda run, _: run.answer(subject) is True
 
 
 # Counted only for runs that have outcomes or grades, which most have not.
-_RULED: dict[str, Counter] = {
+_RULED: dict[str, RunCount] = {
     **{name: _passed(name) for name in ("target", "preservation", *STAGES)},
     **{f"{name}_known": _known(name) for name in ("target", "preservation", *STAGES)},
     "fixed_known": lambda run, _: any(subject == "fixed" for subject, _ in run.rulings),

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from needleboard.load.revisions import load_revisions, revision_file
-from needleboard.load.truth import broken_seals
-from needleboard.load.whole import RESEAL, load_project
-from needleboard.problems import DataError, Problem
+from needleboard.load.truth import changed_since_sealed
+from needleboard.load.whole import load_project
+from needleboard.problems import DataError, Problem, raise_errors
 from needleboard.view.model import PublicView
 from needleboard.view.public import public_view
 from needleboard.view.state import unrecorded
@@ -21,7 +21,5 @@ def published_view(root: Path, held: Path | None = None, *, open_only: bool = Fa
         number = revisions[-1].number
         cause = f"{' and '.join(changed)} changed after revision {number}"
         raise DataError(Problem(revision_file(project.folder, number), cause, _RECORD_IT))
-    if any(project.cases[name].held for name in broken_seals(project)):
-        cause = "held truth has changed since it was sealed"
-        raise DataError(Problem(project.folder / "seals.yaml", cause, RESEAL))
+    raise_errors(changed_since_sealed(project))
     return public_view(project, revisions)

@@ -1,5 +1,6 @@
 """Scores by category, language and facet: a heatmap for each, and a page per label."""
 
+from needleboard.formats.fields import lowered
 from needleboard.site import addresses, outcomes
 from needleboard.site.lead import Lead, lead
 from needleboard.site.measures import known, measures
@@ -69,9 +70,7 @@ def _label_pages(
     targets: list[outcomes.Target],
 ) -> None:
     label = cells[0][1].label
-    meanings = {
-        " ".join(name.casefold().split()): text for name, text in site.view.benchmark.categories.items()
-    }
+    meanings = {lowered(name): text for name, text in site.view.benchmark.categories.items()}
     meaning = meanings.get(label) if dimension == "category" else None
     others = [
         one for one in measures(board) if one.on_board and one.key not in ("recall", "resolved", "successes")

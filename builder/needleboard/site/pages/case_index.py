@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from needleboard.formats.fields import lowered
 from needleboard.site import addresses
 from needleboard.site.phrases import shorten
 from needleboard.site.writer import Site, chunks, paged
@@ -86,7 +87,7 @@ def _row(case: CaseView, solved: int | None, entries: int | None, possible: bool
         shorten(about.title or descriptions, 140),
         about.repo,
         about.language.casefold(),
-        sorted({" ".join(bug.category.casefold().split()) for bug in bugs if bug.category}),
+        sorted({lowered(bug.category) for bug in bugs if bug.category}),
         [mark for mark, holds in marks.items() if holds],
         solved if entries else None,
         entries or None,
