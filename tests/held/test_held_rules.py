@@ -242,3 +242,13 @@ def test_hold_keeps_code_that_is_used_or_not_in_the_snapshot(bench, other):
     bench.case("c2", source=other)
     assert "Kept benchmark/sources/shop" in bench.run("hold", "c1").ok().out
     assert code.exists()
+
+
+@pytest.mark.parametrize("history", [".git", ".hg", ".svn"])
+def test_hold_keeps_a_source_with_history(bench, history):
+    bench.held.mkdir()
+    write(bench.root / "benchmark/sources/shop/paging.py", "code\n")
+    log = write(bench.root / "benchmark/sources/shop" / history / "log", "the only copy")
+    bench.case("c1", source="sources/shop")
+    assert "Kept benchmark/sources/shop" in bench.run("hold", "c1").ok().out
+    assert log.exists()

@@ -197,3 +197,9 @@ def test_submitted_text_cannot_drive_a_terminal_or_a_runner(bench, folder):
 
 def test_misuse_exits_with_2(bench):
     assert bench.run("validate", "--format", "xml").code == 2
+
+
+def test_a_track_may_limit_attempts(bench, folder):
+    bench.settings(scan={"limits": {"attempts": 2}})
+    bench.bundle("a", [{"case": "c2", "attempt": attempt} for attempt in (1, 2, 3)])
+    assert "results.jsonl:3: error: attempt: this track allows 2 attempts" in bench.run("validate").out

@@ -87,3 +87,13 @@ def test_a_script_is_found_from_where_the_user_stands(bench, monkeypatch):
     assert "there is no such program" in bench.run("run", *named, "no-such-tool").err
     bench.run("run", *named, "sh", "tools/find.sh", "shop.py").ok()
     assert said(bench) == ["def pages"]
+
+
+@pytest.mark.parametrize(("track", "given"), [("scan", "'the change'"), ("review", "''")])
+def test_shows_diff_overrides_the_track_s_name(bench, track, given):
+    tracks = {"scan": {"task": "find", "shows_diff": True}, "review": {"task": "find", "shows_diff": False}}
+    bench.settings(tracks=tracks)
+    write(bench.root / "benchmark/c1.diff", "the change")
+    shop_case(bench, diff="c1.diff")
+    run_tool(bench, 'report(repr(Path(told["diff"]).read_text()))', track=track).ok()
+    assert said(bench) == [given]

@@ -13,7 +13,7 @@ from needleboard.formats.limits import DATA_FILE_BYTES
 from needleboard.load.files import read_bytes
 from needleboard.load.project import Project, yaml_path
 from needleboard.load.revisions import load_revisions
-from needleboard.load.sources import read_sources
+from needleboard.load.sources import history_in, read_sources
 from needleboard.maintain.sealing import new_salt, seal_held
 from needleboard.problems import DataError, Problem, quoted, raise_errors, suggest
 from needleboard.runners.checkout import Checkouts, scratch_folder
@@ -112,7 +112,7 @@ def _remove_open(project: Project, name: str) -> None:
         if path.is_file():
             path.unlink()
         # A snapshot has no links and no history, so a folder with either is the only copy of them.
-        elif not any(inner.is_symlink() or inner.name == ".git" for inner in (path, *path.rglob("*"))):
+        elif not (history_in(path) or any(inner.is_symlink() for inner in (path, *path.rglob("*")))):
             shutil.rmtree(path)
 
 
