@@ -11,6 +11,7 @@ from pathlib import Path
 from support.bench import REPOSITORY
 from support.history import FIXED, PAGING
 from support.judging import Keyboard
+from support.programs import require
 
 GUIDE = (REPOSITORY / "docs/your-own-repository.md").read_text()
 COMMANDS = "".join(re.findall(r"```sh\n(.*?)```", GUIDE, re.DOTALL)).splitlines()
@@ -28,6 +29,7 @@ def say_yes_at_a_terminal(history, command):
 
 
 def test_from_a_history_to_a_site(history, tmp_path):
+    require("bwrap")
     history.commit("Add tax", {"shop/tax.py": "RATE = 2\n"})
     history.commit("Add paging", {"shop/paging.py": PAGING, "tests/test_paging.py": OLD_TEST})
     history.commit("Add stock", {"shop/stock.py": "def left(count):\n    return cuont - 1\n"})

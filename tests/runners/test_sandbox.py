@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 from support.bench import Bench, write
+from support.programs import require
 from support.shop import BUGGY, FIX, FIXED, TESTS, checks, diff, outcome, send, shop_case, stored, verify
 
 RESOLVED = (True, True, True)
@@ -62,6 +63,7 @@ def test_restoring_follows_no_link(bench, tmp_path):
 
 
 def test_a_venv_inside_the_repository_works_and_shows_nothing_else(bench):
+    require("bwrap")
     venv = bench.root / ".venv"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
     shop_case(bench)

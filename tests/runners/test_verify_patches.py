@@ -1,5 +1,6 @@
 import pytest
 
+from support.programs import require
 from support.shop import BUGGY, FIX, FIXED, TESTS, diff, outcome, send, shop_case, verify
 
 RESOLVED, UNFIXED = (True, True, True), (True, False, True)
@@ -134,6 +135,7 @@ def test_code_in_a_folder_named_test_can_be_fixed(bench):
 
 
 def test_node_runs_in_the_sandbox(bench):
+    require("node")
     before, after = "exports.add = (a, b) => a - b;\n", "exports.add = (a, b) => a + b;\n"
     tests = """const test = require('node:test'), assert = require('node:assert'), {add} = require('./sum');
 test(process.env.NAME, () => assert.equal(add(1, +process.env.B), 1 + +process.env.B));"""

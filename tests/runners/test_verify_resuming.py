@@ -11,6 +11,7 @@ import pytest
 from filelock import FileLock
 
 from support.bench import write
+from support.programs import require
 from support.shop import BUGGY, FIX, FIXED, diff, send, shop_case, stored, verify
 
 # While the gate is there, this right fix waits, holding a lock on it for as long as it lives.
@@ -33,6 +34,7 @@ def is_locked(path):
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_a_killed_verify_resumes(bench, tmp_path, stop):
+    require("bwrap")
     gate = write(tmp_path / "shown/gate", "")
     for name in ("c1", "c2"):
         shop_case(bench, name)
