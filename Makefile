@@ -31,7 +31,7 @@ reference: .venv/.developing
 
 benchmark: .venv/.developing
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[benchmark]'
-	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python perf/speed.py
 
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -11,7 +11,7 @@ from itertools import count
 
 import pytest
 
-from needleboard.load.whole import validate
+from needleboard.store.loading import validate
 from support.bench import BUG, FAR, HIT, Bench, key, needleboard_process, write
 
 # Dies without any clean-up just before its nth change to the file system.

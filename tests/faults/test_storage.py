@@ -1,7 +1,7 @@
 import pytest
 
-from needleboard.problems import DataError
-from needleboard.storage import new_folder
+from needleboard.formats.problems import DataError
+from needleboard.store.atomic import new_folder
 from support.bench import write
 
 

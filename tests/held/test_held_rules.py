@@ -5,7 +5,7 @@ import tarfile
 import pytest
 import yaml
 
-from needleboard.view.published import published_view
+from needleboard.public.view import published_view
 from support.bench import BUG, FAR, HIT, write
 from support.repositories import commit
 

@@ -1,6 +1,6 @@
 import pytest
 
-from needleboard.view.published import published_view
+from needleboard.public.view import published_view
 from support.bench import BUG, FAR, HIT
 
 

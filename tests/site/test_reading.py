@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from needleboard.stats.mix import combine, mix_figures
+from needleboard.scoring.stats.mix import combine, mix_figures
 
 RANKED = ["Alpha", "Beta", "Gamma", "A reader", "Delta", "Gone"]
 

@@ -9,7 +9,7 @@ from collections import Counter
 import pytest
 import yaml
 
-from needleboard.load.whole import load_project
+from needleboard.store.loading import load_project
 from support.bench import REPOSITORY, needleboard
 from support.programs import require
 

@@ -2,7 +2,7 @@
 
 import subprocess
 
-from needleboard.runners.git import NEUTRAL, own_environment
+from needleboard.system.git import NEUTRAL, own_environment
 
 
 def git(folder, *arguments):

@@ -9,8 +9,8 @@ from io import TextIOWrapper
 
 import typer
 
-from needleboard.cli.output import report
-from needleboard.problems import DataError, Problem
+from needleboard.formats.problems import DataError, Problem
+from needleboard.public.log import report
 
 COMMANDS = {
     "For vendors": ("run", "bundle", "validate"),

@@ -6,13 +6,13 @@ from typing import Annotated
 import typer
 
 from needleboard.cli.options import HERE, Root
-from needleboard.cli.output import say
-from needleboard.counting import counted
+from needleboard.formats.text import counted
 from needleboard.formats.truth import Bug
-from needleboard.load.project import Project
-from needleboard.load.whole import load_project
-from needleboard.mining.accepting import accept, drafts_of, named_cases, reject
-from needleboard.storage import locked
+from needleboard.maintain.mining.accepting import accept, drafts_of, named_cases, reject
+from needleboard.public.log import say
+from needleboard.store.atomic import locked
+from needleboard.store.loading import load_project
+from needleboard.store.project import Project
 
 _FIX_LINES = 8
 

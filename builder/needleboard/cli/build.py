@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from needleboard.cli.options import HERE, Held, OpenOnly, Root
-from needleboard.cli.output import report, say
-from needleboard.counting import counted
+from needleboard.formats.text import counted
+from needleboard.public.log import report, say
 
 
 def command(
@@ -29,8 +29,8 @@ def command(
     gc.set_threshold(0)
     # numpy's idle threads would spin on the cores that the page workers need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from needleboard.public.view import published_view
     from needleboard.site.build import build_site, size_warning
-    from needleboard.view.published import published_view
 
     out = out or root / "site"
     written = build_site(published_view(root, held, open_only=open_only), root, out, check_links=check_links)

@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 import typer
 
 from needleboard.cli.options import HERE, Root
-from needleboard.cli.output import report, say
 from needleboard.cli.submission_options import SubmissionOptions, make_submission, with_submission_options
-from needleboard.convert.bundling import fit_limits, make_bundle, save_bundle
-from needleboard.convert.gathering import Choices, Gatherer
-from needleboard.counting import counted
-from needleboard.load.cases import load_cases
-from needleboard.problems import DataError, Problem, raise_errors
+from needleboard.formats.problems import DataError, Problem, raise_errors
+from needleboard.formats.text import counted
+from needleboard.public.log import report, say
+from needleboard.store.cases import load_cases
+from needleboard.submit.bundling import fit_limits, make_bundle, save_bundle
+from needleboard.submit.gathering import Choices, Gatherer
 
 
 @with_submission_options

@@ -6,11 +6,11 @@ from typing import Annotated
 import typer
 
 from needleboard.cli.options import HERE, Root
-from needleboard.cli.output import say, shown
-from needleboard.pull_request.check import check
-from needleboard.pull_request.github import log_lines, summary
-from needleboard.pull_request.tree import proposal
-from needleboard.view.public import scores_view
+from needleboard.public.log import say, shown
+from needleboard.public.view import scores_view
+from needleboard.submit.pull_request.check import check
+from needleboard.submit.pull_request.github import log_lines, summary
+from needleboard.submit.pull_request.tree import proposal
 
 
 def command(

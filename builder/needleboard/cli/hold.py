@@ -5,12 +5,12 @@ from typing import Annotated
 import typer
 
 from needleboard.cli.options import HERE, Held, Root
-from needleboard.cli.output import may_show_held, say
-from needleboard.counting import counted
-from needleboard.load.held import require_held_folder
-from needleboard.load.whole import load_project
+from needleboard.formats.text import counted
 from needleboard.maintain.holding import hold
-from needleboard.storage import locked
+from needleboard.public.log import may_show_held, say
+from needleboard.store.atomic import locked
+from needleboard.store.loading import load_project
+from needleboard.store.project import require_held_folder
 
 
 def command(

@@ -7,12 +7,12 @@ from typing import Annotated
 
 import typer
 
-from needleboard.cli.output import say
-from needleboard.counting import counted
-from needleboard.importers import bugbench, martian, sm100, swebench, sweeper
-from needleboard.importers.imported import Imported
-from needleboard.importers.writing import import_into
-from needleboard.load.dates import readings
+from needleboard.formats.text import counted
+from needleboard.maintain.importers import bugbench, martian, sm100, swebench, sweeper
+from needleboard.maintain.importers.imported import Imported
+from needleboard.maintain.importers.writing import import_into
+from needleboard.public.log import say
+from needleboard.store.dates import readings
 
 app = typer.Typer(no_args_is_help=True, help="Make a benchmark from another benchmark's published files.")
 

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from needleboard.cli.output import say
 from needleboard.formats.benchmark import Benchmark, Track
 from needleboard.formats.fields import FORMAT
 from needleboard.maintain.scaffold import requirement, write_first_case, write_held_folder, write_scaffold
-from needleboard.storage import new_folder
+from needleboard.public.log import say
+from needleboard.store.atomic import new_folder
 
 
 def command(

@@ -11,17 +11,17 @@ import typer
 
 from needleboard.cli import judging_options as shared
 from needleboard.cli.options import HERE, Held, OpenOnly, Root
-from needleboard.cli.output import may_show_held, say
-from needleboard.counting import counted
 from needleboard.formats.fields import fold
-from needleboard.judging import prompt
-from needleboard.judging.batches import Batch, make_batches
-from needleboard.judging.docket import Docket
-from needleboard.judging.endpoint import Settings
-from needleboard.judging.panel import Panel
-from needleboard.judging.questions import Judge
-from needleboard.judging.subjects import FOUND, MATCH
-from needleboard.load.whole import load_project
+from needleboard.formats.text import counted
+from needleboard.public.log import may_show_held, say
+from needleboard.review import prompt
+from needleboard.review.batches import Batch, make_batches
+from needleboard.review.endpoint import Settings
+from needleboard.review.panel import Panel
+from needleboard.review.questions import Judge
+from needleboard.review.queue import Docket
+from needleboard.review.subjects import FOUND, MATCH
+from needleboard.store.loading import load_project
 
 _CHARACTERS_PER_TOKEN = 4
 

@@ -7,16 +7,16 @@ from typing import Annotated
 
 import typer
 
-from needleboard.cli.misuse import known_names
-from needleboard.cli.output import may_show_held, report, say
-from needleboard.counting import counted
+from needleboard.cli.options import known_names
 from needleboard.formats.fields import ID_REMEDY, is_id
-from needleboard.judging.docket import Depth, Docket, Scope
-from needleboard.judging.questions import Judge
-from needleboard.load.project import Project
-from needleboard.problems import DataError, Problem, quoted
-from needleboard.runners.git import git
-from needleboard.runners.process import as_text
+from needleboard.formats.problems import DataError, Problem, quoted
+from needleboard.formats.text import counted
+from needleboard.public.log import may_show_held, report, say
+from needleboard.review.questions import Judge
+from needleboard.review.queue import Depth, Docket, Scope
+from needleboard.store.project import Project
+from needleboard.system.git import git
+from needleboard.system.process import as_text
 
 _PANEL = "What to ask"
 _ASKED = ("match", "triage", "detection", "quality", "patch")

@@ -10,16 +10,16 @@ from typing import Annotated
 import typer
 
 from needleboard.cli.options import HERE, Held
-from needleboard.cli.output import may_show_held, say
-from needleboard.counting import counted
+from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.text import counted
 from needleboard.formats.truth import Confidence
-from needleboard.mining.drafts import Source, has_password
-from needleboard.mining.fixes import Size
-from needleboard.mining.miner import Harvest, Miner, Settings
-from needleboard.mining.reasons import Reason
-from needleboard.mining.repository import open_repository
-from needleboard.mining.target import Target
-from needleboard.problems import DataError, Problem
+from needleboard.maintain.mining.destination import Target
+from needleboard.maintain.mining.drafts import Source, has_password
+from needleboard.maintain.mining.fixes import Size
+from needleboard.maintain.mining.miner import Harvest, Miner, Settings
+from needleboard.maintain.mining.reasons import Reason
+from needleboard.maintain.mining.repository import open_repository
+from needleboard.public.log import may_show_held, say
 
 
 def _pattern(text: str) -> re.Pattern[str]:

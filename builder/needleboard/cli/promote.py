@@ -6,12 +6,12 @@ import typer
 
 from needleboard.cli import judging_options as shared
 from needleboard.cli.options import HERE, Held, OpenOnly, Root
-from needleboard.cli.output import may_show_held, say
-from needleboard.judging.docket import Docket
-from needleboard.judging.exhibits import Exhibits
-from needleboard.judging.promotion import accepted_new_bugs, choose, promote
-from needleboard.judging.questions import Judge
-from needleboard.load.whole import load_project
+from needleboard.public.log import may_show_held, say
+from needleboard.review.exhibits import Exhibits
+from needleboard.review.promotion import accepted_new_bugs, choose, promote
+from needleboard.review.questions import Judge
+from needleboard.review.queue import Docket
+from needleboard.store.loading import load_project
 
 
 def command(

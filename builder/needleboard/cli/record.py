@@ -7,14 +7,14 @@ import typer
 
 from needleboard.cli import judging_options as shared
 from needleboard.cli.options import HERE, Held, OpenOnly, Root
-from needleboard.cli.output import may_show_held, say
-from needleboard.counting import counted
+from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.text import counted
 from needleboard.formats.verdict import JudgeKind
-from needleboard.judging.questions import Judge
-from needleboard.judging.recording import Row, read_rows, save, understand
-from needleboard.judging.subjects import SUBJECTS
-from needleboard.load.whole import load_project
-from needleboard.problems import DataError, Problem
+from needleboard.public.log import may_show_held, say
+from needleboard.review.questions import Judge
+from needleboard.review.recording import Row, read_rows, save, understand
+from needleboard.review.subjects import SUBJECTS
+from needleboard.store.loading import load_project
 
 
 def _field(metavar: str, text: str, *names: str) -> object:

@@ -6,15 +6,15 @@ from typing import Annotated
 import typer
 
 from needleboard.cli.options import HERE, Held, Root
-from needleboard.cli.output import may_show_held, print_table, say
-from needleboard.counting import counted
-from needleboard.load.project import Project
-from needleboard.load.whole import load_project
+from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.text import counted
 from needleboard.maintain.rescoring import Rescoring, rescore
 from needleboard.maintain.revising import moves, record_revision
-from needleboard.problems import DataError, Problem
-from needleboard.storage import locked
-from needleboard.view import wording
+from needleboard.public import wording
+from needleboard.public.log import may_show_held, print_table, say
+from needleboard.store.atomic import locked
+from needleboard.store.loading import load_project
+from needleboard.store.project import Project
 
 
 def command(

@@ -5,11 +5,11 @@ from typing import Annotated
 import typer
 
 from needleboard.cli.options import HERE, Held, Root
-from needleboard.cli.output import say
-from needleboard.counting import counted
-from needleboard.load.whole import load_project
-from needleboard.maintain.retiring import retire
-from needleboard.storage import locked
+from needleboard.formats.text import counted
+from needleboard.maintain.holding import retire
+from needleboard.public.log import say
+from needleboard.store.atomic import locked
+from needleboard.store.loading import load_project
 
 
 def command(

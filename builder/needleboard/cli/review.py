@@ -8,13 +8,13 @@ import typer
 
 from needleboard.cli import judging_options as shared
 from needleboard.cli.options import HERE, Held, OpenOnly, Root
-from needleboard.cli.output import say
-from needleboard.counting import counted
-from needleboard.judging.docket import Docket, turn
-from needleboard.judging.export import export as write_export
-from needleboard.judging.questions import Judge
-from needleboard.judging.session import Session, unanswered
-from needleboard.load.whole import load_project
+from needleboard.formats.text import counted
+from needleboard.public.log import say
+from needleboard.review.export import export as write_export
+from needleboard.review.questions import Judge
+from needleboard.review.queue import Docket, turn
+from needleboard.review.session import Session, unanswered
+from needleboard.store.loading import load_project
 
 
 def command(
@@ -53,7 +53,7 @@ def command(
             raise typer.BadParameter(
                 "the queue needs a terminal; use --export FILE, then `needleboard record`"
             )
-        from needleboard.judging.terminal import Terminal
+        from needleboard.review.terminal import Terminal
 
         warning = "Your answers will not count on every track: see `judges`."
         Terminal(session, warning if uncounted else f"Judging as {person.name}.").run()

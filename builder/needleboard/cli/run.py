@@ -7,19 +7,17 @@ from typing import Annotated
 
 import typer
 
-from needleboard.cli.misuse import known_names
-from needleboard.cli.options import HERE, Root
-from needleboard.cli.output import report, say
+from needleboard.cli.options import HERE, Root, known_names
 from needleboard.cli.submission_options import SubmissionOptions, make_submission, with_submission_options
-from needleboard.counting import counted
 from needleboard.formats.bundle import Bundle
-from needleboard.load.bundles import load_bundles
-from needleboard.load.cases import load_cases
-from needleboard.plain_text import printable
-from needleboard.problems import Problem, raise_errors
-from needleboard.runners.attempts import Tool, numbered
-from needleboard.runners.journal import Attempt
-from needleboard.runners.running import Plan, run_track
+from needleboard.formats.problems import Problem, raise_errors
+from needleboard.formats.text import counted, printable
+from needleboard.public.log import report, say
+from needleboard.store.bundles import load_bundles
+from needleboard.store.cases import load_cases
+from needleboard.submit.run.attempts import Tool
+from needleboard.submit.run.journal import Attempt
+from needleboard.submit.run.running import Plan, run_track
 
 DEFAULT_SECONDS = 1800
 
@@ -86,9 +84,7 @@ def _show_progress(done: int, total: int, attempts: list[Attempt], logs: Path) -
     for made in attempts:
         row = made.row
         handed_in = _handed_in(len(row.findings), int(bool(made.patch)))
-        lines = [
-            f"[{done}/{total}] {numbered(row.case, row)}: {row.status}, {handed_in}, {row.seconds:.1f} s"
-        ]
+        lines = [f"[{done}/{total}] {row.numbered(row.case)}: {row.status}, {handed_in}, {row.seconds:.1f} s"]
         lines += [f"    {note}" for note in made.notes[:10]]
         if made.notes:
             lines.append(f"    {counted(len(made.notes), 'note')} and its whole output are in {logs}")

@@ -1,9 +1,9 @@
 """`needleboard schema`."""
 
 from needleboard.cli.options import HERE, Root
-from needleboard.cli.output import say
 from needleboard.formats.schemas import FOLDER, schema_files
-from needleboard.storage import write_atomic
+from needleboard.public.log import say
+from needleboard.store.atomic import write_atomic
 
 
 def command(root: Root = HERE) -> None:

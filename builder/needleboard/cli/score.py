@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 import typer
 
 from needleboard.cli.options import HERE, Held, OpenOnly, Root
-from needleboard.cli.output import print_table, say
-from needleboard.counting import counted
-from needleboard.load.whole import load_project
-from needleboard.view import wording
-from needleboard.view.exports import scores_csv, scores_json
-from needleboard.view.model import METRICS, Board, Entry
-from needleboard.view.public import scores_view
+from needleboard.formats.text import counted
+from needleboard.public import wording
+from needleboard.public.exports import scores_csv, scores_json
+from needleboard.public.log import print_table, say
+from needleboard.public.model import METRICS, Board, Entry
+from needleboard.public.view import scores_view
+from needleboard.store.loading import load_project
 
 
 def command(

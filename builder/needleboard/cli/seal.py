@@ -1,11 +1,11 @@
 """`needleboard seal`."""
 
 from needleboard.cli.options import HERE, Held, Root
-from needleboard.cli.output import say
-from needleboard.counting import counted
-from needleboard.load.whole import load_project
+from needleboard.formats.text import counted
 from needleboard.maintain.sealing import seal_held
-from needleboard.storage import locked
+from needleboard.public.log import say
+from needleboard.store.atomic import locked
+from needleboard.store.loading import load_project
 
 
 def command(root: Root = HERE, held: Held = None) -> None:

@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from needleboard.cli.options import HERE, Held, OpenOnly, Root
-from needleboard.cli.output import say
-from needleboard.problems import DataError, Problem
+from needleboard.formats.problems import DataError, Problem
+from needleboard.public.log import say
 
 
 def command(
@@ -20,9 +20,9 @@ def command(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port. 0 picks a free one.")] = 8000,
 ) -> None:
     """Show the site on this computer, and rebuild it when its files change."""
+    from needleboard.public.view import site_inputs
     from needleboard.site.addresses import base_path
     from needleboard.site.material import serve
-    from needleboard.view.inputs import site_inputs
 
     benchmark, folders = site_inputs(root, held)
     with TemporaryDirectory(prefix="needleboard-") as scratch:

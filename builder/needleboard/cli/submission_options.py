@@ -8,14 +8,14 @@ from typing import Annotated, Any
 
 import typer
 
-from needleboard.cli.misuse import known_name, misuse
+from needleboard.cli.options import known_name, misuse
 from needleboard.formats.bundle import Submission
 from needleboard.formats.fields import FORMAT, ID_REMEDY, is_id, to_id
-from needleboard.load.document import Document
-from needleboard.load.names import spelled_as
-from needleboard.load.parse import parse
-from needleboard.load.project import Project
-from needleboard.problems import Problem, quoted, suggest
+from needleboard.formats.problems import Problem, quoted, suggest
+from needleboard.store.document import Document
+from needleboard.store.files import spelled_as
+from needleboard.store.parse import parse
+from needleboard.store.project import Project
 
 
 def _option(names: str, metavar: str | None, text: str) -> Any:

@@ -7,10 +7,10 @@ from typing import Annotated, Literal
 import typer
 
 from needleboard.cli.options import HERE, Root
-from needleboard.cli.output import say, shown
-from needleboard.counting import counted
-from needleboard.load.whole import validate
-from needleboard.problems import DataError
+from needleboard.formats.problems import DataError
+from needleboard.formats.text import counted
+from needleboard.public.log import say, shown
+from needleboard.store.loading import validate
 
 
 def command(

@@ -8,16 +8,14 @@ from typing import Annotated
 
 import typer
 
-from needleboard.cli.misuse import known_names
-from needleboard.cli.options import HERE, Held, OpenOnly, Root
-from needleboard.cli.output import may_show_held, print_table, report, say
-from needleboard.counting import counted
+from needleboard.cli.options import HERE, Held, OpenOnly, Root, known_names
 from needleboard.formats.limits import MIB
-from needleboard.load.whole import load_project
-from needleboard.plain_text import printable_lines
-from needleboard.problems import Problem, as_private
-from needleboard.runners.verify_summary import case_problems, patch_results
-from needleboard.runners.verifying import CaseState, Options, fix_cases, verify
+from needleboard.formats.problems import Problem, as_private
+from needleboard.formats.text import counted, printable_lines
+from needleboard.public.log import may_show_held, print_table, report, say
+from needleboard.store.loading import load_project
+from needleboard.verify.summary import case_problems, patch_results
+from needleboard.verify.verifying import CaseState, Options, fix_cases, verify
 
 
 def command(

@@ -78,6 +78,11 @@ class Row(Model):
         None, description="On a fix track, a unified diff in the bundle, such as `patches/c1.diff`."
     )
 
+    def numbered(self, name: str) -> str:
+        """A name, followed by the trial and attempt where they are not the first."""
+        numbers = (("trial", self.trial), ("attempt", self.attempt))
+        return " ".join([name, *(f"{word} {number}" for word, number in numbers if number > 1)])
+
 
 @dataclass(frozen=True, slots=True)
 class Bundle:

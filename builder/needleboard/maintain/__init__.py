@@ -1,1 +1,1 @@
-"""Start a benchmark, hold and retire cases, and record revisions."""
+"""For maintainers: start, import or mine a benchmark, hold and retire cases, and record revisions."""

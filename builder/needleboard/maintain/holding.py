@@ -1,4 +1,4 @@
-"""Turn a case that was never published into a held one."""
+"""Hold a case that was never published, and retire one that was held."""
 
 import gzip
 import io
@@ -10,16 +10,17 @@ from pathlib import Path
 
 from needleboard.formats.case import Case
 from needleboard.formats.limits import DATA_FILE_BYTES
-from needleboard.load.files import read_bytes
-from needleboard.load.project import Project, yaml_path
-from needleboard.load.revisions import load_revisions
-from needleboard.load.sources import history_in, read_sources
+from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, suggest
 from needleboard.maintain.sealing import new_salt, seal_held
-from needleboard.problems import DataError, Problem, quoted, raise_errors, suggest
-from needleboard.runners.checkout import Checkouts, scratch_folder
-from needleboard.runners.git import git
-from needleboard.save import save_yaml
-from needleboard.storage import write_atomic
+from needleboard.store.atomic import write_atomic
+from needleboard.store.checkouts import Checkouts, scratch_folder
+from needleboard.store.files import read_bytes
+from needleboard.store.project import Project, yaml_path
+from needleboard.store.revisions import load_revisions
+from needleboard.store.saving import save_yaml, set_field
+from needleboard.store.sources import history_in, read_sources
+from needleboard.store.truth import changed_since_sealed
+from needleboard.system.git import git
 
 
 def hold(project: Project, names: list[str]) -> dict[str, str]:
@@ -138,3 +139,25 @@ def _anonymous(diff: bytes) -> bytes:
     """Without the commit message above it or the blob hashes in it."""
     start = re.search(rb"(?m)^(diff --git |--- \S)", diff)
     return re.sub(rb"(?m)^index [0-9a-f]+\.\.[0-9a-f]+.*\n", b"", diff[start.start() if start else 0 :])
+
+
+def retire(project: Project, names: list[str]) -> None:
+    """The seals stay, so that anyone can check that the published truth is what was held."""
+    held = project.held_cases()
+    problems = [
+        Problem(
+            project.folder / "cases",
+            f"{quoted(name)} is not a held case",
+            suggest(name, held, "check its id"),
+        )
+        for name in names
+        if name not in held
+    ]
+    raise_errors(problems + changed_since_sealed(project))
+    for name in names:
+        private = [path for path in (project.truth_file(name), project.verdict_file(name)) if path.exists()]
+        for path in private:
+            write_atomic(project.folder / path.parent.name / path.name, path.read_bytes())
+        set_field(yaml_path(project.folder / "cases", name), project.cases[name], "held", False)
+        for path in private:
+            path.unlink()

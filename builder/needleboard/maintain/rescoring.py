@@ -4,16 +4,16 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from needleboard.formats.keys import bug_key
+from needleboard.formats.problems import Problem, quoted, raise_errors
 from needleboard.formats.revision import CaseState, Change, Revision, Rules
 from needleboard.formats.verdict import Grade, Match, Outcome
-from needleboard.load.project import Project, yaml_path
-from needleboard.load.revisions import load_held_revision, load_revisions
-from needleboard.maintain.changes import case_changes, rule_changes
-from needleboard.match.cases import Judgements, TrackJudge, judge_project
-from needleboard.problems import Problem, quoted, raise_errors
-from needleboard.view.model import PublicView
-from needleboard.view.public import scores_view
-from needleboard.view.state import case_states, current_rules, unrecorded
+from needleboard.maintain.differences import case_changes, rule_changes
+from needleboard.matching.cases import Judgements, TrackJudge, judge_project
+from needleboard.public.model import PublicView
+from needleboard.public.view import scores_view
+from needleboard.scoring.state import case_states, current_rules, unrecorded
+from needleboard.store.project import Project, yaml_path
+from needleboard.store.revisions import load_held_revision, load_revisions
 
 
 class CaseWork(NamedTuple):

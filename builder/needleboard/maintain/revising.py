@@ -4,16 +4,16 @@ import datetime
 import re
 
 from needleboard.formats.fields import FORMAT
+from needleboard.formats.problems import DataError, Problem
 from needleboard.formats.revision import FrozenBoard, FrozenEntry, HeldRevision, Move, Revision, Score
-from needleboard.load.project import Project
-from needleboard.load.revisions import revision_file
-from needleboard.load.truth import broken_seals
 from needleboard.maintain.rescoring import Rescoring
 from needleboard.maintain.sealing import seal_held
-from needleboard.problems import DataError, Problem
-from needleboard.storage import write_atomic
-from needleboard.view.model import Board, PublicView, Rate, Standing
-from needleboard.view.state import held_digest, rules_digest, truth_digest
+from needleboard.public.model import Board, PublicView, Rate, Standing
+from needleboard.scoring.state import held_digest, rules_digest, truth_digest
+from needleboard.store.atomic import write_atomic
+from needleboard.store.project import Project
+from needleboard.store.revisions import revision_file
+from needleboard.store.truth import broken_seals
 
 
 def record_revision(project: Project, rescoring: Rescoring, reason: str, date: datetime.date) -> Revision:

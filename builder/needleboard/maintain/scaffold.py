@@ -5,8 +5,8 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 from needleboard.formats.benchmark import Benchmark
-from needleboard.save import yaml_text
-from needleboard.storage import write_atomic
+from needleboard.store.atomic import write_atomic
+from needleboard.store.saving import yaml_text
 
 _PACKAGE = Path(__file__).parents[1]
 _OWN_FILES = Path(__file__).parent / "new_benchmark"

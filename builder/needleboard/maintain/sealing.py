@@ -3,11 +3,10 @@
 import secrets
 from collections.abc import Collection
 
-from needleboard.edit import set_field
 from needleboard.formats.seals import Seals, seal
-from needleboard.load.project import Project
-from needleboard.load.truth import broken_seals
-from needleboard.save import save_yaml
+from needleboard.store.project import Project
+from needleboard.store.saving import save_yaml, set_field
+from needleboard.store.truth import broken_seals
 
 
 def new_salt() -> str:

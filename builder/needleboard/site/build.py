@@ -4,10 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from needleboard.parallel import in_parallel
-from needleboard.problems import DataError, Problem, raise_errors
+from needleboard.formats.problems import DataError, Problem, raise_errors
+from needleboard.public.model import PublicView
 from needleboard.site import search
-from needleboard.site.folder import replacing
 from needleboard.site.links import dead_links
 from needleboard.site.material import Frame, render_frame
 from needleboard.site.pages import (
@@ -25,7 +24,8 @@ from needleboard.site.pages import (
 )
 from needleboard.site.templates import blaming_templates, loader, template_folders
 from needleboard.site.writer import Site, Written, chunks
-from needleboard.view.model import PublicView
+from needleboard.store.atomic import replacing
+from needleboard.system.parallel import in_parallel
 
 PAGES_LIMIT = 1_000_000_000
 _CASES_PER_JOB = 25

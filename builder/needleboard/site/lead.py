@@ -3,8 +3,8 @@
 import math
 from typing import Literal, NamedTuple
 
-from needleboard.stats.comparison import MIN_CASES
-from needleboard.view.model import Board, Rate, Standing
+from needleboard.public.model import Board, Rate, Standing
+from needleboard.scoring.stats.comparison import MIN_CASES
 
 Sureness = Literal["unranked", "alone", "nobody", "too-few", "clear", "close"]
 

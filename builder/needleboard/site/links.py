@@ -9,10 +9,10 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from needleboard.formats.benchmark import Benchmark
-from needleboard.parallel import in_parallel
-from needleboard.problems import Problem, quoted
+from needleboard.formats.problems import Problem, quoted
 from needleboard.site.addresses import base_path
 from needleboard.site.writer import chunks
+from needleboard.system.parallel import in_parallel
 
 # Submitted text never matches these, as its quotes are escaped.
 _LINKS = (re.compile(rb'href="([^"]*)"'), re.compile(rb'src="([^"]*)"'))

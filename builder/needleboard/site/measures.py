@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from needleboard.counting import counted
+from needleboard.formats.text import counted
+from needleboard.public.model import METRICS, Board, Figures, Rate
+from needleboard.public.wording import ABOUT, ESTIMATED, count, dollars, is_estimate, percent
 from needleboard.site.phrases import duration, span, success_verb, target_noun
-from needleboard.view.model import METRICS, Board, Figures, Rate
-from needleboard.view.wording import ABOUT, ESTIMATED, count, dollars, is_estimate, percent
 
 
 class Shown(NamedTuple):

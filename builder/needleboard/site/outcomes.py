@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from needleboard.public.model import Board, PublicView
 from needleboard.site import addresses
 from needleboard.site.phrases import shorten
-from needleboard.view.model import Board, PublicView
 
 
 class Target(NamedTuple):

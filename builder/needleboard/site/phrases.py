@@ -2,8 +2,8 @@
 
 import datetime
 
-from needleboard.view import wording
-from needleboard.view.model import Board, Rate
+from needleboard.public import wording
+from needleboard.public.model import Board, Rate
 
 
 def target_noun(board: Board) -> str:

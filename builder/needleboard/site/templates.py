@@ -8,7 +8,7 @@ from pathlib import Path
 import jinja2
 
 import needleboard
-from needleboard.problems import DataError, Problem
+from needleboard.formats.problems import DataError, Problem
 
 
 def template_folders(root: Path) -> tuple[Path, Path]:

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple, TypeVar
 
 import jinja2
 
-from needleboard.counting import counted
 from needleboard.formats.fields import fold
+from needleboard.formats.text import counted
+from needleboard.public import wording
+from needleboard.public.model import METRICS, Board, PublicView
+from needleboard.scoring.stats.comparison import MIN_CASES
 from needleboard.site import addresses, phrases
-from needleboard.stats.comparison import MIN_CASES
-from needleboard.view import wording
-from needleboard.view.model import METRICS, Board, PublicView
 
 T = TypeVar("T")
 

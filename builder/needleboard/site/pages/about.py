@@ -1,10 +1,10 @@
 """The method, verifier reliability, how to submit, the downloads and the 404 page."""
 
 from needleboard.formats.schemas import schema_files
+from needleboard.public import exports
 from needleboard.site.citation import bibtex
 from needleboard.site.measures import known, measures
 from needleboard.site.writer import Site, chunks, paged
-from needleboard.view import exports
 
 _CASES_PER_PAGE = 200
 _DOWNLOADS = {

@@ -1,12 +1,12 @@
 """Scores by category, language and facet: a heatmap for each, and a page per label."""
 
 from needleboard.formats.fields import lowered
+from needleboard.public.model import Board, Cell, Standing
 from needleboard.site import addresses, outcomes
 from needleboard.site.lead import Lead, lead
 from needleboard.site.measures import known, measures
 from needleboard.site.phrases import heading
 from needleboard.site.writer import Site, chunks, paged
-from needleboard.view.model import Board, Cell, Standing
 
 _LABELS_PER_HEATMAP = 16
 _ROWS_PER_PAGE = 100

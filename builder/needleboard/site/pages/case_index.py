@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from needleboard.formats.fields import lowered
+from needleboard.public.model import CaseView
 from needleboard.site import addresses
 from needleboard.site.phrases import shorten
 from needleboard.site.writer import Site, chunks, paged
-from needleboard.view.model import CaseView
 
 CASES_PER_PAGE = 100
 _CHOICES = 200

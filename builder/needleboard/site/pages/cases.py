@@ -7,9 +7,9 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from needleboard.formats.verdict import PATCH_GRADES
+from needleboard.public.model import CaseView, OpenCase, Run
 from needleboard.site import addresses, code
 from needleboard.site.writer import Site, paged
-from needleboard.view.model import CaseView, OpenCase, Run
 
 # A page's runs weigh about this much in characters, counting each finding's markup.
 _PAGE_WEIGHT = 400_000

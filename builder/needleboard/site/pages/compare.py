@@ -4,12 +4,13 @@ from collections import Counter
 
 import numpy as np
 
+from needleboard.matching.arrays import Floats
+from needleboard.public.model import Board, Cell
+from needleboard.scoring.stats.comparison import compare
+from needleboard.scoring.stats.sums import group_sums
 from needleboard.site import addresses, outcomes
 from needleboard.site.lead import neighbour_gaps, ranked_rates
 from needleboard.site.writer import Site, chunks, paged
-from needleboard.stats.comparison import compare
-from needleboard.stats.sums import Floats, group_sums
-from needleboard.view.model import Board, Cell
 
 _CATEGORIES = 24
 _GAPS_PER_PAGE = 100

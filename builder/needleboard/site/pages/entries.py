@@ -3,13 +3,13 @@
 from typing import NamedTuple
 
 from needleboard.formats.revision import Erratum, FrozenBoard, FrozenEntry
+from needleboard.public import wording
+from needleboard.public.model import METRICS, Board, Entry
 from needleboard.site import addresses, outcomes
 from needleboard.site.citation import bibtex
 from needleboard.site.measures import known, measures
 from needleboard.site.phrases import estimate_sign, shorten
 from needleboard.site.writer import Site
-from needleboard.view import wording
-from needleboard.view.model import METRICS, Board, Entry
 
 LISTED = 10
 _HISTORY = 30

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from needleboard.public.model import Board
 from needleboard.site import addresses, outcomes
 from needleboard.site.phrases import success_verb
 from needleboard.site.writer import Site, chunks, paged
-from needleboard.view.model import Board
 
 _ENTRIES_PER_PAGE = 50
 _ROWS_PER_PAGE = 100

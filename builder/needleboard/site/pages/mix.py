@@ -2,11 +2,11 @@
 
 from collections import Counter
 
+from needleboard.public.model import Board
+from needleboard.scoring.stats.comparison import MIN_CASES
+from needleboard.scoring.stats.mix import mix_figures
 from needleboard.site import addresses
 from needleboard.site.writer import Site
-from needleboard.stats.comparison import MIN_CASES
-from needleboard.stats.mix import mix_figures
-from needleboard.view.model import Board
 
 DIMENSIONS = ("category", "severity", "language")
 _MOST_LABELS = 30

@@ -1,8 +1,8 @@
 """A page per tool, across tracks, versions and conditions, and the list of tools."""
 
 from needleboard.formats.fields import fold
+from needleboard.public.model import Entry
 from needleboard.site.writer import Site, chunks, paged
-from needleboard.view.model import Entry
 
 _TOOLS_PER_PAGE = 100
 _ENTRIES_PER_PAGE = 200

@@ -1,0 +1,47 @@
+"""Text for terminals, logs and spreadsheets: users' text kept inert, and counts in words."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from functools import cache
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# GitHub's runner obeys `::` at the start of a line and `##[` anywhere in it.
+_WORKFLOW_COMMAND = re.compile(r"^(\s*:)(?=:)|(##)(?=\[)")
+_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
+
+
+def printable(text: object) -> str:
+    """One line that no terminal or workflow runner will act on."""
+    escaped = _CONTROL.sub(lambda control: ascii(control[0])[1:-1], str(text))
+    return _WORKFLOW_COMMAND.sub(r"\g<0> ", escaped)
+
+
+def printable_lines(text: str) -> str:
+    """Like `printable`, keeping the line breaks."""
+    return "\n".join(map(printable, text.expandtabs(4).splitlines()))
+
+
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
+    """CSV in which no text cell is a formula or holds a terminal escape."""
+    buffer = io.StringIO()
+    # Long tables repeat the same few texts.
+    text = cache(_text_cell)
+    cells = ([text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    csv.writer(buffer, lineterminator="\n").writerows(cells)
+    return buffer.getvalue()
+
+
+def _text_cell(value: str) -> str:
+    text = printable_lines(value)
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def counted(number: float, noun: str, plural: str | None = None) -> str:
+    return f"{digits(number)} {noun if number == 1 else plural or noun + 's'}"
+
+
+def digits(number: float) -> str:
+    """A mean over trials can make a count fractional."""
+    return f"{number:,.1f}".removesuffix(".0")

@@ -1,0 +1,108 @@
+"""Clean controls: code that no later fix has touched."""
+
+import os
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+from needleboard.maintain.mining.changes import FileChange, changes_of, patch_of
+from needleboard.maintain.mining.drafts import Draft, Source
+from needleboard.maintain.mining.origins import REVIEWABLE, Blame
+from needleboard.maintain.mining.repository import Commit, Repository
+from needleboard.maintain.mining.scopes import neighbourhoods
+
+_COMMITS_TRIED = 1000
+
+
+class Controls:
+    """Offers controls from the period of the bugs, oldest first: the oldest had longest to show a fault."""
+
+    def __init__(
+        self,
+        repository: Repository,
+        commits: Mapping[str, Commit],
+        fixes: set[str],
+        tip: str,
+        oldest: str | None,
+    ) -> None:
+        self._repository = repository
+        self._commits = commits
+        self._fixes = fixes
+        self._tip = tip
+        self._age = {sha: age for age, sha in enumerate(commits)}
+        start = self._age[oldest] if oldest else len(commits)
+        # The tip has had no time at all, and the parent of a fix is that fix's own case.
+        unfit = {tip, *fixes, *(parent for sha in fixes for parent in commits[sha].parents)}
+        fit = [commit for commit in commits.values() if len(commit.parents) == 1 and commit.sha not in unfit]
+        fit.sort(key=lambda commit: (self._age[commit.sha] > start, abs(self._age[commit.sha] - start)))
+        self._candidates = fit[:_COMMITS_TRIED]
+
+    def scans(self, source: Source, size: int, used: set[str]) -> Iterator[Draft]:
+        """Groups of files, no file in two of them or in `used`."""
+        for commit, changes in self._clean_changes():
+            wanted = changes[0].path
+            if wanted in used:
+                continue
+            groups = neighbourhoods(self._repository, commit.sha, size)
+            group = next((group for group in groups if wanted in group), [])
+            scope = self._clean(commit, [path for path in group if path not in used])
+            if scope and len(scope) * 2 >= len(group):
+                used.update(scope)
+                yield source.scan(commit.sha, changes[0].after.language, sorted(scope), [])
+
+    def reviews(self, source: Source, blame: Blame) -> Iterator[Draft]:
+        """Changes whose every added line of code still stands."""
+        for commit, changes in self._clean_changes():
+            written = {
+                (change.path, line)
+                for change in changes
+                for block in change.blocks
+                for line in change.after.with_code(block.added)
+            }
+            standing = {
+                (one.path, one.line)
+                for change in changes
+                for one in blame.lines(self._tip, change.path).values()
+                if one.sha == commit.sha
+            }
+            if written and written <= standing:
+                diff = patch_of(self._repository, commit)
+                yield source.review(commit.sha, changes[0].after.language, diff, [])
+
+    def _clean_changes(self) -> Iterator[tuple[Commit, list[FileChange]]]:
+        for commit in self._candidates:
+            changes = changes_of(self._repository, commit)
+            code = [change for change in changes if change.kind == "source" and change.lines]
+            paths = [change.path for change in code]
+            if code and not REVIEWABLE.excess(changes) and self._clean(commit, paths) == paths:
+                yield commit, code
+
+    def _clean(self, commit: Commit, paths: list[str]) -> list[str]:
+        """Those that are still there, and that have all of their fixes already in `commit`."""
+        age = self._age[commit.sha]
+        fixed = {
+            path: self._fixes_by_path.get(path, [])
+            for path in paths
+            if self._at_tip.get(path, "")[:2] == "10"
+        }
+        older = [path for path, fixes in fixed.items() if all(self._age[sha] > age for sha in fixes)]
+        # An older fix can still be missing here, if it was made on another branch.
+        later = set(self._repository.between(commit.sha, self._tip)) if any(map(fixed.get, older)) else set()
+        return [path for path in older if later.isdisjoint(fixed[path])]
+
+    @cached_property
+    def _at_tip(self) -> dict[str, str]:
+        return self._repository.modes(self._tip)
+
+    @cached_property
+    def _fixes_by_path(self) -> dict[str, list[str]]:
+        fixes = [self._commits[sha] for sha in self._fixes]
+        pairs = "".join(f"{fix.sha} {fix.parents[0]}\n" for fix in fixes if fix.parents)
+        listing = self._repository.git("diff-tree", "--stdin", "-r", "-z", "--name-only", given=pairs)
+        by_path: dict[str, list[str]] = {}
+        sha = ""
+        for name in map(os.fsdecode, listing.split(b"\0")[:-1]):
+            if name in self._fixes:
+                sha = name
+            else:
+                by_path.setdefault(name, []).append(sha)
+        return by_path

@@ -1,0 +1,121 @@
+"""The cases that one fix or one clean change gives."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from hashlib import blake2b
+from pathlib import Path
+
+from needleboard.formats.case import Case
+from needleboard.formats.fields import to_id
+from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.text import printable
+from needleboard.formats.truth import Bug, Checks, Location, Mined, Truth
+from needleboard.maintain.mining.code import Code
+from needleboard.maintain.mining.fixes import Fix
+from needleboard.maintain.mining.messages import description
+from needleboard.maintain.mining.origins import Origin
+
+SCAN, REVIEW, REPAIR = "scan", "review", "repair"
+
+
+@dataclass(slots=True)
+class Draft:
+    id: str
+    case: Case
+    truth: Truth
+    diff: bytes | None = None
+
+    def absorb(self, other: "Draft") -> None:
+        """Two bugs in the same code make one case, or finding one would count as false in the other."""
+        for bug in other.truth.bugs:
+            self.truth.bugs.append(bug.model_copy(update={"id": f"b{len(self.truth.bugs) + 1}"}))
+        scopes = (self.case.scope, other.case.scope)
+        self.case.scope = sorted({*scopes[0], *scopes[1]}) if all(scopes) else []
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """The repository, as its cases name it."""
+
+    name: str
+    clone: str
+
+    @classmethod
+    def named(cls, folder: Path, name: str | None, clone: str) -> "Source":
+        own = (folder.parent if folder.name == ".git" else folder).name.removesuffix(".git")
+        if not clone.isprintable():
+            raise DataError(
+                Problem(folder, "a case cannot hold this path", "rename the folder, or pass --clone")
+            )
+        return cls(printable(name or own).strip()[:200] or "repository", clone)
+
+    def case_id(self, track: str, commit: str) -> str:
+        """Made only of what the case itself says, so it tells nothing of the fix, or whether there is one."""
+        digest = blake2b(f"{track} {commit}".encode(), digest_size=4).hexdigest()
+        return f"{to_id(self.name.rpartition('/')[2])[:40].rstrip('-')}-{track}-{digest}"
+
+    def scan(
+        self,
+        commit: str,
+        language: str,
+        scope: list[str],
+        bugs: list[Bug],
+        repair: tuple[str, Checks] | None = None,
+    ) -> Draft:
+        case = self._case(commit, language, [SCAN, repair[0]] if repair else [SCAN])
+        case.scope = scope
+        return Draft(self.case_id(SCAN, commit), case, Truth(bugs=bugs, checks=repair[1] if repair else None))
+
+    def review(self, commit: str, language: str, diff: bytes, bugs: list[Bug]) -> Draft:
+        name = self.case_id(REVIEW, commit)
+        case = self._case(commit, language, [REVIEW])
+        case.diff = f"diffs/{name}.diff"
+        return Draft(name, case, Truth(bugs=bugs), diff)
+
+    def _case(self, commit: str, language: str, tracks: list[str]) -> Case:
+        return Case(
+            repo=self.name, language=language, draft=True, commit=commit, clone=self.clone, tracks=tracks
+        )
+
+
+def bug_of(fix: Fix, origin: Origin, tests: list[str], lines: Iterable[tuple[Code, list[int]]]) -> Bug:
+    """The bug that a fix corrects, at `lines` of one version of the code."""
+    spans = [(code, *span) for code, numbers in lines for span in _spans(numbers)]
+    code, first, last = max(spans, key=lambda span: span[2] - span[1])
+    sizes = [change.size for change in fix.repair if change.size]
+    patch = b"".join(change.patch for change in fix.repair if change.size)
+    return Bug(
+        id="b1",
+        description=description(fix.commit) or None,
+        locations=[
+            Location(file=code.path, line=first, end_line=last if last > first else None)
+            for code, first, last in spans
+        ],
+        excerpt=code.excerpt(first, last),
+        fix=patch.decode(errors="replace"),
+        fix_date=fix.commit.date,
+        origin=f"Fixed in {fix.commit.sha[:10]}. Blame points at {origin.commit.sha[:10]} of "
+        f"{origin.commit.date}, with {origin.confidence} confidence: {origin.evidence}.",
+        mined=Mined(
+            fix_commit=fix.commit.sha,
+            fingerprint=fix.fingerprint,
+            added=sum(added for added, _ in sizes),
+            removed=sum(removed for _, removed in sizes),
+            introduced_by=origin.commit.sha,
+            confidence=origin.confidence,
+            tests=tests,
+        ),
+    )
+
+
+def has_password(address: str) -> bool:
+    return bool(re.match(r"https?://[^/]*@|\w+://[^/:]*:[^/]*@", address, re.IGNORECASE))
+
+
+def _spans(numbers: list[int]) -> list[tuple[int, int]]:
+    spans: list[tuple[int, int]] = []
+    for number in sorted(set(numbers)):
+        start = spans.pop()[0] if spans and spans[-1][1] == number - 1 else number
+        spans.append((start, number))
+    return spans

@@ -1,0 +1,137 @@
+"""A fix commit, read down to the lines that were wrong."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from needleboard.formats.keys import key_of_all
+from needleboard.maintain.mining.changes import Block, FileChange, changes_of
+from needleboard.maintain.mining.kinds import can_be_named
+from needleboard.maintain.mining.reasons import Reason, SetAside
+from needleboard.maintain.mining.repository import Commit, Repository
+
+
+@dataclass(frozen=True, slots=True)
+class Size:
+    """The most that a change may touch, tests, documentation and lock files aside."""
+
+    files: int
+    lines: int
+
+    def excess(self, changes: list[FileChange]) -> str | None:
+        counted = [change for change in changes if change.kind in ("source", "other")]
+        lines = sum(change.lines for change in counted)
+        if len(counted) > self.files:
+            return f"{len(counted):,} files, over the limit of {self.files:,}"
+        return f"{lines:,} lines, over the limit of {self.lines:,}" if lines > self.lines else None
+
+
+@dataclass(frozen=True, slots=True)
+class Spot:
+    """Buggy lines, in the version before the fix."""
+
+    change: FileChange
+    lines: list[int]
+    # The lines of code that the fix put in their place.
+    added: list[int]
+    # True when the fix only inserts, and `lines` stand on either side of the gap.
+    gap: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    commit: Commit
+    changes: list[FileChange]
+    spots: list[Spot]
+
+    @property
+    def parent(self) -> str:
+        return self.commit.parents[0]
+
+    @property
+    def language(self) -> str:
+        return Counter(spot.change.before.language for spot in self.spots).most_common(1)[0][0]
+
+    @property
+    def repair(self) -> list[FileChange]:
+        """The files of the human fix: all but its tests, documentation and dependencies."""
+        buggy = {spot.change.path for spot in self.spots}
+        return [one for one in self.changes if one.kind in ("source", "other") or one.path in buggy]
+
+    @property
+    def fingerprint(self) -> str:
+        """The same when the fix is made again, at other lines or in another folder."""
+        return key_of_all(
+            ascii(
+                (
+                    spot.change.path.rpartition("/")[2],
+                    [spot.change.before.tokens(line) for line in spot.lines],
+                    [spot.change.after.tokens(line) for line in spot.added],
+                )
+            )
+            for spot in self.spots
+        )
+
+
+def read_fix(repository: Repository, commit: Commit, limit: Size | None) -> Fix:
+    """Without a limit the commit is taken on the maintainer's word, even if it only edits settings."""
+    if not commit.parents:
+        raise SetAside(Reason.FIRST)
+    changes = changes_of(repository, commit)
+    code = [change for change in changes if change.kind == "source" and change.size]
+    if not code and not limit:
+        code = [change for change in changes if change.kind in ("other", "tooling") and change.size]
+    if not code:
+        raise SetAside(_without_code(changes))
+    if limit and (excess := limit.excess(changes)):
+        raise SetAside(Reason.SPRAWLING, excess)
+    spots = [spot for change in code if change.is_edit for spot in _spots(change)]
+    if not spots:
+        raise SetAside(Reason.NO_LINES, "it changes comments, layout or names of files, or whole files")
+    spots = [spot for spot in spots if not _is_incidental(spot)] or spots
+    if not all(can_be_named(spot.change.old_path) for spot in spots):
+        raise SetAside(Reason.UNNAMEABLE)
+    return Fix(commit, changes, spots)
+
+
+def _without_code(changes: list[FileChange]) -> Reason:
+    kinds = {change.kind for change in changes}
+    if kinds == {"docs"}:
+        return Reason.DOCS
+    if "dependency" in kinds:
+        return Reason.DEPENDENCY
+    if kinds - {"docs"} == {"test"}:
+        return Reason.TESTS
+    return Reason.BINARY if changes and not any(change.size for change in changes) else Reason.NO_SOURCE
+
+
+def _spots(change: FileChange) -> list[Spot]:
+    return [spot for block in change.blocks if (spot := _spot(change, block))]
+
+
+def _spot(change: FileChange, block: Block) -> Spot | None:
+    before, after = change.before, change.after
+    removed, added = before.with_code(block.removed), after.with_code(block.added)
+    if before.meaning(removed) == after.meaning(added):
+        return None
+    if removed:
+        # Lines that a new `if` or `try` merely pushes to the right are not the wrong ones.
+        kept = {after.tokens(line) for line in added}
+        return Spot(
+            change, [line for line in removed if before.tokens(line) not in kept] or removed, added, False
+        )
+    sides = (range(block.after, 0, -1), range(block.after + 1, len(before.lines) + 1))
+    nearest = [next((line for line in side if before.tokens(line)), None) for side in sides]
+    around = [line for line in nearest if line]
+    # The line after the end of a function belongs to the next one.
+    if len(around) == 2 and before.indent(around[1]) == 0 < after.indent(added[0]):
+        around.pop()
+    return Spot(change, around, added, True) if around else None
+
+
+def _is_incidental(spot: Spot) -> bool:
+    """Imports and new top-level definitions serve the correction that is made elsewhere."""
+    before, after = spot.change.before, spot.change.after
+    imports = all(map(after.is_import, spot.added))
+    if spot.gap:
+        return imports or after.indent(spot.added[0]) == 0
+    return imports and all(map(before.is_import, spot.lines))

@@ -1,0 +1,112 @@
+"""A repository's objects, read so that nobody's git settings can change an answer."""
+
+import datetime
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from needleboard.formats.problems import DataError, Problem, quoted
+from needleboard.system.git import call_git
+
+_LOG = "--format=%H%x00%P%x00%ct%x00%s%x00%b"
+_LAST_SECOND = 253_402_300_799
+
+
+@dataclass(frozen=True, slots=True)
+class Commit:
+    sha: str
+    parents: tuple[str, ...]
+    date: datetime.date
+    subject: str
+    body: str
+
+
+class Repository:
+    """Names are looked up in the user's repository; all else is asked of a bare one on the same objects."""
+
+    def __init__(self, path: Path, scratch: Path) -> None:
+        self.path = path
+        self._scratch = scratch
+        if not path.is_dir():
+            raise DataError(Problem(path, "there is no such folder", "give the path of a local git clone"))
+        objects, shallow = self._own_file("objects"), self._own_file("shallow")
+        bare = self._ask("rev-parse", "--is-bare-repository") == "true"
+        self.top = Path(self._ask("rev-parse", "--absolute-git-dir" if bare else "--show-toplevel"))
+        self.is_shallow = shallow.exists()
+        self._env = {
+            **_without_git_variables(),
+            **dict.fromkeys(("HOME", "XDG_CONFIG_HOME"), str(scratch)),
+            **dict.fromkeys(("GIT_CONFIG_NOSYSTEM", "GIT_ATTR_NOSYSTEM", "GIT_LITERAL_PATHSPECS"), "1"),
+            "GIT_DIR": str(scratch),
+        }
+        hashes = self._ask("rev-parse", "--show-object-format")
+        self.git("init", "--quiet", "--bare", "--template=", f"--object-format={hashes}")
+        self._env["GIT_OBJECT_DIRECTORY"] = str(objects)
+        if self.is_shallow:
+            shutil.copyfile(shallow, scratch / "shallow")
+
+    def git(self, *arguments: str, given: str = "") -> bytes:
+        remedy = "mine a full clone, made without --filter"
+        return call_git(["-C", self._scratch, *arguments], self._env, self.path, remedy, given.encode())
+
+    def resolve(self, name: str) -> str:
+        try:
+            return self._ask("rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")
+        except DataError:
+            remedy = "name a commit, branch or tag that `git log` shows there"
+            raise DataError(Problem(self.path, f"{quoted(name)} is not a commit", remedy)) from None
+
+    def log(self, *tips: str) -> dict[str, Commit]:
+        """Every commit that the tips reach, newest first and never before one of its children."""
+        fields = self.git("log", "-z", "--date-order", _LOG, *tips).decode(errors="replace").split("\0")
+        return {
+            sha: Commit(sha, tuple(parents.split()), _day(seconds), subject, body)
+            for sha, parents, seconds, subject, body in zip(*[iter(fields)] * 5, strict=False)
+        }
+
+    def between(self, old: str, new: str) -> list[str]:
+        """The commits that `new` reaches and `old` does not."""
+        return self.git("rev-list", f"{old}..{new}").decode().split()
+
+    def read(self, commit: str, path: str) -> bytes:
+        return self.git("cat-file", "blob", f"{commit}:{path}")
+
+    def modes(self, commit: str) -> dict[str, str]:
+        """The mode of every file in a commit, by path."""
+        entries = self.git("ls-tree", "-r", "-z", commit).split(b"\0")[:-1]
+        return {os.fsdecode(entry.split(b"\t", 1)[1]): entry[:6].decode() for entry in entries}
+
+    def ignored_by_blame(self, tip: str) -> str:
+        """A file of the commits that the project itself lists as reformatting."""
+        name = ".git-blame-ignore-revs"
+        listed = self.read(tip, name) if self.git("ls-tree", tip, "--", name)[:3] == b"100" else b""
+        path = self._scratch / "ignored-by-blame"
+        path.write_bytes(b"\n".join(re.findall(rb"(?m)^[0-9a-f]{%d}\b" % len(tip), listed)))
+        return str(path)
+
+    def _own_file(self, name: str) -> Path:
+        return (self.path / self._ask("rev-parse", "--git-path", name)).resolve()
+
+    def _ask(self, *arguments: str) -> str:
+        remedy = "give the path of a local git clone"
+        answer = call_git(["-C", self.path, *arguments], _without_git_variables(), self.path, remedy)
+        return os.fsdecode(answer)[:-1]
+
+
+@contextmanager
+def open_repository(path: Path) -> Iterator[Repository]:
+    with tempfile.TemporaryDirectory(prefix="needleboard-") as scratch:
+        yield Repository(path, Path(scratch))
+
+
+def _day(seconds: str) -> datetime.date:
+    return datetime.datetime.fromtimestamp(min(int(seconds or 0), _LAST_SECOND), datetime.UTC).date()
+
+
+def _without_git_variables() -> dict[str, str]:
+    return {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}

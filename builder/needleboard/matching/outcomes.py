@@ -1,0 +1,66 @@
+"""Find the outcomes and grades that apply to a run."""
+
+from collections.abc import Sequence
+
+from needleboard.formats.keys import work_key
+from needleboard.formats.verdict import Grade, Judged, Outcome
+from needleboard.matching.model import JudgedRun
+from needleboard.matching.rulings import Vote, rule
+
+
+class RunVerdicts:
+    """One case's verdicts about runs, indexed by what they name."""
+
+    def __init__(self, verdicts: Sequence[Judged], bug_keys: list[str], basis: str | None) -> None:
+        self._bugs = {key: number for number, key in enumerate(bug_keys)}
+        self._by_run: dict[tuple[str, int, int], list[Outcome | Grade]] = {}
+        self._by_work: dict[str | None, list[Outcome | Grade]] = {}
+        for verdict in verdicts:
+            if (type(verdict) is Outcome or type(verdict) is Grade) and verdict.basis in (None, basis):
+                if verdict.submission:
+                    run = (verdict.submission, verdict.trial, verdict.attempt)
+                    self._by_run.setdefault(run, []).append(verdict)
+                else:
+                    self._by_work.setdefault(verdict.work, []).append(verdict)
+
+    def __bool__(self) -> bool:
+        return bool(self._by_run or self._by_work)
+
+    def votes(self, run: JudgedRun) -> tuple[dict[tuple[str, int | None], list[Vote]], bool]:
+        """The votes by subject and bug, and whether a find was credited for a bug that has since changed."""
+        named = self._by_run.get((run.bundle.id, run.trial, run.attempt), [])
+        needs_work = self._by_work or any(verdict.work for verdict in named)
+        work = work_key(run.bundle, run.row) if run.row and needs_work else None
+        votes: dict[tuple[str, int | None], list[Vote]] = {}
+        lapsed = False
+        for verdict in (*named, *self._by_work.get(work, ())):
+            subject = verdict.check if isinstance(verdict, Outcome) else verdict.scale
+            if verdict.work not in (None, work):
+                continue
+            if verdict.bug is None or verdict.bug in self._bugs:
+                bug = self._bugs[verdict.bug] if verdict.bug else None
+                votes.setdefault((subject, bug), []).append((verdict, verdict.answer))
+            elif subject == "found" and verdict.answer:
+                lapsed = True
+        return votes, lapsed
+
+    def rule_on(self, run: JudgedRun) -> None:
+        """Fill in the run's rulings."""
+        votes, lapsed = self.votes(run)
+        run.rulings = {subject: rule(cast) for subject, cast in votes.items()}
+        # With findings to judge again, a lapsed outcome needs no asking of its own.
+        if lapsed and not (run.row and run.row.findings):
+            run.unsure = sum(1 << bug for bug in self._bugs.values() if not run.ruling("found", bug))
+
+
+def is_fixed(run: JudgedRun) -> bool | None:
+    """Whether the run's patch resolves the case. None while that is uncertain."""
+    direct = [ruling for (subject, _), ruling in run.rulings.items() if subject == "fixed"]
+    checks = [ruling for name in ("applies", "target", "preservation") if (ruling := run.ruling(name))]
+    if direct and max(ruling.standing for ruling in direct) >= max((r.standing for r in checks), default=0):
+        answers = [ruling.answer for ruling in direct]
+    elif checks or (run.row and run.row.patch):
+        answers = [run.answer("applies") is not False, run.answer("target"), run.answer("preservation")]
+    else:
+        return False
+    return False if False in answers else None if None in answers else True

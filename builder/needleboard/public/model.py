@@ -1,0 +1,209 @@
+"""What pages, charts, downloads and summaries may know. Nothing here tells of a single held case."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from needleboard.formats.benchmark import Benchmark, Track
+from needleboard.formats.bundle import Finding, Submission
+from needleboard.formats.case import Case
+from needleboard.formats.entries import EntryRecord
+from needleboard.formats.revision import Erratum
+from needleboard.formats.seals import Seal
+from needleboard.formats.truth import Bug
+from needleboard.formats.verdict import Judged
+from needleboard.matching.arrays import Floats
+from needleboard.matching.model import RunStatus
+from needleboard.matching.rulings import Ruling
+from needleboard.scoring.breakdowns import Cell
+from needleboard.scoring.figures import Figures, Rate
+from needleboard.scoring.judges import Agreement
+from needleboard.scoring.metrics import METRICS
+from needleboard.scoring.robustness import Robustness
+from needleboard.scoring.stats.comparison import Comparison
+
+__all__ = ["METRICS", "Agreement", "Cell", "Figures", "Rate", "Robustness"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A submission, and what is known of how it was made."""
+
+    id: str
+    # The tool, with as much of its version, model or id as tells it apart on its board.
+    name: str
+    board: str
+    submission: Submission
+    record: EntryRecord
+    settled: bool
+    # How many entries its organization has on this track.
+    variants: int
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A board's figures on its held or its open cases. Dictionaries are by submission id."""
+
+    basis: Literal["held", "open"]
+    cases: int
+    targets: int
+    repositories: int
+    # Ranked entries best first, then provisional ones, then withdrawn ones.
+    order: list[str]
+    figures: dict[str, Figures]
+    # Only of settled entries that are not withdrawn, and only in a board's headline.
+    rank_ranges: dict[str, tuple[int, int]]
+    # Of the ranked metric; rows and columns follow `order`. `ahead` is among ranked entries.
+    comparison: Comparison
+    # By dimension: category, language, severity, then declared facets.
+    breakdowns: dict[str, list[Cell]]
+    robustness: list[Robustness]
+
+
+class OpenTarget(NamedTuple):
+    """An open bug or, on a fix track, an open case."""
+
+    case: str
+    bugs: tuple[Bug, ...]
+    # By dimension.
+    labels: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Who succeeded on which open target. Rows follow the board's order."""
+
+    targets: list[OpenTarget]
+    # [entries, targets]: the share of trials that succeeded (estimates included), and that still may.
+    hits: Floats
+    possible: Floats
+
+
+@dataclass(frozen=True)
+class Board:
+    """One track, edition and set of conditions."""
+
+    id: str
+    title: str
+    track_id: str
+    track: Track
+    edition: int
+    conditions: dict[str, str]
+    # From the held cases where they rank; otherwise the same object as `open`.
+    headline: Standing
+    open: Standing
+    grid: Grid
+    held_cases: int
+    # Why held cases do not rank although there are some. Nobody has a rank then, except in a preview.
+    withheld: str | None
+
+
+class Said(NamedTuple):
+    """One finding on an open case, and what was made of it."""
+
+    finding: Finding
+    # Bug ids.
+    matches: tuple[str, ...]
+    pending: tuple[str, ...]
+    # Who ruled on it. Empty if the built-in matcher alone did.
+    verdicts: tuple[Judged, ...]
+    # Its class if it matches no bug: `new-bug`, `false`, `low-value` or `repeat`.
+    triage: Ruling | None
+
+
+class BugResult(NamedTuple):
+    """How one run did on one open bug."""
+
+    state: Literal["found", "pending", "missed"]
+    detection: int
+    # Why it is missed or pending, as a sentence.
+    why: str | None
+    # An outcome that decided it, if there is one.
+    outcome: Ruling | None
+
+
+class Run(NamedTuple):
+    """One run on an open case."""
+
+    entry: str
+    trial: int
+    attempt: int
+    status: RunStatus
+    cost_usd: float | None
+    seconds: float | None
+    # Matches first, then pending findings, then the rest.
+    said: list[Said]
+    bugs: dict[str, BugResult]
+    patch: str | None
+    # On a fix track; None while pending.
+    fixed: bool | None
+    # By check or scale, such as `target`, `contaminated`, `quality` and `patch`.
+    rulings: dict[str, Ruling]
+
+
+@dataclass(frozen=True)
+class OpenCase:
+    """The published truth of a case. The bulky parts are made on demand."""
+
+    bugs: list[Bug]
+    disputed: str | None
+    excluded: str | None
+    # By track, why the case counts for nobody there.
+    set_aside: dict[str, str]
+    # By track, in the order of submission id, trial and attempt.
+    runs: Callable[[], dict[str, list[Run]]]
+    # By path: the text of the files that its bugs are in, or else of a few files in its scope.
+    code: Callable[[], dict[str, str]]
+    diff: Callable[[], str | None]
+    # For a retired case, whether its truth is still what was sealed.
+    matches_seal: bool | None
+
+
+@dataclass(frozen=True)
+class CaseView:
+    """`open` is None for a held case."""
+
+    id: str
+    case: Case
+    tracks: list[str]
+    seal: Seal | None
+    open: OpenCase | None
+
+
+@dataclass(frozen=True)
+class Reliability:
+    """How a fix track's checks behave on the cases' own code."""
+
+    # By open case and version (`buggy`, `fixed`): whether each repeat behaved; None if uncertain.
+    open_cases: dict[str, dict[str, list[bool | None]]]
+    # Held cases that reproduce, that do not, and that are unchecked. None if that cannot be shown.
+    held_counts: tuple[int, int, int] | None
+
+
+class Judge(NamedTuple):
+    """Someone who gave verdicts on open cases."""
+
+    name: str
+    kind: str
+    verdicts: int
+    # The tracks on which they count.
+    tracks: list[str]
+
+
+@dataclass(frozen=True)
+class PublicView:
+    """All that a site is made from."""
+
+    benchmark: Benchmark
+    # True if there are held cases and they were left out. Every page must say so.
+    open_only: bool
+    boards: list[Board]
+    entries: dict[str, Entry]
+    cases: dict[str, CaseView]
+    judges: list[Judge]
+    # On open cases.
+    agreement: list[Agreement]
+    # By fix track.
+    reliability: dict[str, Reliability]
+    # Oldest first.
+    revisions: list[Erratum] = field(default_factory=list)

@@ -1,0 +1,126 @@
+"""What a judge is shown with a question. Nothing in it names the tool."""
+
+import re
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+from needleboard.formats.bundle import Finding
+from needleboard.formats.keys import finding_key
+from needleboard.formats.truth import Bug
+from needleboard.review.blinding import name_hider
+from needleboard.review.code import CaseCode, Snippet, Spot
+from needleboard.review.questions import Question
+from needleboard.review.queue import findings_of_bug
+from needleboard.review.subjects import DETECTION, PATCH, TRIAGE
+from needleboard.store.project import Project
+
+# As many as there are digit keys.
+LIKELY_REPEATS = 9
+
+
+class Passage(NamedTuple):
+    """A bug, a finding or a patch."""
+
+    place: str
+    text: str
+
+    def __str__(self) -> str:
+        return "\n".join(filter(None, self))
+
+
+class Exhibit(NamedTuple):
+    """`work` is what the tool handed in. `others` are, by key, the findings that it may repeat."""
+
+    bugs: list[Passage]
+    code: list[Snippet]
+    work: list[Passage]
+    others: dict[str, Passage]
+
+
+class Exhibits:
+    """Makes exhibits, keeping the code of the last few cases."""
+
+    def __init__(self, project: Project) -> None:
+        self.code = lru_cache(maxsize=64)(partial(CaseCode, project))
+
+    def __call__(self, question: Question) -> Exhibit:
+        case, run = question.case, question.runs[0]
+        code, hide = self.code(case.id), self.hider(question)
+        bugs = case.bugs if question.bug is None else [case.bugs[question.bug]]
+        findings = _findings(question)
+        spots = [Spot("F", one.file, one.line, one.end_line) for one in findings if one.file]
+        if question.subject is not TRIAGE:
+            spots = [spot for bug in bugs for spot in _spots(bug, case.track)] + spots
+
+        def shown(finding: Finding) -> Passage:
+            file = finding.file and (code.resolve(finding.file) or hide(finding.file))
+            # A verdict on a finding holds for all who sent it, whatever fix each one suggests.
+            fix = finding.suggested_fix if question.finding is None else None
+            text = finding.description + (f"\n\nSuggested fix:\n{fix}" if fix else "")
+            return Passage(_place(file, finding.line, finding.end_line), hide(text))
+
+        work = [shown(finding) for finding in findings]
+        if question.subject is PATCH and run.row and run.row.patch:
+            work = [Passage("", hide(run.bundle.patches[run.row.patch].decode(errors="replace")))]
+        others = _likely_repeats(question) if question.subject is TRIAGE else {}
+        return Exhibit(
+            [_bug(bug, case.track, with_fix=question.subject in (DETECTION, PATCH)) for bug in bugs],
+            code.snippets(spots),
+            work,
+            {key: shown(finding) for key, finding in others.items()},
+        )
+
+    def hider(self, question: Question) -> Callable[[str], str]:
+        bugs = question.case.bugs
+        own_text = [bug.description or "" for bug in bugs] + [at.file for bug in bugs for at in bug.locations]
+        return name_hider((run.bundle for run in question.runs), " ".join(own_text))
+
+
+def _findings(question: Question) -> list[Finding]:
+    case, run = question.case, question.runs[0]
+    if question.finding is not None:
+        return [case.pairs.findings[question.finding]]
+    if question.subject is DETECTION and question.bug is not None:
+        return findings_of_bug(case, run, question.bug)
+    return list(run.row.findings) if run.row and question.subject is not PATCH else []
+
+
+def _likely_repeats(question: Question) -> dict[str, Finding]:
+    """The findings most like this one, among those that all of its senders reported."""
+    by_entry: dict[str, dict[str, Finding]] = {}
+    for run in question.runs:
+        own = by_entry.setdefault(run.bundle.id, {})
+        own.update({finding_key(finding): finding for finding in (run.row.findings if run.row else ())})
+    first, *rest = by_entry.values()
+    asked = question.topic[1]
+    words = _words(first[asked])
+
+    def unlikeness(key: str) -> tuple[float, str]:
+        other = _words(first[key])
+        return -len(words & other) / (len(words | other) or 1), key
+
+    common = set(first).intersection(*rest) - {asked}
+    return {key: first[key] for key in sorted(common, key=unlikeness)[:LIKELY_REPEATS]}
+
+
+def _words(finding: Finding) -> set[str]:
+    return set(re.findall(r"\w+", f"{finding.file or ''} {finding.description}".casefold()))
+
+
+def _spots(bug: Bug, track: str) -> list[Spot]:
+    spots = [Spot("B", at.file, at.line, at.end_line) for at in bug.locations_on(track)]
+    if excerpt := bug.excerpt:
+        spots.append(Spot("", excerpt.file, excerpt.line, excerpt.line + excerpt.code.rstrip().count("\n")))
+    return spots
+
+
+def _bug(bug: Bug, track: str, *, with_fix: bool) -> Passage:
+    places = ", ".join(_place(at.file, at.line, at.end_line) for at in bug.locations_on(track))
+    fix = f"The human fix:\n{bug.fix}" if bug.fix and (with_fix or not bug.description) else None
+    return Passage(places, "\n\n".join(filter(None, [bug.description, fix])) or "(no description)")
+
+
+def _place(file: str | None, line: int | None, end_line: int | None) -> str:
+    lines = f"{line}-{end_line}" if line and end_line and end_line != line else str(line or "")
+    return ":".join(filter(None, [file, lines])) if file else lines and f"line {lines}"

@@ -1,0 +1,73 @@
+"""Write open questions to a file that `record` reads back."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+
+from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.text import csv_text
+from needleboard.review.exhibits import Exhibit, Exhibits
+from needleboard.review.questions import Question, short
+from needleboard.store.atomic import write_atomic
+from needleboard.store.project import Project
+
+JSON_LINES = (".jsonl", ".ndjson", ".json")
+COLUMNS = (
+    *("id", "case", "bug", "asks", "bug_text", "submitted", "choices"),
+    *("answer", "reason", "repeats", "other_findings", "code"),
+)
+# Excel refuses a cell of more than 32,767 characters, and escaping can lengthen one.
+_LONGEST_CELL = 20_000
+
+
+def export(project: Project, questions: Sequence[Question], path: Path) -> None:
+    """As JSON Lines or CSV, by the file's name."""
+    if path.exists():
+        raise DataError(Problem(path, "already exists, and may hold answers", "name a new file"))
+    if any(project.cases[question.case.id].held for question in questions) and _is_public(project, path):
+        cause = "the questions show held truth, and this is inside the public repository"
+        raise DataError(Problem(path, cause, "name a file outside it, or pass --open-only"))
+    exhibits = Exhibits(project)
+    by_case = sorted(questions, key=lambda question: question.case.id)
+    made = {question.id: _row(question, exhibits(question)) for question in by_case}
+    rows = [made[question.id] for question in questions]
+    if path.suffix.lower() in JSON_LINES:
+        write_atomic(path, "".join(json.dumps(row) + "\n" for row in rows))
+    else:
+        # Without the byte order mark, Excel does not read it as UTF-8.
+        write_atomic(path, "\ufeff" + csv_text([COLUMNS, *(map(_clipped, row.values()) for row in rows)]))
+
+
+def repeat_label(key: str) -> str:
+    """How a row names one of the entry's other findings."""
+    return f"f{short(key)[:6]}"
+
+
+def _row(question: Question, exhibit: Exhibit) -> dict[str, str]:
+    others = (f"{repeat_label(key)}: {_clipped(str(other), 300)}" for key, other in exhibit.others.items())
+    outcome_only = question.subject.form == "outcome" and not exhibit.work
+    cells = {
+        "id": question.id,
+        "case": question.case.id,
+        "bug": "" if question.bug is None else question.case.bugs[question.bug].id,
+        "asks": question.subject.ask,
+        "bug_text": "\n\n".join(map(str, exhibit.bugs)),
+        "submitted": f"Only outcomes are known for {question.runs[0].bundle.id}."
+        if outcome_only
+        else "\n\n".join(map(str, exhibit.work)),
+        "choices": " / ".join(choice.word for choice in question.subject.choices),
+        "other_findings": "\n\n".join(others),
+        "code": "\n\n".join(map(str, exhibit.code)),
+    }
+    return {column: cells.get(column, "") for column in COLUMNS}
+
+
+def _clipped(text: str, length: int = _LONGEST_CELL) -> str:
+    return text if len(text) <= length else f"{text[:length]}… [cut short]"
+
+
+def _is_public(project: Project, path: Path) -> bool:
+    root, target = project.root.resolve(), path.resolve()
+    repository = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    with_the_truth = project.held_folder is not None and target.is_relative_to(project.held_folder.resolve())
+    return target.is_relative_to(repository) and not with_the_truth

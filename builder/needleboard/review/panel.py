@@ -1,0 +1,79 @@
+"""Put batches to a panel of models, and save each batch as its answers come in."""
+
+import asyncio
+import signal
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from needleboard.formats.verdict import Verdict
+from needleboard.review.batches import Batch
+from needleboard.review.endpoint import Endpoint, Settings
+from needleboard.review.questions import Answer, Judge
+from needleboard.store.project import Project
+from needleboard.store.saving import add_verdicts
+
+
+@dataclass
+class Panel:
+    """Counts what it has saved and what failed, by model and cause."""
+
+    project: Project
+    settings: Settings
+    answered: int = 0
+    failures: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    def ask(self, batches: Sequence[Batch], called: Callable[[], None]) -> None:
+        """Raises KeyboardInterrupt when stopped by a signal, after saving every answer received."""
+        try:
+            asyncio.run(self._ask_all(iter(batches), called))
+        except asyncio.CancelledError:
+            raise KeyboardInterrupt from None
+        except ExceptionGroup as group:
+            raise group.exceptions[0] from None
+
+    async def _ask_all(self, batches: Iterator[Batch], called: Callable[[], None]) -> None:
+        main = asyncio.current_task()
+        assert main
+        with suppress(NotImplementedError, RuntimeError):
+            for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+                if signal.getsignal(stop) is not signal.SIG_IGN:
+                    asyncio.get_running_loop().add_signal_handler(stop, main.cancel)
+        endpoint = Endpoint(self.settings)
+        begun: dict[int, tuple[Batch, dict[Judge, list[Answer]]]] = {}
+
+        async def work() -> None:
+            for batch in batches:
+                replies: dict[Judge, list[Answer]] = {}
+                begun[id(batch)] = batch, replies
+                for model in batch.models:
+                    replies[model] = await endpoint.ask(model.name, batch.prompt)
+                    called()
+                self._save(*begun.pop(id(batch)))
+
+        try:
+            async with endpoint.client, asyncio.TaskGroup() as workers:
+                for _ in range(self.settings.concurrency):
+                    workers.create_task(work())
+        except asyncio.CancelledError:
+            # Not after an error: the failures of a misnamed model would block every later majority.
+            for batch, replies in begun.values():
+                self._save(batch, replies)
+            raise
+
+    def _save(self, batch: Batch, replies: dict[Judge, list[Answer]]) -> None:
+        """Record failures beside answers, so that the models who did answer cannot pass for a majority."""
+        unasked = batch.prompt.failed("the run was interrupted")
+        by_case: dict[str, list[Verdict]] = {}
+        for number, question in enumerate(batch.questions):
+            answers = {model: replies.get(model, unasked)[number] for model in batch.models}
+            # Failures alone would only count against the next model that is tried.
+            if any(answer.value is not None for answer in answers.values()):
+                verdicts = [question.verdict(model, answer) for model, answer in answers.items()]
+                by_case.setdefault(question.case.id, []).extend(verdicts)
+        for case, verdicts in by_case.items():
+            add_verdicts(self.project, case, verdicts)
+        for model, own in replies.items():
+            self.answered += sum(answer.value is not None for answer in own)
+            self.failures.update((model.name, answer.reason or "") for answer in own if answer.value is None)

@@ -1,0 +1,130 @@
+"""Turn a finding that was accepted as a new bug into a bug of the truth."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+from needleboard.formats.keys import bug_key
+from needleboard.formats.paths import clean_path
+from needleboard.formats.problems import DataError, Problem, as_private, quoted, raise_errors
+from needleboard.formats.truth import Bug, Location, Truth
+from needleboard.formats.verdict import Match, Verdict
+from needleboard.matching.auto.places import WIDEST_FINDING
+from needleboard.matching.sample import Unmatched
+from needleboard.review.exhibits import Exhibits
+from needleboard.review.questions import Answer, Judge, Question
+from needleboard.review.queue import Docket, runs_by_finding
+from needleboard.review.subjects import MATCH, TRIAGE
+from needleboard.store.atomic import locked
+from needleboard.store.document import Document
+from needleboard.store.parse import load_yaml, parse
+from needleboard.store.project import Project
+from needleboard.store.saving import add_bug, add_verdicts
+from needleboard.store.truth import check_bugs
+
+
+def accepted_new_bugs(docket: Docket) -> list[Question]:
+    """The findings classed as new bugs that still match no known bug."""
+    found: dict[str, Question] = {}
+    for name in docket.cases:
+        if not any(verdict.question == "triage" for verdict in docket.project.verdicts.get(name, ())):
+            continue
+        senders = runs_by_finding(docket.judged(name))
+        for case in docket.judged(name):
+            for finding in case.pairs.triage if not case.set_aside else ():
+                if Unmatched(case, finding).label == "new-bug" and not case.pairs.matched[finding]:
+                    question = Question(TRIAGE, case, senders[case.pairs.keys[finding]], finding)
+                    found.setdefault(question.id, question)
+    return sorted(found.values(), key=lambda question: (question.case.id, question.id))
+
+
+def choose(docket: Docket, given: str) -> Question:
+    """The accepted new bug with this id, if it cannot be a known bug in other words."""
+    accepted = {question.id: question for question in accepted_new_bugs(docket)}
+    if (question := accepted.get(given.partition("@")[0].lower())) is None:
+        cause = f"{quoted(given)} is not an unmatched finding that was accepted as a new bug"
+        raise DataError(Problem("promote", cause, "run `needleboard promote` alone to list those"))
+    case = question.case
+    if question.finding is not None and case.pairs.pending[question.finding]:
+        cause = "the finding may describe a known bug, and that pair is not judged yet"
+        remedy = f"run `needleboard review --pairs shortlist --case {case.id}` first"
+        raise DataError(Problem("promote", cause, remedy, private=docket.project.cases[case.id].held))
+    return question
+
+
+def promote(
+    project: Project, question: Question, judge: Judge, fields: Mapping[str, str]
+) -> tuple[Bug, bool]:
+    """Add the bug, with `fields` over the finding's own, and match the finding to it.
+
+    Returns the bug, and whether the truth file's comments were kept.
+    """
+    name = question.case.id
+    path = project.truth_file(name)
+    with locked(project.home(name)):
+        problems: list[Problem] = []
+        # Read again under the lock, so that two promotions cannot overwrite each other.
+        truth = load_yaml(Truth, path, problems)[0]
+        if truth:
+            bugs = [
+                *truth.model_dump(mode="json")["bugs"],
+                _overridden(_bug_fields(project, question, truth), fields),
+            ]
+            document = Document(path, {"bugs": bugs}, untyped=True)
+            if extended := parse(Truth, document, problems):
+                problems += check_bugs(project.benchmark, extended, document)
+        raise_errors(as_private(problems) if project.cases[name].held else problems)
+        assert truth and extended
+        bug = extended.bugs[-1]
+        truth.bugs.append(bug)
+        verdicts = _matches(project, question, judge, bug)
+        # The verdict goes first: without its bug it changes nothing.
+        add_verdicts(project, name, verdicts)
+        kept = add_bug(path, truth)
+    project.truth[name] = truth
+    return bug, kept
+
+
+def _bug_fields(project: Project, question: Question, truth: Truth) -> dict[str, Any]:
+    assert question.finding is not None
+    case, exhibits = question.case, Exhibits(project)
+    finding = case.pairs.findings[question.finding]
+    # An id is never used twice, or verdicts on a removed bug would seem to be about this one.
+    judged = (verdict for verdict in project.verdicts.get(case.id, ()) if isinstance(verdict, Match))
+    taken = {name.casefold() for verdict in judged for name in verdict.bugs}
+    taken |= {bug.id.casefold() for bug in truth.bugs}
+    fields: dict[str, Any] = {
+        "id": next(name for number in count(len(truth.bugs) + 1) if (name := f"b{number}") not in taken),
+        "description": exhibits.hider(question)(finding.description),
+        "origin": "A submitted finding, accepted as a new bug.",
+    }
+    if finding.file and (file := exhibits.code(case.id).resolve(finding.file) or clean_path(finding.file)):
+        place: dict[str, Any] = {"file": file}
+        # A bug that spanned a whole file would be near every finding in it.
+        if finding.line and 0 <= (finding.end_line or finding.line) - finding.line <= WIDEST_FINDING:
+            place |= {"line": finding.line, "end_line": finding.end_line}
+        if any(at.track for bug in truth.bugs for at in bug.locations):
+            place["track"] = case.track
+        fields["locations"] = [place]
+    return fields
+
+
+def _overridden(own: dict[str, Any], fields: Mapping[str, str]) -> dict[str, Any]:
+    moved = {name: value for name, value in fields.items() if name in Location.model_fields}
+    if moved:
+        place = own.get("locations", [{}])[0] | ({"end_line": None} if "line" in moved else {})
+        own = own | {"locations": [place | moved]}
+    return own | {name: value for name, value in fields.items() if name not in moved}
+
+
+def _matches(project: Project, question: Question, judge: Judge, bug: Bug) -> list[Verdict]:
+    """One verdict for each digest that the bug has on the case's tracks."""
+    tracks = filter(project.cases[question.case.id].is_in, project.benchmark.tracks)
+    answer = Answer(True, "The bug was promoted from this finding.")
+    return [
+        replace(
+            question, subject=MATCH, case=replace(question.case, bugs=[bug], bug_keys=[key]), bug=0
+        ).verdict(judge, answer)
+        for key in sorted({bug_key(bug, track) for track in tracks})
+    ]

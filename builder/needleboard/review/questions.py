@@ -1,0 +1,138 @@
+"""The question that the terminal, the spreadsheet, a script and a model all answer."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from needleboard.formats.fields import fold
+from needleboard.formats.keys import key_of, work_key
+from needleboard.formats.verdict import Grade, Judged, JudgeKind, Match, Outcome, Triage, Verdict, now
+from needleboard.matching.model import JudgedCase, JudgedRun
+from needleboard.matching.rulings import that_count
+from needleboard.review.subjects import CHECKS, CONTAMINATED, Subject, Value
+from needleboard.store.project import Project
+
+# The subject, the finding or run, and the bug's digest: equal for a question and its verdicts.
+Topic = tuple[str, str, str | None]
+
+
+class Judge(NamedTuple):
+    """Who answers, and for a model, the version of the prompt."""
+
+    name: str
+    kind: JudgeKind = "person"
+    prompt: str | None = None
+
+    def counts_on(self, project: Project, track: str) -> bool:
+        return bool(that_count(project.benchmark.tracks[track], [Judged(judge=self.name, kind=self.kind)]))
+
+
+class Answer(NamedTuple):
+    """A value of None is a failure to answer. `repeats` is the key of the finding repeated."""
+
+    value: Value | None
+    reason: str | None = None
+    repeats: str | None = None
+
+
+@dataclass
+class Question:
+    """One subject, asked of a finding or else of a whole run, and perhaps of one bug."""
+
+    subject: Subject
+    case: JudgedCase
+    # Every run that the answer will hold for.
+    runs: list[JudgedRun]
+    finding: int | None = None
+    bug: int | None = None
+    # The seed of the sample that drew it.
+    sample: str | None = None
+    # Within a subject, lower goes first.
+    place: float = 0
+
+    @cached_property
+    def topic(self) -> Topic:
+        about = self._about()
+        return self.subject.name, _item(about), None if self.bug is None else self.case.bug_keys[self.bug]
+
+    @cached_property
+    def id(self) -> str:
+        """A name that hides the entry, survives a spreadsheet, and changes with the finding or the bug."""
+        name, item, bug = self.topic
+        parts = [name, short(self.case.id), short(item), *([short(bug)] if bug else [])]
+        return "-".join(parts) + (f"@{self.sample}" if self.sample else "")
+
+    @property
+    def entries(self) -> frozenset[str]:
+        return frozenset(run.bundle.id for run in self.runs)
+
+    def verdict(self, judge: Judge, answer: Answer) -> Verdict:
+        fields = self._about() | {
+            "judge": judge.name,
+            "kind": judge.kind,
+            "prompt": judge.prompt,
+            "at": now(),
+            "reason": answer.reason or None,
+            "question": self.subject.form,
+            "answer": answer.value,
+        }
+        name, _, bug = self.topic
+        match self.subject.form:
+            case "match":
+                assert self.bug is not None
+                shown = self.case.bugs[self.bug].id
+                chosen = None if answer.value is None else [shown] if answer.value else []
+                return Match.model_validate(fields | {"bugs": {shown: bug}, "answer": chosen})
+            case "triage":
+                repeats = [answer.repeats] if answer.repeats else []
+                return Triage.model_validate(fields | {"repeats": repeats, "sample": self.sample})
+            case "outcome":
+                return Outcome.model_validate(fields | {"check": name, "bug": bug})
+            case "grade":
+                return Grade.model_validate(fields | {"scale": name, "bug": bug})
+
+    def _about(self) -> dict[str, Any]:
+        """The fields by which a verdict names the finding or the run."""
+        if self.finding is not None:
+            return {"finding": self.case.pairs.keys[self.finding]}
+        run = self.runs[0]
+        # Editing a contaminated run's findings must not clear it.
+        work = work_key(run.bundle, run.row) if run.row and self.subject is not CONTAMINATED else None
+        if work and self.subject.form == "grade":
+            return {"work": work}
+        basis = self.case.basis if self.subject.name in CHECKS else None
+        named = {"submission": run.bundle.id, "trial": run.trial, "attempt": run.attempt}
+        return named | {"work": work, "basis": basis}
+
+
+def short(text: str) -> str:
+    """A digest short enough to type."""
+    return key_of(text)[-10:]
+
+
+def answers_of(project: Project, case: str, judge: Judge) -> dict[Topic, Answer]:
+    """The judge's last word on each topic of a case. Failures are left out."""
+    name = fold(judge.name)
+    own = [v for v in project.verdicts.get(case, []) if v.kind == judge.kind and fold(v.judge) == name]
+    latest = dict(pair for verdict in sorted(own, key=lambda v: v.at or "") for pair in _answers_in(verdict))
+    return {topic: answer for topic, answer in latest.items() if answer.value is not None}
+
+
+def _answers_in(verdict: Verdict) -> Iterator[tuple[Topic, Answer]]:
+    if isinstance(verdict, Match):
+        for name, key in verdict.bugs.items():
+            value = None if verdict.answer is None else name in verdict.answer
+            yield ("match", verdict.finding, key), Answer(value, verdict.reason)
+    elif isinstance(verdict, Triage):
+        repeats = next(iter(verdict.repeats), None)
+        yield ("triage", verdict.finding, None), Answer(verdict.answer, verdict.reason, repeats)
+    elif isinstance(verdict, Outcome | Grade):
+        subject = verdict.check if isinstance(verdict, Outcome) else verdict.scale
+        yield (subject, _item(dict(verdict)), verdict.bug), Answer(verdict.answer, verdict.reason)
+
+
+def _item(about: dict[str, Any]) -> str:
+    if not about.get("submission"):
+        return str(about.get("finding") or about["work"])
+    return " ".join(str(about[field]) for field in ("submission", "trial", "attempt", "work", "basis"))

@@ -1,0 +1,201 @@
+"""Each entry's figures on one set of cases."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from needleboard.matching.arrays import Floats
+from needleboard.scoring.counts import STATUSES
+from needleboard.scoring.metrics import METRICS
+from needleboard.scoring.stats.intervals import rate_intervals
+from needleboard.scoring.stats.trials import pass_at_k
+from needleboard.scoring.tally import Tally
+
+
+class Rate(NamedTuple):
+    """A share from 0 to 1, with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Trials:
+    """How an entry varies between independent repeats."""
+
+    count: int
+    # Of the share of targets that one trial succeeds on.
+    deviation: float
+    lowest: float
+    highest: float
+    pass_at: dict[int, Rate]
+    every_time: int
+    only_once: int
+
+
+@dataclass(frozen=True)
+class Figures:
+    """Counts are of the first attempt, averaged over trials. Unknown is None, or absent from `rates`."""
+
+    cases: int
+    answered: float | None
+    # Runs that were not answered, by status.
+    failures: dict[str, float]
+    # Bugs on a find track, fixable cases on a fix track.
+    targets: int
+    # Confirmed, plus the matcher's estimate of what is pending.
+    successes: float
+    confirmed: float
+    possible: float
+    false: float | None
+    # Questions that can change the ranked figure, and other findings that await a verdict. Not given
+    # for held cases, where a bundle could be weighted so that these counts spell out each case's answer.
+    pending: int | None
+    unjudged: int | None
+    # Whether `false`, and so precision and F1, rest in part on the matcher.
+    false_is_estimated: bool
+    rates: dict[str, Rate]
+    reports_per_case: float | None
+    # How many unmatched findings the true-positive rate rests on.
+    sampled: int
+    # Of one trial, with all its attempts; and that cost per success on any attempt.
+    cost_usd: float | None
+    cost_per_success: float | None
+    seconds: float | None
+    seconds_deviation: float | None
+    trials: Trials | None
+    by_attempt: dict[int, Rate]
+    # The rest is given for open cases only. Bugs by detection grade, 0 to 3:
+    detection: tuple[float, float, float, float] | None
+    quality: float | None
+    # Over its resolving patches: lines changed per line of the human fix, and files outside that fix.
+    patch_size_ratio: float | None
+    files_outside: float | None
+
+
+def rates(numerators: Floats, denominators: Floats) -> list[Rate | None]:
+    """One rate per row."""
+    tops, bottoms = numerators.sum(axis=1).tolist(), denominators.sum(axis=1).tolist()
+    if not any(bottoms):
+        return [None] * len(tops)
+    intervals = rate_intervals(np.minimum(numerators, denominators), denominators).tolist()
+    return [
+        Rate(tidy(top / bottom), tidy(low), tidy(high)) if bottom else None
+        for top, bottom, (low, high) in zip(tops, bottoms, intervals, strict=True)
+    ]
+
+
+def tidy(number: float) -> float:
+    """Rounded past the noise of summing in another order, and whole where it is whole."""
+    rounded = round(float(number), 12)
+    return int(rounded) if rounded.is_integer() else rounded
+
+
+def figures(tally: Tally, *, held: bool) -> dict[str, Figures]:
+    """By submission id."""
+    by_metric = {
+        name: rates(*metric.fraction(tally))
+        for name, metric in METRICS.items()
+        if tally.track.task in metric.tasks and not (held and metric.open_only)
+    }
+    totals = {name: column.sum(axis=1).tolist() for name, column in tally.columns.items()}
+    return {
+        bundle.id: _figures(
+            tally,
+            entry,
+            {name: total[entry] for name, total in totals.items()},
+            {name: rate for name, listed in by_metric.items() if (rate := listed[entry])},
+            held,
+        )
+        for entry, bundle in enumerate(tally.entries)
+    }
+
+
+def _figures(
+    tally: Tally, entry: int, total: dict[str, float], own_rates: dict[str, Rate], held: bool
+) -> Figures:
+    fixing, reported = tally.track.task == "fix", not tally.outcomes_only[entry]
+    trials, targets = int(tally.trials[entry]), len(tally.targets)
+    successes = tidy(tally.hits[entry].sum())
+    cost = total["cost"] if total["ran"] and not total["cost_unknown"] else None
+    seconds = _per(total["seconds"], total["timed"])
+    found, right_file = total["found"], total["right_file"]
+    detection = (total["bugs"] - found - right_file, right_file, found - total["with_fix"], total["with_fix"])
+    missed, in_file, plainly, with_fix = map(tidy, detection)
+    return Figures(
+        cases=len(tally.cases),
+        answered=tidy(total["ok"]) if reported else None,
+        failures={status: tidy(total[status]) for status in STATUSES[1:] if total[status]},
+        targets=targets,
+        successes=successes,
+        confirmed=successes if fixing else tidy(total["confirmed"]),
+        possible=tidy(tally.possible[entry].sum()),
+        false=tidy(total["false"]) if reported else None,
+        pending=None if held else round(total["fix_pending" if fixing else "pending"] * trials),
+        unjudged=None if held else round(total["unjudged"] * trials),
+        false_is_estimated=bool(total["pending"] or total["unjudged"]),
+        rates=own_rates,
+        reports_per_case=_per(total["reports"], len(tally.cases)) if reported else None,
+        sampled=round(total["sampled"]),
+        cost_usd=None if cost is None else tidy(cost),
+        cost_per_success=None
+        if cost is None
+        else _per(cost, (tally.first_success[entry] > 0).sum() / trials),
+        seconds=seconds,
+        seconds_deviation=_deviation(
+            total["seconds"] * trials, total["seconds_squared"] * trials, total["timed"] * trials
+        ),
+        trials=_trials(tally, entry) if trials > 1 and targets else None,
+        by_attempt=_by_attempt(tally, entry, held),
+        detection=(missed, in_file, plainly, with_fix) if reported and not held and not fixing else None,
+        quality=None if held else _per(total["quality"], total["quality_known"]),
+        patch_size_ratio=None if held else _per(total["patch_lines"], total["human_lines"]),
+        files_outside=None if held else _per(total["files_outside"], total["compared"]),
+    )
+
+
+def _per(amount: float, count: float) -> float | None:
+    return tidy(amount / count) if count else None
+
+
+def _deviation(total: float, squares: float, count: float) -> float | None:
+    if round(count) < 2:
+        return None
+    return round(math.sqrt(max(squares - total**2 / count, 0) / (count - 1)), 6)
+
+
+def _curve(tally: Tally, steps: list[int], per_target: list[Floats]) -> dict[int, Rate]:
+    shares = rates(tally.by_case(np.array(per_target)), np.repeat(tally.sizes[:1], len(steps), axis=0))
+    return {step: rate for step, rate in zip(steps, shares, strict=True) if rate}
+
+
+def _steps(last: int) -> list[int]:
+    """Every k up to 5, then round numbers, and the last."""
+    return [k for k in (1, 2, 3, 4, 5, 10, 20, 50, 100) if k < last] + [last]
+
+
+def _trials(tally: Tally, entry: int) -> Trials:
+    succeeded = tally.first_success[entry] == 1
+    count, times, shares = len(succeeded), succeeded.sum(axis=0), succeeded.mean(axis=1)
+    steps = _steps(count)
+    return Trials(
+        count,
+        tidy(shares.std(ddof=1)),
+        tidy(shares.min()),
+        tidy(shares.max()),
+        _curve(tally, steps, [pass_at_k(times, count, k) for k in steps]),
+        every_time=int((times == count).sum()),
+        only_once=int((times == 1).sum()),
+    )
+
+
+def _by_attempt(tally: Tally, entry: int, held: bool) -> dict[int, Rate]:
+    last, first = int(tally.attempts[entry]), tally.first_success[entry]
+    if last == 1:
+        return {}
+    # Each step could be made to tell of one held case.
+    steps = [1, last] if held else _steps(last)
+    return _curve(tally, steps, [((first > 0) & (first <= k)).mean(axis=0) for k in steps])

@@ -1,0 +1,74 @@
+"""The state of the truth and the rules that a revision records, and its digests."""
+
+import json
+
+from pydantic import BaseModel
+
+from needleboard.formats.keys import key_of, key_of_all
+from needleboard.formats.revision import CaseState, Revision, Rules
+from needleboard.formats.truth import Truth
+from needleboard.matching import auto
+from needleboard.store.project import Project
+from needleboard.store.sources import basis_key
+
+_PROSE_OF_BUGS = dict.fromkeys(("excerpt", "fix", "fix_url", "fix_date", "origin", "mined"))
+_PROSE_OF_TRACKS = dict.fromkeys(("title", "description", "prompt", "baseline"))
+
+
+def current_rules(project: Project) -> Rules:
+    tracks = {
+        name: track.model_copy(update=_PROSE_OF_TRACKS | {"rank_by": track.metric})
+        for name, track in project.benchmark.tracks.items()
+    }
+    return Rules(matcher=auto.VERSION, tracks=tracks)
+
+
+def case_states(project: Project, *, held: bool) -> dict[str, CaseState]:
+    states = {}
+    for name, case in project.cases.items():
+        if case.held == held and not case.draft and (truth := project.truth.get(name)):
+            bugs = [
+                bug.model_copy(update=_PROSE_OF_BUGS) for bug in sorted(truth.bugs, key=lambda bug: bug.id)
+            ]
+            for bug in bugs:
+                bug.description = bug.description and " ".join(bug.description.split())
+                bug.locations = sorted(
+                    bug.locations, key=lambda at: (at.file, at.line or 0, at.end_line or 0)
+                )
+            states[name] = CaseState(
+                tracks=sorted(track for track in project.benchmark.tracks if case.is_in(track)),
+                edition=case.edition,
+                truth=Truth(bugs=bugs, disputed=truth.disputed, excluded=truth.excluded),
+                basis=basis_key(project, name),
+            )
+    return states
+
+
+def rules_digest(rules: Rules) -> str:
+    return key_of(_canonical(rules))
+
+
+def truth_digest(states: dict[str, CaseState]) -> str:
+    return key_of_all(f"{name} {_canonical(state)}" for name, state in states.items())
+
+
+def held_digest(project: Project, states: dict[str, CaseState]) -> str | None:
+    """Salted, so that a guess at the held truth cannot be checked against it."""
+    salts = [project.truth[name].salt or "" for name in states]
+    return key_of_all([truth_digest(states), *salts]) if states else None
+
+
+def unrecorded(project: Project, revision: Revision) -> list[str]:
+    """What has changed since a revision, in words that are safe for a public log."""
+    held = case_states(project, held=True)
+    changed = {
+        "the open truth": truth_digest(case_states(project, held=False)) != revision.truth_digest,
+        "the held truth": not project.open_only and held_digest(project, held) != revision.held_digest,
+        "the scoring rules": rules_digest(current_rules(project)) != revision.rules_digest,
+    }
+    return [what for what, differs in changed.items() if differs]
+
+
+def _canonical(model: BaseModel) -> str:
+    # Without defaults, so that a field added in a later release changes no digest.
+    return json.dumps(model.model_dump(mode="json", exclude_defaults=True), sort_keys=True)

@@ -1,0 +1,81 @@
+"""Sums over cases that come out the same, to the last bit, in any order of cases and entries.
+
+Floating-point addition depends on order. The order of cases is public, so the low digits of an ordinary sum
+would say something about which held cases an entry solved.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from needleboard.matching.arrays import Floats, Ints
+
+# Rows of this length have dot products below 2**53, where a float holds every whole number.
+_EXACT_LENGTH = 2.0**26
+
+
+def row_sums(values: Floats) -> Floats:
+    """Add up each row, smallest value first."""
+    ordered = np.array(values, order="C")
+    ordered.sort(axis=1)
+    return np.asarray(ordered.sum(axis=1))
+
+
+def group_sums(values: Floats, groups: Ints, count: int) -> Floats:
+    """Add up each row of `values[E,C]` within `groups[C]`, smallest value first, giving `[E,count]`."""
+    sums = np.zeros((len(values), count))
+    for index, row in enumerate(values):
+        order = row.argsort()
+        sums[index] = np.bincount(groups[order], row[order], count)
+    return sums
+
+
+def row_products(left: Floats, right: Floats) -> Floats:
+    """`left @ right.T`, to about seven digits.
+
+    Rows are scaled and rounded to whole numbers, so the matrix product is exact however it is carried out.
+    """
+    left_whole, left_unit = _whole(left)
+    right_whole, right_unit = (left_whole, left_unit) if right is left else _whole(right)
+    return np.asarray((left_whole @ right_whole.T) * np.outer(left_unit, right_unit))
+
+
+def _whole(values: Floats) -> tuple[Floats, Floats]:
+    lengths = np.sqrt(row_sums(values**2))
+    unit = np.where(lengths > 0, lengths, 1.0) / _EXACT_LENGTH
+    return np.rint(values / unit[:, None]), unit
+
+
+def ratio(top: Floats, bottom: Floats) -> Floats:
+    """`top / bottom`, and NaN where the bottom is 0."""
+    return top / np.where(bottom > 0, bottom, np.nan)
+
+
+def as_tables(numerators: ArrayLike, denominators: ArrayLike) -> tuple[Floats, Floats]:
+    """Both as `[E,C]` floats, or a ValueError if they do not describe rates."""
+    top, bottom = np.asarray(numerators, np.float64), np.asarray(denominators, np.float64)
+    if top.ndim != 2 or top.shape != bottom.shape:
+        raise ValueError(f"expected two arrays of entries by cases, got {top.shape} and {bottom.shape}")
+    # A mean over trials may overshoot its denominator by a rounding error.
+    if not np.all((top >= 0) & (top <= bottom * (1 + 1e-9)) & np.isfinite(bottom)):
+        raise ValueError("every numerator must lie between 0 and its finite denominator")
+    return np.minimum(top, bottom), bottom
+
+
+@dataclass(frozen=True)
+class Rates:
+    """Each entry's rate, and how it moves when cases are resampled. NaN for an entry with no denominator."""
+
+    estimate: Floats
+    influence: Floats
+    """`[E,C]`: each case's pull on the rate. The squares add up to the variance under resampling."""
+    cases: Floats
+    """How many cases of equal size would weigh as much as these unequal ones (Kish's effective count)."""
+
+    @classmethod
+    def of(cls, numerators: Floats, denominators: Floats) -> "Rates":
+        total = row_sums(denominators)
+        estimate = ratio(row_sums(numerators), total)
+        influence = ratio(numerators - estimate[:, None] * denominators, total[:, None])
+        return cls(estimate, influence, ratio(total**2, row_sums(denominators**2)))

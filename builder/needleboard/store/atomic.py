@@ -1,0 +1,153 @@
+"""Writes that finish whole or leave things as they were."""
+
+import ctypes
+import errno
+import os
+import shutil
+import sys
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from glob import escape
+from pathlib import Path
+
+from filelock import FileLock
+
+from needleboard.formats.problems import DataError, Problem, quoted
+
+
+def scratch_name(target: Path) -> Path:
+    """A hidden neighbour of `target`: the same file system, and ignored by every reader."""
+    return target.with_name(f".{target.name[:100]}.{uuid.uuid4().hex[:8]}.partial")
+
+
+def write_atomic(path: Path, content: str | bytes) -> None:
+    """Replace a file in one step, making its folder if need be."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = scratch_name(path)
+    try:
+        with scratch.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        scratch.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def new_folder(target: Path) -> Iterator[Path]:
+    """Fill a scratch folder that becomes `target` only on success. Existing work is never overwritten."""
+    target = target.resolve()
+    taken = DataError(Problem(target, "already exists and is not empty", "name a new or empty folder"))
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise taken
+    scratch = scratch_name(target)
+    scratch.mkdir(parents=True)
+    try:
+        yield scratch
+        if target == Path.cwd():
+            # A shell stands in it, so it is filled rather than replaced.
+            if any(target.iterdir()):
+                raise taken
+            for child in sorted(scratch.iterdir()):
+                child.rename(target / child.name)
+        else:
+            _rename_onto_empty(scratch, target, taken)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _rename_onto_empty(folder: Path, target: Path, taken: DataError) -> None:
+    """The system refuses a target that another command has filled in the meantime."""
+    try:
+        with suppress(FileNotFoundError):
+            target.rmdir()
+        folder.rename(target)
+    except OSError as error:
+        raise (taken if error.errno in (errno.ENOTEMPTY, errno.EEXIST) else error) from None
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Make commands that read, change and write files under `folder` take turns. Re-entrant."""
+    from filelock import FileLock
+
+    with FileLock(folder.resolve() / ".needleboard.lock", is_singleton=True):
+        yield
+
+
+# Lists what the build put at the top of the folder.
+MARKER = ".needleboard-site"
+_LEFT_BY_FILE_MANAGERS = {".DS_Store", "Thumbs.db"}
+_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
+
+
+def refuse_foreign(target: Path) -> None:
+    """Stop if replacing `target` would delete anything that a build did not write."""
+    if not target.exists():
+        return
+    remedy = "name a new or empty folder"
+    if not target.is_dir():
+        raise DataError(Problem(target, "is a file", remedy))
+    marker = target / MARKER
+    ours = {MARKER, *marker.read_text("utf-8", "replace").splitlines()} if marker.is_file() else set()
+    if foreign := sorted({path.name for path in target.iterdir()} - ours - _LEFT_BY_FILE_MANAGERS):
+        cause = f"holds {quoted(foreign[0])}, which no build made, so it is left as it is"
+        raise DataError(Problem(target, cause, f"move that away, or {remedy}"))
+
+
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Yield an empty folder that takes the place of `target` if the block succeeds."""
+    target = target.resolve()
+    refuse_foreign(target)
+    _remove_abandoned(target)
+    scratch = scratch_name(target)
+    scratch.mkdir(parents=True)
+    try:
+        with FileLock(scratch / "lock"):
+            new = scratch / "site"
+            new.mkdir(parents=True)
+            yield new
+            names = sorted(path.name for path in new.iterdir())
+            (new / MARKER).write_text("\n".join(names) + "\n", "utf-8")
+            _swap_in(new, target)
+    except OSError as error:
+        # A full disk names no file.
+        error.filename = error.filename or str(target)
+        raise
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _remove_abandoned(target: Path) -> None:
+    """A killed build leaves its scratch folder behind, with a lock that nobody holds."""
+    for lock in target.parent.glob(f".{escape(target.name[:100])}.{'[0-9a-f]' * 8}.partial/lock"):
+        with suppress(OSError), FileLock(lock, blocking=False):
+            shutil.rmtree(lock.parent)
+
+
+def _swap_in(new: Path, target: Path) -> None:
+    with suppress(OSError):
+        # Succeeds where the target is absent or empty.
+        new.rename(target)
+        return
+    refuse_foreign(target)
+    if not _exchange(new, target):
+        old = target.rename(new.with_name("old"))
+        try:
+            new.rename(target)
+        except BaseException:
+            with suppress(OSError):
+                old.rename(target)
+            raise
+
+
+def _exchange(first: Path, second: Path) -> bool:
+    """Swap two folders atomically, where the system can."""
+    rename = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
+    paths = (_AT_FDCWD, os.fsencode(first), _AT_FDCWD, os.fsencode(second))
+    return rename is not None and rename(*paths, _RENAME_EXCHANGE) == 0

@@ -1,0 +1,85 @@
+"""The public half of a benchmark: settings, cases, entry records and seals."""
+
+from pathlib import Path
+
+from needleboard.formats.benchmark import Benchmark
+from needleboard.formats.case import Case
+from needleboard.formats.entries import Entries
+from needleboard.formats.problems import DataError, Problem, quoted, suggest
+from needleboard.formats.seals import Seals
+from needleboard.store.document import Document
+from needleboard.store.files import files_by_id, spelled_as
+from needleboard.store.parse import load_yaml
+from needleboard.store.project import Project, yaml_path
+from needleboard.store.sources import history_in
+
+YAML = (".yaml", ".yml")
+
+
+def load_cases(root: Path, problems: list[Problem]) -> Project:
+    """A project without bundles or truth. Raises DataError only when the settings are unusable."""
+    project = Project(root, _load_settings(yaml_path(root / "benchmark", "benchmark"), problems))
+    for name, path in files_by_id(project.folder / "cases", YAML, problems).items():
+        case, document = load_yaml(Case, path, problems)
+        if case is None:
+            project.unreadable.add(name)
+        else:
+            project.cases[name] = case
+            problems += _check_case(project, case, document)
+    if (path := yaml_path(project.folder, "entries")).exists():
+        entries, _ = load_yaml(Entries, path, problems)
+        project.records = entries.entries if entries else {}
+    if (path := project.folder / "seals.yaml").exists():
+        seals, _ = load_yaml(Seals, path, problems)
+        project.seals = seals.seals if seals else {}
+    return project
+
+
+def _load_settings(path: Path, problems: list[Problem]) -> Benchmark:
+    if not path.exists():
+        remedy = "name a benchmark's repository with --root, or make one with `needleboard init DIR`"
+        raise DataError(Problem(path, "there is no benchmark here", remedy))
+    benchmark, document = load_yaml(Benchmark, path, problems)
+    if benchmark is None:
+        raise DataError(*problems)
+    for name, track in benchmark.tracks.items():
+        if (first := spelled_as(name, benchmark.tracks)) != name:
+            cause = f"differs from {quoted(first)} only in letter case"
+            problems.append(document.problem(("tracks", name), cause, "rename one of them"))
+        problems += [
+            document.problem(("tracks", name, "conditions", condition), "it has no values", "list them")
+            for condition, values in track.conditions.items()
+            if not values
+        ]
+    return benchmark
+
+
+def _check_case(project: Project, case: Case, document: Document) -> list[Problem]:
+    problems = []
+    tracks = project.benchmark.tracks
+    for index, given in enumerate(case.tracks or []):
+        if case.tracks and (track := spelled_as(given, tracks)):
+            case.tracks[index] = track
+        else:
+            problems.append(
+                document.problem(("tracks", index), f"unknown track {quoted(given)}", suggest(given, tracks))
+            )
+    for field, relative in (("source", case.source), ("diff", case.diff)):
+        if relative and not (project.folder / relative).exists():
+            remedy = "give its path from the benchmark/ folder"
+            problems.append(document.problem((field,), f"{quoted(relative)} does not exist", remedy))
+    return problems + (_check_held(project, case, document) if case.held else [])
+
+
+def _check_held(project: Project, case: Case, document: Document) -> list[Problem]:
+    cause = "a held case must not point at its history, where the fix follows"
+    problems = [
+        document.problem(
+            (field,), cause, "remove it and give a snapshot as `source`, as `needleboard hold` does"
+        )
+        for field in ("url", "commit", "clone")
+        if getattr(case, field)
+    ]
+    if case.source and (history := history_in(project.folder / case.source)):
+        problems.append(document.problem(("source",), cause, f"remove {quoted(history)} from the snapshot"))
+    return problems

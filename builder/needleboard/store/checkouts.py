@@ -1,0 +1,109 @@
+"""Fresh copies of a case's code, with no history and no truth."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from needleboard.formats.keys import key_of
+from needleboard.formats.problems import DataError, Problem, quoted
+from needleboard.store.project import Project, named_held_folder, yaml_path
+from needleboard.store.sources import HISTORY, read_sources
+from needleboard.system.git import git
+
+
+@contextmanager
+def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
+    folder = Path(tempfile.mkdtemp(prefix="needleboard-", dir=parent)).resolve()
+    try:
+        yield folder
+    finally:
+        with suppress(RecursionError):
+            shutil.rmtree(folder, ignore_errors=True)
+        # A tool may leave read-only folders behind, and a patch may nest deeper than Python goes.
+        if folder.exists():
+            for command in (["chmod", "-R", "u+rwX"], ["rm", "-rf"]):
+                subprocess.run([*command, folder], capture_output=True, check=False)
+
+
+class Checkouts:
+    """Writes out cases' code, fetching each remote commit once into `scratch`."""
+
+    def __init__(self, project: Project, scratch: Path) -> None:
+        self.project = project
+        self.scratch = scratch
+        self._fetching = threading.Lock()
+
+    def problem(self, name: str) -> Problem | None:
+        """Why a case's code cannot be handed out."""
+        case = self.project.cases[name]
+        if case.source:
+            source = (self.project.folder / case.source).resolve()
+            secrets = (self.project.folder / "truth", named_held_folder(self.project, None))
+            if any(folder and folder.resolve().is_relative_to(source) for folder in secrets):
+                return self._about(name, "its `source` holds the truth", "give the code a folder of its own")
+        elif not (case.clone and case.commit):
+            return self._about(name, "the case has no code", "give it `source`, or `clone` and `commit`")
+        return None
+
+    def export(self, name: str, target: Path) -> None:
+        case = self.project.cases[name]
+        target.mkdir()
+        if case.source:
+            _copy_source(self.project.folder / case.source, target)
+        elif case.clone and case.commit:
+            try:
+                self._export_commit(case.clone, case.commit, target)
+            except DataError as error:
+                cause = f"cannot take {quoted(case.commit)} from {quoted(case.clone)}"
+                remedy = "check `clone` and `commit`"
+                raise DataError(self._about(name, f"{cause}: {error.problems[0].cause}", remedy)) from None
+
+    def _export_commit(self, clone: str, commit: str, target: Path) -> None:
+        repository = self.project.root / Path(clone).expanduser()
+        if not repository.is_dir():
+            repository = self._fetch(clone, commit)
+        with scratch_folder(self.scratch) as scratch:
+            # Not `git archive`, which leaves out what a project marks `export-ignore`: often its tests.
+            env = {"GIT_INDEX_FILE": str(scratch / "index")}
+            exact = (f"--work-tree={target}", "-c", "core.autocrlf=false", "-c", "core.sparseCheckout=false")
+            git(repository, *exact, "read-tree", "--end-of-options", f"{commit}^{{tree}}", env=env)
+            git(repository, *exact, "checkout-index", "--all", env=env)
+        # A benchmark may live in the repository that it is about.
+        if self.project.root.resolve().is_relative_to(repository.resolve()):
+            own = target / self.project.root.resolve().relative_to(repository.resolve())
+            if (own / "benchmark/benchmark.yaml").exists():
+                for folder in ("benchmark", "submissions"):
+                    shutil.rmtree(own / folder, ignore_errors=True)
+
+    def _fetch(self, address: str, commit: str) -> Path:
+        mirror = self.scratch / key_of(f"{address} {commit}").replace(":", "-")
+        with self._fetching:
+            if not mirror.exists():
+                git(self.scratch, "init", "--quiet", "--bare", mirror)
+                env = {"GIT_TERMINAL_PROMPT": "0"}
+                try:
+                    git(mirror, "fetch", "--quiet", "--depth=1", "--", address, commit, env=env)
+                    git(mirror, "cat-file", "-e", "--end-of-options", commit)
+                except DataError:
+                    # Only a full hash can be fetched alone.
+                    everything = ("--depth=2147483647", "--", address, "+refs/*:refs/*")
+                    git(mirror, "fetch", "--quiet", *everything, env=env)
+        return mirror
+
+    def _about(self, name: str, cause: str, remedy: str) -> Problem:
+        return Problem(yaml_path(self.project.folder / "cases", name), cause, remedy)
+
+
+def _copy_source(source: Path, target: Path) -> None:
+    for name, content in read_sources(source):
+        if HISTORY.isdisjoint(name.lower().split("/")):
+            path = target / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(content)
+            if os.access(source / name, os.X_OK) if source.is_dir() else content.startswith(b"#!"):
+                path.chmod(0o755)

@@ -1,0 +1,113 @@
+"""Load or validate a whole benchmark."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+
+from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, suggest
+from needleboard.store.bundles import load_bundles
+from needleboard.store.cases import load_cases
+from needleboard.store.copies import copied_bundles
+from needleboard.store.project import (
+    Project,
+    named_held_folder,
+    refuse_public_held_folder,
+    require_held_folder,
+)
+from needleboard.store.truth import (
+    broken_seals,
+    changed_since_sealed,
+    load_held_truth,
+    load_open_truth,
+    misplaced_truth,
+    missing_truth,
+)
+
+
+def load_project(
+    root: Path,
+    held: Path | None = None,
+    *,
+    open_only: bool = False,
+    bundles: bool = True,
+    retiring: Collection[str] = (),
+) -> Project:
+    """Everything that scoring needs, or a DataError with every error found."""
+    problems: list[Problem] = []
+    project = load_cases(root, problems)
+    has_held = any(case.held for case in project.cases.values())
+    project.open_only = open_only and has_held
+    if has_held and not open_only:
+        project.held_folder = require_held_folder(project, held)
+    elif not open_only and (folder := named_held_folder(project, held)) and folder.is_dir():
+        # Nothing is held now, but a case is about to be, or was until the last revision.
+        project.held_folder = folder
+    if bundles:
+        load_bundles(project, problems)
+    problems += [problem for problem in misplaced_truth(project) if Path(problem.file).stem not in retiring]
+    _load_truth(project, problems)
+    problems += missing_truth(project, held=False)
+    raise_errors(problems)
+    return project
+
+
+def validate(
+    root: Path, only: list[Path] | None = None, held: Path | None = None
+) -> tuple[Project, list[Problem]]:
+    """Every problem of the given bundles, or of all files. Held files are read only if `held` is given."""
+    problems: list[Problem] = []
+    project = load_cases(root, problems)
+    load_bundles(project, problems, only)
+    problems += misplaced_truth(project)
+    try:
+        if (folder := named_held_folder(project, held)) and project.held_cases():
+            refuse_public_held_folder(project, folder)
+        if held:
+            project.held_folder = require_held_folder(project, held)
+    except DataError as error:
+        problems += error.problems
+    if not only:
+        _load_truth(project, problems)
+        problems += [replace(problem, severity="warning") for problem in missing_truth(project, held=False)]
+        problems += (
+            _stale_records(project) + _seal_problems(project) + copied_bundles(project, project.bundles)
+        )
+    return project, problems
+
+
+def _load_truth(project: Project, problems: list[Problem]) -> None:
+    load_open_truth(project, problems)
+    if project.held_folder:
+        load_held_truth(project, problems)
+        problems += missing_truth(project, held=True)
+
+
+def _stale_records(project: Project) -> list[Problem]:
+    return [
+        Problem(
+            project.folder / "entries.yaml",
+            f"there is no bundle {quoted(name)}",
+            suggest(name, project.bundles, "remove its record"),
+            severity="warning",
+        )
+        for name in project.records
+        if not (project.root / "submissions" / name).is_dir()
+    ]
+
+
+def _seal_problems(project: Project) -> list[Problem]:
+    path = project.folder / "seals.yaml"
+    problems = []
+    if unsealed := [name for name in project.held_cases() if name not in project.seals]:
+        cause = f"{len(unsealed)} held cases have no public digest"
+        problems.append(Problem(path, cause, "run `needleboard seal`", severity="warning"))
+    problems += changed_since_sealed(project)
+    return problems + [
+        Problem(
+            project.truth_file(name),
+            "this retired case's truth is not what was sealed",
+            "restore it, or record the correction with `needleboard rescore`",
+        )
+        for name in broken_seals(project)
+        if not project.cases[name].held
+    ]

@@ -1,0 +1,94 @@
+"""A benchmark's files in memory, and where they are on disk."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from needleboard.formats.benchmark import Benchmark
+from needleboard.formats.bundle import Bundle
+from needleboard.formats.case import Case
+from needleboard.formats.entries import EntryRecord
+from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.seals import Seal
+from needleboard.formats.truth import Truth
+from needleboard.formats.verdict import Verdict
+
+
+@dataclass
+class Project:
+    """Filled in stages: `load_cases` gives the settings and cases, `load_project` everything."""
+
+    root: Path
+    benchmark: Benchmark
+    # Drafts included; `Case.is_in` leaves them out.
+    cases: dict[str, Case] = field(default_factory=dict)
+    # Cases whose files are wrong, so that rows for them are not reported too.
+    unreadable: set[str] = field(default_factory=set)
+    records: dict[str, EntryRecord] = field(default_factory=dict)
+    seals: dict[str, Seal] = field(default_factory=dict)
+    bundles: dict[str, Bundle] = field(default_factory=dict)
+    held_folder: Path | None = None
+    # No held case has truth or verdicts when `open_only` is set.
+    open_only: bool = False
+    truth: dict[str, Truth] = field(default_factory=dict)
+    verdicts: dict[str, list[Verdict]] = field(default_factory=dict)
+
+    @property
+    def folder(self) -> Path:
+        return self.root / "benchmark"
+
+    def cases_of(self, track: str, edition: int | None = None) -> dict[str, Case]:
+        return {name: case for name, case in self.cases.items() if case.is_in(track, edition)}
+
+    def held_cases(self) -> list[str]:
+        return [name for name, case in self.cases.items() if case.held and not case.draft]
+
+    def record(self, submission: str) -> EntryRecord:
+        return self.records.get(submission) or _VENDOR_RUN
+
+    def home(self, case: str) -> Path:
+        """The folder whose `truth/` and `verdicts/` hold this case's files."""
+        if not self.cases[case].held:
+            return self.folder
+        assert self.held_folder, "a held case's files are only reached through the held folder"
+        return self.held_folder
+
+    def truth_file(self, case: str) -> Path:
+        return yaml_path(self.home(case) / "truth", case)
+
+    def verdict_file(self, case: str) -> Path:
+        return self.home(case) / "verdicts" / f"{case}.jsonl"
+
+
+def yaml_path(folder: Path, name: str) -> Path:
+    """`name.yaml`, or `name.yml` where that is the one that exists."""
+    usual, short = folder / f"{name}.yaml", folder / f"{name}.yml"
+    return short if not usual.exists() and short.exists() else usual
+
+
+_VENDOR_RUN = EntryRecord.model_construct()
+
+
+def named_held_folder(project: Project, option: Path | None) -> Path | None:
+    """The folder named by `--held`, `NEEDLEBOARD_HELD` or benchmark.yaml, in that order."""
+    if named := option or os.environ.get("NEEDLEBOARD_HELD"):
+        return Path(named)
+    return project.root / Path(project.benchmark.held).expanduser() if project.benchmark.held else None
+
+
+def require_held_folder(project: Project, option: Path | None) -> Path:
+    settings = project.folder / "benchmark.yaml"
+    folder = named_held_folder(project, option)
+    if folder is None or not folder.is_dir():
+        state = f"the held folder {folder} is not there" if folder else "no held folder is named"
+        remedy = "name it with --held or NEEDLEBOARD_HELD, or pass --open-only to use the open cases alone"
+        raise DataError(Problem(settings, f"held cases decide the ranks, and {state}", remedy, field="held"))
+    refuse_public_held_folder(project, folder)
+    return folder
+
+
+def refuse_public_held_folder(project: Project, folder: Path) -> None:
+    if folder.resolve().is_relative_to(project.root.resolve()) and not project.benchmark.demonstration:
+        cause = "the held folder is inside the public repository"
+        remedy = "move it outside, or set `demonstration: true` if its truth is meant to be seen"
+        raise DataError(Problem(project.folder / "benchmark.yaml", cause, remedy, field="held"))

@@ -1,0 +1,187 @@
+"""Read a bundle's `results.jsonl` and check it against its track."""
+
+from collections import Counter
+from pathlib import Path
+
+from needleboard.formats import limits
+from needleboard.formats.benchmark import Track
+from needleboard.formats.bundle import Row
+from needleboard.formats.problems import DataError, Problem, quoted, suggest
+from needleboard.store.document import Document
+from needleboard.store.files import read_bytes
+from needleboard.store.json_file import read_json_lines
+from needleboard.store.parse import parse
+from needleboard.store.project import Project
+
+RunId = tuple[str, int, int]
+
+
+class RowReader:
+    """Collects one bundle's rows and patches. Without a known track it checks what it still can."""
+
+    def __init__(
+        self, project: Project, folder: Path, track: str | None, edition: int, problems: list[Problem]
+    ) -> None:
+        self.project = project
+        self.folder = folder
+        self.path = folder / "results.jsonl"
+        self.track = project.benchmark.tracks[track] if track else None
+        self.cases = project.cases_of(track, edition) if track else project.cases
+        self.problems = problems
+        self.rows: list[Row] = []
+        self.patches: dict[str, bytes] = {}
+        self._spelling = {name.casefold(): name for name in (*project.cases, *project.unreadable)}
+        self._lines: dict[RunId, int] = {}
+
+    def read(self, *, expect_every_case: bool) -> None:
+        try:
+            for document in read_json_lines(self.path, self.problems):
+                self._add(document)
+        except DataError as error:
+            self.problems.extend(error.problems)
+            return
+        self._check_numbering()
+        if self.track:
+            self._check_repeats(self.track)
+        if self.track and expect_every_case:
+            self._check_coverage()
+
+    def _add(self, document: Document) -> None:
+        row = parse(Row, document, self.problems)
+        case = self._case_of(document)
+        if case is None:
+            return
+        trial, attempt = (row.trial, row.attempt) if row else (document.get("trial"), document.get("attempt"))
+        run = (case, trial if isinstance(trial, int) else 1, attempt if isinstance(attempt, int) else 1)
+        if (first := self._lines.setdefault(run, document.line)) != document.line:
+            cause = f"two rows for case {quoted(case)}, on lines {first} and {document.line}"
+            self.problems.append(
+                document.problem(("case",), cause, "merge them, or number them with `trial`")
+            )
+        if row is None:
+            return
+        if row.case != case:
+            row.case = case
+        if self.track:
+            self._check_findings(row, self.track, document)
+            self._check_budget(row, self.track, document)
+            if row.patch and row.patch not in self.patches:
+                self._read_patch(row.patch, self.track, document)
+        self.rows.append(row)
+
+    def _case_of(self, document: Document) -> str | None:
+        given = document.get("case")
+        if not isinstance(given, str):
+            return None
+        case = self._spelling.get(given.strip().casefold())
+        if case in self.cases or case in self.project.unreadable:
+            return case
+        if case:
+            cause, remedy = (
+                f"case {quoted(case)} is not in this track and edition",
+                "remove the row, or check `edition`",
+            )
+        else:
+            cause = f"unknown case {quoted(given)}"
+            remedy = suggest(given, self.cases, "use the name of a file in benchmark/cases")
+        self.problems.append(document.problem(("case",), cause, remedy))
+        return None
+
+    def _check_findings(self, row: Row, track: Track, document: Document) -> None:
+        most, longest = track.limits.findings_per_case, track.limits.finding_length
+        if len(row.findings) > most:
+            distinct = len({(one.file, one.line, one.end_line, one.description) for one in row.findings})
+            if distinct > most:
+                cause = f"{distinct} distinct findings, and this track allows {most} a case"
+                self.problems.append(
+                    document.problem(("findings",), cause, "keep those that the tool is surest of")
+                )
+        for index, finding in enumerate(row.findings):
+            if len(finding.description) > longest:
+                cause = f"{len(finding.description):,} characters, and this track allows {longest:,}"
+                self.problems.append(
+                    document.problem(("findings", index, "description"), cause, "shorten it")
+                )
+            if finding.end_line and (not finding.line or finding.end_line < finding.line):
+                cause, remedy = "`end_line` needs a `line` at or before it", "give the first line as `line`"
+                self.problems.append(document.problem(("findings", index, "end_line"), cause, remedy))
+
+    def _check_budget(self, row: Row, track: Track, document: Document) -> None:
+        budgets = (
+            ("cost_usd", row.cost_usd, track.limits.cost_usd),
+            ("seconds", row.seconds, track.limits.seconds),
+        )
+        for field, used, allowed in budgets:
+            if allowed is None or row.status != "ok":
+                continue
+            if used is None:
+                self.problems.append(
+                    document.problem((field,), f"this track limits it to {allowed:g}", "state it")
+                )
+            elif used > allowed:
+                cause = f"{used:g} is over the track's limit of {allowed:g}"
+                self.problems.append(document.problem((field,), cause, "the run counts as a miss", "warning"))
+
+    def _read_patch(self, patch: str, track: Track, document: Document) -> None:
+        if track.task != "fix":
+            remedy = "remove it, or use a finding's `suggested_fix`"
+            self.problems.append(document.problem(("patch",), "a find track takes no patches", remedy))
+            return
+        try:
+            self.patches[patch] = read_bytes(self.folder / patch.replace("\\", "/"), limits.PATCH_BYTES)
+        except DataError as error:
+            (problem,) = error.problems
+            self.problems.append(
+                document.problem(("patch",), f"{quoted(patch)}: {problem.cause}", problem.remedy)
+            )
+
+    def _check_numbering(self) -> None:
+        used = {trial for _, trial, _ in self._lines}
+        if gap := sorted(set(range(1, min(max(used, default=0), 1000) + 1)) - used):
+            cause = f"trial {gap[0]} has no rows, but a later trial has"
+            self.problems.append(
+                Problem(self.path, cause, "number the trials from 1, without gaps", field="trial")
+            )
+        gaps = [
+            Problem(
+                self.path,
+                f"attempt {attempt} has no attempt {attempt - 1}",
+                "include every attempt",
+                line,
+                "attempt",
+            )
+            for (case, trial, attempt), line in self._lines.items()
+            if attempt > 1 and (case, trial, attempt - 1) not in self._lines
+        ]
+        self.problems.extend(gaps[: limits.PROBLEMS_PER_FILE])
+
+    def _check_repeats(self, track: Track) -> None:
+        by_default = limits.HELD_TRIALS if any(case.held for case in self.cases.values()) else None
+        for place, field, most in (
+            (1, "trial", track.limits.trials or by_default),
+            (2, "attempt", track.limits.attempts),
+        ):
+            if most and (
+                line := next((line for run, line in self._lines.items() if int(run[place]) > most), None)
+            ):
+                cause = f"this track allows {most} {field}s"
+                self.problems.append(Problem(self.path, cause, f"keep the first {most}", line, field))
+
+    def _check_coverage(self) -> None:
+        trials = len({trial for _, trial, _ in self._lines}) or 1
+        answered = Counter(case for case, _, attempt in self._lines if attempt == 1)
+        missing = [name for name in self.cases if answered[name] < trials]
+        where = " in some trial" if trials > 1 else ""
+        if held := [name for name in missing if self.cases[name].held]:
+            remedy = 'every held case needs one; write a failed run as `"status": "error"`'
+            self.problems.append(Problem(self.path, f"no row{where} for held {_listed(held)}", remedy))
+        if others := [name for name in missing if not self.cases[name].held]:
+            remedy = "a missing case counts as a miss"
+            self.problems.append(
+                Problem(self.path, f"no row{where} for {_listed(others)}", remedy, severity="warning")
+            )
+
+
+def _listed(cases: list[str]) -> str:
+    more = f" and {len(cases) - 5} more" if len(cases) > 5 else ""
+    return f"case{'s' if len(cases) > 1 else ''} {', '.join(map(quoted, cases[:5]))}{more}"

@@ -1,0 +1,106 @@
+"""The code that a case hands out: a folder or an archive."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from needleboard.formats.keys import key_of, key_of_all
+from needleboard.formats.limits import DATA_FILE_BYTES
+from needleboard.formats.problems import DataError, Problem
+from needleboard.store.project import Project
+
+HISTORY = {".git", ".hg", ".svn"}
+# Left behind by running the code or looking at it, and never part of a case.
+_LITTER = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"}
+
+
+def source_files(source: Path) -> list[str]:
+    """The paths of a source's regular files. Links are left out, so nothing outside it is ever read."""
+    if not source.is_dir():
+        with _archive(source) as (members, _):
+            return sorted(members)
+    paths = []
+    for folder, folders, names in os.walk(source):
+        folders[:] = set(folders) - _LITTER - HISTORY
+        paths += [Path(folder, name) for name in names if name not in _LITTER]
+    return sorted(path.relative_to(source).as_posix() for path in paths if not path.is_symlink())
+
+
+def read_sources(source: Path, names: list[str] | None = None) -> Iterator[tuple[str, bytes]]:
+    """The contents of those of the named files that the source has, or of all its files."""
+    if source.is_dir():
+        inside = source.resolve()
+        for name in source_files(source) if names is None else names:
+            path = inside / name
+            if path.is_relative_to(inside) and os.path.isfile(path) and path.resolve() == path:  # noqa: PTH113
+                yield name, path.read_bytes()
+        return
+    with _archive(source) as (members, open_member):
+        for name, member in members.items():
+            if names is None or name in names:
+                file: IO[bytes] = open_member(member)
+                if len(content := file.read(DATA_FILE_BYTES + 1)) > DATA_FILE_BYTES:
+                    raise DataError(
+                        Problem(source, "it holds a file past the size limit", "leave that file out")
+                    )
+                yield name, content
+
+
+def history_in(source: Path) -> str | None:
+    """The version-control folder in a source, if it has one."""
+    if source.is_dir():
+        found = {name for _, folders, names in os.walk(source) for name in (*folders, *names)}
+    else:
+        found = (
+            {part for name in source_files(source) for part in name.split("/")} if source.exists() else set()
+        )
+    return min(found & HISTORY, default=None)
+
+
+@contextmanager
+def _archive(source: Path) -> Iterator[tuple[dict[str, Any], Any]]:
+    import tarfile
+    import zipfile
+    import zlib
+
+    try:
+        if source.suffix.lower() == ".zip":
+            with zipfile.ZipFile(source) as zipped:
+                yield _by_path({m.filename: m for m in zipped.infolist() if not m.is_dir()}), zipped.open
+        else:
+            with tarfile.open(source) as tarred:
+                yield _by_path({m.name: m for m in tarred if m.isfile()}), tarred.extractfile
+    except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError):
+        raise DataError(Problem(source, "not a readable archive", "use a folder, .zip or .tar.gz")) from None
+
+
+def _by_path(members: dict[str, Any]) -> dict[str, Any]:
+    paths = {PurePosixPath(name): member for name, member in members.items()}
+    return {
+        str(path): member
+        for path, member in paths.items()
+        if not path.is_absolute() and ".." not in path.parts
+    }
+
+
+def basis_key(project: Project, name: str) -> str | None:
+    """Changes with the case's code, checks or human fix. None if the case has no checks."""
+    case, truth = project.cases[name], project.truth[name]
+    if truth.checks is None:
+        return None
+    files = read_sources(project.folder / case.source) if case.source else ()
+    code = [f"code {path} {key_of(content)}" for path, content in files] or [f"commit {case.commit}"]
+    checks = truth.checks
+    return key_of_all(
+        [
+            *code,
+            *(f"fix {bug.fix}" for bug in truth.bugs if bug.fix),
+            *(f"file {path} {key_of(text)}" for path, text in checks.files.items()),
+            *(f"protect {glob}" for glob in checks.protect),
+            f"target {checks.target.command} {sorted(checks.target.tests)}",
+            f"preservation {checks.preservation.command} {sorted(checks.preservation.tests)}",
+            f"seconds {checks.seconds}",
+        ]
+    )

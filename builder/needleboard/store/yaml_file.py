@@ -1,0 +1,123 @@
+"""YAML, read from parser events: scalars stay as typed, and repeated keys and alias bombs are refused."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from needleboard.formats import limits
+from needleboard.formats.problems import DataError, Problem, quoted
+from needleboard.store.document import Document, FieldPath
+from needleboard.store.files import read_text
+
+_NULLS = {"", "~", "null", "Null", "NULL"}
+_TOO_DEEP = f"nested deeper than the limit of {limits.NESTING}"
+
+
+def read_yaml(path: Path, problems: list[Problem]) -> Document:
+    """Parse a file. Repeated keys go to `problems`; what cannot be parsed raises DataError."""
+    text = read_text(path, limits.YAML_BYTES)
+    reader = _Reader(Document(path, None, untyped=True), text, problems)
+    try:
+        return reader.read()
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        # The parser looks ahead, and may meet its own, higher limit first.
+        if "depth" in str(error.problem):
+            raise DataError(Problem(path, _TOO_DEEP, "flatten it", line)) from None
+        remedy = "use plain spaces (no tabs or no-break spaces), and put quotes around text with `: ` in it"
+        raise DataError(Problem(path, f"not valid YAML: {error.problem}", remedy, line)) from None
+    except (yaml.YAMLError, UnicodeError) as error:
+        line = text.encode()[: getattr(error, "position", 0)].count(b"\n") + 1
+        raise DataError(
+            Problem(path, "not valid YAML: it holds a control character", "remove it", line)
+        ) from None
+
+
+class _Reader:
+    def __init__(self, document: Document, text: str, problems: list[Problem]) -> None:
+        self.document = document
+        self.problems = problems
+        self.next_event: Any = yaml.CBaseLoader(text).get_event
+        self.anchors: dict[str, tuple[Any, int, int]] = {}
+        self.values = 0
+        self.characters = 0
+
+    def read(self) -> Document:
+        self.next_event()
+        while isinstance(start := self.next_event(), yaml.DocumentStartEvent):
+            value = self.value(self.next_event(), ())
+            self.next_event()
+            if value is not None and self.document.data is not None:
+                raise self.refuse(start, "the file holds several YAML documents", "remove the `---` line")
+            self.document.data = self.document.data if value is None else value
+        return self.document
+
+    def value(self, event: Any, at: FieldPath) -> Any:
+        values, characters = self.values, self.characters
+        self.values += 1
+        kind = type(event)
+        result: Any
+        if kind is yaml.ScalarEvent:
+            self.characters += len(event.value)
+            result = None if event.implicit[0] and event.value in _NULLS else event.value
+        elif kind is yaml.AliasEvent:
+            result = self.alias(event)
+        elif len(at) >= limits.NESTING:
+            raise self.refuse(event, _TOO_DEEP, "flatten it")
+        else:
+            result = self.mapping(at) if kind is yaml.MappingStartEvent else self.sequence(at)
+        if self.values > limits.YAML_VALUES or self.characters > limits.YAML_TEXT:
+            cause = f"past the limit of {limits.YAML_VALUES:,} values or {limits.YAML_TEXT // limits.MIB} MiB"
+            raise self.refuse(event, f"{cause}, with aliases expanded", "shorten it, or use fewer aliases")
+        if event.anchor and kind is not yaml.AliasEvent:
+            self.anchors[event.anchor] = (result, self.values - values, self.characters - characters)
+        return result
+
+    def alias(self, event: Any) -> Any:
+        if event.anchor not in self.anchors:
+            raise self.refuse(
+                event, f"unknown alias {quoted(event.anchor)}", "quote text that starts with `*`"
+            )
+        result, values, characters = self.anchors[event.anchor]
+        self.values += values
+        self.characters += characters
+        return result
+
+    def sequence(self, at: FieldPath) -> list[Any]:
+        items: list[Any] = []
+        event: Any
+        while type(event := self.next_event()) is not yaml.SequenceEndEvent:
+            here = (*at, len(items))
+            self.document.lines[here] = event.start_mark.line + 1
+            items.append(self.value(event, here))
+        return items
+
+    def mapping(self, at: FieldPath) -> dict[str, Any]:
+        own: dict[str, Any] = {}
+        lines = self.document.lines
+        event: Any
+        while type(event := self.next_event()) is not yaml.MappingEndEvent:
+            kind = type(event)
+            if kind is not yaml.ScalarEvent:
+                raise self.refuse(
+                    event, "a key is not plain text", "put quotes around text that holds braces"
+                )
+            here = (*at, event.value)
+            first = lines.get(here) if event.value in own else None
+            lines[here] = event.start_mark.line + 1
+            if first:
+                cause = f"repeated key, first given on line {first}"
+                self.problems.append(self.document.problem(here, cause, "keep one of them"))
+            own[event.value] = self.value(self.next_event(), here)
+        merged = own.pop("<<", None) or []
+        for defaults in merged if isinstance(merged, list) else [merged]:
+            if not isinstance(defaults, dict):
+                raise self.refuse(
+                    event, "`<<` merges something that is not a mapping", "give it an alias of one"
+                )
+            own = defaults | own
+        return own
+
+    def refuse(self, event: Any, cause: str, remedy: str) -> DataError:
+        return DataError(Problem(self.document.path, cause, remedy, event.start_mark.line + 1))

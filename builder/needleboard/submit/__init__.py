@@ -1,0 +1,1 @@
+"""For vendors: read a tool's output, run a tool, and check a pull request."""

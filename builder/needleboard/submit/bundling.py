@@ -1,0 +1,106 @@
+"""Fit gathered runs to a track's caps, and write them as a bundle if it is valid."""
+
+import shutil
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+from needleboard.formats.benchmark import Limits
+from needleboard.formats.bundle import Bundle, Finding, Row, Submission
+from needleboard.formats.problems import DataError, Problem, quoted
+from needleboard.store.atomic import new_folder
+from needleboard.store.bundles import load_bundles
+from needleboard.store.project import Project
+from needleboard.store.rows import RunId
+from needleboard.store.saving import bundle_files
+from needleboard.submit.gathering import Run
+from needleboard.submit.readers.output import Place
+
+
+def fit_limits(runs: dict[RunId, Run], limits: Limits, *, trim: bool) -> list[Problem]:
+    """Errors for what is over the track's caps or, with `trim`, warnings about what was cut."""
+    problems = []
+    for (case, _, _), run in runs.items():
+        excess = _excess(run.output.findings, limits)
+        for cause, cut in excess:
+            cause = f"case {quoted(case)} has {cause}"
+            remedy = f"cut them yourself, or use --trim, with which {cut}"
+            problems.append(run.at.problem(cause, cut, "warning") if trim else run.at.problem(cause, remedy))
+        if excess and trim:
+            run.output.findings = trimmed(run.output.findings, limits)
+    return problems
+
+
+def _excess(findings: list[Finding], limits: Limits) -> list[tuple[str, str]]:
+    most, longest = limits.findings_per_case, limits.finding_length
+    excess = []
+    if (count := len(distinct(findings))) > most:
+        excess.append((f"{count:,} distinct findings, and the cap is {most}", f"the first {most} are kept"))
+    if long := len(too_long(findings, limits)):
+        excess.append((f"{long} findings over the cap of {longest:,} characters", "they are shortened"))
+    return excess
+
+
+def make_bundle(name: str, submission: Submission, runs: dict[RunId, Run]) -> Bundle:
+    bundle = Bundle(name, submission, [])
+    for (case, trial, attempt), run in sorted(runs.items()):
+        output, patch = run.output, None
+        if run.patch and run.patch.strip():
+            # No id holds a `+`, so a repeat never takes another case's name.
+            patch = f"patches/{case}{'' if trial == attempt == 1 else f'+{trial}.{attempt}'}.diff"
+            bundle.patches[patch] = run.patch
+        # Unchecked here: `save_bundle` checks the written rows, as `validate` will.
+        row = Row.model_construct(
+            case=case,
+            trial=trial,
+            attempt=attempt,
+            status=output.status,
+            cost_usd=output.cost_usd,
+            seconds=output.seconds,
+            findings=output.findings,
+            patch=patch,
+        )
+        bundle.rows.append(row)
+    return bundle
+
+
+def save_bundle(project: Project, bundle: Bundle, runs: dict[RunId, Run], target: Path) -> list[Problem]:
+    """Write the bundle and return `validate`'s warnings, or write nothing and raise its errors."""
+    problems: list[Problem] = []
+    places = [run.at for _, run in sorted(runs.items())]
+    with new_folder(target) as folder, tempfile.TemporaryDirectory() as scratch:
+        draft = Path(scratch, bundle.id)
+        for name, content in bundle_files(bundle).items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        load_bundles(project, problems, [draft])
+        problems = [_at_source(problem, draft, target, places) for problem in problems]
+        if any(problem.severity == "error" for problem in problems):
+            raise DataError(*problems)
+        shutil.copytree(draft, folder, dirs_exist_ok=True)
+    return problems
+
+
+def _at_source(problem: Problem, draft: Path, target: Path, places: list[Place]) -> Problem:
+    """A problem with a row is shown at the tool's output that it came from."""
+    inner = Path(problem.file).relative_to(draft)
+    if inner.name == "results.jsonl" and problem.line:
+        at = places[problem.line - 1]
+        return replace(problem, file=at.file, line=at.line)
+    return replace(problem, file=target / inner, line=None)
+
+
+def distinct(findings: list[Finding]) -> list[Finding]:
+    return list({(one.file, one.line, one.end_line, one.description): one for one in findings}.values())
+
+
+def too_long(findings: list[Finding], limits: Limits) -> list[Finding]:
+    return [finding for finding in findings if len(finding.description) > limits.finding_length]
+
+
+def trimmed(findings: list[Finding], limits: Limits) -> list[Finding]:
+    """The first distinct findings up to the cap, with long descriptions shortened in place."""
+    kept = distinct(findings)[: limits.findings_per_case]
+    for finding in too_long(kept, limits):
+        finding.description = finding.description[: limits.finding_length - 1] + "…"
+    return kept

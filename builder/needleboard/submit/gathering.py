@@ -1,0 +1,206 @@
+"""Read a tool's output files and sort what they hold into runs on a track's cases."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from needleboard.formats import limits
+from needleboard.formats.bundle import Status, Submission
+from needleboard.formats.problems import DataError, Problem, quoted, suggest
+from needleboard.store.files import read_bytes, read_text, visible
+from needleboard.store.project import Project
+from needleboard.store.rows import RunId
+from needleboard.submit.readers.output import Place, ToolOutput
+from needleboard.submit.readers.reading import read_runs
+from needleboard.submit.readers.records import RunKey
+
+_PATCHES = (".diff", ".patch")
+_SUFFIXES = (".sarif", ".json", ".jsonl", ".ndjson", ".csv", ".tsv", *_PATCHES)
+_NUMBERED = re.compile(r"(?<![a-z0-9])(trial|attempt)[ _-]?(\d{1,3})(?![a-z0-9])", re.IGNORECASE)
+_MOST_ERRORS = 20
+_SUFFIX = re.compile(r"\.|--|$")
+
+
+@dataclass(frozen=True, slots=True)
+class Choices:
+    """What the files cannot say for themselves."""
+
+    case: str | None = None
+    checkout: str | None = None
+    author: str | None = None
+    merge: bool = False
+    empty_is_clean: bool = False
+    # The status of cases without output. Default: they get no row.
+    missing: Status | None = None
+
+
+@dataclass(slots=True)
+class Run:
+    at: Place
+    output: ToolOutput = field(default_factory=ToolOutput)
+    patch: bytes | None = None
+    # Where its findings were read. A second such place is another run, unless the two are merged.
+    read_at: Place | None = None
+    has_record: bool = False
+
+
+class Gatherer:
+    """Collects `runs`, with errors and everything that it leaves out in `problems`."""
+
+    def __init__(self, project: Project, submission: Submission, choices: Choices) -> None:
+        self.runs: dict[RunId, Run] = {}
+        self.problems: list[Problem] = []
+        self.cases = project.cases_of(submission.track, submission.edition)
+        self._choices = choices
+        self._fixing = project.benchmark.tracks[submission.track].task == "fix"
+        urls = {name: case.url.casefold().rstrip("/") for name, case in self.cases.items() if case.url}
+        shared = Counter(urls.values())
+        self._known = {url: name for name, url in urls.items() if shared[url] == 1}
+        self._known |= {name.casefold(): name for name in project.cases}
+
+    def read(self, inputs: list[Path]) -> None:
+        files = {path.resolve(): (path, top) for top in inputs for path in self._files(top)}
+        for path, top in files.values():
+            # The file's name, then those of its folders up to the one that was named.
+            names = [*reversed(path.relative_to(top).parts), top.resolve().name]
+            names += [top.resolve().parent.name] if path == top else []
+            try:
+                self._read_file(path, names)
+            except DataError as error:
+                self.problems += error.problems
+        self._finish(inputs[0])
+
+    def _finish(self, first: Path) -> None:
+        if not self.runs and all(problem.severity == "warning" for problem in self.problems):
+            self.problems.append(Problem(first, "it holds no output on this track's cases", "check the path"))
+        authors = sorted(set().union(*(run.output.authors for run in self.runs.values())))
+        if len(authors) > 1:
+            cause = f"the comments are by {', '.join(map(quoted, authors[:10]))}"
+            self.problems.append(Problem(first, cause, "name the tool's account with --author"))
+        if checkout := self._choices.checkout:
+            for (case, _, _), run in self.runs.items():
+                run.output.leave_checkout(Path(checkout.replace("{case}", case)))
+        if status := self._choices.missing:
+            for trial in {trial for _, trial, _ in self.runs}:
+                for case in self.cases:
+                    self.runs.setdefault((case, trial, 1), Run(Place(first), ToolOutput(status=status)))
+
+    def _files(self, top: Path) -> Iterator[Path]:
+        if not top.is_dir():
+            yield top
+        for path in visible(top):
+            if path.is_dir() and not path.is_symlink():
+                yield from self._files(path)
+            elif path.suffix.lower() in _SUFFIXES:
+                yield path
+            else:
+                self._skip(Place(path), f"its name does not end in {', '.join(_SUFFIXES)}")
+
+    def _skip(self, at: Place, cause: str) -> None:
+        self.problems.append(at.problem(cause, "skipped", "warning"))
+
+    def _case_named(self, name: str) -> str | None:
+        return self._known.get(name.strip().casefold())
+
+    def _read_file(self, path: Path, names: list[str]) -> None:
+        at = Place(path)
+        if path.suffix.lower() in _PATCHES:
+            if run := self._run(RunKey(), at, names):
+                self._set_patch(run, read_bytes(path, limits.PATCH_BYTES), at)
+            return
+        text = read_text(path, limits.DATA_FILE_BYTES)
+        reader = read_runs(text, path, self._case_named, self._choices.author)
+        if not reader.runs:
+            empty = reader.runs[RunKey()] = ToolOutput()
+            reader.places[RunKey()] = at
+            if not self._choices.empty_is_clean:
+                empty.fail(at, "it is empty, as after a crash (--empty-is-clean says that it found nothing)")
+        errors = 0
+        names_cases = any(key.case for key in reader.runs)
+        for key, output in reader.runs.items():
+            if names_cases and not (key.case or output.findings or output.patch):
+                self._leave_wrapper(output, reader.places[key])
+                continue
+            try:
+                # A finding without a case, among others that name theirs, is not placed by the file's name.
+                stray = names_cases and not (key.case or self._choices.case)
+                self._add(key, output, reader.places[key], [] if stray else names)
+            except DataError as error:
+                self.problems += error.problems
+                if (errors := errors + 1) >= _MOST_ERRORS:
+                    return
+
+    def _leave_wrapper(self, output: ToolOutput, at: Place) -> None:
+        """What a file says outside its runs belongs to no case."""
+        if output.status != "ok":
+            raise at.refuse(
+                "a failure is reported, but for no case", "give each failed case its own `status`"
+            )
+        self.problems += output.skipped
+        if output.cost_usd is not None or output.seconds is not None:
+            self._skip(at, "this cost or time is of no one case")
+
+    def _add(self, key: RunKey, output: ToolOutput, at: Place, names: list[str]) -> None:
+        if (run := self._run(key, at, names)) is None:
+            return
+        again = run.read_at and (run.read_at.file != at.file or (run.has_record and key.record))
+        if again and not self._choices.merge:
+            remedy = "number repeats with `trial` or folders such as trial-2, or join parts with --merge"
+            raise at.refuse(f"a second run on the same case; the first is in {run.read_at}", remedy)
+        run.read_at, run.has_record = at, run.has_record or bool(key.record)
+        self.problems += output.skipped
+        if output.patch:
+            self._set_patch(run, _patch_bytes(output.patch, at), at)
+        run.output.absorb(output)
+
+    def _set_patch(self, run: Run, patch: bytes, at: Place) -> None:
+        if not self._fixing:
+            self._skip(at, "a patch, which a find track does not take")
+        elif run.patch not in (None, patch):
+            raise at.refuse("a second patch for the same run", "number them with `trial` or `attempt`")
+        else:
+            run.patch = patch
+
+    def _run(self, key: RunKey, at: Place, names: list[str]) -> Run | None:
+        """The run that a record belongs to, or None if its case is on another track."""
+        case = self._case(key.case, at, names)
+        if case not in self.cases:
+            self._skip(at, f"case {quoted(case)} is not in this track and edition")
+            return None
+        path = "/".join(names).casefold()
+        # A case's own id, such as `free-trial-2`, numbers nothing.
+        found = _NUMBERED.findall(path.replace(case.casefold(), "") if _NUMBERED.search(case) else path)
+        numbers = {word: int(number) for word, number in reversed(found)}
+        run = (case, key.trial or numbers.get("trial", 1), key.attempt or numbers.get("attempt", 1))
+        if 0 in run:
+            raise at.refuse("its path names trial or attempt 0", "number them from 1")
+        return self.runs.setdefault(run, Run(at))
+
+    def _case(self, stated: str | None, at: Place, names: list[str]) -> str:
+        chosen = self._choices.case
+        if given := stated or chosen:
+            if (case := self._case_named(given)) is None:
+                remedy = suggest(given, self.cases, "use the name of a file in benchmark/cases")
+                raise at.refuse(f"unknown case {quoted(given)}", remedy)
+            if chosen and self._case_named(chosen) != case:
+                raise at.refuse(f"it is about case {quoted(case)}, not {quoted(chosen)}", "leave out --case")
+            return case
+        for name in names:
+            for end in reversed([found.start() for found in _SUFFIX.finditer(name)]):
+                if case := self._case_named(name[:end]):
+                    return case
+        remedy = "add a `case` field, name the file or its folder after the case, or use --case"
+        raise at.refuse("cannot tell which case it is about", remedy)
+
+
+def _patch_bytes(patch: str, at: Place) -> bytes:
+    """A `patch` field holds a diff, or the path of one from the file's folder."""
+    if "\n" in patch:
+        return patch.encode()
+    folder = at.file.resolve().parent
+    path = None if "\0" in patch or len(patch) > 1000 else (folder / patch).resolve()
+    if not (path and path.is_relative_to(folder) and path.is_file()):
+        raise at.refuse(f"the patch {quoted(patch)} is neither a diff nor a file in this folder", "give one")
+    return read_bytes(path, limits.PATCH_BYTES)

@@ -1,0 +1,125 @@
+"""Validate a pull request's bundles, and hold it to the rules of fair play."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from needleboard.formats.bundle import Bundle
+from needleboard.formats.fields import ID_REMEDY, fold, is_id
+from needleboard.formats.problems import Problem, quoted
+from needleboard.store.bundles import load_bundles
+from needleboard.store.copies import copied_bundles
+from needleboard.store.loading import load_project
+from needleboard.store.project import Project
+from needleboard.submit.pull_request.tree import Proposal
+
+_BOARD_FIELDS = ("track", "edition", "conditions")
+
+
+@dataclass(frozen=True)
+class Checked:
+    """`project` holds the open truth and only the changed bundles. Problems name paths in the repository."""
+
+    project: Project
+    problems: list[Problem]
+    is_submission: bool
+
+    @property
+    def passed(self) -> bool:
+        return not any(problem.severity == "error" for problem in self.problems)
+
+
+def check(proposal: Proposal) -> Checked:
+    base = load_project(proposal.root, open_only=True)
+    project = replace(base, bundles={})
+    paths = proposal.changed_paths()
+    in_bundles = [path for path in paths if _bundle_of(path)]
+    names = sorted({_bundle_of(path) for path in in_bundles})
+    if not names:
+        return Checked(project, [], is_submission=False)
+    problems = [
+        Problem(path, "a submission also changes this file", "send that change in a pull request of its own")
+        for path in sorted(set(paths) - set(in_bundles))
+    ]
+    with TemporaryDirectory() as scratch:
+        folders = []
+        for name in names:
+            folder = Path(scratch, "submissions", name)
+            if not is_id(name):
+                problems.append(
+                    Problem(f"submissions/{name}", "the id is not safe as a file name", ID_REMEDY)
+                )
+            elif refused := proposal.extract(name, folder):
+                problems += refused
+            elif folder.exists():
+                folders.append(folder)
+            else:
+                remedy = "restore it, and give the reason as `withdrawn:` in its submission.yaml"
+                problems.append(
+                    Problem(f"submissions/{name}", "the entry is deleted, but entries stay listed", remedy)
+                )
+        if folders:
+            load_bundles(project, problems, folders)
+        problems += copied_bundles(replace(base, bundles=base.bundles | project.bundles), project.bundles)
+        problems = [_in_repository(problem, Path(scratch), base.root) for problem in problems]
+    return Checked(project, problems + _ownership(base, project.bundles), is_submission=True)
+
+
+def _bundle_of(path: str) -> str:
+    top, name, *inside = [*path.split("/"), ""]
+    is_note = inside == [""] and (name.startswith(".") or name.endswith(".md"))
+    return name if top == "submissions" and not is_note else ""
+
+
+def _in_repository(problem: Problem, *roots: Path) -> Problem:
+    path = Path(problem.file)
+    inner = next((path.relative_to(root) for root in roots if path.is_relative_to(root)), path)
+    return replace(problem, file=inner.as_posix())
+
+
+def _ownership(base: Project, proposed: dict[str, Bundle]) -> list[Problem]:
+    problems = []
+    new_first = sorted(proposed.values(), key=lambda bundle: bundle.id in base.bundles)
+    for bundle in new_first:
+        path, old = f"submissions/{bundle.id}/submission.yaml", base.bundles.get(bundle.id)
+        owner, sender = (old or bundle).submission.organization, new_first[0].submission.organization
+        if len({fold(owner), fold(sender), fold(bundle.submission.organization)}) > 1:
+            cause = f"this is another organization's bundle, that of {quoted(owner)}"
+            problems.append(Problem(path, cause, "change only one organization's bundles"))
+        elif old and _reruns_held_cases(base, old, bundle):
+            cause = "it replaces a published run, and comparing the two could reveal held truth"
+            problems.append(
+                Problem(f"submissions/{bundle.id}/results.jsonl", cause, "submit it as a new entry")
+            )
+        elif old and (fixed := [name for name in _changed_fields(old, bundle) if name in _BOARD_FIELDS]):
+            cause = "a published run cannot move to another board"
+            problems.append(Problem(path, cause, "withdraw it, and submit a new entry", field=fixed[0]))
+        elif old:
+            changes = _changed_fields(old, bundle).values() or ["its results"]
+            remedy = f"maintainers, check that the author speaks for them in changing {', '.join(changes)}"
+            problems.append(
+                Problem(path, f"it changes an entry of {quoted(owner)}", remedy, severity="warning")
+            )
+    return problems
+
+
+def _changed_fields(old: Bundle, new: Bundle) -> dict[str, str]:
+    before, after = dict(old.submission), dict(new.submission)
+    return {
+        name: f"{name} from {quoted(before[name])} to {quoted(value)}"
+        for name, value in after.items()
+        if value != before[name]
+    }
+
+
+def _reruns_held_cases(base: Project, old: Bundle, new: Bundle) -> bool:
+    held = set(base.held_cases())
+
+    def on_held(bundle: Bundle) -> set[tuple[str, bytes | None]]:
+        return {
+            (row.model_dump_json(), bundle.patches.get(row.patch or ""))
+            for row in bundle.rows
+            if row.case in held
+        }
+
+    return on_held(old) != on_held(new)

@@ -1,0 +1,92 @@
+"""Annotations and a job summary, in which submitted text stays text."""
+
+import re
+from collections import Counter
+
+from needleboard.formats.problems import Problem
+from needleboard.formats.text import printable
+from needleboard.public import wording
+from needleboard.public.model import METRICS, PublicView
+from needleboard.store.project import Project
+
+# GitHub shows ten annotations of each severity per step, and takes 1 MiB of summary.
+_ANNOTATIONS = 10
+_SUMMARY_PROBLEMS = 100
+
+
+def log_lines(problems: list[Problem]) -> list[str]:
+    """Each problem as a workflow annotation or, past GitHub's limit, as a plain line."""
+    seen: Counter[str] = Counter()
+    lines = []
+    for problem in problems:
+        seen[problem.severity] += 1
+        place = f"file={_escaped(problem.file, '%:,')}" + (f",line={problem.line}" if problem.line else "")
+        annotation = f"::{problem.severity} {place}::{_escaped(problem.message, '%')}"
+        lines.append(annotation if seen[problem.severity] <= _ANNOTATIONS else str(problem))
+    return lines
+
+
+def summary(problems: list[Problem], project: Project, preview: PublicView | None) -> str:
+    """`preview` is None when there are errors."""
+    parts = ["## The submission is valid" if preview else "## The submission needs changes"]
+    if problems:
+        rows: list[list[object]] = [
+            [
+                problem.severity,
+                f"{problem.file}:{problem.line}" if problem.line else problem.file,
+                problem.message,
+            ]
+            for problem in problems[:_SUMMARY_PROBLEMS]
+        ]
+        parts.append(_table(["", "Where", "What to do"], rows))
+    if len(problems) > _SUMMARY_PROBLEMS:
+        parts.append(f"The log lists {len(problems) - _SUMMARY_PROBLEMS:,} more.")
+    if preview:
+        parts += [
+            "### Preview, from open cases only",
+            _table(
+                ["Entry", "Board", "Coverage", "Score (95% interval)", "State"],
+                _preview_rows(preview, project),
+            ),
+            "The published score comes after the merge and the maintainers' verdicts, "
+            "and from held cases where the track has them.",
+        ]
+    return "\n\n".join(parts) + "\n"
+
+
+def _preview_rows(view: PublicView, project: Project) -> list[list[object]]:
+    rows: list[list[object]] = []
+    for board in view.boards:
+        for name in board.open.order:
+            figures, metric = board.open.figures[name], board.track.metric
+            answered = {row.case for row in project.bundles[name].rows if row.status == "ok"}
+            total = len(project.cases_of(board.track_id, board.edition))
+            span = " to ".join(map(wording.count, (figures.confirmed, figures.possible)))
+            rows.append(
+                [
+                    view.entries[name].name,
+                    board.title,
+                    f"{len(answered)} of {total} cases answered",
+                    f"{METRICS[metric].title} {wording.with_interval(figures.rates.get(metric))}",
+                    f"provisional: {span} of {figures.targets}"
+                    if figures.pending
+                    else "nothing pending on open cases",
+                ]
+            )
+    return rows
+
+
+def _table(headings: list[str], rows: list[list[object]]) -> str:
+    lines = [headings, ["---"] * len(headings), *([_inert(cell) for cell in row] for row in rows)]
+    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+
+
+def _inert(value: object) -> str:
+    """Markdown reads no syntax in character references, and GitHub makes no links inside code."""
+    text = printable(value)[:1000]
+    escaped = re.sub(r"[^\w ,.%()/:;–-]|_", lambda mark: f"&#{ord(mark[0])};", text)
+    return f"<code>{escaped}</code>" if re.search(r"://|www\.|[@#]", text) else escaped
+
+
+def _escaped(value: object, special: str) -> str:
+    return "".join(f"%{ord(mark):02X}" if mark in special else mark for mark in printable(value)[:2000])

@@ -1,0 +1,72 @@
+"""Read what a pull request changes straight from git's objects. Nothing of it is checked out."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from needleboard.formats.limits import BUNDLE_BYTES, BUNDLE_FILES, MIB
+from needleboard.formats.problems import DataError, Problem
+from needleboard.system.git import git
+
+_PLAIN_FILES = ("100644", "100755")
+_KINDS = {"120000": "symbolic links", "160000": "submodules"}
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A commit that is to be merged into the one checked out at `root`."""
+
+    root: Path
+    head: str
+
+    def changed_paths(self) -> list[str]:
+        listing = git(
+            self.root, "diff", "--name-only", "--no-renames", "--relative", "-z", f"HEAD...{self.head}", "--"
+        )
+        return listing.decode(errors="replace").split("\0")[:-1]
+
+    def extract(self, bundle: str, target: Path) -> list[Problem]:
+        """Write a bundle's plain files under `target`, or say why not. A deleted bundle leaves no folder."""
+        folder = f"submissions/{bundle}"
+        listing = git(self.root, "--literal-pathspecs", "ls-tree", "-r", "-l", "-z", self.head, "--", folder)
+        files, problems, total = {}, [], 0
+        for line in listing.decode(errors="replace").split("\0")[:-1]:
+            about, _, path = line.partition("\t")
+            mode, _, blob, size = about.split()
+            parts = path.split("/")[2:]
+            if mode not in _PLAIN_FILES:
+                problems.append(
+                    Problem(path, f"{_KINDS.get(mode, mode)} are not allowed", "put the file itself there")
+                )
+            elif not parts or any(part.lower() in ("", ".", "..", ".git") or "\\" in part for part in parts):
+                problems.append(Problem(path, "the path leaves the bundle", "keep plain files in its folder"))
+            else:
+                files[target.joinpath(*parts)] = blob
+                total += int(size)
+        if total > BUNDLE_BYTES or len(files) > BUNDLE_FILES:
+            cause = f"past the limit of {BUNDLE_BYTES // MIB} MiB or {BUNDLE_FILES:,} files"
+            problems.append(Problem(folder, cause, "keep logs and other large files elsewhere"))
+        if not problems:
+            self._write(files)
+        return problems
+
+    def _write(self, files: dict[Path, str]) -> None:
+        stream = git(
+            self.root, "cat-file", "--batch", stdin="".join(f"{blob}\n" for blob in files.values()).encode()
+        )
+        position = 0
+        for path in files:
+            start = stream.index(b"\n", position) + 1
+            end = start + int(stream[position:start].split()[2])
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(stream[start:end])
+            position = end + 1
+
+
+def proposal(root: Path, head: str) -> Proposal:
+    try:
+        commit = git(root, "rev-parse", "--verify", "--end-of-options", f"{head}^{{commit}}")
+    except DataError:
+        raise DataError(
+            Problem(root, "the pull request's commit is not in this repository", "fetch it first")
+        ) from None
+    return Proposal(root, commit.decode().strip())

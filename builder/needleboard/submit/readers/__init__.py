@@ -1,0 +1,1 @@
+"""Turn what tools write into findings: SARIF, GitHub review comments, JSON, JSON Lines and CSV."""

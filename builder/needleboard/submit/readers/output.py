@@ -1,0 +1,147 @@
+"""What a tool's output holds, whatever its format."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import ValidationError
+
+from needleboard.formats.bundle import Finding, Status
+from needleboard.formats.paths import clean_path
+from needleboard.formats.problems import DataError, Problem, quoted
+
+_LINES = re.compile(r"(?:L|lines? ?)?(\d{1,9})(?:\.0+)?(?: ?(?:[-–]|\.\.|to) ?L?(\d{1,9}))?", re.IGNORECASE)
+# As a spreadsheet shows 1041. With three digits before the mark it could be two lines.
+_GROUPED = re.compile(r"[1-9]\d?[,.'\s]\d{3}")
+_PATH_WITH_LINES = re.compile(r"(.+?)(?::|#(?=L))(L?\d+(?:-L?\d+)?)(?::\d+)?")
+_RULE = re.compile(r"[\w./@-]{1,120}")
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where in a file something was read."""
+
+    file: Path
+    line: int | None = None
+    field: str = ""
+
+    def within(self, part: str | int) -> "Place":
+        step = f"[{part}]" if isinstance(part, int) else f".{part[:60]}"
+        return Place(self.file, self.line, (self.field + step).removeprefix("."))
+
+    def problem(self, cause: str, remedy: str, severity: Literal["error", "warning"] = "error") -> Problem:
+        return Problem(self.file, cause, remedy, self.line, self.field or None, severity)
+
+    def refuse(self, cause: str, remedy: str) -> DataError:
+        return DataError(self.problem(cause, remedy))
+
+    def __str__(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else str(self.file)
+
+
+@dataclass(slots=True)
+class ToolOutput:
+    """One run's output on one case."""
+
+    findings: list[Finding] = field(default_factory=list)
+    status: Status = "ok"
+    cost_usd: float | None = None
+    # Warnings about everything that was left out, in whole or in part.
+    skipped: list[Problem] = field(default_factory=list)
+    seconds: float | None = None
+    # A unified diff, or the path of one.
+    patch: str | None = None
+    # Who wrote the findings, where they are review comments.
+    authors: set[str] = field(default_factory=set)
+
+    def skip(self, at: Place, cause: str, outcome: str = "skipped") -> None:
+        self.skipped.append(at.problem(cause, outcome, "warning"))
+
+    def fail(self, at: Place, cause: str, status: Status = "error") -> None:
+        self.status = status
+        self.skip(at, cause, f"the run is recorded as `{status}`")
+
+    def add(
+        self,
+        at: Place,
+        description: str,
+        file: str | None = None,
+        line: object = None,
+        end_line: object = None,
+        fix: str | None = None,
+        rule: object = None,
+    ) -> None:
+        """Keep a finding, with as much of its place as makes sense."""
+        if not (description := description.replace("\r\n", "\n").strip()):
+            self.skip(at, "it has no description")
+            return
+        if isinstance(rule, str) and _RULE.fullmatch(rule) and rule not in description:
+            description += f" [{rule}]"
+        if file and len(file) <= 1000 and (joined := _PATH_WITH_LINES.fullmatch(file.strip())):
+            file, line = joined[1], line or joined[2]
+        first, last = self._span(at, line, end_line)
+        fields: dict[str, Any] = {
+            "description": description,
+            "file": clean_path(file or "") or None,
+            "line": first,
+            "end_line": last,
+            "suggested_fix": fix.replace("\r\n", "\n") if fix else None,
+        }
+        try:
+            self.findings.append(Finding(**fields))
+        except ValidationError as error:
+            wrong = {str(one["loc"][0]) for one in error.errors()}
+            if "description" in wrong:
+                self.skip(at, "its description is not text")
+                return
+            self.skip(at, f"its {' and '.join(sorted(wrong))} is too long", "the rest of the finding is kept")
+            self.findings.append(Finding(**{name: fields[name] for name in fields.keys() - wrong}))
+
+    def _span(self, at: Place, line: object, end_line: object) -> tuple[int | None, int | None]:
+        first, last = _numbers(line)
+        if first is None:
+            if given := [value for value in (line, end_line) if value is not None]:
+                self.skip(at, f"{quoted(given[0])} is not a first line", "the finding is kept without a line")
+            return None, None
+        if end_line is not None:
+            last = _numbers(end_line)[0] or 0
+        if last is not None and last < first:
+            self.skip(at, "its last line is not a line after its first", "only the first line is kept")
+        return first, last if last and last > first else None
+
+    def absorb(self, other: "ToolOutput") -> None:
+        """Add another part of the same run."""
+        self.findings += other.findings
+        self.skipped += other.skipped
+        self.authors |= other.authors
+        self.patch = self.patch or other.patch
+        if self.status == "ok":
+            self.status = other.status
+        if other.cost_usd is not None:
+            self.cost_usd = (self.cost_usd or 0) + other.cost_usd
+        if other.seconds is not None:
+            self.seconds = (self.seconds or 0) + other.seconds
+
+    def leave_checkout(self, checkout: Path) -> None:
+        """Make paths relative, in the text too, so that a finding is the same wherever the tool ran."""
+        roots = {clean_path(str(path)).rstrip("/") + "/" for path in (checkout, checkout.resolve())} - {"/"}
+        for finding in self.findings:
+            for root in sorted(roots, key=len, reverse=True):
+                if finding.file:
+                    finding.file = finding.file.removeprefix(root)
+                if Path(root).is_absolute():
+                    finding.description = finding.description.replace(root, "").strip() or root
+
+
+def _numbers(value: object) -> tuple[int | None, int | None]:
+    """The first and last line of `41`, `L41-L45` or `[41, 42, 43]`."""
+    if isinstance(value, Sequence) and not isinstance(value, str) and value:
+        value = f"{value[0]}-{value[-1]}"
+    text = str(value).strip()
+    if _GROUPED.fullmatch(text):
+        text = re.sub(r"\D", "", text)
+    if not (found := _LINES.fullmatch(text)) or not int(found[1]):
+        return None, None
+    return int(found[1]), int(found[2]) if found[2] else None

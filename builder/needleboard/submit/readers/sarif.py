@@ -1,0 +1,151 @@
+"""SARIF 2.1.0."""
+
+import re
+from functools import cached_property
+from typing import Any
+from urllib.parse import unquote
+
+from needleboard.formats.problems import quoted
+from needleboard.submit.readers.output import Place, ToolOutput
+
+Json = dict[str, Any]
+
+_NOT_PROBLEMS = ("pass", "notApplicable", "informational")
+_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\d{1,4})\}")
+_ABSOLUTE = re.compile(r"[/\\]|[A-Za-z][\w+.-]*:")
+_LONGEST_MESSAGE = 100_000
+
+
+def is_log(value: Json) -> bool:
+    return "runs" in value and ("version" in value or "sarif" in str(value.get("$schema")).lower())
+
+
+def read_log(log: Json, at: Place, output: ToolOutput) -> None:
+    """Add the results of all of a log's runs."""
+    if not str(log.get("version", "2.1")).startswith("2.1"):
+        raise at.refuse(f"SARIF version {quoted(log['version'])} is not supported", "write SARIF 2.1.0")
+    if not log["runs"]:
+        output.fail(at, "the SARIF log has no runs")
+    here = at
+    try:
+        for number, run in enumerate(log["runs"] or ()):
+            here = run_at = at.within("runs").within(number)
+            if run.get("results") is None:
+                output.fail(here, "`results` is null or absent, which means that the tool failed")
+            elif any(one.get("executionSuccessful") is False for one in run.get("invocations") or ()):
+                output.fail(here, "`executionSuccessful` is false")
+            reader = _Run(run, output)
+            for index, result in enumerate(run.get("results") or ()):
+                here = run_at.within("results").within(index)
+                reader.read(result, here)
+    except (AttributeError, TypeError, KeyError):
+        raise here.refuse("not laid out as SARIF 2.1.0", "check it with a SARIF validator") from None
+
+
+class _Run:
+    def __init__(self, run: Json, output: ToolOutput) -> None:
+        self.run = run
+        self.output = output
+        self.driver: Json = _get(run, "tool", "driver") or {}
+        self.extensions: list[Json] = _get(run, "tool", "extensions") or []
+
+    @cached_property
+    def rules_by_id(self) -> dict[str, Json]:
+        components = (*self.extensions, self.driver)
+        return {rule.get("id"): rule for component in components for rule in component.get("rules") or ()}
+
+    def read(self, result: Json, at: Place) -> None:
+        if reason := _not_a_finding(result):
+            self.output.skip(at, reason)
+            return
+        component = _get(self.extensions, _get(result, "rule", "toolComponent", "index")) or self.driver
+        rule_id = result.get("ruleId") or _get(result, "rule", "id")
+        rule = (
+            _get(component, "rules", result.get("ruleIndex"))
+            or _get(component, "rules", _get(result, "rule", "index"))
+            or self.rules_by_id.get(rule_id, {})
+        )
+        places = [one.get("physicalLocation") for one in result.get("locations") or ()]
+        places = [place for place in places if place]
+        if len(places) > 1:
+            self.output.skip(at, "it has several locations", "the finding is kept at the first")
+        region = _get(places, 0, "region") or {}
+        if region and "startLine" not in region:
+            self.output.skip(at, "its region has offsets but no lines", "the finding is kept without a line")
+        self.output.add(
+            at,
+            _message(result.get("message") or {}, rule, component),
+            self.path(_get(places, 0, "artifactLocation") or result.get("analysisTarget") or {}),
+            region.get("startLine"),
+            region.get("endLine"),
+            _fix(_get(result, "fixes", 0) or {}),
+            rule_id or rule.get("id"),
+        )
+
+    def path(self, location: Json) -> str | None:
+        if "uri" not in location:
+            location = _get(self.run, "artifacts", location.get("index"), "location") or {}
+        uri = location.get("uri")
+        if not uri:
+            return None
+        bases = self.run.get("originalUriBaseIds") or {}
+        # Bounded, since bases can name each other in a loop.
+        for _ in range(min(len(bases), 32)):
+            location = bases.get(location.get("uriBaseId")) or {}
+            if _ABSOLUTE.match(uri) or not location.get("uri"):
+                break
+            uri = f"{location['uri'].removesuffix('/')}/{uri}"
+        # `file:` addresses are decoded where every path is cleaned.
+        return str(uri) if uri.lower().startswith("file:/") else unquote(uri)
+
+
+def _not_a_finding(result: Json) -> str | None:
+    if result.get("kind") in _NOT_PROBLEMS:
+        return f"its kind is `{result['kind']}`"
+    if result.get("baselineState") == "absent":
+        return "it is no longer found"
+    states = [one.get("status", "accepted") for one in result.get("suppressions") or ()]
+    return "it is suppressed" if states and all(state == "accepted" for state in states) else None
+
+
+def _message(message: Json, rule: Json, component: Json) -> str:
+    written = message.get("text") or message.get("markdown")
+    template: str = (
+        written
+        or _get(rule, "messageStrings", message.get("id"), "text")
+        or _get(component, "globalMessageStrings", message.get("id"), "text")
+        or _get(rule, "shortDescription", "text")
+        or ""
+    )
+    arguments = message.get("arguments") or []
+    # Most tools do not double the braces in a message that takes no arguments.
+    if written and not arguments:
+        return template
+    room = _LONGEST_MESSAGE
+
+    def filled(found: re.Match[str]) -> str:
+        nonlocal room
+        if found[1] is None:
+            return found[0][0]
+        argument = _get(arguments, int(found[1]))
+        text = found[0] if argument is None or room < 0 else str(argument)
+        room -= len(text)
+        return text
+
+    return _PLACEHOLDER.sub(filled, template)
+
+
+def _fix(fix: Json) -> str | None:
+    code = _get(fix, "artifactChanges", 0, "replacements", 0, "insertedContent", "text")
+    text: str | None = _get(fix, "description", "text") or code
+    return text
+
+
+def _get(value: Any, *path: object) -> Any:
+    """A nested value, or None. An index of -1 means "not set" in SARIF."""
+    for step in path:
+        if isinstance(value, list):
+            value = value[step] if isinstance(step, int) and 0 <= step < len(value) else None
+        else:
+            value = value.get(step) if isinstance(value, dict) else None
+    return value

@@ -1,0 +1,1 @@
+"""Run a tool over a track."""

@@ -1,0 +1,139 @@
+"""A run's finished attempts, kept on disk so that it can resume."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from needleboard.formats.bundle import Bundle, Row
+from needleboard.formats.fields import Date
+from needleboard.formats.keys import key_of
+from needleboard.formats.problems import DataError, Problem
+from needleboard.store.atomic import new_folder, write_atomic
+from needleboard.store.saving import bundle_files
+
+M = TypeVar("M", bound=BaseModel)
+
+
+class Attempt(BaseModel):
+    """One finished attempt. It has `feedback` only if another should follow."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    row: Row
+    patch: bytes = b""
+    # Whether the patch was made by editing the checkout, so that the next attempt starts from it.
+    edited: bool = False
+    notes: list[str] = []
+    feedback: str | None = None
+
+
+class Trial(BaseModel):
+    """The attempts on one case in one trial."""
+
+    # The digest of the code and brief that the tool was given.
+    inputs: str
+    attempts: list[Attempt] = []
+
+    @property
+    def is_over(self) -> bool:
+        return bool(self.attempts) and self.attempts[-1].feedback is None
+
+
+class Header(BaseModel):
+    # The digest of all that decides how the tool behaves.
+    settings: str
+    date: Date | None
+    # The digests of the bundle files that this run wrote. No other file is ever replaced.
+    written: set[str] = set()
+    # How many trials the bundle has, once it is written.
+    trials: int = 0
+
+
+class Journal:
+    """`.needleboard/runs/<id>/`, and the bundle that it becomes."""
+
+    def __init__(self, root: Path, name: str) -> None:
+        self.folder = root / ".needleboard/runs" / name
+        self.bundle = root / "submissions" / name
+        self._header = self.folder / "run.json"
+
+    @contextmanager
+    def opened(self, fresh: Header, *, restart: bool) -> Iterator[Header]:
+        """Go on with the stored run if it is this one, or begin anew if that loses nothing."""
+        from filelock import FileLock, Timeout
+
+        write_atomic(self.folder.parent / ".gitignore", "*\n")
+        lock = FileLock(self.folder.with_name(f".{self.folder.name}.lock"))
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            raise DataError(
+                Problem(self.bundle, "another run is making it", "wait, or give another --id")
+            ) from None
+        try:
+            yield self._choose(fresh, restart)
+        finally:
+            lock.release()
+
+    def _choose(self, fresh: Header, restart: bool) -> Header:
+        stored = _read(Header, self._header)
+        same = stored is not None and stored.settings == fresh.settings and not restart
+        self._refuse_foreign_files(stored.written if stored and same else set())
+        # Deleting a finished bundle asks for a new run.
+        if stored and not (stored.trials and not self._bundle_files()):
+            if same:
+                return stored
+            if not restart and any(self.folder.glob("cases/*/*/trial.json")):
+                cause = "an unfinished run with this id had another command or other settings"
+                raise DataError(Problem(self.folder, cause, "repeat them, or pass --restart to discard it"))
+        shutil.rmtree(self.folder, ignore_errors=True)
+        write_atomic(self._header, fresh.model_dump_json())
+        return fresh
+
+    def logs(self, case: str, trial: int) -> Path:
+        return self.folder / "cases" / case / f"trial-{trial}"
+
+    def load(self, case: str, trial: int, inputs: str) -> Trial:
+        stored = _read(Trial, self.logs(case, trial) / "trial.json")
+        return stored if stored and stored.inputs == inputs else Trial(inputs=inputs)
+
+    def store(self, case: str, number: int, trial: Trial) -> None:
+        write_atomic(self.logs(case, number) / "trial.json", trial.model_dump_json(exclude_defaults=True))
+
+    def publish(self, header: Header, bundle: Bundle) -> None:
+        """Write the bundle, or bring up to date the one that this run wrote before."""
+        self._refuse_foreign_files(header.written)
+        files = bundle_files(bundle)
+        header.written |= set(map(key_of, files.values()))
+        write_atomic(self._header, header.model_dump_json())
+        if before := self._bundle_files():
+            # The rows go last, since they name the patches.
+            for name in sorted(files, key=lambda name: name == "results.jsonl"):
+                write_atomic(self.bundle / name, files[name])
+            for path in set(before) - {self.bundle / name for name in files}:
+                path.unlink()
+        else:
+            with new_folder(self.bundle) as folder:
+                for name, content in files.items():
+                    write_atomic(folder / name, content)
+        header.trials = max(row.trial for row in bundle.rows)
+        write_atomic(self._header, header.model_dump_json())
+
+    def _bundle_files(self) -> list[Path]:
+        return [path for path in self.bundle.rglob("[!.]*") if path.is_file()]
+
+    def _refuse_foreign_files(self, own: set[str]) -> None:
+        if any(key_of(path.read_bytes()) not in own for path in self._bundle_files()):
+            cause = "a different bundle with this id already exists"
+            raise DataError(Problem(self.bundle, cause, "give another --id, or delete the folder"))
+
+
+def _read(model: type[M], path: Path) -> M | None:
+    try:
+        return model.model_validate_json(path.read_bytes())
+    except (FileNotFoundError, ValidationError):
+        return None

@@ -1,0 +1,70 @@
+"""Every call of git, and the snapshot from which a tool's patch is taken."""
+
+import os
+import shutil
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from needleboard.formats.problems import DataError, Problem
+from needleboard.system.process import as_text
+
+# With these, a snapshot and its patches are the same bytes on every machine.
+NEUTRAL = {
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    "GIT_CONFIG_NOSYSTEM": "1",
+    "XDG_CONFIG_HOME": os.devnull,
+    **{f"GIT_{who}_NAME": "Needleboard" for who in ("AUTHOR", "COMMITTER")},
+    **{f"GIT_{who}_EMAIL": "needleboard@example.invalid" for who in ("AUTHOR", "COMMITTER")},
+    **{f"GIT_{who}_DATE": "2000-01-01T00:00:00Z" for who in ("AUTHOR", "COMMITTER")},
+}
+_OTHER_REPOSITORY = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
+_LITTER = ("__pycache__/", "*.pyc", ".*_cache/", ".hypothesis/", ".coverage", ".venv/", "node_modules/")
+
+
+def own_environment() -> dict[str, str]:
+    """The user's environment, without what would point git at another repository."""
+    return {name: value for name, value in os.environ.items() if name not in _OTHER_REPOSITORY}
+
+
+def git(folder: Path, *arguments: str | Path, env: dict[str, str] = NEUTRAL, stdin: bytes = b"") -> bytes:
+    """Run git in a folder, with `env` over the user's environment."""
+    remedy = "check the folder and the free space"
+    return call_git(["-C", folder, *arguments], own_environment() | env, folder, remedy, stdin)
+
+
+def call_git(
+    arguments: Sequence[str | Path], env: dict[str, str], about: Path, remedy: str, stdin: bytes = b""
+) -> bytes:
+    """Run git with exactly `env`. A failure is a problem with `about`."""
+    if not shutil.which("git"):
+        raise DataError(Problem("git", "it is not installed", "install git"))
+    done = subprocess.run(["git", *arguments], env=env, input=stdin, capture_output=True, check=False)
+    if done.returncode:
+        said = " ".join(as_text(done.stderr).split())[:400]
+        raise DataError(Problem(about, f"git failed ({said})", remedy))
+    return done.stdout
+
+
+class Snapshot:
+    """Makes a checkout a repository of one commit, and tells what has changed in it since."""
+
+    def __init__(self, checkout: Path, private: Path) -> None:
+        git(checkout, "init", "--quiet", "--template=", "--initial-branch=main")
+        info = checkout / ".git/info"
+        info.mkdir(exist_ok=True)
+        (info / "attributes").write_text("* -text -eol -filter -ident -working-tree-encoding !diff\n")
+        (info / "exclude").write_text("\n".join(_LITTER) + "\n")
+        git(checkout, "add", "--all", "--force")
+        git(checkout, "-c", "maintenance.auto=false", "commit", "--quiet", "--allow-empty", "-m", "Snapshot")
+        # The tool may commit to its repository, or delete it.
+        shutil.copytree(checkout / ".git", private)
+        self._git = (checkout, f"--git-dir={private}", f"--work-tree={checkout}")
+
+    def patch(self) -> bytes | None:
+        """None if the checkout is beyond reading, as when the tool has deleted it."""
+        try:
+            git(*self._git, "add", "--all")
+            return git(*self._git, "diff", "--cached", "--binary", "--no-renames", "--no-ext-diff", "HEAD")
+        except DataError:
+            return None

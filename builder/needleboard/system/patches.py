@@ -1,0 +1,51 @@
+"""Apply a unified diff, as tools and editors really write them."""
+
+import codecs
+import re
+from collections.abc import Callable, Iterator
+from itertools import product
+from pathlib import Path
+
+from needleboard.system.process import Finished
+
+# `git apply` changes nothing unless all of a patch applies, so each reading can be tried in turn.
+_READINGS = ((), ("--ignore-whitespace",), ("--unidiff-zero",))
+_PREFIXED = re.compile(rb'^(?:diff --git|---|\+\+\+) "?[ab]/', re.MULTILINE)
+# A hunk's lines run up to the next file's header, or to text that is no part of a diff.
+_HUNK = re.compile(
+    rb"^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@.*\n((?:(?!--- .*\n\+\+\+ .*\n@@ )(?:[ +\\-].*|\r?)\n)*+)",
+    re.MULTILINE,
+)
+
+
+def apply_patch(patch: bytes, file: Path, run: Callable[[list[str]], Finished]) -> bool:
+    """Whether the patch applied. It is written to `file`, whose path `run` adds to the command it runs."""
+    # Without `a/` and `b/`, git would drop a real folder from each path and could patch a namesake.
+    depths = ("-p1", "-p0") if _PREFIXED.search(patch) else ("-p0", "-p1")
+    for text in dict.fromkeys(_spellings(patch)):
+        file.write_bytes(text)
+        for depth, options in product(depths, _READINGS):
+            done = run(["git", "apply", "--whitespace=nowarn", depth, *options])
+            if done.exceeded or done.code == 0:
+                return not done.exceeded
+    return False
+
+
+def _spellings(patch: bytes) -> Iterator[bytes]:
+    patch = patch.removeprefix(codecs.BOM_UTF8)
+    patch += b"" if patch.endswith(b"\n") else b"\n"
+    # Git ends its own header lines with LF alone, so CRLF on every line is an editor's doing.
+    resaved = patch.count(b"\r\n") >= patch.count(b"\n") - 1
+    for text in (patch.replace(b"\r\n", b"\n"), patch) if resaved else (patch,):
+        # Recounted first: where a count is too low, git applies that many lines and ignores the rest.
+        yield _HUNK.sub(_recounted, text)
+        yield text
+
+
+def _recounted(hunk: re.Match[bytes]) -> bytes:
+    """Git's own `--recount` gives up at text after the diff, and at a second file with no `diff` line."""
+    lines = hunk[3].split(b"\n")
+    while lines and lines[-1] in (b"", b"\r"):
+        lines.pop()
+    old, new = (sum(line[:1] not in (other, b"\\") for line in lines) for other in (b"+", b"-"))
+    return b"\n".join([b"@@ -%b,%d +%b,%d @@" % (hunk[1], old, hunk[2], new), *lines, b""])

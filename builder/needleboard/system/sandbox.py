@@ -1,0 +1,131 @@
+"""Run strangers' code in bubblewrap: no network, no secrets, nothing of this machine writable."""
+
+import os
+import shutil
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from needleboard.formats.limits import MIB
+from needleboard.formats.problems import DataError, Problem
+from needleboard.system.mounts import mount_options, program_paths
+from needleboard.system.process import Finished, Limit, as_text, execute
+
+CODE = "/code"
+JUNIT_VARIABLE = "NEEDLEBOARD_JUNIT"
+OUTPUT_BYTES = 16 * MIB
+PROCESSES = 512
+
+_ISOLATION = (
+    *("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"),
+    *("--uid", "1000", "--gid", "1000", "--hostname", "sandbox", "--die-with-parent", "--new-session"),
+)
+_ETC = {
+    "passwd": "tester:x:1000:1000::/tmp:/bin/sh\n",
+    "group": "tester:x:1000:\n",
+    "hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n",
+}
+_STARTED = b"started\n"
+# The command prints to stdout. Stderr carries only the sign that the sandbox came up, then the JUnit report.
+_ENTER = 'ulimit -c 0; echo started >&2; exec "$@" 2>&1'
+_ENTER_COPY = (
+    "cp -a /given/. . || exit; ulimit -c 0; echo started >&2; "
+    f'/bin/sh -c "$1" 2>&1; code=$?; cat "${JUNIT_VARIABLE}" >&2 2>/dev/null; exit $code'
+)
+
+
+class BrokenEnvironmentError(Exception):
+    """The machine, not the code under test, is at fault. The message may be published."""
+
+
+class Sandbox:
+    """Refuses to exist on a machine where it cannot isolate."""
+
+    def __init__(self, scratch: Path, private: Iterable[Path], exposed: Sequence[Path], memory: int) -> None:
+        if not (program := shutil.which("bwrap")):
+            remedy = "install bubblewrap (`sudo apt install bubblewrap`); on macOS or Windows, use a Linux VM"
+            raise DataError(Problem("bwrap", "patches are only run in a sandbox, and there is none", remedy))
+        self.memory = memory
+        shown, search = program_paths(exposed)
+        self._env = {"PATH": ":".join(map(str, search)), "HOME": "/tmp", "LANG": "C.UTF-8", "TZ": "UTC"}
+        self._env |= {"CI": "1", "NO_COLOR": "1", "PYTHONHASHSEED": "0", JUNIT_VARIABLE: "/tmp/junit.xml"}
+        self._options = [program, *_ISOLATION, "--proc", "/proc", "--dev", "/dev"]
+        self._options += [*self._in_memory("/dev/shm"), *self._in_memory("/tmp")]
+        self._options += mount_options(shown, [Path.home(), scratch, *private])
+        for name, text in _ETC.items():
+            (scratch / name).write_text(text)
+            self._options += ["--ro-bind", str(scratch / name), f"/etc/{name}"]
+        self._try_out()
+
+    def check(self, command: str, code: Path, seconds: float) -> Finished:
+        """Run a shell command on a copy of `code` in memory. `err` holds the JUnit report, if any."""
+        mounts = ["--ro-bind", str(code), "/given", *self._in_memory(CODE)]
+        return self._run(mounts, [_ENTER_COPY, "sh", command], seconds)
+
+    def edit(self, arguments: Sequence[str], code: Path, file: Path) -> Finished:
+        """Run a program, with `file` as its last argument, that may write to `code`."""
+        mounts = ["--bind", str(code), CODE, "--ro-bind", str(file), "/given"]
+        done = self._run(mounts, [_ENTER, "sh", *arguments, "/given"], seconds=120)
+        if shutil.disk_usage(code).free < MIB:
+            raise BrokenEnvironmentError("the disk is full")
+        return done
+
+    def _run(self, mounts: list[str], script: list[str], seconds: float) -> Finished:
+        done = self._execute(mounts, script, seconds)
+        if not done.err.startswith(_STARTED):
+            raise BrokenEnvironmentError("the sandbox did not start")
+        return replace(done, err=done.err.removeprefix(_STARTED))
+
+    def _execute(self, mounts: list[str], script: list[str], seconds: float) -> Finished:
+        sealed = ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", CODE]
+        arguments = [*self._options, *mounts, *sealed, "/bin/sh", "-c", *script]
+        # bubblewrap's own environment can be read from inside, so it gets the bare one too.
+        return execute(
+            arguments, seconds=seconds, output_bytes=OUTPUT_BYTES, env=self._env, watch=self._watch
+        )
+
+    def _try_out(self) -> None:
+        done = self._execute(self._in_memory(CODE), [_ENTER, "sh", "git", "--version"], seconds=60)
+        if not done.err.startswith(_STARTED):
+            remedy = "install bubblewrap 0.8 or later, on a machine that allows unprivileged user namespaces"
+            raise DataError(
+                Problem("bwrap", f"the sandbox does not start ({as_text(done.err).strip()})", remedy)
+            )
+        if done.code:
+            raise DataError(
+                Problem("git", "the sandbox has no git to apply patches", "`sudo apt install git`")
+            )
+
+    def _in_memory(self, place: str) -> list[str]:
+        return ["--size", str(self.memory), "--tmpfs", place]
+
+    def _watch(self, pid: int) -> Limit | None:
+        # An address-space limit would stop node, Go and browsers, which reserve far more than they use.
+        family = _family_of(pid)
+        if len(family) > PROCESSES:
+            return "process"
+        return "memory" if sum(map(_own_memory, family)) > self.memory else None
+
+
+def _family_of(pid: int) -> list[str]:
+    children = defaultdict(list)
+    for other in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208 (polled often)
+        if fields := _proc_file(other, "stat").rpartition(b")")[2].split():
+            children[fields[1].decode()].append(other)
+    family = [str(pid)]
+    for member in family:
+        family += children.pop(member, [])
+    return family
+
+
+def _own_memory(pid: str) -> int:
+    lines = _proc_file(pid, "status").splitlines()
+    return sum(int(line.split()[1]) * 1024 for line in lines if line.startswith((b"RssAnon:", b"RssShmem:")))
+
+
+def _proc_file(pid: str, name: str) -> bytes:
+    try:
+        return Path(f"/proc/{pid}/{name}").read_bytes()
+    except OSError:
+        return b""

@@ -1,0 +1,1 @@
+"""Run a case's checks on its own code and on patches."""
