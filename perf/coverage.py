@@ -24,12 +24,12 @@ POPULATION = 50_000
 
 @dataclass(frozen=True)
 class Shape:
-    """A kind of benchmark. `shared` and `own` are parts of a latent variance of 1; the rest is luck."""
+    """A kind of benchmark. `shared` and `suited` are parts of a latent variance of 1; the rest is luck."""
 
     name: str
     bugs: tuple[float, ...]  # relative frequency of cases with 0, 1, 2, … bugs
     shared: float  # the case's difficulty, the same for every entry
-    own: float  # how well the case suits the entry, the same for all its bugs and trials
+    suited: float  # how well the case suits the entry, the same for all its bugs and trials
     trials: int = 1
     crowding: float = 0.0  # how much harder each further bug makes a case
 
@@ -58,9 +58,11 @@ def population(rng, shape, rates):
     """Bugs found and bugs present, `[entries, POPULATION]`, for entries of about these recalls."""
     bugs = rng.choice(len(shape.bugs), POPULATION, p=np.divide(shape.bugs, sum(shape.bugs)))
     skill = np.array([[NormalDist().inv_cdf(rate)] for rate in rates]) - shape.crowding * (bugs - 3)
-    skill += shape.shared**0.5 * rng.normal(size=POPULATION) + shape.own**0.5 * rng.normal(size=skill.shape)
+    skill += shape.shared**0.5 * rng.normal(size=POPULATION) + shape.suited**0.5 * rng.normal(
+        size=skill.shape
+    )
     case_of = np.repeat(np.arange(POPULATION), bugs * shape.trials)
-    luck = (1 - shape.shared - shape.own) ** 0.5
+    luck = (1 - shape.shared - shape.suited) ** 0.5
     hits = [row[case_of] > luck * rng.normal(size=len(case_of)) for row in skill]
     found = np.array([np.bincount(case_of, row, POPULATION) for row in hits]) / shape.trials
     return found, np.tile(bugs, (len(rates), 1)).astype(float)

@@ -3,6 +3,7 @@
 import argparse
 import itertools
 import random
+from functools import partial
 from pathlib import Path
 
 from needleboard.formats.benchmark import Benchmark, Limits, Track
@@ -11,7 +12,6 @@ from needleboard.formats.case import Case
 from needleboard.formats.truth import Bug, Excerpt, Location, Truth
 from needleboard.formats.verdict import Match
 from needleboard.matching.cases import TrackJudge
-from needleboard.matching.model import members
 from needleboard.store.project import Project
 from needleboard.store.saving import bundle_files, json_lines, yaml_text
 
@@ -115,7 +115,7 @@ def make_project(root: Path, cases: int, entries: int, findings: int, held: floa
         project.truth[name] = Truth(bugs=[make_bug(rng, bug + 1, rng.choice(scope)) for bug in range(count)])
     for number in range(entries):
         name, skill = f"made-up-{number:03}", rng.uniform(0.05, 0.6)
-        about = {
+        details = {
             "format": 1,
             "tool": f"Made-up {number}",
             "organization": name,
@@ -126,29 +126,30 @@ def make_project(root: Path, cases: int, entries: int, findings: int, held: floa
             make_row(rng, case, project.cases[case], truth.bugs, skill, findings)
             for case, truth in project.truth.items()
         ]
-        project.bundles[name] = Bundle(name, Submission.model_validate(about), rows)
+        project.bundles[name] = Bundle(name, Submission.model_validate(details), rows)
     return project
 
 
 def make_verdicts(project: Project, name: str, judge: TrackJudge) -> list[Match]:
     """A model's answers on every shortlisted pair, leaving the newest entry provisional."""
     case, newest = judge.judge(name), max(project.bundles, default=None)
-    pairs, verdicts = case.pairs, []
-    for index in sorted(
-        {finding for run in case.runs if run.bundle.id != newest for finding in run.findings}
-    ):
-        asked, text = list(members(pairs.pending[index])), pairs.findings[index].description
+    verdicts = []
+    judged = {
+        finding.key: finding for run in case.runs if run.bundle.id != newest for finding in run.findings
+    }
+    for key, finding in sorted(judged.items()):
+        asked, text = sorted(finding.pending), finding.finding.description
         if asked:
-            likeliest = max(asked, key=lambda bug, index=index: pairs.chance[index, bug])
+            likeliest = max(asked, key=partial(case.chance, finding))
             real = text.startswith("Bug:")
             verdicts.append(
                 Match(
                     judge="made-up-judge",
                     kind="model",
                     question="match",
-                    finding=pairs.keys[index],
-                    bugs={case.bugs[bug].id: case.bug_keys[bug] for bug in asked},
-                    answer=[case.bugs[likeliest].id] if real else [],
+                    finding=key,
+                    bugs={bug: case.bug_keys[bug] for bug in asked},
+                    answer=[likeliest] if real else [],
                     reason="It names the same cause and effect." if real else "It is about other code.",
                 )
             )

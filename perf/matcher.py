@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from needleboard.formats.paths import clean_path
-from needleboard.matching.auto import Assessment, Span, Target, assess, estimate
+from needleboard.matching.auto import Assessment, KnownBug, Span, assess, estimate
 from needleboard.matching.auto.assessing import likeness, read
 from needleboard.matching.auto.constants import FITTED, Constants, logistic
 from needleboard.matching.auto.estimating import evidence, prior
@@ -36,7 +36,7 @@ class Review(NamedTuple):
     """A Martian pull request. The arrays have a row per finding, and all but `tools` a column per bug."""
 
     repository: str
-    bugs: list[Target]
+    bugs: list[KnownBug]
     findings: list[Finding]
     tools: np.ndarray
     verdicts: np.ndarray
@@ -66,7 +66,9 @@ def read_martian(source: Path, judge: Path) -> Iterator[Review]:
             rows, outcomes = [], {}
             for tool, judged in sorted(evaluations[pull["url"]].items()):
                 matches = {(m["matched_candidate"], m["golden_comment"]) for m in judged["true_positives"]}
-                decided = {text for text, _ in matches} | {f["candidate"] for f in judged["false_positives"]}
+                decided = {text for text, _ in matches} | {
+                    comment["candidate"] for comment in judged["false_positives"]
+                }
                 outcomes[tool] = found = [any(bug == match for _, match in matches) for bug in bugs]
                 for text in sorted(decided | {c["text"] for c in candidates[pull["url"]].get(tool, [])}):
                     # A finding in neither list repeats a match, which is known if the tool has only one.
@@ -74,7 +76,7 @@ def read_martian(source: Path, judge: Path) -> Iterator[Review]:
                     verdicts = [int((text, bug) in matches) for bug in bugs] if text in decided else repeat
                     rows.append((Finding(text), tool, verdicts, found))
             findings, *columns = zip(*rows, strict=True)
-            yield Review(path.stem, [*map(Target, bugs)], [*findings], *map(np.array, columns), outcomes)
+            yield Review(path.stem, [*map(KnownBug, bugs)], [*findings], *map(np.array, columns), outcomes)
 
 
 def regress(features: np.ndarray, matched: np.ndarray, offset: np.ndarray | float = 0.0) -> tuple[float, ...]:
@@ -88,8 +90,10 @@ def regress(features: np.ndarray, matched: np.ndarray, offset: np.ndarray | floa
 
 
 def fit(reviews: list[Review]) -> Constants:
-    alike = np.concatenate([likeness(*read(r.findings, r.bugs))[r.certain()] for r in reviews])
-    matched = np.concatenate([r.verdicts[r.certain()] == 1 for r in reviews])
+    alike = np.concatenate(
+        [likeness(*read(review.findings, review.bugs))[review.certain()] for review in reviews]
+    )
+    matched = np.concatenate([review.verdicts[review.certain()] == 1 for review in reviews])
     # A new match falls below the k-th lowest of n with chance k / (n + 1).
     lowest = np.sort(alike[matched])[int((1 - KEEP) * (matched.sum() + 1)) - 1]
     shortlist = float(np.floor(lowest * 1000) / 1000)
@@ -128,10 +132,10 @@ def measure_martian(reviews: list[Review], constants: dict[str, Constants]) -> N
         matched += (review.verdicts == 1).ravel().tolist()
         cases += bool(assessment.listed.any())
         for tool, found in review.outcomes.items():
-            own = review.tools == tool
+            of_tool = review.tools == tool
             estimated = estimate(review.findings, assessment, review.without(tool), constants=fitted) >= 0.5
             for counts, answers in ((cold, assessment.accepted), (warm, estimated)):
-                counts[index] += np.bincount(2 * np.array(found) + answers[own].any(axis=0), minlength=4)
+                counts[index] += np.bincount(2 * np.array(found) + answers[of_tool].any(axis=0), minlength=4)
     show_kappa("no verdicts", cold)
     show_kappa("with the other tools' verdicts", warm)
     kept = np.array(listed)[matched]
@@ -164,7 +168,7 @@ def measure_sm100(source: Path) -> None:
         if case not in fixes or not findings:
             continue
         spans = tuple(Span(file, *lines) for file, ranges in fixes[case].items() for lines in ranges)
-        assessment = assess(findings, [Target("", spans)], tolerance=TOLERANCE, files=list)
+        assessment = assess(findings, [KnownBug("", spans)], tolerance=TOLERANCE, files=list)
         reports += len(findings)
         listed += assessment.listed.sum()
         for runs, hit in ((reported, True), (kept, assessment.listed), (accepted, assessment.accepted)):
@@ -175,7 +179,7 @@ def measure_sm100(source: Path) -> None:
     print(f"  finds that the matcher alone would credit: {len(accepted)}")
 
 
-def timing_cases(reviews: list[Review], cases: int, size: int) -> list[tuple[list[Finding], list[Target]]]:
+def timing_cases(reviews: list[Review], cases: int, size: int) -> list[tuple[list[Finding], list[KnownBug]]]:
     """Real sentences of about 200 characters. A fifth of the findings are about the case's own change."""
     rng = random.Random(0)
     texts = [finding.description for review in reviews for finding in review.findings]
@@ -183,13 +187,13 @@ def timing_cases(reviews: list[Review], cases: int, size: int) -> list[tuple[lis
     made = []
     for _ in range(cases):
         review = rng.choice(reviews)
-        own = [finding.description for finding in review.findings]
+        on_topic = [finding.description for finding in review.findings]
         findings = []
         for _ in range(size):
-            text = " ".join(rng.choices(own if rng.random() < 0.2 else texts, k=3))[:200]
+            text = " ".join(rng.choices(on_topic if rng.random() < 0.2 else texts, k=3))[:200]
             findings.append(Finding(text, rng.choice(files), rng.randint(1, 400)))
         bugs = [
-            Target(bug.description, (Span(rng.choice(files), rng.randint(1, 400)),))
+            KnownBug(bug.description, (Span(rng.choice(files), rng.randint(1, 400)),))
             for bug in review.bugs[: rng.randint(1, 3)]
         ]
         made.append((findings, bugs))
@@ -221,7 +225,9 @@ def main() -> None:
         parser.error(f"{data / 'martian' / 'results'} has no results from the Opus judge")
     reviews = list(read_martian(data / "martian", opus))
     repositories = sorted({review.repository for review in reviews})
-    held_out = {name: fit([r for r in reviews if r.repository != name]) for name in repositories}
+    held_out = {
+        name: fit([review for review in reviews if review.repository != name]) for name in repositories
+    }
     for judge in judges:
         print(f"Martian, judged by {judge.name}")
         measure_martian(list(read_martian(data / "martian", judge)), held_out)

@@ -41,7 +41,9 @@ def write_markdown_site(root: Path, folder: Path) -> None:
             ]
             lines += ["| Where | Finding | Verdict |", "|---|---|---|"]
             for said in run.said:
-                verdict = " ".join([*said.matches, *(f"{one.judge}: {one.reason}" for one in said.verdicts)])
+                verdict = " ".join(
+                    [*said.matches, *(f"{vote.judge}: {vote.reason}" for vote in said.verdicts)]
+                )
                 where = f"`{said.finding.file}:{said.finding.line}`"
                 lines.append(f"| {where} | {said.finding.description} | {verdict or UNMATCHED} |")
         (folder / f"docs/cases/{name}.md").write_text("\n".join(lines) + "\n")

@@ -32,9 +32,11 @@ class Timing(NamedTuple):
 def memory_of_tree(pid: int) -> int:
     """Kilobytes of a process and its workers, counting shared pages once. Linux only."""
     with suppress(OSError, TypeError):
-        own = int(re.search(r"Pss:\s+(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())[1])
+        kilobytes = int(re.search(r"Pss:\s+(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())[1])
         tasks = Path(f"/proc/{pid}/task").glob("*/children")
-        return own + sum(memory_of_tree(int(child)) for task in tasks for child in task.read_text().split())
+        return kilobytes + sum(
+            memory_of_tree(int(child)) for task in tasks for child in task.read_text().split()
+        )
     return 0
 
 
@@ -66,7 +68,9 @@ def timed(
     for _ in range(runs):
         before()
         results.append(run_once(command, cwd))
-    return Timing(statistics.median(one.seconds for one in results), max(one.megabytes for one in results))
+    return Timing(
+        statistics.median(timing.seconds for timing in results), max(timing.megabytes for timing in results)
+    )
 
 
 def row(*cells: object) -> None:

@@ -23,8 +23,8 @@ export function combine(figures, weights) {
     nearby[first] += share[second] * count;
     nearby[second] += share[first] * count;
   }
-  const alone = share.map((own) => own * own);
-  const together = share.map((own, index) => (own * nearby[index]) / Math.max(neighbours[index], 1));
+  const alone = share.map((part) => part * part);
+  const together = share.map((part, index) => (part * nearby[index]) / Math.max(neighbours[index], 1));
   const squares = dot(alone, nn) + dot(together, neighbours);
 
   return figures.entries.map((entry) => {

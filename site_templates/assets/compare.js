@@ -11,8 +11,8 @@ const { src, metric, verb, noun, open, cases, few } = panel.dataset;
 let latest = 0;
 
 async function chosen(select) {
-  const about = { id: select.value, row: select.selectedIndex, name: select.selectedOptions[0].text };
-  return { ...about, ...(await load(`${src}entries/${about.id}.json`, verdict)) };
+  const chosen = { id: select.value, row: select.selectedIndex, name: select.selectedOptions[0].text };
+  return { ...chosen, ...(await load(`${src}entries/${chosen.id}.json`, verdict)) };
 }
 
 const interval = (low, high) => `${points(low / 1000)} to ${points(high / 1000)}`;
@@ -58,23 +58,23 @@ function byCategory(categories, a, b) {
   ];
 }
 
-function onlyOne(targets, one, other) {
+function onlyOne(targets, entry, other) {
   const shared = new Set([...other.hits, ...other.pending]);
-  const own = one.hits.filter((target) => !shared.has(target));
+  const unshared = entry.hits.filter((target) => !shared.has(target));
   const list = element("ul", { class: "targets" });
   const more = element("button", { type: "button", class: "button quiet" }, "Show more");
   const extend = () => {
-    for (const target of own.slice(list.children.length, list.children.length * 2 + STEP)) {
+    for (const target of unshared.slice(list.children.length, list.children.length * 2 + STEP)) {
       const [name, path, text] = targets[target];
       const link = element("a", { href: `${address(path)}#${other.id}` }, name);
       list.append(element("li", {}, link, element("span", {}, text)));
     }
-    more.hidden = list.children.length === own.length;
+    more.hidden = list.children.length === unshared.length;
   };
   more.addEventListener("click", extend);
   extend();
-  const caption = `${counted(own.length, open + noun)}${own.length ? `. Each leads to why ${other.name} missed it` : ""}.`;
-  const title = element("h2", {}, `Only ${one.name} ${verb}`);
+  const caption = `${counted(unshared.length, open + noun)}${unshared.length ? `. Each leads to why ${other.name} missed it` : ""}.`;
+  const title = element("h2", {}, `Only ${entry.name} ${verb}`);
   return element("section", {}, title, element("p", { class: "caption" }, caption), list, more);
 }
 

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from needleboard.matching.auto import Span, Target, assess, estimate
+from needleboard.matching.auto import KnownBug, Span, assess, estimate
 
 FILE = "shop/paging.py"
 TEXT = "The last page of results is dropped when the total is a multiple of the page size."
-BUG = Target(TEXT, (Span(FILE, 40, 42),))
-UNDESCRIBED = Target("", BUG.spans)
+BUG = KnownBug(TEXT, (Span(FILE, 40, 42),))
+UNDESCRIBED = KnownBug("", BUG.spans)
 SAME = "Drops the last page if total is an exact multiple of page_size"
 UNRELATED = (
     "The session cookie is stored after logout, so a shared browser keeps showing the previous account."
@@ -82,31 +82,31 @@ def test_a_bug_with_only_a_location(finding, expected):
 
 
 def test_a_bug_with_a_file_but_no_line_needs_words_to_be_accepted():
-    bug = Target(TEXT, (Span(FILE),))
+    bug = KnownBug(TEXT, (Span(FILE),))
     assert answer(Finding("Off-by-one", FILE, 7), bug) == LISTED
     assert answer(Finding(SAME, FILE, 7), bug) == ACCEPTED
 
 
 def test_a_broad_finding_counts_on_an_equally_broad_bug():
-    assert answer(Finding("Off-by-one", FILE, 10, 70), Target("", (Span(FILE, 12, 70),))) == ACCEPTED
+    assert answer(Finding("Off-by-one", FILE, 10, 70), KnownBug("", (Span(FILE, 12, 70),))) == ACCEPTED
 
 
 def test_tolerance_and_overlapping_spans():
-    bug = Target("", (Span(FILE, 10, 60), Span(FILE, 20), *(Span(FILE, n) for n in range(100, 40000, 10))))
+    bug = KnownBug("", (Span(FILE, 10, 60), Span(FILE, 20), *(Span(FILE, n) for n in range(100, 40000, 10))))
     lines = [9, 10, 50, 61, 30000, 30001]
     listed = run([Finding("x", FILE, line) for line in lines], [bug], tolerance=0).listed
     assert listed.ravel().tolist() == [False, True, True, False, True, False]
 
 
 def test_location_alone_earns_only_the_closest_bug():
-    assessment = run([Finding("Wrong", FILE, 41)], [UNDESCRIBED, Target("", (Span(FILE, 44),))])
+    assessment = run([Finding("Wrong", FILE, 41)], [UNDESCRIBED, KnownBug("", (Span(FILE, 44),))])
     assert assessment.listed.tolist() == [[True, True]]
     assert assessment.accepted.tolist() == [[True, False]]
 
 
 def test_a_finding_does_not_earn_a_second_bug_that_is_worded_alike():
     login, checkout = "Missing null check on user in login handler", "Missing null check on order in checkout"
-    bugs = [Target(login, (Span(FILE, 10),)), Target(checkout, (Span(FILE, 90),))]
+    bugs = [KnownBug(login, (Span(FILE, 10),)), KnownBug(checkout, (Span(FILE, 90),))]
     findings = [Finding(login, FILE, 10), Finding(login), Finding(f"{login}. {checkout}")]
     assert run(findings, bugs).accepted.tolist() == [[True, False], [True, False], [True, True]]
 
@@ -122,7 +122,7 @@ def test_a_long_list_of_guesses_is_not_accepted():
 
 
 def test_identifiers_match_across_spellings():
-    chance = run([Finding("max_retry_count"), Finding("MaxRetryCount")], [Target("maxRetryCount")]).chance
+    chance = run([Finding("max_retry_count"), Finding("MaxRetryCount")], [KnownBug("maxRetryCount")]).chance
     assert chance[0, 0] == chance[1, 0] > 0.5
 
 
@@ -139,14 +139,14 @@ def test_identifiers_match_across_spellings():
     ],
 )
 def test_other_languages(bug, same, other):
-    assert answer(Finding(same), Target(bug)) == ACCEPTED
-    assert answer(Finding(other), Target(bug)) == IGNORED
+    assert answer(Finding(same), KnownBug(bug)) == ACCEPTED
+    assert answer(Finding(other), KnownBug(bug)) == IGNORED
 
 
 @pytest.mark.parametrize(("findings", "bugs"), [(0, 0), (0, 2), (2, 0), (2, 1)])
 def test_empty_input(findings, bugs):
     reports = [Finding("")] * findings
-    assessment = run(reports, [Target("")] * bugs)
+    assessment = run(reports, [KnownBug("")] * bugs)
     assert assessment.chance.shape == (findings, bugs)
     assert not assessment.listed.any()
     assert estimate(reports, assessment, np.full((findings, bugs), -1, np.int8)).shape == (findings, bugs)
@@ -182,7 +182,7 @@ def test_a_verdict_on_another_place_counts_for_less():
 
 
 def test_verdicts_on_one_bug_leave_another_alone():
-    before, after = estimated(Finding(SAME), [(Finding(SAME + "!"), 0)], (BUG, Target(SAME)))
+    before, after = estimated(Finding(SAME), [(Finding(SAME + "!"), 0)], (BUG, KnownBug(SAME)))
     assert after[0] < before[0]
     assert after[1] == before[1]
 
@@ -202,7 +202,7 @@ paths = st.sampled_from([FILE, "admin/paging.py", "paging.py", "/ci/" + FILE])
 lines = st.none() | st.integers(1, 20) | st.just(500)
 some_findings = st.lists(st.builds(Finding, texts, st.none() | paths, lines, lines), min_size=1, max_size=6)
 spans = st.lists(st.builds(Span, paths, lines, lines), max_size=3).map(tuple)
-some_bugs = st.lists(st.builds(Target, texts, spans), min_size=1, max_size=4)
+some_bugs = st.lists(st.builds(KnownBug, texts, spans), min_size=1, max_size=4)
 quick = settings(derandomize=True, max_examples=100, deadline=None)
 
 

@@ -70,7 +70,9 @@ def test_comments_are_kept(shop, text):
 
 
 def test_a_layout_that_cannot_be_extended_is_rewritten(shop):
-    path = write(shop.root / "benchmark/truth/c1.yaml", "<<: {bugs: [{id: b1}]}  # merged in\n")
+    path = write(
+        shop.root / "benchmark/truth/c1.yaml", "bugs: [{id: b1, description: 2027-13-45}]  # no date\n"
+    )
     assert "without its comments" in shop.run("promote", *listed(shop)).ok().out
     assert [bug["id"] for bug in yaml.safe_load(path.read_text())["bugs"]] == ["b1", "b2"]
 

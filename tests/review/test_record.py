@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from needleboard.review import recording
+from needleboard.store import changes
 from support.bench import BUG, FAR, HIT, NEAR, key, write
 from support.judging import exported, verdicts
 from support.repositories import commit, git
@@ -87,16 +87,16 @@ def test_rows_that_disagree_are_refused(shop, tmp_path):
     assert "a.jsonl:2: error: answer: it contradicts line 1" in record(shop, path).err
 
 
-def test_a_failed_write_takes_back_the_others(shop, tmp_path, monkeypatch):
+def test_a_failed_write_records_nothing(shop, tmp_path, monkeypatch):
     path = write(tmp_path / "a.jsonl", [row | {"answer": "no"} for row in exported(shop)])
-    add = recording.add_verdicts
+    write_durably = changes.write_durably
 
-    def fill_the_disk(project, case, added):
-        if case == "c2":
+    def fill_the_disk(path, *arguments, **options):
+        if path.name == "c2.jsonl":
             raise OSError(28, "No space left on device")
-        add(project, case, added)
+        write_durably(path, *arguments, **options)
 
-    monkeypatch.setattr(recording, "add_verdicts", fill_the_disk)
+    monkeypatch.setattr(changes, "write_durably", fill_the_disk)
     assert "No space left" in record(shop, path).err
     assert verdicts(shop, "001") == []
 

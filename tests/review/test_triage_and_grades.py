@@ -31,7 +31,7 @@ def test_a_sample_is_fresh_until_begun_and_is_the_one_that_is_scored(bench):
     assert exported(bench, "--sample", 5) == first[2:]
     answer(bench, first[2:], "New Bug")
     sample = reviewed(unmatched_by_entry(judged(bench).values())["zebra"])
-    assert [one.label for one in sample] == ["false"] * 2 + ["new-bug"] * 3
+    assert [finding.triage_label for _, finding in sample] == ["false"] * 2 + ["new-bug"] * 3
     assert len(exported(bench, "--ask", "triage")) == 25
 
 
@@ -56,7 +56,7 @@ def test_a_suggested_fix_and_a_review_are_graded(bench):
     answer(bench, [row], "correct-fix")
     answer(bench, exported(bench, "--ask", "quality")[:2], "3.0")
     runs = judged(bench)["c1"].runs
-    assert [(run.detection(0), run.answer("quality")) for run in runs] == [(3, 3), (2, 3)]
+    assert [(run.detection("b1"), run.answer("quality")) for run in runs] == [(3, 3), (2, 3)]
     assert exported(bench, "--ask", "detection", "--ask", "quality", "--judge", "bob") == []
 
 

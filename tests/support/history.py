@@ -87,5 +87,5 @@ class History:
         return bug
 
     def files(self):
-        paths = (path for path in self.root.rglob("*") if path.is_file() and path.suffix != ".lock")
+        paths = (path for path in self.root.rglob("*") if path.is_file() and ".needleboard" not in path.parts)
         return {str(path.relative_to(self.root)): path.read_bytes() for path in paths}

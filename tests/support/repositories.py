@@ -2,13 +2,13 @@
 
 import subprocess
 
-from needleboard.system.git import NEUTRAL, own_environment
+from needleboard.system.git import NEUTRAL, user_environment
 
 
 def git(folder, *arguments):
     command = ["git", "-C", folder, *arguments]
     done = subprocess.run(
-        command, env=own_environment() | NEUTRAL, capture_output=True, text=True, check=False
+        command, env=user_environment() | NEUTRAL, capture_output=True, text=True, check=False
     )
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()

@@ -6,11 +6,13 @@ import sys
 from collections.abc import Iterable
 from importlib import import_module
 from io import TextIOWrapper
+from typing import Annotated
 
 import typer
 
-from needleboard.formats.problems import DataError, Problem
-from needleboard.public.log import report
+from needleboard.formats.problems import DataError, system_problem
+from needleboard.public.log import report, say
+from needleboard.store.changes import ResumedError
 
 COMMANDS = {
     "For vendors": ("run", "bundle", "validate"),
@@ -19,21 +21,39 @@ COMMANDS = {
         *("init", "import", "mine", "accept", "hold", "seal", "retire"),
         *("review", "record", "promote", "judge", "verify", "rescore", "schema"),
     ),
-    "For workflows": ("check-pr",),
 }
 _PANELS = {name: panel for panel, names in COMMANDS.items() for name in names}
+# Only workflows call these, so the main help leaves them out.
+_ALL = (*_PANELS, "check-pr")
 
 
-def make_app(names: Iterable[str] = _PANELS) -> typer.Typer:
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(f"needleboard {version('needleboard')}")
+        raise typer.Exit
+
+
+_VERSION = typer.Option(
+    "--version", callback=_print_version, is_eager=True, help="Show the version and exit."
+)
+
+
+def _main_options(version: Annotated[bool, _VERSION] = False) -> None:
+    """Leaderboards for tools that find and fix bugs."""
+
+
+def make_app(names: Iterable[str] = _ALL) -> typer.Typer:
     # Rich tracebacks can print local variables, and those can hold held truth.
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-    app.callback(help="Leaderboards for tools that find and fix bugs.")(lambda: None)
+    app.callback()(_main_options)
     for name in names:
         module = import_module(f"{__name__}.{'import_' if name == 'import' else name.replace('-', '_')}")
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name, rich_help_panel=_PANELS[name])
         else:
-            app.command(name, rich_help_panel=_PANELS[name])(module.command)
+            app.command(name, rich_help_panel=_PANELS.get(name), hidden=name not in _PANELS)(module.command)
     return app
 
 
@@ -47,13 +67,12 @@ def main(arguments: list[str] | None = None) -> None:
     gc.set_threshold(2_000_000, 50, 100)
     atexit.register(gc.freeze)
     try:
-        make_app(arguments[:1] if arguments and arguments[0] in _PANELS else _PANELS)(
-            arguments, "needleboard"
-        )
+        make_app(arguments[:1] if arguments and arguments[0] in _ALL else _ALL)(arguments, "needleboard")
+    except ResumedError as resumed:
+        say(str(resumed))
     except DataError as error:
         report(error.problems)
         sys.exit(1)
     except OSError as error:
-        remedy = "check the path, its permissions and the free space, then run the command again"
-        report([Problem(error.filename or "needleboard", error.strerror or repr(error), remedy)])
+        report([system_problem(error)])
         sys.exit(1)

@@ -10,7 +10,7 @@ from needleboard.formats.text import counted
 from needleboard.formats.truth import Bug
 from needleboard.maintain.mining.accepting import accept, drafts_of, named_cases, reject
 from needleboard.public.log import say
-from needleboard.store.atomic import locked
+from needleboard.store.changes import changing
 from needleboard.store.loading import load_project
 from needleboard.store.project import Project
 
@@ -30,19 +30,20 @@ def command(
     """List draft cases, or accept them so that they count."""
     if (cases and everything) or (rejecting and not (cases or everything)):
         raise typer.BadParameter("give either the ids of drafts or --all")
-    project = _load(root)
     if not (cases or everything):
-        _list(project)
+        _list(_load(root))
         return
-    with locked(project.folder):
+    with changing(root, "accept", once_with=cases if rejecting else None) as change:
         project = _load(root)
         names = named_cases(project, cases) if cases else drafts_of(project)
         left = counted(len(set(drafts_of(project)) - set(names)), "draft")
         if rejecting:
-            reject(project, names)
-            say(f"Rejected {counted(len(names), 'draft')}; {left} left.")
-            return
-        editions = accept(project, [name for name in names if project.cases[name].draft])
+            reject(change, project, names)
+        else:
+            editions = accept(change, project, [name for name in names if project.cases[name].draft])
+    if rejecting:
+        say(f"Rejected {counted(len(names), 'draft')}; {left} left.")
+        return
     before = f" ({len(names) - len(editions):,} accepted before)" if len(names) > len(editions) else ""
     say(f"Accepted {counted(len(editions), 'case')}{before}; {left} left.")
     for edition in sorted(set(editions.values()) - {1}):

@@ -5,17 +5,18 @@ from typing import Annotated, Literal
 
 import typer
 
-from needleboard.cli.options import HERE, Root
-from needleboard.cli.submission_options import SubmissionOptions, make_submission, with_submission_options
-from needleboard.formats.problems import DataError, Problem, raise_errors
+from needleboard.cli.options import HERE, Root, with_options
+from needleboard.cli.submission_options import SubmissionOptions, make_submission
+from needleboard.formats.problems import DataError, Problem
 from needleboard.formats.text import counted
 from needleboard.public.log import report, say
-from needleboard.store.cases import load_cases
+from needleboard.store.cases import load_valid_cases
+from needleboard.store.changes import changing
 from needleboard.submit.bundling import fit_limits, make_bundle, save_bundle
 from needleboard.submit.gathering import Choices, Gatherer
 
 
-@with_submission_options
+@with_options("entry", SubmissionOptions)
 def command(
     inputs: Annotated[
         list[Path], typer.Argument(metavar="OUTPUT...", help="The tool's output: files, or folders of them.")
@@ -46,25 +47,26 @@ def command(
     trim: Annotated[bool, typer.Option("--trim", help="Cut what is over the track's caps.")] = False,
 ) -> None:
     """Make a bundle from SARIF, GitHub review comments, JSON, JSON Lines, CSV or patches."""
-    problems: list[Problem] = []
-    project = load_cases(root, problems)
-    raise_errors(problems)
-    name, submission = make_submission(project, entry)
-    target = root / "submissions" / name
-    if target.exists():
-        raise DataError(Problem(target, "this bundle exists already", "name another with --id, or remove it"))
-    choices = Choices(case, checkout, author, merge, empty_is_clean, missing)
-    gatherer = Gatherer(project, submission, choices)
-    gatherer.read(inputs)
-    runs = gatherer.runs
-    problems = gatherer.problems + fit_limits(
-        runs, project.benchmark.tracks[submission.track].limits, trim=trim
-    )
-    if any(problem.severity == "error" for problem in problems):
-        raise DataError(*problems)
-    report(problems)
-    bundle = make_bundle(name, submission, runs)
-    report(save_bundle(project, bundle, runs, target))
+    with changing(root, "bundle", once_with=entry) as change:
+        project = load_valid_cases(root)
+        name, submission = make_submission(project, entry)
+        target = root / "submissions" / name
+        if target.exists():
+            raise DataError(
+                Problem(target, "this bundle exists already", "name another with --id, or remove it")
+            )
+        choices = Choices(case, checkout, author, merge, empty_is_clean, missing)
+        gatherer = Gatherer(project, submission, choices)
+        gatherer.read(inputs)
+        runs = gatherer.runs
+        problems = gatherer.problems + fit_limits(
+            runs, project.benchmark.tracks[submission.track].limits, trim=trim
+        )
+        if any(problem.severity == "error" for problem in problems):
+            raise DataError(*problems)
+        report(problems)
+        bundle = make_bundle(name, submission, runs)
+        report(save_bundle(change, project, bundle, runs))
     failed = sum(row.status != "ok" for row in bundle.rows)
     sizes = [
         counted(len(bundle.rows), "run") + (f" ({failed:,} failed)" if failed else ""),

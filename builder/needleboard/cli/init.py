@@ -7,9 +7,10 @@ import typer
 
 from needleboard.formats.benchmark import Benchmark, Track
 from needleboard.formats.fields import FORMAT
+from needleboard.formats.tasks import FIND
 from needleboard.maintain.scaffold import requirement, write_first_case, write_held_folder, write_scaffold
 from needleboard.public.log import say
-from needleboard.store.atomic import new_folder
+from needleboard.store.changes import changing, refuse_filled
 
 
 def command(
@@ -24,12 +25,14 @@ def command(
         format=FORMAT,
         name=(name or "").strip()[:200] or root.name[:200],
         held=f"../{held.name}",
-        tracks={"scan": Track(task="find", title="Find bugs", prompt=prompt)},
+        tracks={"scan": Track(task=FIND, title="Find bugs", prompt=prompt)},
     )
-    with new_folder(root) as new_root, new_folder(held) as new_held:
-        write_scaffold(new_root, benchmark)
-        write_first_case(new_root)
-        write_held_folder(new_held)
+    with changing(root, "init", once_with=name or root.name) as change:
+        refuse_filled(root)
+        refuse_filled(held)
+        write_scaffold(change, root, benchmark)
+        write_first_case(change, root)
+        write_held_folder(change, held)
     say(f"Wrote a benchmark to {folder}, and its private held folder to {held}.")
     if "file:" in requirement():
         say("requirements.txt names a local copy of Needleboard. Give it a git address before you push.")

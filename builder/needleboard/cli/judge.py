@@ -10,23 +10,24 @@ from urllib.parse import urlsplit
 import typer
 
 from needleboard.cli import judging_options as shared
-from needleboard.cli.options import HERE, Held, OpenOnly, Root
+from needleboard.cli.options import HERE, Held, OpenOnly, Root, with_options
 from needleboard.formats.fields import fold
 from needleboard.formats.text import counted
-from needleboard.public.log import may_show_held, say
+from needleboard.public.log import Log, say
 from needleboard.review import prompt
 from needleboard.review.batches import Batch, make_batches
 from needleboard.review.endpoint import Settings
 from needleboard.review.panel import Panel
 from needleboard.review.questions import Judge
-from needleboard.review.queue import Docket
+from needleboard.review.queue import Queue
 from needleboard.review.subjects import FOUND, MATCH
-from needleboard.store.loading import load_project
 
 _CHARACTERS_PER_TOKEN = 4
 
 
+@with_options("wanted", shared.QueueOptions)
 def command(
+    wanted: shared.QueueOptions,
     model: Annotated[list[str], typer.Option(metavar="NAME", help="A model to ask; repeat it for a panel.")],
     endpoint: Annotated[
         str | None,
@@ -46,45 +47,39 @@ def command(
     root: Root = HERE,
     held: Held = None,
     open_only: OpenOnly = False,
-    ask: shared.Ask = None,
-    pairs: shared.Pairs = "ranked",
-    again: shared.Again = False,
-    sample: shared.Sample = None,
-    seed: shared.Seed = None,
-    track: shared.Only = None,
-    submission: shared.Only = None,
-    case: shared.Only = None,
 ) -> None:
     """Put the open questions to one or more models."""
     names = {fold(name): shared.named_judge(name, root, "--model") for name in model}
     models = [Judge(name, "model", prompt.VERSION) for name in names.values()]
     settings = None if dry_run else Settings(_address(endpoint), _key(key_env), timeout, retries, concurrency)
-    project = load_project(root, held, open_only=open_only)
-    docket = shared.open_docket(project, ask, pairs, again, sample, seed, track, submission, case)
-    shared.warn_uncounted(project, ((judge, name) for judge in models for name in docket.tracks))
+    queue = shared.open_queue(root, held, open_only, wanted)
+    project = queue.project
+    shared.warn_uncounted(project, ((judge, name) for judge in models for name in queue.tracks))
     if settings is None:
-        _say_size(docket, make_batches(project, docket.questions(), models, batch_size))
+        _say_size(queue, make_batches(project, queue.questions(), models, batch_size))
         return
     panel = Panel(project, settings)
     try:
         # Matches go first, since they decide which findings are unmatched and which fixes are graded.
         for matching in (True, False):
-            questions = [q for q in docket.questions() if (q.subject in (MATCH, FOUND)) == matching]
+            questions = [
+                question for question in queue.questions() if (question.subject in (MATCH, FOUND)) == matching
+            ]
             _ask(panel, make_batches(project, questions, models, batch_size))
             for name in {question.case.id for question in questions}:
-                docket.refresh(name)
-            docket.redraw()
+                queue.refresh(name)
+            queue.redraw()
     except KeyboardInterrupt:
         say("Interrupted. Run the same command to go on.")
         raise typer.Exit(130) from None
     finally:
         _say_outcome(panel)
-    left = shared.say_what_is_left(docket)
+    left = shared.say_what_is_left(queue)
     if left and panel.failures:
         say("Run the same command to ask again what failed.")
         raise typer.Exit(1)
-    if left and shared.may_count(project):
-        say("Those need another judge: `needleboard review` puts them to you.")
+    if left:
+        Log(project).say("Those need another judge: `needleboard review` puts them to you.")
 
 
 def _address(endpoint: str | None) -> str:
@@ -113,16 +108,16 @@ def _ask(panel: Panel, batches: Sequence[Batch]) -> None:
 
     if not batches:
         return
-    hidden = not (sys.stderr.isatty() and shared.may_count(panel.project))
+    hidden = not (sys.stderr.isatty() and Log(panel.project).is_complete)
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
     with Progress(*columns, console=Console(stderr=True), disable=hidden) as progress:
         task = progress.add_task("Calls", total=sum(len(batch.models) for batch in batches))
         panel.ask(batches, lambda: progress.advance(task))
 
 
-def _say_size(docket: Docket, batches: Sequence[Batch]) -> None:
-    cases = docket.project.cases
-    shown = [batch for batch in batches if may_show_held() or not cases[batch.questions[0].case.id].held]
+def _say_size(queue: Queue, batches: Sequence[Batch]) -> None:
+    cases, log = queue.project.cases, Log(queue.project)
+    shown = log.visible(batches, lambda batch: batch.questions[0].case.id)
     questions, calls = sum(len(batch.questions) for batch in shown), sum(len(batch.models) for batch in shown)
     size = sum(
         len(json.dumps(batch.prompt.request(), ensure_ascii=False)) * len(batch.models) for batch in shown
@@ -131,14 +126,13 @@ def _say_size(docket: Docket, batches: Sequence[Batch]) -> None:
         f"Would send {counted(questions, 'question')} in {counted(calls, 'call')}: "
         f"{counted(size, 'character')}, roughly {counted(size // _CHARACTERS_PER_TOKEN, 'token')}."
     )
-    if not shared.may_count(docket.project):
-        say("That leaves out the held cases, which are counted only in your own terminal.")
-    elif any(cases[batch.questions[0].case.id].held for batch in batches):
+    log.say_if_incomplete("That leaves out the held cases, which are counted only in your own terminal.")
+    if any(cases[batch.questions[0].case.id].held for batch in shown):
         say("Held truth would go to the endpoint.")
 
 
 def _say_outcome(panel: Panel) -> None:
-    numbers = shared.may_count(panel.project)
-    say(f"Saved {counted(panel.answered, 'answer') if numbers else 'the answers received'}.")
+    log = Log(panel.project)
+    say(f"Saved {log.counted(panel.answered, 'answer', otherwise='the answers received')}.")
     for (model, why), count in sorted(panel.failures.items()):
-        say(f"{model} failed on {counted(count, 'question') if numbers else 'some questions'}: {why}.")
+        say(f"{model} failed on {log.counted(count, 'question', otherwise='some questions')}: {why}.")

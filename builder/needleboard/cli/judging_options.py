@@ -2,78 +2,76 @@
 
 import getpass
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from needleboard.cli.options import known_names
+from needleboard.cli.options import known_names, misuse
 from needleboard.formats.fields import ID_REMEDY, is_id
 from needleboard.formats.problems import DataError, Problem, quoted
 from needleboard.formats.text import counted
-from needleboard.public.log import may_show_held, report, say
+from needleboard.public.log import Log, report
 from needleboard.review.questions import Judge
-from needleboard.review.queue import Depth, Docket, Scope
+from needleboard.review.queue import Depth, Queue, Scope
+from needleboard.store.changes import finish_interrupted
+from needleboard.store.loading import load_project
 from needleboard.store.project import Project
 from needleboard.system.git import git
 from needleboard.system.process import as_text
 
-_PANEL = "What to ask"
 _ASKED = ("match", "triage", "detection", "quality", "patch")
 
 JudgeName = Annotated[
     str | None, typer.Option("--judge", metavar="NAME", help="Who answers. Default: your name in git.")
 ]
-Ask = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="KIND",
-        help=f"One of {', '.join(_ASKED)}; repeatable. Default: match.",
-        rich_help_panel=_PANEL,
-    ),
-]
-Pairs = Annotated[
-    Depth,
-    typer.Option(
-        help="Pairs that can change a ranked figure, the whole shortlist, or all.", rich_help_panel=_PANEL
-    ),
-]
-Again = Annotated[
-    bool, typer.Option("--again", help="Also ask what other judges have answered.", rich_help_panel=_PANEL)
-]
-Sample = Annotated[
-    int | None,
-    typer.Option(min=1, metavar="N", help="Triage N random findings of each entry.", rich_help_panel=_PANEL),
-]
-Seed = Annotated[
-    str | None,
-    typer.Option(help="The sample's seed. Default: the one begun, or a new one.", rich_help_panel=_PANEL),
-]
-Only = Annotated[
-    list[str] | None, typer.Option(metavar="ID", help="Only this one; repeatable.", rich_help_panel=_PANEL)
-]
 
 
-def open_docket(
-    project: Project,
-    ask: list[str] | None,
-    pairs: Depth,
-    again: bool,
-    sample: int | None,
-    seed: str | None,
-    track: list[str] | None,
-    submission: list[str] | None,
-    case: list[str] | None,
-) -> Docket:
-    subjects = known_names("ask", ask, _ASKED) | ({"triage"} if sample else set())
-    if seed is not None and not ("triage" in subjects and is_id(seed)):
-        raise typer.BadParameter(f"it goes with --sample or --ask triage; {ID_REMEDY}", param_hint="--seed")
-    if not subjects or pairs != "ranked":
-        subjects |= {"match"}
-    tracks = known_names("track", track, project.benchmark.tracks)
-    entries = known_names("submission", submission, project.bundles)
-    cases = known_names("case", case, project.truth)
-    return Docket(project, Scope(subjects, pairs, again, sample, seed, tracks, entries, cases))
+def _option(text: str, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel="What to ask", **settings)
+
+
+_Only = Annotated[list[str] | None, _option("Only this one; repeatable.", metavar="ID")]
+
+
+@dataclass(frozen=True)
+class QueueOptions:
+    """What the command line says to ask."""
+
+    ask: Annotated[
+        list[str] | None, _option(f"One of {', '.join(_ASKED)}; repeatable. Default: match.", metavar="KIND")
+    ] = None
+    pairs: Annotated[
+        Depth, _option("Pairs that can change a ranked figure, the whole shortlist, or all.")
+    ] = "ranked"
+    again: Annotated[bool, _option("Also ask what other judges have answered.", "--again")] = False
+    sample: Annotated[int | None, _option("Triage N random findings of each entry.", min=1, metavar="N")] = (
+        None
+    )
+    seed: Annotated[str | None, _option("The sample's seed. Default: the one begun, or a new one.")] = None
+    track: _Only = None
+    submission: _Only = None
+    case: _Only = None
+
+
+def open_queue(root: Path, held: Path | None, open_only: bool, wanted: QueueOptions) -> Queue:
+    finish_interrupted(root)
+    project = load_project(root, held, open_only=open_only)
+    subjects = known_names("ask", wanted.ask, _ASKED) | ({"triage"} if wanted.sample else set())
+    if wanted.seed is not None and not ("triage" in subjects and is_id(wanted.seed)):
+        misuse("seed", f"it goes with --sample or --ask triage; {ID_REMEDY}")
+    scope = Scope(
+        subjects=subjects | {"match"} if not subjects or wanted.pairs != "ranked" else subjects,
+        pairs=wanted.pairs,
+        again=wanted.again,
+        sample=wanted.sample,
+        seed=wanted.seed,
+        tracks=known_names("track", wanted.track, project.benchmark.tracks),
+        submissions=known_names("submission", wanted.submission, project.bundles),
+        cases=known_names("case", wanted.case, project.truth),
+    )
+    return Queue(project, scope)
 
 
 def named_judge(name: str | None, root: Path, option: str = "--judge") -> str:
@@ -106,13 +104,7 @@ def warn_uncounted(project: Project, judges: Iterable[tuple[Judge, str]]) -> boo
     return bool(problems)
 
 
-def may_count(project: Project) -> bool:
-    """Whether numbers of questions may be printed: on held cases they follow from the truth."""
-    return project.held_folder is None or may_show_held()
-
-
-def say_what_is_left(docket: Docket) -> int:
-    left = len(docket.still_open())
-    if may_count(docket.project):
-        say(f"{counted(left, 'question')} still open." if left else "No question is open.")
+def say_what_is_left(queue: Queue) -> int:
+    left = len(queue.still_open())
+    Log(queue.project).say(f"{counted(left, 'question')} still open." if left else "No question is open.")
     return left

@@ -13,13 +13,14 @@ from needleboard.cli.options import HERE, Held
 from needleboard.formats.problems import DataError, Problem
 from needleboard.formats.text import counted
 from needleboard.formats.truth import Confidence
-from needleboard.maintain.mining.destination import Target
+from needleboard.maintain.mining.destination import Destination
 from needleboard.maintain.mining.drafts import Source, has_password
 from needleboard.maintain.mining.fixes import Size
-from needleboard.maintain.mining.miner import Harvest, Miner, Settings
+from needleboard.maintain.mining.miner import Miner, MiningResult, Settings
 from needleboard.maintain.mining.reasons import Reason
 from needleboard.maintain.mining.repository import open_repository
-from needleboard.public.log import may_show_held, say
+from needleboard.public.log import Log, say
+from needleboard.store.changes import changing
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -86,60 +87,69 @@ def command(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and write nothing.")] = False,
 ) -> None:
     """Draft cases from the bug fixes in a repository's history."""
-    size, day = Size(max_files, max_lines), since.date() if since else None
     settings = Settings(
-        rev, commit or [], limit, day, match, size, scope_files, confidence, controls, test_command
+        rev=rev,
+        chosen=commit or [],
+        limit=limit,
+        since=since.date() if since else None,
+        match=match,
+        size=Size(max_files, max_lines),
+        scope_files=scope_files,
+        confidence=confidence,
+        controls=controls,
+        test_command=test_command,
     )
-    with open_repository(repo) as repository:
+    with open_repository(repo) as repository, changing(root, "mine") as change:
         top = repository.top
         source = Source.named(top, name, clone or os.path.relpath(top, root.resolve()))
-        target = Target(root, held, source.name, fixing=bool(test_command))
-        if target.is_new and root.resolve() == top:
+        destination = Destination(root, held, source.name, fixing=bool(test_command))
+        if destination.is_new and root.resolve() == top:
             cause = "a new benchmark would be mixed into the repository that it is mined from"
             raise DataError(Problem(root, cause, "give it a folder of its own with --into DIR"))
-        harvest = Miner(repository, source, target, settings).harvest()
-    _report(harvest, explain, in_full=may_show_held() or not target.has_held_cases)
-    if not (harvest.drafts or harvest.known):
-        remedy = "see why with --explain; --match says what marks a fix, and --commit names one"
-        raise DataError(Problem(repo, "no commit gives a case", remedy))
-    if not harvest.drafts:
+        result = Miner(repository, source, destination, settings).mine()
+        _report(result, explain, in_full=Log(destination.project).is_complete)
+        if not (result.drafts or result.known):
+            remedy = "see why with --explain; --match says what marks a fix, and --commit names one"
+            raise DataError(Problem(repo, "no commit gives a case", remedy))
+        if result.drafts and not dry_run:
+            destination.add(change, list(result.drafts.values()))
+    if not result.drafts:
         say("Nothing new to draft. A higher --limit reaches older fixes.")
     elif dry_run:
-        say(f"Would write {_tally(harvest)}.")
+        say(f"Would write {_tally(result)}.")
     else:
-        target.add(list(harvest.drafts.values()))
-        say(f"Wrote {_tally(harvest)} to {'a new benchmark in ' if target.is_new else ''}{root}.")
+        say(f"Wrote {_tally(result)} to {'a new benchmark in ' if destination.is_new else ''}{root}.")
         say("They count once you accept them: `needleboard accept` there lists them.")
 
 
-def _report(harvest: Harvest, explain: bool, *, in_full: bool) -> None:
-    for commit, notes in harvest.fixes.items():
+def _report(result: MiningResult, explain: bool, *, in_full: bool) -> None:
+    for commit, notes in result.fixes.items():
         say(f"{commit.sha[:10]}  {commit.subject[:100]}")
         for note in notes:
             say(f"            {note}")
-    hint = " (--explain lists them)" if harvest.aside and not explain else ""
+    hint = " (--explain lists them)" if result.aside and not explain else ""
     # The commits that are set aside can name a held fix, or show it by its absence.
-    listed = harvest.aside if in_full else {}
-    if harvest.aside and not in_full:
+    listed = result.aside if in_full else {}
+    if result.aside and not in_full:
         hint = " (with held cases, --explain lists them only in your own terminal)"
     say(
-        f"Read {harvest.read:,} of {counted(harvest.commits, 'commit')}: "
-        f"{counted(len(harvest.fixes), 'new fix', 'new fixes')}, {len(harvest.known):,} mined before, "
-        f"{len(harvest.aside):,} set aside{hint}."
+        f"Read {result.read:,} of {counted(result.commits, 'commit')}: "
+        f"{counted(len(result.fixes), 'new fix', 'new fixes')}, {len(result.known):,} mined before, "
+        f"{len(result.aside):,} set aside{hint}."
     )
-    for reason, number in Counter(aside.reason for aside in harvest.aside.values()).most_common():
+    for reason, number in Counter(aside.reason for aside in result.aside.values()).most_common():
         say(f"{number:>7,}  {reason}")
         # A bug that an existing case lacks needs the maintainer's hand, so it is always named.
         for commit, aside in listed.items() if explain or reason is Reason.TAKEN else ():
             if aside.reason is reason:
                 detail = f" ({aside.detail})" if aside.detail else ""
                 say(f"         {commit.sha[:10]}  {commit.subject[:100]}{detail}")
-    for note in harvest.notes:
+    for note in result.notes:
         say(note)
 
 
-def _tally(harvest: Harvest) -> str:
-    drafts = harvest.drafts.values()
+def _tally(result: MiningResult) -> str:
+    drafts = result.drafts.values()
     tracks = Counter(track for draft in drafts for track in draft.case.tracks or ())
     parts = [f"{number:,} on {track}" for track, number in tracks.items()]
     clean = sum(not draft.truth.bugs for draft in drafts)

@@ -1,8 +1,9 @@
 """Options that several commands take, and how a wrong value is refused."""
 
-from collections.abc import Collection
+import inspect
+from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
@@ -37,3 +38,22 @@ def known_name(option: str, given: str, known: Collection[str]) -> str:
 
 def known_names(option: str, given: list[str] | None, known: Collection[str]) -> frozenset[str]:
     return frozenset(known_name(option, value, known) for value in given or ())
+
+
+def with_options(parameter: str, group: type) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command the options that a dataclass declares, which it receives as one parameter."""
+    shared = inspect.signature(group).parameters
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        def wrapper(**values: Any) -> None:
+            command(**{parameter: group(**{name: values.pop(name) for name in shared})}, **values)
+
+        options = {**inspect.signature(command).parameters, **shared}
+        del options[parameter]
+        wrapper.__doc__ = command.__doc__
+        wrapper.__annotations__ = {name: option.annotation for name, option in options.items()}
+        keywords = [option.replace(kind=option.KEYWORD_ONLY) for option in options.values()]
+        vars(wrapper)["__signature__"] = inspect.Signature(keywords)
+        return wrapper
+
+    return decorate

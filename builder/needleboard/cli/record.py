@@ -10,10 +10,11 @@ from needleboard.cli.options import HERE, Held, OpenOnly, Root
 from needleboard.formats.problems import DataError, Problem
 from needleboard.formats.text import counted
 from needleboard.formats.verdict import JudgeKind
-from needleboard.public.log import may_show_held, say
+from needleboard.public.log import Log
 from needleboard.review.questions import Judge
-from needleboard.review.recording import Row, read_rows, save, understand
+from needleboard.review.recording import AnswerRow, read_rows, save, understand
 from needleboard.review.subjects import SUBJECTS
+from needleboard.store.changes import changing
 from needleboard.store.loading import load_project
 
 
@@ -49,22 +50,22 @@ def command(
     cells = {field: text.encode(errors="replace").decode().strip() for field, text in given.items() if text}
     if bool(cells) if file else not cells.get("answer"):
         raise typer.BadParameter("give either a file, or --answer with the options that name its question")
-    rows = read_rows(file) if file else [Row("record", None, cells)]
+    rows = read_rows(file) if file else [AnswerRow("record", None, cells)]
     filled = [row for row in rows if row.cells["answer"]]
     if file and not filled:
         raise DataError(
             Problem(file, "no row has an answer", "fill in the `answer` column, and save the file")
         )
-    project = load_project(root, held, open_only=open_only)
-    entries = understand(project, filled, Judge(shared.named_judge(judge, root), kind))
-    shared.warn_uncounted(project, ((entry.judge, entry.question.case.track) for entry in entries))
-    added = save(project, entries)
-    if not may_show_held() and any(project.cases[entry.question.case.id].held for entry in entries):
-        say("Recorded.")
-        return
-    known, blank = len(entries) - added, len(rows) - len(filled)
-    say(
+    with changing(root, "record") as change:
+        project = load_project(root, held, open_only=open_only)
+        replies = understand(project, filled, Judge(shared.named_judge(judge, root), kind))
+        shared.warn_uncounted(project, ((reply.judge, reply.question.case.track) for reply in replies))
+        added = save(change, project, replies)
+    known, blank = len(replies) - added, len(rows) - len(filled)
+    Log(project).say(
         f"Recorded {counted(added, 'verdict')}."
         + (f" {known:,} recorded before." if known else "")
-        + (f" {counted(blank, 'row')} without an answer." if blank else "")
+        + (f" {counted(blank, 'row')} without an answer." if blank else ""),
+        *{reply.question.case.id for reply in replies},
+        otherwise="Recorded.",
     )

@@ -11,8 +11,8 @@ from needleboard.formats.text import counted
 from needleboard.maintain.rescoring import Rescoring, rescore
 from needleboard.maintain.revising import moves, record_revision
 from needleboard.public import wording
-from needleboard.public.log import may_show_held, print_table, say
-from needleboard.store.atomic import locked
+from needleboard.public.log import Log, print_table, say
+from needleboard.store.changes import changing
 from needleboard.store.loading import load_project
 from needleboard.store.project import Project
 
@@ -30,7 +30,7 @@ def command(
     """Show what changed in the truth and the rules since the last revision, and what that does to scores."""
     if accept is not None and not accept.strip():
         raise typer.BadParameter("give the reason that readers will see", param_hint="--accept")
-    with locked(root):
+    with changing(root, "rescore") as change:
         project = load_project(root, held)
         rescoring = rescore(project)
         if rescoring.last and not rescoring.differs:
@@ -46,12 +46,12 @@ def command(
             cause = f"the change leaves {counted(len(rescoring.unsettled), 'entry', 'entries')} provisional"
             remedy = "settle them with `review`, `judge` or `verify`, or pass --allow-pending"
             raise DataError(Problem(project.folder / "revisions", cause, remedy))
-        revision = record_revision(project, rescoring, accept.strip(), datetime.date.today())
+        revision = record_revision(change, project, rescoring, accept.strip(), datetime.date.today())
     say(f"Recorded revision {revision.number}.")
 
 
 def _show(project: Project, rescoring: Rescoring) -> None:
-    hidden = set() if may_show_held() else set(project.held_cases())
+    log = Log(project)
     changes = [
         [
             change.case or "",
@@ -60,14 +60,13 @@ def _show(project: Project, rescoring: Rescoring) -> None:
             change.before or "",
             change.after or "",
         ]
-        for change in rescoring.changes
-        if change.case not in hidden
+        for change in log.visible(rescoring.changes, lambda change: change.case)
     ]
     if changes:
         print_table("Changes", ["Case", "Bug", "Change", "Before", "After"], changes)
     if len(changes) < len(rescoring.changes):
         say("Held truth has changed. Its details are shown only in your own terminal.")
-    if work := [one for one in rescoring.work if one.case not in hidden]:
+    if work := log.visible(rescoring.work, lambda work: work.case):
         print_table("Verdicts", ["Case", "Lapsed", "To judge"], work)
     rows = [
         [
@@ -77,11 +76,13 @@ def _show(project: Project, rescoring: Rescoring) -> None:
             f"{wording.rank(move.rank_before)} → {wording.rank(move.rank_after)}",
             "" if rescoring.after.entries[move.submission].settled else "provisional",
         ]
-        for move in moves(rescoring, with_held=not hidden)
+        for move in moves(rescoring, with_held=log.is_complete)
     ]
     if rows:
         print_table(
-            "Scores on open cases" if hidden else "Scores", ["Board", "Entry", "Score", "Rank", ""], rows
+            "Scores" if log.is_complete else "Scores on open cases",
+            ["Board", "Entry", "Score", "Rank", ""],
+            rows,
         )
     if rescoring.unsettled:
         say("Settle what is pending with `needleboard review` or `needleboard judge`.")

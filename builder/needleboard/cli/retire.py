@@ -8,7 +8,7 @@ from needleboard.cli.options import HERE, Held, Root
 from needleboard.formats.text import counted
 from needleboard.maintain.holding import retire
 from needleboard.public.log import say
-from needleboard.store.atomic import locked
+from needleboard.store.changes import changing
 from needleboard.store.loading import load_project
 
 
@@ -17,8 +17,6 @@ def command(
 ) -> None:
     """Publish held cases' truth and verdicts. `validate` then checks them against their seals."""
     names = list(dict.fromkeys(cases))
-    with locked(root):
-        project = load_project(root, held, bundles=False, retiring=names)
-        with locked(project.held_folder or root):
-            retire(project, names)
+    with changing(root, "retire", once_with=names) as change:
+        retire(change, load_project(root, held, bundles=False), names)
     say(f"Retired {counted(len(names), 'case')}. Run `needleboard rescore` to record the change.")

@@ -7,17 +7,18 @@ from typing import Annotated
 import typer
 
 from needleboard.cli import judging_options as shared
-from needleboard.cli.options import HERE, Held, OpenOnly, Root
+from needleboard.cli.options import HERE, Held, OpenOnly, Root, with_options
 from needleboard.formats.text import counted
-from needleboard.public.log import say
+from needleboard.public.log import Log, say
 from needleboard.review.export import export as write_export
 from needleboard.review.questions import Judge
-from needleboard.review.queue import Docket, turn
+from needleboard.review.queue import Queue, queue_order
 from needleboard.review.session import Session, unanswered
-from needleboard.store.loading import load_project
 
 
+@with_options("wanted", shared.QueueOptions)
 def command(
+    wanted: shared.QueueOptions,
     root: Root = HERE,
     held: Held = None,
     open_only: OpenOnly = False,
@@ -26,28 +27,20 @@ def command(
         Path | None,
         typer.Option(metavar="FILE", help="Write the questions to a .csv or .jsonl file for `record`."),
     ] = None,
-    ask: shared.Ask = None,
-    pairs: shared.Pairs = "ranked",
-    again: shared.Again = False,
-    sample: shared.Sample = None,
-    seed: shared.Seed = None,
-    track: shared.Only = None,
-    submission: shared.Only = None,
-    case: shared.Only = None,
 ) -> None:
     """Answer the open questions at the keyboard, with the tools' names hidden."""
-    project = load_project(root, held, open_only=open_only)
-    docket = shared.open_docket(project, ask, pairs, again, sample, seed, track, submission, case)
+    queue = shared.open_queue(root, held, open_only, wanted)
+    project = queue.project
     person = Judge(shared.named_judge(judge, root))
-    uncounted = shared.warn_uncounted(project, ((person, name) for name in docket.tracks))
+    uncounted = shared.warn_uncounted(project, ((person, name) for name in queue.tracks))
     if export:
-        _export(docket, person, export)
+        _export(queue, person, export)
         return
-    if not shared.may_count(project):
+    if not Log(project).is_complete:
         raise typer.BadParameter(
             "held cases are shown only in your own terminal; use --export or --open-only"
         )
-    session = Session(docket, person)
+    session = Session(queue, person)
     if session.left:
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
             raise typer.BadParameter(
@@ -58,12 +51,14 @@ def command(
         warning = "Your answers will not count on every track: see `judges`."
         Terminal(session, warning if uncounted else f"Judging as {person.name}.").run()
         say(f"Saved {counted(session.answered, 'verdict')} by {person.name}.")
-    if shared.say_what_is_left(docket) and not session.left and session.answered == len(session.steps):
+    if shared.say_what_is_left(queue) and not session.left and session.answered == len(session.steps):
         say(f"{person.name} has answered those, so they need another judge.")
 
 
-def _export(docket: Docket, person: Judge, path: Path) -> None:
-    questions = sorted((q for case in docket.cases for q in unanswered(docket, person, case)), key=turn)
-    write_export(docket.project, questions, path)
-    amount = counted(len(questions), "question") if shared.may_count(docket.project) else "the questions"
+def _export(queue: Queue, person: Judge, path: Path) -> None:
+    questions = sorted(
+        (question for case in queue.cases for question in unanswered(queue, person, case)), key=queue_order
+    )
+    write_export(queue.project, questions, path)
+    amount = Log(queue.project).counted(len(questions), "question", otherwise="the questions")
     say(f"Wrote {amount} to {path}. Fill in `answer`, then run `needleboard record` on the file.")

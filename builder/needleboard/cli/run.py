@@ -7,14 +7,15 @@ from typing import Annotated
 
 import typer
 
-from needleboard.cli.options import HERE, Root, known_names
-from needleboard.cli.submission_options import SubmissionOptions, make_submission, with_submission_options
+from needleboard.cli.options import HERE, Root, known_names, with_options
+from needleboard.cli.submission_options import SubmissionOptions, make_submission
 from needleboard.formats.bundle import Bundle
 from needleboard.formats.problems import Problem, raise_errors
 from needleboard.formats.text import counted, printable
 from needleboard.public.log import report, say
 from needleboard.store.bundles import load_bundles
-from needleboard.store.cases import load_cases
+from needleboard.store.cases import load_valid_cases
+from needleboard.store.changes import finish_interrupted
 from needleboard.submit.run.attempts import Tool
 from needleboard.submit.run.journal import Attempt
 from needleboard.submit.run.running import Plan, run_track
@@ -22,7 +23,7 @@ from needleboard.submit.run.running import Plan, run_track
 DEFAULT_SECONDS = 1800
 
 
-@with_submission_options
+@with_options("entry", SubmissionOptions)
 def command(
     entry: SubmissionOptions,
     words: Annotated[
@@ -50,13 +51,14 @@ def command(
     restart: Annotated[bool, typer.Option("--restart", help="Discard an unfinished run.")] = False,
 ) -> None:
     """Run a tool on every case of a track and write its bundle. Repeat the command to resume."""
-    problems: list[Problem] = []
-    project = load_cases(root, problems)
-    raise_errors(problems)
+    finish_interrupted(root)
+    project = load_valid_cases(root)
     name, submission = make_submission(project, entry)
     track = project.benchmark.tracks[submission.track]
     cases = project.cases_of(submission.track, submission.edition)
-    if attempts > 1 and not (track.task == "fix" and any(one.public_test for one in cases.values())):
+    if attempts > 1 and not (
+        track.task.takes_patches and any(task_case.public_test for task_case in cases.values())
+    ):
         raise typer.BadParameter(
             "it needs a fix track whose cases have a `public_test`", param_hint="--attempts"
         )
@@ -75,6 +77,7 @@ def command(
     )
     handed_in = _handed_in(sum(len(row.findings) for row in bundle.rows), len(bundle.patches))
     say(f"Wrote {folder}: {counted(len(bundle.rows), 'run')} ({statuses}), {handed_in}.")
+    problems: list[Problem] = []
     load_bundles(project, problems, [folder])
     raise_errors(problems)
     report(problems)

@@ -7,7 +7,7 @@ import typer
 from needleboard.cli.options import HERE, Held, OpenOnly, Root
 from needleboard.formats.text import counted
 from needleboard.public import wording
-from needleboard.public.exports import scores_csv, scores_json
+from needleboard.public.exports import scores_json
 from needleboard.public.log import print_table, say
 from needleboard.public.model import METRICS, Board, Entry
 from needleboard.public.view import scores_view
@@ -25,8 +25,14 @@ def command(
     """Score every entry and print the boards."""
     # Whoever has the held folder learns nothing from its totals.
     view = scores_view(load_project(root, held, open_only=open_only), private=True)
-    if output != "table":
-        print(scores_json(view) if output == "json" else scores_csv(view), end="")
+    if output == "json":
+        print(scores_json(view), end="")
+        return
+    if output == "csv":
+        # Only this format needs pandas, which is slow to load.
+        from needleboard.public.frames import scores_csv
+
+        print(scores_csv(view), end="")
         return
     if view.open_only:
         say("Open cases only: these are not the ranked figures.")
@@ -35,15 +41,14 @@ def command(
 
 
 def _print_board(board: Board, entries: dict[str, Entry]) -> None:
-    standing, finding = board.headline, board.track.task == "find"
+    standing, task = board.headline, board.track.task
     title = (
         f"{board.title}: {counted(standing.cases, f'{standing.basis} case')}, ranked by {board.track.metric}"
     )
     if not standing.order:
         say(f"{title}. No entries yet.")
         return
-    others = ("recall", "precision", "f1") if finding else ("target", "preservation")
-    metrics = list(dict.fromkeys([board.track.metric, *others]))
+    metrics = list(dict.fromkeys([board.track.metric, *task.main_metrics]))
     beside = [] if standing is board.open else ["Open cases"]
     titles = ["Precision" if metric == "precision" else METRICS[metric].title for metric in metrics]
     rows = []
@@ -53,19 +58,18 @@ def _print_board(board: Board, entries: dict[str, Entry]) -> None:
         successes = f"{wording.count(figures.successes)}/{figures.targets}"
         if figures.possible > figures.confirmed:
             successes += f" ({wording.count(figures.confirmed)}–{wording.count(figures.possible)})"
-        on_open = board.open.figures[name].rates.get(metrics[0])
         rows.append(
             [
                 state or wording.rank(standing.rank_ranges.get(name)),
                 entry.name,
                 successes,
                 *(wording.figure(figures, metric) for metric in metrics),
-                *(wording.percent(on_open.value if on_open else None) for _ in beside),
+                *(wording.percent(board.open.figures[name].value(metrics[0])) for _ in beside),
                 wording.count(figures.answered),
                 wording.dollars(figures.cost_per_success),
             ]
         )
-    success = "Found" if finding else "Fixed"
+    success = task.success_verb.capitalize()
     print_table(title, ["Rank", "Entry", success, *titles, *beside, "Answered", "Cost each"], rows)
-    if any(figures.false_is_estimated for figures in standing.figures.values()) and finding:
+    if not task.takes_patches and any(figures.false_is_estimated for figures in standing.figures.values()):
         say(f"{wording.ABOUT} Estimated: some findings have no verdict yet.")

@@ -35,19 +35,12 @@ def command(
             if subprocess.run(build, check=False).returncode:
                 if not out.exists():
                     raise typer.Exit(1)
-                _announce("Still serving the last good site.")
+                say("Still serving the last good site.")
 
         rebuild()
         try:
-            serve(
-                out, port, base_path(benchmark), folders, rebuild, lambda url: _announce(f"Serving on {url}")
-            )
+            serve(out, port, base_path(benchmark), folders, rebuild, lambda url: say(f"Serving on {url}"))
         except OSError as error:
             raise DataError(
                 Problem(f"port {port}", error.strerror or "", "choose another with --port")
             ) from error
-
-
-def _announce(message: str) -> None:
-    say(message)
-    sys.stdout.flush()

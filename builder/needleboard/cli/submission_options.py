@@ -1,8 +1,6 @@
 """The options that `run` and `bundle` share, and the `submission.yaml` that they describe."""
 
 import datetime
-import inspect
-from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Annotated, Any
 
@@ -55,28 +53,13 @@ class SubmissionOptions:
     notes: Annotated[str | None, _option("--notes", "TEXT", "What is needed to repeat the run.")] = None
 
 
-def with_submission_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command all of the options, which it receives as one parameter, `entry`."""
-    shared = inspect.signature(SubmissionOptions).parameters
-    own = [one for one in inspect.signature(command).parameters.values() if one.name != "entry"]
-    parameters = [one.replace(kind=one.KEYWORD_ONLY) for one in (*own, *shared.values())]
-
-    def with_options(**values: Any) -> None:
-        command(entry=SubmissionOptions(**{name: values.pop(name) for name in shared}), **values)
-
-    with_options.__doc__ = command.__doc__
-    with_options.__annotations__ = {one.name: one.annotation for one in parameters}
-    vars(with_options)["__signature__"] = inspect.Signature(parameters)
-    return with_options
-
-
 def make_submission(project: Project, entry: SubmissionOptions) -> tuple[str, Submission]:
     """The bundle's id and its submission, spelled as the benchmark spells things. Misuse exits with 2."""
     track = _track(project, entry.track)
-    editions = sorted({case.edition for case in project.cases_of(track).values()}) or [1]
+    editions = project.editions(track)
     if entry.edition not in (None, *editions):
         misuse("edition", f"this track has no edition {entry.edition}; use {' or '.join(map(str, editions))}")
-    given = {one.name: getattr(entry, one.name) for one in fields(entry) if one.name != "id"}
+    given = {option.name: getattr(entry, option.name) for option in fields(entry) if option.name != "id"}
     given |= {
         "format": FORMAT,
         "organization": entry.organization or entry.tool,

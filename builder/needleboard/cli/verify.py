@@ -12,7 +12,8 @@ from needleboard.cli.options import HERE, Held, OpenOnly, Root, known_names
 from needleboard.formats.limits import MIB
 from needleboard.formats.problems import Problem, as_private
 from needleboard.formats.text import counted, printable_lines
-from needleboard.public.log import may_show_held, print_table, report, say
+from needleboard.public.log import Log, print_table, report, say, shown
+from needleboard.store.changes import finish_interrupted
 from needleboard.store.loading import load_project
 from needleboard.verify.summary import case_problems, patch_results
 from needleboard.verify.verifying import CaseState, Options, fix_cases, verify
@@ -39,18 +40,19 @@ def command(
 ) -> None:
     """Test each case and then each patch in a sandbox, and record the results as verdicts."""
     share = _shard(shard)
+    finish_interrupted(root)
     project = load_project(root, held, open_only=open_only)
     only = known_names("case", case, project.cases)
     names = [name for name in fix_cases(project, share) if not only or name in only]
-    visible = {name for name in project.cases if may_show_held() or not project.cases[name].held}
-
-    for name in sorted((only & visible).difference(fix_cases(project))):
-        say(f"{name} is on no fix board: it is a draft, clean, excluded or on no fix track.")
+    log = Log(project)
+    for name in sorted(only.difference(fix_cases(project))):
+        log.say(f"{name} is on no fix board: it is a draft, clean, excluded or on no fix track.", name)
+    counts_work = log.shows(*names)
 
     def show_progress(name: str, done: int, total: int) -> None:
         # The count would include held work.
-        if name in visible:
-            print(f"[{done}/{total}] {name}" if visible.issuperset(names) else name, file=sys.stderr)
+        if log.shows(name):
+            print(f"[{done}/{total}] {name}" if counts_work else name, file=sys.stderr)
 
     exposed = [path.resolve() for path in expose or ()]
     options = Options(repeats, jobs, memory * MIB, exposed, again)
@@ -59,11 +61,9 @@ def command(
     for state in states:
         found = case_problems(project, state)
         problems += as_private(found) if project.cases[state.name].held else found
-    _summarise([state for state in states if state.name in visible])
-    if project.held_folder and not may_show_held():
-        say("Held cases are left out of this output; their results are in the held folder.")
-    # With one case named, even a nameless problem would say whose it is.
-    problems = [problem for problem in problems if may_show_held() or not (only and problem.private)]
+    _summarise(log.visible(states, lambda state: state.name))
+    log.say_if_incomplete("Held cases are left out of this output; their results are in the held folder.")
+    problems = shown(problems, of_named_cases=bool(only))
     report(problems)
     raise typer.Exit(1 if any(problem.severity == "error" for problem in problems) else 0)
 

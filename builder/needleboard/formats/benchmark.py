@@ -1,6 +1,6 @@
 """`benchmark/benchmark.yaml`: the tracks and their rules."""
 
-from typing import Literal, Self
+from typing import Self
 
 from pydantic import Field, model_validator
 
@@ -13,14 +13,13 @@ from needleboard.formats.fields import (
     Model,
     Name,
     Ordinal,
-    Rate,
+    Share,
     Text,
     Url,
     invalid,
 )
+from needleboard.formats.tasks import RankBy, Task
 
-Task = Literal["find", "fix"]
-RankBy = Literal["recall", "precision", "f1", "resolved"]
 AUTO = "auto"
 
 
@@ -38,14 +37,18 @@ class Limits(Model):
         None, description=f"Most trials; more is refused. Default: {limits.HELD_TRIALS} with held cases."
     )
     attempts: Ordinal | None = Field(None, description="Most attempts in a trial; more is refused.")
-    cost_usd: Amount | None = Field(None, description="Most US dollars for one run; a dearer run is a miss.")
-    seconds: Amount | None = Field(None, description="Most seconds for one run; a slower run is a miss.")
+    cost_usd: Amount | None = Field(
+        None, description="Most US dollars for one run; a run over this cost is a miss."
+    )
+    seconds: Amount | None = Field(
+        None, description="Most seconds for one run; a run over this time is a miss."
+    )
 
 
 class Baseline(Model):
     """A cited figure for how people do on a track."""
 
-    value: Rate = Field(description="The figure, from 0 to 1, in the track's ranking metric.")
+    value: Share = Field(description="The figure, from 0 to 1, in the track's ranking metric.")
     source: Text = Field(description="Who measured it, and how.")
     url: Url | None = Field(None, description="Where it is published.")
 
@@ -78,7 +81,7 @@ class Track(Model):
 
     @property
     def metric(self) -> RankBy:
-        return self.rank_by or ("recall" if self.task == "find" else "resolved")
+        return self.rank_by or self.task.ranks_by[0]
 
     @property
     def accepts_auto(self) -> bool:
@@ -86,7 +89,7 @@ class Track(Model):
 
     @model_validator(mode="after")
     def _metric_fits_task(self) -> Self:
-        if (self.metric == "resolved") != (self.task == "fix"):
+        if self.metric not in self.task.ranks_by:
             raise invalid(
                 f"a {self.task} track cannot rank by {self.metric}",
                 "rank find tracks by recall, precision or f1, and fix tracks by resolved",
@@ -129,3 +132,6 @@ class Benchmark(Model):
         description="Most entries, withdrawn ones included, of one organization on a track with held cases.",
     )
     credits: list[Credit] = Field([], description="Sources to credit on the site.")
+
+    def tracks_for(self, task: Task) -> list[str]:
+        return [name for name, track in self.tracks.items() if track.task is task]

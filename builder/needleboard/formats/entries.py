@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from needleboard.formats.fields import Id, Model, Name, Rate, Text
+from needleboard.formats.fields import Id, Model, Name, Share, Text
 
 
 class EntryRecord(Model):
@@ -17,7 +17,7 @@ class EntryRecord(Model):
         False,
         description="The source published outcomes but no findings, so precision and coverage are unknown.",
     )
-    source_rates: dict[Name, Rate] = Field(
+    source_rates: dict[Name, Share] = Field(
         {}, description="Rates that the source published only as totals. Shown as its own, never ranked."
     )
     note: Text | None = Field(None, description="A remark for the entry's page.")

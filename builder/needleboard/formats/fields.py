@@ -101,7 +101,7 @@ Date = Annotated[datetime.date, BeforeValidator(_parse_iso_date)]
 Line = Annotated[int, *_whole_number(1, 1_000_000_000)]
 Ordinal = Annotated[int, *_whole_number(1, 1000)]
 Amount = Annotated[float, Field(ge=0, le=1e12)]
-Rate = Annotated[float, Field(ge=0, le=1)]
+Share = Annotated[float, Field(ge=0, le=1)]
 
 
 def is_id(text: str) -> bool:

@@ -43,7 +43,7 @@ class Problem:
 
 
 class DataError(Exception):
-    """Bad data: the command prints the problems and exits with 1."""
+    """Bad data. `problems` lists what is wrong; a command prints them and exits with 1."""
 
     def __init__(self, *problems: Problem) -> None:
         super().__init__(*problems)
@@ -51,6 +51,11 @@ class DataError(Exception):
 
     def __str__(self) -> str:
         return "\n".join(str(problem.redacted()) for problem in self.problems)
+
+
+def system_problem(error: OSError) -> Problem:
+    remedy = "check the path, its permissions and the free space, then run the command again"
+    return Problem(error.filename or "needleboard", error.strerror or repr(error), remedy)
 
 
 def raise_errors(problems: Iterable[Problem]) -> None:

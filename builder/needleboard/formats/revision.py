@@ -1,11 +1,13 @@
 """`revisions/<number>.json`: a numbered state of the truth and the rules, with the boards as they stood."""
 
-from typing import Literal
+from dataclasses import dataclass
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
-from needleboard.formats.benchmark import RankBy, Track
+from needleboard.formats.benchmark import Track
 from needleboard.formats.fields import Date, Format, Id, Model, Name, Text
+from needleboard.formats.tasks import RankBy
 from needleboard.formats.truth import Truth
 from needleboard.formats.verdict import Key
 
@@ -53,12 +55,15 @@ class Change(Model):
     after: str | None = Field(None, description="The new text or value.")
 
 
-class Score(Model):
-    """An entry's ranked figure."""
+@dataclass(frozen=True)
+class Rate:
+    """A share of the targets, findings or cases, with its 95% interval."""
 
-    value: float = Field(description="From 0 to 1.")
-    low: float = Field(description="The low end of its 95% interval.")
-    high: float = Field(description="The high end of its 95% interval.")
+    __pydantic_config__ = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    value: Annotated[float, Field(description="From 0 to 1.")]
+    low: Annotated[float, Field(description="The low end of its 95% interval.")]
+    high: Annotated[float, Field(description="The high end of its 95% interval.")]
 
 
 class FrozenEntry(Model):
@@ -71,8 +76,8 @@ class FrozenEntry(Model):
     withdrawn: bool = Field(False, description="Whether it had been withdrawn.")
     rank_range: list[int] | None = Field(None, description="Its best and worst rank.")
     successes: float = Field(description="Bugs found or cases resolved.")
-    scores: dict[str, Score] = Field(description="Its rates, by metric.")
-    open_score: Score | None = Field(None, description="Its figure on open cases, where held ones ranked.")
+    scores: dict[str, Rate] = Field(description="Its rates, by metric.")
+    open_score: Rate | None = Field(None, description="Its figure on open cases, where held ones ranked.")
 
 
 class FrozenBoard(Model):

@@ -84,6 +84,10 @@ class Bug(Model):
         return built_in[name] if name in built_in else self.__pydantic_extra__.get(name)
 
 
+# Some of one case's bugs.
+BugIds = frozenset[str]
+
+
 class Check(Model):
     """A command, and the tests that it must report as passed."""
 

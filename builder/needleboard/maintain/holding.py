@@ -4,28 +4,30 @@ import gzip
 import io
 import re
 import secrets
-import shutil
 import tarfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from needleboard.formats.case import Case
 from needleboard.formats.limits import DATA_FILE_BYTES
 from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, suggest
 from needleboard.maintain.sealing import new_salt, seal_held
-from needleboard.store.atomic import write_atomic
+from needleboard.store.changes import Change
 from needleboard.store.checkouts import Checkouts, scratch_folder
+from needleboard.store.editing import with_fields
 from needleboard.store.files import read_bytes
-from needleboard.store.project import Project, yaml_path
+from needleboard.store.project import Project
 from needleboard.store.revisions import load_revisions
-from needleboard.store.saving import save_yaml, set_field
+from needleboard.store.saving import yaml_text
 from needleboard.store.sources import history_in, read_sources
 from needleboard.store.truth import changed_since_sealed
 from needleboard.system.git import git
 
 
-def hold(project: Project, names: list[str]) -> dict[str, str]:
+def hold(change: Change, project: Project, names: list[str]) -> dict[str, str]:
     """Give each case an opaque id and a snapshot, and move its truth. Returns the new ids by the old."""
     renamed = {}
+    change.include(project.held_folder)
     with scratch_folder() as scratch:
         checkouts = Checkouts(project, scratch)
         public = _ever_public(project)
@@ -34,9 +36,11 @@ def hold(project: Project, names: list[str]) -> dict[str, str]:
         for name in names:
             renamed[name] = opaque = f"h-{secrets.token_hex(4)}"
             checkouts.export(name, scratch / opaque)
-            _write_held(project, name, opaque, scratch / opaque)
-            _remove_open(project, name)
-    seal_held(project)
+            _hold_case(change, project, name, opaque, scratch / opaque)
+    # The first release could leave a copy of a truth file there when it was killed.
+    for leftover in project.folder.glob("*/.*.partial"):
+        change.remove(leftover)
+    seal_held(change, project)
     return renamed
 
 
@@ -52,7 +56,7 @@ def _ever_public(project: Project) -> set[str]:
 
 
 def _obstacle(project: Project, name: str, public: set[str], checkouts: Checkouts) -> Problem | None:
-    path = yaml_path(project.folder / "cases", name)
+    path = project.case_file(name)
     if name not in project.cases:
         return Problem(path, f"there is no case {quoted(name)}", suggest(name, project.cases, "check its id"))
     if project.cases[name].held:
@@ -78,43 +82,40 @@ def _left_open(project: Project, names: list[str]) -> list[Problem]:
     ]
 
 
-def _write_held(project: Project, name: str, opaque: str, code: Path) -> None:
-    """The case file comes last, so that an interrupted command leaves no half-made case."""
-    assert project.held_folder
-    case, truth = project.cases[name], project.truth[name].model_copy(update={"salt": new_salt()})
+def _hold_case(change: Change, project: Project, name: str, opaque: str, code: Path) -> None:
+    """The truth leaves the public tree once it is safe, and before any file there names the held case."""
+    case, truth = project.cases[name], project.truth.pop(name)
+    open_truth, open_verdicts = project.truth_file(name), project.verdict_file(name)
     source, diff = f"sources/{opaque}.tar.gz", case.diff and f"diffs/{opaque}.diff"
-    save_yaml(project.held_folder / "truth" / f"{opaque}.yaml", truth)
-    if (verdicts := project.verdict_file(name)).exists():
-        write_atomic(project.held_folder / "verdicts" / f"{opaque}.jsonl", verdicts.read_bytes())
-    write_atomic(project.folder / source, _snapshot(code))
-    if case.diff and diff:
-        write_atomic(
-            project.folder / diff, _anonymous(read_bytes(project.folder / case.diff, DATA_FILE_BYTES))
-        )
     hidden = dict.fromkeys(("title", "url", "commit", "clone"))
     project.cases[opaque] = case.model_copy(update=hidden | {"held": True, "source": source, "diff": diff})
     project.truth[opaque] = truth
-    # Changed and then renamed: at no moment is it both an open and a held case that would validate.
-    save_yaml(path := yaml_path(project.folder / "cases", name), project.cases[opaque])
-    path.rename(path.with_name(f"{opaque}.yaml"))
+    change.write(project.truth_file(opaque), with_fields(open_truth, truth, salt=new_salt()))
+    if open_verdicts.exists():
+        change.write(project.verdict_file(opaque), open_verdicts.read_bytes())
+    del project.cases[name]
+    for path in (open_truth, open_verdicts, project.case_file(name), *_unused_files(project, case)):
+        change.remove(path)
+    change.write(project.folder / source, _snapshot(code))
+    if case.diff and diff:
+        change.write(
+            project.folder / diff, _anonymous(read_bytes(project.folder / case.diff, DATA_FILE_BYTES))
+        )
+    change.write(project.case_file(opaque), yaml_text(project.cases[opaque]))
 
 
-def _remove_open(project: Project, name: str) -> None:
+def _unused_files(project: Project, case: Case) -> Iterator[Path]:
     """Left behind, the old code and diff would tie the opaque id to a telling name."""
-    project.truth_file(name).unlink()
-    project.verdict_file(name).unlink(missing_ok=True)
-    case = project.cases.pop(name)
-    del project.truth[name]
-    in_use = [(project.folder / path).resolve() for one in project.cases.values() for path in _files_of(one)]
+    in_use = [
+        (project.folder / path).resolve() for other in project.cases.values() for path in _files_of(other)
+    ]
     for path in (project.folder / path for path in _files_of(case)):
         real = path.resolve()
         if any(real.is_relative_to(other) or other.is_relative_to(real) for other in in_use):
             continue
-        if path.is_file():
-            path.unlink()
         # A snapshot has no links and no history, so a folder with either is the only copy of them.
-        elif not (history_in(path) or any(inner.is_symlink() for inner in (path, *path.rglob("*")))):
-            shutil.rmtree(path)
+        if path.is_file() or not (history_in(path) or any(map(Path.is_symlink, (path, *path.rglob("*"))))):
+            yield path
 
 
 def _files_of(case: Case) -> list[str]:
@@ -141,7 +142,7 @@ def _anonymous(diff: bytes) -> bytes:
     return re.sub(rb"(?m)^index [0-9a-f]+\.\.[0-9a-f]+.*\n", b"", diff[start.start() if start else 0 :])
 
 
-def retire(project: Project, names: list[str]) -> None:
+def retire(change: Change, project: Project, names: list[str]) -> None:
     """The seals stay, so that anyone can check that the published truth is what was held."""
     held = project.held_cases()
     problems = [
@@ -154,10 +155,12 @@ def retire(project: Project, names: list[str]) -> None:
         if name not in held
     ]
     raise_errors(problems + changed_since_sealed(project))
+    change.include(project.held_folder)
     for name in names:
         private = [path for path in (project.truth_file(name), project.verdict_file(name)) if path.exists()]
         for path in private:
-            write_atomic(project.folder / path.parent.name / path.name, path.read_bytes())
-        set_field(yaml_path(project.folder / "cases", name), project.cases[name], "held", False)
+            change.write(project.folder / path.parent.name / path.name, path.read_bytes())
+        case_file = project.case_file(name)
+        change.write(case_file, with_fields(case_file, project.cases[name], held=False))
         for path in private:
-            path.unlink()
+            change.remove(path)

@@ -12,7 +12,7 @@ from needleboard.matching.cases import Judgements, TrackJudge, judge_project
 from needleboard.public.model import PublicView
 from needleboard.public.view import scores_view
 from needleboard.scoring.state import case_states, current_rules, unrecorded
-from needleboard.store.project import Project, yaml_path
+from needleboard.store.project import Project
 from needleboard.store.revisions import load_held_revision, load_revisions
 
 
@@ -24,7 +24,7 @@ class CaseWork(NamedTuple):
     questions: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Rescoring:
     """`before` is None until there is a revision to compare with. Held cases are included throughout."""
 
@@ -52,7 +52,7 @@ def rescore(project: Project) -> Rescoring:
     judgements = judge_project(project)
     after = scores_view(project, judgements)
     if not (revisions := load_revisions(project)):
-        return Rescoring(None, rules, states, after)
+        return Rescoring(last=None, rules=rules, states=states, after=after)
     last = revisions[-1]
     was_held = _held_states(project, last)
     old = last.cases | was_held
@@ -63,9 +63,15 @@ def rescore(project: Project) -> Rescoring:
     earlier = _as_it_was(project, last.rules, old, set(was_held))
     before = scores_view(earlier, _rejudged(earlier, judgements, touched, old)) if changes else after
     work = [_work(project, name, old.get(name), judgements) for name in sorted(touched)]
-    differs = bool(changes or unrecorded(project, last))
     return Rescoring(
-        last, rules, states, after, differs, before, changes, [one for one in work if any(one[1:])]
+        last=last,
+        rules=rules,
+        states=states,
+        after=after,
+        differs=bool(changes or unrecorded(project, last)),
+        before=before,
+        changes=changes,
+        work=[left for left in work if left.lapsed_verdicts or left.questions],
     )
 
 
@@ -80,7 +86,7 @@ def _unfair_changes(
     problems = []
     recorded = {entry.submission for board in last.boards for entry in board.entries} & project.bundles.keys()
     for name in sorted(old.keys() | new.keys()):
-        path, was, now = yaml_path(project.folder / "cases", name), old.get(name), new.get(name)
+        path, was, now = project.case_file(name), old.get(name), new.get(name)
         if was and (
             not now
             or now.edition > was.edition
@@ -94,12 +100,12 @@ def _unfair_changes(
             )
         elif now and (not was or (was.tracks, was.edition) != (now.tracks, now.edition)):
             for bundle in (project.bundles[entry] for entry in sorted(recorded)):
-                about = bundle.submission
-                was_in = was and about.track in was.tracks and was.edition <= about.edition
-                joins = not was_in and project.cases[name].is_in(about.track, about.edition)
+                submission = bundle.submission
+                was_in = was and submission.track in was.tracks and was.edition <= submission.edition
+                joins = not was_in and project.cases[name].is_in(submission.track, submission.edition)
                 if joins and all(row.case != name for row in bundle.rows):
                     cause = f"a new case would count against {quoted(bundle.id)}, which ran before it existed"
-                    problems.append(Problem(path, cause, f"give it `edition: {about.edition + 1}`"))
+                    problems.append(Problem(path, cause, f"give it `edition: {submission.edition + 1}`"))
                     break
     return problems
 
@@ -140,7 +146,7 @@ def _work(project: Project, name: str, old: CaseState | None, judgements: Judgem
     gone: set[str | None] = set()
     if old:
         gone = {old.basis, *(bug_key(bug, track) for bug in old.truth.bugs for track in old.tracks)}
-        gone -= {None, *(key for case in judged for key in (case.basis, *case.bug_keys))}
+        gone -= {None, *(key for case in judged for key in (case.basis, *case.bug_keys.values()))}
     lapsed = sum(
         not gone.isdisjoint(
             verdict.bugs.values() if isinstance(verdict, Match) else (verdict.bug, verdict.basis)
@@ -151,5 +157,5 @@ def _work(project: Project, name: str, old: CaseState | None, judgements: Judgem
     runs = [(case, run) for case in judged if not case.set_aside for run in case.runs if run.attempt == 1]
     findings = {(case.track, finding) for case, run in runs for finding in run.decisive}
     return CaseWork(
-        name, lapsed, len(findings) + sum(run.unsure.bit_count() + (run.fixed is None) for _, run in runs)
+        name, lapsed, len(findings) + sum(len(run.unsure) + (run.fixed is None) for _, run in runs)
     )

@@ -5,26 +5,27 @@ import re
 
 from needleboard.formats.fields import FORMAT
 from needleboard.formats.problems import DataError, Problem
-from needleboard.formats.revision import FrozenBoard, FrozenEntry, HeldRevision, Move, Revision, Score
+from needleboard.formats.revision import FrozenBoard, FrozenEntry, HeldRevision, Move, Revision
 from needleboard.maintain.rescoring import Rescoring
 from needleboard.maintain.sealing import seal_held
-from needleboard.public.model import Board, PublicView, Rate, Standing
+from needleboard.public.model import Board, PublicView, Standing
 from needleboard.scoring.state import held_digest, rules_digest, truth_digest
-from needleboard.store.atomic import write_atomic
+from needleboard.store.changes import Change
 from needleboard.store.project import Project
 from needleboard.store.revisions import revision_file
 from needleboard.store.truth import broken_seals
 
 
-def record_revision(project: Project, rescoring: Rescoring, reason: str, date: datetime.date) -> Revision:
-    """The public file is written last: until then, nothing has been recorded."""
+def record_revision(
+    change: Change, project: Project, rescoring: Rescoring, reason: str, date: datetime.date
+) -> Revision:
     held = {name: state for name, state in rescoring.states.items() if project.cases[name].held}
     opened = {name: state for name, state in rescoring.states.items() if name not in held}
     if any(re.search(rf"(?i)(?<![\w-]){re.escape(name)}(?![\w-])", reason) for name in held):
         raise DataError(
             Problem("--accept", "the reason names a held case, and will be published", "leave the id out")
         )
-    seal_held(project, corrected=broken_seals(project))
+    seal_held(change, project, corrected=broken_seals(project))
     number = rescoring.last.number + 1 if rescoring.last else 1
     revision = Revision(
         format=FORMAT,
@@ -34,19 +35,20 @@ def record_revision(project: Project, rescoring: Rescoring, reason: str, date: d
         truth_digest=truth_digest(opened),
         held_digest=held_digest(project, held),
         rules_digest=rules_digest(rescoring.rules),
-        changes=[change for change in rescoring.changes if change.case not in held],
-        held_changed=any(change.case in held for change in rescoring.changes),
+        changes=[difference for difference in rescoring.changes if difference.case not in held],
+        held_changed=any(difference.case in held for difference in rescoring.changes),
         moves=moves(rescoring, with_held=False),
         boards=[_frozen(board, rescoring.after) for board in rescoring.after.boards],
         rules=rescoring.rules,
         cases=opened,
     )
     if held and project.held_folder:
+        change.include(project.held_folder)
         private = HeldRevision(format=FORMAT, cases=held)
-        write_atomic(
+        change.write(
             revision_file(project.held_folder, number), private.model_dump_json(exclude_defaults=True)
         )
-    write_atomic(
+    change.write(
         revision_file(project.folder, number),
         revision.model_dump_json(indent=1, exclude_defaults=True) + "\n",
     )
@@ -66,8 +68,8 @@ def moves(rescoring: Rescoring, *, with_held: bool) -> list[Move]:
                 Move(
                     board=new.id,
                     submission=name,
-                    before=(rate := was.figures[name].rates.get(old.track.metric)) and rate.value,
-                    after=(rate := now.figures[name].rates.get(new.track.metric)) and rate.value,
+                    before=was.figures[name].value(old.track.metric),
+                    after=now.figures[name].value(new.track.metric),
                     rank_before=_rank(was, name),
                     rank_after=_rank(now, name),
                 )
@@ -95,8 +97,8 @@ def _frozen(board: Board, view: PublicView) -> FrozenBoard:
                 withdrawn=bool(entry.submission.withdrawn),
                 rank_range=_rank(standing, name),
                 successes=figures.successes,
-                scores={metric: _score(rate) for metric, rate in figures.rates.items()},
-                open_score=_score(on_open) if on_open else None,
+                scores=figures.rates,
+                open_score=on_open,
             )
         )
     return FrozenBoard(
@@ -108,7 +110,3 @@ def _frozen(board: Board, view: PublicView) -> FrozenBoard:
         targets=standing.targets,
         entries=entries,
     )
-
-
-def _score(rate: Rate) -> Score:
-    return Score(**rate._asdict())

@@ -5,11 +5,11 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 from needleboard.formats.benchmark import Benchmark
-from needleboard.store.atomic import write_atomic
+from needleboard.store.changes import Change
 from needleboard.store.saving import yaml_text
 
 _PACKAGE = Path(__file__).parents[1]
-_OWN_FILES = Path(__file__).parent / "new_benchmark"
+_NEW_BENCHMARK = Path(__file__).parent / "new_benchmark"
 # A new benchmark gets the very files that this project runs on. The wheel carries copies.
 _SHARED_FROM = _PACKAGE / "shared_files" if (_PACKAGE / "shared_files").is_dir() else _PACKAGE.parents[1]
 SHARED = (
@@ -23,39 +23,40 @@ SHARED = (
     ".github/pull_request_template.md",
     ".github/CODEOWNERS",
 )
-_IGNORED = "/site/\n/.venv/\n.needleboard.lock\n"
+_IGNORED = "/site/\n/.venv/\n/.needleboard/\n"
 
 
-def write_scaffold(root: Path, benchmark: Benchmark) -> None:
+def write_scaffold(change: Change, root: Path, benchmark: Benchmark) -> None:
     """Write the settings, workflows and README of a benchmark, leaving any file that exists."""
     files = {name: (_SHARED_FROM / name).read_text("utf-8") for name in SHARED}
     files |= {
         "benchmark/benchmark.yaml": yaml_text(benchmark),
-        "README.md": (_OWN_FILES / "README.md").read_text("utf-8").format(name=benchmark.name),
+        "README.md": (_NEW_BENCHMARK / "README.md").read_text("utf-8").format(name=benchmark.name),
         "requirements.txt": requirement() + "\n",
         ".gitignore": _IGNORED,
         "submissions/.gitkeep": "",
     }
     for name, text in files.items():
         if not (root / name).exists():
-            write_atomic(root / name, text)
+            change.write(root / name, text)
 
 
-def write_first_case(root: Path) -> None:
+def write_first_case(change: Change, root: Path) -> None:
     """An example to copy and then delete."""
-    example = _OWN_FILES / "benchmark"
+    example = _NEW_BENCHMARK / "benchmark"
     for path in sorted(example.rglob("*")):
         if path.is_file():
-            write_atomic(
+            change.write(
                 root / "benchmark" / path.relative_to(example).as_posix().removesuffix(".txt"),
                 path.read_bytes(),
             )
 
 
-def write_held_folder(folder: Path) -> None:
+def write_held_folder(change: Change, folder: Path) -> None:
+    change.include(folder)
     files = {".gitattributes": (_SHARED_FROM / ".gitattributes").read_text("utf-8"), ".gitignore": _IGNORED}
     for name, text in (files | {"truth/.gitkeep": "", "verdicts/.gitkeep": ""}).items():
-        write_atomic(folder / name, text)
+        change.write(folder / name, text)
 
 
 def requirement() -> str:

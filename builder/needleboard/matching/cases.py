@@ -8,13 +8,14 @@ from needleboard.formats.benchmark import Limits
 from needleboard.formats.bundle import Bundle, Finding, Row
 from needleboard.formats.keys import bug_key, finding_key
 from needleboard.formats.paths import clean_path, is_absolute
+from needleboard.formats.truth import Bug
 from needleboard.formats.verdict import Judged
 from needleboard.matching.credit import credit
-from needleboard.matching.model import JudgedCase, JudgedRun, RunStatus
+from needleboard.matching.model import NO_BUGS, JudgedCase, JudgedFinding, Run, RunStatus
 from needleboard.matching.outcomes import RunVerdicts, is_fixed
 from needleboard.matching.pairs import judge_pairs
 from needleboard.matching.reproduction import reproduces
-from needleboard.matching.rulings import that_count
+from needleboard.matching.rulings import eligible_verdicts
 from needleboard.store.project import Project
 from needleboard.store.sources import basis_key, source_files
 
@@ -48,45 +49,51 @@ class TrackJudge:
         cases = [case for case in self.project.cases_of(self.track_id) if case in self.project.truth]
         return {case: self.judge(case) for case in cases}
 
-    def judge(self, case: str) -> JudgedCase:
-        truth = self.project.truth[case]
-        bugs = {bug_key(bug, self.track_id): bug for bug in sorted(truth.bugs, key=lambda bug: bug.id)}
-        verdicts = that_count(self.track, self.project.verdicts.get(case, []))
-        fixing = self.track.task == "fix"
-        basis = (self._bases.get(case) or basis_key(self.project, case)) if fixing else None
-        runs = self._runs(case, RunVerdicts(verdicts, list(bugs), basis))
-        files = cache(lambda: self._files(case))
-        pairs = judge_pairs(_index_findings(runs), bugs, verdicts, self.track_id, self.track, files)
-        set_aside = truth.excluded or (_why_unfixable(bool(bugs), verdicts, basis) if fixing else None)
-        ranked_by = None if fixing or set_aside else self.track.metric
+    def judge(self, name: str) -> JudgedCase:
+        truth, takes_patches = self.project.truth[name], self.track.task.takes_patches
+        bugs = {bug.id: bug for bug in sorted(truth.bugs, key=lambda bug: bug.id)}
+        bug_keys = {bug.id: bug_key(bug, self.track_id) for bug in bugs.values()}
+        verdicts = eligible_verdicts(self.track, self.project.verdicts.get(name, []))
+        basis, set_aside = None, truth.excluded
+        if takes_patches:
+            basis = self._bases.get(name) or basis_key(self.project, name)
+            set_aside = set_aside or _why_unfixable(bool(bugs), verdicts, basis)
+        runs = self._runs(name, bugs, RunVerdicts(verdicts, bug_keys, basis))
+        case = JudgedCase(
+            id=name,
+            track=self.track_id,
+            bugs=bugs,
+            bug_keys=bug_keys,
+            basis=basis,
+            set_aside=set_aside,
+            findings=_distinct_findings(runs),
+            runs=runs,
+        )
+        judge_pairs(case, verdicts, self.track, cache(lambda: self._files(name)))
         for run in runs:
             if run.status == "ok":
-                credit(run, pairs, len(bugs), ranked_by)
-                run.fixed = is_fixed(run) if fixing else False
-        return JudgedCase(case, self.track_id, list(bugs.values()), list(bugs), basis, set_aside, pairs, runs)
+                credit(run, self.track.metric if run.attempt == 1 and not set_aside else None)
+                run.fixed = takes_patches and is_fixed(run)
+        return case
 
-    def _runs(self, case: str, verdicts: RunVerdicts) -> list[JudgedRun]:
-        runs = []
+    def _runs(self, case: str, bugs: dict[str, Bug], verdicts: RunVerdicts) -> list[Run]:
+        """In the order of entry, trial and attempt."""
+        all_runs = []
         edition = self.project.cases[case].edition
         for bundle, trials, rows_by_case in self._entries:
             if bundle.submission.edition < edition:
                 continue
-            rows = rows_by_case.get(case, [])
-            own = [
-                JudgedRun(bundle, row.trial, row.attempt, _status(row, self.track.limits), row)
-                for row in rows
-            ]
+            rows, limits = rows_by_case.get(case, []), self.track.limits
+            runs = [Run(bundle, row.trial, row.attempt, _status(row, limits), row, bugs) for row in rows]
             if trials > 1 or len(rows) != 1:
                 absent: RunStatus = "ok" if self.project.record(bundle.id).outcomes_only else "missing"
-                present = {row.trial for row in rows}
-                own += [
-                    JudgedRun(bundle, n, 1, absent, None) for n in range(1, trials + 1) if n not in present
-                ]
-                own.sort(key=lambda run: (run.trial, run.attempt))
+                missing = set(range(1, trials + 1)) - {row.trial for row in rows}
+                runs += [Run(bundle, trial, 1, absent, None, bugs) for trial in missing]
+                runs.sort(key=lambda run: (run.trial, run.attempt))
             if verdicts:
-                _rule_on(own, verdicts)
-            runs += own
-        return runs
+                _rule_on(runs, verdicts)
+            all_runs += runs
+        return all_runs
 
     def _files(self, name: str) -> list[str]:
         case = self.project.cases[name]
@@ -98,12 +105,12 @@ def trials_of(bundle: Bundle) -> int:
 
 
 def _status(row: Row, limits: Limits) -> RunStatus:
-    too_dear = limits.cost_usd is not None and (row.cost_usd or 0) > limits.cost_usd
-    too_slow = limits.seconds is not None and (row.seconds or 0) > limits.seconds
-    return "over-limit" if row.status == "ok" and (too_dear or too_slow) else row.status
+    over_cost = limits.cost_usd is not None and (row.cost_usd or 0) > limits.cost_usd
+    over_time = limits.seconds is not None and (row.seconds or 0) > limits.seconds
+    return "over-limit" if row.status == "ok" and (over_cost or over_time) else row.status
 
 
-def _rule_on(runs: list[JudgedRun], verdicts: RunVerdicts) -> None:
+def _rule_on(runs: list[Run], verdicts: RunVerdicts) -> None:
     """Rule on one entry's runs, which are in order. What an attempt looked up, the later ones know too."""
     contaminated = set()
     for run in runs:
@@ -113,32 +120,29 @@ def _rule_on(runs: list[JudgedRun], verdicts: RunVerdicts) -> None:
         if run.trial in contaminated:
             run.status = "contaminated"
         if run.status != "ok":
-            run.unsure = 0
+            run.unsure = NO_BUGS
 
 
-def _index_findings(runs: list[JudgedRun]) -> dict[str, Finding]:
-    """The distinct findings of the runs that count, by key, with each run's indexes filled in."""
-    findings: dict[str, Finding] = {}
-    keys_by_run = []
-    for run in runs:
-        own: dict[str, Finding] = {}
-        if run.status == "ok" and run.row:
-            own = {finding_key(finding): finding for finding in run.row.findings}
-            if len({finding.description for finding in own.values()}) < len(run.row.findings):
-                own = _without_repeats(run.row.findings)
-            findings.update(own)
-        keys_by_run.append(own)
+def _distinct_findings(runs: list[Run]) -> dict[str, JudgedFinding]:
+    """The findings of the runs that count, by key. Each run is given those that it reported."""
+    reported = [_reported(run.row.findings) if run.status == "ok" and run.row else {} for run in runs]
+    texts = {key: finding for by_key in reported for key, finding in by_key.items()}
     # Sorted, so that the order of entries and rows changes nothing.
-    index = {key: number for number, key in enumerate(sorted(findings))}
-    for run, own in zip(runs, keys_by_run, strict=True):
-        keys = sorted(own)
-        run.findings, run.reports = [index[key] for key in keys], [own[key] for key in keys]
-    return {key: findings[key] for key in index}
+    findings = {key: JudgedFinding(key, texts[key], position) for position, key in enumerate(sorted(texts))}
+    for run, by_key in zip(runs, reported, strict=True):
+        keys = sorted(by_key)
+        run.findings, run.as_written = [findings[key] for key in keys], [by_key[key] for key in keys]
+    return findings
 
 
-def _without_repeats(reported: list[Finding]) -> dict[str, Finding]:
+def _reported(reported: list[Finding]) -> dict[str, Finding]:
     """One of each finding, whatever their order, even if a repeat has an absolute checkout prefix."""
-    ordered = sorted(reported, key=lambda one: (one.suggested_fix or "", one.file or "", one.description))
+    findings = {finding_key(finding): finding for finding in reported}
+    if len({finding.description for finding in findings.values()}) == len(reported):
+        return findings
+    ordered = sorted(
+        reported, key=lambda finding: (finding.suggested_fix or "", finding.file or "", finding.description)
+    )
     findings = {finding_key(finding): finding for finding in ordered}
 
     def has_twin(finding: Finding) -> bool:

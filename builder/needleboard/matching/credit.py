@@ -1,63 +1,71 @@
-"""Work out what one run found, from the rulings on its findings and on the run itself."""
+"""The central rule: which bugs a run has found, and which of its findings are false."""
 
-from needleboard.formats.benchmark import RankBy
+from needleboard.formats.tasks import RankBy
+from needleboard.formats.truth import BugIds
 from needleboard.formats.verdict import Triage
-from needleboard.matching.model import JudgedRun, Pairs
+from needleboard.matching.model import NO_BUGS, JudgedFinding, Run
 
 
-def credit(run: JudgedRun, pairs: Pairs, bugs: int, ranked_by: RankBy | None) -> None:
-    """Fill in what a run found and what is false. `ranked_by` is None where its findings rank nothing."""
-    matched, pending = pairs.matched, pairs.pending
-    for finding in run.findings:
-        run.confirmed |= matched[finding]
-        run.same_file |= pairs.same_file[finding]
-    decided = _apply_outcomes(run, pairs, bugs) if run.rulings else 0
-    run.unsure &= ~run.confirmed
+def credit(run: Run, ranked_by: RankBy | None) -> None:
+    """Fill in what a run found and what is false. `ranked_by` is None where the run ranks nothing."""
+    # A run has found each bug that one of its findings matches.
+    run.confirmed = NO_BUGS.union(*[finding.matched for finding in run.findings])
+    run.same_file = NO_BUGS.union(*[finding.same_file for finding in run.findings])
+    denied = _apply_outcomes(run) if run.rulings else NO_BUGS
+    run.unsure -= run.confirmed
     run.found = run.confirmed
     run.possible = run.confirmed | run.unsure
-    still_open = ~(run.confirmed | decided)
-    ranked = run.attempt == 1 and ranked_by is not None
+
     for finding in run.findings:
-        guess = 0
-        if waiting := pending[finding]:
-            false_counts = ranked_by != "recall" and not matched[finding]
-            decisive = (waiting if false_counts else waiting & still_open) if ranked else 0
-            # A settled score must not move with other entries' verdicts, so only
-            # pairs that keep the entry provisional use what the matcher has learned.
-            guess = decisive & pairs.estimated[finding] | waiting & ~decisive & pairs.accepted[finding]
-            # Only a provisional entry is credited with a bug on an estimate.
-            run.found |= guess & decisive & still_open
-            run.possible |= waiting & still_open
+        likely = NO_BUGS
+        if finding.pending:
+            could_earn = finding.pending - run.confirmed - denied
+            decisive = _decisive(finding, could_earn, ranked_by)
+            run.possible |= could_earn
             if decisive:
                 run.decisive[finding] = decisive
             else:
                 run.unjudged += 1
-        if not (matched[finding] or guess):
+            # A decisive pair keeps the entry provisional, and until its verdict it counts as estimated.
+            estimated = decisive & finding.estimated
+            run.found |= estimated & could_earn
+            # Any other pending pair earns no bug. The matcher's fixed answer says whether it is false,
+            # so that a settled score does not move with the verdicts on other entries.
+            likely = estimated | ((finding.pending - decisive) & finding.accepted)
+        if not (finding.matched or likely or (finding.triage and _repeats_a_match(finding, run))):
             run.false.append(finding)
-    if pairs.triage:
-        run.false = [finding for finding in run.false if not _repeats_a_match(finding, run, pairs)]
 
 
-def _apply_outcomes(run: JudgedRun, pairs: Pairs, bugs: int) -> int:
-    """Let `found` outcomes decide their bugs, unless a higher judge confirmed a finding; return them."""
-    decided = 0
-    for bug in range(bugs):
+def _decisive(finding: JudgedFinding, could_earn: BugIds, ranked_by: RankBy | None) -> BugIds:
+    """The pending bugs on which a verdict can change the ranked figure."""
+    if ranked_by in (None, "resolved"):
+        return NO_BUGS
+    if ranked_by == "recall" or finding.matched:
+        return could_earn
+    # Precision and F1 also turn on whether the finding is false.
+    return finding.pending
+
+
+def _apply_outcomes(run: Run) -> BugIds:
+    """Let a `found` outcome decide its bug, unless a higher judge matched a finding. Returns those denied."""
+    denied = NO_BUGS
+    for bug in run.bugs:
         if (outcome := run.ruling("found", bug)) is None:
             continue
-        on_pairs = (pairs.rulings.get(finding, {}).get(bug) for finding in run.findings)
-        if any(ruling and ruling.answer and ruling.standing > outcome.standing for ruling in on_pairs):
+        on_findings = (finding.rulings.get(bug) for finding in run.findings)
+        if any(ruling and ruling.answer and ruling.standing > outcome.standing for ruling in on_findings):
             continue
         if outcome.answer is None:
-            run.unsure |= 1 << bug
+            run.unsure |= {bug}
+        elif outcome.answer:
+            run.confirmed |= {bug}
         else:
-            decided |= 1 << bug
-            run.confirmed = run.confirmed & ~(1 << bug) | outcome.answer << bug
-    return decided
+            denied |= {bug}
+    run.confirmed -= denied
+    return denied
 
 
-def _repeats_a_match(finding: int, run: JudgedRun, pairs: Pairs) -> bool:
-    ruling = pairs.triage.get(finding)
-    if ruling is None or ruling.answer != "repeat":
-        return False
-    repeated = {key for verdict in ruling.verdicts if isinstance(verdict, Triage) for key in verdict.repeats}
-    return any(pairs.matched[other] and pairs.keys[other] in repeated for other in run.findings)
+def _repeats_a_match(finding: JudgedFinding, run: Run) -> bool:
+    verdicts = finding.triage.verdicts if finding.triage and finding.triage.answer == "repeat" else ()
+    repeated = {key for verdict in verdicts if isinstance(verdict, Triage) for key in verdict.repeats}
+    return any(other.matched and other.key in repeated for other in run.findings)

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from needleboard.formats.verdict import Judged, Match, Outcome
-from needleboard.matching.model import JudgedCase, JudgedRun
+from needleboard.matching.model import JudgedCase, Run
 from needleboard.matching.outcomes import RunVerdicts
 from needleboard.matching.pairs import pair_votes
 from needleboard.matching.rulings import Vote, rule
 
 # By submission, trial and bug.
-Decisions = dict[tuple[str, int, int], bool]
+Decisions = dict[tuple[str, int, str], bool]
 
 
 def detection_verdicts(verdicts: Sequence[Judged]) -> dict[str, list[Judged]]:
@@ -21,32 +21,32 @@ def detection_verdicts(verdicts: Sequence[Judged]) -> dict[str, list[Judged]]:
     return by_judge
 
 
-def decisions(case: JudgedCase, own_verdicts: Sequence[Judged]) -> Decisions:
+def decisions(case: JudgedCase, verdicts: Sequence[Judged]) -> Decisions:
     """One judge's decisions on first attempts, where its verdicts are enough to give one."""
-    index = {key: number for number, key in enumerate(case.pairs.keys)}
-    votes, _ = pair_votes(own_verdicts, index, dict(zip(case.bug_keys, case.bugs, strict=True)))
-    outcomes = RunVerdicts(own_verdicts, case.bug_keys, case.basis)
+    votes, _ = pair_votes(verdicts, case.findings, case.bug_keys)
+    outcomes = RunVerdicts(verdicts, case.bug_keys, case.basis)
     # Only a judge who read every finding of the case can be said to have seen the silent runs.
-    read_all = bool(votes) and len(votes) == len(index)
+    read_all = bool(votes) and len(votes) == len(case.findings)
     decided: Decisions = {}
     for run in case.runs:
         if run.attempt > 1 or run.status != "ok":
             continue
         stated = outcomes.votes(run)[0] if outcomes else {}
-        for bug in range(len(case.bugs)):
+        for bug in case.bugs:
             cast = stated.get(("found", bug)) or stated.get(("found", None))
-            answer = rule(cast).answer if cast else _from_pairs(case, run, bug, votes, read_all)
+            answer = rule(cast).answer if cast else _from_pairs(run, bug, votes, read_all)
             if answer is not None:
                 decided[run.bundle.id, run.trial, bug] = answer
     return decided
 
 
-def _from_pairs(
-    case: JudgedCase, run: JudgedRun, bug: int, votes: dict[int, dict[int, list[Vote]]], read_all: bool
-) -> bool | None:
-    answers = {f: rule(votes[f][bug]).answer for f in run.findings if bug in votes.get(f, ())}
-    if any(answers.values()):
+def _from_pairs(run: Run, bug: str, votes: dict[str, dict[str, list[Vote]]], read_all: bool) -> bool | None:
+    answers, unread = [], False
+    for finding in run.findings:
+        if cast := votes.get(finding.key, {}).get(bug):
+            answers.append(rule(cast).answer)
+        elif bug in finding.matched or bug in finding.pending:
+            unread = True
+    if any(answers):
         return True
-    pairs = case.pairs
-    unread = any((pairs.matched[f] | pairs.pending[f]) >> bug & 1 for f in run.findings if f not in answers)
-    return None if unread or None in answers.values() or not (answers or read_all) else False
+    return None if unread or None in answers or not (answers or read_all) else False

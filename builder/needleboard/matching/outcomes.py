@@ -1,18 +1,18 @@
 """Find the outcomes and grades that apply to a run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from needleboard.formats.keys import work_key
 from needleboard.formats.verdict import Grade, Judged, Outcome
-from needleboard.matching.model import JudgedRun
-from needleboard.matching.rulings import Vote, rule
+from needleboard.matching.model import Run
+from needleboard.matching.rulings import Vote, rule_each
 
 
 class RunVerdicts:
     """One case's verdicts about runs, indexed by what they name."""
 
-    def __init__(self, verdicts: Sequence[Judged], bug_keys: list[str], basis: str | None) -> None:
-        self._bugs = {key: number for number, key in enumerate(bug_keys)}
+    def __init__(self, verdicts: Sequence[Judged], bug_keys: Mapping[str, str], basis: str | None) -> None:
+        self._bugs = {key: bug for bug, key in bug_keys.items()}
         self._by_run: dict[tuple[str, int, int], list[Outcome | Grade]] = {}
         self._by_work: dict[str | None, list[Outcome | Grade]] = {}
         for verdict in verdicts:
@@ -26,12 +26,12 @@ class RunVerdicts:
     def __bool__(self) -> bool:
         return bool(self._by_run or self._by_work)
 
-    def votes(self, run: JudgedRun) -> tuple[dict[tuple[str, int | None], list[Vote]], bool]:
+    def votes(self, run: Run) -> tuple[dict[tuple[str, str | None], list[Vote]], bool]:
         """The votes by subject and bug, and whether a find was credited for a bug that has since changed."""
         named = self._by_run.get((run.bundle.id, run.trial, run.attempt), [])
         needs_work = self._by_work or any(verdict.work for verdict in named)
         work = work_key(run.bundle, run.row) if run.row and needs_work else None
-        votes: dict[tuple[str, int | None], list[Vote]] = {}
+        votes: dict[tuple[str, str | None], list[Vote]] = {}
         lapsed = False
         for verdict in (*named, *self._by_work.get(work, ())):
             subject = verdict.check if isinstance(verdict, Outcome) else verdict.scale
@@ -44,20 +44,22 @@ class RunVerdicts:
                 lapsed = True
         return votes, lapsed
 
-    def rule_on(self, run: JudgedRun) -> None:
+    def rule_on(self, run: Run) -> None:
         """Fill in the run's rulings."""
         votes, lapsed = self.votes(run)
-        run.rulings = {subject: rule(cast) for subject, cast in votes.items()}
+        run.rulings = rule_each(votes)
         # With findings to judge again, a lapsed outcome needs no asking of its own.
         if lapsed and not (run.row and run.row.findings):
-            run.unsure = sum(1 << bug for bug in self._bugs.values() if not run.ruling("found", bug))
+            run.unsure = frozenset(bug for bug in run.bugs if not run.ruling("found", bug))
 
 
-def is_fixed(run: JudgedRun) -> bool | None:
+def is_fixed(run: Run) -> bool | None:
     """Whether the run's patch resolves the case. None while that is uncertain."""
     direct = [ruling for (subject, _), ruling in run.rulings.items() if subject == "fixed"]
     checks = [ruling for name in ("applies", "target", "preservation") if (ruling := run.ruling(name))]
-    if direct and max(ruling.standing for ruling in direct) >= max((r.standing for r in checks), default=0):
+    if direct and max(ruling.standing for ruling in direct) >= max(
+        (check.standing for check in checks), default=0
+    ):
         answers = [ruling.answer for ruling in direct]
     elif checks or (run.row and run.row.patch):
         answers = [run.answer("applies") is not False, run.answer("target"), run.answer("preservation")]

@@ -1,99 +1,104 @@
 """Rule on every pair of a finding and a bug in one case."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
+from itertools import compress
 
 import numpy as np
-from numpy.typing import NDArray
 
 from needleboard.formats.benchmark import Track
-from needleboard.formats.bundle import Finding
-from needleboard.formats.truth import Bug
+from needleboard.formats.truth import Bug, BugIds
 from needleboard.formats.verdict import Judged, Match, Triage
 from needleboard.matching import auto
-from needleboard.matching.model import Pairs
-from needleboard.matching.rulings import Ruling, Vote, rule
+from needleboard.matching.arrays import Flags, Floats
+from needleboard.matching.model import NO_BUGS, JudgedCase, JudgedFinding
+from needleboard.matching.rulings import Vote, rule, rule_each
 
 
 def judge_pairs(
-    findings: dict[str, Finding],
-    bugs: dict[str, Bug],
-    verdicts: Sequence[Judged],
-    track_id: str,
-    track: Track,
-    files: Callable[[], Collection[str]],
-) -> Pairs:
-    """`findings` and `bugs` are by key; `verdicts` are those that count."""
-    reports = list(findings.values())
-    index = {key: number for number, key in enumerate(findings)}
-    targets = [_target(bug, track_id) for bug in bugs.values()]
-    assessment = auto.assess(reports, targets, tolerance=track.line_tolerance, files=files)
+    case: JudgedCase, verdicts: Sequence[Judged], track: Track, files: Callable[[], Collection[str]]
+) -> None:
+    """Fill in what each finding matches and awaits. `files` lists the case's code, if the matcher asks."""
+    findings = list(case.findings.values())
+    texts = [judged.finding for judged in findings]
+    known_bugs = [_known_bug(bug, case.track) for bug in case.bugs.values()]
+    assessment = auto.assess(texts, known_bugs, tolerance=track.line_tolerance, files=files)
+    for finding, bugs in _flagged(assessment.same_file, case):
+        finding.same_file = bugs
+    for finding, bugs in _flagged(assessment.accepted, case):
+        finding.accepted = bugs
+    votes, to_ask = pair_votes(verdicts, case.findings, case.bug_keys)
+    for finding, bugs in _flagged(assessment.listed, case):
+        to_ask[finding.key] = to_ask.get(finding.key, NO_BUGS) | bugs
+    for key in votes.keys() | to_ask.keys():
+        finding = case.findings[key]
+        finding.rulings = rule_each(votes.get(key, {}))
+        _decide(finding, to_ask.get(key, NO_BUGS), track)
+    _rule_on_triage(case, verdicts)
+    case.chances = assessment.chance
+    if any(finding.pending for finding in findings):
+        case.chances = _learned_chances(case, assessment)
+        for finding, bugs in _flagged(case.chances >= 0.5, case):
+            finding.estimated = bugs
 
-    votes, lapsed = pair_votes(verdicts, index, bugs)
-    rulings = {
-        finding: {bug: rule(cast) for bug, cast in by_bug.items()} for finding, by_bug in votes.items()
-    }
-    known = np.full(assessment.listed.shape, -1, np.int8)
-    # A match that lapsed is asked again even if the new wording is off the shortlist.
-    unanswered = np.zeros(known.shape, np.bool_)
-    for pair in lapsed:
-        unanswered[pair] = not track.accepts_auto
-    for finding, by_bug in rulings.items():
-        for bug, ruling in by_bug.items():
-            known[finding, bug] = -1 if ruling.answer is None else ruling.answer
-            unanswered[finding, bug] = ruling.answer is None
 
-    matched = known == 1
+def _decide(finding: JudgedFinding, to_ask: BugIds, track: Track) -> None:
+    """A ruling decides its pair. A pair without one waits, unless the track lets the matcher answer."""
+    for bug, ruling in finding.rulings.items():
+        if ruling.answer:
+            finding.matched |= {bug}
+        elif ruling.answer is None:
+            finding.pending |= {bug}
     if track.accepts_auto:
-        pending = unanswered
-        matched |= assessment.accepted & (known < 0) & ~pending
-    else:
-        pending = unanswered | (assessment.listed & (known < 0))
-    chance = auto.estimate(reports, assessment, known) if pending.any() else assessment.chance
-    flags = np.stack([matched, pending, assessment.accepted, chance >= 0.5, assessment.same_file])
-    yes, waiting, accepted, estimated, same_file = _masks(flags)
-    triage = _triage(verdicts, index)
-    return Pairs(
-        reports, list(findings), yes, waiting, accepted, estimated, same_file, chance, rulings, triage
-    )
+        finding.matched |= finding.accepted.difference(finding.rulings)
+    elif unanswered := to_ask.difference(finding.rulings):
+        finding.pending |= unanswered
 
 
 def pair_votes(
-    verdicts: Sequence[Judged], findings: dict[str, int], bugs: dict[str, Bug]
-) -> tuple[dict[int, dict[int, list[Vote]]], list[tuple[int, int]]]:
-    """The votes by finding and bug, and the pairs that matched before their bug was reworded or moved."""
-    by_key = {key: number for number, key in enumerate(bugs)}
-    by_id = {bug.id: number for number, bug in enumerate(bugs.values())}
-    votes: dict[int, dict[int, list[Vote]]] = {}
-    lapsed = []
+    verdicts: Sequence[Judged], findings: Container[str], bug_keys: Mapping[str, str]
+) -> tuple[dict[str, dict[str, list[Vote]]], dict[str, BugIds]]:
+    """By finding: the votes on each bug, and the bugs that it matched before they were reworded or moved."""
+    bug_with_key = {key: bug for bug, key in bug_keys.items()}
+    votes: dict[str, dict[str, list[Vote]]] = {}
+    lapsed: dict[str, BugIds] = {}
     for verdict in verdicts:
-        if type(verdict) is not Match or (finding := findings.get(verdict.finding)) is None:
+        if type(verdict) is not Match or verdict.finding not in findings:
             continue
         for name, key in verdict.bugs.items():
             answer = None if verdict.answer is None else name in verdict.answer
-            if key in by_key:
-                votes.setdefault(finding, {}).setdefault(by_key[key], []).append((verdict, answer))
-            elif answer and name in by_id:
-                lapsed.append((finding, by_id[name]))
+            if bug := bug_with_key.get(key):
+                votes.setdefault(verdict.finding, {}).setdefault(bug, []).append((verdict, answer))
+            elif answer and name in bug_keys:
+                lapsed[verdict.finding] = lapsed.get(verdict.finding, NO_BUGS) | {name}
     return votes, lapsed
 
 
-def _triage(verdicts: Sequence[Judged], findings: dict[str, int]) -> dict[int, Ruling]:
-    votes: dict[int, list[Vote]] = {}
+def _rule_on_triage(case: JudgedCase, verdicts: Sequence[Judged]) -> None:
+    votes: dict[str, list[Vote]] = {}
     for verdict in verdicts:
-        if type(verdict) is Triage and verdict.finding in findings:
-            votes.setdefault(findings[verdict.finding], []).append((verdict, verdict.answer))
-    return {finding: rule(cast) for finding, cast in votes.items()}
+        if type(verdict) is Triage and verdict.finding in case.findings:
+            votes.setdefault(verdict.finding, []).append((verdict, verdict.answer))
+    for key, cast in votes.items():
+        case.findings[key].triage = rule(cast)
 
 
-def _target(bug: Bug, track: str) -> auto.Target:
+def _learned_chances(case: JudgedCase, assessment: auto.Assessment) -> Floats:
+    columns = {bug: column for column, bug in enumerate(case.bugs)}
+    answers = np.full(assessment.listed.shape, -1, np.int8)
+    for finding in case.findings.values():
+        for bug, ruling in finding.rulings.items():
+            if ruling.answer is not None:
+                answers[finding.position, columns[bug]] = ruling.answer
+    return auto.estimate([judged.finding for judged in case.findings.values()], assessment, answers)
+
+
+def _known_bug(bug: Bug, track: str) -> auto.KnownBug:
     spans = tuple(auto.Span(at.file, at.line, at.end_line) for at in bug.locations_on(track))
-    return auto.Target(bug.description or "", spans)
+    return auto.KnownBug(bug.description or "", spans)
 
 
-def _masks(flags: NDArray[np.bool_]) -> list[list[int]]:
-    """Bit masks over the last axis."""
-    bugs = flags.shape[-1]
-    # Python's own integers have no 64-bit limit.
-    bits = np.array([1 << bug for bug in range(bugs)], np.int64 if bugs < 63 else object)
-    masks: list[list[int]] = (flags * bits).sum(axis=-1).tolist()
-    return masks
+def _flagged(flags: Flags, case: JudgedCase) -> Iterator[tuple[JudgedFinding, BugIds]]:
+    """The findings that have a flag in one of the matcher's tables, each with the flagged bugs."""
+    findings, rows = list(case.findings.values()), np.flatnonzero(flags.any(axis=1))
+    for row, flagged in zip(rows.tolist(), flags[rows].tolist(), strict=True):
+        yield findings[row], frozenset(compress(case.bugs, flagged))

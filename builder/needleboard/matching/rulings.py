@@ -1,8 +1,8 @@
 """How several verdicts on one question become one answer."""
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from needleboard.formats.benchmark import AUTO, Track
 from needleboard.formats.fields import fold
@@ -10,6 +10,7 @@ from needleboard.formats.verdict import Judged
 
 STANDING = {"model": 0, "import": 1, "test": 2, "person": 3}
 
+T = TypeVar("T")
 Vote = tuple[Judged, Any]
 
 
@@ -24,8 +25,8 @@ class Ruling(NamedTuple):
         return STANDING[self.verdicts[0].kind]
 
 
-def that_count(track: Track, verdicts: Sequence[Judged]) -> Sequence[Judged]:
-    """The verdicts that count on a track. The others only feed the agreement figures."""
+def eligible_verdicts(track: Track, verdicts: Sequence[Judged]) -> Sequence[Judged]:
+    """The verdicts whose judges count on a track. The others only feed the agreement figures."""
     named = {fold(judge) for judge in track.judges or ()} - {AUTO}
     if not named:
         return verdicts
@@ -45,6 +46,10 @@ def rule(votes: Sequence[Vote]) -> Ruling:
     latest = [_latest(by_judge[judge]) for judge in sorted(by_judge)]
     answer, count = Counter(answer for _, answer in latest).most_common(1)[0]
     return Ruling(answer if 2 * count > len(latest) else None, tuple(verdict for verdict, _ in latest))
+
+
+def rule_each(votes: Mapping[T, Sequence[Vote]]) -> dict[T, Ruling]:
+    return {question: rule(cast) for question, cast in votes.items()}
 
 
 def _latest(votes: list[Vote]) -> Vote:

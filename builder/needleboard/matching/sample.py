@@ -6,41 +6,43 @@ from typing import NamedTuple
 
 from needleboard.formats.keys import key_of
 from needleboard.formats.verdict import Triage
-from needleboard.matching.model import JudgedCase
+from needleboard.matching.model import JudgedCase, JudgedFinding
 
 
 class Unmatched(NamedTuple):
     """A first-attempt finding that matches no known bug."""
 
-    case: JudgedCase
-    finding: int
+    case: str
+    finding: JudgedFinding
 
     @property
-    def label(self) -> str | None:
-        ruling = self.case.pairs.triage.get(self.finding)
-        return ruling.answer if ruling else None
+    def name(self) -> str:
+        return f"{self.case} {self.finding.key}"
 
 
 def unmatched_by_entry(cases: Iterable[JudgedCase]) -> dict[str, list[Unmatched]]:
-    found: dict[str, dict[tuple[str, int], Unmatched]] = {}
+    by_entry: dict[str, list[Unmatched]] = {}
     for case in cases:
         for run in case.runs if not case.set_aside else ():
-            own = found.setdefault(run.bundle.id, {})
             if run.attempt == 1:
-                own.update({(case.id, finding): Unmatched(case, finding) for finding in run.false})
-    return {entry: list(own.values()) for entry, own in found.items()}
+                by_entry.setdefault(run.bundle.id, []).extend(
+                    Unmatched(case.id, finding) for finding in run.false
+                )
+    return {entry: list(dict.fromkeys(unmatched)) for entry, unmatched in by_entry.items()}
 
 
 def in_sample_order(unmatched: Iterable[Unmatched], seed: str) -> list[Unmatched]:
     """The seed's shuffle. The first n findings are a random sample, for any n."""
-    return sorted(
-        unmatched, key=lambda one: key_of(f"{seed} {one.case.id} {one.case.pairs.keys[one.finding]}")
-    )
+    return sorted(unmatched, key=lambda item: key_of(f"{seed} {item.name}"))
+
+
+def classed_sample(unmatched: Iterable[Unmatched], seed: str) -> list[Unmatched]:
+    """The start of the seed's shuffle, as far as its findings have been classed."""
+    return list(takewhile(lambda item: item.finding.triage_label, in_sample_order(unmatched, seed)))
 
 
 def seeds_used(unmatched: Iterable[Unmatched]) -> list[str]:
-    rulings = (one.case.pairs.triage.get(one.finding) for one in unmatched)
-    verdicts = (verdict for ruling in rulings if ruling for verdict in ruling.verdicts)
+    verdicts = (verdict for _, finding in unmatched if finding.triage for verdict in finding.triage.verdicts)
     return sorted({verdict.sample for verdict in verdicts if isinstance(verdict, Triage) and verdict.sample})
 
 
@@ -49,7 +51,6 @@ def reviewed(unmatched: Sequence[Unmatched]) -> list[Unmatched]:
 
     Findings that someone chose to class are left out, since they are not typical.
     """
-    if all(one.label for one in unmatched):
+    if all(finding.triage_label for _, finding in unmatched):
         return list(unmatched)
-    shuffles = (in_sample_order(unmatched, seed) for seed in seeds_used(unmatched))
-    return max((list(takewhile(lambda one: one.label, order)) for order in shuffles), key=len, default=[])
+    return max((classed_sample(unmatched, seed) for seed in seeds_used(unmatched)), key=len, default=[])

@@ -11,8 +11,8 @@ from needleboard.formats.problems import DataError, Problem
 from needleboard.formats.seals import seal
 from needleboard.formats.truth import Bug
 from needleboard.matching.cases import Judgements
-from needleboard.matching.model import JudgedCase, JudgedRun, members
-from needleboard.public.model import BugResult, CaseView, OpenCase, Run, Said
+from needleboard.matching.model import JudgedCase, JudgedFinding, Run
+from needleboard.public.model import BugResult, CaseView, OpenCase, PublicFinding, PublicRun
 from needleboard.store.files import read_bytes
 from needleboard.store.project import Project
 from needleboard.store.sources import read_sources, source_files
@@ -39,21 +39,23 @@ def case_views(project: Project, judgements: Judgements) -> dict[str, CaseView]:
             )
             # A local path is nobody else's business.
             public = case.model_copy(update={"clone": None}) if case.clone else case
-            views[name] = CaseView(name, public, tracks, project.seals.get(name), opened)
+            views[name] = CaseView(
+                id=name, case=public, tracks=tracks, seal=project.seals.get(name), open=opened
+            )
     return views
 
 
 def _open_case(project: Project, name: str, judged: list[JudgedCase]) -> OpenCase:
     case, truth, sealed = project.cases[name], project.truth[name], project.seals.get(name)
     return OpenCase(
-        sorted(truth.bugs, key=lambda bug: bug.id),
-        truth.disputed,
-        truth.excluded,
-        {one.track: one.set_aside for one in judged if one.set_aside},
-        lambda: {one.track: [_run(run, one) for run in one.runs] for one in judged},
-        partial(_code, project.folder, case, truth.bugs),
-        partial(_diff, project.folder, case),
-        seal(truth, sealed.round) == sealed if sealed else None,
+        bugs=sorted(truth.bugs, key=lambda bug: bug.id),
+        disputed=truth.disputed,
+        excluded=truth.excluded,
+        set_aside={on_track.track: on_track.set_aside for on_track in judged if on_track.set_aside},
+        runs=lambda: {on_track.track: list(map(_run, on_track.runs)) for on_track in judged},
+        code=partial(_code, project.folder, case, truth.bugs),
+        diff=partial(_diff, project.folder, case),
+        matches_seal=seal(truth, sealed.round) == sealed if sealed else None,
     )
 
 
@@ -91,57 +93,51 @@ def _diff(folder: Path, case: Case) -> str | None:
     )
 
 
-def _run(run: JudgedRun, case: JudgedCase) -> Run:
-    row = run.row
-    said = [_said(*one, case) for one in zip(run.findings, run.reports, strict=True)]
-    said.sort(
-        key=lambda one: (not one.matches, not one.pending, one.finding.file or "", one.finding.line or 0)
-    )
-    patch = run.bundle.patches[row.patch].decode(errors="replace") if row and row.patch else None
-    return Run(
-        run.bundle.id,
-        run.trial,
-        run.attempt,
-        run.status,
-        row.cost_usd if row else None,
-        row.seconds if row else None,
-        said,
-        {bug.id: _bug_result(run, index) for index, bug in enumerate(case.bugs)},
-        patch,
-        run.fixed,
-        {
-            subject: ruling
-            for (subject, bug), ruling in sorted(run.rulings.items(), key=str)
-            if bug in (None, 0)
-        },
+def _run(run: Run) -> PublicRun:
+    findings = sorted(map(_finding, run.findings, run.as_written), key=_matches_first)
+    first_bug = next(iter(run.bugs), None)
+    # A ruling on the whole case goes over one on its first bug.
+    rulings = sorted(run.rulings.items(), key=lambda item: (item[0][0], item[0][1] is None))
+    return PublicRun(
+        entry=run.bundle.id,
+        trial=run.trial,
+        attempt=run.attempt,
+        status=run.status,
+        cost_usd=run.row.cost_usd if run.row else None,
+        seconds=run.row.seconds if run.row else None,
+        said=findings,
+        bugs={bug: _bug_result(run, bug) for bug in run.bugs},
+        patch=run.patch,
+        fixed=run.fixed,
+        rulings={subject: ruling for (subject, bug), ruling in rulings if bug in (None, first_bug)},
     )
 
 
-def _said(finding: int, report: Finding, case: JudgedCase) -> Said:
-    pairs = case.pairs
-    matched, pending, rulings = pairs.matched[finding], pairs.pending[finding], pairs.rulings.get(finding)
-    if not (matched or pending or rulings):
-        return Said(report, (), (), (), pairs.triage.get(finding))
-    telling = (
-        [rulings[bug] for bug in sorted(rulings) if not matched or matched >> bug & 1] if rulings else ()
-    )
-    return Said(
-        report,
-        tuple(case.bugs[bug].id for bug in members(matched)) if matched else (),
-        tuple(case.bugs[bug].id for bug in members(pending)) if pending else (),
-        tuple({id(verdict): verdict for ruling in telling for verdict in ruling.verdicts}.values())
-        if telling
-        else (),
-        None if matched else pairs.triage.get(finding),
+def _matches_first(public: PublicFinding) -> tuple[bool, bool, str, int]:
+    return not public.matches, not public.pending, public.finding.file or "", public.finding.line or 0
+
+
+def _finding(judged: JudgedFinding, as_written: Finding) -> PublicFinding:
+    if not (judged.matched or judged.pending or judged.rulings):
+        return PublicFinding(as_written, (), (), (), judged.triage)
+    # Of a match, only the verdicts that made it one.
+    bugs = sorted(judged.rulings.keys() & (judged.matched or judged.rulings))
+    verdicts = {id(verdict): verdict for bug in bugs for verdict in judged.rulings[bug].verdicts}
+    return PublicFinding(
+        finding=as_written,
+        matches=tuple(sorted(judged.matched)),
+        pending=tuple(sorted(judged.pending)),
+        verdicts=tuple(verdicts.values()),
+        triage=None if judged.matched else judged.triage,
     )
 
 
-def _bug_result(run: JudgedRun, bug: int) -> BugResult:
+def _bug_result(run: Run, bug: str) -> BugResult:
     outcome, detection = run.ruling("found", bug), run.detection(bug)
-    if run.confirmed >> bug & 1:
+    if bug in run.confirmed:
         return BugResult("found", detection, None, outcome)
-    if run.possible >> bug & 1:
-        guess = "found" if run.found >> bug & 1 else "missed"
+    if bug in run.possible:
+        guess = "found" if bug in run.found else "missed"
         return BugResult("pending", detection, f"It awaits a verdict, and is estimated as {guess}.", outcome)
     if run.status != "ok":
         why = _NOT_ANSWERED[run.status]
@@ -149,7 +145,7 @@ def _bug_result(run: JudgedRun, bug: int) -> BugResult:
         why = "The source does not credit it with this bug, and published no findings."
     elif not run.findings:
         why = "It reported nothing on this case."
-    elif run.same_file >> bug & 1:
+    elif bug in run.same_file:
         why = "It reported on the right file, but not this bug."
     else:
         why = "None of its findings describes this bug."

@@ -1,23 +1,63 @@
-"""What commands print."""
+"""What a command prints. Only this module decides whether that may tell of held cases."""
 
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import TypeVar
 
 from needleboard.formats.problems import Problem
-from needleboard.formats.text import printable
+from needleboard.formats.text import counted, printable
+from needleboard.store.project import Project
+
+T = TypeVar("T")
 
 
-def may_show_held() -> bool:
+def _is_private() -> bool:
     """Whether output goes to a person's own terminal rather than to a log."""
     asked = os.environ.get("NEEDLEBOARD_SHOW_HELD") == "1"
     return asked or (sys.stdout.isatty() and sys.stderr.isatty() and not os.environ.get("CI"))
 
 
-def shown(problems: Iterable[Problem]) -> list[Problem]:
-    """Problems in the order of their files and lines, with held details hidden from logs."""
-    safe = problems if may_show_held() else (problem.redacted() for problem in problems)
-    return sorted(dict.fromkeys(safe), key=lambda problem: (str(problem.file), problem.line or sys.maxsize))
+class Log:
+    """Prints what is known of a project, leaving out its held cases where others could read it."""
+
+    def __init__(self, project: Project) -> None:
+        held = (name for name, case in project.cases.items() if case.held)
+        self._hidden = frozenset(() if _is_private() else held)
+        # Even a count over all cases follows from the held truth.
+        self.is_complete = project.open_only or not self._hidden
+
+    def shows(self, *cases: str | None) -> bool:
+        return self._hidden.isdisjoint(cases)
+
+    def visible(self, items: Iterable[T], case_of: Callable[[T], str | None] = str) -> list[T]:
+        return [item for item in items if self.shows(case_of(item))]
+
+    def counted(self, number: int, noun: str, otherwise: str) -> str:
+        """A count over all cases, or words in its place."""
+        return counted(number, noun) if self.is_complete else otherwise
+
+    def say(self, message: str | None, *cases: str, otherwise: str | None = None) -> None:
+        """Print what is known of some cases or, with none named, of them all."""
+        if text := message if (self.shows(*cases) if cases else self.is_complete) else otherwise:
+            say(text)
+
+    def say_if_incomplete(self, message: str) -> None:
+        self.say(None, otherwise=message)
+
+
+def shown(problems: Iterable[Problem], *, of_named_cases: bool = False) -> list[Problem]:
+    """Problems in the order of their files and lines, with held details hidden from logs.
+
+    Where the command line names the cases, even a nameless problem would say whose it is.
+    """
+    if not _is_private():
+        problems = (problem.redacted() for problem in problems if not (problem.private and of_named_cases))
+    safe = dict.fromkeys(
+        replace(problem, private=False) if problem.private else problem for problem in problems
+    )
+    return sorted(safe, key=lambda problem: (str(problem.file), problem.line or sys.maxsize))
 
 
 def report(problems: Iterable[Problem]) -> None:
@@ -26,7 +66,7 @@ def report(problems: Iterable[Problem]) -> None:
 
 
 def say(message: str) -> None:
-    print(printable(message))
+    print(printable(message), flush=True)
 
 
 def print_table(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -8,24 +8,25 @@ from needleboard.formats.benchmark import Benchmark, Track
 from needleboard.formats.bundle import Finding, Submission
 from needleboard.formats.case import Case
 from needleboard.formats.entries import EntryRecord
-from needleboard.formats.revision import Erratum
+from needleboard.formats.revision import Erratum, Rate
 from needleboard.formats.seals import Seal
 from needleboard.formats.truth import Bug
 from needleboard.formats.verdict import Judged
-from needleboard.matching.arrays import Floats
 from needleboard.matching.model import RunStatus
 from needleboard.matching.rulings import Ruling
 from needleboard.scoring.breakdowns import Cell
-from needleboard.scoring.figures import Figures, Rate
+from needleboard.scoring.figures import Figures
+from needleboard.scoring.grid import Grid
 from needleboard.scoring.judges import Agreement
-from needleboard.scoring.metrics import METRICS
+from needleboard.scoring.metrics import METRICS, metrics_of
 from needleboard.scoring.robustness import Robustness
-from needleboard.scoring.stats.comparison import Comparison
+from needleboard.scoring.stats.comparison import MIN_CASES, Comparison
+from needleboard.scoring.targets import Target
 
-__all__ = ["METRICS", "Agreement", "Cell", "Figures", "Rate", "Robustness"]
+__all__ = ["METRICS", "MIN_CASES", "Cell", "Figures", "Rate", "Target", "metrics_of"]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Entry:
     """A submission, and what is known of how it was made."""
 
@@ -40,7 +41,7 @@ class Entry:
     variants: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Standing:
     """A board's figures on its held or its open cases. Dictionaries are by submission id."""
 
@@ -56,30 +57,11 @@ class Standing:
     # Of the ranked metric; rows and columns follow `order`. `ahead` is among ranked entries.
     comparison: Comparison
     # By dimension: category, language, severity, then declared facets.
-    breakdowns: dict[str, list[Cell]]
-    robustness: list[Robustness]
+    breakdowns: dict[str, list[Cell]] = field(default_factory=dict)
+    robustness: list[Robustness] = field(default_factory=list)
 
 
-class OpenTarget(NamedTuple):
-    """An open bug or, on a fix track, an open case."""
-
-    case: str
-    bugs: tuple[Bug, ...]
-    # By dimension.
-    labels: dict[str, str]
-
-
-@dataclass(frozen=True)
-class Grid:
-    """Who succeeded on which open target. Rows follow the board's order."""
-
-    targets: list[OpenTarget]
-    # [entries, targets]: the share of trials that succeeded (estimates included), and that still may.
-    hits: Floats
-    possible: Floats
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Board:
     """One track, edition and set of conditions."""
 
@@ -92,13 +74,19 @@ class Board:
     # From the held cases where they rank; otherwise the same object as `open`.
     headline: Standing
     open: Standing
+    # Of the open cases.
     grid: Grid
     held_cases: int
     # Why held cases do not rank although there are some. Nobody has a rank then, except in a preview.
     withheld: str | None
 
+    @property
+    def standings(self) -> list[Standing]:
+        """The headline and, if that is from held cases, the open one."""
+        return [self.open] if self.headline is self.open else [self.headline, self.open]
 
-class Said(NamedTuple):
+
+class PublicFinding(NamedTuple):
     """One finding on an open case, and what was made of it."""
 
     finding: Finding
@@ -122,7 +110,7 @@ class BugResult(NamedTuple):
     outcome: Ruling | None
 
 
-class Run(NamedTuple):
+class PublicRun(NamedTuple):
     """One run on an open case."""
 
     entry: str
@@ -132,7 +120,7 @@ class Run(NamedTuple):
     cost_usd: float | None
     seconds: float | None
     # Matches first, then pending findings, then the rest.
-    said: list[Said]
+    said: list[PublicFinding]
     bugs: dict[str, BugResult]
     patch: str | None
     # On a fix track; None while pending.
@@ -141,7 +129,7 @@ class Run(NamedTuple):
     rulings: dict[str, Ruling]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class OpenCase:
     """The published truth of a case. The bulky parts are made on demand."""
 
@@ -151,7 +139,7 @@ class OpenCase:
     # By track, why the case counts for nobody there.
     set_aside: dict[str, str]
     # By track, in the order of submission id, trial and attempt.
-    runs: Callable[[], dict[str, list[Run]]]
+    runs: Callable[[], dict[str, list[PublicRun]]]
     # By path: the text of the files that its bugs are in, or else of a few files in its scope.
     code: Callable[[], dict[str, str]]
     diff: Callable[[], str | None]
@@ -159,7 +147,7 @@ class OpenCase:
     matches_seal: bool | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class CaseView:
     """`open` is None for a held case."""
 
@@ -170,7 +158,7 @@ class CaseView:
     open: OpenCase | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Reliability:
     """How a fix track's checks behave on the cases' own code."""
 
@@ -190,7 +178,7 @@ class Judge(NamedTuple):
     tracks: list[str]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class PublicView:
     """All that a site is made from."""
 
@@ -199,11 +187,11 @@ class PublicView:
     open_only: bool
     boards: list[Board]
     entries: dict[str, Entry]
-    cases: dict[str, CaseView]
-    judges: list[Judge]
+    cases: dict[str, CaseView] = field(default_factory=dict)
+    judges: list[Judge] = field(default_factory=list)
     # On open cases.
-    agreement: list[Agreement]
+    agreement: list[Agreement] = field(default_factory=list)
     # By fix track.
-    reliability: dict[str, Reliability]
+    reliability: dict[str, Reliability] = field(default_factory=dict)
     # Oldest first.
     revisions: list[Erratum] = field(default_factory=list)

@@ -2,49 +2,63 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.problems import DataError, Problem, raise_errors
 from needleboard.formats.revision import Erratum, Revision
+from needleboard.formats.tasks import FIX
 from needleboard.matching.cases import Judgements, judge_project
 from needleboard.matching.reproduction import reproduces, self_checks
-from needleboard.matching.rulings import that_count
-from needleboard.public.boards import BoardViewer
+from needleboard.matching.rulings import eligible_verdicts
+from needleboard.public.boards import add_details, board_view
 from needleboard.public.cases import case_views
 from needleboard.public.entries import entry_views
-from needleboard.public.held import MIN_HELD
+from needleboard.public.held import MIN_HELD, why_withheld
 from needleboard.public.model import Judge, PublicView, Reliability
 from needleboard.scoring.judges import agreements, opinions
 from needleboard.scoring.state import unrecorded
-from needleboard.scoring.tally import tally_boards
+from needleboard.scoring.tally import Tally, tally_boards
 from needleboard.store.cases import load_cases
 from needleboard.store.loading import load_project
 from needleboard.store.project import Project, named_held_folder
 from needleboard.store.revisions import load_revisions, revision_file
 from needleboard.store.truth import changed_since_sealed
 
+_RECORD_IT = 'run `needleboard rescore` to see the effect, then `needleboard rescore --accept "REASON"`'
 
-def public_view(project: Project, revisions: Sequence[Revision] = ()) -> PublicView:
-    """Everything that a site shows."""
+
+def published_view(root: Path, held: Path | None = None, *, open_only: bool = False) -> PublicView:
+    """Load, check and score a benchmark for its site, if its truth and rules are on the record."""
+    project = load_project(root, held, open_only=open_only)
+    revisions = load_revisions(project)
+    if revisions and (changed := unrecorded(project, revisions[-1])):
+        number = revisions[-1].number
+        cause = f"{' and '.join(changed)} changed after revision {number}"
+        raise DataError(Problem(revision_file(project.folder, number), cause, _RECORD_IT))
+    raise_errors(changed_since_sealed(project))
+    return public_view(project, revisions)
+
+
+def public_view(project: Project, revisions: Sequence[Revision] = (), *, private: bool = False) -> PublicView:
+    """Everything that a site shows. `private` keeps held totals that a site would withhold."""
     judgements = judge_project(project)
     tallies = tally_boards(project, judgements)
-    all_opinions = opinions(project, judgements)
-    viewer = BoardViewer(project, tallies, all_opinions, details=True, private=False)
+    view, all_opinions = _scores(project, tallies, private), opinions(project, judgements)
+    for board, tally in zip(view.boards, tallies, strict=True):
+        add_details(board, project, tally, tallies, all_opinions)
     open_cases = {name for name, case in project.cases.items() if not case.held and not case.draft}
-    fix_tracks = [name for name, track in project.benchmark.tracks.items() if track.task == "fix"]
-    return PublicView(
-        project.benchmark.model_copy(update={"held": None}),
-        project.open_only,
-        [viewer.board(tallied) for tallied in tallies],
-        entry_views(project, tallies),
-        case_views(project, judgements),
-        _judges(project, open_cases),
-        agreements(all_opinions, open_cases),
-        {track: _reliability(project, judgements, track) for track in fix_tracks},
-        [
-            Erratum.model_construct(**{name: getattr(one, name) for name in Erratum.model_fields})
-            for one in revisions
+    fix_tracks = project.benchmark.tracks_for(FIX)
+    return replace(
+        view,
+        cases=case_views(project, judgements),
+        judges=_judges(project, open_cases),
+        agreement=agreements(all_opinions, open_cases),
+        reliability={track: _reliability(project, judgements, track) for track in fix_tracks},
+        revisions=[
+            Erratum.model_construct(**{name: getattr(revision, name) for name in Erratum.model_fields})
+            for revision in revisions
         ],
     )
 
@@ -52,12 +66,19 @@ def public_view(project: Project, revisions: Sequence[Revision] = ()) -> PublicV
 def scores_view(
     project: Project, judgements: Judgements | None = None, *, private: bool = False
 ) -> PublicView:
-    """Boards and entries without breakdowns. `private` shows held totals that a site would withhold."""
-    tallies = tally_boards(project, judgements or judge_project(project))
-    viewer = BoardViewer(project, tallies, {}, details=False, private=private)
-    boards = [viewer.board(tallied) for tallied in tallies]
-    benchmark = project.benchmark.model_copy(update={"held": None})
-    return PublicView(benchmark, project.open_only, boards, entry_views(project, tallies), {}, [], [], {})
+    """Only the boards and entries, without breakdowns."""
+    return _scores(project, tally_boards(project, judgements or judge_project(project)), private)
+
+
+def _scores(project: Project, tallies: list[Tally], private: bool) -> PublicView:
+    return PublicView(
+        benchmark=project.benchmark.model_copy(update={"held": None}),
+        open_only=project.open_only,
+        boards=[
+            board_view(project, tally, None if private else why_withheld(tally, tallies)) for tally in tallies
+        ],
+        entries=entry_views(project, tallies),
+    )
 
 
 def _judges(project: Project, open_cases: set[str]) -> list[Judge]:
@@ -65,7 +86,11 @@ def _judges(project: Project, open_cases: set[str]) -> list[Judge]:
     examples = {(verdict.judge, verdict.kind): verdict for verdict in verdicts}
     tracks = project.benchmark.tracks
     return [
-        Judge(*judge, count, [name for name, track in tracks.items() if that_count(track, [examples[judge]])])
+        Judge(
+            *judge,
+            count,
+            [name for name, track in tracks.items() if eligible_verdicts(track, [examples[judge]])],
+        )
         for judge, count in sorted(Counter((verdict.judge, verdict.kind) for verdict in verdicts).items())
     ]
 
@@ -76,28 +101,15 @@ def _reliability(project: Project, judgements: Judgements, track: str) -> Reliab
     for name, case in judgements[track].items():
         if not case.bugs:
             continue
-        verdicts = that_count(project.benchmark.tracks[track], project.verdicts.get(name, []))
+        verdicts = eligible_verdicts(project.benchmark.tracks[track], project.verdicts.get(name, []))
         if project.cases[name].held:
             held[reproduces(verdicts, case.basis)] += 1
         elif any((results := self_checks(verdicts, case.basis)).values()):
             open_cases[name] = results
     shown = held.total() >= MIN_HELD
-    return Reliability(open_cases, (held[True], held[False], held[None]) if shown else None)
-
-
-_RECORD_IT = 'run `needleboard rescore` to see the effect, then `needleboard rescore --accept "REASON"`'
-
-
-def published_view(root: Path, held: Path | None = None, *, open_only: bool = False) -> PublicView:
-    """Load, check and score a benchmark for its site."""
-    project = load_project(root, held, open_only=open_only)
-    revisions = load_revisions(project)
-    if revisions and (changed := unrecorded(project, revisions[-1])):
-        number = revisions[-1].number
-        cause = f"{' and '.join(changed)} changed after revision {number}"
-        raise DataError(Problem(revision_file(project.folder, number), cause, _RECORD_IT))
-    raise_errors(changed_since_sealed(project))
-    return public_view(project, revisions)
+    return Reliability(
+        open_cases=open_cases, held_counts=(held[True], held[False], held[None]) if shown else None
+    )
 
 
 def site_inputs(root: Path, held: Path | None = None) -> tuple[Benchmark, list[Path]]:

@@ -5,7 +5,7 @@ from functools import cache, partial
 from itertools import groupby
 from typing import NamedTuple
 
-from needleboard.review.exhibits import Exhibit, Exhibits
+from needleboard.review.evidence import Evidence, EvidenceReader
 from needleboard.review.prompt import Prompt
 from needleboard.review.questions import Judge, Question, answers_of
 from needleboard.review.subjects import FOUND
@@ -15,7 +15,7 @@ from needleboard.store.project import Project
 BATCH_TEXT = 60_000
 QUESTION_TEXT = 300_000
 
-Asked = list[tuple[Question, Exhibit]]
+Asked = list[tuple[Question, Evidence]]
 
 
 class Batch(NamedTuple):
@@ -33,15 +33,15 @@ def make_batches(
 
     A held case shares a call with no other case, since a reason may quote anything in the call.
     """
-    exhibits, given = Exhibits(project), cache(partial(answers_of, project))
+    evidence_for, given = EvidenceReader(project), cache(partial(answers_of, project))
     groups: dict[tuple[tuple[Judge, ...], object], Asked] = {}
     for question in sorted(questions, key=lambda question: (question.case.id, question.topic[:2])):
         case = question.case.id
         if wanted := tuple(model for model in models if question.topic not in given(case, model)):
-            exhibit = exhibits(question)
-            if _readable(question, exhibit):
+            evidence = evidence_for(question)
+            if _readable(question, evidence):
                 company = question.subject.name, question.entries, project.cases[case].held and case
-                groups.setdefault((wanted, company), []).append((question, exhibit))
+                groups.setdefault((wanted, company), []).append((question, evidence))
     return [
         Batch([question for question, _ in asked], Prompt(asked), wanted)
         for (wanted, _), group in groups.items()
@@ -55,20 +55,20 @@ def _split(group: Asked, size: int) -> Iterator[Asked]:
     texts: set[str] = set()
     for _, same_item in groupby(group, key=lambda asked: (asked[0].case.id, asked[0].topic[1])):
         added = list(same_item)
-        own = {text for _, exhibit in added for text in _texts(exhibit)}
-        if batch and (len(batch) + len(added) > size or sum(map(len, texts | own)) > BATCH_TEXT):
+        added_texts = {text for _, evidence in added for text in _texts(evidence)}
+        if batch and (len(batch) + len(added) > size or sum(map(len, texts | added_texts)) > BATCH_TEXT):
             yield batch
             batch, texts = [], set()
         batch += added
-        texts |= own
+        texts |= added_texts
     yield batch
 
 
-def _readable(question: Question, exhibit: Exhibit) -> bool:
+def _readable(question: Question, evidence: Evidence) -> bool:
     """A cut text could hide what matters, and an outcome without findings has nothing to read."""
-    fits = sum(map(len, _texts(exhibit))) <= QUESTION_TEXT
-    return fits and (bool(exhibit.work) or question.subject is not FOUND)
+    fits = sum(map(len, _texts(evidence))) <= QUESTION_TEXT
+    return fits and (bool(evidence.work) or question.subject is not FOUND)
 
 
-def _texts(exhibit: Exhibit) -> set[str]:
-    return {str(text) for text in (*exhibit.bugs, *exhibit.code, *exhibit.work, *exhibit.others.values())}
+def _texts(evidence: Evidence) -> set[str]:
+    return {str(text) for text in (*evidence.bugs, *evidence.code, *evidence.work, *evidence.others.values())}

@@ -30,11 +30,11 @@ def name_hider(senders: Iterable[Bundle], vocabulary: str) -> Callable[[str], st
 
 
 def _spellings(bundle: Bundle, needed: set[str]) -> set[str]:
-    about = bundle.submission
+    submission = bundle.submission
     spellings = set()
-    for name in (bundle.id, about.tool, about.organization, about.model or ""):
+    for name in (bundle.id, submission.tool, submission.organization, submission.model or ""):
         words = _WORD.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-        if len("".join(words)) > 1 and (name == about.tool or not needed.issuperset(words)):
+        if len("".join(words)) > 1 and (name == submission.tool or not needed.issuperset(words)):
             spellings.add(r"[\W_]{0,2}".join(words))
         spellings |= {word for word in set(words) - needed if len(word) > 3 and not _COMMON.fullmatch(word)}
     return spellings

@@ -11,6 +11,7 @@ from needleboard.matching.auto.paths import Resolver
 from needleboard.store.files import read_bytes
 from needleboard.store.project import Project
 from needleboard.store.sources import read_sources, source_files
+from needleboard.system.patches import parse_diff
 
 CONTEXT = 5
 LONGEST_SPAN = 40
@@ -56,8 +57,8 @@ class CaseCode:
             if spot.line and (file := self.resolve(spot.file)):
                 last = min(max(spot.end_line or 0, spot.line), spot.line + LONGEST_SPAN)
                 for number in range(spot.line - CONTEXT, last + CONTEXT + 1):
-                    own = marks.setdefault(file, {}).setdefault(number, set())
-                    own.update(spot.mark if spot.line <= number <= last else "")
+                    line_marks = marks.setdefault(file, {}).setdefault(number, set())
+                    line_marks.update(spot.mark if spot.line <= number <= last else "")
         snippets = []
         for file, by_number in marks.items():
             text = self._lines(file)
@@ -98,13 +99,6 @@ def _numbered(text: str, first: int) -> dict[int, str]:
 
 
 def _changed_lines(diff: bytes) -> dict[str, dict[int, str]]:
-    from unidiff.errors import UnidiffParseError
-    from unidiff.patch import PatchSet
-
-    try:
-        files = PatchSet(diff.decode(errors="replace").replace("\r\n", "\n"))
-    except UnidiffParseError:
-        return {}
     return {
         clean_path(file.path): {
             line.target_line_no: line.value.rstrip("\n")
@@ -112,5 +106,5 @@ def _changed_lines(diff: bytes) -> dict[str, dict[int, str]]:
             for line in hunk
             if line.target_line_no
         }
-        for file in files
+        for file in parse_diff(diff.decode(errors="replace"))
     }

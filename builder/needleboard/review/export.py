@@ -6,7 +6,7 @@ from pathlib import Path
 
 from needleboard.formats.problems import DataError, Problem
 from needleboard.formats.text import csv_text
-from needleboard.review.exhibits import Exhibit, Exhibits
+from needleboard.review.evidence import Evidence, EvidenceReader
 from needleboard.review.questions import Question, short
 from needleboard.store.atomic import write_atomic
 from needleboard.store.project import Project
@@ -27,9 +27,9 @@ def export(project: Project, questions: Sequence[Question], path: Path) -> None:
     if any(project.cases[question.case.id].held for question in questions) and _is_public(project, path):
         cause = "the questions show held truth, and this is inside the public repository"
         raise DataError(Problem(path, cause, "name a file outside it, or pass --open-only"))
-    exhibits = Exhibits(project)
+    evidence_for = EvidenceReader(project)
     by_case = sorted(questions, key=lambda question: question.case.id)
-    made = {question.id: _row(question, exhibits(question)) for question in by_case}
+    made = {question.id: _row(question, evidence_for(question)) for question in by_case}
     rows = [made[question.id] for question in questions]
     if path.suffix.lower() in JSON_LINES:
         write_atomic(path, "".join(json.dumps(row) + "\n" for row in rows))
@@ -43,21 +43,21 @@ def repeat_label(key: str) -> str:
     return f"f{short(key)[:6]}"
 
 
-def _row(question: Question, exhibit: Exhibit) -> dict[str, str]:
-    others = (f"{repeat_label(key)}: {_clipped(str(other), 300)}" for key, other in exhibit.others.items())
-    outcome_only = question.subject.form == "outcome" and not exhibit.work
+def _row(question: Question, evidence: Evidence) -> dict[str, str]:
+    others = (f"{repeat_label(key)}: {_clipped(str(other), 300)}" for key, other in evidence.others.items())
+    outcome_only = question.subject.form == "outcome" and not evidence.work
     cells = {
         "id": question.id,
         "case": question.case.id,
-        "bug": "" if question.bug is None else question.case.bugs[question.bug].id,
+        "bug": question.bug or "",
         "asks": question.subject.ask,
-        "bug_text": "\n\n".join(map(str, exhibit.bugs)),
+        "bug_text": "\n\n".join(map(str, evidence.bugs)),
         "submitted": f"Only outcomes are known for {question.runs[0].bundle.id}."
         if outcome_only
-        else "\n\n".join(map(str, exhibit.work)),
+        else "\n\n".join(map(str, evidence.work)),
         "choices": " / ".join(choice.word for choice in question.subject.choices),
         "other_findings": "\n\n".join(others),
-        "code": "\n\n".join(map(str, exhibit.code)),
+        "code": "\n\n".join(map(str, evidence.code)),
     }
     return {column: cells.get(column, "") for column in COLUMNS}
 

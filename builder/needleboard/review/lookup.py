@@ -7,10 +7,10 @@ from functools import cached_property
 
 from needleboard.formats.keys import finding_key
 from needleboard.formats.problems import quoted, suggest
-from needleboard.matching.model import JudgedCase, JudgedRun
+from needleboard.matching.model import JudgedCase, Run
 from needleboard.review.export import repeat_label
 from needleboard.review.questions import Question, short
-from needleboard.review.queue import Docket, runs_by_finding
+from needleboard.review.queue import Queue, runs_by_finding
 from needleboard.review.subjects import DETECTION, FOUND, MATCH, SUBJECTS, TRIAGE, Subject
 from needleboard.store.files import spelled_as
 
@@ -30,9 +30,9 @@ class RowError(Exception):
 class Lookup:
     """Finds any question, open or not, so that an answer can also be changed."""
 
-    def __init__(self, docket: Docket) -> None:
-        self.docket = docket
-        self.project = docket.project
+    def __init__(self, queue: Queue) -> None:
+        self.queue = queue
+        self.project = queue.project
         self._by_item: dict[tuple[str, str], dict[str, list[Question]]] = {}
 
     def case(self, row: Cells) -> str:
@@ -53,7 +53,7 @@ class Lookup:
     def repeated(self, question: Question, row: Cells) -> str:
         """The key of the finding that `repeats` names, by its label or by its number in the entry's row."""
         given = row.get("repeats", "").lower()
-        keys = [finding_key(one) for run in question.runs if run.row for one in run.row.findings]
+        keys = [finding_key(finding) for run in question.runs if run.row for finding in run.row.findings]
         if given and not row.get("id") and not given.startswith("f"):
             key: str | None = _finding_key(self._run(question.case.id, row)[1], "repeats", row)
         else:
@@ -76,9 +76,9 @@ class Lookup:
         if not bug:
             return replace(found[0], sample=seed)
         for question in found:
-            for number, key in enumerate(question.case.bug_keys):
+            for bug_id, key in question.case.bug_keys.items():
                 if short(key) == bug:
-                    return replace(question, bug=number)
+                    return replace(question, bug=bug_id)
         named = f"bug {quoted(row['bug'])}" if row.get("bug") else "its bug"
         cause = f"{named} of case {quoted(case)} was reworded, moved or removed after the export"
         raise RowError("id", cause, "delete the row, and export the open questions again")
@@ -86,10 +86,13 @@ class Lookup:
     def _items(self, name: str, subject: Subject) -> dict[str, list[Question]]:
         if (name, subject.name) not in self._by_item:
             index = self._by_item[name, subject.name] = {}
-            for case in self.docket.judged(name):
+            for case in self.queue.judged(name):
                 if subject in (MATCH, TRIAGE):
                     senders = runs_by_finding([case])
-                    all_of = [Question(subject, case, senders[k], n) for n, k in enumerate(case.pairs.keys)]
+                    all_of = [
+                        Question(subject, case, senders[key], finding)
+                        for key, finding in case.findings.items()
+                    ]
                 else:
                     all_of = [Question(subject, case, [run]) for run in case.runs]
                 for question in all_of:
@@ -101,18 +104,17 @@ class Lookup:
         case, run = self._run(name, row)
         finding = None
         if subject in (MATCH, TRIAGE):
-            if (key := _finding_key(run, "finding", row)) not in case.pairs.keys:
+            if (finding := case.findings.get(_finding_key(run, "finding", row))) is None:
                 cause = "this finding does not count: its run failed or is contaminated, or it is a duplicate"
                 raise RowError("finding", cause, "leave it out")
-            finding = case.pairs.keys.index(key)
         elif row.get("finding"):
             raise RowError("finding", f"`{subject.name}` is asked of a whole run", "leave the finding out")
         return [Question(subject, case, [run], finding, bug) for bug in _bugs(subject, case, row)]
 
-    def _run(self, name: str, row: Cells) -> tuple[JudgedCase, JudgedRun]:
+    def _run(self, name: str, row: Cells) -> tuple[JudgedCase, Run]:
         entry = _one_of("submission", row, self.project.bundles)
         wanted = entry, _number("trial", row), _number("attempt", row)
-        for case in self.docket.judged(name):
+        for case in self.queue.judged(name):
             for run in case.runs:
                 if (run.bundle.id, run.trial, run.attempt) == wanted and run.status != "missing":
                     return case, run
@@ -127,20 +129,20 @@ def _parts(given: str) -> tuple[str, str, str, str | None, str | None]:
     raise RowError("id", f"{quoted(given)} is not a question's id", "keep the ids as they were exported")
 
 
-def _bugs(subject: Subject, case: JudgedCase, row: Cells) -> list[int | None]:
-    ids = [bug.id for bug in case.bugs]
+def _bugs(subject: Subject, case: JudgedCase, row: Cells) -> list[str | None]:
+    ids = list(case.bugs)
     if row.get("bug"):
         if subject not in _NEEDS_BUG and subject.name != "fixed":
             raise RowError("bug", f"`{subject.name}` is not asked of one bug", "leave the bug out")
         if not ids:
             raise RowError("bug", "the case has no bugs", "class the finding with `triage` instead")
-        return [ids.index(_one_of("bug", row, ids))]
+        return [_one_of("bug", row, ids)]
     if subject not in _NEEDS_BUG:
         return [None]
     choice = subject.choice(row.get("answer", ""))
     if len(ids) > 1 and choice and choice.value:
         raise RowError("bug", "the case has several bugs, and none is named", suggest("", ids))
-    return list(range(len(ids)))
+    return [*ids]
 
 
 def _one_of(field: str, row: Cells, known: Iterable[str]) -> str:
@@ -158,7 +160,7 @@ def _number(field: str, row: Cells) -> int:
     raise RowError(field, f"{quoted(row[field])} is not a whole number", "count from 1")
 
 
-def _finding_key(run: JudgedRun, field: str, row: Cells) -> str:
+def _finding_key(run: Run, field: str, row: Cells) -> str:
     findings = run.row.findings if run.row else []
     number = _number(field, row)
     if not 1 <= number <= len(findings) or (len(findings) > 1 and not row.get(field)):

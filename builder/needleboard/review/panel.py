@@ -11,6 +11,7 @@ from needleboard.formats.verdict import Verdict
 from needleboard.review.batches import Batch
 from needleboard.review.endpoint import Endpoint, Settings
 from needleboard.review.questions import Answer, Judge
+from needleboard.store.changes import changing
 from needleboard.store.project import Project
 from needleboard.store.saving import add_verdicts
 
@@ -72,8 +73,10 @@ class Panel:
             if any(answer.value is not None for answer in answers.values()):
                 verdicts = [question.verdict(model, answer) for model, answer in answers.items()]
                 by_case.setdefault(question.case.id, []).extend(verdicts)
-        for case, verdicts in by_case.items():
-            add_verdicts(self.project, case, verdicts)
-        for model, own in replies.items():
-            self.answered += sum(answer.value is not None for answer in own)
-            self.failures.update((model.name, answer.reason or "") for answer in own if answer.value is None)
+        with changing(self.project.root, "judge") as change:
+            add_verdicts(change, self.project, by_case)
+        for model, model_answers in replies.items():
+            self.answered += sum(answer.value is not None for answer in model_answers)
+            self.failures.update(
+                (model.name, answer.reason or "") for answer in model_answers if answer.value is None
+            )

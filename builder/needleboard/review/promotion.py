@@ -11,95 +11,90 @@ from needleboard.formats.problems import DataError, Problem, as_private, quoted,
 from needleboard.formats.truth import Bug, Location, Truth
 from needleboard.formats.verdict import Match, Verdict
 from needleboard.matching.auto.places import WIDEST_FINDING
-from needleboard.matching.sample import Unmatched
-from needleboard.review.exhibits import Exhibits
+from needleboard.review.evidence import EvidenceReader
 from needleboard.review.questions import Answer, Judge, Question
-from needleboard.review.queue import Docket, runs_by_finding
+from needleboard.review.queue import Queue, runs_by_finding
 from needleboard.review.subjects import MATCH, TRIAGE
-from needleboard.store.atomic import locked
+from needleboard.store.changes import Change
 from needleboard.store.document import Document
-from needleboard.store.parse import load_yaml, parse
+from needleboard.store.editing import with_bug
+from needleboard.store.parse import parse
 from needleboard.store.project import Project
-from needleboard.store.saving import add_bug, add_verdicts
+from needleboard.store.saving import add_verdicts
 from needleboard.store.truth import check_bugs
 
 
-def accepted_new_bugs(docket: Docket) -> list[Question]:
+def accepted_new_bugs(queue: Queue) -> list[Question]:
     """The findings classed as new bugs that still match no known bug."""
     found: dict[str, Question] = {}
-    for name in docket.cases:
-        if not any(verdict.question == "triage" for verdict in docket.project.verdicts.get(name, ())):
+    for name in queue.cases:
+        if not any(verdict.question == "triage" for verdict in queue.project.verdicts.get(name, ())):
             continue
-        senders = runs_by_finding(docket.judged(name))
-        for case in docket.judged(name):
-            for finding in case.pairs.triage if not case.set_aside else ():
-                if Unmatched(case, finding).label == "new-bug" and not case.pairs.matched[finding]:
-                    question = Question(TRIAGE, case, senders[case.pairs.keys[finding]], finding)
+        senders = runs_by_finding(queue.judged(name))
+        for case in queue.judged(name):
+            for finding in case.findings.values() if not case.set_aside else ():
+                if finding.triage_label == "new-bug" and not finding.matched:
+                    question = Question(TRIAGE, case, senders[finding.key], finding)
                     found.setdefault(question.id, question)
     return sorted(found.values(), key=lambda question: (question.case.id, question.id))
 
 
-def choose(docket: Docket, given: str) -> Question:
+def choose(queue: Queue, given: str) -> Question:
     """The accepted new bug with this id, if it cannot be a known bug in other words."""
-    accepted = {question.id: question for question in accepted_new_bugs(docket)}
+    accepted = {question.id: question for question in accepted_new_bugs(queue)}
     if (question := accepted.get(given.partition("@")[0].lower())) is None:
         cause = f"{quoted(given)} is not an unmatched finding that was accepted as a new bug"
         raise DataError(Problem("promote", cause, "run `needleboard promote` alone to list those"))
     case = question.case
-    if question.finding is not None and case.pairs.pending[question.finding]:
+    if question.finding and question.finding.pending:
         cause = "the finding may describe a known bug, and that pair is not judged yet"
         remedy = f"run `needleboard review --pairs shortlist --case {case.id}` first"
-        raise DataError(Problem("promote", cause, remedy, private=docket.project.cases[case.id].held))
+        raise DataError(Problem("promote", cause, remedy, private=queue.project.cases[case.id].held))
     return question
 
 
 def promote(
-    project: Project, question: Question, judge: Judge, fields: Mapping[str, str]
+    change: Change, project: Project, question: Question, judge: Judge, fields: Mapping[str, str]
 ) -> tuple[Bug, bool]:
-    """Add the bug, with `fields` over the finding's own, and match the finding to it.
+    """Add the bug, with `fields` over the finding's, and match the finding to it.
 
     Returns the bug, and whether the truth file's comments were kept.
     """
     name = question.case.id
-    path = project.truth_file(name)
-    with locked(project.home(name)):
-        problems: list[Problem] = []
-        # Read again under the lock, so that two promotions cannot overwrite each other.
-        truth = load_yaml(Truth, path, problems)[0]
-        if truth:
-            bugs = [
-                *truth.model_dump(mode="json")["bugs"],
-                _overridden(_bug_fields(project, question, truth), fields),
-            ]
-            document = Document(path, {"bugs": bugs}, untyped=True)
-            if extended := parse(Truth, document, problems):
-                problems += check_bugs(project.benchmark, extended, document)
-        raise_errors(as_private(problems) if project.cases[name].held else problems)
-        assert truth and extended
-        bug = extended.bugs[-1]
-        truth.bugs.append(bug)
-        verdicts = _matches(project, question, judge, bug)
-        # The verdict goes first: without its bug it changes nothing.
-        add_verdicts(project, name, verdicts)
-        kept = add_bug(path, truth)
-    project.truth[name] = truth
-    return bug, kept
+    path, truth = project.truth_file(name), project.truth[name]
+    bugs = [
+        *truth.model_dump(mode="json")["bugs"],
+        _overridden(_bug_fields(project, question, truth), fields),
+    ]
+    document = Document(path, {"bugs": bugs}, untyped=True)
+    problems: list[Problem] = []
+    if extended := parse(Truth, document, problems):
+        problems += check_bugs(project.benchmark, extended, document)
+    raise_errors(as_private(problems) if project.cases[name].held else problems)
+    assert extended
+    bug = extended.bugs[-1]
+    add_verdicts(change, project, {name: _matches(project, question, judge, bug)})
+    edited = with_bug(path, truth, bug)
+    change.write(path, edited.text)
+    return bug, edited.kept_comments
 
 
 def _bug_fields(project: Project, question: Question, truth: Truth) -> dict[str, Any]:
     assert question.finding is not None
-    case, exhibits = question.case, Exhibits(project)
-    finding = case.pairs.findings[question.finding]
+    case, evidence_for = question.case, EvidenceReader(project)
+    finding = question.finding.finding
     # An id is never used twice, or verdicts on a removed bug would seem to be about this one.
     judged = (verdict for verdict in project.verdicts.get(case.id, ()) if isinstance(verdict, Match))
     taken = {name.casefold() for verdict in judged for name in verdict.bugs}
     taken |= {bug.id.casefold() for bug in truth.bugs}
     fields: dict[str, Any] = {
         "id": next(name for number in count(len(truth.bugs) + 1) if (name := f"b{number}") not in taken),
-        "description": exhibits.hider(question)(finding.description),
+        "description": evidence_for.hider(question)(finding.description),
         "origin": "A submitted finding, accepted as a new bug.",
     }
-    if finding.file and (file := exhibits.code(case.id).resolve(finding.file) or clean_path(finding.file)):
+    if finding.file and (
+        file := evidence_for.code(case.id).resolve(finding.file) or clean_path(finding.file)
+    ):
         place: dict[str, Any] = {"file": file}
         # A bug that spanned a whole file would be near every finding in it.
         if finding.line and 0 <= (finding.end_line or finding.line) - finding.line <= WIDEST_FINDING:
@@ -110,12 +105,12 @@ def _bug_fields(project: Project, question: Question, truth: Truth) -> dict[str,
     return fields
 
 
-def _overridden(own: dict[str, Any], fields: Mapping[str, str]) -> dict[str, Any]:
+def _overridden(drafted: dict[str, Any], fields: Mapping[str, str]) -> dict[str, Any]:
     moved = {name: value for name, value in fields.items() if name in Location.model_fields}
     if moved:
-        place = own.get("locations", [{}])[0] | ({"end_line": None} if "line" in moved else {})
-        own = own | {"locations": [place | moved]}
-    return own | {name: value for name, value in fields.items() if name not in moved}
+        place = drafted.get("locations", [{}])[0] | ({"end_line": None} if "line" in moved else {})
+        drafted = drafted | {"locations": [place | moved]}
+    return drafted | {name: value for name, value in fields.items() if name not in moved}
 
 
 def _matches(project: Project, question: Question, judge: Judge, bug: Bug) -> list[Verdict]:
@@ -124,7 +119,7 @@ def _matches(project: Project, question: Question, judge: Judge, bug: Bug) -> li
     answer = Answer(True, "The bug was promoted from this finding.")
     return [
         replace(
-            question, subject=MATCH, case=replace(question.case, bugs=[bug], bug_keys=[key]), bug=0
+            question, subject=MATCH, case=replace(question.case, bug_keys={bug.id: key}), bug=bug.id
         ).verdict(judge, answer)
         for key in sorted({bug_key(bug, track) for track in tracks})
     ]

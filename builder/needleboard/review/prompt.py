@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from needleboard.review.exhibits import Exhibit
+from needleboard.review.evidence import Evidence
 from needleboard.review.questions import Answer, Question
 from needleboard.review.subjects import MATCH, TRIAGE, Subject
 
@@ -54,18 +54,18 @@ class _Reply(BaseModel):
 class Prompt:
     """One call's questions, all on one subject. Texts go under labels that say nothing of their source."""
 
-    def __init__(self, asked: Sequence[tuple[Question, Exhibit]]) -> None:
+    def __init__(self, asked: Sequence[tuple[Question, Evidence]]) -> None:
         self.subject = asked[0][0].subject
         self._texts: dict[str, dict[str, str]] = {"known_bugs": {}, "code": {}, "submitted": {}}
         self._listed: list[dict[str, Any]] = []
         self._repeatable: list[dict[str, str]] = []
-        for number, (_, exhibit) in enumerate(asked, 1):
+        for number, (_, evidence) in enumerate(asked, 1):
             labels = {
-                "known_bugs": [self._label("known_bugs", bug) for bug in exhibit.bugs],
-                "code": [self._label("code", snippet) for snippet in exhibit.code],
-                "submitted": [self._label("submitted", work) for work in exhibit.work],
+                "known_bugs": [self._label("known_bugs", bug) for bug in evidence.bugs],
+                "code": [self._label("code", snippet) for snippet in evidence.code],
+                "submitted": [self._label("submitted", work) for work in evidence.work],
             }
-            others = {self._label("submitted", text): key for key, text in exhibit.others.items()}
+            others = {self._label("submitted", text): key for key, text in evidence.others.items()}
             self._listed.append(
                 {"id": f"Q{number}", **labels, **({"may_repeat": [*others]} if others else {})}
             )

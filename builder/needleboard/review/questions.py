@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from needleboard.formats.fields import fold
 from needleboard.formats.keys import key_of, work_key
 from needleboard.formats.verdict import Grade, Judged, JudgeKind, Match, Outcome, Triage, Verdict, now
-from needleboard.matching.model import JudgedCase, JudgedRun
-from needleboard.matching.rulings import that_count
+from needleboard.matching.model import JudgedCase, JudgedFinding, Run
+from needleboard.matching.rulings import eligible_verdicts
 from needleboard.review.subjects import CHECKS, CONTAMINATED, Subject, Value
 from needleboard.store.project import Project
 
@@ -25,7 +25,9 @@ class Judge(NamedTuple):
     prompt: str | None = None
 
     def counts_on(self, project: Project, track: str) -> bool:
-        return bool(that_count(project.benchmark.tracks[track], [Judged(judge=self.name, kind=self.kind)]))
+        return bool(
+            eligible_verdicts(project.benchmark.tracks[track], [Judged(judge=self.name, kind=self.kind)])
+        )
 
 
 class Answer(NamedTuple):
@@ -43,9 +45,9 @@ class Question:
     subject: Subject
     case: JudgedCase
     # Every run that the answer will hold for.
-    runs: list[JudgedRun]
-    finding: int | None = None
-    bug: int | None = None
+    runs: list[Run]
+    finding: JudgedFinding | None = None
+    bug: str | None = None
     # The seed of the sample that drew it.
     sample: str | None = None
     # Within a subject, lower goes first.
@@ -53,8 +55,7 @@ class Question:
 
     @cached_property
     def topic(self) -> Topic:
-        about = self._about()
-        return self.subject.name, _item(about), None if self.bug is None else self.case.bug_keys[self.bug]
+        return self.subject.name, _item(self._naming_fields()), self.bug and self.case.bug_keys[self.bug]
 
     @cached_property
     def id(self) -> str:
@@ -68,7 +69,7 @@ class Question:
         return frozenset(run.bundle.id for run in self.runs)
 
     def verdict(self, judge: Judge, answer: Answer) -> Verdict:
-        fields = self._about() | {
+        fields = self._naming_fields() | {
             "judge": judge.name,
             "kind": judge.kind,
             "prompt": judge.prompt,
@@ -80,10 +81,8 @@ class Question:
         name, _, bug = self.topic
         match self.subject.form:
             case "match":
-                assert self.bug is not None
-                shown = self.case.bugs[self.bug].id
-                chosen = None if answer.value is None else [shown] if answer.value else []
-                return Match.model_validate(fields | {"bugs": {shown: bug}, "answer": chosen})
+                chosen = None if answer.value is None else [self.bug] if answer.value else []
+                return Match.model_validate(fields | {"bugs": {self.bug: bug}, "answer": chosen})
             case "triage":
                 repeats = [answer.repeats] if answer.repeats else []
                 return Triage.model_validate(fields | {"repeats": repeats, "sample": self.sample})
@@ -92,10 +91,10 @@ class Question:
             case "grade":
                 return Grade.model_validate(fields | {"scale": name, "bug": bug})
 
-    def _about(self) -> dict[str, Any]:
+    def _naming_fields(self) -> dict[str, Any]:
         """The fields by which a verdict names the finding or the run."""
         if self.finding is not None:
-            return {"finding": self.case.pairs.keys[self.finding]}
+            return {"finding": self.finding.key}
         run = self.runs[0]
         # Editing a contaminated run's findings must not clear it.
         work = work_key(run.bundle, run.row) if run.row and self.subject is not CONTAMINATED else None
@@ -114,8 +113,13 @@ def short(text: str) -> str:
 def answers_of(project: Project, case: str, judge: Judge) -> dict[Topic, Answer]:
     """The judge's last word on each topic of a case. Failures are left out."""
     name = fold(judge.name)
-    own = [v for v in project.verdicts.get(case, []) if v.kind == judge.kind and fold(v.judge) == name]
-    latest = dict(pair for verdict in sorted(own, key=lambda v: v.at or "") for pair in _answers_in(verdict))
+    given = [
+        verdict
+        for verdict in project.verdicts.get(case, [])
+        if verdict.kind == judge.kind and fold(verdict.judge) == name
+    ]
+    given.sort(key=lambda verdict: verdict.at or "")
+    latest = dict(pair for verdict in given for pair in _answers_in(verdict))
     return {topic: answer for topic, answer in latest.items() if answer.value is not None}
 
 
@@ -132,7 +136,7 @@ def _answers_in(verdict: Verdict) -> Iterator[tuple[Topic, Answer]]:
         yield (subject, _item(dict(verdict)), verdict.bug), Answer(verdict.answer, verdict.reason)
 
 
-def _item(about: dict[str, Any]) -> str:
-    if not about.get("submission"):
-        return str(about.get("finding") or about["work"])
-    return " ".join(str(about[field]) for field in ("submission", "trial", "attempt", "work", "basis"))
+def _item(naming: dict[str, Any]) -> str:
+    if not naming.get("submission"):
+        return str(naming.get("finding") or naming["work"])
+    return " ".join(str(naming[field]) for field in ("submission", "trial", "attempt", "work", "basis"))

@@ -1,4 +1,4 @@
-"""Work out which questions are open."""
+"""The queue of open questions."""
 
 import secrets
 from collections import Counter
@@ -9,8 +9,14 @@ from typing import Literal
 from needleboard.formats.bundle import Finding
 from needleboard.formats.keys import finding_key
 from needleboard.matching.cases import TrackJudge
-from needleboard.matching.model import JudgedCase, JudgedRun, members
-from needleboard.matching.sample import Unmatched, in_sample_order, seeds_used, unmatched_by_entry
+from needleboard.matching.model import JudgedCase, JudgedFinding, Run
+from needleboard.matching.sample import (
+    Unmatched,
+    classed_sample,
+    in_sample_order,
+    seeds_used,
+    unmatched_by_entry,
+)
 from needleboard.review.questions import Question, Topic
 from needleboard.review.subjects import DETECTION, FOUND, MATCH, PATCH, QUALITY, SUBJECTS, TRIAGE
 from needleboard.store.project import Project
@@ -19,7 +25,7 @@ Depth = Literal["ranked", "shortlist", "all"]
 _ORDER = {name: number for number, name in enumerate(SUBJECTS)}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Scope:
     """What to ask. An empty filter lets everything through."""
 
@@ -34,19 +40,21 @@ class Scope:
     cases: frozenset[str] = frozenset()
 
 
-class Docket:
+class Queue:
     """A project's open questions. Call `refresh` on a case after its verdicts or truth change."""
 
     def __init__(self, project: Project, scope: Scope | None = None) -> None:
         self.project = project
         self.scope = scope = scope or Scope()
-        entered = {b.submission.track for b in project.bundles.values() if self._covers(b.id)}
-        self.tracks = [t for t in project.benchmark.tracks if t in entered and t in (scope.tracks or entered)]
+        entered = {bundle.submission.track for bundle in project.bundles.values() if self._covers(bundle.id)}
+        self.tracks = [
+            name for name in project.benchmark.tracks if name in entered and name in (scope.tracks or entered)
+        ]
         self._judges = [TrackJudge(project, track) for track in self.tracks]
         self._judged: dict[str, list[JudgedCase]] = {}
         # Drawn after the bundles are in, so that no vendor can steer it.
         self._fresh_seed = secrets.token_hex(8)
-        self._drawn: dict[tuple[str, str], tuple[int, str]] | None = None
+        self._drawn: dict[str, tuple[int, str]] | None = None
 
     @property
     def cases(self) -> list[str]:
@@ -72,13 +80,18 @@ class Docket:
         for name in self.cases if cases is None else cases:
             on_tracks = self.judged(name)
             senders = runs_by_finding(on_tracks)
-            for question in (q for case in on_tracks if not case.set_aside for q in self._open(case)):
+            for question in (
+                candidate for case in on_tracks if not case.set_aside for candidate in self._open(case)
+            ):
                 first = asked.setdefault((name, question.topic), question)
                 if question.finding is not None:
                     first.runs = senders[question.topic[1]]
                 elif first is not question:
                     first.runs += question.runs
-        return sorted((q for q in asked.values() if any(map(self._covers, q.entries))), key=turn)
+        return sorted(
+            (question for question in asked.values() if any(map(self._covers, question.entries))),
+            key=queue_order,
+        )
 
     def still_open(self) -> list[Question]:
         """The questions that have no ruling yet, whether or not second opinions were asked for."""
@@ -101,85 +114,77 @@ class Docket:
             yield from self._unclassed(case)
         for run in runs:
             for grade in self._grades(case, run) if run.attempt == 1 else ():
-                unanswered = self.scope.again or run.answer(grade.subject.name, grade.bug) is None
-                if grade.subject.name in subjects and unanswered:
+                if self.scope.again or run.answer(grade.subject.name, grade.bug) is None:
                     yield grade
 
-    def _matches(self, case: JudgedCase, runs: list[JudgedRun]) -> Iterator[Question]:
-        pairs, depth = case.pairs, self.scope.pairs
-        wanted: dict[int, int] = {}
+    def _matches(self, case: JudgedCase, runs: list[Run]) -> Iterator[Question]:
+        depth = self.scope.pairs
+        wanted: dict[JudgedFinding, set[str]] = {}
         for run in runs:
-            yield from (Question(FOUND, case, [run], bug=bug) for bug in members(run.unsure))
+            yield from (Question(FOUND, case, [run], bug=bug) for bug in run.unsure)
             for finding in run.findings:
-                bugs = run.decisive.get(finding, 0) if depth == "ranked" else pairs.pending[finding]
-                wanted[finding] = wanted.get(finding, 0) | bugs
+                pending = run.decisive.get(finding, ()) if depth == "ranked" else finding.pending
+                wanted.setdefault(finding, set()).update(pending)
         for finding, bugs in wanted.items():
-            rulings = pairs.rulings.get(finding, {})
-            answered = sum(1 << bug for bug, ruling in rulings.items() if ruling.answer is not None)
-            unlisted = (1 << len(case.bugs)) - 1 & ~answered if depth == "all" else 0
-            for bug in members(bugs | unlisted | (answered if self.scope.again else 0)):
-                yield Question(MATCH, case, [], finding, bug, place=-float(pairs.chance[finding, bug]))
+            answered = {bug for bug, ruling in finding.rulings.items() if ruling.answer is not None}
+            if depth == "all":
+                bugs |= case.bugs.keys() - answered
+            for bug in bugs | answered if self.scope.again else bugs:
+                yield Question(MATCH, case, [], finding, bug, place=-case.chance(finding, bug))
 
     def _unclassed(self, case: JudgedCase) -> Iterator[Question]:
         if self._drawn is None:
             self._drawn = self._draw()
-        for finding, key in enumerate(case.pairs.keys):
-            unanswered = self.scope.again or not Unmatched(case, finding).label
-            if (drawn := self._drawn.get((case.id, key))) and unanswered and not case.pairs.matched[finding]:
+        for finding in case.findings.values():
+            drawn = self._drawn.get(Unmatched(case.id, finding).name)
+            if drawn and (self.scope.again or not finding.triage_label) and not finding.matched:
                 yield Question(TRIAGE, case, [], finding, place=drawn[0], sample=drawn[1])
 
-    def _draw(self) -> dict[tuple[str, str], tuple[int, str]]:
-        """By case and finding: its place in an entry's shuffle, and the seed."""
+    def _draw(self) -> dict[str, tuple[int, str]]:
+        """By finding: its place in an entry's shuffle, and the seed."""
         by_entry = unmatched_by_entry(case for name in self.project.truth for case in self.judged(name))
-        senders = Counter(_name(one) for unmatched in by_entry.values() for one in unmatched)
-        drawn: dict[tuple[str, str], tuple[int, str]] = {}
+        senders = Counter(item.name for unmatched in by_entry.values() for item in unmatched)
+        drawn: dict[str, tuple[int, str]] = {}
         for unmatched in (unmatched for entry, unmatched in by_entry.items() if self._covers(entry)):
             # A finding copied from another entry must not bring that entry's public seed with it.
-            own = [one for one in unmatched if senders[_name(one)] == 1] or unmatched
-            begun = max(seeds_used(own), key=lambda seed: _classed(unmatched, seed), default=None)
+            unshared = [item for item in unmatched if senders[item.name] == 1] or unmatched
+            begun = max(
+                seeds_used(unshared), key=lambda seed: len(classed_sample(unmatched, seed)), default=None
+            )
             seed = self.scope.seed or begun or self._fresh_seed
-            for place, one in enumerate(in_sample_order(unmatched, seed)[: self.scope.sample]):
-                drawn.setdefault(_name(one), (place, seed))
+            for place, item in enumerate(in_sample_order(unmatched, seed)[: self.scope.sample]):
+                drawn.setdefault(item.name, (place, seed))
         return drawn
 
-    def _grades(self, case: JudgedCase, run: JudgedRun) -> Iterator[Question]:
+    def _grades(self, case: JudgedCase, run: Run) -> Iterator[Question]:
         if run.row is None or self.project.record(run.bundle.id).outcomes_only:
             return
-        if self.project.benchmark.tracks[case.track].task == "fix":
-            if run.fixed and run.row.patch:
-                yield Question(PATCH, case, [run])
-            return
-        yield Question(QUALITY, case, [run])
-        for bug in members(run.confirmed) if DETECTION.name in self.scope.subjects else ():
-            if any(finding.suggested_fix for finding in findings_of_bug(case, run, bug)):
+        scales = self.scope.subjects.intersection(self.project.benchmark.tracks[case.track].task.grades)
+        if PATCH.name in scales and run.fixed and run.row.patch:
+            yield Question(PATCH, case, [run])
+        if QUALITY.name in scales:
+            yield Question(QUALITY, case, [run])
+        for bug in run.confirmed if DETECTION.name in scales else ():
+            if any(finding.suggested_fix for finding in findings_of_bug(run, bug)):
                 yield Question(DETECTION, case, [run], bug=bug)
 
 
-def turn(question: Question) -> tuple[int, float, str]:
+def queue_order(question: Question) -> tuple[int, float, str]:
     """Ties go by digest, so that the order tells nothing of the entry."""
     return _ORDER[question.subject.name], question.place, question.id
 
 
-def runs_by_finding(cases: Iterable[JudgedCase]) -> dict[str, list[JudgedRun]]:
+def runs_by_finding(cases: Iterable[JudgedCase]) -> dict[str, list[Run]]:
     """The runs that reported each finding, by its key."""
-    senders: dict[str, list[JudgedRun]] = {}
+    senders: dict[str, list[Run]] = {}
     for case in cases:
         for run in case.runs:
             for finding in run.findings:
-                senders.setdefault(case.pairs.keys[finding], []).append(run)
+                senders.setdefault(finding.key, []).append(run)
     return senders
 
 
-def findings_of_bug(case: JudgedCase, run: JudgedRun, bug: int) -> list[Finding]:
-    """The run's own findings that describe a bug, with their suggested fixes."""
-    keys = {case.pairs.keys[finding] for finding in run.findings if case.pairs.matched[finding] >> bug & 1}
+def findings_of_bug(run: Run, bug: str) -> list[Finding]:
+    """The run's findings that describe a bug, with their suggested fixes."""
+    keys = {finding.key for finding in run.findings if bug in finding.matched}
     return [finding for finding in (run.row.findings if run.row else ()) if finding_key(finding) in keys]
-
-
-def _name(one: Unmatched) -> tuple[str, str]:
-    return one.case.id, one.case.pairs.keys[one.finding]
-
-
-def _classed(unmatched: list[Unmatched], seed: str) -> int:
-    order = in_sample_order(unmatched, seed)
-    return next((place for place, one in enumerate(order) if not one.label), len(order))

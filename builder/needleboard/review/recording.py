@@ -13,16 +13,17 @@ from needleboard.formats.verdict import JudgeKind, Verdict
 from needleboard.review.export import JSON_LINES
 from needleboard.review.lookup import Cells, Lookup, RowError
 from needleboard.review.questions import Answer, Judge, Question, Topic, answers_of
-from needleboard.review.queue import Docket
+from needleboard.review.queue import Queue
+from needleboard.store.changes import Change
 from needleboard.store.json_file import read_json_lines
 from needleboard.store.project import Project
-from needleboard.store.saving import add_verdicts, remove_verdicts
+from needleboard.store.saving import add_verdicts
 from needleboard.store.table_file import column_name, read_table
 
 _KINDS: dict[str, JudgeKind] = {kind: kind for kind in get_args(JudgeKind)}
 
 
-class Row(NamedTuple):
+class AnswerRow(NamedTuple):
     """One answer, and where it was given."""
 
     file: Path | str
@@ -30,7 +31,7 @@ class Row(NamedTuple):
     cells: Cells
 
 
-class Entry(NamedTuple):
+class Reply(NamedTuple):
     """A row, understood."""
 
     question: Question
@@ -38,67 +39,61 @@ class Entry(NamedTuple):
     answer: Answer
 
 
-def read_rows(path: Path) -> list[Row]:
+def read_rows(path: Path) -> list[AnswerRow]:
     """The rows of a CSV or JSON Lines file, with every cell as text."""
     if path.suffix.lower() not in JSON_LINES:
         wanted = "`answer` and either `id` or `case`"
         table = read_table(path, lambda names: "answer" in names and bool(names & {"id", "case"}), wanted)
-        return [Row(path, line, cells) for line, cells in table]
+        return [AnswerRow(path, line, cells) for line, cells in table]
     problems: list[Problem] = []
     rows = []
     for document in read_json_lines(path, problems):
-        cells = {column_name(k): v for k, v in document.data.items()} if type(document.data) is dict else {}
+        cells = (
+            {column_name(k): cell for k, cell in document.data.items()} if type(document.data) is dict else {}
+        )
         if "answer" in cells:
-            rows.append(Row(path, document.line, {name: _text(value) for name, value in cells.items()}))
+            rows.append(AnswerRow(path, document.line, {name: _text(value) for name, value in cells.items()}))
         else:
             problems.append(document.problem((), "expected an object with an `answer`", "write one a line"))
     raise_errors(problems)
     return rows
 
 
-def understand(project: Project, rows: Iterable[Row], judge: Judge) -> list[Entry]:
+def understand(project: Project, rows: Iterable[AnswerRow], judge: Judge) -> list[Reply]:
     """The answers in the rows, or a DataError with every row that is wrong."""
-    lookup = Lookup(Docket(project))
-    entries: dict[tuple[str, Topic, str], tuple[Row, Entry]] = {}
+    lookup = Lookup(Queue(project))
+    replies: dict[tuple[str, Topic, str], tuple[AnswerRow, Reply]] = {}
     problems = []
     for row in rows:
         case = None
         try:
             case = lookup.case(row.cells)
-            for entry in _entries(lookup, case, row.cells, judge):
-                key = case, entry.question.topic, fold(entry.judge.name)
-                first_row, first = entries.setdefault(key, (row, entry))
-                if first.answer.value != entry.answer.value:
+            for reply in _replies(lookup, case, row.cells, judge):
+                key = case, reply.question.topic, fold(reply.judge.name)
+                first_row, first = replies.setdefault(key, (row, reply))
+                if first.answer.value != reply.answer.value:
                     raise RowError("answer", f"it contradicts line {first_row.line}", "keep one of the two")
         except RowError as error:
             field, cause, remedy = error.args
             private = case is not None and project.cases[case].held
             problems.append(Problem(row.file, cause, remedy, row.line, field, private=private))
     raise_errors(problems[: limits.PROBLEMS_PER_FILE])
-    return [entry for _, entry in entries.values()]
+    return [reply for _, reply in replies.values()]
 
 
-def save(project: Project, entries: Iterable[Entry]) -> int:
+def save(change: Change, project: Project, replies: Iterable[Reply]) -> int:
     """Write the answers that the judge has not given already, and count them."""
     given = cache(partial(answers_of, project))
     by_case: dict[str, list[Verdict]] = {}
-    for question, judge, answer in entries:
+    for question, judge, answer in replies:
         earlier = given(question.case.id, judge).get(question.topic)
         if earlier is None or earlier != answer._replace(reason=answer.reason or earlier.reason):
             by_case.setdefault(question.case.id, []).append(question.verdict(judge, answer))
-    written = []
-    try:
-        for case, verdicts in by_case.items():
-            add_verdicts(project, case, verdicts)
-            written.append(case)
-    except BaseException:
-        for case in written:
-            remove_verdicts(project, case, by_case[case])
-        raise
+    add_verdicts(change, project, by_case)
     return sum(map(len, by_case.values()))
 
 
-def _entries(lookup: Lookup, case: str, cells: Cells, default: Judge) -> Iterator[Entry]:
+def _replies(lookup: Lookup, case: str, cells: Cells, default: Judge) -> Iterator[Reply]:
     name, kind = cells.get("judge") or default.name, fold(cells.get("kind") or default.kind)
     if kind not in _KINDS:
         raise RowError("kind", f"unknown kind {quoted(kind)}", suggest(kind, _KINDS))
@@ -112,7 +107,7 @@ def _entries(lookup: Lookup, case: str, cells: Cells, default: Judge) -> Iterato
             raise RowError("answer", cause, f"use one of {words}")
         repeats = lookup.repeated(question, cells) if choice.value == "repeat" else None
         answer = Answer(choice.value, cells.get("reason") or None, repeats)
-        yield Entry(question, Judge(name, _KINDS[kind]), answer)
+        yield Reply(question, Judge(name, _KINDS[kind]), answer)
 
 
 def _text(value: object) -> str:

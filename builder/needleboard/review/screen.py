@@ -10,7 +10,7 @@ from rich.text import Text
 
 from needleboard.formats.text import printable, printable_lines
 from needleboard.review.code import Snippet
-from needleboard.review.exhibits import Exhibit, Passage
+from needleboard.review.evidence import Evidence, Passage
 from needleboard.review.questions import Question
 from needleboard.review.subjects import PATCH, Subject
 
@@ -27,30 +27,30 @@ CONTROLS = {
 
 
 @dataclass
-class Evidence:
+class SideBySide:
     """The bug, the code and the finding, side by side."""
 
     question: Question
-    exhibit: Exhibit
+    evidence: Evidence
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        question, exhibit = self.question, self.exhibit
-        bug_title = "Known bugs" if question.bug is None else f"Bug {question.case.bugs[question.bug].id}"
-        work_title = "Patch" if question.subject is PATCH else "Finding" + "s" * (len(exhibit.work) != 1)
-        bugs = Text(bug_title, "bold red"), _passages(exhibit.bugs, "None: it is a clean case.")
-        work = Text(work_title, "bold cyan"), _passages(exhibit.work, _nothing_to_read(question))
-        code = Text("Code (B: the bug's lines, F: the finding's)", "bold"), _code(exhibit.code)
-        if exhibit.code and options.max_width >= THREE_COLUMNS:
+        question, evidence = self.question, self.evidence
+        bug_title = "Known bugs" if question.bug is None else f"Bug {question.bug}"
+        work_title = "Patch" if question.subject is PATCH else "Finding" + "s" * (len(evidence.work) != 1)
+        bugs = Text(bug_title, "bold red"), _passages(evidence.bugs, "None: it is a clean case.")
+        work = Text(work_title, "bold cyan"), _passages(evidence.work, _nothing_to_read(question))
+        code = Text("Code (B: the bug's lines, F: the finding's)", "bold"), _code(evidence.code)
+        if evidence.code and options.max_width >= THREE_COLUMNS:
             yield _columns((*bugs, 1), (*code, 2), (*work, 1))
             return
         yield _columns((*bugs, 1), (*work, 1))
-        if exhibit.code:
+        if evidence.code:
             yield from (Text(), _columns((*code, 1)))
 
 
-def repeat_list(exhibit: Exhibit) -> RenderableType:
-    others = [(str(number), _passages([other])) for number, other in enumerate(exhibit.others.values(), 1)]
-    return _listing([("", _passages(exhibit.work, style="cyan")), *others], gap=1)
+def repeat_list(evidence: Evidence) -> RenderableType:
+    others = [(str(number), _passages([other])) for number, other in enumerate(evidence.others.values(), 1)]
+    return _listing([("", _passages(evidence.work, style="cyan")), *others], gap=1)
 
 
 def help_list(subject: Subject) -> RenderableType:

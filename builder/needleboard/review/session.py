@@ -2,22 +2,23 @@
 
 from needleboard.formats.verdict import Verdict
 from needleboard.review.questions import Answer, Judge, Question, answers_of
-from needleboard.review.queue import Docket, turn
-from needleboard.store.saving import add_verdicts, remove_verdicts
+from needleboard.review.queue import Queue, queue_order
+from needleboard.store.changes import changing
+from needleboard.store.saving import add_verdicts, remove_verdict
 
 
-def unanswered(docket: Docket, judge: Judge, case: str) -> list[Question]:
+def unanswered(queue: Queue, judge: Judge, case: str) -> list[Question]:
     """A case's open questions, without those on which the judge has had a say."""
-    questions = docket.questions([case])
-    given = answers_of(docket.project, case, judge) if questions else {}
+    questions = queue.questions([case])
+    given = answers_of(queue.project, case, judge) if questions else {}
     return [question for question in questions if question.topic not in given]
 
 
 class Session:
     """Each answer is saved at once, and its case is judged again so that moot questions go."""
 
-    def __init__(self, docket: Docket, judge: Judge) -> None:
-        self.docket = docket
+    def __init__(self, queue: Queue, judge: Judge) -> None:
+        self.queue = queue
         self.judge = judge
         # A skip has no verdict.
         self.steps: list[tuple[Question, Verdict | None]] = []
@@ -39,13 +40,16 @@ class Session:
             return self._taken_back
         if not self.left:
             # Matches made in this session can have changed who is in a sample.
-            self.docket.redraw()
+            self.queue.redraw()
             self._list_all()
-        return min((waiting[0] for waiting in self._waiting.values() if waiting), key=turn, default=None)
+        return min(
+            (waiting[0] for waiting in self._waiting.values() if waiting), key=queue_order, default=None
+        )
 
     def answer(self, question: Question, answer: Answer) -> None:
         verdict = question.verdict(self.judge, answer)
-        add_verdicts(self.docket.project, question.case.id, [verdict])
+        with changing(self.queue.project.root, "review") as change:
+            add_verdicts(change, self.queue.project, {question.case.id: [verdict]})
         self.steps.append((question, verdict))
         self._changed(question.case.id)
 
@@ -60,7 +64,8 @@ class Session:
             return False
         question, verdict = self.steps[-1]
         if verdict:
-            remove_verdicts(self.docket.project, question.case.id, [verdict])
+            with changing(self.queue.project.root, "review") as change:
+                remove_verdict(change, self.queue.project, question.case.id, verdict)
         self.steps.pop()
         self._skipped.discard(question.id)
         self._changed(question.case.id)
@@ -69,13 +74,13 @@ class Session:
 
     def _changed(self, case: str) -> None:
         self._taken_back = None
-        self.docket.refresh(case)
+        self.queue.refresh(case)
         self._list(case)
 
     def _list(self, case: str) -> None:
-        questions = unanswered(self.docket, self.judge, case)
+        questions = unanswered(self.queue, self.judge, case)
         self._waiting[case] = [question for question in questions if question.id not in self._skipped]
 
     def _list_all(self) -> None:
-        for case in self.docket.cases:
+        for case in self.queue.cases:
             self._list(case)

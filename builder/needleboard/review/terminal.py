@@ -11,7 +11,7 @@ from rich.text import Text
 
 from needleboard.formats.text import printable
 from needleboard.review import screen
-from needleboard.review.exhibits import Exhibit, Exhibits
+from needleboard.review.evidence import Evidence, EvidenceReader
 from needleboard.review.questions import Answer, Question
 from needleboard.review.session import Session
 
@@ -30,7 +30,7 @@ class Terminal:
 
     def __init__(self, session: Session, notice: str = "") -> None:
         self.session = session
-        self.exhibits = Exhibits(session.docket.project)
+        self.evidence_for = EvidenceReader(session.queue.project)
         self.console = Console(highlight=False, markup=False, emoji=False)
         self.notice = notice
         self._reason = ""
@@ -46,18 +46,18 @@ class Terminal:
             done = Text("Nothing is left to ask. Every answer is saved.")
             key = self._key("Done", done, [[("u", "undo"), ("q", "quit")]])
         else:
-            exhibit = self.exhibits(question)
-            offered = [c for c in question.subject.choices if c.value != "repeat" or exhibit.others]
-            body = screen.Evidence(question, exhibit)
+            evidence = self.evidence_for(question)
+            offered = [c for c in question.subject.choices if c.value != "repeat" or evidence.others]
+            body = screen.SideBySide(question, evidence)
             keys = [[(choice.key, choice.word) for choice in offered], _CONTROLS]
             key = self._key(question.subject.ask, body, keys, question.case.id)
-            self._act(key, question, exhibit)
+            self._act(key, question, evidence)
         if key == "u":
             self._reason = ""
             self.notice = "Taken back." if self.session.undo() else "Nothing to undo."
         return key != "q"
 
-    def _act(self, key: str, question: Question, exhibit: Exhibit) -> None:
+    def _act(self, key: str, question: Question, evidence: Evidence) -> None:
         if key == "?":
             self._key(question.subject.ask, screen.help_list(question.subject), [[("q", "back")]])
         elif key == "c":
@@ -68,15 +68,15 @@ class Terminal:
             self.session.skip(question)
             self.notice, self._reason = "Skipped.", ""
         elif choice := next((choice for choice in question.subject.choices if choice.key == key), None):
-            repeats = self._which_repeated(exhibit) if choice.value == "repeat" else None
+            repeats = self._which_repeated(evidence) if choice.value == "repeat" else None
             if repeats or choice.value != "repeat":
                 self.session.answer(question, Answer(choice.value, self._reason, repeats))
                 self.notice, self._reason = f"Saved: {choice.word}.", ""
 
-    def _which_repeated(self, exhibit: Exhibit) -> str | None:
-        by_digit = {str(number): key for number, key in enumerate(exhibit.others, 1)}
+    def _which_repeated(self, evidence: Evidence) -> str | None:
+        by_digit = {str(number): key for number, key in enumerate(evidence.others, 1)}
         keys = [[(digit, "") for digit in by_digit], [("q", "back")]]
-        return by_digit.get(self._key("Which finding does it repeat?", screen.repeat_list(exhibit), keys))
+        return by_digit.get(self._key("Which finding does it repeat?", screen.repeat_list(evidence), keys))
 
     def _key(
         self, title: str, body: RenderableType, keys: list[list[tuple[str, str]]], case: str = ""

@@ -6,15 +6,15 @@ import numpy as np
 
 from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.case import Case
-from needleboard.formats.fields import fold, lowered
+from needleboard.formats.fields import fold
+from needleboard.formats.revision import Rate
 from needleboard.matching.arrays import Flags
-from needleboard.scoring.figures import Figures, Rate, figures, rates, tidy
+from needleboard.scoring.figures import Figures, figures, rates, tidy
 from needleboard.scoring.ranking import ranks
 from needleboard.scoring.stats.comparison import MIN_CASES
-from needleboard.scoring.tally import Tally, Target
+from needleboard.scoring.tally import Tally
+from needleboard.scoring.targets import MIXED, UNLABELLED
 
-UNLABELLED = "unlabelled"
-MIXED = "mixed"
 _SEVERITIES = ["critical", "high", "medium", "low"]
 
 
@@ -40,20 +40,9 @@ class Cell:
         return self.cases < MIN_CASES
 
 
-def dimensions(benchmark: Benchmark) -> list[str]:
-    return list(dict.fromkeys(["category", "language", "severity", *benchmark.facets]))
-
-
-def label_of(target: Target, dimension: str, case: Case) -> str:
-    if dimension == "language":
-        return fold(case.language)
-    labels = {lowered(bug.facet(dimension) or UNLABELLED) for bug in target.bugs}
-    return labels.pop() if len(labels) == 1 else MIXED
-
-
-def groups(tally: Tally, dimension: str, benchmark: Benchmark, cases: dict[str, Case]) -> dict[str, Flags]:
+def groups(tally: Tally, dimension: str, benchmark: Benchmark) -> dict[str, Flags]:
     """The targets of each label, in the declared order of labels. Empty if nothing is labelled."""
-    labels = [label_of(target, dimension, cases[target.case]) for target in tally.targets]
+    labels = [target.labels[dimension] for target in tally.targets]
     if set(labels) <= {UNLABELLED}:
         return {}
     declared = [value.casefold() for value in benchmark.facets.get(dimension, [])]
@@ -70,7 +59,7 @@ def cases_with(tally: Tally, chosen: Flags) -> int:
     return len(np.unique(tally.case_of[chosen]))
 
 
-def cell(tally: Tally, label: str, chosen: Flags, ranked: Flags) -> Cell:
+def cell(tally: Tally, label: str, chosen: Flags) -> Cell:
     sizes = tally.by_case(np.ones_like(tally.hits), chosen)
     used = np.unique(tally.case_of[chosen])
     fraction = tally.by_case(tally.hits, chosen)[:, used], sizes[:, used]
@@ -81,7 +70,7 @@ def cell(tally: Tally, label: str, chosen: Flags, ranked: Flags) -> Cell:
         int(chosen.sum()),
         dict(zip(names, map(tidy, fraction[0].sum(axis=1)), strict=True)),
         {name: rate for name, rate in zip(names, rates(*fraction), strict=True) if rate},
-        ranks(tally, fraction, ranked) if len(used) >= MIN_CASES else {},
+        ranks(tally, fraction) if len(used) >= MIN_CASES else {},
     )
 
 

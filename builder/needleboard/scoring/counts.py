@@ -1,114 +1,122 @@
-"""A board's runs as a table: one row per run, one column per thing counted."""
+"""What is counted of each run, and its sums by entry and case."""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
+from needleboard.formats.tasks import Task
 from needleboard.formats.verdict import PATCH_GRADES
-from needleboard.matching.model import JudgedCase, JudgedRun, members
+from needleboard.matching.arrays import Floats
+from needleboard.matching.model import JudgedCase, Run
+from needleboard.system.patches import parse_diff
 
 STATUSES = ("ok", "error", "timeout", "missing", "over-limit", "contaminated")
 STAGES = ("reached", "triggered", "recognised", "diagnosed")
-_NUMBER = {status: number for number, status in enumerate(STATUSES)}
-_ALWAYS = (
-    *("entry", "case", "trial", "attempt", "status", "ran", "cost", "seconds", "reports", "false"),
-    *("found", "confirmed", "possible", "pending", "unjudged", "right_file"),
-)
+_CHECKS = ("target", "preservation", *STAGES)
 
-RunCount = Callable[[JudgedRun, JudgedCase], float | bool | None]
+Count = Callable[[Run], float | bool | None]
 
 
-def _known(subject: str) -> RunCount:
-    return lambda run, _: run.ruling(subject) is not None
+def _has_status(status: str) -> Count:
+    return lambda run: run.status == status
 
 
-def _passed(subject: str) -> RunCount:
-    return lambda run, _: run.answer(subject) is True
+def _passed(check: str) -> Count:
+    return lambda run: run.answer(check) is True
 
 
-# Counted only for runs that have outcomes or grades, which most have not.
-_RULED: dict[str, RunCount] = {
-    **{name: _passed(name) for name in ("target", "preservation", *STAGES)},
-    **{f"{name}_known": _known(name) for name in ("target", "preservation", *STAGES)},
-    "fixed_known": lambda run, _: any(subject == "fixed" for subject, _ in run.rulings),
-    "found_and_fixed": lambda run, _: sum(
-        bool(run.fixed or run.answer("fixed", bug)) for bug in members(run.found)
-    ),
-    "with_fix": lambda run, _: sum(run.detection(bug) == 3 for bug in members(run.found)),
-    "right_file": lambda run, case: sum(run.detection(bug) == 1 for bug in range(len(case.bugs))),
-    "quality": lambda run, _: run.answer("quality") or 0,
-    "quality_known": lambda run, _: run.answer("quality") is not None,
-    "graded_fix": lambda run, _: run.fixed and run.answer("patch") is not None,
-    "clean_fix": lambda run, _: run.fixed and run.answer("patch") == PATCH_GRADES.index("clean"),
+def _was_checked(check: str) -> Count:
+    return lambda run: run.ruling(check) is not None
+
+
+_OF_EVERY_ATTEMPT: dict[str, Count] = {
+    "cost": lambda run: run.row.cost_usd if run.row else 0,
+    "cost_unknown": lambda run: run.row is not None and run.row.cost_usd is None,
+    "unjudged": lambda run: run.unjudged,
 }
-_PATCHED = ("fixed", "fix_pending", "patch_lines", "human_lines", "files_outside", "compared")
+_OF_FIRST_ATTEMPTS: dict[str, Count] = {
+    **{status: _has_status(status) for status in STATUSES},
+    "ran": lambda run: run.row is not None,
+    "timed": lambda run: run.row is not None and run.row.seconds is not None,
+    "seconds": lambda run: run.row.seconds if run.row else 0,
+    "seconds_squared": lambda run: (run.row.seconds or 0) ** 2 if run.row else 0,
+    "reports": lambda run: len(run.findings),
+    "alarm": lambda run: bool(run.findings),
+    "false": lambda run: len(run.false),
+    "found": lambda run: len(run.found),
+    "confirmed": lambda run: len(run.confirmed),
+    "possible": lambda run: len(run.possible),
+    "pending": lambda run: run.open_questions,
+    "right_file": lambda run: run.status == "ok" and list(map(run.detection, run.bugs)).count(1),
+}
+# Of first attempts that have outcomes or grades, which most have not.
+_OF_RULED_RUNS: dict[str, Count] = {
+    **{check: _passed(check) for check in _CHECKS},
+    **{f"{check}_known": _was_checked(check) for check in _CHECKS},
+    "fixed": lambda run: run.fixed,
+    "fixed_known": lambda run: any(subject == "fixed" for subject, _ in run.rulings),
+    "found_and_fixed": lambda run: sum(bool(run.fixed or run.answer("fixed", bug)) for bug in run.found),
+    "with_fix": lambda run: list(map(run.detection, run.found)).count(3),
+    "quality": lambda run: run.answer("quality"),
+    "quality_known": lambda run: run.answer("quality") is not None,
+    "graded_fix": lambda run: run.fixed and run.answer("patch") is not None,
+    "clean_fix": lambda run: run.fixed and run.answer("patch") == PATCH_GRADES.index("clean"),
+    "compared": lambda run: _patch_size(run) is not None,
+    "patch_lines": lambda run: (size := _patch_size(run)) and size.lines,
+    "human_lines": lambda run: (size := _patch_size(run)) and size.human_lines,
+    "files_outside": lambda run: (size := _patch_size(run)) and size.files_outside,
+}
 
 
-def run_table(cases: Sequence[JudgedCase], entries: dict[str, int], *, fixing: bool) -> pd.DataFrame:
-    """`entry` and `case` are positions. A run's bugs are counted, and what is unknown is NaN."""
-    always: list[tuple[float | None, ...]] = []
-    ruled, patched = {}, {}
-    for position, case in enumerate(cases):
-        for run in case.runs:
-            if (entry := entries.get(run.bundle.id)) is None:
-                continue
-            if run.rulings and run.status == "ok":
-                ruled[len(always)] = [count(run, case) or 0 for count in _RULED.values()]
-            if fixing:
-                patched[len(always)] = (run.fixed is True, run.fixed is None, *_against_human_fix(run, case))
-            row = run.row
-            always.append(
-                (
-                    *(entry, position, run.trial, run.attempt, _NUMBER[run.status], row is not None),
-                    *((row.cost_usd, row.seconds) if row else (0, None)),
-                    *(len(run.findings), len(run.false)),
-                    *(run.found.bit_count(), run.confirmed.bit_count(), run.possible.bit_count()),
-                    *(len(run.decisive) + run.unsure.bit_count(), run.unjudged),
-                    (run.same_file & ~run.found).bit_count(),
-                )
-            )
-    columns = [*_ALWAYS, *(name for name in _RULED if name not in _ALWAYS), *_PATCHED]
-    values = np.zeros((len(always), len(columns)))
-    for names, rows in ((_ALWAYS, dict(enumerate(always))), (_RULED, ruled), (_PATCHED, patched)):
-        if rows:
-            values[np.ix_(list(rows), [columns.index(name) for name in names])] = np.array(
-                [*rows.values()], float
-            )
-    return pd.DataFrame(values, columns=columns).astype(dict.fromkeys(_ALWAYS[:5], int))
+def count_runs(task: Task, cases: Sequence[JudgedCase], entries: dict[str, int]) -> dict[str, Floats]:
+    """By name, an [entries, cases] table of sums over runs. `entries` gives each entry's row."""
+    every = [
+        (run, entries[run.bundle.id] * len(cases) + column)
+        for column, case in enumerate(cases)
+        for run in case.runs
+        if run.bundle.id in entries
+    ]
+    first = [(run, cell) for run, cell in every if run.attempt == 1]
+    ruled = [(run, cell) for run, cell in first if run.rulings and run.status == "ok"]
+    of_first = _OF_FIRST_ATTEMPTS | {"open_questions": task.open_questions}
+    tables = {}
+    for counts, placed in ((_OF_EVERY_ATTEMPT, every), (of_first, first), (_OF_RULED_RUNS, ruled)):
+        runs, cells = [run for run, _ in placed], np.array([cell for _, cell in placed], np.int64)
+        for name, count in counts.items():
+            values = np.array([count(run) or 0 for run in runs], float)
+            sums = np.bincount(cells, values, len(entries) * len(cases))
+            tables[name] = sums.reshape(len(entries), len(cases)).astype(float)
+    return tables
 
 
-def _against_human_fix(run: JudgedRun, case: JudgedCase) -> tuple[int, int, int, bool]:
-    if not (run.fixed and run.row and run.row.patch and all(bug.fix for bug in case.bugs)):
-        return 0, 0, 0, False
-    own = patch_shape(run.bundle.patches[run.row.patch].decode(errors="replace"))
-    human = [patch_shape(fix) for fix in {bug.fix or "" for bug in case.bugs}]
-    if own is None or None in human:
-        return 0, 0, 0, False
-    shapes = [shape for shape in human if shape]
-    outside = own.files.difference(*(shape.files for shape in shapes))
-    return own.lines, sum(shape.lines for shape in shapes), len(outside), True
+class _PatchSize(NamedTuple):
+    lines: int
+    human_lines: int
+    files_outside: int
 
 
-class PatchShape(NamedTuple):
-    """Lines added plus lines removed, and the files touched."""
+def _patch_size(run: Run) -> _PatchSize | None:
+    """A resolving patch beside the human fix, if both are unified diffs."""
+    if not (run.fixed and (patch := _shape(run.patch or ""))):
+        return None
+    fixes = {bug.fix or "" for bug in run.bugs.values()}
+    human = [shape for fix in fixes if (shape := _shape(fix))]
+    if not fixes or len(human) < len(fixes):
+        return None
+    outside = patch.files.difference(*(shape.files for shape in human))
+    return _PatchSize(patch.lines, sum(shape.lines for shape in human), len(outside))
 
+
+class _Shape(NamedTuple):
+    # Added plus removed.
     lines: int
     files: frozenset[str]
 
 
-@lru_cache(maxsize=256)
-def patch_shape(diff: str) -> PatchShape | None:
-    """None if the text is not a unified diff."""
-    from unidiff.errors import UnidiffParseError
-    from unidiff.patch import PatchSet
-
-    try:
-        files = PatchSet(diff.replace("\r\n", "\n"))
-        return (
-            PatchShape(files.added + files.removed, frozenset(file.path for file in files)) if files else None
-        )
-    except UnidiffParseError:
-        return None
+@lru_cache(maxsize=1 << 16)
+def _shape(diff: str) -> _Shape | None:
+    files = parse_diff(diff)
+    lines = sum(file.added + file.removed for file in files)
+    return _Shape(lines, frozenset(file.path for file in files)) if files else None

@@ -2,24 +2,16 @@
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
+from needleboard.formats.revision import Rate
 from needleboard.matching.arrays import Floats
 from needleboard.scoring.counts import STATUSES
-from needleboard.scoring.metrics import METRICS
+from needleboard.scoring.metrics import metrics_of
 from needleboard.scoring.stats.intervals import rate_intervals
 from needleboard.scoring.stats.trials import pass_at_k
 from needleboard.scoring.tally import Tally
-
-
-class Rate(NamedTuple):
-    """A share from 0 to 1, with its 95% interval."""
-
-    value: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)
@@ -75,6 +67,9 @@ class Figures:
     patch_size_ratio: float | None
     files_outside: float | None
 
+    def value(self, metric: str) -> float | None:
+        return self.rates[metric].value if metric in self.rates else None
+
 
 def rates(numerators: Floats, denominators: Floats) -> list[Rate | None]:
     """One rate per row."""
@@ -98,8 +93,8 @@ def figures(tally: Tally, *, held: bool) -> dict[str, Figures]:
     """By submission id."""
     by_metric = {
         name: rates(*metric.fraction(tally))
-        for name, metric in METRICS.items()
-        if tally.track.task in metric.tasks and not (held and metric.open_only)
+        for name, metric in metrics_of(tally.track.task).items()
+        if not (held and metric.open_only)
     }
     totals = {name: column.sum(axis=1).tolist() for name, column in tally.columns.items()}
     return {
@@ -115,11 +110,11 @@ def figures(tally: Tally, *, held: bool) -> dict[str, Figures]:
 
 
 def _figures(
-    tally: Tally, entry: int, total: dict[str, float], own_rates: dict[str, Rate], held: bool
+    tally: Tally, entry: int, total: dict[str, float], entry_rates: dict[str, Rate], held: bool
 ) -> Figures:
-    fixing, reported = tally.track.task == "fix", not tally.outcomes_only[entry]
+    reported = not tally.outcomes_only[entry]
+    graded = reported and not held and "detection" in tally.track.task.grades
     trials, targets = int(tally.trials[entry]), len(tally.targets)
-    successes = tidy(tally.hits[entry].sum())
     cost = total["cost"] if total["ran"] and not total["cost_unknown"] else None
     seconds = _per(total["seconds"], total["timed"])
     found, right_file = total["found"], total["right_file"]
@@ -130,14 +125,14 @@ def _figures(
         answered=tidy(total["ok"]) if reported else None,
         failures={status: tidy(total[status]) for status in STATUSES[1:] if total[status]},
         targets=targets,
-        successes=successes,
-        confirmed=successes if fixing else tidy(total["confirmed"]),
+        successes=tidy(tally.hits[entry].sum()),
+        confirmed=tidy(tally.confirmed[entry].sum()),
         possible=tidy(tally.possible[entry].sum()),
         false=tidy(total["false"]) if reported else None,
-        pending=None if held else round(total["fix_pending" if fixing else "pending"] * trials),
+        pending=None if held else round(total["open_questions"] * trials),
         unjudged=None if held else round(total["unjudged"] * trials),
         false_is_estimated=bool(total["pending"] or total["unjudged"]),
-        rates=own_rates,
+        rates=entry_rates,
         reports_per_case=_per(total["reports"], len(tally.cases)) if reported else None,
         sampled=round(total["sampled"]),
         cost_usd=None if cost is None else tidy(cost),
@@ -150,7 +145,7 @@ def _figures(
         ),
         trials=_trials(tally, entry) if trials > 1 and targets else None,
         by_attempt=_by_attempt(tally, entry, held),
-        detection=(missed, in_file, plainly, with_fix) if reported and not held and not fixing else None,
+        detection=(missed, in_file, plainly, with_fix) if graded else None,
         quality=None if held else _per(total["quality"], total["quality_known"]),
         patch_size_ratio=None if held else _per(total["patch_lines"], total["human_lines"]),
         files_outside=None if held else _per(total["files_outside"], total["compared"]),

@@ -26,7 +26,9 @@ class Agreement:
 def opinions(project: Project, judgements: Judgements) -> Opinions:
     """Every judge's own decisions. Empty when there is nobody to compare with."""
     by_case = {case: detection_verdicts(verdicts) for case, verdicts in project.verdicts.items()}
-    result: Opinions = {judge: {} for judge in sorted({judge for own in by_case.values() for judge in own})}
+    result: Opinions = {
+        judge: {} for judge in sorted({judge for by_judge in by_case.values() for judge in by_judge})
+    }
     if len(result) < 2:
         return {}
     for track, cases in judgements.items():

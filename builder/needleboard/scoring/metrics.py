@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from needleboard.formats.benchmark import Task
+from needleboard.formats.tasks import FIND, FIX, Task
 from needleboard.matching.arrays import Flags, Floats
 from needleboard.scoring.counts import STAGES
 from needleboard.scoring.tally import Tally
@@ -76,7 +76,7 @@ def _diagnosis(tally: Tally) -> Fraction:
 
 
 def _fixed_of_found(tally: Tally) -> Fraction:
-    known = _all_judged(tally) if tally.track.task == "fix" else tally["fixed_known"].any(axis=1)
+    known = _all_judged(tally) if tally.track.task.takes_patches else tally["fixed_known"].any(axis=1)
     return _where(known, tally["found_and_fixed"], tally["found"])
 
 
@@ -85,8 +85,8 @@ def _clean_fix(tally: Tally) -> Fraction:
     return _where(all_graded, tally["clean_fix"], tally.sizes)
 
 
-_FIND: tuple[Task, ...] = ("find",)
-_FIX: tuple[Task, ...] = ("fix",)
+_FIND: tuple[Task, ...] = (FIND,)
+_FIX: tuple[Task, ...] = (FIX,)
 _STAGE_TITLES = ("Reached the feature", "Triggered the bug", "Recognised it", "Diagnosed it")
 
 METRICS = {
@@ -158,3 +158,7 @@ METRICS = {
         _coverage,
     ),
 }
+
+
+def metrics_of(task: Task) -> dict[str, Metric]:
+    return {name: metric for name, metric in METRICS.items() if task in metric.tasks}

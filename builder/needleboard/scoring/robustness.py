@@ -1,11 +1,12 @@
 """Whether a board's order survives leaving out a repository, dropping disputed cases or another judge."""
 
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Literal
 
 import numpy as np
 
-from needleboard.matching.arrays import Flags, Floats
+from needleboard.matching.arrays import Floats
 from needleboard.matching.decisions import Decisions
 from needleboard.scoring.judges import Opinions
 from needleboard.scoring.ranking import ranked_fraction, values
@@ -38,15 +39,14 @@ class Robustness:
     alternatives: list[Alternative]
 
 
-def robustness(
-    tally: Tally, ranked: Flags, project: Project, track: str, all_opinions: Opinions
-) -> list[Robustness]:
+def robustness(tally: Tally, project: Project, all_opinions: Opinions) -> list[Robustness]:
+    ranked = tally.ranked
     if ranked.sum() < 2 or not tally.targets:
         return []
     fraction = ranked_fraction(tally)
     repos, repo_of = np.unique([project.cases[case.id].repo for case in tally.cases], return_inverse=True)
     undisputed = [not project.truth[case.id].disputed for case in tally.cases]
-    rejudged = {judge: _as_judged_by(tally, track, own) for judge, own in all_opinions.items()}
+    rejudged = {judge: _as_judged_by(tally, decided) for judge, decided in all_opinions.items()}
     scores: dict[Kind, dict[str, Floats]] = {
         "repository": dict(zip(repos.tolist(), leave_one_out(*fraction, repo_of), strict=True)),
         "disputed": {}
@@ -54,7 +54,7 @@ def robustness(
         else {"disputed cases": values(ranked_fraction(tally.subset(undisputed)))},
         "judge": {judge: values(ranked_fraction(other)) for judge, other in rejudged.items() if other},
     }
-    names = [bundle.id for bundle, counts in zip(tally.entries, ranked, strict=True) if counts]
+    names = [bundle.id for bundle in compress(tally.entries, ranked)]
     actual = values(fraction)[ranked]
     results = []
     for kind, by_name in scores.items():
@@ -64,7 +64,7 @@ def robustness(
             if not np.isnan(other).all()
         ]
         if tried:
-            kept = sum(one.same_order for one in tried), sum(one.same_leader for one in tried)
+            kept = sum(change.same_order for change in tried), sum(change.same_leader for change in tried)
             results.append(Robustness(kind, len(tried), *kept, tried))
     return results
 
@@ -78,18 +78,18 @@ def _alternative(name: str, entries: list[str], actual: Floats, other: Floats) -
     )
 
 
-def _as_judged_by(tally: Tally, track: str, own: dict[tuple[str, str], Decisions]) -> Tally | None:
+def _as_judged_by(tally: Tally, decisions: dict[tuple[str, str], Decisions]) -> Tally | None:
     """The tally with one judge's decisions put first. None unless that is a real second opinion."""
-    if tally.track.task != "find":
+    if tally.track.task.takes_patches:
         return None
     entries = {bundle.id: number for number, bundle in enumerate(tally.entries)}
     found = [layers == 1 for layers in tally.first_success]
-    starts = np.searchsorted(tally.case_of, np.arange(len(tally.cases))).tolist()
+    columns = {(target.case, target.bugs[0].id): column for column, target in enumerate(tally.targets)}
     decided = 0
-    for case, start in zip(tally.cases, starts, strict=True):
-        for (name, trial, bug), answer in own.get((track, case.id), {}).items():
+    for case in tally.cases:
+        for (name, trial, bug), answer in decisions.get((case.track, case.id), {}).items():
             if name in entries:
-                found[entries[name]][trial - 1, start + bug] = answer
+                found[entries[name]][trial - 1, columns[case.id, bug]] = answer
                 decided += 1
     hits = np.array([layers.mean(axis=0) for layers in found])
     # A judge who read only a few runs, or who is the one ruling, tests nothing.

@@ -2,54 +2,44 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from needleboard.formats.benchmark import Track
 from needleboard.formats.bundle import Bundle
-from needleboard.formats.fields import to_id
-from needleboard.formats.truth import Bug
+from needleboard.formats.tasks import Task
 from needleboard.matching.arrays import Flags, Floats, Ints
 from needleboard.matching.cases import Judgements, trials_of
-from needleboard.matching.model import JudgedCase, members
+from needleboard.matching.model import JudgedCase
 from needleboard.matching.sample import reviewed, unmatched_by_entry
-from needleboard.scoring.counts import STATUSES, run_table
+from needleboard.scoring.boards import BoardKey, boards_of
+from needleboard.scoring.counts import STATUSES, count_runs
+from needleboard.scoring.targets import Target, targets_of
 from needleboard.store.project import Project
 
 # These cover held cases that do not count as well: beside the public bundles,
 # a sum over the others would show which those are.
-_OF_EVERY_CASE = (
-    "false",
-    "ran",
-    "cost",
-    "cost_unknown",
-    "seconds",
-    "seconds_squared",
-    "timed",
-    "reports",
-    *STATUSES,
-)
+_OF_EVERY_CASE = {"false", "ran", "cost", "cost_unknown", "reports", *STATUSES}
+_OF_EVERY_CASE |= {"seconds", "seconds_squared", "timed"}
 
 
-class Target(NamedTuple):
-    """What an entry can succeed on: a bug to find, or all of a case's bugs to fix."""
-
-    case: str
-    bugs: tuple[Bug, ...]
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Tally:
     """E entries, C cases and U targets. Counts are of the first attempt, averaged over trials."""
 
+    board: BoardKey
     track: Track
     entries: list[Bundle]
     trials: Ints
     attempts: Ints
     outcomes_only: Flags
+    # [E]: nothing is pending that could change the entry's ranked figure, open or held.
+    settled: Flags
     cases: list[JudgedCase]
+    is_held: Flags
     # [C]: False for a held case that was handed out but counts for nobody.
     counts: Flags
     targets: list[Target]
@@ -57,7 +47,8 @@ class Tally:
     case_of: Ints
     # Name to [E,C].
     columns: dict[str, Floats]
-    # [E,U]: the share of trials that succeeded, and that still may.
+    # [E,U]: the share of trials that surely succeeded, that are scored so, and that still may.
+    confirmed: Floats
     hits: Floats
     possible: Floats
     # Per entry, [trials,U]: the first attempt on which each trial succeeded, or 0.
@@ -65,6 +56,19 @@ class Tally:
 
     def __getitem__(self, column: str) -> Floats:
         return self.columns[column]
+
+    @cached_property
+    def open(self) -> "Tally":
+        return self.subset(~self.is_held)
+
+    @cached_property
+    def held(self) -> "Tally":
+        """Where it has cases, they alone decide the rank."""
+        return self.subset(self.is_held)
+
+    @cached_property
+    def ranked(self) -> Flags:
+        return self.settled & np.array([not entry.submission.withdrawn for entry in self.entries], np.bool_)
 
     @property
     def sizes(self) -> Floats:
@@ -86,188 +90,109 @@ class Tally:
         targets = cases[self.case_of]
         return replace(
             self,
-            cases=[case for case, kept in zip(self.cases, cases, strict=True) if kept],
+            cases=list(compress(self.cases, cases)),
+            is_held=self.is_held[cases],
             counts=self.counts[cases],
-            targets=[target for target, kept in zip(self.targets, targets, strict=True) if kept],
+            targets=list(compress(self.targets, targets)),
             case_of=(np.cumsum(cases) - 1)[self.case_of[targets]],
             columns={name: column[:, cases] for name, column in self.columns.items()},
+            confirmed=self.confirmed[:, targets],
             hits=self.hits[:, targets],
             possible=self.possible[:, targets],
             first_success=[layers[:, targets] for layers in self.first_success],
         )
 
 
-def tally(track: Track, entries: list[Bundle], outcomes_only: list[bool], cases: list[JudgedCase]) -> Tally:
-    fixing = track.task == "fix"
-    positions = {bundle.id: number for number, bundle in enumerate(entries)}
+def tally_boards(project: Project, judgements: Judgements) -> list[Tally]:
+    return [_tally(project, judgements, board, entries) for board, entries in boards_of(project)]
+
+
+def _tally(project: Project, judgements: Judgements, board: BoardKey, entries: list[Bundle]) -> Tally:
+    track = project.benchmark.tracks[board.track]
+    cases = [
+        case
+        for name, case in judgements[board.track].items()
+        if project.cases[name].edition <= board.edition and (project.cases[name].held or not case.set_aside)
+    ]
+    rows = {bundle.id: row for row, bundle in enumerate(entries)}
     trials = np.array([trials_of(bundle) for bundle in entries], np.int64)
     counts = np.array([not case.set_aside for case in cases], np.bool_)
-    groups = [
-        [] if case.set_aside else [tuple(case.bugs)] if fixing else [(b,) for b in case.bugs]
-        for case in cases
-    ]
-    targets = [Target(case.id, bugs) for case, group in zip(cases, groups, strict=True) for bugs in group]
-    sizes = np.array([len(group) for group in groups], np.int64)
-
-    columns = _by_entry_and_case(run_table(cases, positions, fixing=fixing), trials, len(cases))
-    columns |= _reviewed_findings(cases, positions, columns)
-    columns = {
-        name: column if name in _OF_EVERY_CASE else column * counts for name, column in columns.items()
-    }
-    columns["bugs"] = np.outer(np.ones(len(entries)), [len(case.bugs) for case in cases]) * counts
-    first_success, may_succeed = _successes(
-        cases, positions, trials, np.cumsum(sizes) - sizes, len(targets), fixing
-    )
-    shape = (len(entries), len(targets))
+    by_case = [targets_of(project, case) for case in cases]
+    columns = {name: sums / trials[:, None] for name, sums in count_runs(track.task, cases, rows).items()}
+    columns |= _reviewed_findings(cases, rows, columns)
+    columns["bugs"] = np.outer(np.ones(len(entries)), [len(case.bugs) for case in cases])
+    columns = {name: sums if name in _OF_EVERY_CASE else sums * counts for name, sums in columns.items()}
+    successes = _successes(track.task, cases, by_case, rows, trials)
     return Tally(
-        track,
-        entries,
-        trials,
-        np.array([max((row.attempt for row in bundle.rows), default=1) for bundle in entries], np.int64),
-        np.array(outcomes_only, np.bool_),
-        cases,
-        counts,
-        targets,
-        np.repeat(np.arange(len(cases)), sizes),
-        columns,
-        np.array([(layers == 1).mean(axis=0) for layers in first_success]).reshape(shape),
-        may_succeed / trials[:, None],
-        first_success,
+        board=board,
+        track=track,
+        entries=entries,
+        trials=trials,
+        attempts=np.array([max((row.attempt for row in entry.rows), default=1) for entry in entries], int),
+        outcomes_only=np.array([project.record(entry.id).outcomes_only for entry in entries], np.bool_),
+        settled=columns["open_questions"].sum(axis=1) == 0,
+        cases=cases,
+        is_held=np.array([project.cases[case.id].held for case in cases], np.bool_),
+        counts=counts,
+        targets=[target for targets in by_case for target in targets],
+        case_of=np.repeat(np.arange(len(cases)), np.array([len(targets) for targets in by_case], int)),
+        columns=columns,
+        confirmed=successes.confirmed / trials[:, None],
+        hits=successes.scored / trials[:, None],
+        possible=successes.possible / trials[:, None],
+        first_success=successes.first_attempt,
     )
 
 
-def _by_entry_and_case(runs: pd.DataFrame, trials: Ints, cases: int) -> dict[str, Floats]:
-    first = runs["attempt"] == 1
-    per_run = runs.drop(columns=["entry", "case", "trial", "attempt", "status"]).mul(first, axis=0)
-    per_run = per_run.assign(
-        **{status: first & (runs["status"] == number) for number, status in enumerate(STATUSES)},
-        alarm=first & (runs["reports"] > 0),
-        # Cost covers every attempt, failed ones too.
-        cost=runs["cost"],
-        cost_unknown=runs["cost"].isna(),
-        unjudged=runs["unjudged"],
-        timed=first & runs["seconds"].notna(),
-        seconds_squared=per_run["seconds"] ** 2,
-    )
-    sums = per_run.astype(float).groupby(runs["entry"] * cases + runs["case"]).sum()
-    cells = sums.reindex(range(len(trials) * cases), fill_value=0.0)
-    return {
-        name: cells[name].to_numpy(float).reshape(len(trials), cases) / trials[:, None]
-        for name in cells.columns
-    }
+class _Successes(NamedTuple):
+    # [E,U]: numbers of trials.
+    confirmed: Floats
+    scored: Floats
+    possible: Floats
+    first_attempt: list[Ints]
 
 
 def _successes(
-    cases: list[JudgedCase], entries: dict[str, int], trials: Ints, starts: Ints, targets: int, fixing: bool
-) -> tuple[list[Ints], Floats]:
-    first_success = [np.zeros((count, targets), np.int64) for count in trials]
-    may_succeed = np.zeros((len(entries), targets))
-    for case, start in zip(cases, starts.tolist(), strict=True):
-        for run in reversed(case.runs) if not case.set_aside else ():
-            done, possible = (
-                (run.fixed is True, run.fixed is not False) if fixing else (run.found, run.possible)
-            )
-            if not possible or (entry := entries.get(run.bundle.id)) is None:
+    task: Task, cases: list[JudgedCase], by_case: list[list[Target]], rows: dict[str, int], trials: Ints
+) -> _Successes:
+    width, start = sum(map(len, by_case)), 0
+    confirmed, scored, possible = np.zeros((3, len(rows), width))
+    first_attempt = [np.zeros((count, width), np.int64) for count in trials]
+    for case, targets in zip(cases, by_case, strict=True):
+        columns = {target.bugs[0].id: column for column, target in enumerate(targets, start)}
+        start += len(targets)
+        # Backwards, so that the earliest attempt is written last.
+        for run in reversed(case.runs):
+            if (row := rows.get(run.bundle.id)) is None:
                 continue
-            for target in members(possible):
-                may_succeed[entry, start + target] += run.attempt == 1
-                if done >> target & 1:
-                    first_success[entry][run.trial - 1, start + target] = run.attempt
-    return first_success, may_succeed
+            sure, succeeded, may_succeed = task.progress(run)
+            for bug in columns.keys() & may_succeed:
+                if bug in succeeded:
+                    first_attempt[row][run.trial - 1, columns[bug]] = run.attempt
+                if run.attempt == 1:
+                    confirmed[row, columns[bug]] += bug in sure
+                    scored[row, columns[bug]] += bug in succeeded
+                    possible[row, columns[bug]] += 1
+    return _Successes(confirmed, scored, possible, first_attempt)
 
 
 def _reviewed_findings(
-    cases: list[JudgedCase], entries: dict[str, int], columns: dict[str, Floats]
+    cases: list[JudgedCase], rows: dict[str, int], columns: dict[str, Floats]
 ) -> dict[str, Floats]:
     """Real and readable findings per case, with each sampled one standing for its share of the unread."""
-    real, readable, sampled = (np.zeros((len(entries), len(cases))) for _ in range(3))
-    if any(case.pairs.triage for case in cases):
+    real, readable, sampled = np.zeros((3, len(rows), len(cases)))
+    if any(finding.triage for case in cases for finding in case.findings.values()):
         positions = {case.id: number for number, case in enumerate(cases)}
         for name, unmatched in unmatched_by_entry(cases).items():
-            if (entry := entries.get(name)) is None or not (sample := reviewed(unmatched)):
+            if (row := rows.get(name)) is None or not (sample := reviewed(unmatched)):
                 continue
-            false = columns["false"][entry]
+            false = columns["false"][row]
             # One real finding per found bug, so that repeating it gains nothing.
-            real[entry] = readable[entry] = np.minimum(
-                columns["found"][entry], columns["reports"][entry] - false
-            )
+            real[row] = readable[row] = np.minimum(columns["found"][row], columns["reports"][row] - false)
             weight = false @ [not case.set_aside for case in cases] / len(sample)
-            for one in sample:
-                cell = entry, positions[one.case.id]
-                real[cell] += weight * (one.label == "new-bug")
-                readable[cell] += weight * (one.label != "repeat")
+            for case, finding in sample:
+                cell = row, positions[case]
+                real[cell] += weight * (finding.triage_label == "new-bug")
+                readable[cell] += weight * (finding.triage_label != "repeat")
                 sampled[cell] += 1
     return {"real": real, "readable": readable, "sampled": sampled}
-
-
-@dataclass(frozen=True)
-class BoardTally:
-    """A board's outcomes. Where `held` has cases, they alone decide the rank."""
-
-    id: str
-    track: str
-    edition: int
-    conditions: dict[str, str]
-    open: Tally
-    held: Tally
-    # [E]: nothing is pending that could change the entry's ranked figure, open or held.
-    settled: Flags
-
-    @property
-    def headline(self) -> Tally:
-        return self.held if self.held.cases else self.open
-
-    @property
-    def ranked(self) -> Flags:
-        return self.settled & np.array(
-            [not entry.submission.withdrawn for entry in self.open.entries], np.bool_
-        )
-
-
-def tally_boards(project: Project, judgements: Judgements) -> list[BoardTally]:
-    """In the order of the tracks, newest edition first. A track without entries has one empty board."""
-    boards: list[BoardTally] = []
-    for name, track in project.benchmark.tracks.items():
-        groups: dict[tuple[int, tuple[str, ...]], list[Bundle]] = {}
-        for bundle in project.bundles.values():
-            if (submission := bundle.submission).track == name:
-                groups.setdefault((submission.edition, tuple(submission.conditions.values())), []).append(
-                    bundle
-                )
-        newest = max((case.edition for case in project.cases_of(name).values()), default=1)
-        choices = list(track.conditions.values())
-        order = sorted(groups, key=lambda key: (-key[0], list(map(list.index, choices, key[1]))))
-        for edition, values in order or [(newest, ())]:
-            conditions = dict(zip(track.conditions, values, strict=False))
-            board_id = _board_id(name, edition, conditions, {board.id for board in boards})
-            entries = groups.get((edition, values), [])
-            boards.append(_tally_board(project, judgements, board_id, name, edition, conditions, entries))
-    return boards
-
-
-def _tally_board(
-    project: Project,
-    judgements: Judgements,
-    board_id: str,
-    name: str,
-    edition: int,
-    conditions: dict[str, str],
-    entries: list[Bundle],
-) -> BoardTally:
-    track = project.benchmark.tracks[name]
-    cases = [
-        judged
-        for case, judged in judgements[name].items()
-        if project.cases[case].edition <= edition and (project.cases[case].held or not judged.set_aside)
-    ]
-    whole = tally(track, entries, [project.record(entry.id).outcomes_only for entry in entries], cases)
-    held = np.array([project.cases[case.id].held for case in cases], np.bool_)
-    settled = whole["fix_pending" if track.task == "fix" else "pending"].sum(axis=1) == 0
-    return BoardTally(board_id, name, edition, conditions, whole.subset(~held), whole.subset(held), settled)
-
-
-def _board_id(track: str, edition: int, conditions: dict[str, str], taken: set[str]) -> str:
-    parts = [track, *([f"edition-{edition}"] if edition > 1 else []), *map("-".join, conditions.items())]
-    wanted = to_id("-".join(parts))
-    candidates = (wanted if number == 1 else f"{wanted}-{number}" for number in range(1, len(taken) + 2))
-    return next(candidate for candidate in candidates if candidate not in taken)

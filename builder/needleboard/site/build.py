@@ -10,7 +10,6 @@ from needleboard.site import search
 from needleboard.site.links import dead_links
 from needleboard.site.material import Frame, render_frame
 from needleboard.site.pages import (
-    about,
     boards,
     breakdowns,
     case_index,
@@ -19,12 +18,13 @@ from needleboard.site.pages import (
     entries,
     errata,
     grid,
+    guides,
     mix,
     tools,
 )
 from needleboard.site.templates import blaming_templates, loader, template_folders
 from needleboard.site.writer import Site, Written, chunks
-from needleboard.store.atomic import replacing
+from needleboard.store.atomic import replacing_site
 from needleboard.system.parallel import in_parallel
 
 PAGES_LIMIT = 1_000_000_000
@@ -34,19 +34,19 @@ _CASES_PER_JOB = 25
 def build_site(view: PublicView, root: Path, out: Path, *, check_links: bool = False) -> Written:
     """Write the site into `out`, which keeps the last good site if anything fails."""
     _refuse_input_folder(root, out)
-    own, built_in = template_folders(root)
-    with replacing(out) as folder, blaming_templates(own):
-        templates = loader(own, built_in)
+    overrides, built_in = template_folders(root)
+    with replacing_site(out) as folder, blaming_templates(overrides):
+        templates = loader(overrides, built_in)
         frame = render_frame(templates)
         site = Site(view, folder, templates, frame.source)
-        parts = in_parallel([partial(_run, site, job, own) for job in _jobs(site)])
+        parts = in_parallel([partial(_run, site, job, overrides) for job in _jobs(site)])
         site.written = total = Written()
         for part in parts:
             total.size += part.size
             total.pages += part.pages
             total.listed += part.listed
         search.write(site, total.listed)
-        _copy_assets(site, frame, [built_in, own])
+        _copy_assets(site, frame, [built_in, overrides])
         if check_links:
             raise_errors(dead_links(folder, out, view.benchmark))
     return total
@@ -70,14 +70,14 @@ def _refuse_input_folder(root: Path, out: Path) -> None:
 
 def _jobs(site: Site) -> list[Callable[[Site], None]]:
     """The slowest first. All charts are in one job, since their renderer is slow to start."""
-    whole = (boards, entries, grid, breakdowns, compare, mix, case_index, tools, errata, about)
+    whole = (boards, entries, grid, breakdowns, compare, mix, case_index, tools, errata, guides)
     some_cases = chunks(list(site.view.cases.values()), _CASES_PER_JOB)
     return [*(module.write for module in whole), *(partial(cases.write, cases=some) for some in some_cases)]
 
 
-def _run(site: Site, job: Callable[[Site], None], own_templates: Path) -> Written:
+def _run(site: Site, job: Callable[[Site], None], overrides: Path) -> Written:
     site.written = Written()
-    with blaming_templates(own_templates):
+    with blaming_templates(overrides):
         job(site)
     return site.written
 
@@ -85,8 +85,8 @@ def _run(site: Site, job: Callable[[Site], None], own_templates: Path) -> Writte
 def _copy_assets(site: Site, frame: Frame, templates: list[Path]) -> None:
     files = dict(frame.assets)
     for folder in templates:
-        own = (path for path in folder.glob("assets/**/*") if path.is_file() and not path.is_symlink())
-        files |= {path.relative_to(folder).as_posix(): path for path in own}
+        assets = (path for path in folder.glob("assets/**/*") if path.is_file() and not path.is_symlink())
+        files |= {path.relative_to(folder).as_posix(): path for path in assets}
     for name, path in files.items():
         site.file(name, path.read_bytes())
     site.file(".nojekyll", "")

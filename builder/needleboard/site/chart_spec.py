@@ -30,7 +30,7 @@ def scatter_spec() -> dict[str, Any]:
             strokeWidth=1.5,
             fill=alt.ExprRef(f"datum.settled ? ({colour.expr}) : 'var(--page)'"),
         )
-        .encode(description="about:N"),
+        .encode(description="tooltip:N"),
         layer("labels")
         .mark_text(
             color="currentColor",

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
+from needleboard.public.model import Rate
 from needleboard.site.phrases import shorten
 
 SPEC = Path(__file__).with_name("scatter.vl.json")
@@ -20,24 +21,27 @@ _Box = tuple[float, float, float, float]
 
 
 class Point(NamedTuple):
-    """An entry on a chart. `y` is a rate with its interval."""
+    """An entry on a chart."""
 
     name: str
     x: float
-    y: float
-    low: float
-    high: float
-    # What a pointer shows.
-    about: str
+    rate: Rate
+    tooltip: str
     # Provisional entries are drawn hollow, and are never on the frontier.
     settled: bool
+
+    @property
+    def y(self) -> float:
+        return self.rate.value
 
 
 def frontier(points: list[Point], *, more_x_is_better: bool) -> list[Point]:
     """The settled points that no other beats on one axis and at least equals on the other."""
     best: list[Point] = []
-    for point in sorted(points, key=lambda one: (-one.x if more_x_is_better else one.x, -one.y)):
-        if point.settled and (not best or point.y > best[-1].y or (point.x, point.y) == best[-1][1:3]):
+    for point in sorted(points, key=lambda point: (-point.x if more_x_is_better else point.x, -point.y)):
+        if point.settled and (
+            not best or point.y > best[-1].y or (point.x, point.y) == (best[-1].x, best[-1].y)
+        ):
             best.append(point)
     return best
 
@@ -50,7 +54,7 @@ def scatter(points: list[Point], best: list[Point], x_title: str, y_title: str, 
     is_rate = x_format.endswith("%")
     logarithmic = not is_rate and least > 0 and most > 30 * least
     x_domain = [least / 1.6, most * 1.6] if logarithmic else [0, _top(most) if is_rate else most * 1.12 or 1]
-    top = _top(max(point.high if len(points) <= _INTERVALS else point.y for point in points))
+    top = _top(max(point.rate.high if len(points) <= _INTERVALS else point.y for point in points))
     along = math.log if logarithmic else float
     start, end = map(along, x_domain)
     pixels = {
@@ -87,7 +91,13 @@ def _top(rate: float) -> float:
 
 
 def _row(point: Point) -> dict[str, object]:
-    return point._asdict() | {"name": None, "about": _valid(point.about)}
+    return {
+        "x": point.x,
+        "y": point.y,
+        **vars(point.rate),
+        "tooltip": _valid(point.tooltip),
+        "settled": point.settled,
+    }
 
 
 def _valid(text: str) -> str:

@@ -3,8 +3,7 @@
 import math
 from typing import Literal, NamedTuple
 
-from needleboard.public.model import Board, Rate, Standing
-from needleboard.scoring.stats.comparison import MIN_CASES
+from needleboard.public.model import MIN_CASES, Board, Rate, Standing
 
 Sureness = Literal["unranked", "alone", "nobody", "too-few", "clear", "close"]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from needleboard.formats.text import counted
-from needleboard.public.model import METRICS, Board, Figures, Rate
+from needleboard.public.model import Board, Figures, Rate, metrics_of
 from needleboard.public.wording import ABOUT, ESTIMATED, count, dollars, is_estimate, percent
 from needleboard.site.phrases import duration, span, success_verb, target_noun
 
@@ -45,8 +45,7 @@ def measures(board: Board) -> list[Measure]:
             name not in _DETAILS,
             name == "false_alarm_rate",
         )
-        for name, metric in METRICS.items()
-        if board.track.task in metric.tasks
+        for name, metric in metrics_of(board.track.task).items()
     }
     ranked, coverage = rates.pop(board.track.metric), rates.pop("coverage")
     return [
@@ -67,7 +66,7 @@ def known(listed: Iterable[Measure], figures: Iterable[Figures]) -> list[Measure
 
 
 def _shown(rate: Rate | None, note: str = "") -> Shown | None:
-    return rate and Shown(rate.value, percent(rate.value), span(rate) + note)
+    return Shown(rate.value, percent(rate.value), span(rate) + note) if rate else None
 
 
 def _plain(value: float | None, words: Callable[[float], str] = count, note: str = "") -> Shown | None:
@@ -117,11 +116,11 @@ def _repeats(board: Board) -> list[Measure]:
 
 
 def _effort(board: Board) -> list[Measure]:
-    fixing = board.track.task == "fix"
+    task = board.track.task
 
     def reports_per_case(figures: Figures) -> Shown | None:
         # Most patches come with no findings, which is not worth a row.
-        if fixing and not figures.reports_per_case:
+        if task.takes_patches and not figures.reports_per_case:
             return None
         return _plain(figures.reports_per_case, "{:,.1f}".format)
 
@@ -130,12 +129,12 @@ def _effort(board: Board) -> list[Measure]:
         "Reports per case",
         "How many findings a reader has to go through on an average case.",
         reports_per_case,
-        on_board=not fixing,
+        on_board=not task.takes_patches,
         lower_is_better=True,
     )
     cost = Measure(
         "cost",
-        "Cost per fix" if fixing else "Cost per bug found",
+        task.cost_title,
         "Its whole cost, failed runs included, divided by its successes. Unknown if any run gave no cost.",
         lambda figures: _plain(figures.cost_per_success, dollars),
         lower_is_better=True,
@@ -156,41 +155,45 @@ def _effort(board: Board) -> list[Measure]:
 
 def _details() -> list[Measure]:
     listed: list[tuple[str, str, Callable[[Figures], Shown | None]]] = [
-        ("Total cost", "What one trial on all of these cases cost.", lambda of: _plain(of.cost_usd, dollars)),
+        (
+            "Total cost",
+            "What one trial on all of these cases cost.",
+            lambda figures: _plain(figures.cost_usd, dollars),
+        ),
         (
             "Unmatched findings",
             "Distinct findings that match no known bug. Some may be real.",
-            lambda of: _plain(of.false) if of.reports_per_case else None,
+            lambda figures: _plain(figures.false) if figures.reports_per_case else None,
         ),
         (
             "Of those, reviewed",
             "The sample of unmatched findings that the reviewed true-positive rate rests on.",
-            lambda of: _plain(of.sampled) if "true_positive_rate" in of.rates else None,
+            lambda figures: _plain(figures.sampled) if "true_positive_rate" in figures.rates else None,
         ),
         (
             "Awaiting a verdict",
             "Open questions that can change its ranked figure.",
-            lambda of: _plain(of.pending or None),
+            lambda figures: _plain(figures.pending or None),
         ),
         (
             "Left to the matcher",
             "Findings that only the built-in matcher has looked at.",
-            lambda of: _plain(of.unjudged or None),
+            lambda figures: _plain(figures.unjudged or None),
         ),
         (
             "Review quality",
             "A judge's mean grade for its reviews, from 0 to 4.",
-            lambda of: _plain(of.quality, "{:.1f} of 4".format),
+            lambda figures: _plain(figures.quality, "{:.1f} of 4".format),
         ),
         (
             "Patch size",
             "Lines that its resolving patches change, per line of the human fix.",
-            lambda of: _plain(of.patch_size_ratio, "{:.2f}×".format),
+            lambda figures: _plain(figures.patch_size_ratio, "{:.2f}×".format),
         ),
         (
             "Files outside the fix",
             "Files that a resolving patch touches and the human fix does not, on average.",
-            lambda of: _plain(of.files_outside, lambda files: counted(round(files, 1), "file")),
+            lambda figures: _plain(figures.files_outside, lambda files: counted(round(files, 1), "file")),
         ),
     ]
     return [Measure(title, title, explanation, read, on_board=False) for title, explanation, read in listed]

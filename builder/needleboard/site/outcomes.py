@@ -7,7 +7,7 @@ from needleboard.site import addresses
 from needleboard.site.phrases import shorten
 
 
-class Target(NamedTuple):
+class TargetLink(NamedTuple):
     """An open bug, or an open case of a fix track, as lists show it."""
 
     case: str
@@ -21,7 +21,7 @@ class Target(NamedTuple):
     possible: int
 
 
-def targets(view: PublicView, board: Board) -> list[Target]:
+def targets(view: PublicView, board: Board) -> list[TargetLink]:
     """In the order of the grid's columns."""
     grid, listed = board.grid, []
     counts = zip((grid.hits > 0).sum(axis=0).tolist(), (grid.possible > 0).sum(axis=0).tolist(), strict=True)
@@ -31,12 +31,12 @@ def targets(view: PublicView, board: Board) -> list[Target]:
         name = f"{case.id} · {bug.id}" if one_of_several else case.id
         text = shorten(bug.description or case.case.title, 160)
         listed.append(
-            Target(case.id, addresses.case(case.id), name, text, target.labels, succeeded, possible)
+            TargetLink(case.id, addresses.case(case.id), name, text, target.labels, succeeded, possible)
         )
     return listed
 
 
-def alone(board: Board, listed: list[Target], row: int) -> list[Target]:
+def alone(board: Board, listed: list[TargetLink], row: int) -> list[TargetLink]:
     """Where an entry succeeded and no other did, or still may."""
-    own = board.grid.hits[row].nonzero()[0].tolist()
-    return [listed[column] for column in own if listed[column].possible == 1]
+    succeeded = board.grid.hits[row].nonzero()[0].tolist()
+    return [listed[column] for column in succeeded if listed[column].possible == 1]

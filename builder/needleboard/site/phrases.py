@@ -7,11 +7,11 @@ from needleboard.public.model import Board, Rate
 
 
 def target_noun(board: Board) -> str:
-    return "bug" if board.track.task == "find" else "case"
+    return board.track.task.target_noun
 
 
 def success_verb(board: Board) -> str:
-    return "found" if board.track.task == "find" else "fixed"
+    return board.track.task.success_verb
 
 
 def estimate_sign(board: Board, entry: str) -> str:

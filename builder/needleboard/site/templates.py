@@ -27,16 +27,16 @@ class _Files(jinja2.FileSystemLoader):
             raise DataError(Problem(path, "it is not UTF-8 text", "save it as UTF-8")) from None
 
 
-def loader(own: Path, built_in: Path) -> jinja2.BaseLoader:
+def loader(overrides: Path, built_in: Path) -> jinja2.BaseLoader:
     """A template that replaces another can still extend it, as `default/<name>`."""
     defaults = _Files(built_in)
     return jinja2.ChoiceLoader(
-        [_Files(own, "utf-8-sig"), defaults, jinja2.PrefixLoader({"default": defaults})]
+        [_Files(overrides, "utf-8-sig"), defaults, jinja2.PrefixLoader({"default": defaults})]
     )
 
 
 @contextmanager
-def blaming_templates(own: Path) -> Iterator[None]:
+def blaming_templates(overrides: Path) -> Iterator[None]:
     """Report an error that passed through one of the benchmark's templates, with its file and line."""
     try:
         yield
@@ -44,7 +44,9 @@ def blaming_templates(own: Path) -> Iterator[None]:
         raise
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
-        places = [frame for frame in frames if Path(frame.filename).resolve().is_relative_to(own.resolve())]
+        places = [
+            frame for frame in frames if Path(frame.filename).resolve().is_relative_to(overrides.resolve())
+        ]
         if not places:
             raise
         cause = getattr(error, "message", None) or str(error)

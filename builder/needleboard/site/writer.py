@@ -15,8 +15,7 @@ import jinja2
 from needleboard.formats.fields import fold
 from needleboard.formats.text import counted
 from needleboard.public import wording
-from needleboard.public.model import METRICS, Board, PublicView
-from needleboard.scoring.stats.comparison import MIN_CASES
+from needleboard.public.model import METRICS, MIN_CASES, Board, PublicView
 from needleboard.site import addresses, phrases
 
 T = TypeVar("T")

@@ -1,83 +1,16 @@
-"""Writes that finish whole or leave things as they were."""
+"""Replace one output, a file or the site's folder, in one step. For a benchmark's files, see `changes`."""
 
-import ctypes
-import errno
 import os
 import shutil
 import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from glob import escape
 from pathlib import Path
 
-from filelock import FileLock
-
 from needleboard.formats.problems import DataError, Problem, quoted
-
-
-def scratch_name(target: Path) -> Path:
-    """A hidden neighbour of `target`: the same file system, and ignored by every reader."""
-    return target.with_name(f".{target.name[:100]}.{uuid.uuid4().hex[:8]}.partial")
-
-
-def write_atomic(path: Path, content: str | bytes) -> None:
-    """Replace a file in one step, making its folder if need be."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = scratch_name(path)
-    try:
-        with scratch.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        scratch.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, str(path)) from error
-    finally:
-        scratch.unlink(missing_ok=True)
-
-
-@contextmanager
-def new_folder(target: Path) -> Iterator[Path]:
-    """Fill a scratch folder that becomes `target` only on success. Existing work is never overwritten."""
-    target = target.resolve()
-    taken = DataError(Problem(target, "already exists and is not empty", "name a new or empty folder"))
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise taken
-    scratch = scratch_name(target)
-    scratch.mkdir(parents=True)
-    try:
-        yield scratch
-        if target == Path.cwd():
-            # A shell stands in it, so it is filled rather than replaced.
-            if any(target.iterdir()):
-                raise taken
-            for child in sorted(scratch.iterdir()):
-                child.rename(target / child.name)
-        else:
-            _rename_onto_empty(scratch, target, taken)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
-
-
-def _rename_onto_empty(folder: Path, target: Path, taken: DataError) -> None:
-    """The system refuses a target that another command has filled in the meantime."""
-    try:
-        with suppress(FileNotFoundError):
-            target.rmdir()
-        folder.rename(target)
-    except OSError as error:
-        raise (taken if error.errno in (errno.ENOTEMPTY, errno.EEXIST) else error) from None
-
-
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    """Make commands that read, change and write files under `folder` take turns. Re-entrant."""
-    from filelock import FileLock
-
-    with FileLock(folder.resolve() / ".needleboard.lock", is_singleton=True):
-        yield
-
 
 # Lists what the build put at the top of the folder.
 MARKER = ".needleboard-site"
@@ -85,7 +18,36 @@ _LEFT_BY_FILE_MANAGERS = {".DS_Store", "Thumbs.db"}
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 
 
-def refuse_foreign(target: Path) -> None:
+def _scratch_name(target: Path) -> Path:
+    """A hidden neighbour of `target`: the same file system, and ignored by every reader."""
+    return target.with_name(f".{target.name[:100]}.{uuid.uuid4().hex[:8]}.partial")
+
+
+def write_durably(
+    path: Path, content: str | bytes, *, shown_as: Path | None = None, mode: int = 0o666
+) -> None:
+    """Write a file through to the disk, making its folder if need be."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with open(path, "wb", opener=partial(os.open, mode=mode)) as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(shown_as or path)) from error
+
+
+def write_atomic(path: Path, content: str | bytes) -> None:
+    """Replace a file in one step."""
+    scratch = _scratch_name(path)
+    try:
+        write_durably(scratch, content, shown_as=path)
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def _refuse_foreign(target: Path) -> None:
     """Stop if replacing `target` would delete anything that a build did not write."""
     if not target.exists():
         return
@@ -100,12 +62,14 @@ def refuse_foreign(target: Path) -> None:
 
 
 @contextmanager
-def replacing(target: Path) -> Iterator[Path]:
+def replacing_site(target: Path) -> Iterator[Path]:
     """Yield an empty folder that takes the place of `target` if the block succeeds."""
+    from filelock import FileLock
+
     target = target.resolve()
-    refuse_foreign(target)
+    _refuse_foreign(target)
     _remove_abandoned(target)
-    scratch = scratch_name(target)
+    scratch = _scratch_name(target)
     scratch.mkdir(parents=True)
     try:
         with FileLock(scratch / "lock"):
@@ -125,6 +89,8 @@ def replacing(target: Path) -> Iterator[Path]:
 
 def _remove_abandoned(target: Path) -> None:
     """A killed build leaves its scratch folder behind, with a lock that nobody holds."""
+    from filelock import FileLock
+
     for lock in target.parent.glob(f".{escape(target.name[:100])}.{'[0-9a-f]' * 8}.partial/lock"):
         with suppress(OSError), FileLock(lock, blocking=False):
             shutil.rmtree(lock.parent)
@@ -135,7 +101,7 @@ def _swap_in(new: Path, target: Path) -> None:
         # Succeeds where the target is absent or empty.
         new.rename(target)
         return
-    refuse_foreign(target)
+    _refuse_foreign(target)
     if not _exchange(new, target):
         old = target.rename(new.with_name("old"))
         try:
@@ -148,6 +114,8 @@ def _swap_in(new: Path, target: Path) -> None:
 
 def _exchange(first: Path, second: Path) -> bool:
     """Swap two folders atomically, where the system can."""
+    import ctypes
+
     rename = getattr(ctypes.CDLL(None), "renameat2", None) if sys.platform == "linux" else None
     paths = (_AT_FDCWD, os.fsencode(first), _AT_FDCWD, os.fsencode(second))
     return rename is not None and rename(*paths, _RENAME_EXCHANGE) == 0

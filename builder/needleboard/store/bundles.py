@@ -72,7 +72,7 @@ def _board_of(
         edition = int(float(document.get("edition") or 1))
     except (TypeError, ValueError, OverflowError):
         edition = 1
-    editions = sorted({case.edition for case in project.cases_of(track).values()}) or [1]
+    editions = project.editions(track)
     if edition not in editions:
         remedy = f"use {' or '.join(map(str, editions))}"
         problems.append(document.problem(("edition",), f"this track has no edition {edition}", remedy))

@@ -5,8 +5,9 @@ from pathlib import Path
 from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.case import Case
 from needleboard.formats.entries import Entries
-from needleboard.formats.problems import DataError, Problem, quoted, suggest
+from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, suggest
 from needleboard.formats.seals import Seals
+from needleboard.store.changes import refuse_half_changed
 from needleboard.store.document import Document
 from needleboard.store.files import files_by_id, spelled_as
 from needleboard.store.parse import load_yaml
@@ -18,6 +19,7 @@ YAML = (".yaml", ".yml")
 
 def load_cases(root: Path, problems: list[Problem]) -> Project:
     """A project without bundles or truth. Raises DataError only when the settings are unusable."""
+    refuse_half_changed(root)
     project = Project(root, _load_settings(yaml_path(root / "benchmark", "benchmark"), problems))
     for name, path in files_by_id(project.folder / "cases", YAML, problems).items():
         case, document = load_yaml(Case, path, problems)
@@ -83,3 +85,11 @@ def _check_held(project: Project, case: Case, document: Document) -> list[Proble
     if case.source and (history := history_in(project.folder / case.source)):
         problems.append(document.problem(("source",), cause, f"remove {quoted(history)} from the snapshot"))
     return problems
+
+
+def load_valid_cases(root: Path) -> Project:
+    """For a vendor's command, which needs no truth."""
+    problems: list[Problem] = []
+    project = load_cases(root, problems)
+    raise_errors(problems)
+    return project

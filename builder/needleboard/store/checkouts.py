@@ -11,7 +11,7 @@ from pathlib import Path
 
 from needleboard.formats.keys import key_of
 from needleboard.formats.problems import DataError, Problem, quoted
-from needleboard.store.project import Project, named_held_folder, yaml_path
+from needleboard.store.project import Project, named_held_folder
 from needleboard.store.sources import HISTORY, read_sources
 from needleboard.system.git import git
 
@@ -45,9 +45,11 @@ class Checkouts:
             source = (self.project.folder / case.source).resolve()
             secrets = (self.project.folder / "truth", named_held_folder(self.project, None))
             if any(folder and folder.resolve().is_relative_to(source) for folder in secrets):
-                return self._about(name, "its `source` holds the truth", "give the code a folder of its own")
+                return self._problem(
+                    name, "its `source` holds the truth", "give the code a folder of its own"
+                )
         elif not (case.clone and case.commit):
-            return self._about(name, "the case has no code", "give it `source`, or `clone` and `commit`")
+            return self._problem(name, "the case has no code", "give it `source`, or `clone` and `commit`")
         return None
 
     def export(self, name: str, target: Path) -> None:
@@ -61,7 +63,7 @@ class Checkouts:
             except DataError as error:
                 cause = f"cannot take {quoted(case.commit)} from {quoted(case.clone)}"
                 remedy = "check `clone` and `commit`"
-                raise DataError(self._about(name, f"{cause}: {error.problems[0].cause}", remedy)) from None
+                raise DataError(self._problem(name, f"{cause}: {error.problems[0].cause}", remedy)) from None
 
     def _export_commit(self, clone: str, commit: str, target: Path) -> None:
         repository = self.project.root / Path(clone).expanduser()
@@ -75,10 +77,10 @@ class Checkouts:
             git(repository, *exact, "checkout-index", "--all", env=env)
         # A benchmark may live in the repository that it is about.
         if self.project.root.resolve().is_relative_to(repository.resolve()):
-            own = target / self.project.root.resolve().relative_to(repository.resolve())
-            if (own / "benchmark/benchmark.yaml").exists():
+            nested = target / self.project.root.resolve().relative_to(repository.resolve())
+            if (nested / "benchmark/benchmark.yaml").exists():
                 for folder in ("benchmark", "submissions"):
-                    shutil.rmtree(own / folder, ignore_errors=True)
+                    shutil.rmtree(nested / folder, ignore_errors=True)
 
     def _fetch(self, address: str, commit: str) -> Path:
         mirror = self.scratch / key_of(f"{address} {commit}").replace(":", "-")
@@ -95,8 +97,8 @@ class Checkouts:
                     git(mirror, "fetch", "--quiet", *everything, env=env)
         return mirror
 
-    def _about(self, name: str, cause: str, remedy: str) -> Problem:
-        return Problem(yaml_path(self.project.folder / "cases", name), cause, remedy)
+    def _problem(self, name: str, cause: str, remedy: str) -> Problem:
+        return Problem(self.project.case_file(name), cause, remedy)
 
 
 def _copy_source(source: Path, target: Path) -> None:

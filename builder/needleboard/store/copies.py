@@ -17,20 +17,21 @@ def copied_bundles(project: Project, checked: Collection[str]) -> list[Problem]:
         return []
     # A new bundle comes last whatever date it claims.
     bundles = sorted(
-        project.bundles.values(), key=lambda one: (one.id in checked, str(one.submission.date), one.id)
+        project.bundles.values(),
+        key=lambda bundle: (bundle.id in checked, str(bundle.submission.date), bundle.id),
     )
     first_seen: dict[int, str] = {}
     organizations = {bundle.id: fold(bundle.submission.organization) for bundle in bundles}
     problems = []
     for bundle in bundles:
-        own = _contents(bundle)
-        owners = Counter(first_seen.setdefault(content, bundle.id) for content in own)
+        contents = _contents(bundle)
+        owners = Counter(first_seen.setdefault(content, bundle.id) for content in contents)
         others = Counter(
             {name: n for name, n in owners.items() if organizations[name] != organizations[bundle.id]}
         )
-        if bundle.id in checked and others.total() >= _FEWEST_SHARED and 2 * others.total() > len(own):
+        if bundle.id in checked and others.total() >= _FEWEST_SHARED and 2 * others.total() > len(contents):
             source = max(sorted(others), key=lambda name: others[name])
-            cause = f"{others.total()} of its {len(own)} findings and patches are also in "
+            cause = f"{others.total()} of its {len(contents)} findings and patches are also in "
             cause += f"other bundles, most of them in {quoted(source)}"
             path = project.root / "submissions" / bundle.id / "results.jsonl"
             problems.append(

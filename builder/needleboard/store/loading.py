@@ -1,6 +1,5 @@
 """Load or validate a whole benchmark."""
 
-from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,7 +29,6 @@ def load_project(
     *,
     open_only: bool = False,
     bundles: bool = True,
-    retiring: Collection[str] = (),
 ) -> Project:
     """Everything that scoring needs, or a DataError with every error found."""
     problems: list[Problem] = []
@@ -44,7 +42,7 @@ def load_project(
         project.held_folder = folder
     if bundles:
         load_bundles(project, problems)
-    problems += [problem for problem in misplaced_truth(project) if Path(problem.file).stem not in retiring]
+    problems += misplaced_truth(project)
     _load_truth(project, problems)
     problems += missing_truth(project, held=False)
     raise_errors(problems)

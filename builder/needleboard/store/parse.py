@@ -13,7 +13,8 @@ from needleboard.formats.fields import FORMAT
 from needleboard.formats.problems import DataError, Problem, quoted, suggest
 from needleboard.store.dates import readings
 from needleboard.store.document import Document, FieldPath
-from needleboard.store.yaml_file import read_yaml
+from needleboard.store.files import read_text
+from needleboard.store.yaml_file import parse_yaml
 
 T = TypeVar("T")
 
@@ -38,7 +39,7 @@ _REMEDIES = {
 def load_yaml(model: type[T], path: Path, problems: list[Problem]) -> tuple[T | None, Document]:
     """A YAML file as a model, or None with the reasons added to `problems`."""
     try:
-        document = read_yaml(path, problems)
+        document = parse_yaml(read_text(path, limits.YAML_BYTES), path, problems)
     except DataError as error:
         problems.extend(error.problems)
         return None, Document(path, None)
@@ -99,7 +100,9 @@ def _fields_beside(model: Any, at: FieldPath) -> list[str]:
     def options(node: dict[str, Any]) -> list[dict[str, Any]]:
         if "$ref" in node:
             return [schema["$defs"][node["$ref"].rpartition("/")[2]]]
-        return [leaf for one in node.get("anyOf", node.get("oneOf", [])) for leaf in options(one)] or [node]
+        return [leaf for option in node.get("anyOf", node.get("oneOf", [])) for leaf in options(option)] or [
+            node
+        ]
 
     nodes = options(schema)
     for part in at[:-1]:

@@ -40,6 +40,12 @@ class Project:
     def cases_of(self, track: str, edition: int | None = None) -> dict[str, Case]:
         return {name: case for name, case in self.cases.items() if case.is_in(track, edition)}
 
+    def editions(self, track: str) -> list[int]:
+        return sorted({case.edition for case in self.cases_of(track).values()}) or [1]
+
+    def case_file(self, case: str) -> Path:
+        return yaml_path(self.folder / "cases", case)
+
     def held_cases(self) -> list[str]:
         return [name for name, case in self.cases.items() if case.held and not case.draft]
 

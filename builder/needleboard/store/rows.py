@@ -90,7 +90,12 @@ class RowReader:
     def _check_findings(self, row: Row, track: Track, document: Document) -> None:
         most, longest = track.limits.findings_per_case, track.limits.finding_length
         if len(row.findings) > most:
-            distinct = len({(one.file, one.line, one.end_line, one.description) for one in row.findings})
+            distinct = len(
+                {
+                    (finding.file, finding.line, finding.end_line, finding.description)
+                    for finding in row.findings
+                }
+            )
             if distinct > most:
                 cause = f"{distinct} distinct findings, and this track allows {most} a case"
                 self.problems.append(
@@ -123,7 +128,7 @@ class RowReader:
                 self.problems.append(document.problem((field,), cause, "the run counts as a miss", "warning"))
 
     def _read_patch(self, patch: str, track: Track, document: Document) -> None:
-        if track.task != "fix":
+        if not track.task.takes_patches:
             remedy = "remove it, or use a finding's `suggested_fix`"
             self.problems.append(document.problem(("patch",), "a find track takes no patches", remedy))
             return

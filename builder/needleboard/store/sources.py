@@ -13,7 +13,7 @@ from needleboard.store.project import Project
 
 HISTORY = {".git", ".hg", ".svn"}
 # Left behind by running the code or looking at it, and never part of a case.
-_LITTER = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"}
+_GENERATED = {"__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".DS_Store"}
 
 
 def source_files(source: Path) -> list[str]:
@@ -23,8 +23,8 @@ def source_files(source: Path) -> list[str]:
             return sorted(members)
     paths = []
     for folder, folders, names in os.walk(source):
-        folders[:] = set(folders) - _LITTER - HISTORY
-        paths += [Path(folder, name) for name in names if name not in _LITTER]
+        folders[:] = set(folders) - _GENERATED - HISTORY
+        paths += [Path(folder, name) for name in names if name not in _GENERATED]
     return sorted(path.relative_to(source).as_posix() for path in paths if not path.is_symlink())
 
 

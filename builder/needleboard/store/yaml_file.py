@@ -8,15 +8,13 @@ import yaml
 from needleboard.formats import limits
 from needleboard.formats.problems import DataError, Problem, quoted
 from needleboard.store.document import Document, FieldPath
-from needleboard.store.files import read_text
 
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _TOO_DEEP = f"nested deeper than the limit of {limits.NESTING}"
 
 
-def read_yaml(path: Path, problems: list[Problem]) -> Document:
-    """Parse a file. Repeated keys go to `problems`; what cannot be parsed raises DataError."""
-    text = read_text(path, limits.YAML_BYTES)
+def parse_yaml(text: str, path: Path, problems: list[Problem]) -> Document:
+    """Repeated keys go to `problems`; what cannot be parsed raises DataError."""
     reader = _Reader(Document(path, None, untyped=True), text, problems)
     try:
         return reader.read()
@@ -94,7 +92,7 @@ class _Reader:
         return items
 
     def mapping(self, at: FieldPath) -> dict[str, Any]:
-        own: dict[str, Any] = {}
+        fields: dict[str, Any] = {}
         lines = self.document.lines
         event: Any
         while type(event := self.next_event()) is not yaml.MappingEndEvent:
@@ -104,20 +102,20 @@ class _Reader:
                     event, "a key is not plain text", "put quotes around text that holds braces"
                 )
             here = (*at, event.value)
-            first = lines.get(here) if event.value in own else None
+            first = lines.get(here) if event.value in fields else None
             lines[here] = event.start_mark.line + 1
             if first:
                 cause = f"repeated key, first given on line {first}"
                 self.problems.append(self.document.problem(here, cause, "keep one of them"))
-            own[event.value] = self.value(self.next_event(), here)
-        merged = own.pop("<<", None) or []
+            fields[event.value] = self.value(self.next_event(), here)
+        merged = fields.pop("<<", None) or []
         for defaults in merged if isinstance(merged, list) else [merged]:
             if not isinstance(defaults, dict):
                 raise self.refuse(
                     event, "`<<` merges something that is not a mapping", "give it an alias of one"
                 )
-            own = defaults | own
-        return own
+            fields = defaults | fields
+        return fields
 
     def refuse(self, event: Any, cause: str, remedy: str) -> DataError:
         return DataError(Problem(self.document.path, cause, remedy, event.start_mark.line + 1))

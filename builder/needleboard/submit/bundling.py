@@ -1,23 +1,21 @@
 """Fit gathered runs to a track's caps, and write them as a bundle if it is valid."""
 
-import shutil
-import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 from needleboard.formats.benchmark import Limits
 from needleboard.formats.bundle import Bundle, Finding, Row, Submission
 from needleboard.formats.problems import DataError, Problem, quoted
-from needleboard.store.atomic import new_folder
 from needleboard.store.bundles import load_bundles
+from needleboard.store.changes import Change
 from needleboard.store.project import Project
 from needleboard.store.rows import RunId
 from needleboard.store.saving import bundle_files
-from needleboard.submit.gathering import Run
+from needleboard.submit.gathering import Gathered
 from needleboard.submit.readers.output import Place
 
 
-def fit_limits(runs: dict[RunId, Run], limits: Limits, *, trim: bool) -> list[Problem]:
+def fit_limits(runs: dict[RunId, Gathered], limits: Limits, *, trim: bool) -> list[Problem]:
     """Errors for what is over the track's caps or, with `trim`, warnings about what was cut."""
     problems = []
     for (case, _, _), run in runs.items():
@@ -41,7 +39,7 @@ def _excess(findings: list[Finding], limits: Limits) -> list[tuple[str, str]]:
     return excess
 
 
-def make_bundle(name: str, submission: Submission, runs: dict[RunId, Run]) -> Bundle:
+def make_bundle(name: str, submission: Submission, runs: dict[RunId, Gathered]) -> Bundle:
     bundle = Bundle(name, submission, [])
     for (case, trial, attempt), run in sorted(runs.items()):
         output, patch = run.output, None
@@ -64,20 +62,19 @@ def make_bundle(name: str, submission: Submission, runs: dict[RunId, Run]) -> Bu
     return bundle
 
 
-def save_bundle(project: Project, bundle: Bundle, runs: dict[RunId, Run], target: Path) -> list[Problem]:
-    """Write the bundle and return `validate`'s warnings, or write nothing and raise its errors."""
+def save_bundle(
+    change: Change, project: Project, bundle: Bundle, runs: dict[RunId, Gathered]
+) -> list[Problem]:
+    """Write the bundle and return `validate`'s warnings, or raise its errors."""
+    target = project.root / "submissions" / bundle.id
+    for name, content in bundle_files(bundle).items():
+        change.write(target / name, content)
     problems: list[Problem] = []
-    places = [run.at for _, run in sorted(runs.items())]
-    with new_folder(target) as folder, tempfile.TemporaryDirectory() as scratch:
-        draft = Path(scratch, bundle.id)
-        for name, content in bundle_files(bundle).items():
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        load_bundles(project, problems, [draft])
-        problems = [_at_source(problem, draft, target, places) for problem in problems]
-        if any(problem.severity == "error" for problem in problems):
-            raise DataError(*problems)
-        shutil.copytree(draft, folder, dirs_exist_ok=True)
+    draft, places = change.staged(target), [run.at for _, run in sorted(runs.items())]
+    load_bundles(project, problems, [draft])
+    problems = [_at_source(problem, draft, target, places) for problem in problems]
+    if any(problem.severity == "error" for problem in problems):
+        raise DataError(*problems)
     return problems
 
 
@@ -91,7 +88,12 @@ def _at_source(problem: Problem, draft: Path, target: Path, places: list[Place])
 
 
 def distinct(findings: list[Finding]) -> list[Finding]:
-    return list({(one.file, one.line, one.end_line, one.description): one for one in findings}.values())
+    return list(
+        {
+            (finding.file, finding.line, finding.end_line, finding.description): finding
+            for finding in findings
+        }.values()
+    )
 
 
 def too_long(findings: list[Finding], limits: Limits) -> list[Finding]:

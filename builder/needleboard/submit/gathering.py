@@ -37,7 +37,9 @@ class Choices:
 
 
 @dataclass(slots=True)
-class Run:
+class Gathered:
+    """One run's output, from one file or several."""
+
     at: Place
     output: ToolOutput = field(default_factory=ToolOutput)
     patch: bytes | None = None
@@ -50,11 +52,11 @@ class Gatherer:
     """Collects `runs`, with errors and everything that it leaves out in `problems`."""
 
     def __init__(self, project: Project, submission: Submission, choices: Choices) -> None:
-        self.runs: dict[RunId, Run] = {}
+        self.runs: dict[RunId, Gathered] = {}
         self.problems: list[Problem] = []
         self.cases = project.cases_of(submission.track, submission.edition)
         self._choices = choices
-        self._fixing = project.benchmark.tracks[submission.track].task == "fix"
+        self._task = project.benchmark.tracks[submission.track].task
         urls = {name: case.url.casefold().rstrip("/") for name, case in self.cases.items() if case.url}
         shared = Counter(urls.values())
         self._known = {url: name for name, url in urls.items() if shared[url] == 1}
@@ -85,7 +87,7 @@ class Gatherer:
         if status := self._choices.missing:
             for trial in {trial for _, trial, _ in self.runs}:
                 for case in self.cases:
-                    self.runs.setdefault((case, trial, 1), Run(Place(first), ToolOutput(status=status)))
+                    self.runs.setdefault((case, trial, 1), Gathered(Place(first), ToolOutput(status=status)))
 
     def _files(self, top: Path) -> Iterator[Path]:
         if not top.is_dir():
@@ -155,15 +157,15 @@ class Gatherer:
             self._set_patch(run, _patch_bytes(output.patch, at), at)
         run.output.absorb(output)
 
-    def _set_patch(self, run: Run, patch: bytes, at: Place) -> None:
-        if not self._fixing:
+    def _set_patch(self, run: Gathered, patch: bytes, at: Place) -> None:
+        if not self._task.takes_patches:
             self._skip(at, "a patch, which a find track does not take")
         elif run.patch not in (None, patch):
             raise at.refuse("a second patch for the same run", "number them with `trial` or `attempt`")
         else:
             run.patch = patch
 
-    def _run(self, key: RunKey, at: Place, names: list[str]) -> Run | None:
+    def _run(self, key: RunKey, at: Place, names: list[str]) -> Gathered | None:
         """The run that a record belongs to, or None if its case is on another track."""
         case = self._case(key.case, at, names)
         if case not in self.cases:
@@ -176,7 +178,7 @@ class Gatherer:
         run = (case, key.trial or numbers.get("trial", 1), key.attempt or numbers.get("attempt", 1))
         if 0 in run:
             raise at.refuse("its path names trial or attempt 0", "number them from 1")
-        return self.runs.setdefault(run, Run(at))
+        return self.runs.setdefault(run, Gathered(at))
 
     def _case(self, stated: str | None, at: Place, names: list[str]) -> str:
         chosen = self._choices.case

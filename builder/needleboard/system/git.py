@@ -19,10 +19,10 @@ NEUTRAL = {
     **{f"GIT_{who}_DATE": "2000-01-01T00:00:00Z" for who in ("AUTHOR", "COMMITTER")},
 }
 _OTHER_REPOSITORY = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
-_LITTER = ("__pycache__/", "*.pyc", ".*_cache/", ".hypothesis/", ".coverage", ".venv/", "node_modules/")
+_GENERATED = ("__pycache__/", "*.pyc", ".*_cache/", ".hypothesis/", ".coverage", ".venv/", "node_modules/")
 
 
-def own_environment() -> dict[str, str]:
+def user_environment() -> dict[str, str]:
     """The user's environment, without what would point git at another repository."""
     return {name: value for name, value in os.environ.items() if name not in _OTHER_REPOSITORY}
 
@@ -30,11 +30,11 @@ def own_environment() -> dict[str, str]:
 def git(folder: Path, *arguments: str | Path, env: dict[str, str] = NEUTRAL, stdin: bytes = b"") -> bytes:
     """Run git in a folder, with `env` over the user's environment."""
     remedy = "check the folder and the free space"
-    return call_git(["-C", folder, *arguments], own_environment() | env, folder, remedy, stdin)
+    return call_git(["-C", folder, *arguments], user_environment() | env, folder, remedy, stdin)
 
 
 def call_git(
-    arguments: Sequence[str | Path], env: dict[str, str], about: Path, remedy: str, stdin: bytes = b""
+    arguments: Sequence[str | Path], env: dict[str, str], subject: Path, remedy: str, stdin: bytes = b""
 ) -> bytes:
     """Run git with exactly `env`. A failure is a problem with `about`."""
     if not shutil.which("git"):
@@ -42,7 +42,7 @@ def call_git(
     done = subprocess.run(["git", *arguments], env=env, input=stdin, capture_output=True, check=False)
     if done.returncode:
         said = " ".join(as_text(done.stderr).split())[:400]
-        raise DataError(Problem(about, f"git failed ({said})", remedy))
+        raise DataError(Problem(subject, f"git failed ({said})", remedy))
     return done.stdout
 
 
@@ -54,7 +54,7 @@ class Snapshot:
         info = checkout / ".git/info"
         info.mkdir(exist_ok=True)
         (info / "attributes").write_text("* -text -eol -filter -ident -working-tree-encoding !diff\n")
-        (info / "exclude").write_text("\n".join(_LITTER) + "\n")
+        (info / "exclude").write_text("\n".join(_GENERATED) + "\n")
         git(checkout, "add", "--all", "--force")
         git(checkout, "-c", "maintenance.auto=false", "commit", "--quiet", "--allow-empty", "-m", "Snapshot")
         # The tool may commit to its repository, or delete it.

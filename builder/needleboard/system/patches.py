@@ -1,12 +1,16 @@
-"""Apply a unified diff, as tools and editors really write them."""
+"""Read and apply unified diffs, as tools and editors really write them."""
 
 import codecs
 import re
 from collections.abc import Callable, Iterator
 from itertools import product
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from needleboard.system.process import Finished
+
+if TYPE_CHECKING:
+    from unidiff.patch import PatchedFile
 
 # `git apply` changes nothing unless all of a patch applies, so each reading can be tried in turn.
 _READINGS = ((), ("--ignore-whitespace",), ("--unidiff-zero",))
@@ -16,6 +20,17 @@ _HUNK = re.compile(
     rb"^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@.*\n((?:(?!--- .*\n\+\+\+ .*\n@@ )(?:[ +\\-].*|\r?)\n)*+)",
     re.MULTILINE,
 )
+
+
+def parse_diff(text: str) -> list["PatchedFile"]:
+    """Nothing, if the text is not a unified diff."""
+    from unidiff.errors import UnidiffParseError
+    from unidiff.patch import PatchSet
+
+    try:
+        return list(PatchSet(text.replace("\r\n", "\n")))
+    except UnidiffParseError:
+        return []
 
 
 def apply_patch(patch: bytes, file: Path, run: Callable[[list[str]], Finished]) -> bool:

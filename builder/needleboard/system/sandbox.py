@@ -105,7 +105,7 @@ class Sandbox:
         family = _family_of(pid)
         if len(family) > PROCESSES:
             return "process"
-        return "memory" if sum(map(_own_memory, family)) > self.memory else None
+        return "memory" if sum(map(_private_memory, family)) > self.memory else None
 
 
 def _family_of(pid: int) -> list[str]:
@@ -119,7 +119,7 @@ def _family_of(pid: int) -> list[str]:
     return family
 
 
-def _own_memory(pid: str) -> int:
+def _private_memory(pid: str) -> int:
     lines = _proc_file(pid, "status").splitlines()
     return sum(int(line.split()[1]) * 1024 for line in lines if line.startswith((b"RssAnon:", b"RssShmem:")))
 

@@ -91,7 +91,7 @@ class CaseVerifier:
     def _broken(self, control: Checked) -> str | None:
         """Why the checks could not be run at all. With no fix, the bug itself may stop the target's tests."""
         needed = control.answers.values() if self.fixes else [control.preservation]
-        return next((f"the checks cannot run: {one.reason}" for one in needed if not one.ran), None)
+        return next((f"the checks cannot run: {answer.reason}" for answer in needed if not answer.ran), None)
 
     def _machine_is_sound(self) -> bool:
         with self._lock:

@@ -16,13 +16,13 @@ def patch_results(state: CaseState) -> Iterator[tuple[str, str, str]]:
         outcomes = state.outcomes(work)
         if state.reproduces is False:
             yield run, "not counted", "the case does not reproduce"
-        elif failed := next((one for one in outcomes if one.answer is False), None):
+        elif failed := next((outcome for outcome in outcomes if outcome.answer is False), None):
             check = "" if failed.check == "applies" else f"{failed.check}: "
             yield run, "failed", check + (failed.reason or "")
         elif state.has_outcome(work):
             yield run, "resolved", ""
         else:
-            reasons = (one.reason or "" for one in outcomes if one.answer is None)
+            reasons = (outcome.reason or "" for outcome in outcomes if outcome.answer is None)
             yield run, "pending", next(reasons, "not run")
 
 
@@ -32,13 +32,13 @@ def case_problems(project: Project, state: CaseState) -> list[Problem]:
     if state.problem:
         return [state.problem]
     if state.reproduces is False:
-        wrong = [one for one in state.reproductions if reproduces([one], one.basis) is False]
+        wrong = [repeat for repeat in state.reproductions if reproduces([repeat], repeat.basis) is False]
         how = f" ({wrong[0].version} code: {wrong[0].reason})" if wrong else ""
         remedy = "correct its checks or fix, or use --again if the machine was at fault"
         return [
             Problem(path, f"the case does not reproduce and cannot count{how}", remedy, severity="warning")
         ]
-    reasons = [one.reason for one in state.reproductions if one.target is None]
+    reasons = [repeat.reason for repeat in state.reproductions if repeat.target is None]
     reasons += [why for _, result, why in patch_results(state) if result == "pending"]
     if reasons:
         remedy = (

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from needleboard.formats.keys import key_of, work_key
 from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.tasks import FIX
 from needleboard.formats.verdict import Outcome, Reproduction
 from needleboard.matching.reproduction import reproduces
+from needleboard.store.changes import changing
 from needleboard.store.checkouts import Checkouts, scratch_folder
 from needleboard.store.project import Project, named_held_folder
 from needleboard.store.saving import add_verdicts
@@ -62,7 +64,7 @@ class CaseState:
 
 def fix_cases(project: Project, shard: tuple[int, int] = (1, 1)) -> list[str]:
     """One shard of the cases that are on a fix board."""
-    tracks = [name for name, track in project.benchmark.tracks.items() if track.task == "fix"]
+    tracks = project.benchmark.tracks_for(FIX)
     names = [
         name
         for name, truth in project.truth.items()
@@ -164,7 +166,8 @@ def _record(project: Project, state: CaseState, verdicts: Sequence[Tested]) -> N
     state.ran += 1
     news = [verdict for verdict in verdicts if _is_news(verdict, state.latest.get(_slot(verdict)))]
     if news:
-        add_verdicts(project, state.name, news)
+        with changing(project.root, "verify") as change:
+            add_verdicts(change, project, {state.name: news})
         state.latest |= {_slot(verdict): verdict for verdict in news}
 
 

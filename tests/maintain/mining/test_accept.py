@@ -42,7 +42,7 @@ def test_accepting_keeps_edits_and_comments(mined, newline):
     text = "# Mine.\n" + path.read_text().replace("draft: true", "draft: yes  # ask Ada") + "title: 'Pages'\n"
     write(path, text.replace("\n", newline))
     assert "Accepted 1 case; 1 draft left." in mined.run("accept", path).ok().out
-    assert path.read_bytes().decode() == text.replace("draft: yes", "draft: false").replace("\n", newline)
+    assert path.read_bytes().decode() == text.replace("yes  #", "false #").replace("\n", newline)
     assert "Accepted 0 cases (1 accepted before)" in mined.run("accept", name.upper()).ok().out
 
 

@@ -14,6 +14,7 @@ from needleboard.formats.benchmark import Credit, Track
 from needleboard.formats.bundle import Bundle, Finding, Row
 from needleboard.formats.case import Case
 from needleboard.formats.problems import DataError, Problem, quoted
+from needleboard.formats.tasks import FIND
 from needleboard.formats.truth import Bug, Location
 from needleboard.formats.verdict import Grade, Scale, TriageLabel
 from needleboard.maintain.importers.imported import NOT_STATED, Answer, Imported, Judge
@@ -108,15 +109,15 @@ def read(source: Path, runs: list[Path], date: datetime.date | None) -> Imported
         else:
             _add_case(imported, case)
     imported.remarks["cases left out, as the source excludes them"] += len(excluded)
-    own_run = [source] if any((source / "results").glob("*.yaml")) else []
-    for run in runs or own_run:
+    bundled_run = [source] if any((source / "results").glob("*.yaml")) else []
+    for run in runs or bundled_run:
         _add_run(imported, folder_with(run, "results"), excluded, date)
     return imported
 
 
 def _start() -> Imported:
     review = Track(
-        task="find",
+        task=FIND,
         title="Pull request review",
         description="Review the pull request that introduced a bug.",
         conditions={"context": ["diff-only", "diff+repo"]},
@@ -139,10 +140,10 @@ def _start() -> Imported:
 
 def _add_case(imported: Imported, given: _Case) -> None:
     home, pull = f"https://github.com/{given.repo}", given.introducing_pr_number
-    about = filled(
+    details = filled(
         title=given.introducing_pr_title, url=pull and f"{home}/pull/{pull}", commit=given.base_commit
     )
-    case = Case(repo=given.repo, language=given.language or NOT_STATED, **about)
+    case = Case(repo=given.repo, language=given.language or NOT_STATED, **details)
     title, text = given.fix_pr_title, given.bug_description.replace("\r\n", "\n")
     facts = filled(
         description=text if title in text else f"{title}\n\n{text}",
@@ -160,7 +161,11 @@ def _add_case(imported: Imported, given: _Case) -> None:
 
 def _locations(lines: list[_Line]) -> list[Location]:
     """Runs of neighbouring lines, without expected test output and blank lines."""
-    kept = {(one.file, one.line) for one in lines if not one.is_test_expectation and one.line_type != "blank"}
+    kept = {
+        (bug_line.file, bug_line.line)
+        for bug_line in lines
+        if not bug_line.is_test_expectation and bug_line.line_type != "blank"
+    }
     spans: list[Location] = []
     for file, line in sorted(kept):
         if line > 1 and (file, line - 1) in kept:
@@ -188,22 +193,22 @@ def _add_run(imported: Imported, run: Path, excluded: set[str], date: datetime.d
     dated = re.search(r"\d{4}-\d\d-\d\d", name)
     date = date or next(iter(readings(dated[0] if dated else "")), None)
     contexts = imported.benchmark.tracks["review"].conditions["context"]
-    for (tool, context), own in entries.items():
+    for (tool, context), results_by_case in entries.items():
         level = context or "not stated"
         if level not in contexts:
             contexts.append(level)
         bundle = imported.add_entry(
             f"{tool} {context}", date, tool=tool, track="review", conditions={"context": level}
         )
-        for result, score in own:
+        for result, score in results_by_case:
             _add_row(imported, bundle, result, score)
 
 
 def _by_run(shape: type[R], folder: Path) -> dict[tuple[str, str, str], R]:
     found: dict[tuple[str, str, str], R] = {}
     for path in sorted(folder.glob("*.yaml")):
-        one = read_source(shape, path)
-        if found.setdefault((one.tool, one.context_level, one.case_id), one) is not one:
+        record = read_source(shape, path)
+        if found.setdefault((record.tool, record.context_level, record.case_id), record) is not record:
             raise DataError(Problem(path, "another file has the same case, tool and context", "keep one"))
     return found
 
@@ -215,7 +220,7 @@ def _add_row(imported: Imported, bundle: Bundle, result: _Result, score: _Score 
         row.status = "timeout" if re.search("timeout|timed out", result.error, re.IGNORECASE) else "error"
     models = " + ".join(score.judge_models) if score else ""
     judge = Judge(models, "model") if models else Judge("bugbench", "import")
-    verdicts = {one.comment_index: one.verdict for one in score.comment_scores} if score else {}
+    verdicts = {comment.comment_index: comment.verdict for comment in score.comment_scores} if score else {}
     bugs = frozenset(imported.bug_keys(row.case, bundle))
     for index, comment in enumerate(result.comments):
         if not comment.body.strip():

@@ -82,10 +82,15 @@ class Imported:
     ) -> None:
         """An outcome of the entry's run, tied to its patch where it has one."""
         patch = bundle.patches.get(f"patches/{case}.diff")
-        about = {"submission": bundle.id, "work": key_of(patch) if patch else None, **more}
+        run_fields = {"submission": bundle.id, "work": key_of(patch) if patch else None, **more}
         self.verdicts[case].append(
             Outcome(
-                question="outcome", judge=judge.name, kind=judge.kind, check=check, answer=answer, **about
+                question="outcome",
+                judge=judge.name,
+                kind=judge.kind,
+                check=check,
+                answer=answer,
+                **run_fields,
             )
         )
 

@@ -13,6 +13,7 @@ from needleboard.formats.bundle import Bundle, Finding, Row
 from needleboard.formats.case import Case
 from needleboard.formats.fields import to_id
 from needleboard.formats.problems import DataError, Problem, quoted, suggest
+from needleboard.formats.tasks import FIND
 from needleboard.formats.truth import Bug
 from needleboard.maintain.importers.imported import NOT_STATED, Answer, Imported, Judge
 from needleboard.maintain.importers.source import (
@@ -100,7 +101,7 @@ def read(source: Path, judge: str | None, date: datetime.date | None) -> Importe
 
 def _start(judge: str) -> Imported:
     review = Track(
-        task="find",
+        task=FIND,
         title="Pull request review",
         description="Review a pull request and report the problems in it.",
         rank_by="f1",
@@ -131,17 +132,17 @@ def _add_cases(imported: Imported, source: Path) -> dict[str, str]:
         # A file is one project, though some of its pull requests live in forks.
         homes = Counter(github_repository(pull.original_url or pull.url) or path.stem for pull in pulls)
         for pull in pulls:
-            own = labels.get(pull.url, _Labels())
+            pull_labels = labels.get(pull.url, _Labels())
             cases[pull.url] = to_id(" ".join(pull.url.replace("/pull/", "/").rstrip("/").split("/")[-2:]))
-            language = str(own.derived.get("language") or NOT_STATED)
+            language = str(pull_labels.derived.get("language") or NOT_STATED)
             repo = homes.most_common(1)[0][0]
             case = Case(repo=repo, language=language, url=pull.url, **filled(title=pull.pr_title))
-            imported.add_case(cases[pull.url], case, _bugs(pull, own))
+            imported.add_case(cases[pull.url], case, _bugs(pull, pull_labels))
     for facet in ("severity", *_FACETS):
         used = {bug.facet(facet) or "" for truth in imported.truth.values() for bug in truth.bugs} - {""}
         order = _SIZES if facet == "size" else _ORDER.split()
         if used:
-            imported.benchmark.facets[facet] = [one for one in order if one in used] + sorted(
+            imported.benchmark.facets[facet] = [label for label in order if label in used] + sorted(
                 used - set(order)
             )
     return cases
@@ -173,9 +174,11 @@ def _add_entries(
         raise DataError(Problem(path, cause, "take both from one version of the source"))
     bundles = {}
     for tool in sorted({tool for by_tool in evaluations.values() for tool in by_tool}):
-        own = {url: by_tool[tool] for url, by_tool in evaluations.items() if tool in by_tool}
-        bundles[tool] = imported.add_entry(tool, date or _last_run(own), tool=tool, track="review")
-        for url, evaluation in own.items():
+        tool_evaluations = {url: by_tool[tool] for url, by_tool in evaluations.items() if tool in by_tool}
+        bundles[tool] = imported.add_entry(
+            tool, date or _last_run(tool_evaluations), tool=tool, track="review"
+        )
+        for url, evaluation in tool_evaluations.items():
             if evaluation.skipped:
                 imported.remarks["runs that the source skipped, which count as missing"] += 1
             else:
@@ -186,7 +189,7 @@ def _add_entries(
 
 def _last_run(evaluations: dict[str, _Evaluation]) -> datetime.date | None:
     """Each run had a repository of its own, whose name ends with the day."""
-    stamps = (re.search(r"__(\d{8})$", one.repo_name or "") for one in evaluations.values())
+    stamps = (re.search(r"__(\d{8})$", evaluation.repo_name or "") for evaluation in evaluations.values())
     return max((day for stamp in stamps if stamp for day in readings(stamp[1])), default=None)
 
 
@@ -215,12 +218,14 @@ def _add_row(
     matched = tuple(
         add(
             text,
-            "\n\n".join(hit.reasoning or "" for hit in own),
-            frozenset(ids[h.golden_comment] for h in own),
+            "\n\n".join(hit.reasoning or "" for hit in matched_bugs),
+            frozenset(ids[h.golden_comment] for h in matched_bugs),
         )
-        for text, own in hits.items()
+        for text, matched_bugs in hits.items()
     )
-    false = dict.fromkeys(one.candidate for one in evaluation.false_positives if one.candidate.strip())
+    false = dict.fromkeys(
+        comment.candidate for comment in evaluation.false_positives if comment.candidate.strip()
+    )
     imported.remarks["false positives that are blank or repeated, which count at most once"] += len(
         evaluation.false_positives
     ) - len(false.keys() - hits.keys())

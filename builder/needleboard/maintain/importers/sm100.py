@@ -9,6 +9,7 @@ from needleboard.formats.benchmark import Credit, Limits, Track
 from needleboard.formats.case import Case
 from needleboard.formats.entries import EntryRecord
 from needleboard.formats.problems import DataError, Problem, quoted
+from needleboard.formats.tasks import FIND
 from needleboard.formats.truth import Bug, Location
 from needleboard.maintain.importers.imported import NOT_STATED, Imported, Judge
 from needleboard.maintain.importers.source import (
@@ -76,10 +77,10 @@ def _start() -> Imported:
     # The source had no cap, and its agents wrote over a hundred reports on some cases.
     limits = Limits(findings_per_case=500, finding_length=20_000)
     scan = Track(
-        task="find", title="Scan", description="Search a subsystem for bugs, with no hint.", limits=limits
+        task=FIND, title="Scan", description="Search a subsystem for bugs, with no hint.", limits=limits
     )
     review = Track(
-        task="find", title="Review", description="Review the change that introduced the bug.", limits=limits
+        task=FIND, title="Review", description="Review the change that introduced the bug.", limits=limits
     )
     credit = Credit(
         name="SM-100, by Bismuth",

@@ -6,11 +6,13 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
+from needleboard.formats.limits import YAML_BYTES
 from needleboard.formats.problems import DataError, Problem, raise_errors
 from needleboard.store.document import Document
+from needleboard.store.files import read_text
 from needleboard.store.json_file import read_json
 from needleboard.store.parse import parse
-from needleboard.store.yaml_file import read_yaml
+from needleboard.store.yaml_file import parse_yaml
 
 T = TypeVar("T")
 _MOST_PROBLEMS = 10
@@ -26,7 +28,7 @@ def read_source(shape: type[T], path: Path) -> T:
     if path.suffix not in (".yaml", ".yml"):
         return as_shape(shape, Document(path, read_json(path)))
     problems: list[Problem] = []
-    document = read_yaml(path, problems)
+    document = parse_yaml(read_text(path, YAML_BYTES), path, problems)
     raise_errors(problems)
     return as_shape(shape, document)
 

@@ -9,6 +9,7 @@ from needleboard.formats.bundle import Row
 from needleboard.formats.case import Case
 from needleboard.formats.entries import EntryRecord
 from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.tasks import FIX
 from needleboard.formats.truth import Bug
 from needleboard.formats.verdict import OutcomeCheck
 from needleboard.maintain.importers.imported import NOT_STATED, Imported, Judge
@@ -48,7 +49,7 @@ def _data_files(source: Path) -> list[Path]:
 
 
 def _start(*, published: bool) -> Imported:
-    track = Track(task="fix", title="Resolve", description="Given an issue, write a patch that resolves it.")
+    track = Track(task=FIX, title="Resolve", description="Given an issue, write a patch that resolves it.")
     credit = Credit(
         name="SWE-bench",
         url="https://www.swebench.com",

@@ -115,7 +115,10 @@ class Files:
         if _has(data, "model_patch"):
             data = [data]
         elif isinstance(data, dict):
-            data = [{"instance_id": key} | one if isinstance(one, dict) else one for key, one in data.items()]
+            data = [
+                {"instance_id": key} | prediction if isinstance(prediction, dict) else prediction
+                for key, prediction in data.items()
+            ]
         # As in the harness, the last prediction for a task wins.
         for prediction in as_shape(list[_Prediction], Document(path, data)):
             run = self.runs[prediction.model_name_or_path or path.stem][prediction.instance_id]

@@ -15,6 +15,7 @@ from needleboard.formats.benchmark import Credit, Track
 from needleboard.formats.bundle import Bundle, Row
 from needleboard.formats.case import Case
 from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.tasks import FIX
 from needleboard.formats.truth import Bug
 from needleboard.formats.verdict import Reproduction
 from needleboard.maintain.importers.imported import NOT_STATED, Imported, Judge
@@ -124,14 +125,14 @@ def read(
         name = tool or " with ".join(filter(None, (agent.harness, agent.model))) or run.folder.resolve().name
         for level in run.levels():
             conditions = {"bug_described": _DESCRIBED[level], **{key: run.settings()[key] for key in varied}}
-            about = filled(model=agent.model, notes=agent.effort and f"Reasoning effort: {agent.effort}.")
+            details = filled(model=agent.model, notes=agent.effort and f"Reasoning effort: {agent.effort}.")
             bundle = imported.add_entry(
                 f"{name} {level}",
                 date or run.date(),
                 tool=name,
                 track="repair",
                 conditions=conditions,
-                **about,
+                **details,
             )
             for case in run.cases:
                 _add_row(imported, bundle, run, case, f"prediction-{level}")
@@ -141,7 +142,7 @@ def read(
 
 def _start(conditions: dict[str, list[str]]) -> Imported:
     track = Track(
-        task="fix",
+        task=FIX,
         title="Repair",
         description="Find and fix a bug in a web app, with or without a description of it.",
         conditions=conditions,

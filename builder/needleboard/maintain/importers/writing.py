@@ -11,20 +11,20 @@ from needleboard.formats.fields import ID_REMEDY, is_id
 from needleboard.formats.problems import DataError, Problem, quoted
 from needleboard.maintain.importers.imported import Imported
 from needleboard.maintain.scaffold import write_scaffold
-from needleboard.store.atomic import new_folder
+from needleboard.store.changes import changing, refuse_filled
 from needleboard.store.loading import load_project
 from needleboard.store.saving import bundle_files, json_lines, yaml_text
 
 
 def import_into(target: Path, source: Path, importer: Callable[[], Imported]) -> Imported:
-    with new_folder(target) as folder:
+    with changing(target, "import", once_with=source) as change:
+        refuse_filled(target)
+        folder = change.staged(target)
         imported = _read(source, importer)
         _fit_limits(imported)
-        write_scaffold(folder, imported.benchmark)
+        write_scaffold(change, target, imported.benchmark)
         for name, content in _files(imported):
-            path = folder / name
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(content.encode() if isinstance(content, str) else content)
+            change.write(target / name, content)
         try:
             load_project(folder)
         except DataError as error:
@@ -64,7 +64,9 @@ def _fit_limits(imported: Imported) -> None:
         limits = imported.benchmark.tracks[bundle.submission.track].limits
         for row in bundle.rows:
             limits.findings_per_case = max(limits.findings_per_case, len(row.findings))
-            limits.finding_length = max([limits.finding_length, *(len(f.description) for f in row.findings)])
+            limits.finding_length = max(
+                [limits.finding_length, *(len(finding.description) for finding in row.findings)]
+            )
 
 
 def _files(imported: Imported) -> Iterator[tuple[str, str | bytes]]:

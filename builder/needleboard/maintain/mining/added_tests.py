@@ -77,7 +77,7 @@ def checks_of(repository: Repository, fix: Fix, tests: Tests, command: str) -> C
     if any(kind_of(test.file, REGULAR[0]) != "test" for test in tests.new):
         raise NoChecks("its tests share a file with the code")
     changed = [change for change in fix.changes if change.kind == "test" and change.mode in REGULAR]
-    if not all(one.size and can_be_named(one.path) for one in (*changed, *fix.repair)):
+    if not all(edit.size and can_be_named(edit.path) for edit in (*changed, *fix.repair)):
         raise NoChecks("it has a binary file, or a file name that a case cannot hold")
     if any(len(change.after.content) > _FILE_BYTES for change in changed):
         raise NoChecks("one of its test files is larger than 1 MB")

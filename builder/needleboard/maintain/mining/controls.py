@@ -59,10 +59,10 @@ class Controls:
                 for line in change.after.with_code(block.added)
             }
             standing = {
-                (one.path, one.line)
+                (blamed.path, blamed.line)
                 for change in changes
-                for one in blame.lines(self._tip, change.path).values()
-                if one.sha == commit.sha
+                for blamed in blame.lines(self._tip, change.path).values()
+                if blamed.sha == commit.sha
             }
             if written and written <= standing:
                 diff = patch_of(self._repository, commit)

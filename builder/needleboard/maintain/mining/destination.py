@@ -8,14 +8,15 @@ from needleboard.formats import limits
 from needleboard.formats.benchmark import Benchmark, Track
 from needleboard.formats.case import Case
 from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.tasks import FIND, FIX
 from needleboard.formats.truth import Mined
 from needleboard.maintain.mining.drafts import REPAIR, REVIEW, SCAN, Draft
 from needleboard.maintain.scaffold import write_scaffold
-from needleboard.store.atomic import locked, write_atomic
+from needleboard.store.changes import Change
 from needleboard.store.files import read_bytes, read_text
 from needleboard.store.loading import load_project
 from needleboard.store.project import Project, named_held_folder, yaml_path
-from needleboard.store.saving import save_yaml
+from needleboard.store.saving import yaml_text
 
 REJECTED = "rejected.txt"
 
@@ -27,20 +28,20 @@ def rejected_ids(project: Project) -> set[str]:
     return {line.partition("#")[0].strip() for line in lines} - {""}
 
 
-class Target:
+class Destination:
     """An existing benchmark, or the plan of a new one for the repository `name`."""
 
     def __init__(self, root: Path, held: Path | None, name: str, *, fixing: bool) -> None:
         self._settings = yaml_path(root / "benchmark", "benchmark")
         self.is_new = not self._settings.exists()
         if self.is_new:
-            self._project = Project(root, _new_benchmark(name, fixing))
+            self.project = Project(root, _new_benchmark(name, fixing))
         else:
-            self._project = _with_held_truth(root, held)
-        self.benchmark = self._project.benchmark
-        self.rejected = rejected_ids(self._project)
+            self.project = _with_held_truth(root, held)
+        self.benchmark = self.project.benchmark
+        self.rejected = rejected_ids(self.project)
         tracks = self.benchmark.tracks
-        if {tracks[name].task for name in (SCAN, REVIEW) if name in tracks} != {"find"}:
+        if {tracks[name].task for name in (SCAN, REVIEW) if name in tracks} != {FIND}:
             remedy = f"add `{SCAN}: {{task: find}}`, `{REVIEW}: {{task: find}}` or both under `tracks`"
             raise DataError(
                 Problem(self._settings, f"mined cases go on find tracks named {SCAN} and {REVIEW}", remedy)
@@ -49,7 +50,7 @@ class Target:
             self.fix_track()
 
     def fix_track(self) -> str:
-        fixing = [name for name, track in self.benchmark.tracks.items() if track.task == "fix"]
+        fixing = self.benchmark.tracks_for(FIX)
         if not fixing or SCAN not in self.benchmark.tracks:
             remedy = f"have `{SCAN}: {{task: find}}` and `{REPAIR}: {{task: fix}}` under `tracks`"
             raise DataError(
@@ -58,7 +59,7 @@ class Target:
         return REPAIR if REPAIR in fixing else fixing[0]
 
     def has(self, case: str) -> bool:
-        return yaml_path(self._project.folder / "cases", case).exists()
+        return self.project.case_file(case).exists()
 
     def holds(self, draft: Draft) -> bool:
         """Whether a held case, whose id says nothing, reviews the same change."""
@@ -66,37 +67,33 @@ class Target:
 
     @cached_property
     def _held_changes(self) -> list[list[bytes]]:
-        diffs = (case.diff for case in self._project.cases.values() if case.held and case.diff)
+        diffs = (case.diff for case in self.project.cases.values() if case.held and case.diff)
         return [
-            _changed_lines(read_bytes(self._project.folder / diff, limits.DATA_FILE_BYTES)) for diff in diffs
+            _changed_lines(read_bytes(self.project.folder / diff, limits.DATA_FILE_BYTES)) for diff in diffs
         ]
 
     @property
     def has_held_cases(self) -> bool:
-        return any(case.held for case in self._project.cases.values())
+        return any(case.held for case in self.project.cases.values())
 
     def mined(self) -> list[Mined]:
         """The fixes that cases already have, under any name: a clone's folder can be called anything."""
-        return [bug.mined for truth in self._project.truth.values() for bug in truth.bugs if bug.mined]
+        return [bug.mined for truth in self.project.truth.values() for bug in truth.bugs if bug.mined]
 
     def controls(self, repo: str, track: str) -> list[Case]:
-        clean = (self._project.cases[name] for name, truth in self._project.truth.items() if not truth.bugs)
+        clean = (self.project.cases[name] for name, truth in self.project.truth.items() if not truth.bugs)
         return [case for case in clean if case.repo == repo and track in (case.tracks or [track])]
 
-    def add(self, drafts: list[Draft]) -> None:
-        """Write the drafts, and the benchmark around them if it is new. No file is replaced."""
-        folder = self._project.folder
+    def add(self, change: Change, drafts: list[Draft]) -> None:
+        """Write the drafts, and the benchmark around them if it is new."""
+        folder = self.project.folder
         if self.is_new:
-            write_scaffold(self._project.root, self.benchmark)
-        with locked(folder):
-            for draft in drafts:
-                if self.has(draft.id):
-                    continue
-                # A draft counts nowhere, so one whose truth was never written harms nothing.
-                if draft.case.diff and draft.diff is not None:
-                    write_atomic(folder / draft.case.diff, draft.diff)
-                save_yaml(folder / "cases" / f"{draft.id}.yaml", draft.case)
-                save_yaml(folder / "truth" / f"{draft.id}.yaml", draft.truth)
+            write_scaffold(change, self.project.root, self.benchmark)
+        for draft in drafts:
+            if draft.case.diff and draft.diff is not None:
+                change.write(folder / draft.case.diff, draft.diff)
+            change.write(folder / "truth" / f"{draft.id}.yaml", yaml_text(draft.truth))
+            change.write(self.project.case_file(draft.id), yaml_text(draft.case))
 
 
 def _with_held_truth(root: Path, held: Path | None) -> Project:
@@ -117,14 +114,12 @@ def _changed_lines(diff: bytes) -> list[bytes]:
 
 def _new_benchmark(name: str, fixing: bool) -> Benchmark:
     tracks = {
-        SCAN: Track(
-            task="find", title="Scan", description="Find the bugs in a group of files, with no hint."
-        ),
-        REVIEW: Track(task="find", title="Review", description="Review one change, and find its bugs."),
+        SCAN: Track(task=FIND, title="Scan", description="Find the bugs in a group of files, with no hint."),
+        REVIEW: Track(task=FIND, title="Review", description="Review one change, and find its bugs."),
     }
     if fixing:
         tracks[REPAIR] = Track(
-            task="fix", title="Repair", description="Find the bug in a group of files and fix it."
+            task=FIX, title="Repair", description="Find the bug in a group of files and fix it."
         )
-    about = f"Bugs from the history of {name}, as they stood before their fixes."
-    return Benchmark(format=1, name=name, description=about, tracks=tracks)
+    description = f"Bugs from the history of {name}, as they stood before their fixes."
+    return Benchmark(format=1, name=name, description=description, tracks=tracks)

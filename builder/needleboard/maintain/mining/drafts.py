@@ -43,12 +43,12 @@ class Source:
 
     @classmethod
     def named(cls, folder: Path, name: str | None, clone: str) -> "Source":
-        own = (folder.parent if folder.name == ".git" else folder).name.removesuffix(".git")
+        folder_name = (folder.parent if folder.name == ".git" else folder).name.removesuffix(".git")
         if not clone.isprintable():
             raise DataError(
                 Problem(folder, "a case cannot hold this path", "rename the folder, or pass --clone")
             )
-        return cls(printable(name or own).strip()[:200] or "repository", clone)
+        return cls(printable(name or folder_name).strip()[:200] or "repository", clone)
 
     def case_id(self, track: str, commit: str) -> str:
         """Made only of what the case itself says, so it tells nothing of the fix, or whether there is one."""

@@ -55,7 +55,9 @@ class Fix:
     def repair(self) -> list[FileChange]:
         """The files of the human fix: all but its tests, documentation and dependencies."""
         buggy = {spot.change.path for spot in self.spots}
-        return [one for one in self.changes if one.kind in ("source", "other") or one.path in buggy]
+        return [
+            change for change in self.changes if change.kind in ("source", "other") or change.path in buggy
+        ]
 
     @property
     def fingerprint(self) -> str:

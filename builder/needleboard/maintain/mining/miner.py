@@ -13,7 +13,7 @@ from needleboard.maintain.mining.added_tests import NoChecks, Tests, checks_of, 
 from needleboard.maintain.mining.changes import patch_of
 from needleboard.maintain.mining.code import Code
 from needleboard.maintain.mining.controls import Controls
-from needleboard.maintain.mining.destination import Target
+from needleboard.maintain.mining.destination import Destination
 from needleboard.maintain.mining.drafts import REVIEW, SCAN, Draft, Source, bug_of
 from needleboard.maintain.mining.fixes import Fix, Size, read_fix
 from needleboard.maintain.mining.messages import Messages
@@ -23,7 +23,7 @@ from needleboard.maintain.mining.repository import Commit, Repository
 from needleboard.maintain.mining.scopes import neighbourhoods, scope_of
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Settings:
     rev: str
     # Commits that the maintainer says are fixes; with any, the history is not searched.
@@ -39,7 +39,7 @@ class Settings:
 
 
 @dataclass(slots=True)
-class Harvest:
+class MiningResult:
     drafts: dict[str, Draft] = field(default_factory=dict)
     # Each fix that was drafted, with what there is to say about it.
     fixes: dict[Commit, list[str]] = field(default_factory=dict)
@@ -56,41 +56,43 @@ class Harvest:
 class Miner:
     """One pass over one repository. It writes nothing."""
 
-    def __init__(self, repository: Repository, source: Source, target: Target, settings: Settings) -> None:
+    def __init__(
+        self, repository: Repository, source: Source, destination: Destination, settings: Settings
+    ) -> None:
         self._repository = repository
         self._source = source
-        self._target = target
+        self._destination = destination
         self._settings = settings
         self._tip = repository.resolve(settings.rev)
         self._chosen = list(dict.fromkeys(map(repository.resolve, settings.chosen)))
         self._commits = repository.log(self._tip, *self._chosen)
         self._messages = Messages(self._commits, settings.match)
         self._blame = Blame(repository, self._commits, self._tip)
-        self._fingerprints = {mined.fingerprint: mined.fix_commit for mined in target.mined()}
-        self._known = {mined.fix_commit for mined in target.mined()}
-        self._harvest = Harvest(commits=len(self._commits))
+        self._fingerprints = {mined.fingerprint: mined.fix_commit for mined in destination.mined()}
+        self._known = {mined.fix_commit for mined in destination.mined()}
+        self._result = MiningResult(commits=len(self._commits))
 
-    def harvest(self) -> Harvest:
+    def mine(self) -> MiningResult:
         for sha in self._chosen:
             try:
                 self._take(self._commits[sha], None)
             except SetAside as aside:
                 cause = f"{sha[:10]} gives no new case: {aside}"
-                remedy, private = "name another commit", self._target.has_held_cases
+                remedy, private = "name another commit", self._destination.has_held_cases
                 raise DataError(Problem(self._repository.path, cause, remedy, private=private)) from None
         if not self._chosen:
             self._walk()
         if self._settings.controls:
             self._add_controls()
         if self._repository.is_shallow:
-            self._harvest.notes.append("The clone is shallow; `git fetch --unshallow` brings older fixes.")
-        return self._harvest
+            self._result.notes.append("The clone is shallow; `git fetch --unshallow` brings older fixes.")
+        return self._result
 
     def _walk(self) -> None:
-        harvest, settings = self._harvest, self._settings
+        result, settings = self._result, self._settings
         merged_in: dict[str, str] = {}
         for commit in self._commits.values():
-            if len(harvest.fixes) + len(harvest.known) >= settings.limit:
+            if len(result.fixes) + len(result.known) >= settings.limit:
                 break
             if settings.since and commit.date < settings.since:
                 continue
@@ -101,7 +103,7 @@ class Miner:
                     self._messages.require_fix(commit)
                 self._take(commit, settings.size)
             except SetAside as aside:
-                harvest.aside[commit] = aside.with_traceback(None)
+                result.aside[commit] = aside.with_traceback(None)
                 if aside.reason not in (Reason.REJECTED, Reason.REVERTED, Reason.BACKPORT, Reason.TAKEN):
                     continue
             if len(commit.parents) > 1:
@@ -110,18 +112,18 @@ class Miner:
 
     def _take(self, commit: Commit, limit: Size | None) -> None:
         if commit.sha in self._known:
-            self._harvest.known.append(commit)
+            self._result.known.append(commit)
             return
         fix = read_fix(self._repository, commit, limit)
         if (first := self._fingerprints.setdefault(fix.fingerprint, commit.sha)) != commit.sha:
             raise SetAside(Reason.BACKPORT, f"the same change as {first[:10]}")
         scan_id = self._source.case_id(SCAN, fix.parent)
-        if scan_id in self._target.rejected and not self._chosen:
+        if scan_id in self._destination.rejected and not self._chosen:
             raise SetAside(Reason.REJECTED, scan_id)
         notes: list[str] = []
         drafts = list(self._drafts(fix, notes))
         # Even its scan case would publish a bug of the held change.
-        if any(map(self._target.holds, drafts)):
+        if any(map(self._destination.holds, drafts)):
             raise SetAside(Reason.TAKEN, "a held case reviews the same change; add this bug to it yourself")
         refused = {draft.id: reason for draft in drafts if (reason := self._refusal(draft))}
         if len(refused) == len(drafts):
@@ -129,19 +131,19 @@ class Miner:
         for draft in drafts:
             if draft.id in refused:
                 notes.append(f"not drafted: {refused[draft.id]}")
-            elif (earlier := self._harvest.drafts.setdefault(draft.id, draft)) is not draft:
+            elif (earlier := self._result.drafts.setdefault(draft.id, draft)) is not draft:
                 earlier.absorb(draft)
-        self._harvest.fixes[commit] = [draft.id for draft in drafts if draft.id not in refused] + notes
+        self._result.fixes[commit] = [draft.id for draft in drafts if draft.id not in refused] + notes
 
     def _refusal(self, draft: Draft) -> SetAside | None:
-        if self._target.has(draft.id):
+        if self._destination.has(draft.id):
             return SetAside(Reason.TAKEN, f"add this bug to the truth of {draft.id} yourself")
-        rejected = draft.id in self._target.rejected and not self._chosen
+        rejected = draft.id in self._destination.rejected and not self._chosen
         return SetAside(Reason.REJECTED, draft.id) if rejected else None
 
     def _drafts(self, fix: Fix, notes: list[str]) -> Iterator[Draft]:
         origin, tests = self._blame.origin(fix), tests_of(fix)
-        tracks = self._target.benchmark.tracks
+        tracks = self._destination.benchmark.tracks
         if SCAN in tracks:
             lines: dict[Code, list[int]] = {}
             for spot in fix.spots:
@@ -169,32 +171,32 @@ class Miner:
         if not (command := self._settings.test_command):
             return None
         try:
-            return self._target.fix_track(), checks_of(self._repository, fix, tests, command)
+            return self._destination.fix_track(), checks_of(self._repository, fix, tests, command)
         except NoChecks as why:
             notes.append(f"not on the fix track: {why}")
             return None
 
     def _add_controls(self) -> None:
-        harvest, settings, source = self._harvest, self._settings, self._source
-        found = {commit.sha for commit in (*harvest.fixes, *harvest.known)}
+        result, settings, source = self._result, self._settings, self._source
+        found = {commit.sha for commit in (*result.fixes, *result.known)}
         fixes = {sha for sha, commit in self._commits.items() if self._messages.says_fix(commit)}
         fixes |= found | (self._known & self._commits.keys())
         oldest = next((sha for sha in reversed(self._commits) if sha in found), None)
         controls = Controls(self._repository, self._commits, fixes, self._tip, oldest)
-        used = {path for case in self._target.controls(source.name, SCAN) for path in case.scope}
+        used = {path for case in self._destination.controls(source.name, SCAN) for path in case.scope}
         offers = {
             SCAN: controls.scans(source, settings.scope_files, used),
             REVIEW: controls.reviews(source, self._blame),
         }
-        for track in self._target.benchmark.tracks:
-            wanted = max(0, settings.controls - len(self._target.controls(source.name, track)))
+        for track in self._destination.benchmark.tracks:
+            wanted = max(0, settings.controls - len(self._destination.controls(source.name, track)))
             if track in offers:
-                new = (one for one in offers[track] if one.id not in harvest.drafts)
-                new = (one for one in new if not (self._refusal(one) or self._target.holds(one)))
+                new = (draft for draft in offers[track] if draft.id not in result.drafts)
+                new = (draft for draft in new if not (self._refusal(draft) or self._destination.holds(draft)))
                 added = {draft.id: draft for draft in islice(new, wanted)}
-                harvest.drafts |= added
+                result.drafts |= added
                 if len(added) < wanted:
-                    harvest.notes.append(
+                    result.notes.append(
                         f"Only {len(added)} of the {wanted} controls wanted for {track} could be found: "
                         "the other code was fixed or rewritten later."
                     )

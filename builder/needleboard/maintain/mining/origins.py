@@ -64,8 +64,10 @@ class Blame:
         """Git would follow a copy as it follows a move, but a line can be right there and wrong here."""
         path = spot.change.old_path
         found = self.lines(commit, path, *(f"-L{line},{line}" for line in spot.lines))
-        removed = {sha: self._removed_by(self._commits[sha]) for sha in {one.sha for one in found.values()}}
-        if moved := [line for line, one in found.items() if one.text in removed[one.sha]]:
+        removed = {
+            sha: self._removed_by(self._commits[sha]) for sha in {source.sha for source in found.values()}
+        }
+        if moved := [line for line, source in found.items() if source.text in removed[source.sha]]:
             # Git recognises a move only by a long enough run of code.
             around = f"-L{max(1, moved[0] - _MOVE_MARGIN)},{moved[-1] + _MOVE_MARGIN}"
             followed = self.lines(commit, path, "-M", "-C", around)
@@ -83,7 +85,7 @@ class Blame:
         for spot in spots:
             found = self._trace(fix.parent, spot)
             blamed += [(spot, line, found[line]) for line in spot.lines]
-        votes = Counter(one.sha for _, _, one in blamed)
+        votes = Counter(source.sha for _, _, source in blamed)
         named = [sha for sha in votes if sha.startswith(tuple(named_origins(fix.commit)))]
         commit = self._commits[named[0] if named else votes.most_common(1)[0][0]]
         if not commit.parents:
@@ -91,18 +93,22 @@ class Blame:
             return Origin(commit, "low", evidence, [], "it is the first commit in this clone")
         changes = changes_of(self._repository, commit)
         by_path = {change.path: change for change in changes if change.size and can_be_named(change.path)}
-        own = [entry for entry in blamed if entry[2].sha == commit.sha and entry[2].path in by_path]
-        unreviewable = _unreviewable(commit, changes) or (None if own else "its diff does not show the lines")
-        confidence, evidence = _weigh(fix, len(own), len(blamed), gap=spots[0].gap, named=bool(named))
+        from_commit = [entry for entry in blamed if entry[2].sha == commit.sha and entry[2].path in by_path]
+        unreviewable = _unreviewable(commit, changes) or (
+            None if from_commit else "its diff does not show the lines"
+        )
+        confidence, evidence = _weigh(fix, len(from_commit), len(blamed), gap=spots[0].gap, named=bool(named))
         if unreviewable:
             return Origin(
                 commit, "low" if len(commit.parents) > 1 else confidence, evidence, [], unreviewable
             )
-        if not named and all(_predates(spot, line, by_path[one.path], one.line) for spot, line, one in own):
+        if not named and all(
+            _predates(spot, line, by_path[source.path], source.line) for spot, line, source in from_commit
+        ):
             confidence, evidence = "low", "it edited the lines, but the part that was fixed is older"
         lines: dict[str, set[int]] = {}
-        for _, _, one in own:
-            lines.setdefault(one.path, set()).add(one.line)
+        for _, _, source in from_commit:
+            lines.setdefault(source.path, set()).add(source.line)
         places = [(by_path[path].after, sorted(numbers)) for path, numbers in lines.items()]
         return Origin(commit, confidence, evidence, places, None)
 
@@ -125,17 +131,20 @@ def _unreviewable(commit: Commit, changes: list[FileChange]) -> str | None:
     return f"its diff has {total:,} lines" if total > 10 * REVIEWABLE.lines else None
 
 
-def _weigh(fix: Fix, own: int, total: int, *, gap: bool, named: bool) -> tuple[Confidence, str]:
+def _weigh(fix: Fix, from_commit: int, total: int, *, gap: bool, named: bool) -> tuple[Confidence, str]:
     if named:
         return "high", "the fix's message and blame both name it"
     if named_origins(fix.commit):
         return "low", "the fix's message names another commit"
     if gap:
-        evidence = f"the fix only inserts, and it wrote {own} of the {total} lines beside the gap"
-        return "medium" if own == total else "low", evidence
-    if own == total:
+        evidence = f"the fix only inserts, and it wrote {from_commit} of the {total} lines beside the gap"
+        return "medium" if from_commit == total else "low", evidence
+    if from_commit == total:
         return "high", "it wrote every line that the fix changed"
-    return "medium" if own * 2 > total else "low", f"it wrote {own} of the {total} lines that the fix changed"
+    return (
+        "medium" if from_commit * 2 > total else "low",
+        f"it wrote {from_commit} of the {total} lines that the fix changed",
+    )
 
 
 def _predates(spot: Spot, line: int, origin: FileChange, then: int) -> bool:

@@ -34,7 +34,7 @@ class Repository:
         self._scratch = scratch
         if not path.is_dir():
             raise DataError(Problem(path, "there is no such folder", "give the path of a local git clone"))
-        objects, shallow = self._own_file("objects"), self._own_file("shallow")
+        objects, shallow = self._git_file("objects"), self._git_file("shallow")
         bare = self._ask("rev-parse", "--is-bare-repository") == "true"
         self.top = Path(self._ask("rev-parse", "--absolute-git-dir" if bare else "--show-toplevel"))
         self.is_shallow = shallow.exists()
@@ -89,7 +89,7 @@ class Repository:
         path.write_bytes(b"\n".join(re.findall(rb"(?m)^[0-9a-f]{%d}\b" % len(tip), listed)))
         return str(path)
 
-    def _own_file(self, name: str) -> Path:
+    def _git_file(self, name: str) -> Path:
         return (self.path / self._ask("rev-parse", "--git-path", name)).resolve()
 
     def _ask(self, *arguments: str) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from needleboard.matching.arrays import Flags, Floats
 
 from .constants import FITTED, Constants, logistic
-from .model import Assessment, Report, Target
+from .model import Assessment, KnownBug, Report
 from .paths import mention
 from .places import Place, locate
 from .terms import Terms, cut, overlap
@@ -45,7 +45,7 @@ _RULE_COLUMNS = np.array([_RULES[place] for place in Place]).T.copy()
 
 def assess(
     reports: Sequence[Report],
-    targets: Sequence[Target],
+    known_bugs: Sequence[KnownBug],
     *,
     tolerance: int,
     files: Callable[[], Collection[str]],
@@ -56,12 +56,12 @@ def assess(
     A row depends only on that finding and on the set of bugs. `files` gives the case's other known files,
     and is called at most once, when a path has the name of a bug's file but is not spelled like it.
     """
-    if not reports or not targets:
-        none = np.zeros((len(reports), len(targets)), bool)
+    if not reports or not known_bugs:
+        none = np.zeros((len(reports), len(known_bugs)), bool)
         return Assessment(none, none.copy(), np.zeros(none.shape), none.copy())
-    found, bugs = read(reports, targets)
+    found, bugs = read(reports, known_bugs)
     alike = likeness(found, bugs)
-    places = locate(reports, targets, tolerance, files)
+    places = locate(reports, known_bugs, tolerance, files)
 
     undescribed = bugs.sizes() == 0
     log_odds, scale, least, if_plausible, if_undescribed = _RULE_COLUMNS.take(places, axis=1)
@@ -87,13 +87,15 @@ def assess(
     for column in undescribed.nonzero()[0].tolist():
         rows = np.isin(places[:, column], (Place.UNKNOWN, Place.VAGUE)).nonzero()[0]
         texts = [reports[row].description for row in rows.tolist()]
-        listed[rows, column] = mention(texts, (span.file for span in targets[column].spans))
+        listed[rows, column] = mention(texts, (span.file for span in known_bugs[column].spans))
     return Assessment(listed, listed & (chance >= 0.5), chance, same_file)
 
 
-def read(reports: Sequence[Report], targets: Sequence[Target]) -> tuple[Terms, Terms]:
+def read(reports: Sequence[Report], known_bugs: Sequence[KnownBug]) -> tuple[Terms, Terms]:
     """The terms of the findings and of the bugs."""
-    terms = cut([report.description for report in reports] + [target.description for target in targets])
+    terms = cut(
+        [report.description for report in reports] + [known_bug.description for known_bug in known_bugs]
+    )
     return terms.between(0, len(reports)), terms.between(len(reports), terms.texts)
 
 

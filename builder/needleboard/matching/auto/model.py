@@ -27,7 +27,7 @@ class Span(NamedTuple):
     end_line: int | None = None
 
 
-class Target(NamedTuple):
+class KnownBug(NamedTuple):
     """A known bug. Either part may be empty."""
 
     description: str

@@ -11,7 +11,7 @@ import numpy as np
 from needleboard.formats.paths import clean_path
 from needleboard.matching.arrays import Ints
 
-from .model import Report, Span, Target
+from .model import KnownBug, Report, Span
 from .paths import Resolver
 
 # A finding that covers more lines than this is near nothing.
@@ -33,21 +33,26 @@ class Place(IntEnum):
 
 
 def locate(
-    reports: Sequence[Report], targets: Sequence[Target], tolerance: int, files: Callable[[], Collection[str]]
+    reports: Sequence[Report],
+    known_bugs: Sequence[KnownBug],
+    tolerance: int,
+    files: Callable[[], Collection[str]],
 ) -> Ints:
     """The `Place` of every finding (rows) for every bug (columns)."""
     spans: dict[str, dict[int, list[Span]]] = defaultdict(lambda: defaultdict(list))
-    for column, target in enumerate(targets):
-        for span in target.spans:
+    for column, known_bug in enumerate(known_bugs):
+        for span in known_bug.spans:
             spans[clean_path(span.file)][column].append(span)
     if not spans:
-        return np.zeros((len(reports), len(targets)), np.int64)
+        return np.zeros((len(reports), len(known_bugs)), np.int64)
 
     named = [report.file for report in reports]
     resolver = Resolver(spans, files)
     paths = {name for name in set(named) if name and clean_path(name)}
     has_file = np.array([name in paths for name in named])
-    places: Ints = (has_file[:, None] & np.array([bool(target.spans) for target in targets])).astype(np.int64)
+    places: Ints = (has_file[:, None] & np.array([bool(known_bug.spans) for known_bug in known_bugs])).astype(
+        np.int64
+    )
 
     meant = {name: file for name in paths if (file := resolver.resolve(name))}
     rows_in: dict[str, list[int]] = defaultdict(list)

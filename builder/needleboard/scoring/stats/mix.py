@@ -46,10 +46,10 @@ def mix_figures(hits: ArrayLike, case_of: ArrayLike, stratum_of: ArrayLike, stra
     cell_case, cell_stratum = np.divmod(cells, strata)
 
     bugs = sizes[None].astype(np.float64)
-    own = group_sums(found, cell_of, len(cells))
+    stratum_hits = group_sums(found, cell_of, len(cells))
     case_sizes = np.bincount(case).astype(np.float64)
     other_bugs = case_sizes[cell_case] - bugs
-    other = group_sums(found, case, len(cases))[:, cell_case] - own
+    other = group_sums(found, case, len(cases))[:, cell_case] - stratum_hits
 
     def by_stratum(*terms: Floats) -> list[list[list[float]]]:
         sums = np.stack([group_sums(term, cell_stratum, strata) for term in terms], axis=-1)
@@ -58,7 +58,13 @@ def mix_figures(hits: ArrayLike, case_of: ArrayLike, stratum_of: ArrayLike, stra
     return {
         "strata": by_stratum(bugs, bugs * bugs, bugs * other_bugs)[0],
         "pairs": _pairs(cell_case, cell_stratum, sizes),
-        "entries": by_stratum(own, own * own, 2 * own * bugs, own * other, own * other_bugs + bugs * other),
+        "entries": by_stratum(
+            stratum_hits,
+            stratum_hits * stratum_hits,
+            2 * stratum_hits * bugs,
+            stratum_hits * other,
+            stratum_hits * other_bugs + bugs * other,
+        ),
         "skew": _short(size_skew(case_sizes[None]).item()) if len(cases) else 1,
     }
 

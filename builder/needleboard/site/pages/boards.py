@@ -40,10 +40,15 @@ class _Axis(NamedTuple):
 
 
 _PRECISION = _Axis(
-    METRICS["precision"].title, lambda of: (rate := of.rates.get("precision")) and rate.value, percent, ".0%"
+    METRICS["precision"].title,
+    lambda figures: figures.value("precision"),
+    percent,
+    ".0%",
 )
-_COST = _Axis("Cost per case", lambda of: of.cost_usd and of.cost_usd / of.cases, dollars, "$,.3~r")
-_TIME = _Axis("Seconds per case", lambda of: of.seconds, duration, ",.3~r")
+_COST = _Axis(
+    "Cost per case", lambda figures: figures.cost_usd and figures.cost_usd / figures.cases, dollars, "$,.3~r"
+)
+_TIME = _Axis("Seconds per case", lambda figures: figures.seconds, duration, ",.3~r")
 
 
 def write(site: Site) -> None:
@@ -64,7 +69,7 @@ def write(site: Site) -> None:
             "gaps": neighbour_gaps(board.headline),
             "rates": rates,
             "scale": _scale(rates),
-            "any_estimate": board.track.task == "find"
+            "any_estimate": not board.track.task.takes_patches
             and any(figures.false_is_estimated for figures in board.headline.figures.values()),
             "ranked_measure": measures(board)[0],
             "columns": _columns(board),
@@ -74,9 +79,9 @@ def write(site: Site) -> None:
             "categories": [_card(board, cell) for cell in largest],
         }
         pages = list(paged(addresses.board(board.id), chunks(board.headline.order, ENTRIES_PER_PAGE)))
-        about = f"Leaderboard. {board.track.description or ''}"
+        summary = f"Leaderboard. {board.track.description or ''}"
         for pager, names in pages:
-            site.page(pager, "board.html", board.title, search=about, names=names, **context)
+            site.page(pager, "board.html", board.title, search=summary, names=names, **context)
             if board is site.home and pager.number == 1:
                 site.page("/", "board.html", "Leaderboard", search="", names=names, pager=pager, **context)
 
@@ -99,9 +104,9 @@ def _columns(board: Board) -> list[tuple[Measure, Standing]]:
     for measure in measures(board)[1:]:
         open_only = measure.key in METRICS and METRICS[measure.key].open_only
         standing = board.open if open_only else board.headline
-        shown = [one for one in map(measure.read, standing.figures.values()) if one]
+        shown = [figure for figure in map(measure.read, standing.figures.values()) if figure]
         # A column that says that every entry is free takes room and tells none apart.
-        free = measure.key == "cost" and not any(one.value for one in shown)
+        free = measure.key == "cost" and not any(figure.value for figure in shown)
         if measure.on_board and shown and not free:
             columns.append((measure, standing))
     return columns
@@ -130,8 +135,8 @@ def _charts(site: Site, board: Board) -> list[Chart]:
             if x is None or rate is None:
                 missing.append(entry.name)
             else:
-                about = f"{entry.name}. {y_title}: {percent(rate.value)}. {axis.title}: {axis.words(x)}."
-                points.append(charts.Point(entry.name, x, *rate, about, entry.settled))
+                tooltip = f"{entry.name}. {y_title}: {percent(rate.value)}. {axis.title}: {axis.words(x)}."
+                points.append(charts.Point(entry.name, x, rate, tooltip, entry.settled))
         # One point, or points in one vertical line, show no trade-off.
         if len({point.x for point in points}) > 1:
             best = charts.frontier(points, more_x_is_better=axis is _PRECISION)

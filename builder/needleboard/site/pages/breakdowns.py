@@ -19,18 +19,25 @@ def dimensions(board: Board) -> list[str]:
 
 def write(site: Site) -> None:
     for board in site.view.boards:
-        standings = [board.headline] if board.headline is board.open else [board.headline, board.open]
+        standings = board.standings
         targets = outcomes.targets(site.view, board)
         for dimension in dimensions(board):
-            cells = [(one, one.breakdowns[dimension]) for one in standings if dimension in one.breakdowns]
+            cells = [
+                (standing, standing.breakdowns[dimension])
+                for standing in standings
+                if dimension in standing.breakdowns
+            ]
             _heatmaps(site, board, dimension, cells)
-            by_label: dict[str, list[outcomes.Target]] = {}
+            by_label: dict[str, list[outcomes.TargetLink]] = {}
             for target in targets:
                 by_label.setdefault(target.labels[dimension], []).append(target)
-            indexed = [(one, {cell.label: cell for cell in own if not cell.merged}) for one, own in cells]
+            indexed = [
+                (standing, {cell.label: cell for cell in of_standing if not cell.merged})
+                for standing, of_standing in cells
+            ]
             for label, address in site.label_pages(board, dimension).items():
-                own = [(standing, cells[label]) for standing, cells in indexed if label in cells]
-                _label_pages(site, board, dimension, address, own, by_label.get(label, []))
+                of_label = [(standing, cells[label]) for standing, cells in indexed if label in cells]
+                _label_pages(site, board, dimension, address, of_label, by_label.get(label, []))
 
 
 def _lead(cell: Cell) -> Lead:
@@ -38,7 +45,7 @@ def _lead(cell: Cell) -> Lead:
 
 
 def _heatmaps(site: Site, board: Board, dimension: str, cells: list[tuple[Standing, list[Cell]]]) -> None:
-    most = max((len(own) for _, own in cells), default=0)
+    most = max((len(row) for _, row in cells), default=0)
     parts = [
         (names, start)
         for start in range(0, most or 1, _LABELS_PER_HEATMAP)
@@ -46,7 +53,7 @@ def _heatmaps(site: Site, board: Board, dimension: str, cells: list[tuple[Standi
     ]
     label_pages = site.label_pages(board, dimension)
     for pager, (names, start) in paged(addresses.dimension(board.id, dimension), parts):
-        shown = [(standing, own[start : start + _LABELS_PER_HEATMAP]) for standing, own in cells]
+        shown = [(standing, row[start : start + _LABELS_PER_HEATMAP]) for standing, row in cells]
         site.page(
             pager,
             "heatmap.html",
@@ -57,7 +64,7 @@ def _heatmaps(site: Site, board: Board, dimension: str, cells: list[tuple[Standi
             dimensions=dimensions(board),
             label_pages=label_pages,
             names=names,
-            tables=[(standing, [(cell, _lead(cell)) for cell in own]) for standing, own in shown if own],
+            tables=[(standing, [(cell, _lead(cell)) for cell in row]) for standing, row in shown if row],
         )
 
 
@@ -67,13 +74,15 @@ def _label_pages(
     dimension: str,
     address: str,
     cells: list[tuple[Standing, Cell]],
-    targets: list[outcomes.Target],
+    targets: list[outcomes.TargetLink],
 ) -> None:
     label = cells[0][1].label
     meanings = {lowered(name): text for name, text in site.view.benchmark.categories.items()}
     meaning = meanings.get(label) if dimension == "category" else None
     others = [
-        one for one in measures(board) if one.on_board and one.key not in ("recall", "resolved", "successes")
+        measure
+        for measure in measures(board)
+        if measure.on_board and measure.key not in ("recall", "resolved", "successes")
     ]
     tables = []
     for standing, cell in cells:

@@ -12,7 +12,7 @@ CASES_PER_PAGE = 100
 _CHOICES = 200
 
 
-class Row(NamedTuple):
+class CaseRow(NamedTuple):
     """One case. `assets/cases.js` reads these fields by position."""
 
     id: str
@@ -46,8 +46,8 @@ def write(site: Site) -> None:
     }
     held = sum(case.open is None for case in site.view.cases.values())
     for pager, some in paged("/cases/", chunks(rows, CASES_PER_PAGE)):
-        about = "Filter all cases by words, language and category."
-        site.page(pager, "case_index.html", "Cases", search=about, rows=some, choices=choices, held=held)
+        summary = "Filter all cases by words, language and category."
+        site.page(pager, "case_index.html", "Cases", search=summary, rows=some, choices=choices, held=held)
 
 
 def _successes(site: Site) -> tuple[dict[str, int], dict[str, int], set[str]]:
@@ -60,16 +60,16 @@ def _successes(site: Site) -> tuple[dict[str, int], dict[str, int], set[str]]:
         for column, target in enumerate(board.grid.targets):
             columns.setdefault(target.case, []).append(column)
         hits, may = board.grid.hits.T > 0, board.grid.possible.sum(axis=0).tolist()
-        for case, own in columns.items():
-            solved[case] = solved.get(case, 0) + int(hits[own].any(axis=0).sum())
+        for case, of_case in columns.items():
+            solved[case] = solved.get(case, 0) + int(hits[of_case].any(axis=0).sum())
             entries[case] = entries.get(case, 0) + len(board.headline.order)
-            if any(may[column] for column in own):
+            if any(may[column] for column in of_case):
                 possible.add(case)
     return solved, entries, possible
 
 
-def _row(case: CaseView, solved: int | None, entries: int | None, possible: bool) -> Row:
-    about, truth = case.case, case.open
+def _row(case: CaseView, solved: int | None, entries: int | None, possible: bool) -> CaseRow:
+    task, truth = case.case, case.open
     bugs = truth.bugs if truth else []
     marks = {
         "held": not truth,
@@ -81,15 +81,15 @@ def _row(case: CaseView, solved: int | None, entries: int | None, possible: bool
     }
     descriptions = " ".join(bug.description or "" for bug in bugs)
     files = " ".join(dict.fromkeys(at.file for bug in bugs for at in bug.locations))
-    return Row(
-        case.id,
-        addresses.case(case.id),
-        shorten(about.title or descriptions, 140),
-        about.repo,
-        about.language.casefold(),
-        sorted({lowered(bug.category) for bug in bugs if bug.category}),
-        [mark for mark, holds in marks.items() if holds],
-        solved if entries else None,
-        entries or None,
-        shorten(f"{shorten(files, 200)} {descriptions}", 800),
+    return CaseRow(
+        id=case.id,
+        address=addresses.case(case.id),
+        text=shorten(task.title or descriptions, 140),
+        repo=task.repo,
+        language=task.language.casefold(),
+        categories=sorted({lowered(bug.category) for bug in bugs if bug.category}),
+        marks=[mark for mark, holds in marks.items() if holds],
+        solved=solved if entries else None,
+        entries=entries or None,
+        words=shorten(f"{shorten(files, 200)} {descriptions}", 800),
     )

@@ -6,8 +6,9 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any, NamedTuple
 
+from needleboard.formats.tasks import Task
 from needleboard.formats.verdict import PATCH_GRADES
-from needleboard.public.model import CaseView, OpenCase, Run
+from needleboard.public.model import CaseView, OpenCase, PublicRun
 from needleboard.site import addresses, code
 from needleboard.site.writer import Site, paged
 
@@ -18,11 +19,11 @@ _RUN_WEIGHT = 500
 _OPEN_BELOW = 12_000
 
 
-class Result(NamedTuple):
+class ListedRun(NamedTuple):
     """A run as its page lists it."""
 
     track: str
-    run: Run
+    run: PublicRun
     # `found`, `partly`, `pending` or `missed`; on a clean case `quiet`, `alarm` or `missed`.
     state: str
     # Whether links to the entry on this case lead here.
@@ -34,9 +35,9 @@ def write(site: Site, cases: Sequence[CaseView]) -> None:
     macros: Any = site.templates.get_template("parts/entry_label.html").module
     labels = {name: (macros.label(entry), macros.link(entry)) for name, entry in site.view.entries.items()}
     for case in cases:
-        about, address = case.case, addresses.case(case.id)
-        title = f"{case.id}: {about.title}" if about.title else case.id
-        words = [about.repo, about.language]
+        task, address = case.case, addresses.case(case.id)
+        title = f"{case.id}: {task.title}" if task.title else case.id
+        words = [task.repo, task.language]
         if case.open is None:
             site.page(address, "case.html", title, search=" ".join(["Held case.", *words]), case=case)
             continue
@@ -57,12 +58,15 @@ def write(site: Site, cases: Sequence[CaseView]) -> None:
             "finders": _finders(results),
             "unfolded": sum(result.weight for result in results) < _OPEN_BELOW,
             "elsewhere": {
-                one.run.entry: number for number, part in enumerate(parts[1:], 2) for one in part if one.first
+                listed.run.entry: number
+                for number, part in enumerate(parts[1:], 2)
+                for listed in part
+                if listed.first
             },
             "PATCH_GRADES": PATCH_GRADES,
         }
         for pager, part in paged(address, parts):
-            tracks = [(track, list(own)) for track, own in groupby(part, attrgetter("track"))]
+            tracks = [(track, list(runs)) for track, runs in groupby(part, attrgetter("track"))]
             site.page(pager, "case.html", title, search=" ".join(words), tracks=tracks, **context)
 
 
@@ -71,31 +75,31 @@ _ORDER = {
 }
 
 
-def _results(site: Site, case: OpenCase) -> list[Result]:
+def _results(site: Site, case: OpenCase) -> list[ListedRun]:
     """By track, with the entries that did best on their first run first."""
     results = []
     for track, runs in case.runs().items():
-        fixing = site.view.benchmark.tracks[track].task == "fix"
+        task = site.view.benchmark.tracks[track].task
         places: dict[str, int] = {}
         of_track = []
         for run in runs:
-            state = _state(run, fixing)
-            of_track.append(Result(track, run, state, run.entry not in places, _weight(run)))
+            state = _state(run, task)
+            of_track.append(ListedRun(track, run, state, run.entry not in places, _weight(run)))
             places.setdefault(run.entry, _ORDER[state])
         results += sorted(of_track, key=lambda result: places[result.run.entry])
     return results
 
 
-def _state(run: Run, fixing: bool) -> str:
+def _state(run: PublicRun, task: Task) -> str:
     if not run.bugs:
         return "missed" if run.status != "ok" else "alarm" if run.said else "quiet"
-    if fixing:
+    if task.takes_patches:
         return "pending" if run.fixed is None else "found" if run.fixed else "missed"
     states = {result.state for result in run.bugs.values()}
     return states.pop() if len(states) == 1 else "partly" if "found" in states else "pending"
 
 
-def _weight(run: Run) -> int:
+def _weight(run: PublicRun) -> int:
     weight = _RUN_WEIGHT + _FINDING_WEIGHT * (len(run.bugs) + len(run.said))
     for said in run.said:
         weight += len(said.finding.description) + len(said.finding.suggested_fix or "")
@@ -103,8 +107,8 @@ def _weight(run: Run) -> int:
     return weight + 2 * min(len(run.patch or ""), code.DIFF_LINES * 100)
 
 
-def _parts(results: list[Result]) -> list[list[Result]]:
-    parts: list[list[Result]] = [[]]
+def _parts(results: list[ListedRun]) -> list[list[ListedRun]]:
+    parts: list[list[ListedRun]] = [[]]
     weight = 0
     for result in results:
         if parts[-1] and weight + result.weight > _PAGE_WEIGHT:
@@ -115,13 +119,13 @@ def _parts(results: list[Result]) -> list[list[Result]]:
     return parts
 
 
-def _finders(results: list[Result]) -> dict[str, tuple[Counter[str], int]]:
+def _finders(results: list[ListedRun]) -> dict[str, tuple[Counter[str], int]]:
     """By track: how many entries found each bug on a first attempt, and how many entries there are."""
     found: dict[str, set[tuple[str, str]]] = {}
     entries = Counter(result.track for result in results if result.first)
-    for track, run, *_ in results:
-        if run.attempt == 1:
-            found.setdefault(track, set()).update(
+    for listed in results:
+        if (run := listed.run).attempt == 1:
+            found.setdefault(listed.track, set()).update(
                 [(bug, run.entry) for bug, result in run.bugs.items() if result.state == "found"]
             )
     return {track: (Counter(bug for bug, _ in pairs), entries[track]) for track, pairs in found.items()}

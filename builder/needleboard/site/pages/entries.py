@@ -31,21 +31,23 @@ def write(site: Site) -> None:
     for board in view.boards:
         targets, all_measures = outcomes.targets(view, board), measures(board)
         easiest = sorted(range(len(targets)), key=lambda column: -targets[column].succeeded)
-        standings = [board.headline] if board.headline is board.open else [board.headline, board.open]
-        label_pages = {name: site.label_pages(board, name) for one in standings for name in one.breakdowns}
+        standings = board.standings
+        label_pages = {
+            name: site.label_pages(board, name) for standing in standings for name in standing.breakdowns
+        }
         for row, name in enumerate(board.headline.order):
             entry, possible = view.entries[name], board.grid.possible[row].tolist()
-            about, own = entry.submission, [standing.figures[name] for standing in standings]
+            submission, figures = entry.submission, [standing.figures[name] for standing in standings]
             site.page(
                 addresses.entry(name),
                 "entry.html",
                 f"{entry.name} on {board.title}",
-                search=" · ".join(filter(None, [f"Entry {name}", about.version, about.model])),
+                search=" · ".join(filter(None, [f"Entry {name}", submission.version, submission.model])),
                 entry=entry,
                 board=board,
                 standings=standings,
-                measures=known(all_measures, own),
-                funnel=[stage for stage in _FUNNEL if stage in own[0].rates],
+                measures=known(all_measures, figures),
+                funnel=[stage for stage in _FUNNEL if stage in figures[0].rates],
                 label_pages=label_pages,
                 alone=outcomes.alone(board, targets, row),
                 missed=[targets[column] for column in easiest if not possible[column]],
@@ -69,10 +71,10 @@ def _history(revisions: list[Erratum]) -> dict[str, list[Past]]:
 def _badge(site: Site, board: Board, entry: Entry) -> bytes:
     """It travels without its page, so it carries every caveat itself."""
     standing, view = board.headline, site.view
-    rate, rank = standing.figures[entry.id].rates.get(board.track.metric), standing.rank_ranges.get(entry.id)
+    score, rank = standing.figures[entry.id].value(board.track.metric), standing.rank_ranges.get(entry.id)
     metric = "precision" if board.track.metric == "precision" else METRICS[board.track.metric].title
     parts = {
-        f"{metric} {estimate_sign(board, entry.id)}{wording.percent(rate and rate.value)}": True,
+        f"{metric} {estimate_sign(board, entry.id)}{wording.percent(score)}": True,
         f"rank {wording.rank(rank)} of {len(standing.rank_ranges)}": rank and not board.withheld,
         "provisional": not entry.settled,
         "open cases only": board.withheld,

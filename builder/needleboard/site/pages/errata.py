@@ -14,8 +14,8 @@ _FEED_ENTRIES = 50
 def write(site: Site) -> None:
     benchmark, newest_first = site.view.benchmark, site.view.revisions[::-1]
     for pager, revisions in paged("/errata/", chunks(newest_first, _REVISIONS_PER_PAGE)):
-        about = "Corrections to the truth and the rules, and what they did to the scores."
-        site.page(pager, "errata.html", "Errata", search=about, revisions=revisions)
+        summary = "Corrections to the truth and the rules, and what they did to the scores."
+        site.page(pager, "errata.html", "Errata", search=summary, revisions=revisions)
     for revision in newest_first:
         for pager, changes in paged(
             addresses.revision(revision.number), chunks(revision.changes, _CHANGES_PER_PAGE)

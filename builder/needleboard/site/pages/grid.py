@@ -16,7 +16,9 @@ def write(site: Site) -> None:
         names, verb = board.headline.order, success_verb(board)
         targets = outcomes.targets(site.view, board) if names else []
         unsolved = [target for target in targets if not target.possible]
-        alone = [(name, one) for row, name in enumerate(names) for one in outcomes.alone(board, targets, row)]
+        alone = [
+            (name, target) for row, name in enumerate(names) for target in outcomes.alone(board, targets, row)
+        ]
         shared = {
             "board": board,
             "sizes": {"grid": len(targets), "unsolved": len(unsolved), "alone": len(alone)},
@@ -26,14 +28,16 @@ def write(site: Site) -> None:
             title = f"Bugs that nobody {verb}: {board.title}"
             site.page(pager, "unsolved.html", title, search="", targets=some, **shared)
         for pager, pairs in paged(addresses.board(board.id, "alone/"), chunks(alone, _ROWS_PER_PAGE)):
-            by_entry: dict[str, list[outcomes.Target]] = {}
+            by_entry: dict[str, list[outcomes.TargetLink]] = {}
             for name, target in pairs:
                 by_entry.setdefault(name, []).append(target)
             title = f"What each entry alone {verb}: {board.title}"
             site.page(pager, "alone.html", title, search="", by_entry=by_entry, **shared)
 
 
-def _write_grid(site: Site, board: Board, targets: list[outcomes.Target], shared: dict[str, object]) -> None:
+def _write_grid(
+    site: Site, board: Board, targets: list[outcomes.TargetLink], shared: dict[str, object]
+) -> None:
     grid, names = board.grid, board.headline.order
     settled = np.array([site.view.entries[name].settled for name in names], bool)[:, None]
     # The indexes of the marks in grid.html.

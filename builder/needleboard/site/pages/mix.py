@@ -2,9 +2,7 @@
 
 from collections import Counter
 
-from needleboard.public.model import Board
-from needleboard.scoring.stats.comparison import MIN_CASES
-from needleboard.scoring.stats.mix import mix_figures
+from needleboard.public.model import MIN_CASES, Board
 from needleboard.site import addresses
 from needleboard.site.writer import Site
 
@@ -25,7 +23,7 @@ def write(site: Site) -> None:
             search="Weight categories and severities, or pick a language, and see the board reorder.",
             board=board,
             usable=usable,
-            labels={dimension: own for dimension, own in labels.items() if len(own) > 1},
+            labels={dimension: sizes for dimension, sizes in labels.items() if len(sizes) > 1},
         )
         if usable:
             site.json(f"{address}figures.json", _figures(site, board, labels))
@@ -50,10 +48,9 @@ def _figures(site: Site, board: Board, labels: dict[str, dict[str, int]]) -> dic
         strata.setdefault(key, set()).add(numbers.setdefault(target.case, len(numbers)))
         keys.append(key)
     place = {key: number for number, key in enumerate(strata)}
-    case_of = [numbers[target.case] for target in board.grid.targets]
     entries = [site.view.entries[name] for name in board.headline.order]
     return {
-        "figures": mix_figures(board.grid.hits, case_of, [place[key] for key in keys]),
+        "figures": board.grid.mix([place[key] for key in keys]),
         # A few of each stratum's cases are enough to tell whether a mix has too few.
         "strata": [
             {"labels": dict(zip(DIMENSIONS, key, strict=True)), "cases": sorted(cases)[:MIN_CASES]}

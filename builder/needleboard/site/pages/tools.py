@@ -17,16 +17,16 @@ def write(site: Site) -> None:
     for pager, some in paged("/tools/", chunks(tools, _TOOLS_PER_PAGE)):
         site.page(pager, "tool_index.html", "Tools", search="Every tool and its entries.", tools=some)
     for address, entries in tools:
-        about = entries[0].submission
-        for pager, own in paged(address, chunks(entries, _ENTRIES_PER_PAGE)):
+        submission = entries[0].submission
+        for pager, page in paged(address, chunks(entries, _ENTRIES_PER_PAGE)):
             by_track: dict[str, list[Entry]] = {}
-            for entry in own:
+            for entry in page:
                 by_track.setdefault(entry.submission.track, []).append(entry)
             site.page(
                 pager,
                 "tool.html",
-                about.tool,
-                search=f"Tool by {about.organization}, on every track.",
+                submission.tool,
+                search=f"Tool by {submission.organization}, on every track.",
                 entries=entries,
                 by_track=by_track,
             )

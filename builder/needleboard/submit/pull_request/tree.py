@@ -30,8 +30,8 @@ class Proposal:
         listing = git(self.root, "--literal-pathspecs", "ls-tree", "-r", "-l", "-z", self.head, "--", folder)
         files, problems, total = {}, [], 0
         for line in listing.decode(errors="replace").split("\0")[:-1]:
-            about, _, path = line.partition("\t")
-            mode, _, blob, size = about.split()
+            details, _, path = line.partition("\t")
+            mode, _, blob, size = details.split()
             parts = path.split("/")[2:]
             if mode not in _PLAIN_FILES:
                 problems.append(

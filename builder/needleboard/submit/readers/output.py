@@ -92,7 +92,7 @@ class ToolOutput:
         try:
             self.findings.append(Finding(**fields))
         except ValidationError as error:
-            wrong = {str(one["loc"][0]) for one in error.errors()}
+            wrong = {str(detail["loc"][0]) for detail in error.errors()}
             if "description" in wrong:
                 self.skip(at, "its description is not text")
                 return

@@ -143,7 +143,9 @@ def _refuse_unread_content(record: dict[str, Any], at: Place) -> None:
     for name, value in record.items():
         inner = value.values() if isinstance(value, dict) else [value]
         bulky = (
-            one for one in inner if isinstance(one, list) or (isinstance(one, str) and one.count(" ") > 2)
+            item
+            for item in inner
+            if isinstance(item, list) or (isinstance(item, str) and item.count(" ") > 2)
         )
         if any(bulky) and meanings([name]) <= {"findings"}:
             raise at.within(name).refuse("it may hold findings, but none are recognised", _WANTED)

@@ -32,7 +32,9 @@ def read_log(log: Json, at: Place, output: ToolOutput) -> None:
             here = run_at = at.within("runs").within(number)
             if run.get("results") is None:
                 output.fail(here, "`results` is null or absent, which means that the tool failed")
-            elif any(one.get("executionSuccessful") is False for one in run.get("invocations") or ()):
+            elif any(
+                invocation.get("executionSuccessful") is False for invocation in run.get("invocations") or ()
+            ):
                 output.fail(here, "`executionSuccessful` is false")
             reader = _Run(run, output)
             for index, result in enumerate(run.get("results") or ()):
@@ -65,7 +67,7 @@ class _Run:
             or _get(component, "rules", _get(result, "rule", "index"))
             or self.rules_by_id.get(rule_id, {})
         )
-        places = [one.get("physicalLocation") for one in result.get("locations") or ()]
+        places = [location.get("physicalLocation") for location in result.get("locations") or ()]
         places = [place for place in places if place]
         if len(places) > 1:
             self.output.skip(at, "it has several locations", "the finding is kept at the first")
@@ -104,7 +106,7 @@ def _not_a_finding(result: Json) -> str | None:
         return f"its kind is `{result['kind']}`"
     if result.get("baselineState") == "absent":
         return "it is no longer found"
-    states = [one.get("status", "accepted") for one in result.get("suppressions") or ()]
+    states = [suppression.get("status", "accepted") for suppression in result.get("suppressions") or ()]
     return "it is suppressed" if states and all(state == "accepted" for state in states) else None
 
 

@@ -9,8 +9,8 @@ from needleboard.formats.bundle import Row
 from needleboard.store.checkouts import Checkouts, scratch_folder
 from needleboard.submit.run.invocation import arguments_for, brief_for, environment_for, write_inputs
 from needleboard.submit.run.journal import Attempt
-from needleboard.submit.run.tool_result import ToolResult, read_result
-from needleboard.system.git import NEUTRAL, Snapshot, own_environment
+from needleboard.submit.run.tool_result import read_result
+from needleboard.system.git import NEUTRAL, Snapshot, user_environment
 from needleboard.system.patches import apply_patch
 from needleboard.system.process import Finished, as_text, execute
 
@@ -49,8 +49,10 @@ def attempt(
             "attempt": str(number),
         }
         done = _start(tool, values, checkout)
-        edits = snapshot.patch() if track.task == "fix" else b""
-        result = read_result(done, output, checkout, edits or b"", track, tool.ok_exits)
+        edits = snapshot.patch() if track.task.takes_patches else b""
+        row = Row(case=case, trial=trial, attempt=number, seconds=round(done.seconds, 3))
+        result = Attempt(row=row, patch=edits or b"")
+        read_result(result, done, output, checkout, track, tool.ok_exits)
         if edits is None:
             result.fail("it left the checkout in a state that git cannot read")
         if any("{output}" in word for word in tool.command) and not (
@@ -58,18 +60,9 @@ def attempt(
         ):
             result.fail("it wrote nothing to {output}")
         _keep_logs(logs, number, done, output)
-    row = Row(
-        case=case,
-        trial=trial,
-        attempt=number,
-        status=result.status,
-        cost_usd=result.cost_usd,
-        seconds=round(done.seconds, 3),
-        findings=result.findings,
-    )
-    feedback = _feedback(tool, checkouts, case, result) if number < tool.attempts else None
-    edited = bool(edits) and edits == result.patch
-    return Attempt(row=row, patch=result.patch, edited=edited, notes=result.notes, feedback=feedback)
+    result.feedback = _feedback(tool, checkouts, case, result) if number < tool.attempts else None
+    result.edited = bool(edits) and edits == result.patch
+    return result
 
 
 def _start(tool: Tool, values: dict[str, str], checkout: Path) -> Finished:
@@ -85,7 +78,7 @@ def _start(tool: Tool, values: dict[str, str], checkout: Path) -> Finished:
         return Finished(126, b"", f"it cannot be started ({error.strerror})".encode(), 0)
 
 
-def _feedback(tool: Tool, checkouts: Checkouts, case: str, result: ToolResult) -> str | None:
+def _feedback(tool: Tool, checkouts: Checkouts, case: str, result: Attempt) -> str | None:
     """The public tests' output on the patch, or None if there is no call for another attempt."""
     if not (command := checkouts.project.cases[case].public_test):
         return None
@@ -100,14 +93,14 @@ def _feedback(tool: Tool, checkouts: Checkouts, case: str, result: ToolResult) -
             seconds=tool.seconds,
             output_bytes=limits.DATA_FILE_BYTES,
         )
-    if applied and result.status == "ok" and done.code == 0:
+    if applied and result.row.status == "ok" and done.code == 0:
         return None
     return as_text(done.out[-_FEEDBACK_BYTES:]).replace(f"{checkout}/", "")
 
 
 def _apply(patch: bytes, checkout: Path, scratch: Path) -> bool:
     file = scratch / "last.diff"
-    env = own_environment() | NEUTRAL | {"GIT_CEILING_DIRECTORIES": str(scratch)}
+    env = user_environment() | NEUTRAL | {"GIT_CEILING_DIRECTORIES": str(scratch)}
 
     def run(arguments: list[str]) -> Finished:
         return execute([*arguments, str(file)], cwd=checkout, env=env, seconds=120, output_bytes=limits.MIB)

@@ -9,13 +9,9 @@ from pathlib import Path
 
 from needleboard.formats.problems import DataError, Problem
 from needleboard.store.project import Project
-from needleboard.system.git import own_environment
+from needleboard.system.git import user_environment
 
-_PROMPTS = {
-    "find": "Find the bugs in this code. Report each with its file, its line and what goes wrong.",
-    "review": "Review this change. Report each bug in it with its file, its line and what goes wrong.",
-    "fix": "Find the bug in this code and fix it, without changing other behaviour.",
-}
+_REVIEW_PROMPT = "Review this change. Report each bug in it with its file, its line and what goes wrong."
 _PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
 # Linux refuses a variable past 128 KiB; the files have no limit.
 _LONGEST_VARIABLE = 100_000
@@ -35,10 +31,10 @@ def brief_for(project: Project, track_id: str, name: str) -> Brief:
     case, track = project.cases[name], project.benchmark.tracks[track_id]
     # The change that brought the bug in is a hint, so a scan beside a review track does not get it.
     reviews = [other for other in project.benchmark.tracks if "review" in other.lower() and case.is_in(other)]
-    reviewing = track.task == "find" and (track_id in reviews or not reviews)
+    reviewing = not track.task.takes_patches and (track_id in reviews or not reviews)
     shown = reviewing if track.shows_diff is None else track.shows_diff
     diff = project.folder / case.diff if case.diff and shown else None
-    prompt = case.prompt or track.prompt or _PROMPTS["review" if diff else track.task]
+    prompt = case.prompt or track.prompt or (_REVIEW_PROMPT if diff else track.task.prompt)
     return Brief(name, prompt, case.scope, diff)
 
 
@@ -71,14 +67,14 @@ def arguments_for(command: Sequence[str], values: dict[str, str], checkout: Path
     for word in command[1:]:
         if word == "{scope}":
             arguments += [f"./{path}" if path[:1] == "-" else path for path in values["scope"].split("\n")]
-        elif is_own_file(word) and not (checkout / word).exists():
+        elif is_users_file(word) and not (checkout / word).exists():
             arguments.append(str(Path(word).absolute()))
         else:
             arguments.append(_PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), word))
     return arguments
 
 
-def is_own_file(word: str) -> bool:
+def is_users_file(word: str) -> bool:
     """Whether an argument names a file, such as the tool's script, from where the user stands."""
     return ("." in word or "/" in word) and os.path.isfile(word)  # noqa: PTH113 (any text is safe here)
 
@@ -87,7 +83,7 @@ def environment_for(values: dict[str, str], checkout: Path) -> dict[str, str]:
     """The user's environment, keys included, without anything that leads to the benchmark."""
     inherited = {
         name: value
-        for name, value in own_environment().items()
+        for name, value in user_environment().items()
         if not name.startswith("NEEDLEBOARD_") and name != "OLDPWD"
     }
     told = {

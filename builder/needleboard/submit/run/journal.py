@@ -8,11 +8,12 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from needleboard.formats.bundle import Bundle, Row
+from needleboard.formats.bundle import Bundle, Row, Status
 from needleboard.formats.fields import Date
 from needleboard.formats.keys import key_of
 from needleboard.formats.problems import DataError, Problem
-from needleboard.store.atomic import new_folder, write_atomic
+from needleboard.store.atomic import write_atomic
+from needleboard.store.changes import changing, work_folder
 from needleboard.store.saving import bundle_files
 
 M = TypeVar("M", bound=BaseModel)
@@ -27,8 +28,14 @@ class Attempt(BaseModel):
     patch: bytes = b""
     # Whether the patch was made by editing the checkout, so that the next attempt starts from it.
     edited: bool = False
+    # Why it failed, and all that was left out.
     notes: list[str] = []
     feedback: str | None = None
+
+    def fail(self, why: str, status: Status = "error") -> None:
+        if self.row.status == "ok":
+            self.row.status = status
+            self.notes.insert(0, why)
 
 
 class Trial(BaseModel):
@@ -57,7 +64,8 @@ class Journal:
     """`.needleboard/runs/<id>/`, and the bundle that it becomes."""
 
     def __init__(self, root: Path, name: str) -> None:
-        self.folder = root / ".needleboard/runs" / name
+        self._root = root
+        self.folder = work_folder(root) / "runs" / name
         self.bundle = root / "submissions" / name
         self._header = self.folder / "run.json"
 
@@ -66,7 +74,6 @@ class Journal:
         """Go on with the stored run if it is this one, or begin anew if that loses nothing."""
         from filelock import FileLock, Timeout
 
-        write_atomic(self.folder.parent / ".gitignore", "*\n")
         lock = FileLock(self.folder.with_name(f".{self.folder.name}.lock"))
         try:
             lock.acquire(blocking=False)
@@ -106,28 +113,22 @@ class Journal:
 
     def publish(self, header: Header, bundle: Bundle) -> None:
         """Write the bundle, or bring up to date the one that this run wrote before."""
-        self._refuse_foreign_files(header.written)
-        files = bundle_files(bundle)
-        header.written |= set(map(key_of, files.values()))
-        write_atomic(self._header, header.model_dump_json())
-        if before := self._bundle_files():
-            # The rows go last, since they name the patches.
-            for name in sorted(files, key=lambda name: name == "results.jsonl"):
-                write_atomic(self.bundle / name, files[name])
-            for path in set(before) - {self.bundle / name for name in files}:
-                path.unlink()
-        else:
-            with new_folder(self.bundle) as folder:
-                for name, content in files.items():
-                    write_atomic(folder / name, content)
-        header.trials = max(row.trial for row in bundle.rows)
-        write_atomic(self._header, header.model_dump_json())
+        with changing(self._root, "run") as change:
+            self._refuse_foreign_files(header.written)
+            files = {self.bundle / name: content for name, content in bundle_files(bundle).items()}
+            for path, content in files.items():
+                change.write(path, content)
+            for path in set(self._bundle_files()) - files.keys():
+                change.remove(path)
+            header.written = set(map(key_of, files.values()))
+            header.trials = max(row.trial for row in bundle.rows)
+            change.write(self._header, header.model_dump_json())
 
     def _bundle_files(self) -> list[Path]:
         return [path for path in self.bundle.rglob("[!.]*") if path.is_file()]
 
-    def _refuse_foreign_files(self, own: set[str]) -> None:
-        if any(key_of(path.read_bytes()) not in own for path in self._bundle_files()):
+    def _refuse_foreign_files(self, written: set[str]) -> None:
+        if any(key_of(path.read_bytes()) not in written for path in self._bundle_files()):
             cause = "a different bundle with this id already exists"
             raise DataError(Problem(self.bundle, cause, "give another --id, or delete the folder"))
 

@@ -11,7 +11,7 @@ from needleboard.store.checkouts import Checkouts, scratch_folder
 from needleboard.store.project import Project
 from needleboard.store.sources import read_sources
 from needleboard.submit.run.attempts import Tool, attempt
-from needleboard.submit.run.invocation import brief_for, find_program, is_own_file
+from needleboard.submit.run.invocation import brief_for, find_program, is_users_file
 from needleboard.submit.run.journal import Attempt, Header, Journal, Trial
 from needleboard.system.process import in_threads
 
@@ -123,7 +123,7 @@ def _assemble(project: Project, entry: Bundle, trials: Collection[Trial], cost_u
 
 def _settings_key(project: Project, tool: Tool, submission: Submission) -> str:
     # Results from before and after an edit to the tool's script must not be mixed.
-    files = [find_program(tool.command), *filter(is_own_file, tool.command[1:])]
+    files = [find_program(tool.command), *filter(is_users_file, tool.command[1:])]
     identity = submission.model_dump_json(include={"tool", "version", "model", "conditions", "edition"})
     limits = project.benchmark.tracks[tool.track].limits.model_dump_json()
     return key_of_all([ascii(tool), identity, limits, *(key_of(Path(file).read_bytes()) for file in files)])

@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from needleboard.formats import limits
 from needleboard.formats.benchmark import Limits, Track
-from needleboard.formats.bundle import Finding, Status
+from needleboard.formats.bundle import Finding
 from needleboard.formats.problems import DataError
 from needleboard.store.files import read_text
 from needleboard.submit.bundling import too_long, trimmed
 from needleboard.submit.readers.output import ToolOutput
 from needleboard.submit.readers.reading import read_cost, read_findings
+from needleboard.submit.run.journal import Attempt
 from needleboard.system.process import Finished, as_text
 
 _DIFF = re.compile(rb"^(?:diff --git |--- [^\n]*\n\+\+\+ )", re.MULTILINE)
@@ -21,26 +21,10 @@ _FILE_HEADER = re.compile(rb"^diff --git ", re.MULTILINE)
 _CRASH = re.compile(rb"^(?:Traceback \(most recent call last\):|Node\.js v\d)", re.MULTILINE)
 
 
-@dataclass
-class ToolResult:
-    status: Status = "ok"
-    findings: list[Finding] = field(default_factory=list)
-    patch: bytes = b""
-    cost_usd: float | None = None
-    # Why it failed, and all that was left out.
-    notes: list[str] = field(default_factory=list)
-
-    def fail(self, why: str, status: Status = "error") -> None:
-        if self.status == "ok":
-            self.status = status
-            self.notes.insert(0, why)
-
-
 def read_result(
-    done: Finished, output: Path, checkout: Path, edits: bytes, track: Track, ok_exits: Collection[int]
-) -> ToolResult:
-    """`output` is the file that the tool may have written instead of printing; `edits` is what it changed."""
-    result = ToolResult(patch=edits)
+    result: Attempt, done: Finished, output: Path, checkout: Path, track: Track, ok_exits: Collection[int]
+) -> None:
+    """Fill in an attempt whose patch is the tool's edits. It printed, or else wrote to `output`."""
     if done.exceeded:
         result.fail(
             f"stopped at the {done.exceeded} limit", "timeout" if done.exceeded == "time" else "error"
@@ -62,16 +46,13 @@ def read_result(
     if len(result.patch) > limits.PATCH_BYTES:
         result.fail(f"its patch is larger than the limit of {limits.PATCH_BYTES // limits.MIB} MiB")
         result.patch = b""
-    result.cost_usd = read.cost_usd
+    result.row.cost_usd = read.cost_usd
     result.notes += [problem.message for problem in read.skipped]
-    result.findings = _within(track.limits, read.findings, result.notes)
-    return result
+    result.row.findings = _within(track.limits, read.findings, result.notes)
 
 
-def _read_output(
-    done: Finished, output: Path, checkout: Path, track: Track, result: ToolResult
-) -> ToolOutput:
-    fixing, origin = track.task == "fix", Path("output")
+def _read_output(done: Finished, output: Path, checkout: Path, track: Track, result: Attempt) -> ToolOutput:
+    fixing, origin = track.task.takes_patches, Path("output")
     in_file = output.exists()
     raw = read_text(output, limits.DATA_FILE_BYTES).encode() if in_file else done.out
     if fixing and _DIFF.search(raw):

@@ -7,12 +7,6 @@ from needleboard.site.measures import known, measures
 from needleboard.site.writer import Site, chunks, paged
 
 _CASES_PER_PAGE = 200
-_DOWNLOADS = {
-    "scores.csv": (exports.scores_csv, "Every entry's figures and intervals, a row each."),
-    "scores.json": (exports.scores_json, "The same with every detail, such as trials and attempts."),
-    "breakdowns.csv": (exports.breakdowns_csv, "Every entry by category, language and facet."),
-    "outcomes.csv": (exports.outcomes_csv, "Every entry on every open bug or case."),
-}
 
 
 def write(site: Site) -> None:
@@ -24,25 +18,38 @@ def write(site: Site) -> None:
             measures(board), [*board.headline.figures.values(), *board.open.figures.values()]
         )
     }
-    about = (
+    summary = (
         "How scores, intervals and ranks are made; the judges, their agreement, the limits and the credits."
     )
-    site.page("/method/", "method.html", "Method", search=about, measures=used)
+    site.page("/method/", "method.html", "Method", search=summary, measures=used)
     if view.reliability:
-        rows = [(track, *case) for track, own in view.reliability.items() for case in own.open_cases.items()]
+        rows = [
+            (track, *case)
+            for track, reliability in view.reliability.items()
+            for case in reliability.open_cases.items()
+        ]
         for pager, some in paged("/method/verifier/", chunks(rows, _CASES_PER_PAGE)):
-            about = "Whether the tests fail on the buggy code and pass on the human fix."
-            site.page(pager, "verifier.html", "Verifier reliability", search=about, rows=some)
-    about = "Run your tool, make a bundle of results, validate it and open a pull request."
-    site.page("/submit/", "submit.html", "Submit a tool", search=about)
+            summary = "Whether the tests fail on the buggy code and pass on the human fix."
+            site.page(pager, "verifier.html", "Verifier reliability", search=summary, rows=some)
+    summary = "Run your tool, make a bundle of results, validate it and open a pull request."
+    site.page("/submit/", "submit.html", "Submit a tool", search=summary)
     _write_downloads(site)
     not_found = "not_found.html" if site.view.benchmark.url else "not_found_plain.html"
     site.page("/404.html", not_found, "Page not found")
 
 
 def _write_downloads(site: Site) -> None:
+    # Only this job's worker waits for pandas to load.
+    from needleboard.public import frames
+
+    exported = {
+        "scores.csv": (frames.scores_csv, "Every entry's figures and intervals, a row each."),
+        "scores.json": (exports.scores_json, "The same with every detail, such as trials and attempts."),
+        "breakdowns.csv": (frames.breakdowns_csv, "Every entry by category, language and facet."),
+        "outcomes.csv": (frames.outcomes_csv, "Every entry on every open bug or case."),
+    }
     view, downloads, schemas = site.view, [], schema_files()
-    for name, (export, explanation) in _DOWNLOADS.items():
+    for name, (export, explanation) in exported.items():
         content = export(view).encode(errors="replace")
         site.file(f"/downloads/{name}", content)
         downloads.append((name, explanation, len(content)))

@@ -29,7 +29,7 @@ class Passage(NamedTuple):
         return "\n".join(filter(None, self))
 
 
-class Exhibit(NamedTuple):
+class Evidence(NamedTuple):
     """`work` is what the tool handed in. `others` are, by key, the findings that it may repeat."""
 
     bugs: list[Passage]
@@ -38,18 +38,20 @@ class Exhibit(NamedTuple):
     others: dict[str, Passage]
 
 
-class Exhibits:
-    """Makes exhibits, keeping the code of the last few cases."""
+class EvidenceReader:
+    """Gathers evidence, keeping the code of the last few cases."""
 
     def __init__(self, project: Project) -> None:
         self.code = lru_cache(maxsize=64)(partial(CaseCode, project))
 
-    def __call__(self, question: Question) -> Exhibit:
+    def __call__(self, question: Question) -> Evidence:
         case, run = question.case, question.runs[0]
         code, hide = self.code(case.id), self.hider(question)
-        bugs = case.bugs if question.bug is None else [case.bugs[question.bug]]
+        bugs = [*case.bugs.values()] if question.bug is None else [case.bugs[question.bug]]
         findings = _findings(question)
-        spots = [Spot("F", one.file, one.line, one.end_line) for one in findings if one.file]
+        spots = [
+            Spot("F", finding.file, finding.line, finding.end_line) for finding in findings if finding.file
+        ]
         if question.subject is not TRIAGE:
             spots = [spot for bug in bugs for spot in _spots(bug, case.track)] + spots
 
@@ -61,10 +63,10 @@ class Exhibits:
             return Passage(_place(file, finding.line, finding.end_line), hide(text))
 
         work = [shown(finding) for finding in findings]
-        if question.subject is PATCH and run.row and run.row.patch:
-            work = [Passage("", hide(run.bundle.patches[run.row.patch].decode(errors="replace")))]
+        if question.subject is PATCH and (patch := run.patch) is not None:
+            work = [Passage("", hide(patch))]
         others = _likely_repeats(question) if question.subject is TRIAGE else {}
-        return Exhibit(
+        return Evidence(
             [_bug(bug, case.track, with_fix=question.subject in (DETECTION, PATCH)) for bug in bugs],
             code.snippets(spots),
             work,
@@ -72,17 +74,19 @@ class Exhibits:
         )
 
     def hider(self, question: Question) -> Callable[[str], str]:
-        bugs = question.case.bugs
-        own_text = [bug.description or "" for bug in bugs] + [at.file for bug in bugs for at in bug.locations]
-        return name_hider((run.bundle for run in question.runs), " ".join(own_text))
+        bugs = question.case.bugs.values()
+        case_text = [bug.description or "" for bug in bugs] + [
+            at.file for bug in bugs for at in bug.locations
+        ]
+        return name_hider((run.bundle for run in question.runs), " ".join(case_text))
 
 
 def _findings(question: Question) -> list[Finding]:
-    case, run = question.case, question.runs[0]
+    run = question.runs[0]
     if question.finding is not None:
-        return [case.pairs.findings[question.finding]]
+        return [question.finding.finding]
     if question.subject is DETECTION and question.bug is not None:
-        return findings_of_bug(case, run, question.bug)
+        return findings_of_bug(run, question.bug)
     return list(run.row.findings) if run.row and question.subject is not PATCH else []
 
 
@@ -90,8 +94,8 @@ def _likely_repeats(question: Question) -> dict[str, Finding]:
     """The findings most like this one, among those that all of its senders reported."""
     by_entry: dict[str, dict[str, Finding]] = {}
     for run in question.runs:
-        own = by_entry.setdefault(run.bundle.id, {})
-        own.update({finding_key(finding): finding for finding in (run.row.findings if run.row else ())})
+        reported = by_entry.setdefault(run.bundle.id, {})
+        reported.update({finding_key(finding): finding for finding in (run.row.findings if run.row else ())})
     first, *rest = by_entry.values()
     asked = question.topic[1]
     words = _words(first[asked])

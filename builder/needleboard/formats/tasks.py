@@ -1,0 +1,112 @@
+"""The two tasks that a track can set, and all that differs between them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any, Literal, Protocol
+
+from pydantic_core import CoreSchema, core_schema
+
+from needleboard.formats.truth import Bug, BugIds
+
+RankBy = Literal["recall", "precision", "f1", "resolved"]
+
+
+class Credit(Protocol):
+    """What matching decided about a run."""
+
+    bugs: dict[str, Bug]
+    confirmed: BugIds
+    found: BugIds
+    possible: BugIds
+    fixed: bool | None
+
+    @property
+    def open_questions(self) -> int: ...
+
+
+class Task(str, ABC):
+    """A task equals its name, which is how files and templates spell it."""
+
+    takes_patches: bool
+    # The default comes first.
+    ranks_by: tuple[RankBy, ...]
+    # The rates in a table of scores.
+    main_metrics: tuple[str, ...]
+    # The scales on which judges grade a run.
+    grades: tuple[str, ...]
+    # For a tool, and for readers, where the track says nothing.
+    prompt: str
+    summary: str
+    target_noun: str
+    success_verb: str
+    targets_field: str
+    cost_title: str
+
+    @abstractmethod
+    def targets(self, bugs: Iterable[Bug]) -> list[tuple[Bug, ...]]:
+        """What an entry can succeed on in a case with these bugs."""
+
+    @abstractmethod
+    def progress(self, run: Credit) -> tuple[BugIds, BugIds, BugIds]:
+        """The bugs that a run surely succeeded on, is scored as succeeding on, and still may."""
+
+    @abstractmethod
+    def open_questions(self, run: Credit) -> int:
+        """How many answers are missing that could change the ranked figure."""
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: Any) -> CoreSchema:
+        by_name = {"find": FIND, "fix": FIX}
+        named = core_schema.no_info_after_validator_function(
+            by_name.__getitem__, core_schema.literal_schema([*by_name])
+        )
+        return core_schema.no_info_before_validator_function(
+            lambda given: str(given) if isinstance(given, Task) else given, named
+        )
+
+
+class Find(Task):
+    """Report bugs. Each bug is a target."""
+
+    takes_patches = False
+    ranks_by = main_metrics = ("recall", "precision", "f1")
+    grades = ("quality", "detection")
+    prompt = "Find the bugs in this code. Report each with its file, its line and what goes wrong."
+    summary = "Report the bugs."
+    target_noun, success_verb, targets_field = "bug", "found", "bugs"
+    cost_title = "Cost per bug found"
+
+    def targets(self, bugs: Iterable[Bug]) -> list[tuple[Bug, ...]]:
+        return [(bug,) for bug in bugs]
+
+    def progress(self, run: Credit) -> tuple[BugIds, BugIds, BugIds]:
+        return run.confirmed, run.found, run.possible
+
+    def open_questions(self, run: Credit) -> int:
+        return run.open_questions
+
+
+class Fix(Task):
+    """Submit patches. A case is one target, since a patch must fix all of its bugs."""
+
+    takes_patches = True
+    ranks_by = ("resolved",)
+    main_metrics = ("resolved", "target", "preservation")
+    grades = ("patch",)
+    prompt = "Find the bug in this code and fix it, without changing other behaviour."
+    summary = "Fix the bugs."
+    target_noun, success_verb, targets_field = "case", "fixed", "fixable"
+    cost_title = "Cost per fix"
+
+    def targets(self, bugs: Iterable[Bug]) -> list[tuple[Bug, ...]]:
+        return [tuple(bugs)]
+
+    def progress(self, run: Credit) -> tuple[BugIds, BugIds, BugIds]:
+        fixed = frozenset(run.bugs if run.fixed else ())
+        return fixed, fixed, frozenset(run.bugs) if run.fixed is None else fixed
+
+    def open_questions(self, run: Credit) -> int:
+        return run.fixed is None
+
+
+FIND, FIX = Find("find"), Fix("fix")

@@ -1,0 +1,167 @@
+"""Results as tidy DataFrames, for the Python API and the CSV downloads."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from needleboard.formats.text import csv_text
+from needleboard.public.exports import score_records
+from needleboard.public.model import METRICS, PublicRun, PublicView
+from needleboard.scoring.figures import tidy
+
+
+def _columns(names: str, dtype: str) -> dict[str, str]:
+    return dict.fromkeys(names.split(), dtype)
+
+
+_TEXT = "string"
+_SCORES = (
+    _columns("submission tool organization track", _TEXT)
+    | {"edition": "int", "conditions": "object", "basis": _TEXT, "settled": "bool", "withdrawn": _TEXT}
+    | _columns("best_rank worst_rank cases", "Int64")
+    | _columns("answered bugs found fixable fixed confirmed possible false reports_per_case", "float")
+    | _columns("cost_usd cost_per_success seconds open_score", "float")
+)
+_RUN = _columns("board submission case", _TEXT) | _columns("trial attempt", "int")
+_RUNS = (
+    _RUN
+    | {"status": _TEXT, "cost_usd": "float", "seconds": "float"}
+    | _columns("findings unmatched bugs found", "int")
+    | {"fixed": "boolean", "counts": "bool"}
+)
+_FINDINGS = (
+    _RUN
+    | {"file": _TEXT, "line": "Int64", "end_line": "Int64"}
+    | _columns("description suggested_fix matches pending triage", _TEXT)
+)
+_OUTCOMES = _columns("board case bugs category submission", _TEXT) | _columns("success possible", "float")
+_BREAKDOWNS = (
+    _columns("board basis dimension label", _TEXT)
+    | {"cases": "int", "targets": "int", "submission": _TEXT}
+    | _columns("successes rate low high", "float")
+)
+
+
+class Results:
+    """A scored benchmark. Each table is made when it is first used, and none tells of one held case."""
+
+    def __init__(self, view: PublicView) -> None:
+        self._view = view
+
+    @cached_property
+    def scores(self) -> pd.DataFrame:
+        """A row per entry: the fields of `score --format json`, and flat columns for the nested ones."""
+        records = score_records(self._view)
+        rates = [name for name in METRICS if any(name in record for record in records)]
+        columns = _SCORES | {name + end: "float" for name in rates for end in ("", "_low", "_high")}
+        frame = pd.DataFrame([record | _flattened(record) for record in records])
+        return frame.reindex(columns=list(dict.fromkeys([*frame.columns, *columns]))).astype(columns)
+
+    @cached_property
+    def runs(self) -> pd.DataFrame:
+        """A row per run on an open case."""
+        return _frame(_RUNS, [place | self._of_run(place["case"], run) for place, run in self._open_runs()])
+
+    @cached_property
+    def findings(self) -> pd.DataFrame:
+        """A row per distinct finding of a run on an open case."""
+        rows = [
+            place
+            | {name: getattr(public.finding, name) for name in public.finding.__dataclass_fields__}
+            | {"matches": " ".join(public.matches), "pending": " ".join(public.pending)}
+            | {"triage": public.triage.answer if public.triage else None}
+            for place, run in self._open_runs()
+            for public in run.said
+        ]
+        return _frame(_FINDINGS, rows)
+
+    @cached_property
+    def outcomes(self) -> pd.DataFrame:
+        """A row per entry and open target, with the share of trials that succeeded."""
+        rows = []
+        for board in self._view.boards:
+            grid = board.grid
+            for target, hits, possible in zip(grid.targets, grid.hits.T, grid.possible.T, strict=True):
+                place = (
+                    board.id,
+                    target.case,
+                    " ".join(bug.id for bug in target.bugs),
+                    target.labels["category"],
+                )
+                shares = zip(board.headline.order, hits.tolist(), possible.tolist(), strict=True)
+                rows += [(*place, *of_entry) for of_entry in shares]
+        return _frame(_OUTCOMES, rows)
+
+    @cached_property
+    def breakdowns(self) -> pd.DataFrame:
+        """A row per entry and category, language or other label."""
+        rows = [
+            {"board": board.id, "basis": standing.basis, "dimension": dimension, "label": cell.label}
+            | {"cases": cell.cases, "targets": cell.targets, "submission": name}
+            | {"successes": cell.successes[name], "rate": rate.value, "low": rate.low, "high": rate.high}
+            for board in self._view.boards
+            for standing in board.standings
+            for dimension, cells in standing.breakdowns.items()
+            for cell in cells
+            for name, rate in cell.rates.items()
+        ]
+        return _frame(_BREAKDOWNS, rows)
+
+    def _open_runs(self) -> Iterator[tuple[dict[str, Any], PublicRun]]:
+        for case in self._view.cases.values():
+            for runs in case.open.runs().values() if case.open else ():
+                for run in runs:
+                    place = self._view.entries[run.entry].board, run.entry, case.id, run.trial, run.attempt
+                    yield dict(zip(_RUN, place, strict=True)), run
+
+    def _of_run(self, case: str, run: PublicRun) -> dict[str, Any]:
+        track, truth = self._view.entries[run.entry].submission.track, self._view.cases[case].open
+        return {
+            "status": run.status,
+            "cost_usd": run.cost_usd,
+            "seconds": run.seconds,
+            "findings": len(run.said),
+            "unmatched": sum(not (public.matches or public.pending) for public in run.said),
+            "bugs": len(run.bugs),
+            "found": sum(result.state == "found" for result in run.bugs.values()),
+            "fixed": run.fixed if self._view.benchmark.tracks[track].task.takes_patches else None,
+            "counts": truth and track not in truth.set_aside,
+        }
+
+
+def scores_csv(view: PublicView) -> str:
+    scores = Results(view).scores
+    known = [name for name in METRICS if name in scores and scores[name].notna().any()]
+    table = scores[[*_SCORES, *(name + end for name in known for end in ("", "_low", "_high"))]]
+    conditions = ["; ".join(map("=".join, chosen.items())) for chosen in table["conditions"]]
+    return _csv(table.assign(conditions=conditions))
+
+
+def breakdowns_csv(view: PublicView) -> str:
+    return _csv(Results(view).breakdowns)
+
+
+def outcomes_csv(view: PublicView) -> str:
+    outcomes = Results(view).outcomes
+    return csv_text([outcomes.columns, *outcomes.to_numpy(object).tolist()])
+
+
+def _flattened(record: dict[str, Any]) -> dict[str, Any]:
+    flat = dict(zip(("best_rank", "worst_rank"), record["rank_range"] or (), strict=False))
+    for name, (low, high) in record["intervals"].items():
+        flat |= {f"{name}_low": low, f"{name}_high": high}
+    return flat | {"open_score": record["open"] and record["open"][record["rank_by"]]}
+
+
+def _frame(columns: dict[str, str], rows: list[Any]) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=list(columns)).astype(columns)
+
+
+def _csv(frame: pd.DataFrame) -> str:
+    """Whole numbers have no decimal point, and what is unknown is blank."""
+    rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    return csv_text(
+        [frame.columns, *([tidy(cell) if type(cell) is float else cell for cell in row] for row in rows)]
+    )

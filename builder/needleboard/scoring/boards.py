@@ -1,0 +1,41 @@
+"""Group entries into boards: one per track, edition and set of conditions."""
+
+from typing import NamedTuple
+
+from needleboard.formats.bundle import Bundle
+from needleboard.formats.fields import to_id
+from needleboard.store.project import Project
+
+
+class BoardKey(NamedTuple):
+    """What tells a board from the others."""
+
+    id: str
+    track: str
+    edition: int
+    conditions: dict[str, str]
+
+
+def boards_of(project: Project) -> list[tuple[BoardKey, list[Bundle]]]:
+    """In the order of the tracks, newest edition first. A track without entries has one empty board."""
+    boards: list[tuple[BoardKey, list[Bundle]]] = []
+    for name, track in project.benchmark.tracks.items():
+        groups: dict[tuple[int, tuple[str, ...]], list[Bundle]] = {}
+        for bundle in project.bundles.values():
+            if (submission := bundle.submission).track == name:
+                key = submission.edition, tuple(submission.conditions.values())
+                groups.setdefault(key, []).append(bundle)
+        choices = list(track.conditions.values())
+        order = sorted(groups, key=lambda key: (-key[0], list(map(list.index, choices, key[1]))))
+        for edition, values in order or [(project.editions(name)[-1], ())]:
+            conditions = dict(zip(track.conditions, values, strict=False))
+            board_id = _board_id(name, edition, conditions, {board.id for board, _ in boards})
+            boards.append((BoardKey(board_id, name, edition, conditions), groups.get((edition, values), [])))
+    return boards
+
+
+def _board_id(track: str, edition: int, conditions: dict[str, str], taken: set[str]) -> str:
+    parts = [track, *([f"edition-{edition}"] if edition > 1 else []), *map("-".join, conditions.items())]
+    wanted = to_id("-".join(parts))
+    candidates = (wanted if number == 1 else f"{wanted}-{number}" for number in range(1, len(taken) + 2))
+    return next(candidate for candidate in candidates if candidate not in taken)

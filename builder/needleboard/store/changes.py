@@ -1,0 +1,218 @@
+"""The one lock, and the one way to change a benchmark's files: all of them, or none.
+
+New content is staged where git ignores it. Then a plan of renames is saved, which commits the change, and
+carried out. If the command is killed after that, the next one that writes finishes the plan first.
+"""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict
+
+from needleboard.formats.keys import key_of, key_of_all
+from needleboard.formats.problems import DataError, Problem
+from needleboard.store.atomic import write_atomic, write_durably
+
+# In the repository and in the held folder, so that held truth is never staged in the public tree.
+WORK_FOLDER = ".needleboard"
+
+
+class ResumedError(Exception):
+    """The command had been interrupted, and finishing that left it nothing to do."""
+
+
+class _Step(BaseModel):
+    """A rename. Paths are from the root, so that a moved or copied benchmark finishes its own change."""
+
+    model_config = ConfigDict(defer_build=True)
+
+    path: str
+    staged: str
+    removes: bool
+    # The digest of what was at `path`, so that a later edit is never overwritten.
+    before: str | None
+
+
+class _Plan(BaseModel):
+    model_config = ConfigDict(defer_build=True)
+
+    command: str
+    arguments: str | None
+    staging: list[str] = []
+    steps: dict[str, _Step] = {}
+
+
+class Change:
+    """Writes and removals, which take effect together and in this order when the block ends."""
+
+    def __init__(self, root: Path, plan: _Plan, locks: ExitStack) -> None:
+        self._plan = plan
+        self._root = root
+        self._locks = locks
+        self._staging: dict[Path, Path] = {}
+        self.include(root)
+
+    def include(self, folder: Path | None) -> None:
+        """Allow changes in the held folder, which several checkouts may share."""
+        if folder and not any(map(_absolute(folder).is_relative_to, self._staging)):
+            self._locks.enter_context(_lock(folder))
+            staging = folder.resolve() / WORK_FOLDER / f"staged-{key_of(os.fsencode(self._root))[-8:]}"
+            shutil.rmtree(staging, ignore_errors=True)
+            self._staging[_absolute(folder)] = staging
+            self._plan.staging.append(os.path.relpath(staging, self._root.resolve()))
+
+    def staged(self, path: Path) -> Path:
+        """Where the new content of a file or folder can be read until the change is made."""
+        home = next(home for home in self._staging if _absolute(path).is_relative_to(home))
+        return self._staging[home] / "new" / _absolute(path).relative_to(home)
+
+    def write(self, path: Path, content: str | bytes, mode: int = 0o666) -> None:
+        write_durably(self.staged(path), content, shown_as=path, mode=mode)
+        # A new folder arrives whole.
+        while not path.parent.exists():
+            path = path.parent
+        self._add(path, self.staged(path), removes=False)
+
+    def remove(self, path: Path) -> None:
+        """Remove a file or a folder, if it is there."""
+        if os.path.lexists(path):
+            self._add(path, self.staged(path), removes=True)
+
+    def _add(self, path: Path, staged: Path, *, removes: bool) -> None:
+        root = self._root.resolve()
+        name = os.path.relpath(path.parent.resolve() / path.name, root)
+        self._plan.steps[name] = _Step(
+            path=name, staged=os.path.relpath(staged, root), removes=removes, before=_digest(path)
+        )
+
+
+@contextmanager
+def changing(root: Path, command: str, *, once_with: object = None) -> Iterator[Change]:
+    """Take the lock, and make the change if the block succeeds. Read inside it whatever it depends on.
+
+    A command that cannot be repeated gives its arguments as `once_with`. It ends here if it was the one
+    interrupted.
+    """
+    plan = _Plan(command=command, arguments=None if once_with is None else key_of(ascii(once_with)))
+    root, existed = _absolute(root), root.exists()
+    if root.is_file():
+        raise DataError(Problem(root, "already exists, and is a file", "name a folder"))
+    try:
+        with _lock(root), ExitStack() as locks:
+            if interrupted := _saved_plan(root):
+                _carry_out(root, interrupted, _steps_left(root, interrupted))
+                if plan.arguments and (interrupted.command, interrupted.arguments) == (
+                    command,
+                    plan.arguments,
+                ):
+                    raise ResumedError(f"Finished the `needleboard {command}` that was interrupted.")
+            try:
+                yield Change(root, plan, locks)
+                if steps := _steps_left(root, plan):
+                    write_atomic(_plan_file(root), plan.model_dump_json())
+                    _carry_out(root, plan, steps)
+            finally:
+                if not _plan_file(root).exists():
+                    _clear_staging(root, plan)
+    finally:
+        if not ((root / "benchmark").exists() or _plan_file(root).exists()):
+            _leave_no_trace(root, remove_root=not existed)
+
+
+def finish_interrupted(root: Path) -> None:
+    """For a command that writes now and then, and so cannot keep the lock."""
+    if _plan_file(root).exists():
+        with changing(root, ""):
+            pass
+
+
+def refuse_half_changed(root: Path) -> None:
+    """Wait for a change that is under way, and stop at one that was interrupted."""
+    if _plan_file(root).exists():
+        with _lock(root):
+            if plan := _saved_plan(root):
+                cause = f"`needleboard {plan.command}` was interrupted"
+                raise DataError(Problem(root, cause, "run it again, which finishes it"))
+
+
+def refuse_filled(folder: Path) -> None:
+    if folder.exists() and (folder.is_file() or any(path.name != WORK_FOLDER for path in folder.iterdir())):
+        raise DataError(Problem(folder, "already exists and is not empty", "name a new or empty folder"))
+
+
+def work_folder(home: Path) -> Path:
+    """A folder for unfinished work, which git never picks up."""
+    ignore = home / WORK_FOLDER / ".gitignore"
+    if not (ignore.exists() and ignore.stat().st_size):
+        write_durably(ignore, "*\n")
+    return ignore.parent
+
+
+def _steps_left(root: Path, plan: _Plan) -> list[_Step]:
+    """Each step shows whether it has been done, so carrying out a plan can be killed and repeated."""
+    root = root.resolve()
+    left = [
+        step
+        for step in plan.steps.values()
+        if os.path.lexists(root / (step.path if step.removes else step.staged))
+    ]
+    for step in left:
+        if _digest(root / step.path) not in (None, step.before):
+            cause = f"it was edited while `needleboard {plan.command}` was unfinished"
+            remedy = "move it away, run the command again, and then repeat the edit"
+            raise DataError(Problem(root / step.path, cause, remedy))
+    return left
+
+
+def _carry_out(root: Path, plan: _Plan, steps: list[_Step]) -> None:
+    root = root.resolve()
+    for step in steps:
+        source, target = (step.path, step.staged) if step.removes else (step.staged, step.path)
+        (root / target).parent.mkdir(parents=True, exist_ok=True)
+        (root / source).replace(root / target)
+    _clear_staging(root, plan)
+    _plan_file(root).unlink()
+
+
+def _clear_staging(root: Path, plan: _Plan) -> None:
+    for folder in plan.staging:
+        shutil.rmtree(root.resolve() / folder, ignore_errors=True)
+
+
+def _lock(home: Path) -> AbstractContextManager[object]:
+    from filelock import FileLock
+
+    return FileLock(work_folder(home).resolve() / "lock", is_singleton=True)
+
+
+def _leave_no_trace(root: Path, *, remove_root: bool) -> None:
+    with suppress(OSError):
+        for name in ("lock", ".gitignore"):
+            (root / WORK_FOLDER / name).unlink()
+        (root / WORK_FOLDER).rmdir()
+        if remove_root:
+            root.rmdir()
+
+
+def _plan_file(root: Path) -> Path:
+    return root / WORK_FOLDER / "plan.json"
+
+
+def _saved_plan(root: Path) -> _Plan | None:
+    path = _plan_file(root)
+    return _Plan.model_validate_json(path.read_bytes()) if path.exists() else None
+
+
+def _digest(path: Path) -> str | None:
+    if path.is_dir():
+        return key_of_all(
+            f"{child.name!a} {child.is_symlink() or _digest(child)}" for child in path.iterdir()
+        )
+    return key_of(path.read_bytes()) if path.is_file() else None
+
+
+def _absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100 (links are not followed)

@@ -1,0 +1,63 @@
+"""A benchmark on which every writing command has work to do, and those commands."""
+
+import json
+import re
+
+from support.bench import BUG, FAR, HIT, Bench, key, write
+from support.history import History
+from support.judging import exported
+from support.shop import FIX, send, shop_case
+
+SECRET = "XYZZY"
+MATCH = ["--question", "match", "--case", "c1", "--submission", "a", "--bug", "b1", "--finding", "1"]
+# Run in the benchmark's repository. Words in braces are filled in by `prepare`.
+COMMANDS = {
+    "init": ["init", "../new"],
+    "import": ["import", "swebench", "../swebench.json", "--into", "../new"],
+    "mine": ["mine", "../shop"],
+    "mine-new": ["mine", "../shop", "--into", "../new"],
+    "accept": ["accept", "--all"],
+    "reject": ["accept", "--reject", "draft"],
+    "hold": ["hold", "new1", "new2"],
+    "seal": ["seal"],
+    "retire": ["retire", "h1", "h2"],
+    "rescore": ["rescore", "--accept", "First release"],
+    "record": ["record", "../answers.jsonl", "--judge", "bob"],
+    "promote": ["promote", "{new_bug}", "--judge", "bob"],
+    "judge": ["judge", "--model", "m", "--endpoint", "{endpoint}", "--concurrency", "1"],
+    "verify": ["verify", "--case", "c1", "--repeats", "1", "--jobs", "1"],
+    "bundle": ["bundle", "../output.json", "--tool", "New", "--track", "scan", "--missing", "error"],
+    "run": ["run", "--track", "repair", "--tool", "Idle", "--jobs", "1", "--", "true"],
+    "schema": ["schema"],
+}
+
+
+def prepare(folder):
+    """Returns the benchmark, and the values of the words in braces."""
+    bench = Bench(folder)
+    shop_case(bench)
+    send(bench, "patcher", c1=FIX)
+    scan = {"source": "sources/c1", "tracks": ["scan"]}
+    for name in ("h1", "h2"):
+        bench.case(name, [BUG | {"origin": SECRET}], held=True, **scan)
+    for name in ("new1", "new2"):
+        write(bench.root / f"benchmark/sources/{name}/shop/paging.py", f"{name}\n")
+        bench.case(name, [BUG | {"origin": SECRET}], **scan | {"source": f"sources/{name}"})
+    bench.case("draft", draft=True, **scan)
+    bench.bundle("a", {"c1": [HIT, FAR], "h1": [HIT], "h2": [HIT]})
+    bench.verdict("c1", question="triage", finding=key(FAR), answer="new-bug")
+    bench.match("h1", HIT, ["b1"])
+    write(folder / "output.json", json.dumps({"c1": [HIT]}))
+    write(folder / "swebench.json", json.dumps({"tool": {"acme__shop-1": {"resolved": True}}}))
+    write(folder / "answers.jsonl", [row | {"answer": "yes"} for row in exported(bench)])
+    History(folder).bug()
+    return bench, {"new_bug": bench.run("promote").ok().out.split()[0]}
+
+
+def contents(folder):
+    """The files that git would see, without what differs between two runs of a command."""
+    return {
+        str(path.relative_to(folder)): re.sub(rb'"(at|seconds)":[^,}]+', b"", path.read_bytes())
+        for path in folder.rglob("*")
+        if path.is_file() and not {".git", ".needleboard"} & set(path.parts)
+    }
