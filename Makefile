@@ -25,7 +25,7 @@ verify: .venv/.installed
 	$(BIN)/needleboard verify
 
 reference: .venv/.developing
-	$(BIN)/python -m needleboard.site.chart_spec
+	$(BIN)/python docs/write_chart_spec.py
 	$(BIN)/needleboard schema
 	$(BIN)/python docs/write_reference.py
 

@@ -11,10 +11,11 @@ from itertools import product
 from statistics import NormalDist
 
 import numpy as np
+from mix_reference import combine
 
 from needleboard.scoring.stats.comparison import compare
 from needleboard.scoring.stats.intervals import rate_intervals
-from needleboard.scoring.stats.mix import combine, mix_figures
+from needleboard.scoring.stats.mix import mix_figures
 
 FLOOR = 0.93
 SIZES = (30, 100, 500)

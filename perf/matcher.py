@@ -18,8 +18,8 @@ import numpy as np
 from needleboard.formats.paths import clean_path
 from needleboard.matching.auto import Assessment, KnownBug, Span, assess, estimate
 from needleboard.matching.auto.assessing import likeness, read
-from needleboard.matching.auto.constants import FITTED, Constants, logistic
 from needleboard.matching.auto.estimating import evidence, prior
+from needleboard.matching.auto.model import FITTED, Constants, logistic
 
 KEEP = 0.99
 TOLERANCE = 5

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from needleboard.cli.judging_options import QueueOptions, open_queue
+from needleboard.cli.review import QueueOptions, open_queue
 from needleboard.formats.problems import DataError
-from needleboard.review.questions import Answer, Judge
-from needleboard.review.session import Session
-from needleboard.store.changes import changing
+from needleboard.formats.verdict import Judge
+from needleboard.review.questions import Answer
+from needleboard.review.queue import Session
+from needleboard.store.transaction import transaction
 from support.bench import needleboard, write
 from support.judging import ModelServer, verdicts
 from support.programs import require
@@ -45,7 +46,7 @@ def test_every_command_waits_for_the_one_lock(tmp_path, name):
     bench, words = prepare(tmp_path)
     before = contents(tmp_path)
     with ModelServer() as server:
-        with changing(bench.root, "test"):
+        with transaction(bench.root, "test"):
             process = start(
                 bench, [word.format(endpoint=server.url, **words) for word in COMMANDS[name]], subprocess.PIPE
             )
@@ -92,7 +93,7 @@ def test_an_answer_is_not_written_where_a_retired_case_used_to_be(tmp_path):
 
 def test_a_file_written_by_hand_in_the_meantime_is_not_overwritten(bench):
     path = bench.root / "benchmark/notes.md"
-    with pytest.raises(DataError, match="was edited"), changing(bench.root, "test") as change:
+    with pytest.raises(DataError, match="was edited"), transaction(bench.root, "test") as change:
         change.write(path, "second")
         write(path, "first")
     assert path.read_text() == "first"

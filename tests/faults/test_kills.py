@@ -13,9 +13,10 @@ from pathlib import Path
 
 import pytest
 
-from needleboard.cli.judging_options import QueueOptions, open_queue
-from needleboard.review.questions import Answer, Judge
-from needleboard.review.session import Session
+from needleboard.cli.review import QueueOptions, open_queue
+from needleboard.formats.verdict import Judge
+from needleboard.review.questions import Answer
+from needleboard.review.queue import Session
 from support.bench import needleboard, needleboard_process, write
 from support.judging import ModelServer
 from support.programs import require
@@ -35,8 +36,12 @@ def review():
 
 def in_child(folder, command, kill_at=None):
     """Run a command in a fork, which dies without any clean-up just before its nth change under `folder`."""
-    if child := os.fork():
-        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    if not (child := os.fork()):
+        run_and_exit(folder, command, kill_at)
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+
+def run_and_exit(folder, command, kill_at):
     changes = count()
 
     def watch(event, arguments):
@@ -55,10 +60,11 @@ def in_child(folder, command, kill_at=None):
         secrets.token_hex = lambda size: chance.randbytes(size).hex()
         sys.addaudithook(watch)
         command() if callable(command) else needleboard(*command).ok()
+        code = 0
     except BaseException:
         traceback.print_exc(file=sys.__stderr__)
-        return os._exit(1)
-    return os._exit(0)
+        code = 1
+    os._exit(code)
 
 
 @pytest.fixture
@@ -106,7 +112,8 @@ def half_held(tmp_path):
         folder = fresh_copy(tmp_path)
         assert in_child(folder, COMMANDS["hold"], kill_at=step) == KILLED
         if not (folder / "repo/benchmark/truth/new1.yaml").exists():
-            return folder / "repo"
+            break
+    return folder / "repo"
 
 
 @pytest.mark.usefixtures("words")

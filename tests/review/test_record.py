@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from needleboard.store import changes
+from needleboard.store import transaction
 from support.bench import BUG, FAR, HIT, NEAR, key, write
 from support.judging import exported, verdicts
 from support.repositories import commit, git
@@ -89,14 +89,14 @@ def test_rows_that_disagree_are_refused(shop, tmp_path):
 
 def test_a_failed_write_records_nothing(shop, tmp_path, monkeypatch):
     path = write(tmp_path / "a.jsonl", [row | {"answer": "no"} for row in exported(shop)])
-    write_durably = changes.write_durably
+    write_durably = transaction.write_durably
 
     def fill_the_disk(path, *arguments, **options):
         if path.name == "c2.jsonl":
             raise OSError(28, "No space left on device")
         write_durably(path, *arguments, **options)
 
-    monkeypatch.setattr(changes, "write_durably", fill_the_disk)
+    monkeypatch.setattr(transaction, "write_durably", fill_the_disk)
     assert "No space left" in record(shop, path).err
     assert verdicts(shop, "001") == []
 

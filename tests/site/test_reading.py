@@ -8,9 +8,10 @@ from urllib.parse import parse_qs, urlsplit
 
 import numpy as np
 import pytest
+from mix_reference import combine
 from playwright.sync_api import expect
 
-from needleboard.scoring.stats.mix import combine, mix_figures
+from needleboard.scoring.stats.mix import mix_figures
 
 RANKED = ["Alpha", "Beta", "Gamma", "A reader", "Delta", "Gone"]
 

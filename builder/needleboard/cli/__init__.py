@@ -1,4 +1,4 @@
-"""The command line. Each command is a module with a `command` function or an `app` of subcommands."""
+"""The command line. A command is a function of its name, in a module of its name unless it shares one."""
 
 import atexit
 import gc
@@ -12,7 +12,7 @@ import typer
 
 from needleboard.formats.problems import DataError, system_problem
 from needleboard.public.log import report, say
-from needleboard.store.changes import ResumedError
+from needleboard.store.transaction import ResumedError
 
 COMMANDS = {
     "For vendors": ("run", "bundle", "validate"),
@@ -25,6 +25,21 @@ COMMANDS = {
 _PANELS = {name: panel for panel, names in COMMANDS.items() for name in names}
 # Only workflows call these, so the main help leaves them out.
 _ALL = (*_PANELS, "check-pr")
+_MODULES = {
+    "hold": "held",
+    "seal": "held",
+    "retire": "held",
+    "build": "site",
+    "serve": "site",
+    "run": "submit",
+}
+_MODULES |= {
+    "bundle": "submit",
+    "judge": "review",
+    "promote": "record",
+    "schema": "init",
+    "import": "import_",
+}
 
 
 def _print_version(asked: bool) -> None:
@@ -49,11 +64,14 @@ def make_app(names: Iterable[str] = _ALL) -> typer.Typer:
     app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
     app.callback()(_main_options)
     for name in names:
-        module = import_module(f"{__name__}.{'import_' if name == 'import' else name.replace('-', '_')}")
+        function = name.replace("-", "_")
+        module = import_module(f"{__name__}.{_MODULES.get(name, function)}")
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name, rich_help_panel=_PANELS[name])
         else:
-            app.command(name, rich_help_panel=_PANELS.get(name), hidden=name not in _PANELS)(module.command)
+            app.command(name, rich_help_panel=_PANELS.get(name), hidden=name not in _PANELS)(
+                getattr(module, function)
+            )
     return app
 
 

@@ -5,19 +5,20 @@ from typing import Annotated
 
 import typer
 
-from needleboard.cli.options import HERE, Root
 from needleboard.formats.text import counted
 from needleboard.formats.truth import Bug
-from needleboard.maintain.mining.accepting import accept, drafts_of, named_cases, reject
+from needleboard.maintain.mining import accepting
 from needleboard.public.log import say
-from needleboard.store.changes import changing
 from needleboard.store.loading import load_project
 from needleboard.store.project import Project
+from needleboard.store.transaction import transaction
+
+from .options import HERE, Root
 
 _FIX_LINES = 8
 
 
-def command(
+def accept(
     cases: Annotated[
         list[str] | None, typer.Argument(help="Ids of drafts. With none, they are listed.")
     ] = None,
@@ -33,14 +34,16 @@ def command(
     if not (cases or everything):
         _list(_load(root))
         return
-    with changing(root, "accept", once_with=cases if rejecting else None) as change:
+    with transaction(root, "accept", once_with=cases if rejecting else None) as change:
         project = _load(root)
-        names = named_cases(project, cases) if cases else drafts_of(project)
-        left = counted(len(set(drafts_of(project)) - set(names)), "draft")
+        names = accepting.named_cases(project, cases) if cases else accepting.drafts_of(project)
+        left = counted(len(set(accepting.drafts_of(project)) - set(names)), "draft")
         if rejecting:
-            reject(change, project, names)
+            accepting.reject(change, project, names)
         else:
-            editions = accept(change, project, [name for name in names if project.cases[name].draft])
+            editions = accepting.accept(
+                change, project, [name for name in names if project.cases[name].draft]
+            )
     if rejecting:
         say(f"Rejected {counted(len(names), 'draft')}; {left} left.")
         return
@@ -56,7 +59,7 @@ def _load(root: Path) -> Project:
 
 
 def _list(project: Project) -> None:
-    names = drafts_of(project)
+    names = accepting.drafts_of(project)
     for name in names:
         case, truth = project.cases[name], project.truth.get(name)
         scope = f", {counted(len(case.scope), 'file')} in scope" if case.scope else ""

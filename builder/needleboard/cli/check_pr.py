@@ -5,15 +5,16 @@ from typing import Annotated
 
 import typer
 
-from needleboard.cli.options import HERE, Root
 from needleboard.public.log import say, shown
 from needleboard.public.view import scores_view
 from needleboard.submit.pull_request.check import check
 from needleboard.submit.pull_request.github import log_lines, summary
 from needleboard.submit.pull_request.tree import proposal
 
+from .options import HERE, Root
 
-def command(
+
+def check_pr(
     head: Annotated[str, typer.Argument(help="The pull request's commit or branch.")], root: Root = HERE
 ) -> None:
     """Check the bundles that a commit changes, against the base branch checked out at the root."""

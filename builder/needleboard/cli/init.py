@@ -1,4 +1,4 @@
-"""`needleboard init`."""
+"""`needleboard init` and `schema`, which write files that every benchmark has."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,13 +7,16 @@ import typer
 
 from needleboard.formats.benchmark import Benchmark, Track
 from needleboard.formats.fields import FORMAT
+from needleboard.formats.schemas import FOLDER, schema_files
 from needleboard.formats.tasks import FIND
 from needleboard.maintain.scaffold import requirement, write_first_case, write_held_folder, write_scaffold
 from needleboard.public.log import say
-from needleboard.store.changes import changing, refuse_filled
+from needleboard.store.transaction import refuse_filled, transaction
+
+from .options import HERE, Root
 
 
-def command(
+def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
     name: Annotated[str | None, typer.Option(help="The benchmark's name. Default: the folder's.")] = None,
 ) -> None:
@@ -27,7 +30,7 @@ def command(
         held=f"../{held.name}",
         tracks={"scan": Track(task=FIND, title="Find bugs", prompt=prompt)},
     )
-    with changing(root, "init", once_with=name or root.name) as change:
+    with transaction(root, "init", once_with=name or root.name) as change:
         refuse_filled(root)
         refuse_filled(held)
         write_scaffold(change, root, benchmark)
@@ -37,3 +40,12 @@ def command(
     if "file:" in requirement():
         say("requirements.txt names a local copy of Needleboard. Give it a git address before you push.")
     say(f"Next: needleboard serve --root {folder}")
+
+
+def schema(root: Root = HERE) -> None:
+    """Write the JSON Schemas of the file formats."""
+    files = schema_files()
+    with transaction(root, "schema") as change:
+        for name, text in files.items():
+            change.write(root / name, text)
+    say(f"Wrote {len(files)} schemas to {root / FOLDER}.")

@@ -9,18 +9,19 @@ from typing import Annotated
 
 import typer
 
-from needleboard.cli.options import HERE, Held
-from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.problems import refusal
 from needleboard.formats.text import counted
 from needleboard.formats.truth import Confidence
 from needleboard.maintain.mining.destination import Destination
 from needleboard.maintain.mining.drafts import Source, has_password
 from needleboard.maintain.mining.fixes import Size
+from needleboard.maintain.mining.messages import Reason
 from needleboard.maintain.mining.miner import Miner, MiningResult, Settings
-from needleboard.maintain.mining.reasons import Reason
 from needleboard.maintain.mining.repository import open_repository
 from needleboard.public.log import Log, say
-from needleboard.store.changes import changing
+from needleboard.store.transaction import transaction
+
+from .options import HERE, Held
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -42,7 +43,7 @@ def _address(text: str | None) -> str | None:
     return _text(text)
 
 
-def command(
+def mine(
     repo: Annotated[Path, typer.Argument(help="A local git clone.")],
     root: Annotated[
         Path, typer.Option("--root", "--into", metavar="DIR", help="The benchmark to add to, or to make.")
@@ -99,18 +100,18 @@ def command(
         controls=controls,
         test_command=test_command,
     )
-    with open_repository(repo) as repository, changing(root, "mine") as change:
+    with open_repository(repo) as repository, transaction(root, "mine") as change:
         top = repository.top
         source = Source.named(top, name, clone or os.path.relpath(top, root.resolve()))
         destination = Destination(root, held, source.name, fixing=bool(test_command))
         if destination.is_new and root.resolve() == top:
             cause = "a new benchmark would be mixed into the repository that it is mined from"
-            raise DataError(Problem(root, cause, "give it a folder of its own with --into DIR"))
+            raise refusal(root, cause, "give it a folder of its own with --into DIR")
         result = Miner(repository, source, destination, settings).mine()
         _report(result, explain, in_full=Log(destination.project).is_complete)
         if not (result.drafts or result.known):
             remedy = "see why with --explain; --match says what marks a fix, and --commit names one"
-            raise DataError(Problem(repo, "no commit gives a case", remedy))
+            raise refusal(repo, "no commit gives a case", remedy)
         if result.drafts and not dry_run:
             destination.add(change, list(result.drafts.values()))
     if not result.drafts:

@@ -1,33 +1,36 @@
-"""`needleboard record`."""
+"""`needleboard record` and `promote`."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from needleboard.cli import judging_options as shared
-from needleboard.cli.options import HERE, Held, OpenOnly, Root
-from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.problems import refusal
 from needleboard.formats.text import counted
-from needleboard.formats.verdict import JudgeKind
-from needleboard.public.log import Log
-from needleboard.review.questions import Judge
+from needleboard.formats.verdict import Judge, JudgeKind
+from needleboard.public.log import Log, say
+from needleboard.review.evidence import EvidenceReader
+from needleboard.review.promotion import accepted_new_bugs, add_promoted_bug, choose
+from needleboard.review.queue import Queue
 from needleboard.review.recording import AnswerRow, read_rows, save, understand
 from needleboard.review.subjects import SUBJECTS
-from needleboard.store.changes import changing
 from needleboard.store.loading import load_project
+from needleboard.store.transaction import transaction
+
+from .options import HERE, Held, OpenOnly, Root
+from .review import JudgeName, named_judge, warn_uncounted
 
 
 def _field(metavar: str, text: str, *names: str) -> object:
     return typer.Option(*names, metavar=metavar, help=text, rich_help_panel="One verdict")
 
 
-def command(
+def record(
     file: Annotated[Path | None, typer.Argument(help="Answers, as CSV or JSON Lines.")] = None,
     root: Root = HERE,
     held: Held = None,
     open_only: OpenOnly = False,
-    judge: shared.JudgeName = None,
+    judge: JudgeName = None,
     kind: Annotated[JudgeKind, typer.Option(help="What the judge is.")] = "person",
     question: Annotated[str | None, _field("KIND", f"One of: {', '.join(SUBJECTS)}.")] = None,
     case: Annotated[str | None, _field("ID", "The case.")] = None,
@@ -53,13 +56,11 @@ def command(
     rows = read_rows(file) if file else [AnswerRow("record", None, cells)]
     filled = [row for row in rows if row.cells["answer"]]
     if file and not filled:
-        raise DataError(
-            Problem(file, "no row has an answer", "fill in the `answer` column, and save the file")
-        )
-    with changing(root, "record") as change:
+        raise refusal(file, "no row has an answer", "fill in the `answer` column, and save the file")
+    with transaction(root, "record") as change:
         project = load_project(root, held, open_only=open_only)
-        replies = understand(project, filled, Judge(shared.named_judge(judge, root), kind))
-        shared.warn_uncounted(project, ((reply.judge, reply.question.case.track) for reply in replies))
+        replies = understand(project, filled, Judge(named_judge(judge, root), kind))
+        warn_uncounted(project, ((reply.judge, reply.question.case.track) for reply in replies))
         added = save(change, project, replies)
     known, blank = len(replies) - added, len(rows) - len(filled)
     Log(project).say(
@@ -69,3 +70,57 @@ def command(
         *{reply.question.case.id for reply in replies},
         otherwise="Recorded.",
     )
+
+
+def promote(
+    finding: Annotated[
+        str | None, typer.Argument(help="The id of an accepted new bug. Without it, they are listed.")
+    ] = None,
+    root: Root = HERE,
+    held: Held = None,
+    open_only: OpenOnly = False,
+    judge: JudgeName = None,
+    fields: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--set",
+            metavar="FIELD=VALUE",
+            help="The bug's id, description, file, line, category or another facet; repeatable.",
+        ),
+    ] = None,
+) -> None:
+    """Add a finding that was accepted as a new bug to the truth, so that it counts for every entry."""
+    if not all(finding and "=" in field for field in fields or ()):
+        raise typer.BadParameter("give a finding's id, and each field as FIELD=VALUE", param_hint="--set")
+    if finding is None:
+        _list(Queue(load_project(root, held, open_only=open_only)))
+        return
+    given = {name.strip(): value for name, _, value in (field.partition("=") for field in fields or ())}
+    with transaction(root, "promote", once_with=finding) as change:
+        project = load_project(root, held, open_only=open_only)
+        question, person = choose(Queue(project), finding), Judge(named_judge(judge, root))
+        warn_uncounted(project, [(person, question.case.track)])
+        bug, kept_comments = add_promoted_bug(change, project, question, person, given)
+    case = question.case.id
+    Log(project).say(
+        f"Added bug {bug.id} to {project.truth_file(case)}, and matched the finding to it.",
+        case,
+        otherwise="Added the bug to the held truth, and matched the finding to it.",
+    )
+    if not kept_comments:
+        say("The file's layout had to be rewritten, without its comments.")
+    say("Run `needleboard review` for the other entries' findings, then `needleboard rescore`.")
+
+
+def _list(queue: Queue) -> None:
+    log, evidence_for = Log(queue.project), EvidenceReader(queue.project)
+    listed = log.visible(accepted_new_bugs(queue), lambda question: question.case.id)
+    for question in listed:
+        place, text = evidence_for(question).work[0]
+        say(f"{question.id}  {question.case.id}  {place}".rstrip())
+        say(f"    {' '.join(text.split())}")
+    log.say_if_incomplete("Held cases are listed only in your own terminal.")
+    if listed:
+        say("Promote one with `needleboard promote ID`.")
+    else:
+        say("No accepted new bug to list. `needleboard review --ask triage` classes unmatched findings.")

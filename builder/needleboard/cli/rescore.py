@@ -5,19 +5,20 @@ from typing import Annotated
 
 import typer
 
-from needleboard.cli.options import HERE, Held, Root
-from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.problems import refusal
 from needleboard.formats.text import counted
-from needleboard.maintain.rescoring import Rescoring, rescore
+from needleboard.maintain.rescoring import Rescoring, compare_with_last_revision
 from needleboard.maintain.revising import moves, record_revision
 from needleboard.public import wording
 from needleboard.public.log import Log, print_table, say
-from needleboard.store.changes import changing
 from needleboard.store.loading import load_project
 from needleboard.store.project import Project
+from needleboard.store.transaction import transaction
+
+from .options import HERE, Held, Root
 
 
-def command(
+def rescore(
     root: Root = HERE,
     held: Held = None,
     accept: Annotated[
@@ -30,9 +31,9 @@ def command(
     """Show what changed in the truth and the rules since the last revision, and what that does to scores."""
     if accept is not None and not accept.strip():
         raise typer.BadParameter("give the reason that readers will see", param_hint="--accept")
-    with changing(root, "rescore") as change:
+    with transaction(root, "rescore") as change:
         project = load_project(root, held)
-        rescoring = rescore(project)
+        rescoring = compare_with_last_revision(project)
         if rescoring.last and not rescoring.differs:
             say(f"Nothing has changed since revision {rescoring.last.number}.")
             return
@@ -45,23 +46,17 @@ def command(
         if rescoring.unsettled and not allow_pending:
             cause = f"the change leaves {counted(len(rescoring.unsettled), 'entry', 'entries')} provisional"
             remedy = "settle them with `review`, `judge` or `verify`, or pass --allow-pending"
-            raise DataError(Problem(project.folder / "revisions", cause, remedy))
+            raise refusal(project.folder / "revisions", cause, remedy)
         revision = record_revision(change, project, rescoring, accept.strip(), datetime.date.today())
     say(f"Recorded revision {revision.number}.")
 
 
 def _show(project: Project, rescoring: Rescoring) -> None:
     log = Log(project)
-    changes = [
-        [
-            change.case or "",
-            change.bug or "",
-            change.kind.replace("-", " "),
-            change.before or "",
-            change.after or "",
-        ]
-        for change in log.visible(rescoring.changes, lambda change: change.case)
-    ]
+    changes = []
+    for change in log.visible(rescoring.changes, lambda change: change.case):
+        cells = change.case, change.bug, change.kind.replace("-", " "), change.before, change.after
+        changes.append([cell or "" for cell in cells])
     if changes:
         print_table("Changes", ["Case", "Bug", "Change", "Before", "After"], changes)
     if len(changes) < len(rescoring.changes):

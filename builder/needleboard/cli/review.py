@@ -1,38 +1,138 @@
-"""`needleboard review`."""
+"""`needleboard review` and `judge`, which put the queue to a person or to models."""
 
+import getpass
+import json
+import os
 import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 import typer
 
-from needleboard.cli import judging_options as shared
-from needleboard.cli.options import HERE, Held, OpenOnly, Root, with_options
+from needleboard.formats.fields import ID_REMEDY, fold, is_id
+from needleboard.formats.problems import DataError, Problem, quoted
 from needleboard.formats.text import counted
-from needleboard.public.log import Log, say
+from needleboard.formats.verdict import Judge
+from needleboard.matching.rulings import is_eligible
+from needleboard.public.log import Log, report, say
+from needleboard.review import prompt
 from needleboard.review.export import export as write_export
-from needleboard.review.questions import Judge
-from needleboard.review.queue import Queue, queue_order
-from needleboard.review.session import Session, unanswered
+from needleboard.review.panel import Panel, Settings
+from needleboard.review.prompt import Batch, make_batches
+from needleboard.review.queue import Depth, Queue, Scope, Session, queue_order, unanswered
+from needleboard.review.subjects import FOUND, MATCH
+from needleboard.store.loading import load_project
+from needleboard.store.project import Project
+from needleboard.store.transaction import finish_interrupted
+from needleboard.system.git import git
+from needleboard.system.process import as_text
+
+from .options import HERE, Held, OpenOnly, Root, known_names, misuse, with_options
+
+_ASKED = ("match", "triage", "detection", "quality", "patch")
+
+JudgeName = Annotated[
+    str | None, typer.Option("--judge", metavar="NAME", help="Who answers. Default: your name in git.")
+]
 
 
-@with_options("wanted", shared.QueueOptions)
-def command(
-    wanted: shared.QueueOptions,
+def _option(text: str, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel="What to ask", **settings)
+
+
+_Only = Annotated[list[str] | None, _option("Only this one; repeatable.", metavar="ID")]
+
+
+@dataclass(frozen=True)
+class QueueOptions:
+    """What the command line says to ask."""
+
+    ask: Annotated[
+        list[str] | None, _option(f"One of {', '.join(_ASKED)}; repeatable. Default: match.", metavar="KIND")
+    ] = None
+    pairs: Annotated[
+        Depth, _option("Pairs that can change a ranked figure, the whole shortlist, or all.")
+    ] = "ranked"
+    again: Annotated[bool, _option("Also ask what other judges have answered.", "--again")] = False
+    sample: Annotated[int | None, _option("Triage N random findings of each entry.", min=1, metavar="N")] = (
+        None
+    )
+    seed: Annotated[str | None, _option("The sample's seed. Default: the one begun, or a new one.")] = None
+    track: _Only = None
+    submission: _Only = None
+    case: _Only = None
+
+
+def open_queue(root: Path, held: Path | None, open_only: bool, wanted: QueueOptions) -> Queue:
+    finish_interrupted(root)
+    project = load_project(root, held, open_only=open_only)
+    subjects = known_names("ask", wanted.ask, _ASKED) | ({"triage"} if wanted.sample else set())
+    if wanted.seed is not None and not ("triage" in subjects and is_id(wanted.seed)):
+        misuse("seed", f"it goes with --sample or --ask triage; {ID_REMEDY}")
+    scope = Scope(
+        subjects=subjects | {"match"} if not subjects or wanted.pairs != "ranked" else subjects,
+        pairs=wanted.pairs,
+        again=wanted.again,
+        sample=wanted.sample,
+        seed=wanted.seed,
+        tracks=known_names("track", wanted.track, project.benchmark.tracks),
+        submissions=known_names("submission", wanted.submission, project.bundles),
+        cases=known_names("case", wanted.case, project.truth),
+    )
+    return Queue(project, scope)
+
+
+def named_judge(name: str | None, root: Path, option: str = "--judge") -> str:
+    if name is None:
+        try:
+            name = (
+                as_text(git(root, "config", "--default=", "user.name", env={})).strip() or getpass.getuser()
+            )
+        except (DataError, OSError, KeyError):
+            raise typer.BadParameter("git does not know your name, so give it", param_hint=option) from None
+    if not 0 < len(name.strip()) <= 200 or not name.isprintable():
+        raise typer.BadParameter("give a name of 1 to 200 printable characters", param_hint=option)
+    return name.strip()
+
+
+def warn_uncounted(project: Project, judges: Iterable[tuple[Judge, str]]) -> bool:
+    """Warn of each judge who does not count on the track beside it, and tell whether there is one."""
+    problems = []
+    for judge, track in dict.fromkeys(judges):
+        if not is_eligible(judge, project.benchmark.tracks[track]):
+            cause = f"the answers of {quoted(judge.name)} will not count, and only feed the agreement figures"
+            remedy, field = f"add the name or `{judge.kind}` to make them count", f"tracks.{track}.judges"
+            problems.append(Problem(project.folder / "benchmark.yaml", cause, remedy, None, field, "warning"))
+    report(problems)
+    return bool(problems)
+
+
+def say_what_is_left(queue: Queue) -> int:
+    left = len(queue.still_open())
+    Log(queue.project).say(f"{counted(left, 'question')} still open." if left else "No question is open.")
+    return left
+
+
+@with_options("wanted", QueueOptions)
+def review(
+    wanted: QueueOptions,
     root: Root = HERE,
     held: Held = None,
     open_only: OpenOnly = False,
-    judge: shared.JudgeName = None,
+    judge: JudgeName = None,
     export: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Write the questions to a .csv or .jsonl file for `record`."),
     ] = None,
 ) -> None:
     """Answer the open questions at the keyboard, with the tools' names hidden."""
-    queue = shared.open_queue(root, held, open_only, wanted)
+    queue = open_queue(root, held, open_only, wanted)
     project = queue.project
-    person = Judge(shared.named_judge(judge, root))
-    uncounted = shared.warn_uncounted(project, ((person, name) for name in queue.tracks))
+    person = Judge(named_judge(judge, root))
+    uncounted = warn_uncounted(project, ((person, name) for name in queue.tracks))
     if export:
         _export(queue, person, export)
         return
@@ -51,7 +151,7 @@ def command(
         warning = "Your answers will not count on every track: see `judges`."
         Terminal(session, warning if uncounted else f"Judging as {person.name}.").run()
         say(f"Saved {counted(session.answered, 'verdict')} by {person.name}.")
-    if shared.say_what_is_left(queue) and not session.left and session.answered == len(session.steps):
+    if say_what_is_left(queue) and not session.left and session.answered == len(session.steps):
         say(f"{person.name} has answered those, so they need another judge.")
 
 
@@ -62,3 +162,119 @@ def _export(queue: Queue, person: Judge, path: Path) -> None:
     write_export(queue.project, questions, path)
     amount = Log(queue.project).counted(len(questions), "question", otherwise="the questions")
     say(f"Wrote {amount} to {path}. Fill in `answer`, then run `needleboard record` on the file.")
+
+
+_CHARACTERS_PER_TOKEN = 4
+
+
+@with_options("wanted", QueueOptions)
+def judge(
+    wanted: QueueOptions,
+    model: Annotated[list[str], typer.Option(metavar="NAME", help="A model to ask; repeat it for a panel.")],
+    endpoint: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="The API's address, which receives the truth. There is no default."),
+    ] = None,
+    key_env: Annotated[
+        str | None,
+        typer.Option(metavar="VARIABLE", help="The environment variable with its key. Default: send no key."),
+    ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show the calls and their size; send nothing.")
+    ] = False,
+    batch_size: Annotated[int, typer.Option(min=1, max=200, help="Questions in one call.")] = 20,
+    concurrency: Annotated[int, typer.Option(min=1, max=256, help="Calls at once.")] = 4,
+    retries: Annotated[int, typer.Option(min=0, max=20, help="Further tries of a failed call.")] = 3,
+    timeout: Annotated[float, typer.Option(min=0.1, max=86_400, help="Seconds to wait for one try.")] = 180,
+    root: Root = HERE,
+    held: Held = None,
+    open_only: OpenOnly = False,
+) -> None:
+    """Put the open questions to one or more models."""
+    names = {fold(name): named_judge(name, root, "--model") for name in model}
+    models = [Judge(name, "model", prompt.VERSION) for name in names.values()]
+    settings = None if dry_run else Settings(_address(endpoint), _key(key_env), timeout, retries, concurrency)
+    queue = open_queue(root, held, open_only, wanted)
+    project = queue.project
+    warn_uncounted(project, ((judge, name) for judge in models for name in queue.tracks))
+    if settings is None:
+        _say_size(queue, make_batches(project, queue.questions(), models, batch_size))
+        return
+    panel = Panel(project, settings)
+    try:
+        # Matches go first, since they decide which findings are unmatched and which fixes are graded.
+        for matching in (True, False):
+            questions = [
+                question for question in queue.questions() if (question.subject in (MATCH, FOUND)) == matching
+            ]
+            _ask(panel, make_batches(project, questions, models, batch_size))
+            for name in {question.case.id for question in questions}:
+                queue.refresh(name)
+            queue.redraw()
+    except KeyboardInterrupt:
+        say("Interrupted. Run the same command to go on.")
+        raise typer.Exit(130) from None
+    finally:
+        _say_outcome(panel)
+    left = say_what_is_left(queue)
+    if left and panel.failures:
+        say("Run the same command to ask again what failed.")
+        raise typer.Exit(1)
+    if left:
+        Log(project).say("Those need another judge: `needleboard review` puts them to you.")
+
+
+def _address(endpoint: str | None) -> str:
+    try:
+        parts = urlsplit(endpoint or "")
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not (endpoint and usable and endpoint.isprintable()) or "@" in parts.netloc or parts.query:
+        remedy = "name the API that may see the truth, as http(s)://HOST/v1, with no key or query in it"
+        raise typer.BadParameter(remedy, param_hint="--endpoint")
+    return endpoint
+
+
+def _key(variable: str | None) -> str | None:
+    key = os.environ.get(variable, "").strip() if variable else None
+    if key is not None and not (key and key.isascii() and key.isprintable()):
+        # The value is not echoed, in case it is the key itself.
+        raise typer.BadParameter("name an environment variable that holds the key", param_hint="--key-env")
+    return key
+
+
+def _ask(panel: Panel, batches: Sequence[Batch]) -> None:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    if not batches:
+        return
+    hidden = not (sys.stderr.isatty() and Log(panel.project).is_complete)
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=Console(stderr=True), disable=hidden) as progress:
+        task = progress.add_task("Calls", total=sum(len(batch.models) for batch in batches))
+        panel.ask(batches, lambda: progress.advance(task))
+
+
+def _say_size(queue: Queue, batches: Sequence[Batch]) -> None:
+    cases, log = queue.project.cases, Log(queue.project)
+    shown = log.visible(batches, lambda batch: batch.questions[0].case.id)
+    questions, calls = sum(len(batch.questions) for batch in shown), sum(len(batch.models) for batch in shown)
+    size = sum(
+        len(json.dumps(batch.prompt.request(), ensure_ascii=False)) * len(batch.models) for batch in shown
+    )
+    say(
+        f"Would send {counted(questions, 'question')} in {counted(calls, 'call')}: "
+        f"{counted(size, 'character')}, roughly {counted(size // _CHARACTERS_PER_TOKEN, 'token')}."
+    )
+    log.say_if_incomplete("That leaves out the held cases, which are counted only in your own terminal.")
+    if any(cases[batch.questions[0].case.id].held for batch in shown):
+        say("Held truth would go to the endpoint.")
+
+
+def _say_outcome(panel: Panel) -> None:
+    log = Log(panel.project)
+    say(f"Saved {log.counted(panel.answered, 'answer', otherwise='the answers received')}.")
+    for (model, why), count in sorted(panel.failures.items()):
+        say(f"{model} failed on {log.counted(count, 'question', otherwise='some questions')}: {why}.")

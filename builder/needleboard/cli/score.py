@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 import typer
 
-from needleboard.cli.options import HERE, Held, OpenOnly, Root
 from needleboard.formats.text import counted
 from needleboard.public import wording
 from needleboard.public.exports import scores_json
@@ -13,8 +12,10 @@ from needleboard.public.model import METRICS, Board, Entry
 from needleboard.public.view import scores_view
 from needleboard.store.loading import load_project
 
+from .options import HERE, Held, OpenOnly, Root
 
-def command(
+
+def score(
     root: Root = HERE,
     held: Held = None,
     open_only: OpenOnly = False,
@@ -58,17 +59,11 @@ def _print_board(board: Board, entries: dict[str, Entry]) -> None:
         successes = f"{wording.count(figures.successes)}/{figures.targets}"
         if figures.possible > figures.confirmed:
             successes += f" ({wording.count(figures.confirmed)}–{wording.count(figures.possible)})"
-        rows.append(
-            [
-                state or wording.rank(standing.rank_ranges.get(name)),
-                entry.name,
-                successes,
-                *(wording.figure(figures, metric) for metric in metrics),
-                *(wording.percent(board.open.figures[name].value(metrics[0])) for _ in beside),
-                wording.count(figures.answered),
-                wording.dollars(figures.cost_per_success),
-            ]
-        )
+        place = state or wording.rank(standing.rank_ranges.get(name))
+        rates = [wording.figure(figures, metric) for metric in metrics]
+        rates += [wording.percent(board.open.figures[name].value(metrics[0])) for _ in beside]
+        effort = wording.count(figures.answered), wording.dollars(figures.cost_per_success)
+        rows.append([place, entry.name, successes, *rates, *effort])
     success = task.success_verb.capitalize()
     print_table(title, ["Rank", "Entry", success, *titles, *beside, "Answered", "Cost each"], rows)
     if not task.takes_patches and any(figures.false_is_estimated for figures in standing.figures.values()):

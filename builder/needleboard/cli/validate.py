@@ -6,14 +6,15 @@ from typing import Annotated, Literal
 
 import typer
 
-from needleboard.cli.options import HERE, Root
 from needleboard.formats.problems import DataError
 from needleboard.formats.text import counted
 from needleboard.public.log import say, shown
-from needleboard.store.loading import validate
+from needleboard.store.loading import find_problems
+
+from .options import HERE, Root
 
 
-def command(
+def validate(
     bundles: Annotated[
         list[Path] | None, typer.Argument(help="Bundle folders or ids. Default: everything.")
     ] = None,
@@ -26,7 +27,7 @@ def command(
     """Report every problem in the bundles and the benchmark's files. Needs no truth."""
     checked = 0
     try:
-        project, problems = validate(root, [_folder(root, given) for given in bundles or ()], held)
+        project, problems = find_problems(root, [_folder(root, given) for given in bundles or ()], held)
         checked = len(project.bundles)
     except DataError as error:
         problems = list(error.problems)

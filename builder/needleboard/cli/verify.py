@@ -3,23 +3,27 @@
 import re
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from needleboard.cli.options import HERE, Held, OpenOnly, Root, known_names
 from needleboard.formats.limits import MIB
 from needleboard.formats.problems import Problem, as_private
 from needleboard.formats.text import counted, printable_lines
+from needleboard.matching.outcomes import reproduces
 from needleboard.public.log import Log, print_table, report, say, shown
-from needleboard.store.changes import finish_interrupted
 from needleboard.store.loading import load_project
-from needleboard.verify.summary import case_problems, patch_results
-from needleboard.verify.verifying import CaseState, Options, fix_cases, verify
+from needleboard.store.project import Project
+from needleboard.store.transaction import finish_interrupted
+from needleboard.verify.checking import human_fixes
+from needleboard.verify.verifying import CaseState, Options, fix_cases, verify_cases
+
+from .options import HERE, Held, OpenOnly, Root, known_names
 
 
-def command(
+def verify(
     root: Root = HERE,
     held: Held = None,
     open_only: OpenOnly = False,
@@ -56,7 +60,7 @@ def command(
 
     exposed = [path.resolve() for path in expose or ()]
     options = Options(repeats, jobs, memory * MIB, exposed, again)
-    states = verify(project, names, options, show_progress)
+    states = verify_cases(project, names, options, show_progress)
     problems: list[Problem] = []
     for state in states:
         found = case_problems(project, state)
@@ -87,3 +91,45 @@ def _shard(text: str) -> tuple[int, int]:
     if not found or not 1 <= int(found[1]) <= int(found[2]):
         raise typer.BadParameter("write it as 2/4, counting from 1", param_hint="--shard")
     return int(found[1]), int(found[2])
+
+
+def patch_results(state: CaseState) -> Iterator[tuple[str, str, str]]:
+    """Each run that sent a patch, its result and the reason."""
+    sent = sorted((run, work) for work, (_, runs) in state.patches.items() for run in runs)
+    for run, work in sent:
+        outcomes = state.outcomes(work)
+        if state.reproduces is False:
+            yield run, "not counted", "the case does not reproduce"
+        elif failed := next((outcome for outcome in outcomes if outcome.answer is False), None):
+            check = "" if failed.check == "applies" else f"{failed.check}: "
+            yield run, "failed", check + (failed.reason or "")
+        elif state.has_outcome(work):
+            yield run, "resolved", ""
+        else:
+            reasons = (outcome.reason or "" for outcome in outcomes if outcome.answer is None)
+            yield run, "pending", next(reasons, "not run")
+
+
+def case_problems(project: Project, state: CaseState) -> list[Problem]:
+    """An error where work is left undone, and a warning where the case itself is at fault."""
+    path = project.truth_file(state.name)
+    if state.problem:
+        return [state.problem]
+    if state.reproduces is False:
+        wrong = [repeat for repeat in state.reproductions if reproduces([repeat], repeat.basis) is False]
+        how = f" ({wrong[0].version} code: {wrong[0].reason})" if wrong else ""
+        remedy = "correct its checks or fix, or use --again if the machine was at fault"
+        return [
+            Problem(path, f"the case does not reproduce and cannot count{how}", remedy, severity="warning")
+        ]
+    reasons = [repeat.reason for repeat in state.reproductions if repeat.target is None]
+    reasons += [why for _, result, why in patch_results(state) if result == "pending"]
+    if reasons:
+        remedy = (
+            "check the test names and that the sandbox has the commands (see --expose), then verify again"
+        )
+        return [Problem(path, f"its results stay pending, since {reasons[0]}", remedy)]
+    if not human_fixes(project.truth[state.name]):
+        cause = "with no human fix, nothing shows that the target check can be passed"
+        return [Problem(path, cause, "give the bug its `fix`", severity="warning")]
+    return []

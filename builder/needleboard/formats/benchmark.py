@@ -4,21 +4,9 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from needleboard.formats import limits
-from needleboard.formats.fields import (
-    Amount,
-    Format,
-    Id,
-    Label,
-    Model,
-    Name,
-    Ordinal,
-    Share,
-    Text,
-    Url,
-    invalid,
-)
-from needleboard.formats.tasks import RankBy, Task
+from . import limits
+from .fields import Amount, Format, Id, Label, Model, Name, Ordinal, Share, Text, Url, invalid
+from .tasks import RankBy, Task
 
 AUTO = "auto"
 

@@ -6,21 +6,8 @@ from typing import Annotated, Literal
 import pydantic.dataclasses
 from pydantic import Field, StringConstraints
 
-from needleboard.formats import limits
-from needleboard.formats.fields import (
-    Amount,
-    Date,
-    Format,
-    Id,
-    InnerPath,
-    Label,
-    Line,
-    Model,
-    Name,
-    Ordinal,
-    Text,
-    Url,
-)
+from . import limits
+from .fields import Amount, Date, Format, Id, InnerPath, Label, Line, Model, Name, Ordinal, Text, Url
 
 Status = Literal["ok", "error", "timeout"]
 Note = Annotated[Text, StringConstraints(max_length=4000)]

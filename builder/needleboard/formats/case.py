@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from needleboard.formats.fields import Id, InnerPath, Label, Model, Name, Ordinal, Text, Url
+from .fields import Id, InnerPath, Label, Model, Name, Ordinal, Text, Url
 
 
 class Case(Model):

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from needleboard.formats.fields import Id, Model, Name, Share, Text
+from .fields import Id, Model, Name, Share, Text
 
 
 class EntryRecord(Model):

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from hashlib import blake2b
 
-from needleboard.formats.bundle import Bundle, Finding, Row
-from needleboard.formats.paths import clean_path
-from needleboard.formats.truth import Bug
+from .bundle import Bundle, Finding, Row
+from .paths import clean_path
+from .truth import Bug
 
 
 def key_of(content: str | bytes) -> str:

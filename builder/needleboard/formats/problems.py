@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from needleboard.formats.text import printable
+from .text import printable
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,8 +23,11 @@ class Problem:
     private: bool = False
 
     def __str__(self) -> str:
-        place = f"{self.file}:{self.line}" if self.line else str(self.file)
-        return printable(f"{place}: {self.severity}: {self.message}")
+        return printable(f"{self.place}: {self.severity}: {self.message}")
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else str(self.file)
 
     @property
     def message(self) -> str:
@@ -51,6 +54,11 @@ class DataError(Exception):
 
     def __str__(self) -> str:
         return "\n".join(str(problem.redacted()) for problem in self.problems)
+
+
+def refusal(file: Path | str, cause: str, remedy: str, line: int | None = None, **details: Any) -> DataError:
+    """An error with one problem."""
+    return DataError(Problem(file, cause, remedy, line, **details))
 
 
 def system_problem(error: OSError) -> Problem:

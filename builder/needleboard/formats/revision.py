@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
-from needleboard.formats.benchmark import Track
-from needleboard.formats.fields import Date, Format, Id, Model, Name, Text
-from needleboard.formats.tasks import RankBy
-from needleboard.formats.truth import Truth
-from needleboard.formats.verdict import Key
+from .benchmark import Track
+from .fields import Date, Format, Id, Model, Name, Text
+from .tasks import RankBy
+from .truth import Truth
+from .verdict import Key
 
 ChangeKind = Literal[
     "bug-added",

@@ -5,15 +5,15 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from needleboard.formats.benchmark import Benchmark
-from needleboard.formats.bundle import Row, Submission
-from needleboard.formats.case import Case
-from needleboard.formats.entries import Entries
-from needleboard.formats.fields import FORMAT
-from needleboard.formats.revision import Revision
-from needleboard.formats.seals import Seals
-from needleboard.formats.truth import Truth
-from needleboard.formats.verdict import Verdict
+from .benchmark import Benchmark
+from .bundle import Row, Submission
+from .case import Case
+from .entries import Entries
+from .fields import FORMAT
+from .revision import Revision
+from .seals import Seals
+from .truth import Truth
+from .verdict import Verdict
 
 FOLDER = f"schema/v{FORMAT}"
 MODELS: dict[str, Any] = {

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from pydantic import Field, StringConstraints
 
-from needleboard.formats.fields import Id, Model
-from needleboard.formats.truth import Truth
+from .fields import Id, Model
+from .truth import Truth
 
 
 class Seal(Model):

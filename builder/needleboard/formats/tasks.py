@@ -6,12 +6,12 @@ from typing import Any, Literal, Protocol
 
 from pydantic_core import CoreSchema, core_schema
 
-from needleboard.formats.truth import Bug, BugIds
+from .truth import Bug, BugIds
 
 RankBy = Literal["recall", "precision", "f1", "resolved"]
 
 
-class Credit(Protocol):
+class CreditedRun(Protocol):
     """What matching decided about a run."""
 
     bugs: dict[str, Bug]
@@ -47,11 +47,11 @@ class Task(str, ABC):
         """What an entry can succeed on in a case with these bugs."""
 
     @abstractmethod
-    def progress(self, run: Credit) -> tuple[BugIds, BugIds, BugIds]:
+    def progress(self, run: CreditedRun) -> tuple[BugIds, BugIds, BugIds]:
         """The bugs that a run surely succeeded on, is scored as succeeding on, and still may."""
 
     @abstractmethod
-    def open_questions(self, run: Credit) -> int:
+    def open_questions(self, run: CreditedRun) -> int:
         """How many answers are missing that could change the ranked figure."""
 
     @classmethod
@@ -79,10 +79,10 @@ class Find(Task):
     def targets(self, bugs: Iterable[Bug]) -> list[tuple[Bug, ...]]:
         return [(bug,) for bug in bugs]
 
-    def progress(self, run: Credit) -> tuple[BugIds, BugIds, BugIds]:
+    def progress(self, run: CreditedRun) -> tuple[BugIds, BugIds, BugIds]:
         return run.confirmed, run.found, run.possible
 
-    def open_questions(self, run: Credit) -> int:
+    def open_questions(self, run: CreditedRun) -> int:
         return run.open_questions
 
 
@@ -101,11 +101,11 @@ class Fix(Task):
     def targets(self, bugs: Iterable[Bug]) -> list[tuple[Bug, ...]]:
         return [tuple(bugs)]
 
-    def progress(self, run: Credit) -> tuple[BugIds, BugIds, BugIds]:
+    def progress(self, run: CreditedRun) -> tuple[BugIds, BugIds, BugIds]:
         fixed = frozenset(run.bugs if run.fixed else ())
         return fixed, fixed, frozenset(run.bugs) if run.fixed is None else fixed
 
-    def open_questions(self, run: Credit) -> int:
+    def open_questions(self, run: CreditedRun) -> int:
         return run.fixed is None
 
 

@@ -4,20 +4,8 @@ from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from needleboard.formats import limits
-from needleboard.formats.fields import (
-    Amount,
-    Date,
-    Id,
-    InnerPath,
-    Label,
-    Line,
-    Model,
-    Name,
-    Text,
-    Url,
-    invalid,
-)
+from . import limits
+from .fields import Amount, Date, Id, InnerPath, Label, Line, Model, Name, Text, Url, invalid
 
 
 class Location(Model):

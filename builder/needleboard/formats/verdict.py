@@ -1,11 +1,11 @@
 """`verdicts/<case>.jsonl`: one judge's answer to one question, a line each."""
 
 import datetime
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from needleboard.formats.fields import Id, Model, Name, Ordinal, invalid
+from .fields import Id, Model, Name, Ordinal, invalid
 
 Key = Annotated[str, StringConstraints(pattern=r"^v[0-9]+:[0-9a-f]{24}$")]
 Timestamp = Annotated[str, StringConstraints(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z$")]
@@ -21,6 +21,18 @@ TOP_GRADE: dict[Scale, int] = {"detection": 3, "quality": 4, "patch": len(PATCH_
 def now() -> str:
     """A timestamp for a new verdict."""
     return datetime.datetime.now(datetime.UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+
+
+class Judge(NamedTuple):
+    """Who answers, and for a model, the version of the prompt."""
+
+    name: str
+    kind: JudgeKind = "person"
+    prompt: str | None = None
+
+    def signs(self, **fields: Any) -> dict[str, Any]:
+        """The fields of a verdict that this judge gives."""
+        return {"judge": self.name, "kind": self.kind, "prompt": self.prompt, **fields}
 
 
 class Judged(Model):

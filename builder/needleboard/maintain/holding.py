@@ -1,18 +1,17 @@
-"""Hold a case that was never published, and retire one that was held."""
+"""Hold a case that was never published, keep its seal up to date, and retire it."""
 
 import gzip
 import io
 import re
 import secrets
 import tarfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from needleboard.formats.case import Case
 from needleboard.formats.limits import DATA_FILE_BYTES
 from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, suggest
-from needleboard.maintain.sealing import new_salt, seal_held
-from needleboard.store.changes import Change
+from needleboard.formats.seals import Seals, seal
 from needleboard.store.checkouts import Checkouts, scratch_folder
 from needleboard.store.editing import with_fields
 from needleboard.store.files import read_bytes
@@ -20,11 +19,12 @@ from needleboard.store.project import Project
 from needleboard.store.revisions import load_revisions
 from needleboard.store.saving import yaml_text
 from needleboard.store.sources import history_in, read_sources
-from needleboard.store.truth import changed_since_sealed
+from needleboard.store.transaction import Transaction
+from needleboard.store.truth import broken_seals, changed_since_sealed
 from needleboard.system.git import git
 
 
-def hold(change: Change, project: Project, names: list[str]) -> dict[str, str]:
+def hold(change: Transaction, project: Project, names: list[str]) -> dict[str, str]:
     """Give each case an opaque id and a snapshot, and move its truth. Returns the new ids by the old."""
     renamed = {}
     change.include(project.held_folder)
@@ -82,7 +82,7 @@ def _left_open(project: Project, names: list[str]) -> list[Problem]:
     ]
 
 
-def _hold_case(change: Change, project: Project, name: str, opaque: str, code: Path) -> None:
+def _hold_case(change: Transaction, project: Project, name: str, opaque: str, code: Path) -> None:
     """The truth leaves the public tree once it is safe, and before any file there names the held case."""
     case, truth = project.cases[name], project.truth.pop(name)
     open_truth, open_verdicts = project.truth_file(name), project.verdict_file(name)
@@ -142,15 +142,11 @@ def _anonymous(diff: bytes) -> bytes:
     return re.sub(rb"(?m)^index [0-9a-f]+\.\.[0-9a-f]+.*\n", b"", diff[start.start() if start else 0 :])
 
 
-def retire(change: Change, project: Project, names: list[str]) -> None:
+def retire(change: Transaction, project: Project, names: list[str]) -> None:
     """The seals stay, so that anyone can check that the published truth is what was held."""
     held = project.held_cases()
     problems = [
-        Problem(
-            project.folder / "cases",
-            f"{quoted(name)} is not a held case",
-            suggest(name, held, "check its id"),
-        )
+        Problem("retire", f"{quoted(name)} is not a held case", suggest(name, held, "check its id"))
         for name in names
         if name not in held
     ]
@@ -164,3 +160,29 @@ def retire(change: Change, project: Project, names: list[str]) -> None:
         change.write(case_file, with_fields(case_file, project.cases[name], held=False))
         for path in private:
             change.remove(path)
+
+
+def new_salt() -> str:
+    return secrets.token_hex(16)
+
+
+def seal_held(change: Transaction, project: Project, corrected: Collection[str] = ()) -> bool:
+    """Seal every held case anew if any needs it, so that the digests do not show which one changed.
+
+    The seals of retired cases stay, except those of the `corrected` ones. Returns whether anything changed.
+    """
+    held = project.held_cases()
+    for name in held:
+        if not project.truth[name].salt:
+            change.include(project.held_folder)
+            path = project.truth_file(name)
+            change.write(path, with_fields(path, project.truth[name], salt=new_salt()))
+    seals = {name: stored for name, stored in project.seals.items() if name not in corrected or name in held}
+    if not set(held).isdisjoint(broken_seals(project)) or not seals.keys() >= set(held):
+        next_round = max((stored.round for stored in project.seals.values()), default=0) + 1
+        seals |= {name: seal(project.truth[name], next_round) for name in held}
+    if seals == project.seals:
+        return False
+    project.seals = dict(sorted(seals.items()))
+    change.write(project.folder / "seals.yaml", yaml_text(Seals(seals=project.seals)))
+    return True

@@ -1,13 +1,14 @@
-"""Score under the last revision's truth and rules, and under today's."""
+"""What has changed since the last revision, and the scores before and after."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from needleboard.formats.keys import bug_key
 from needleboard.formats.problems import Problem, quoted, raise_errors
-from needleboard.formats.revision import CaseState, Change, Revision, Rules
+from needleboard.formats.revision import CaseState, Change, ChangeKind, Revision, Rules
+from needleboard.formats.truth import Bug
 from needleboard.formats.verdict import Grade, Match, Outcome
-from needleboard.maintain.differences import case_changes, rule_changes
 from needleboard.matching.cases import Judgements, TrackJudge, judge_project
 from needleboard.public.model import PublicView
 from needleboard.public.view import scores_view
@@ -46,7 +47,7 @@ class Rescoring:
         ]
 
 
-def rescore(project: Project) -> Rescoring:
+def compare_with_last_revision(project: Project) -> Rescoring:
     rules = current_rules(project)
     states = case_states(project, held=False) | case_states(project, held=True)
     judgements = judge_project(project)
@@ -159,3 +160,85 @@ def _work(project: Project, name: str, old: CaseState | None, judgements: Judgem
     return CaseWork(
         name, lapsed, len(findings) + sum(len(run.unsure) + (run.fixed is None) for _, run in runs)
     )
+
+
+def case_changes(
+    before: dict[str, CaseState], after: dict[str, CaseState], retired: set[str]
+) -> list[Change]:
+    changes: list[Change] = []
+    for name, new in after.items():
+        if name in retired:
+            changes.append(Change(kind="case-retired", case=name))
+        if (old := before.get(name)) is None:
+            changes.append(Change(kind="case-added", case=name, after=_placement(new)))
+        elif old != new:
+            changes += _of_case(name, old, new)
+    return changes
+
+
+def rule_changes(before: Rules, after: Rules) -> list[Change]:
+    old, new = _flattened(before.model_dump()), _flattened(after.model_dump())
+    return [
+        Change(kind="rules-changed", before=old.get(name), after=new.get(name))
+        for name in sorted(old.keys() | new.keys())
+        if old.get(name) != new.get(name)
+    ]
+
+
+def _flattened(settings: dict[str, object], prefix: str = "") -> dict[str, str]:
+    flat: dict[str, str] = {}
+    for key, value in settings.items():
+        name = prefix + key
+        if isinstance(value, dict):
+            flat |= _flattened(value, "" if name == "tracks" else f"{name}.")
+        elif value is not None:
+            flat[name] = f"{name}: {', '.join(value) if isinstance(value, list) else value}"
+    return flat
+
+
+def _of_case(name: str, old: CaseState, new: CaseState) -> Iterator[Change]:
+    was, now = old.truth, new.truth
+    differences: list[tuple[ChangeKind, str | None, str | None]] = [
+        ("case-reassigned", _placement(old), _placement(new)),
+        ("case-excluded" if now.excluded else "case-restored", was.excluded, now.excluded),
+        ("case-disputed" if now.disputed else "dispute-closed", was.disputed, now.disputed),
+    ]
+    yield from (Change(kind=kind, case=name, before=a, after=b) for kind, a, b in differences if a != b)
+    if old.basis != new.basis:
+        yield Change(kind="checks-changed", case=name)
+    old_bugs, new_bugs = ({bug.id: bug for bug in truth.bugs} for truth in (was, now))
+    for bug in sorted(old_bugs.keys() | new_bugs.keys()):
+        for kind, before, after in _of_bug(old_bugs.get(bug), new_bugs.get(bug)):
+            yield Change(kind=kind, case=name, bug=bug, before=before, after=after)
+
+
+def _of_bug(old: Bug | None, new: Bug | None) -> list[tuple[ChangeKind, str | None, str | None]]:
+    if old is None or new is None:
+        was, now = ((bug.description or _places(bug)) if bug else None for bug in (old, new))
+        return [("bug-removed" if old else "bug-added", was, now)]
+    aspects: list[tuple[ChangeKind, str | None, str | None]] = [
+        ("bug-reworded", old.description, new.description),
+        ("bug-moved", _places(old), _places(new)),
+        ("bug-relabelled", _labels(old), _labels(new)),
+    ]
+    return [aspect for aspect in aspects if aspect[1] != aspect[2]]
+
+
+def _places(bug: Bug) -> str | None:
+    places = (
+        at.file
+        + (f":{at.line}" if at.line else "")
+        + (f"–{at.end_line}" if at.end_line else "")
+        + (f" ({at.track})" if at.track else "")
+        for at in bug.locations
+    )
+    return ", ".join(places) or None
+
+
+def _labels(bug: Bug) -> str | None:
+    names = ("category", "severity", *sorted(bug.model_extra or ()))
+    return ", ".join(f"{name}: {bug.facet(name)}" for name in names if bug.facet(name)) or None
+
+
+def _placement(state: CaseState) -> str:
+    return f"{', '.join(state.tracks)}, from edition {state.edition}"

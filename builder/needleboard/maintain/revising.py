@@ -4,27 +4,26 @@ import datetime
 import re
 
 from needleboard.formats.fields import FORMAT
-from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.problems import refusal
 from needleboard.formats.revision import FrozenBoard, FrozenEntry, HeldRevision, Move, Revision
-from needleboard.maintain.rescoring import Rescoring
-from needleboard.maintain.sealing import seal_held
 from needleboard.public.model import Board, PublicView, Standing
 from needleboard.scoring.state import held_digest, rules_digest, truth_digest
-from needleboard.store.changes import Change
 from needleboard.store.project import Project
 from needleboard.store.revisions import revision_file
+from needleboard.store.transaction import Transaction
 from needleboard.store.truth import broken_seals
+
+from .holding import seal_held
+from .rescoring import Rescoring
 
 
 def record_revision(
-    change: Change, project: Project, rescoring: Rescoring, reason: str, date: datetime.date
+    change: Transaction, project: Project, rescoring: Rescoring, reason: str, date: datetime.date
 ) -> Revision:
     held = {name: state for name, state in rescoring.states.items() if project.cases[name].held}
     opened = {name: state for name, state in rescoring.states.items() if name not in held}
     if any(re.search(rf"(?i)(?<![\w-]){re.escape(name)}(?![\w-])", reason) for name in held):
-        raise DataError(
-            Problem("--accept", "the reason names a held case, and will be published", "leave the id out")
-        )
+        raise refusal("--accept", "the reason names a held case, and will be published", "leave the id out")
     seal_held(change, project, corrected=broken_seals(project))
     number = rescoring.last.number + 1 if rescoring.last else 1
     revision = Revision(
@@ -64,17 +63,10 @@ def moves(rescoring: Rescoring, *, with_held: bool) -> list[Move]:
     for new in rescoring.after.boards:
         if old := old_boards.get(new.id):
             was, now = (board.headline if with_held else board.open for board in (old, new))
-            found += [
-                Move(
-                    board=new.id,
-                    submission=name,
-                    before=was.figures[name].value(old.track.metric),
-                    after=now.figures[name].value(new.track.metric),
-                    rank_before=_rank(was, name),
-                    rank_after=_rank(now, name),
-                )
-                for name in now.order
-            ]
+            for name in now.order:
+                scores = was.figures[name].value(old.track.metric), now.figures[name].value(new.track.metric)
+                ranks = {"rank_before": _rank(was, name), "rank_after": _rank(now, name)}
+                found.append(Move(board=new.id, submission=name, before=scores[0], after=scores[1], **ranks))
     return found
 
 

@@ -5,8 +5,8 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 from needleboard.formats.benchmark import Benchmark
-from needleboard.store.changes import Change
 from needleboard.store.saving import yaml_text
+from needleboard.store.transaction import Transaction
 
 _PACKAGE = Path(__file__).parents[1]
 _NEW_BENCHMARK = Path(__file__).parent / "new_benchmark"
@@ -26,7 +26,7 @@ SHARED = (
 _IGNORED = "/site/\n/.venv/\n/.needleboard/\n"
 
 
-def write_scaffold(change: Change, root: Path, benchmark: Benchmark) -> None:
+def write_scaffold(change: Transaction, root: Path, benchmark: Benchmark) -> None:
     """Write the settings, workflows and README of a benchmark, leaving any file that exists."""
     files = {name: (_SHARED_FROM / name).read_text("utf-8") for name in SHARED}
     files |= {
@@ -41,18 +41,15 @@ def write_scaffold(change: Change, root: Path, benchmark: Benchmark) -> None:
             change.write(root / name, text)
 
 
-def write_first_case(change: Change, root: Path) -> None:
+def write_first_case(change: Transaction, root: Path) -> None:
     """An example to copy and then delete."""
-    example = _NEW_BENCHMARK / "benchmark"
-    for path in sorted(example.rglob("*")):
-        if path.is_file():
-            change.write(
-                root / "benchmark" / path.relative_to(example).as_posix().removesuffix(".txt"),
-                path.read_bytes(),
-            )
+    for path in sorted((_NEW_BENCHMARK / "benchmark").rglob("*.*")):
+        change.write(
+            root / path.relative_to(_NEW_BENCHMARK).as_posix().removesuffix(".txt"), path.read_bytes()
+        )
 
 
-def write_held_folder(change: Change, folder: Path) -> None:
+def write_held_folder(change: Transaction, folder: Path) -> None:
     change.include(folder)
     files = {".gitattributes": (_SHARED_FROM / ".gitattributes").read_text("utf-8"), ".gitignore": _IGNORED}
     for name, text in (files | {"truth/.gitkeep": "", "verdicts/.gitkeep": ""}).items():

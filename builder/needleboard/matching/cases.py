@@ -10,14 +10,14 @@ from needleboard.formats.keys import bug_key, finding_key
 from needleboard.formats.paths import clean_path, is_absolute
 from needleboard.formats.truth import Bug
 from needleboard.formats.verdict import Judged
-from needleboard.matching.credit import credit
-from needleboard.matching.model import NO_BUGS, JudgedCase, JudgedFinding, Run, RunStatus
-from needleboard.matching.outcomes import RunVerdicts, is_fixed
-from needleboard.matching.pairs import judge_pairs
-from needleboard.matching.reproduction import reproduces
-from needleboard.matching.rulings import eligible_verdicts
 from needleboard.store.project import Project
 from needleboard.store.sources import basis_key, source_files
+
+from .credit import credit
+from .model import NO_BUGS, JudgedCase, JudgedFinding, Run, RunStatus
+from .outcomes import RunVerdicts, is_fixed, reproduces
+from .pairs import judge_pairs
+from .rulings import eligible_verdicts
 
 # By track, then by case.
 Judgements = dict[str, dict[str, JudgedCase]]

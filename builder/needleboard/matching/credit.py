@@ -3,7 +3,8 @@
 from needleboard.formats.tasks import RankBy
 from needleboard.formats.truth import BugIds
 from needleboard.formats.verdict import Triage
-from needleboard.matching.model import NO_BUGS, JudgedFinding, Run
+
+from .model import NO_BUGS, JudgedFinding, Run
 
 
 def credit(run: Run, ranked_by: RankBy | None) -> None:

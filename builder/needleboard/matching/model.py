@@ -5,8 +5,9 @@ from typing import Literal
 
 from needleboard.formats.bundle import Bundle, Finding, Row, Status
 from needleboard.formats.truth import Bug, BugIds
-from needleboard.matching.arrays import Floats
-from needleboard.matching.rulings import Ruling
+
+from .arrays import Floats
+from .rulings import Ruling
 
 RunStatus = Literal[Status, "missing", "over-limit", "contaminated"]
 NO_BUGS: BugIds = frozenset()

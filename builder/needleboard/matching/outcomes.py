@@ -1,11 +1,12 @@
-"""Find the outcomes and grades that apply to a run."""
+"""The outcomes and grades that apply to a run, and whether a case's checks reproduce its bug."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from needleboard.formats.keys import work_key
-from needleboard.formats.verdict import Grade, Judged, Outcome
-from needleboard.matching.model import Run
-from needleboard.matching.rulings import Vote, rule_each
+from needleboard.formats.verdict import Grade, Judged, Outcome, Reproduction
+
+from .model import Run
+from .rulings import Vote, rule, rule_each
 
 
 class RunVerdicts:
@@ -66,3 +67,30 @@ def is_fixed(run: Run) -> bool | None:
     else:
         return False
     return False if False in answers else None if None in answers else True
+
+
+def self_checks(verdicts: Iterable[Judged], basis: str | None) -> dict[str, list[bool | None]]:
+    """For the buggy and the fixed version, whether each repeat behaved as it should."""
+    votes: dict[tuple[str, int], list[Vote]] = {}
+    for verdict in verdicts:
+        if isinstance(verdict, Reproduction) and verdict.basis in (None, basis):
+            votes.setdefault((verdict.version, verdict.repeat), []).append((verdict, _as_expected(verdict)))
+    results: dict[str, list[bool | None]] = {"buggy": [], "fixed": []}
+    for version, repeat in sorted(votes):
+        results[version].append(rule(votes[version, repeat]).answer)
+    return results
+
+
+def reproduces(verdicts: Iterable[Judged], basis: str | None) -> bool | None:
+    """False if any repeat misbehaved, True if both versions always behaved, otherwise None."""
+    results = self_checks(verdicts, basis)
+    answers = [*results["buggy"], *results["fixed"]]
+    if False in answers:
+        return False
+    return True if all(results.values()) and all(answers) else None
+
+
+def _as_expected(verdict: Reproduction) -> bool | None:
+    if verdict.target is (verdict.version == "buggy") or verdict.preservation is False:
+        return False
+    return None if None in (verdict.target, verdict.preservation) else True

@@ -8,10 +8,11 @@ import numpy as np
 from needleboard.formats.benchmark import Track
 from needleboard.formats.truth import Bug, BugIds
 from needleboard.formats.verdict import Judged, Match, Triage
-from needleboard.matching import auto
-from needleboard.matching.arrays import Flags, Floats
-from needleboard.matching.model import NO_BUGS, JudgedCase, JudgedFinding
-from needleboard.matching.rulings import Vote, rule, rule_each
+
+from . import auto
+from .arrays import Flags, Floats
+from .model import NO_BUGS, JudgedCase, JudgedFinding
+from .rulings import Vote, rule, rule_each
 
 
 def judge_pairs(

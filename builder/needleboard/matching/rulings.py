@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from needleboard.formats.benchmark import AUTO, Track
 from needleboard.formats.fields import fold
-from needleboard.formats.verdict import Judged
+from needleboard.formats.verdict import Judge, Judged
 
 STANDING = {"model": 0, "import": 1, "test": 2, "person": 3}
 
@@ -25,13 +26,15 @@ class Ruling(NamedTuple):
         return STANDING[self.verdicts[0].kind]
 
 
+def is_eligible(judge: Judge, track: Track) -> bool:
+    """Whether a judge's verdicts count on a track. The others only feed the agreement figures."""
+    named = {fold(name) for name in track.judges or ()} - {AUTO}
+    return not named or fold(judge.name) in named or judge.kind in named
+
+
 def eligible_verdicts(track: Track, verdicts: Sequence[Judged]) -> Sequence[Judged]:
-    """The verdicts whose judges count on a track. The others only feed the agreement figures."""
-    named = {fold(judge) for judge in track.judges or ()} - {AUTO}
-    if not named:
-        return verdicts
-    counts = {judge: fold(judge) in named for judge in {verdict.judge for verdict in verdicts}}
-    return [verdict for verdict in verdicts if counts[verdict.judge] or verdict.kind in named]
+    eligible = cache(lambda name, kind: is_eligible(Judge(name, kind), track))
+    return [verdict for verdict in verdicts if eligible(verdict.judge, verdict.kind)]
 
 
 def rule(votes: Sequence[Vote]) -> Ruling:

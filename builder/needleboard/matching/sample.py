@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from needleboard.formats.keys import key_of
 from needleboard.formats.verdict import Triage
-from needleboard.matching.model import JudgedCase, JudgedFinding
+
+from .model import JudgedCase, JudgedFinding
 
 
 class Unmatched(NamedTuple):

@@ -1,23 +1,25 @@
-"""Boards, as the public may see them."""
+"""Boards and their entries, as the public may see them."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
-from needleboard.public.held import held_cells
-from needleboard.public.model import Board, Standing
+from needleboard.formats.bundle import Bundle
+from needleboard.formats.fields import fold
 from needleboard.scoring.boards import BoardKey
 from needleboard.scoring.breakdowns import Cell, cell, groups, language_figures
 from needleboard.scoring.figures import figures
-from needleboard.scoring.grid import Grid
 from needleboard.scoring.judges import Opinions
-from needleboard.scoring.ranking import order, ranked_fraction
-from needleboard.scoring.robustness import robustness
+from needleboard.scoring.ranking import order, ranked_fraction, robustness
 from needleboard.scoring.stats.comparison import Comparison, compare
 from needleboard.scoring.tally import Tally
-from needleboard.scoring.targets import dimensions
+from needleboard.scoring.targets import Grid, dimensions
 from needleboard.store.project import Project
+
+from .held import held_cells
+from .model import Board, Entry, Standing
 
 PREVIEW = "The held cases were left out of this build."
 
@@ -106,3 +108,48 @@ def _compare(tally: Tally, names: list[str], ranked: int) -> Comparison:
     ahead = np.zeros((len(names), len(names)), np.bool_)
     ahead[:ranked, :ranked] = among_ranked.ahead
     return replace(compare(top, bottom), ahead=ahead, rank_ranges=among_ranked.rank_ranges)
+
+
+def entry_views(project: Project, tallies: list[Tally]) -> dict[str, Entry]:
+    variants = Counter(map(_entrant, project.bundles.values()))
+    entries = {}
+    for tally in tallies:
+        names = _names(tally.entries)
+        for bundle, settled in zip(tally.entries, tally.settled.tolist(), strict=True):
+            record = project.record(bundle.id)
+            count = 1 if record.run_by == "source" else variants[_entrant(bundle)]
+            entries[bundle.id] = Entry(
+                id=bundle.id,
+                name=names[bundle.id],
+                board=tally.board.id,
+                submission=bundle.submission,
+                record=record,
+                settled=settled,
+                variants=count,
+            )
+    return dict(sorted(entries.items()))
+
+
+def _entrant(bundle: Bundle) -> tuple[str, str]:
+    return fold(bundle.submission.organization), bundle.submission.track
+
+
+def _names(bundles: list[Bundle]) -> dict[str, str]:
+    """The shortest of each entry's possible names that no other entry of the board shares."""
+    options = {}
+    for bundle in bundles:
+        submission = bundle.submission
+        details = (
+            submission.version,
+            submission.model,
+            submission.version and submission.model and f"{submission.version}, {submission.model}",
+        )
+        options[bundle.id] = [
+            submission.tool,
+            *(f"{submission.tool} ({detail})" for detail in (*details, bundle.id) if detail),
+        ]
+    uses = Counter(name for names in options.values() for name in {fold(name) for name in names})
+    return {
+        entry: next((name for name in names if uses[fold(name)] == 1), names[-1])
+        for entry, names in options.items()
+    }

@@ -7,15 +7,16 @@ from needleboard.formats.bundle import Finding
 from needleboard.formats.case import Case
 from needleboard.formats.limits import DATA_FILE_BYTES, MIB
 from needleboard.formats.paths import clean_path
-from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.problems import refusal
 from needleboard.formats.seals import seal
 from needleboard.formats.truth import Bug
 from needleboard.matching.cases import Judgements
 from needleboard.matching.model import JudgedCase, JudgedFinding, Run
-from needleboard.public.model import BugResult, CaseView, OpenCase, PublicFinding, PublicRun
 from needleboard.store.files import read_bytes
 from needleboard.store.project import Project
 from needleboard.store.sources import read_sources, source_files
+
+from .model import BugResult, CaseView, OpenCase, PublicFinding, PublicRun
 
 _FILES_WITHOUT_BUGS = 3
 _NOT_ANSWERED = {
@@ -63,9 +64,7 @@ def _inside(folder: Path, relative: str) -> Path:
     """A link must not carry a file from elsewhere, such as the held folder, onto a page."""
     path = folder / relative
     if not path.resolve().is_relative_to(folder.resolve()):
-        raise DataError(
-            Problem(path, "it links to a place outside benchmark/", "put the files themselves there")
-        )
+        raise refusal(path, "it links to a place outside benchmark/", "put the files themselves there")
     return path
 
 

@@ -4,7 +4,7 @@ import json
 from dataclasses import is_dataclass
 from typing import Any
 
-from needleboard.public.model import Board, PublicView, Standing, metrics_of
+from .model import Board, PublicView, Standing, metrics_of
 
 
 def score_records(view: PublicView) -> list[dict[str, Any]]:

@@ -7,39 +7,39 @@ from typing import Any
 import pandas as pd
 
 from needleboard.formats.text import csv_text
-from needleboard.public.exports import score_records
-from needleboard.public.model import METRICS, PublicRun, PublicView
 from needleboard.scoring.figures import tidy
+
+from .exports import score_records
+from .model import METRICS, PublicRun, PublicView
 
 
 def _columns(names: str, dtype: str) -> dict[str, str]:
     return dict.fromkeys(names.split(), dtype)
 
 
-_TEXT = "string"
 _SCORES = (
-    _columns("submission tool organization track", _TEXT)
-    | {"edition": "int", "conditions": "object", "basis": _TEXT, "settled": "bool", "withdrawn": _TEXT}
+    _columns("submission tool organization track", "string")
+    | {"edition": "int", "conditions": "object", "basis": "string", "settled": "bool", "withdrawn": "string"}
     | _columns("best_rank worst_rank cases", "Int64")
     | _columns("answered bugs found fixable fixed confirmed possible false reports_per_case", "float")
     | _columns("cost_usd cost_per_success seconds open_score", "float")
 )
-_RUN = _columns("board submission case", _TEXT) | _columns("trial attempt", "int")
+_RUN = _columns("board submission case", "string") | _columns("trial attempt", "int")
 _RUNS = (
     _RUN
-    | {"status": _TEXT, "cost_usd": "float", "seconds": "float"}
+    | {"status": "string", "cost_usd": "float", "seconds": "float"}
     | _columns("findings unmatched bugs found", "int")
     | {"fixed": "boolean", "counts": "bool"}
 )
 _FINDINGS = (
     _RUN
-    | {"file": _TEXT, "line": "Int64", "end_line": "Int64"}
-    | _columns("description suggested_fix matches pending triage", _TEXT)
+    | {"file": "string", "line": "Int64", "end_line": "Int64"}
+    | _columns("description suggested_fix matches pending triage", "string")
 )
-_OUTCOMES = _columns("board case bugs category submission", _TEXT) | _columns("success possible", "float")
+_OUTCOMES = _columns("board case bugs category submission", "string") | _columns("success possible", "float")
 _BREAKDOWNS = (
-    _columns("board basis dimension label", _TEXT)
-    | {"cases": "int", "targets": "int", "submission": _TEXT}
+    _columns("board basis dimension label", "string")
+    | {"cases": "int", "targets": "int", "submission": "string"}
     | _columns("successes rate low high", "float")
 )
 

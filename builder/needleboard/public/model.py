@@ -16,12 +16,11 @@ from needleboard.matching.model import RunStatus
 from needleboard.matching.rulings import Ruling
 from needleboard.scoring.breakdowns import Cell
 from needleboard.scoring.figures import Figures
-from needleboard.scoring.grid import Grid
 from needleboard.scoring.judges import Agreement
 from needleboard.scoring.metrics import METRICS, metrics_of
-from needleboard.scoring.robustness import Robustness
+from needleboard.scoring.ranking import Robustness
 from needleboard.scoring.stats.comparison import MIN_CASES, Comparison
-from needleboard.scoring.targets import Target
+from needleboard.scoring.targets import Grid, Target
 
 __all__ = ["METRICS", "MIN_CASES", "Cell", "Figures", "Rate", "Target", "metrics_of"]
 
@@ -168,7 +167,7 @@ class Reliability:
     held_counts: tuple[int, int, int] | None
 
 
-class Judge(NamedTuple):
+class PublicJudge(NamedTuple):
     """Someone who gave verdicts on open cases."""
 
     name: str
@@ -188,7 +187,7 @@ class PublicView:
     boards: list[Board]
     entries: dict[str, Entry]
     cases: dict[str, CaseView] = field(default_factory=dict)
-    judges: list[Judge] = field(default_factory=list)
+    judges: list[PublicJudge] = field(default_factory=list)
     # On open cases.
     agreement: list[Agreement] = field(default_factory=list)
     # By fix track.

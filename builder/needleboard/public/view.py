@@ -6,17 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from needleboard.formats.benchmark import Benchmark
-from needleboard.formats.problems import DataError, Problem, raise_errors
+from needleboard.formats.problems import raise_errors, refusal
 from needleboard.formats.revision import Erratum, Revision
 from needleboard.formats.tasks import FIX
+from needleboard.formats.verdict import Judge
 from needleboard.matching.cases import Judgements, judge_project
-from needleboard.matching.reproduction import reproduces, self_checks
-from needleboard.matching.rulings import eligible_verdicts
-from needleboard.public.boards import add_details, board_view
-from needleboard.public.cases import case_views
-from needleboard.public.entries import entry_views
-from needleboard.public.held import MIN_HELD, why_withheld
-from needleboard.public.model import Judge, PublicView, Reliability
+from needleboard.matching.outcomes import reproduces, self_checks
+from needleboard.matching.rulings import eligible_verdicts, is_eligible
 from needleboard.scoring.judges import agreements, opinions
 from needleboard.scoring.state import unrecorded
 from needleboard.scoring.tally import Tally, tally_boards
@@ -25,6 +21,11 @@ from needleboard.store.loading import load_project
 from needleboard.store.project import Project, named_held_folder
 from needleboard.store.revisions import load_revisions, revision_file
 from needleboard.store.truth import changed_since_sealed
+
+from .boards import add_details, board_view, entry_views
+from .cases import case_views
+from .held import MIN_HELD, why_withheld
+from .model import PublicJudge, PublicView, Reliability
 
 _RECORD_IT = 'run `needleboard rescore` to see the effect, then `needleboard rescore --accept "REASON"`'
 
@@ -36,7 +37,7 @@ def published_view(root: Path, held: Path | None = None, *, open_only: bool = Fa
     if revisions and (changed := unrecorded(project, revisions[-1])):
         number = revisions[-1].number
         cause = f"{' and '.join(changed)} changed after revision {number}"
-        raise DataError(Problem(revision_file(project.folder, number), cause, _RECORD_IT))
+        raise refusal(revision_file(project.folder, number), cause, _RECORD_IT)
     raise_errors(changed_since_sealed(project))
     return public_view(project, revisions)
 
@@ -81,16 +82,11 @@ def _scores(project: Project, tallies: list[Tally], private: bool) -> PublicView
     )
 
 
-def _judges(project: Project, open_cases: set[str]) -> list[Judge]:
-    verdicts = [verdict for case in open_cases for verdict in project.verdicts.get(case, ())]
-    examples = {(verdict.judge, verdict.kind): verdict for verdict in verdicts}
+def _judges(project: Project, open_cases: set[str]) -> list[PublicJudge]:
+    verdicts = (verdict for case in open_cases for verdict in project.verdicts.get(case, ()))
     tracks = project.benchmark.tracks
     return [
-        Judge(
-            *judge,
-            count,
-            [name for name, track in tracks.items() if eligible_verdicts(track, [examples[judge]])],
-        )
+        PublicJudge(*judge, count, [name for name in tracks if is_eligible(Judge(*judge), tracks[name])])
         for judge, count in sorted(Counter((verdict.judge, verdict.kind) for verdict in verdicts).items())
     ]
 

@@ -1,7 +1,10 @@
-"""Figures in words, the same on pages, in terminals and in job summaries."""
+"""Figures and names in words, the same on pages, in terminals and in job summaries."""
+
+import datetime
 
 from needleboard.formats.text import digits
-from needleboard.public.model import Figures, Rate
+
+from .model import Board, Figures, Rate
 
 UNKNOWN = "–"
 ABOUT = "≈"
@@ -14,7 +17,7 @@ def percent(share: float | None) -> str:
 
 
 def with_interval(rate: Rate | None) -> str:
-    return UNKNOWN if rate is None else f"{percent(rate.value)} ({rate.low * 100:.0f}–{rate.high * 100:.0f})"
+    return UNKNOWN if rate is None else f"{percent(rate.value)} ({span(rate)})"
 
 
 def is_estimate(figures: Figures, metric: str) -> bool:
@@ -35,3 +38,54 @@ def dollars(amount: float | None) -> str:
 
 def rank(rank_range: tuple[int, int] | list[int] | None) -> str:
     return "–".join(map(str, dict.fromkeys(rank_range))) if rank_range else UNKNOWN
+
+
+def target_noun(board: Board) -> str:
+    return board.track.task.target_noun
+
+
+def success_verb(board: Board) -> str:
+    return board.track.task.success_verb
+
+
+def estimate_sign(board: Board, entry: str) -> str:
+    """What goes before an entry's ranked figure: a sign if the matcher estimated part of it."""
+    return ABOUT * is_estimate(board.headline.figures[entry], board.track.metric)
+
+
+def span(rate: Rate) -> str:
+    """An interval in whole percentage points."""
+    return f"{rate.low * 100:.0f}–{rate.high * 100:.0f}"
+
+
+def points(difference: float) -> str:
+    """A difference between two rates, with its sign."""
+    return f"{difference * 100:+.1f}".replace("-", "−") if abs(difference) >= 0.0005 else "0.0"
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return UNKNOWN
+    if seconds < 120:
+        return f"{seconds:.{2 if seconds < 1 else 1 if seconds < 10 else 0}f} s"
+    return f"{seconds / 60:.1f} min" if seconds < 7200 else f"{seconds / 3600:,.1f} h"
+
+
+def day(date: datetime.date | None) -> str:
+    return date.isoformat() if date else "Not stated"
+
+
+def heading(name: str) -> str:
+    """An id, such as `domain_knowledge`, as words."""
+    return name[:1].upper() + name[1:].replace("_", " ")
+
+
+def in_sentence(title: str) -> str:
+    """A metric's title inside a sentence."""
+    return title if title[1:2].isdigit() else title.lower()
+
+
+def shorten(text: str | None, length: int) -> str:
+    """The start of a text, on one line."""
+    line = " ".join((text or "")[: length * 2].split())
+    return line if len(line) <= length else line[: max(length - 1, 0)].rstrip() + "…"

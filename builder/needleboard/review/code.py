@@ -99,12 +99,10 @@ def _numbered(text: str, first: int) -> dict[int, str]:
 
 
 def _changed_lines(diff: bytes) -> dict[str, dict[int, str]]:
-    return {
-        clean_path(file.path): {
-            line.target_line_no: line.value.rstrip("\n")
-            for hunk in file
-            for line in hunk
-            if line.target_line_no
+    files: dict[str, dict[int, str]] = {}
+    for file in parse_diff(diff.decode(errors="replace")):
+        lines = (line for hunk in file for line in hunk)
+        files[clean_path(file.path)] = {
+            line.target_line_no: line.value.rstrip("\n") for line in lines if line.target_line_no
         }
-        for file in parse_diff(diff.decode(errors="replace"))
-    }
+    return files

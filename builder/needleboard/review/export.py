@@ -4,12 +4,13 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
-from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.problems import refusal
 from needleboard.formats.text import csv_text
-from needleboard.review.evidence import Evidence, EvidenceReader
-from needleboard.review.questions import Question, short
 from needleboard.store.atomic import write_atomic
 from needleboard.store.project import Project
+
+from .evidence import Evidence, EvidenceReader
+from .questions import Question, short
 
 JSON_LINES = (".jsonl", ".ndjson", ".json")
 COLUMNS = (
@@ -23,10 +24,10 @@ _LONGEST_CELL = 20_000
 def export(project: Project, questions: Sequence[Question], path: Path) -> None:
     """As JSON Lines or CSV, by the file's name."""
     if path.exists():
-        raise DataError(Problem(path, "already exists, and may hold answers", "name a new file"))
+        raise refusal(path, "already exists, and may hold answers", "name a new file")
     if any(project.cases[question.case.id].held for question in questions) and _is_public(project, path):
         cause = "the questions show held truth, and this is inside the public repository"
-        raise DataError(Problem(path, cause, "name a file outside it, or pass --open-only"))
+        raise refusal(path, cause, "name a file outside it, or pass --open-only")
     evidence_for = EvidenceReader(project)
     by_case = sorted(questions, key=lambda question: question.case.id)
     made = {question.id: _row(question, evidence_for(question)) for question in by_case}

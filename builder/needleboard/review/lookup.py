@@ -8,11 +8,12 @@ from functools import cached_property
 from needleboard.formats.keys import finding_key
 from needleboard.formats.problems import quoted, suggest
 from needleboard.matching.model import JudgedCase, Run
-from needleboard.review.export import repeat_label
-from needleboard.review.questions import Question, short
-from needleboard.review.queue import Queue, runs_by_finding
-from needleboard.review.subjects import DETECTION, FOUND, MATCH, SUBJECTS, TRIAGE, Subject
 from needleboard.store.files import spelled_as
+
+from .export import repeat_label
+from .questions import Question, short
+from .queue import Queue, runs_by_finding
+from .subjects import DETECTION, FOUND, MATCH, SUBJECTS, TRIAGE, Subject
 
 Cells = Mapping[str, str]
 

@@ -7,21 +7,22 @@ from typing import Any
 
 from needleboard.formats.keys import bug_key
 from needleboard.formats.paths import clean_path
-from needleboard.formats.problems import DataError, Problem, as_private, quoted, raise_errors
+from needleboard.formats.problems import Problem, as_private, quoted, raise_errors, refusal
 from needleboard.formats.truth import Bug, Location, Truth
-from needleboard.formats.verdict import Match, Verdict
+from needleboard.formats.verdict import Judge, Match, Verdict
 from needleboard.matching.auto.places import WIDEST_FINDING
-from needleboard.review.evidence import EvidenceReader
-from needleboard.review.questions import Answer, Judge, Question
-from needleboard.review.queue import Queue, runs_by_finding
-from needleboard.review.subjects import MATCH, TRIAGE
-from needleboard.store.changes import Change
 from needleboard.store.document import Document
 from needleboard.store.editing import with_bug
 from needleboard.store.parse import parse
 from needleboard.store.project import Project
 from needleboard.store.saving import add_verdicts
+from needleboard.store.transaction import Transaction
 from needleboard.store.truth import check_bugs
+
+from .evidence import EvidenceReader
+from .questions import Answer, Question
+from .queue import Queue, runs_by_finding
+from .subjects import MATCH, TRIAGE
 
 
 def accepted_new_bugs(queue: Queue) -> list[Question]:
@@ -44,17 +45,17 @@ def choose(queue: Queue, given: str) -> Question:
     accepted = {question.id: question for question in accepted_new_bugs(queue)}
     if (question := accepted.get(given.partition("@")[0].lower())) is None:
         cause = f"{quoted(given)} is not an unmatched finding that was accepted as a new bug"
-        raise DataError(Problem("promote", cause, "run `needleboard promote` alone to list those"))
+        raise refusal("promote", cause, "run `needleboard promote` alone to list those")
     case = question.case
     if question.finding and question.finding.pending:
         cause = "the finding may describe a known bug, and that pair is not judged yet"
         remedy = f"run `needleboard review --pairs shortlist --case {case.id}` first"
-        raise DataError(Problem("promote", cause, remedy, private=queue.project.cases[case.id].held))
+        raise refusal("promote", cause, remedy, private=queue.project.cases[case.id].held)
     return question
 
 
-def promote(
-    change: Change, project: Project, question: Question, judge: Judge, fields: Mapping[str, str]
+def add_promoted_bug(
+    change: Transaction, project: Project, question: Question, judge: Judge, fields: Mapping[str, str]
 ) -> tuple[Bug, bool]:
     """Add the bug, with `fields` over the finding's, and match the finding to it.
 

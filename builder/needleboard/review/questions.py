@@ -7,27 +7,14 @@ from typing import Any, NamedTuple
 
 from needleboard.formats.fields import fold
 from needleboard.formats.keys import key_of, work_key
-from needleboard.formats.verdict import Grade, Judged, JudgeKind, Match, Outcome, Triage, Verdict, now
+from needleboard.formats.verdict import Grade, Judge, Match, Outcome, Triage, Verdict, now
 from needleboard.matching.model import JudgedCase, JudgedFinding, Run
-from needleboard.matching.rulings import eligible_verdicts
-from needleboard.review.subjects import CHECKS, CONTAMINATED, Subject, Value
 from needleboard.store.project import Project
+
+from .subjects import CHECKS, CONTAMINATED, Subject, Value
 
 # The subject, the finding or run, and the bug's digest: equal for a question and its verdicts.
 Topic = tuple[str, str, str | None]
-
-
-class Judge(NamedTuple):
-    """Who answers, and for a model, the version of the prompt."""
-
-    name: str
-    kind: JudgeKind = "person"
-    prompt: str | None = None
-
-    def counts_on(self, project: Project, track: str) -> bool:
-        return bool(
-            eligible_verdicts(project.benchmark.tracks[track], [Judged(judge=self.name, kind=self.kind)])
-        )
 
 
 class Answer(NamedTuple):
@@ -69,15 +56,8 @@ class Question:
         return frozenset(run.bundle.id for run in self.runs)
 
     def verdict(self, judge: Judge, answer: Answer) -> Verdict:
-        fields = self._naming_fields() | {
-            "judge": judge.name,
-            "kind": judge.kind,
-            "prompt": judge.prompt,
-            "at": now(),
-            "reason": answer.reason or None,
-            "question": self.subject.form,
-            "answer": answer.value,
-        }
+        given = judge.signs(at=now(), reason=answer.reason or None, question=self.subject.form)
+        fields = self._naming_fields() | given | {"answer": answer.value}
         name, _, bug = self.topic
         match self.subject.form:
             case "match":

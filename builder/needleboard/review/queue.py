@@ -1,4 +1,4 @@
-"""The queue of open questions."""
+"""The queue of open questions, and one person's way through it."""
 
 import secrets
 from collections import Counter
@@ -8,6 +8,7 @@ from typing import Literal
 
 from needleboard.formats.bundle import Finding
 from needleboard.formats.keys import finding_key
+from needleboard.formats.verdict import Judge, Verdict
 from needleboard.matching.cases import TrackJudge
 from needleboard.matching.model import JudgedCase, JudgedFinding, Run
 from needleboard.matching.sample import (
@@ -17,9 +18,12 @@ from needleboard.matching.sample import (
     seeds_used,
     unmatched_by_entry,
 )
-from needleboard.review.questions import Question, Topic
-from needleboard.review.subjects import DETECTION, FOUND, MATCH, PATCH, QUALITY, SUBJECTS, TRIAGE
 from needleboard.store.project import Project
+from needleboard.store.saving import add_verdicts, remove_verdict
+from needleboard.store.transaction import transaction
+
+from .questions import Answer, Question, Topic, answers_of
+from .subjects import DETECTION, FOUND, MATCH, PATCH, QUALITY, SUBJECTS, TRIAGE
 
 Depth = Literal["ranked", "shortlist", "all"]
 _ORDER = {name: number for number, name in enumerate(SUBJECTS)}
@@ -188,3 +192,82 @@ def findings_of_bug(run: Run, bug: str) -> list[Finding]:
     """The run's findings that describe a bug, with their suggested fixes."""
     keys = {finding.key for finding in run.findings if bug in finding.matched}
     return [finding for finding in (run.row.findings if run.row else ()) if finding_key(finding) in keys]
+
+
+def unanswered(queue: Queue, judge: Judge, case: str) -> list[Question]:
+    """A case's open questions, without those on which the judge has had a say."""
+    questions = queue.questions([case])
+    given = answers_of(queue.project, case, judge) if questions else {}
+    return [question for question in questions if question.topic not in given]
+
+
+class Session:
+    """Each answer is saved at once, and its case is judged again so that moot questions go."""
+
+    def __init__(self, queue: Queue, judge: Judge) -> None:
+        self.queue = queue
+        self.judge = judge
+        # A skip has no verdict.
+        self.steps: list[tuple[Question, Verdict | None]] = []
+        self._skipped: set[str] = set()
+        self._taken_back: Question | None = None
+        self._waiting: dict[str, list[Question]] = {}
+        self._list_all()
+
+    @property
+    def left(self) -> int:
+        return sum(map(len, self._waiting.values()))
+
+    @property
+    def answered(self) -> int:
+        return len(self.steps) - len(self._skipped)
+
+    def current(self) -> Question | None:
+        if self._taken_back:
+            return self._taken_back
+        if not self.left:
+            # Matches made in this session can have changed who is in a sample.
+            self.queue.redraw()
+            self._list_all()
+        return min(
+            (waiting[0] for waiting in self._waiting.values() if waiting), key=queue_order, default=None
+        )
+
+    def answer(self, question: Question, answer: Answer) -> None:
+        verdict = question.verdict(self.judge, answer)
+        with transaction(self.queue.project.root, "review") as change:
+            add_verdicts(change, self.queue.project, {question.case.id: [verdict]})
+        self.steps.append((question, verdict))
+        self._changed(question.case.id)
+
+    def skip(self, question: Question) -> None:
+        self._skipped.add(question.id)
+        self.steps.append((question, None))
+        self._changed(question.case.id)
+
+    def undo(self) -> bool:
+        """Take back the last answer or skip, if there is one."""
+        if not self.steps:
+            return False
+        question, verdict = self.steps[-1]
+        if verdict:
+            with transaction(self.queue.project.root, "review") as change:
+                remove_verdict(change, self.queue.project, question.case.id, verdict)
+        self.steps.pop()
+        self._skipped.discard(question.id)
+        self._changed(question.case.id)
+        self._taken_back = question
+        return True
+
+    def _changed(self, case: str) -> None:
+        self._taken_back = None
+        self.queue.refresh(case)
+        self._list(case)
+
+    def _list(self, case: str) -> None:
+        questions = unanswered(self.queue, self.judge, case)
+        self._waiting[case] = [question for question in questions if question.id not in self._skipped]
+
+    def _list_all(self) -> None:
+        for case in self.queue.cases:
+            self._list(case)

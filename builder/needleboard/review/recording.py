@@ -9,16 +9,17 @@ from typing import NamedTuple, get_args
 from needleboard.formats import limits
 from needleboard.formats.fields import fold
 from needleboard.formats.problems import Problem, quoted, raise_errors, suggest
-from needleboard.formats.verdict import JudgeKind, Verdict
-from needleboard.review.export import JSON_LINES
-from needleboard.review.lookup import Cells, Lookup, RowError
-from needleboard.review.questions import Answer, Judge, Question, Topic, answers_of
-from needleboard.review.queue import Queue
-from needleboard.store.changes import Change
+from needleboard.formats.verdict import Judge, JudgeKind, Verdict
 from needleboard.store.json_file import read_json_lines
 from needleboard.store.project import Project
 from needleboard.store.saving import add_verdicts
 from needleboard.store.table_file import column_name, read_table
+from needleboard.store.transaction import Transaction
+
+from .export import JSON_LINES
+from .lookup import Cells, Lookup, RowError
+from .questions import Answer, Question, Topic, answers_of
+from .queue import Queue
 
 _KINDS: dict[str, JudgeKind] = {kind: kind for kind in get_args(JudgeKind)}
 
@@ -81,7 +82,7 @@ def understand(project: Project, rows: Iterable[AnswerRow], judge: Judge) -> lis
     return [reply for _, reply in replies.values()]
 
 
-def save(change: Change, project: Project, replies: Iterable[Reply]) -> int:
+def save(change: Transaction, project: Project, replies: Iterable[Reply]) -> int:
     """Write the answers that the judge has not given already, and count them."""
     given = cache(partial(answers_of, project))
     by_case: dict[str, list[Verdict]] = {}

@@ -3,8 +3,6 @@
 import re
 from typing import Literal, NamedTuple
 
-from needleboard.formats.verdict import PATCH_GRADES
-
 Value = bool | int | str
 
 
@@ -88,11 +86,9 @@ PATCH = Subject(
     "This patch passes the tests. How good a fix is it?",
     _grades(
         0,
-        *zip(
-            (grade.replace(" ", "-") for grade in PATCH_GRADES),
-            ("it breaks something else", "part of the bug remains", "it removes the bug and harms nothing"),
-            strict=True,
-        ),
+        ("adds-a-new-bug", "it breaks something else"),
+        ("incomplete", "part of the bug remains"),
+        ("clean", "it removes the bug and harms nothing"),
     ),
 )
 CONTAMINATED = Subject("contaminated", "outcome", "Did this run look up the answer?", _yes_or_no())

@@ -9,11 +9,12 @@ from needleboard.formats.case import Case
 from needleboard.formats.fields import fold
 from needleboard.formats.revision import Rate
 from needleboard.matching.arrays import Flags
-from needleboard.scoring.figures import Figures, figures, rates, tidy
-from needleboard.scoring.ranking import ranks
-from needleboard.scoring.stats.comparison import MIN_CASES
-from needleboard.scoring.tally import Tally
-from needleboard.scoring.targets import MIXED, UNLABELLED
+
+from .figures import Figures, figures, rates, tidy
+from .ranking import ranks
+from .stats.comparison import MIN_CASES
+from .tally import Tally
+from .targets import MIXED, UNLABELLED
 
 _SEVERITIES = ["critical", "high", "medium", "low"]
 

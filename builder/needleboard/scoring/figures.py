@@ -7,11 +7,11 @@ import numpy as np
 
 from needleboard.formats.revision import Rate
 from needleboard.matching.arrays import Floats
-from needleboard.scoring.counts import STATUSES
-from needleboard.scoring.metrics import metrics_of
-from needleboard.scoring.stats.intervals import rate_intervals
-from needleboard.scoring.stats.trials import pass_at_k
-from needleboard.scoring.tally import Tally
+
+from .counts import STATUSES
+from .metrics import metrics_of
+from .stats.intervals import pass_at_k, rate_intervals
+from .tally import Tally
 
 
 @dataclass(frozen=True)
@@ -97,16 +97,12 @@ def figures(tally: Tally, *, held: bool) -> dict[str, Figures]:
         if not (held and metric.open_only)
     }
     totals = {name: column.sum(axis=1).tolist() for name, column in tally.columns.items()}
-    return {
-        bundle.id: _figures(
-            tally,
-            entry,
-            {name: total[entry] for name, total in totals.items()},
-            {name: rate for name, listed in by_metric.items() if (rate := listed[entry])},
-            held,
-        )
-        for entry, bundle in enumerate(tally.entries)
-    }
+    by_entry = {}
+    for entry, bundle in enumerate(tally.entries):
+        total = {name: sums[entry] for name, sums in totals.items()}
+        entry_rates = {name: rate for name, listed in by_metric.items() if (rate := listed[entry])}
+        by_entry[bundle.id] = _figures(tally, entry, total, entry_rates, held)
+    return by_entry
 
 
 def _figures(

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 
 from needleboard.formats.tasks import FIND, FIX, Task
 from needleboard.matching.arrays import Flags, Floats
-from needleboard.scoring.counts import STAGES
-from needleboard.scoring.tally import Tally
+
+from .counts import STAGES
+from .tally import Tally
 
 Fraction = tuple[Floats, Floats]
 
@@ -56,9 +57,8 @@ def _false_alarms(tally: Tally) -> Fraction:
 
 def _clean_passed(tally: Tally) -> Fraction:
     clean = (tally["bugs"] == 0) & tally.counts
-    return _where(
-        ~tally.outcomes_only, np.maximum(tally["ok"] - tally["alarm"], 0) * clean, clean.astype(float)
-    )
+    passed = np.maximum(tally["ok"] - tally["alarm"], 0)
+    return _where(~tally.outcomes_only, passed * clean, clean.astype(float))
 
 
 def _check(name: str) -> Callable[[Tally], Fraction]:

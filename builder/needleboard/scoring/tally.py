@@ -15,10 +15,11 @@ from needleboard.matching.arrays import Flags, Floats, Ints
 from needleboard.matching.cases import Judgements, trials_of
 from needleboard.matching.model import JudgedCase
 from needleboard.matching.sample import reviewed, unmatched_by_entry
-from needleboard.scoring.boards import BoardKey, boards_of
-from needleboard.scoring.counts import STATUSES, count_runs
-from needleboard.scoring.targets import Target, targets_of
 from needleboard.store.project import Project
+
+from .boards import BoardKey, boards_of
+from .counts import STATUSES, count_runs
+from .targets import Target, targets_of
 
 # These cover held cases that do not count as well: beside the public bundles,
 # a sum over the others would show which those are.

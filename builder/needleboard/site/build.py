@@ -4,28 +4,16 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from needleboard.formats.problems import DataError, Problem, raise_errors
+from needleboard.formats.problems import Problem, raise_errors, refusal
 from needleboard.public.model import PublicView
-from needleboard.site import search
-from needleboard.site.links import dead_links
-from needleboard.site.material import Frame, render_frame
-from needleboard.site.pages import (
-    boards,
-    breakdowns,
-    case_index,
-    cases,
-    compare,
-    entries,
-    errata,
-    grid,
-    guides,
-    mix,
-    tools,
-)
-from needleboard.site.templates import blaming_templates, loader, template_folders
-from needleboard.site.writer import Site, Written, chunks
 from needleboard.store.atomic import replacing_site
 from needleboard.system.parallel import in_parallel
+
+from . import search
+from .links import dead_links
+from .material import Frame, render_frame
+from .pages import boards, breakdowns, case_index, cases, compare, entries, errata, grid, guides, mix
+from .writer import Site, Written, blaming_templates, chunks, loader, template_folders
 
 PAGES_LIMIT = 1_000_000_000
 _CASES_PER_JOB = 25
@@ -63,16 +51,15 @@ def size_warning(written: Written, out: Path) -> list[Problem]:
 def _refuse_input_folder(root: Path, out: Path) -> None:
     for name in ("benchmark", "submissions", "templates"):
         if out.resolve().is_relative_to((root / name).resolve()):
-            raise DataError(
-                Problem(out, f"is in {name}/, which the site is made from", "name another folder")
-            )
+            raise refusal(out, f"is in {name}/, which the site is made from", "name another folder")
 
 
 def _jobs(site: Site) -> list[Callable[[Site], None]]:
     """The slowest first. All charts are in one job, since their renderer is slow to start."""
-    whole = (boards, entries, grid, breakdowns, compare, mix, case_index, tools, errata, guides)
+    whole = [boards.write, entries.write, grid.write, breakdowns.write, compare.write, mix.write]
+    whole += [case_index.write, entries.write_tools, errata.write, guides.write]
     some_cases = chunks(list(site.view.cases.values()), _CASES_PER_JOB)
-    return [*(module.write for module in whole), *(partial(cases.write, cases=some) for some in some_cases)]
+    return [*whole, *(partial(cases.write, cases=some) for some in some_cases)]
 
 
 def _run(site: Site, job: Callable[[Site], None], overrides: Path) -> Written:

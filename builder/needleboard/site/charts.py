@@ -9,7 +9,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from needleboard.public.model import Rate
-from needleboard.site.phrases import shorten
+from needleboard.public.wording import shorten
 
 SPEC = Path(__file__).with_name("scatter.vl.json")
 WIDTH, HEIGHT = 400, 290
@@ -68,20 +68,15 @@ def scatter(points: list[Point], best: list[Point], x_title: str, y_title: str, 
         ticks = [step * 10.0**power for power in decades for step in ((1, 3) if len(decades) < 7 else (1,))]
         x_axis["values"] = [tick for tick in ticks if x_domain[0] <= tick <= x_domain[1]]  # type: ignore[assignment]
     spec = json.loads(SPEC.read_bytes())
-    x, y = spec["encoding"]["x"], spec["encoding"]["y"]
-    spec = spec | {
-        "encoding": {
-            "x": x | {"scale": x_scale, "axis": x_axis},
-            "y": y
-            | {"scale": {"domain": [0, top]}, "axis": {"title": y_title, "format": ".0%", "titleX": -46}},
-        },
-        "params": [{"name": "step", "value": "step-before" if is_rate else "step-after"}],
-        "datasets": {
-            "intervals": [_row(point) for point in points if len(points) <= _INTERVALS],
-            "frontier": [_row(point) for point in best],
-            "points": [_row(point) | {"best": point in best} for point in points],
-            "labels": _labels(pixels, best),
-        },
+    y_axis = {"title": y_title, "format": ".0%", "titleX": -46}
+    spec["encoding"]["x"] |= {"scale": x_scale, "axis": x_axis}
+    spec["encoding"]["y"] |= {"scale": {"domain": [0, top]}, "axis": y_axis}
+    spec["params"] = [{"name": "step", "value": "step-before" if is_rate else "step-after"}]
+    spec["datasets"] = {
+        "intervals": [_row(point) for point in points if len(points) <= _INTERVALS],
+        "frontier": [_row(point) for point in best],
+        "points": [_row(point) | {"best": point in best} for point in points],
+        "labels": _labels(pixels, best),
     }
     return _inline(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
 

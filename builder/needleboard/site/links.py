@@ -10,9 +10,10 @@ from urllib.parse import unquote
 
 from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.problems import Problem, quoted
-from needleboard.site.addresses import base_path
-from needleboard.site.writer import chunks
 from needleboard.system.parallel import in_parallel
+
+from .addresses import base_path
+from .writer import chunks
 
 # Submitted text never matches these, as its quotes are escaped.
 _LINKS = (re.compile(rb'href="([^"]*)"'), re.compile(rb'src="([^"]*)"'))
@@ -35,14 +36,11 @@ def dead_links(folder: Path, shown_as: Path, benchmark: Benchmark) -> list[Probl
     ):
         present |= ids
         wanted = links | wanted
-    return [
-        Problem(
-            shown_as / wanted[place],
-            f"it links to {quoted('#'.join(filter(None, place)))}, which is not in the site",
-            "correct the link in its template",
-        )
-        for place in sorted(wanted.keys() - present)[:_MOST_PROBLEMS]
-    ]
+    problems = []
+    for place in sorted(wanted.keys() - present)[:_MOST_PROBLEMS]:
+        cause = f"it links to {quoted('#'.join(filter(None, place)))}, which is not in the site"
+        problems.append(Problem(shown_as / wanted[place], cause, "correct the link in its template"))
+    return problems
 
 
 def _read(folder: Path, pages: Sequence[str], base: str) -> tuple[set[Place], dict[Place, str]]:

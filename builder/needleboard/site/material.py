@@ -12,16 +12,14 @@ if TYPE_CHECKING:
     from mkdocs.livereload import LiveReloadServer
 
 _ROOT = "__root__"
+_SHADES = (("light", "default", "weather-night", "dark"), ("dark", "slate", "weather-sunny", "light"))
 _PALETTE = [
     {
         "media": f"(prefers-color-scheme: {shade})",
         "scheme": scheme,
         "toggle": {"icon": f"material/{icon}", "name": f"Switch to {other} mode"},
     }
-    for shade, scheme, icon, other in (
-        ("light", "default", "weather-night", "dark"),
-        ("dark", "slate", "weather-sunny", "light"),
-    )
+    for shade, scheme, icon, other in _SHADES
 ]
 
 
@@ -49,7 +47,7 @@ def render_frame(templates: jinja2.BaseLoader) -> Frame:
     return Frame(re.sub(r"\s*\n\s*", "\n", html).strip(), assets)
 
 
-def serve(
+def serve_folder(
     folder: Path,
     port: int,
     base: str,

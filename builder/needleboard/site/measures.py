@@ -1,12 +1,13 @@
 """Every figure that a table can show of an entry, with the words that explain it."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from needleboard.formats.text import counted
-from needleboard.public.model import Board, Figures, Rate, metrics_of
-from needleboard.public.wording import ABOUT, ESTIMATED, count, dollars, is_estimate, percent
-from needleboard.site.phrases import duration, span, success_verb, target_noun
+from needleboard.public import wording
+from needleboard.public.model import METRICS, Board, Figures, Rate, metrics_of
+from needleboard.public.wording import count, dollars, duration, percent, span
 
 
 class Shown(NamedTuple):
@@ -31,32 +32,22 @@ class Measure(NamedTuple):
 
 _DETAILS = {"clean_passed", "reached", "triggered", "recognised", "diagnosed"}
 _INTERVAL = " The small figures are its 95% interval."
-_ESTIMATE = f" {ABOUT} marks an estimate, while some findings have no verdict."
+_ESTIMATE = f" {wording.ABOUT} marks an estimate, while some findings have no verdict."
 
 
 def measures(board: Board) -> list[Measure]:
     """The ranked metric first."""
-    rates = {
-        name: Measure(
-            name,
-            metric.title,
-            metric.explanation + _INTERVAL + _ESTIMATE * (name in ESTIMATED),
-            lambda figures, name=name: _rate(figures, name),  # type: ignore[misc]
-            name not in _DETAILS,
-            name == "false_alarm_rate",
-        )
-        for name, metric in metrics_of(board.track.task).items()
-    }
+    rates = {name: _of_metric(name) for name in metrics_of(board.track.task)}
     ranked, coverage = rates.pop(board.track.metric), rates.pop("coverage")
-    return [
-        ranked,
-        _successes(board),
-        *rates.values(),
-        *_repeats(board),
-        coverage,
-        *_effort(board),
-        *_details(),
-    ]
+    first = [ranked, _successes(board), *rates.values(), *_repeats(board)]
+    return [*first, coverage, *_effort(board), *_details()]
+
+
+def _of_metric(name: str) -> Measure:
+    title, explanation = METRICS[name].title, METRICS[name].explanation + _INTERVAL
+    explanation += _ESTIMATE * (name in wording.ESTIMATED)
+    on_board, lower_is_better = name not in _DETAILS, name == "false_alarm_rate"
+    return Measure(name, title, explanation, partial(_rate, name=name), on_board, lower_is_better)
 
 
 def known(listed: Iterable[Measure], figures: Iterable[Figures]) -> list[Measure]:
@@ -77,7 +68,11 @@ def _rate(figures: Figures, name: str) -> Shown | None:
     if name == "coverage" and (rate := figures.rates.get(name)):
         return Shown(rate.value, percent(rate.value), f"{count(figures.answered)} of {figures.cases:,}")
     shown = _shown(figures.rates.get(name))
-    return shown._replace(text=ABOUT + shown.text) if shown and is_estimate(figures, name) else shown
+    return (
+        shown._replace(text=wording.ABOUT + shown.text)
+        if shown and wording.is_estimate(figures, name)
+        else shown
+    )
 
 
 def _successes(board: Board) -> Measure:
@@ -86,11 +81,12 @@ def _successes(board: Board) -> Measure:
         note = f"{count(figures.confirmed)} confirmed, {count(figures.possible)} possible" if unsure else ""
         return Shown(figures.successes, f"{count(figures.successes)} of {figures.targets:,}", note)
 
+    task = board.track.task
     explanation = (
-        f"How many {target_noun(board)}s it {success_verb(board)} on a first attempt, averaged over trials. "
+        f"How many {task.target_noun}s it {task.success_verb} on a first attempt, averaged over trials. "
         "While verdicts are pending this is an estimate, between what is confirmed and what is possible."
     )
-    return Measure("successes", success_verb(board).capitalize(), explanation, read)
+    return Measure("successes", task.success_verb.capitalize(), explanation, read)
 
 
 def _last(curve: dict[int, Rate]) -> Shown | None:
@@ -98,20 +94,17 @@ def _last(curve: dict[int, Rate]) -> Shown | None:
 
 
 def _repeats(board: Board) -> list[Measure]:
-    share = f"The share of {target_noun(board)}s {success_verb(board)}"
+    share = f"The share of {board.track.task.target_noun}s {board.track.task.success_verb}"
+    trials = f"{share} in at least one of k independent trials. Only comparable at the same k."
+    attempts = f"{share} within k attempts, with feedback between them. Only comparable at the same k."
     return [
         Measure(
             "pass_at",
             "pass@k",
-            f"{share} in at least one of k independent trials. Only comparable at the same k.",
+            trials,
             lambda figures: _last(figures.trials.pass_at if figures.trials else {}),
         ),
-        Measure(
-            "by_attempt",
-            "By attempt k",
-            f"{share} within k attempts, with feedback between them. Only comparable at the same k.",
-            lambda figures: _last(figures.by_attempt),
-        ),
+        Measure("by_attempt", "By attempt k", attempts, lambda figures: _last(figures.by_attempt)),
     ]
 
 
@@ -139,17 +132,13 @@ def _effort(board: Board) -> list[Measure]:
         lambda figures: _plain(figures.cost_per_success, dollars),
         lower_is_better=True,
     )
-    time = Measure(
-        "time",
-        "Time per case",
-        "The mean time of a run, with its standard deviation.",
-        lambda figures: _plain(
-            figures.seconds,
-            duration,
-            f"± {duration(spread)}" if (spread := figures.seconds_deviation) else "",
-        ),
-        lower_is_better=True,
-    )
+
+    def time_per_case(figures: Figures) -> Shown | None:
+        spread = figures.seconds_deviation
+        return _plain(figures.seconds, duration, f"± {duration(spread)}" if spread else "")
+
+    explanation = "The mean time of a run, with its standard deviation."
+    time = Measure("time", "Time per case", explanation, time_per_case, lower_is_better=True)
     return [reports, cost, time]
 
 

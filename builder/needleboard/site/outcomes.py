@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from needleboard.public.model import Board, PublicView
-from needleboard.site import addresses
-from needleboard.site.phrases import shorten
+from needleboard.public.wording import shorten
+
+from . import addresses
 
 
 class TargetLink(NamedTuple):

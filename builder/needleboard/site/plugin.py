@@ -14,8 +14,9 @@ from mkdocs.structure.files import Files
 
 from needleboard.formats.problems import DataError
 from needleboard.public.view import published_view, site_inputs
-from needleboard.site.build import build_site, size_warning
-from needleboard.site.material import watch
+
+from .build import build_site, size_warning
+from .material import watch
 
 _LOG = logging.getLogger("mkdocs.plugins.needleboard")
 

@@ -4,8 +4,9 @@ import json
 import zlib
 from html import escape
 
-from needleboard.site.phrases import shorten
-from needleboard.site.writer import Listed, Site
+from needleboard.public.wording import shorten
+
+from .writer import Listed, Site
 
 # Material loads the index with every page, so it has to leave room in the leaderboard's 200 kB.
 INDEX_COMPRESSED_BYTES = 60_000

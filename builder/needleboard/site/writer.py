@@ -1,9 +1,11 @@
-"""Fill templates and write the site's files."""
+"""Find and fill templates, and write the site's files."""
 
 import json
 import re
 import shlex
+import traceback
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
@@ -12,11 +14,14 @@ from typing import Any, NamedTuple, TypeVar
 
 import jinja2
 
+import needleboard
 from needleboard.formats.fields import fold
+from needleboard.formats.problems import DataError, refusal
 from needleboard.formats.text import counted
 from needleboard.public import wording
 from needleboard.public.model import METRICS, MIN_CASES, Board, PublicView
-from needleboard.site import addresses, phrases
+
+from . import addresses
 
 T = TypeVar("T")
 
@@ -25,6 +30,12 @@ _CONTROLS = bytes(code for code in (*range(32), 127) if code not in b"\t\n\r")
 _AS_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
 # Starts with a literal, which the search can skip ahead to.
 _FROM_ROOT = re.compile(rb'="/(?:(?<=href="/)|(?<=src="/))')
+
+
+_WORDS = "percent with_interval dollars rank span points duration shorten heading in_sentence day "
+_WORDS += "target_noun success_verb estimate_sign"
+_FILTERS = {name: getattr(wording, name) for name in _WORDS.split()}
+_FILTERS |= {"counted": counted, "number": wording.count, "shell": shlex.quote}
 
 
 class Listed(NamedTuple):
@@ -94,21 +105,7 @@ class Site:
             MIN_CASES=MIN_CASES,
             new_id=lambda: f"_{next(self._ids)}",
         )
-        self.templates.filters.update(
-            {
-                function.__name__: function
-                for function in (
-                    *(wording.percent, wording.with_interval, wording.dollars, wording.rank),
-                    *(counted, phrases.span, phrases.points, phrases.duration, phrases.shorten),
-                    *(phrases.heading, phrases.in_sentence, phrases.target_noun, phrases.success_verb),
-                )
-            },
-            number=wording.count,
-            day=phrases.day,
-            estimate_sign=phrases.estimate_sign,
-            shell=shlex.quote,
-            entry_of=view.entries.__getitem__,
-        )
+        self.templates.filters.update(_FILTERS, entry_of=view.entries.__getitem__)
 
     @cached_property
     def home(self) -> Board | None:
@@ -158,7 +155,7 @@ class Site:
         self.file(f"{address}index.html" if is_folder else address, html)
         self.written.pages += 1
         if search is not None and pager.number == 1:
-            self.written.listed.append(Listed(address, title, phrases.shorten(search, 300)))
+            self.written.listed.append(Listed(address, title, wording.shorten(search, 300)))
 
     def json(self, address: str, content: object) -> None:
         self.file(address, json.dumps(content, separators=(",", ":"), allow_nan=False))
@@ -167,3 +164,46 @@ class Site:
         path = self.folder / address.lstrip("/")
         path.parent.mkdir(parents=True, exist_ok=True)
         self.written.size += path.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
+def template_folders(root: Path) -> tuple[Path, Path]:
+    """The benchmark's own, and the built-in ones: in the package in a wheel, beside it in a checkout."""
+    package = Path(needleboard.__file__).parent
+    packaged = package / "site_templates"
+    return root / "templates", packaged if packaged.is_dir() else package.parents[1] / "site_templates"
+
+
+class _Files(jinja2.FileSystemLoader):
+    def get_source(self, environment: jinja2.Environment, template: str) -> tuple[str, str, None]:  # type: ignore[override]
+        try:
+            return (*super().get_source(environment, template)[:2], None)
+        except UnicodeDecodeError:
+            path = Path(self.searchpath[0], template)
+            raise refusal(path, "it is not UTF-8 text", "save it as UTF-8") from None
+
+
+def loader(overrides: Path, built_in: Path) -> jinja2.BaseLoader:
+    """A template that replaces another can still extend it, as `default/<name>`."""
+    defaults = _Files(built_in)
+    return jinja2.ChoiceLoader(
+        [_Files(overrides, "utf-8-sig"), defaults, jinja2.PrefixLoader({"default": defaults})]
+    )
+
+
+@contextmanager
+def blaming_templates(overrides: Path) -> Iterator[None]:
+    """Report an error that passed through one of the benchmark's templates, with its file and line."""
+    try:
+        yield
+    except DataError:
+        raise
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        places = [
+            frame for frame in frames if Path(frame.filename).resolve().is_relative_to(overrides.resolve())
+        ]
+        if not places:
+            raise
+        cause = getattr(error, "message", None) or str(error)
+        remedy = "correct the template, or remove it to use the built-in one"
+        raise refusal(places[-1].filename, cause, remedy, places[-1].lineno) from None

@@ -1,4 +1,4 @@
-"""Replace one output, a file or the site's folder, in one step. For a benchmark's files, see `changes`."""
+"""Replace one output, a file or the site, in one step. For a benchmark's files, see `transaction`."""
 
 import os
 import shutil
@@ -10,7 +10,7 @@ from functools import partial
 from glob import escape
 from pathlib import Path
 
-from needleboard.formats.problems import DataError, Problem, quoted
+from needleboard.formats.problems import quoted, refusal
 
 # Lists what the build put at the top of the folder.
 MARKER = ".needleboard-site"
@@ -53,12 +53,12 @@ def _refuse_foreign(target: Path) -> None:
         return
     remedy = "name a new or empty folder"
     if not target.is_dir():
-        raise DataError(Problem(target, "is a file", remedy))
+        raise refusal(target, "is a file", remedy)
     marker = target / MARKER
     ours = {MARKER, *marker.read_text("utf-8", "replace").splitlines()} if marker.is_file() else set()
     if foreign := sorted({path.name for path in target.iterdir()} - ours - _LEFT_BY_FILE_MANAGERS):
         cause = f"holds {quoted(foreign[0])}, which no build made, so it is left as it is"
-        raise DataError(Problem(target, cause, f"move that away, or {remedy}"))
+        raise refusal(target, cause, f"move that away, or {remedy}")
 
 
 @contextmanager

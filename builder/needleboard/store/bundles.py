@@ -1,17 +1,19 @@
-"""Read bundles and check their `submission.yaml`. No truth is needed."""
+"""Read bundles, check their `submission.yaml` and compare them with each other. No truth is needed."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Collection
 from pathlib import Path
 
 from needleboard.formats.bundle import Bundle, Submission
 from needleboard.formats.fields import fold
 from needleboard.formats.problems import Problem, quoted, suggest
-from needleboard.store.document import Document
-from needleboard.store.files import by_id, spelled_as, visible
-from needleboard.store.parse import load_yaml
-from needleboard.store.project import Project, yaml_path
-from needleboard.store.rows import RowReader
+
+from .document import Document
+from .files import by_id, spelled_as, visible
+from .parse import load_yaml
+from .project import Project, yaml_path
+from .rows import RowReader
 
 
 def load_bundles(project: Project, problems: list[Problem], only: list[Path] | None = None) -> None:
@@ -37,7 +39,7 @@ def load_bundle(project: Project, name: str, folder: Path, problems: list[Proble
         return None
     submission, document = load_yaml(Submission, yaml_path(folder, "submission"), problems)
     # Raw values, so that one wrong field does not hide the other problems.
-    track, conditions, edition = _board_of(project, document, problems)
+    track, conditions, edition = board_of(project, document, problems)
     reader = RowReader(project, folder, track, edition, problems)
     reader.read(expect_every_case=not project.record(name).outcomes_only)
     if submission is None or track is None:
@@ -55,7 +57,7 @@ def _links_in(folder: Path) -> list[Path]:
     return sorted(path for path in inside if path.is_symlink())
 
 
-def _board_of(
+def board_of(
     project: Project, document: Document, problems: list[Problem]
 ) -> tuple[str | None, dict[str, str], int]:
     """The track, conditions and edition, spelled as the benchmark spells them."""
@@ -138,3 +140,45 @@ def _check_among_entries(project: Project, chosen: dict[str, Path], others: dict
                 Problem(yaml_path(chosen[newest], "submission"), cause, remedy, field="organization")
             )
     return problems
+
+
+_FEWEST_SHARED = 5
+
+
+def copied_bundles(project: Project, checked: Collection[str]) -> list[Problem]:
+    """A warning for each checked bundle that shares over half of its content with earlier ones."""
+    if len({fold(bundle.submission.organization) for bundle in project.bundles.values()}) < 2:
+        return []
+    # A new bundle comes last whatever date it claims.
+    bundles = sorted(
+        project.bundles.values(),
+        key=lambda bundle: (bundle.id in checked, str(bundle.submission.date), bundle.id),
+    )
+    first_seen: dict[int, str] = {}
+    organizations = {bundle.id: fold(bundle.submission.organization) for bundle in bundles}
+    problems = []
+    for bundle in bundles:
+        contents = _contents(bundle)
+        owners = Counter(first_seen.setdefault(content, bundle.id) for content in contents)
+        others = Counter(
+            {name: n for name, n in owners.items() if organizations[name] != organizations[bundle.id]}
+        )
+        if bundle.id in checked and others.total() >= _FEWEST_SHARED and 2 * others.total() > len(contents):
+            source = max(sorted(others), key=lambda name: others[name])
+            cause = f"{others.total()} of its {len(contents)} findings and patches are also in "
+            cause += f"other bundles, most of them in {quoted(source)}"
+            path = project.root / "submissions" / bundle.id / "results.jsonl"
+            problems.append(
+                Problem(path, cause, "maintainers, check that it is its own work", severity="warning")
+            )
+    return problems
+
+
+def _contents(bundle: Bundle) -> set[int]:
+    """Lines, letter case and spacing are ignored, since they cost a copier nothing to change."""
+    findings = {
+        hash((row.case, "".join(finding.description.casefold().split())))
+        for row in bundle.rows
+        for finding in row.findings
+    }
+    return findings | {hash((row.case, bundle.patches.get(row.patch))) for row in bundle.rows if row.patch}

@@ -5,14 +5,15 @@ from pathlib import Path
 from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.case import Case
 from needleboard.formats.entries import Entries
-from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, suggest
+from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, refusal, suggest
 from needleboard.formats.seals import Seals
-from needleboard.store.changes import refuse_half_changed
-from needleboard.store.document import Document
-from needleboard.store.files import files_by_id, spelled_as
-from needleboard.store.parse import load_yaml
-from needleboard.store.project import Project, yaml_path
-from needleboard.store.sources import history_in
+
+from .document import Document
+from .files import files_by_id, spelled_as
+from .parse import load_yaml
+from .project import Project, yaml_path
+from .sources import history_in
+from .transaction import refuse_half_changed
 
 YAML = (".yaml", ".yml")
 
@@ -40,7 +41,7 @@ def load_cases(root: Path, problems: list[Problem]) -> Project:
 def _load_settings(path: Path, problems: list[Problem]) -> Benchmark:
     if not path.exists():
         remedy = "name a benchmark's repository with --root, or make one with `needleboard init DIR`"
-        raise DataError(Problem(path, "there is no benchmark here", remedy))
+        raise refusal(path, "there is no benchmark here", remedy)
     benchmark, document = load_yaml(Benchmark, path, problems)
     if benchmark is None:
         raise DataError(*problems)
@@ -75,13 +76,9 @@ def _check_case(project: Project, case: Case, document: Document) -> list[Proble
 
 def _check_held(project: Project, case: Case, document: Document) -> list[Problem]:
     cause = "a held case must not point at its history, where the fix follows"
-    problems = [
-        document.problem(
-            (field,), cause, "remove it and give a snapshot as `source`, as `needleboard hold` does"
-        )
-        for field in ("url", "commit", "clone")
-        if getattr(case, field)
-    ]
+    remedy = "remove it and give a snapshot as `source`, as `needleboard hold` does"
+    named = [field for field in ("url", "commit", "clone") if getattr(case, field)]
+    problems = [document.problem((field,), cause, remedy) for field in named]
     if case.source and (history := history_in(project.folder / case.source)):
         problems.append(document.problem(("source",), cause, f"remove {quoted(history)} from the snapshot"))
     return problems

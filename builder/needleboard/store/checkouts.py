@@ -11,9 +11,10 @@ from pathlib import Path
 
 from needleboard.formats.keys import key_of
 from needleboard.formats.problems import DataError, Problem, quoted
-from needleboard.store.project import Project, named_held_folder
-from needleboard.store.sources import HISTORY, read_sources
 from needleboard.system.git import git
+
+from .project import Project, named_held_folder
+from .sources import HISTORY, read_sources
 
 
 @contextmanager

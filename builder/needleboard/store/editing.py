@@ -11,10 +11,11 @@ from pydantic import BaseModel
 from needleboard.formats.limits import YAML_BYTES
 from needleboard.formats.problems import DataError
 from needleboard.formats.truth import Bug, Truth
-from needleboard.store.files import read_text, spelled_as
-from needleboard.store.parse import parse
-from needleboard.store.saving import yaml_text
-from needleboard.store.yaml_file import parse_yaml
+
+from .files import read_text, spelled_as
+from .parse import parse
+from .saving import yaml_text
+from .yaml_file import parse_yaml
 
 
 class Edited(NamedTuple):

@@ -7,21 +7,21 @@ from pathlib import Path
 
 from needleboard.formats.fields import ID_REMEDY, fold, is_id
 from needleboard.formats.limits import MIB
-from needleboard.formats.problems import DataError, Problem, quoted
+from needleboard.formats.problems import Problem, quoted, refusal
 
 
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
-            raise DataError(Problem(path, "not a regular file", "put a plain file there"))
+            raise refusal(path, "not a regular file", "put a plain file there")
         if status.st_size > limit:
-            raise DataError(Problem(path, f"larger than the limit of {limit // MIB} MiB", "make it smaller"))
+            raise refusal(path, f"larger than the limit of {limit // MIB} MiB", "make it smaller")
         return path.read_bytes()
     except FileNotFoundError:
-        raise DataError(Problem(path, "the file is missing", "add it, or check the path")) from None
+        raise refusal(path, "the file is missing", "add it, or check the path") from None
     except OSError as error:
-        raise DataError(Problem(path, f"cannot be read ({error.strerror})", "check the path")) from None
+        raise refusal(path, f"cannot be read ({error.strerror})", "check the path") from None
 
 
 def read_text(path: Path, limit: int) -> str:
@@ -31,7 +31,7 @@ def read_text(path: Path, limit: int) -> str:
         line = error.object.count(b"\n", 0, error.start) + 1
         wide = error.object.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         cause = "the text is UTF-16" if wide else "the text is not in the UTF-8 encoding"
-        raise DataError(Problem(path, cause, "save the file as UTF-8", line)) from None
+        raise refusal(path, cause, "save the file as UTF-8", line) from None
 
 
 def visible(folder: Path) -> list[Path]:

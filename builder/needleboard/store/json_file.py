@@ -9,9 +9,10 @@ from typing import Any
 import jiter
 
 from needleboard.formats import limits
-from needleboard.formats.problems import DataError, Problem
-from needleboard.store.document import Document
-from needleboard.store.files import read_text
+from needleboard.formats.problems import DataError, Problem, refusal
+
+from .document import Document
+from .files import read_text
 
 _FILLED = re.compile(r"\S")
 _FILLED_LINE = re.compile(r"\S.*")
@@ -62,13 +63,13 @@ def read_json_lines(path: Path, problems: list[Problem]) -> Iterator[Document]:
         number += text.count("\n", position, line.start())
         position = line.end()
         if len(problems) - before >= limits.PROBLEMS_PER_FILE:
-            raise DataError(Problem(path, "too many problems to go on", "fix those above first", number))
+            raise refusal(path, "too many problems to go on", "fix those above first", number)
         if position - line.start() > limits.LINE_BYTES:
             cause = f"the line is longer than the limit of {limits.LINE_BYTES // limits.MIB} MiB"
-            raise DataError(Problem(path, cause, "write one run per line", number))
+            raise refusal(path, cause, "write one run per line", number)
         if line[0].rstrip() in ("[", "{"):
             cause = "this is indented JSON, not JSON Lines"
-            raise DataError(Problem(path, cause, "write each object on one line (`jq -c` does)", number))
+            raise refusal(path, cause, "write each object on one line (`jq -c` does)", number)
         try:
             data = parse_json(line[0], path, number)
         except DataError as error:
@@ -77,7 +78,7 @@ def read_json_lines(path: Path, problems: list[Problem]) -> Iterator[Document]:
         # Each value could become an error of its own. A short line cannot hold that many.
         if position - line.start() > limits.LINE_VALUES and _size(data) > limits.LINE_VALUES:
             cause = f"the line holds more than the limit of {limits.LINE_VALUES:,} values"
-            raise DataError(Problem(path, cause, "report fewer findings", number))
+            raise refusal(path, cause, "report fewer findings", number)
         yield Document(path, data, number)
 
 

@@ -4,23 +4,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, suggest
-from needleboard.store.bundles import load_bundles
-from needleboard.store.cases import load_cases
-from needleboard.store.copies import copied_bundles
-from needleboard.store.project import (
-    Project,
-    named_held_folder,
-    refuse_public_held_folder,
-    require_held_folder,
-)
-from needleboard.store.truth import (
-    broken_seals,
-    changed_since_sealed,
-    load_held_truth,
-    load_open_truth,
-    misplaced_truth,
-    missing_truth,
-)
+
+from .bundles import copied_bundles, load_bundles
+from .cases import load_cases
+from .project import Project, named_held_folder, refuse_public_held_folder, require_held_folder
+from .truth import broken_seals, changed_since_sealed, load_truth, misplaced_truth, missing_truth
 
 
 def load_project(
@@ -43,13 +31,13 @@ def load_project(
     if bundles:
         load_bundles(project, problems)
     problems += misplaced_truth(project)
-    _load_truth(project, problems)
+    load_truth(project, problems)
     problems += missing_truth(project, held=False)
     raise_errors(problems)
     return project
 
 
-def validate(
+def find_problems(
     root: Path, only: list[Path] | None = None, held: Path | None = None
 ) -> tuple[Project, list[Problem]]:
     """Every problem of the given bundles, or of all files. Held files are read only if `held` is given."""
@@ -65,7 +53,7 @@ def validate(
     except DataError as error:
         problems += error.problems
     if not only:
-        _load_truth(project, problems)
+        load_truth(project, problems)
         problems += [replace(problem, severity="warning") for problem in missing_truth(project, held=False)]
         problems += (
             _stale_records(project) + _seal_problems(project) + copied_bundles(project, project.bundles)
@@ -73,24 +61,16 @@ def validate(
     return project, problems
 
 
-def _load_truth(project: Project, problems: list[Problem]) -> None:
-    load_open_truth(project, problems)
-    if project.held_folder:
-        load_held_truth(project, problems)
-        problems += missing_truth(project, held=True)
-
-
 def _stale_records(project: Project) -> list[Problem]:
-    return [
-        Problem(
-            project.folder / "entries.yaml",
-            f"there is no bundle {quoted(name)}",
-            suggest(name, project.bundles, "remove its record"),
-            severity="warning",
-        )
-        for name in project.records
-        if not (project.root / "submissions" / name).is_dir()
-    ]
+    problems = []
+    for name in project.records:
+        if not (project.root / "submissions" / name).is_dir():
+            cause, remedy = (
+                f"there is no bundle {quoted(name)}",
+                suggest(name, project.bundles, "remove its record"),
+            )
+            problems.append(Problem(project.folder / "entries.yaml", cause, remedy, severity="warning"))
+    return problems
 
 
 def _seal_problems(project: Project) -> list[Problem]:
@@ -100,12 +80,7 @@ def _seal_problems(project: Project) -> list[Problem]:
         cause = f"{len(unsealed)} held cases have no public digest"
         problems.append(Problem(path, cause, "run `needleboard seal`", severity="warning"))
     problems += changed_since_sealed(project)
-    return problems + [
-        Problem(
-            project.truth_file(name),
-            "this retired case's truth is not what was sealed",
-            "restore it, or record the correction with `needleboard rescore`",
-        )
-        for name in broken_seals(project)
-        if not project.cases[name].held
-    ]
+    cause = "this retired case's truth is not what was sealed"
+    remedy = "restore it, or record the correction with `needleboard rescore`"
+    retired = [name for name in broken_seals(project) if not project.cases[name].held]
+    return problems + [Problem(project.truth_file(name), cause, remedy) for name in retired]

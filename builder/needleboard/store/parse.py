@@ -1,6 +1,7 @@
 """Turn a document into a model, forgiving harmless spellings and explaining the rest."""
 
 import re
+from datetime import date, datetime
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,10 +12,10 @@ from pydantic_core import ErrorDetails
 from needleboard.formats import limits
 from needleboard.formats.fields import FORMAT
 from needleboard.formats.problems import DataError, Problem, quoted, suggest
-from needleboard.store.dates import readings
-from needleboard.store.document import Document, FieldPath
-from needleboard.store.files import read_text
-from needleboard.store.yaml_file import parse_yaml
+
+from .document import Document, FieldPath
+from .files import read_text
+from .yaml_file import parse_yaml
 
 T = TypeVar("T")
 
@@ -195,3 +196,21 @@ def _explain(model: Any, document: Document, error: ErrorDetails) -> Problem:
         shown = "the value" if isinstance(given, list | dict) else quoted(given)
         cause, remedy = f"{shown} {expected}", "correct it, or leave an optional field out"
     return document.problem(at, cause, remedy)
+
+
+_LAYOUTS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %m %Y", "%m %d %Y")
+
+
+def readings(text: str) -> list[date]:
+    """Every date that the text could mean: none, one, or two for the likes of 01/02/2027."""
+    day = re.sub(r"[T ]\d\d?:\d\d.*$", "", text.strip()[:80])
+    if re.fullmatch(r"\d{8}", day):
+        day = f"{day[:4]} {day[4:6]} {day[6:]}"
+    words = " ".join(re.findall(r"\d+|[^\W\d]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", day)))
+    found = set()
+    for layout in _LAYOUTS:
+        try:
+            found.add(datetime.strptime(words, layout).date())
+        except ValueError:
+            continue
+    return sorted(found)

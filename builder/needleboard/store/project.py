@@ -8,7 +8,7 @@ from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.bundle import Bundle
 from needleboard.formats.case import Case
 from needleboard.formats.entries import EntryRecord
-from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.problems import refusal
 from needleboard.formats.seals import Seal
 from needleboard.formats.truth import Truth
 from needleboard.formats.verdict import Verdict
@@ -88,7 +88,7 @@ def require_held_folder(project: Project, option: Path | None) -> Path:
     if folder is None or not folder.is_dir():
         state = f"the held folder {folder} is not there" if folder else "no held folder is named"
         remedy = "name it with --held or NEEDLEBOARD_HELD, or pass --open-only to use the open cases alone"
-        raise DataError(Problem(settings, f"held cases decide the ranks, and {state}", remedy, field="held"))
+        raise refusal(settings, f"held cases decide the ranks, and {state}", remedy, field="held")
     refuse_public_held_folder(project, folder)
     return folder
 
@@ -97,4 +97,4 @@ def refuse_public_held_folder(project: Project, folder: Path) -> None:
     if folder.resolve().is_relative_to(project.root.resolve()) and not project.benchmark.demonstration:
         cause = "the held folder is inside the public repository"
         remedy = "move it outside, or set `demonstration: true` if its truth is meant to be seen"
-        raise DataError(Problem(project.folder / "benchmark.yaml", cause, remedy, field="held"))
+        raise refusal(project.folder / "benchmark.yaml", cause, remedy, field="held")

@@ -3,13 +3,14 @@
 from pathlib import Path
 from typing import TypeVar
 
-from needleboard.formats.problems import DataError, Problem, as_private, raise_errors
+from needleboard.formats.problems import DataError, Problem, as_private, raise_errors, refusal
 from needleboard.formats.revision import HeldRevision, Revision
-from needleboard.store.document import Document
-from needleboard.store.files import files_by_id
-from needleboard.store.json_file import read_json
-from needleboard.store.parse import parse, too_new
-from needleboard.store.project import Project
+
+from .document import Document
+from .files import files_by_id
+from .json_file import read_json
+from .parse import parse, too_new
+from .project import Project
 
 T = TypeVar("T")
 
@@ -27,16 +28,14 @@ def load_revisions(project: Project) -> list[Revision]:
     for number, revision in enumerate(revisions, 1):
         if revision.number != number:
             path = revision_file(project.folder, number)
-            raise DataError(
-                Problem(path, "its number is not that of its name", "restore it from git", field="number")
-            )
+            raise refusal(path, "its number is not that of its name", "restore it from git", field="number")
     return revisions
 
 
 def load_held_revision(project: Project, number: int) -> HeldRevision:
     if project.held_folder is None:
         cause = f"revision {number} had held cases, and there is no held folder"
-        raise DataError(Problem(revision_file(project.folder, number), cause, "name it with --held"))
+        raise refusal(revision_file(project.folder, number), cause, "name it with --held")
     try:
         return _read(HeldRevision, revision_file(project.held_folder, number))
     except DataError as error:
@@ -45,7 +44,7 @@ def load_held_revision(project: Project, number: int) -> HeldRevision:
 
 def _read(model: type[T], path: Path) -> T:
     if not path.exists():
-        raise DataError(Problem(path, "this revision is missing", "restore it from git, or pull"))
+        raise refusal(path, "this revision is missing", "restore it from git, or pull")
     document = Document(path, read_json(path))
     problems = too_new(document)
     if problems or (parsed := parse(model, document, problems)) is None:

@@ -7,11 +7,12 @@ from needleboard.formats import limits
 from needleboard.formats.benchmark import Track
 from needleboard.formats.bundle import Row
 from needleboard.formats.problems import DataError, Problem, quoted, suggest
-from needleboard.store.document import Document
-from needleboard.store.files import read_bytes
-from needleboard.store.json_file import read_json_lines
-from needleboard.store.parse import parse
-from needleboard.store.project import Project
+
+from .document import Document
+from .files import read_bytes
+from .json_file import read_json_lines
+from .parse import parse
+from .project import Project
 
 RunId = tuple[str, int, int]
 
@@ -148,17 +149,13 @@ class RowReader:
                 Problem(self.path, cause, "number the trials from 1, without gaps", field="trial")
             )
         gaps = [
-            Problem(
-                self.path,
-                f"attempt {attempt} has no attempt {attempt - 1}",
-                "include every attempt",
-                line,
-                "attempt",
-            )
+            (attempt, line)
             for (case, trial, attempt), line in self._lines.items()
             if attempt > 1 and (case, trial, attempt - 1) not in self._lines
         ]
-        self.problems.extend(gaps[: limits.PROBLEMS_PER_FILE])
+        for attempt, line in gaps[: limits.PROBLEMS_PER_FILE]:
+            cause = f"attempt {attempt} has no attempt {attempt - 1}"
+            self.problems.append(Problem(self.path, cause, "include every attempt", line, "attempt"))
 
     def _check_repeats(self, track: Track) -> None:
         by_default = limits.HELD_TRIALS if any(case.held for case in self.cases.values()) else None

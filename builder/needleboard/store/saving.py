@@ -10,11 +10,12 @@ from pydantic import BaseModel
 
 from needleboard.formats import limits
 from needleboard.formats.bundle import Bundle
-from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.problems import refusal
 from needleboard.formats.verdict import Verdict
-from needleboard.store.changes import Change
-from needleboard.store.files import read_text
-from needleboard.store.project import Project
+
+from .files import read_text
+from .project import Project
+from .transaction import Transaction
 
 _KEEP_BOTH_SIDES = (
     "# The order of verdicts does not matter, so a merge keeps both sides.\n*.jsonl merge=union\n"
@@ -56,7 +57,7 @@ def bundle_files(bundle: Bundle) -> dict[str, str | bytes]:
     }
 
 
-def add_verdicts(change: Change, project: Project, by_case: Mapping[str, Sequence[Verdict]]) -> None:
+def add_verdicts(change: Transaction, project: Project, by_case: Mapping[str, Sequence[Verdict]]) -> None:
     """Append to cases' verdicts, on disk (in the held folder for a held case) and in `project`."""
     for case, verdicts in by_case.items():
         path = project.verdict_file(case)
@@ -66,7 +67,7 @@ def add_verdicts(change: Change, project: Project, by_case: Mapping[str, Sequenc
         project.verdicts.setdefault(case, []).extend(verdicts)
 
 
-def remove_verdict(change: Change, project: Project, case: str, verdict: Verdict) -> None:
+def remove_verdict(change: Transaction, project: Project, case: str, verdict: Verdict) -> None:
     """Take back a verdict that `add_verdicts` wrote, leaving every other line as it is."""
     unwanted = json.loads(json_lines([verdict]))
     kept = (line for line in _stored_lines(change, project, case) if json.loads(line) != unwanted)
@@ -74,12 +75,12 @@ def remove_verdict(change: Change, project: Project, case: str, verdict: Verdict
     project.verdicts[case].remove(verdict)
 
 
-def _stored_lines(change: Change, project: Project, case: str) -> list[str]:
+def _stored_lines(change: Transaction, project: Project, case: str) -> list[str]:
     change.include(project.home(case))
     # A long command loaded the case before it took the lock.
     if not (truth := project.truth_file(case)).exists():
         cause = "the case was held, retired or removed while this command ran"
-        raise DataError(Problem(truth, cause, "run the command again", private=project.cases[case].held))
+        raise refusal(truth, cause, "run the command again", private=project.cases[case].held)
     path = project.verdict_file(case)
     text = read_text(path, limits.DATA_FILE_BYTES) if path.exists() else ""
     return [line + "\n" for line in text.replace("\r", "\n").split("\n") if line.strip()]

@@ -8,8 +8,9 @@ from typing import IO, Any
 
 from needleboard.formats.keys import key_of, key_of_all
 from needleboard.formats.limits import DATA_FILE_BYTES
-from needleboard.formats.problems import DataError, Problem
-from needleboard.store.project import Project
+from needleboard.formats.problems import refusal
+
+from .project import Project
 
 HISTORY = {".git", ".hg", ".svn"}
 # Left behind by running the code or looking at it, and never part of a case.
@@ -42,9 +43,7 @@ def read_sources(source: Path, names: list[str] | None = None) -> Iterator[tuple
             if names is None or name in names:
                 file: IO[bytes] = open_member(member)
                 if len(content := file.read(DATA_FILE_BYTES + 1)) > DATA_FILE_BYTES:
-                    raise DataError(
-                        Problem(source, "it holds a file past the size limit", "leave that file out")
-                    )
+                    raise refusal(source, "it holds a file past the size limit", "leave that file out")
                 yield name, content
 
 
@@ -73,7 +72,7 @@ def _archive(source: Path) -> Iterator[tuple[dict[str, Any], Any]]:
             with tarfile.open(source) as tarred:
                 yield _by_path({m.name: m for m in tarred if m.isfile()}), tarred.extractfile
     except (tarfile.TarError, zipfile.BadZipFile, zlib.error, EOFError):
-        raise DataError(Problem(source, "not a readable archive", "use a folder, .zip or .tar.gz")) from None
+        raise refusal(source, "not a readable archive", "use a folder, .zip or .tar.gz") from None
 
 
 def _by_path(members: dict[str, Any]) -> dict[str, Any]:
@@ -93,14 +92,9 @@ def basis_key(project: Project, name: str) -> str | None:
     files = read_sources(project.folder / case.source) if case.source else ()
     code = [f"code {path} {key_of(content)}" for path, content in files] or [f"commit {case.commit}"]
     checks = truth.checks
-    return key_of_all(
-        [
-            *code,
-            *(f"fix {bug.fix}" for bug in truth.bugs if bug.fix),
-            *(f"file {path} {key_of(text)}" for path, text in checks.files.items()),
-            *(f"protect {glob}" for glob in checks.protect),
-            f"target {checks.target.command} {sorted(checks.target.tests)}",
-            f"preservation {checks.preservation.command} {sorted(checks.preservation.tests)}",
-            f"seconds {checks.seconds}",
-        ]
-    )
+    fixes = [f"fix {bug.fix}" for bug in truth.bugs if bug.fix]
+    tests = [f"file {path} {key_of(text)}" for path, text in checks.files.items()]
+    tests += [f"protect {glob}" for glob in checks.protect]
+    for kind, check in (("target", checks.target), ("preservation", checks.preservation)):
+        tests.append(f"{kind} {check.command} {sorted(check.tests)}")
+    return key_of_all([*code, *fixes, *tests, f"seconds {checks.seconds}"])

@@ -8,8 +8,9 @@ from itertools import islice
 from pathlib import Path
 
 from needleboard.formats import limits
-from needleboard.formats.problems import DataError, Problem, quoted
-from needleboard.store.files import read_text
+from needleboard.formats.problems import quoted, refusal
+
+from .files import read_text
 
 _SEPARATORS = ",;\t|"
 _ROWS_ABOVE_HEADER = 20
@@ -40,16 +41,14 @@ def parse_table(
                     return _rows(path, text, separator, names, reader.line_num)
         except csv.Error:
             continue
-    raise DataError(Problem(path, "no header row found", f"add one that names {wanted}", 1))
+    raise refusal(path, "no header row found", f"add one that names {wanted}", 1)
 
 
 def _rows(
     path: Path, text: str, separator: str, names: list[str], header_line: int
 ) -> list[tuple[int, dict[str, str]]]:
     if repeated := sorted({name for name in names if name and names.count(name) > 1}):
-        raise DataError(
-            Problem(path, f"two columns are named {quoted(repeated[0])}", "keep one", header_line)
-        )
+        raise refusal(path, f"two columns are named {quoted(repeated[0])}", "keep one", header_line)
     below = islice(io.StringIO(text, newline=""), header_line, None)
     reader = csv.reader(below, delimiter=separator, skipinitialspace=True, strict=True)
     rows = []
@@ -58,11 +57,11 @@ def _rows(
         for cells in reader:
             if any(cell.strip() for cell in cells[len(names) :]):
                 remedy = f"put quotes around cells that hold {separator!r}"
-                raise DataError(Problem(path, "the row has more cells than the header", remedy, line))
+                raise refusal(path, "the row has more cells than the header", remedy, line)
             if any(cell.strip() for cell in cells):
                 filled = dict(zip(names, map(str.strip, cells), strict=False))
                 rows.append((line, dict.fromkeys(names, "") | filled))
             line = header_line + reader.line_num + 1
     except csv.Error as error:
-        raise DataError(Problem(path, f"not valid CSV: {error}", "check the row's quotes", line)) from None
+        raise refusal(path, f"not valid CSV: {error}", "check the row's quotes", line) from None
     return rows

@@ -9,36 +9,32 @@ from needleboard.formats.problems import DataError, Problem, as_private, quoted,
 from needleboard.formats.seals import seal
 from needleboard.formats.truth import Bug, Truth
 from needleboard.formats.verdict import Verdict
-from needleboard.store.cases import YAML
-from needleboard.store.document import Document, FieldPath
-from needleboard.store.files import files_by_id, spelled_as
-from needleboard.store.json_file import read_json_lines
-from needleboard.store.parse import load_yaml, parse
-from needleboard.store.project import Project
+
+from .cases import YAML
+from .document import Document, FieldPath
+from .files import files_by_id, spelled_as
+from .json_file import read_json_lines
+from .parse import load_yaml, parse
+from .project import Project
 
 _VERDICT: Any = Verdict
 
 
-def load_open_truth(project: Project, problems: list[Problem]) -> None:
+def load_truth(project: Project, problems: list[Problem]) -> None:
+    """The open truth and verdicts and, if the project has its held folder, the held ones."""
     _load(project, project.folder, held=False, problems=problems)
-
-
-def load_held_truth(project: Project, problems: list[Problem]) -> None:
-    assert project.held_folder
-    found: list[Problem] = []
-    _load(project, project.held_folder, held=True, problems=found)
-    problems += as_private(found)
+    if project.held_folder:
+        found: list[Problem] = []
+        _load(project, project.held_folder, held=True, problems=found)
+        problems += as_private(found) + missing_truth(project, held=True)
 
 
 def misplaced_truth(project: Project) -> list[Problem]:
     """Held cases' truth and verdicts that lie in the public tree."""
     held = {name.casefold() for name, case in project.cases.items() if case.held}
+    remedy = "move it to the held folder; if it was ever pushed, retire the case instead"
     return [
-        Problem(
-            path,
-            f"case {quoted(path.stem)} is held, but this file is in the public tree",
-            "move it to the held folder; if it was ever pushed, retire the case instead",
-        )
+        Problem(path, f"case {quoted(path.stem)} is held, but this file is in the public tree", remedy)
         for kind in ("truth", "verdicts")
         for path in (sorted((project.folder / kind).rglob("*")) if held else ())
         if path.stem.casefold() in held

@@ -6,8 +6,9 @@ from typing import Any
 import yaml
 
 from needleboard.formats import limits
-from needleboard.formats.problems import DataError, Problem, quoted
-from needleboard.store.document import Document, FieldPath
+from needleboard.formats.problems import DataError, Problem, quoted, refusal
+
+from .document import Document, FieldPath
 
 _NULLS = {"", "~", "null", "Null", "NULL"}
 _TOO_DEEP = f"nested deeper than the limit of {limits.NESTING}"
@@ -22,14 +23,12 @@ def parse_yaml(text: str, path: Path, problems: list[Problem]) -> Document:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         # The parser looks ahead, and may meet its own, higher limit first.
         if "depth" in str(error.problem):
-            raise DataError(Problem(path, _TOO_DEEP, "flatten it", line)) from None
+            raise refusal(path, _TOO_DEEP, "flatten it", line) from None
         remedy = "use plain spaces (no tabs or no-break spaces), and put quotes around text with `: ` in it"
-        raise DataError(Problem(path, f"not valid YAML: {error.problem}", remedy, line)) from None
+        raise refusal(path, f"not valid YAML: {error.problem}", remedy, line) from None
     except (yaml.YAMLError, UnicodeError) as error:
         line = text.encode()[: getattr(error, "position", 0)].count(b"\n") + 1
-        raise DataError(
-            Problem(path, "not valid YAML: it holds a control character", "remove it", line)
-        ) from None
+        raise refusal(path, "not valid YAML: it holds a control character", "remove it", line) from None
 
 
 class _Reader:
@@ -118,4 +117,4 @@ class _Reader:
         return fields
 
     def refuse(self, event: Any, cause: str, remedy: str) -> DataError:
-        return DataError(Problem(self.document.path, cause, remedy, event.start_mark.line + 1))
+        return refusal(self.document.path, cause, remedy, event.start_mark.line + 1)

@@ -7,12 +7,13 @@ from needleboard.formats.benchmark import Limits
 from needleboard.formats.bundle import Bundle, Finding, Row, Submission
 from needleboard.formats.problems import DataError, Problem, quoted
 from needleboard.store.bundles import load_bundles
-from needleboard.store.changes import Change
 from needleboard.store.project import Project
 from needleboard.store.rows import RunId
 from needleboard.store.saving import bundle_files
-from needleboard.submit.gathering import Gathered
-from needleboard.submit.readers.output import Place
+from needleboard.store.transaction import Transaction
+
+from .gathering import Gathered
+from .readers.output import Place
 
 
 def fit_limits(runs: dict[RunId, Gathered], limits: Limits, *, trim: bool) -> list[Problem]:
@@ -48,22 +49,14 @@ def make_bundle(name: str, submission: Submission, runs: dict[RunId, Gathered]) 
             patch = f"patches/{case}{'' if trial == attempt == 1 else f'+{trial}.{attempt}'}.diff"
             bundle.patches[patch] = run.patch
         # Unchecked here: `save_bundle` checks the written rows, as `validate` will.
-        row = Row.model_construct(
-            case=case,
-            trial=trial,
-            attempt=attempt,
-            status=output.status,
-            cost_usd=output.cost_usd,
-            seconds=output.seconds,
-            findings=output.findings,
-            patch=patch,
-        )
+        fields = {name: getattr(output, name) for name in ("status", "cost_usd", "seconds", "findings")}
+        row = Row.model_construct(case=case, trial=trial, attempt=attempt, patch=patch, **fields)
         bundle.rows.append(row)
     return bundle
 
 
 def save_bundle(
-    change: Change, project: Project, bundle: Bundle, runs: dict[RunId, Gathered]
+    change: Transaction, project: Project, bundle: Bundle, runs: dict[RunId, Gathered]
 ) -> list[Problem]:
     """Write the bundle and return `validate`'s warnings, or raise its errors."""
     target = project.root / "submissions" / bundle.id

@@ -12,9 +12,10 @@ from needleboard.formats.problems import DataError, Problem, quoted, suggest
 from needleboard.store.files import read_bytes, read_text, visible
 from needleboard.store.project import Project
 from needleboard.store.rows import RunId
-from needleboard.submit.readers.output import Place, ToolOutput
-from needleboard.submit.readers.reading import read_runs
-from needleboard.submit.readers.records import RunKey
+
+from .readers.output import Place, ToolOutput
+from .readers.reading import read_runs
+from .readers.records import RunKey
 
 _PATCHES = (".diff", ".patch")
 _SUFFIXES = (".sarif", ".json", ".jsonl", ".ndjson", ".csv", ".tsv", *_PATCHES)

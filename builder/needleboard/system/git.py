@@ -6,8 +6,9 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
-from needleboard.formats.problems import DataError, Problem
-from needleboard.system.process import as_text
+from needleboard.formats.problems import DataError, refusal
+
+from .process import as_text
 
 # With these, a snapshot and its patches are the same bytes on every machine.
 NEUTRAL = {
@@ -38,11 +39,11 @@ def call_git(
 ) -> bytes:
     """Run git with exactly `env`. A failure is a problem with `about`."""
     if not shutil.which("git"):
-        raise DataError(Problem("git", "it is not installed", "install git"))
+        raise refusal("git", "it is not installed", "install git")
     done = subprocess.run(["git", *arguments], env=env, input=stdin, capture_output=True, check=False)
     if done.returncode:
         said = " ".join(as_text(done.stderr).split())[:400]
-        raise DataError(Problem(subject, f"git failed ({said})", remedy))
+        raise refusal(subject, f"git failed ({said})", remedy)
     return done.stdout
 
 

@@ -7,7 +7,7 @@ from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from needleboard.system.process import Finished
+from .process import Finished
 
 if TYPE_CHECKING:
     from unidiff.patch import PatchedFile

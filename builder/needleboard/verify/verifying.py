@@ -9,16 +9,16 @@ from needleboard.formats.keys import key_of, work_key
 from needleboard.formats.problems import DataError, Problem
 from needleboard.formats.tasks import FIX
 from needleboard.formats.verdict import Outcome, Reproduction
-from needleboard.matching.reproduction import reproduces
-from needleboard.store.changes import changing
+from needleboard.matching.outcomes import reproduces
 from needleboard.store.checkouts import Checkouts, scratch_folder
 from needleboard.store.project import Project, named_held_folder
 from needleboard.store.saving import add_verdicts
 from needleboard.store.sources import basis_key
+from needleboard.store.transaction import transaction
 from needleboard.system.process import in_threads
 from needleboard.system.sandbox import Sandbox
-from needleboard.verify.case_verifier import JUDGE, CaseVerifier
-from needleboard.verify.checking import Checked, check_version
+
+from .checking import JUDGE, CaseVerifier, Checked, check_version
 
 Tested = Reproduction | Outcome
 Job = tuple[str, Callable[[], Sequence[Tested]]]
@@ -79,7 +79,7 @@ def fix_cases(project: Project, shard: tuple[int, int] = (1, 1)) -> list[str]:
     return sorted(names[number - 1 :: count], key=lambda name: (project.cases[name].held, name))
 
 
-def verify(
+def verify_cases(
     project: Project, names: Collection[str], options: Options, on_progress: Callable[[str, int, int], None]
 ) -> list[CaseState]:
     """Record each verdict as it comes, so that an interrupted run loses only what was under way."""
@@ -125,7 +125,7 @@ def _verifier(state: CaseState, sandbox: Sandbox, checkouts: Checkouts) -> CaseV
         state.problem = state.problem or problem
         return None
     for verdict in sorted(project.verdicts.get(name, []), key=lambda verdict: verdict.at or ""):
-        if isinstance(verdict, Tested) and (verdict.judge, verdict.basis) == (JUDGE, basis):
+        if isinstance(verdict, Tested) and (verdict.judge, verdict.basis) == (JUDGE.name, basis):
             state.latest[_slot(verdict)] = verdict
 
     def check(patches: Sequence[bytes]) -> Checked:
@@ -166,7 +166,7 @@ def _record(project: Project, state: CaseState, verdicts: Sequence[Tested]) -> N
     state.ran += 1
     news = [verdict for verdict in verdicts if _is_news(verdict, state.latest.get(_slot(verdict)))]
     if news:
-        with changing(project.root, "verify") as change:
+        with transaction(project.root, "verify") as change:
             add_verdicts(change, project, {state.name: news})
         state.latest |= {_slot(verdict): verdict for verdict in news}
 

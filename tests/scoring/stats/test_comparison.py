@@ -2,7 +2,11 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from needleboard.scoring.stats.comparison import MIN_CASES, compare, joint_threshold, rank_ranges
+from needleboard.scoring.stats.comparison import MIN_CASES, compare, joint_threshold
+
+
+def rank_ranges(*tables):
+    return compare(*tables).rank_ranges
 
 
 def board(cases, *counts):

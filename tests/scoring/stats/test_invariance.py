@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from needleboard.scoring.stats.comparison import compare
 from needleboard.scoring.stats.intervals import rate_intervals
-from needleboard.scoring.stats.robustness import leave_one_out
+from needleboard.scoring.stats.sums import leave_one_out
 
 quick = settings(max_examples=60, derandomize=True, deadline=None)
 

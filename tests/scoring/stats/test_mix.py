@@ -2,9 +2,10 @@ import json
 
 import numpy as np
 import pytest
+from mix_reference import combine
 
 from needleboard.scoring.stats.intervals import rate_intervals
-from needleboard.scoring.stats.mix import combine, mix_figures
+from needleboard.scoring.stats.mix import mix_figures
 
 
 def benchmark(entries, cases, strata):

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from needleboard.scoring.stats.robustness import leave_one_out
-from needleboard.scoring.stats.trials import pass_at_k
+from needleboard.scoring.stats.intervals import pass_at_k
+from needleboard.scoring.stats.sums import leave_one_out
 
 
 def test_pass_at_k_worked_example():

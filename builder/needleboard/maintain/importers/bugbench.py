@@ -13,13 +13,14 @@ from pydantic import Field
 from needleboard.formats.benchmark import Credit, Track
 from needleboard.formats.bundle import Bundle, Finding, Row
 from needleboard.formats.case import Case
-from needleboard.formats.problems import DataError, Problem, quoted
+from needleboard.formats.problems import quoted, refusal
 from needleboard.formats.tasks import FIND
 from needleboard.formats.truth import Bug, Location
-from needleboard.formats.verdict import Grade, Scale, TriageLabel
-from needleboard.maintain.importers.imported import NOT_STATED, Answer, Imported, Judge
-from needleboard.maintain.importers.source import SourceModel, filled, folder_with, read_source
-from needleboard.store.dates import readings
+from needleboard.formats.verdict import Grade, Judge, Scale, TriageLabel
+from needleboard.store.parse import readings
+
+from .imported import NOT_STATED, Imported, SourceAnswer
+from .source import SourceModel, filled, folder_with, read_source
 
 _LABELS: dict[str, TriageLabel] = {"TP-novel": "new-bug", "FP": "false", "low-value": "low-value"}
 _FOUND_FROM = 2
@@ -100,7 +101,7 @@ def read(source: Path, runs: list[Path], date: datetime.date | None) -> Imported
     imported = _start()
     folder = source / "cases" if (source / "cases").is_dir() else source
     if not folder.is_dir():
-        raise DataError(Problem(source, "there is no such folder", "name the folder that holds `cases`"))
+        raise refusal(source, "there is no such folder", "name the folder that holds `cases`")
     excluded = set()
     for path in sorted(folder.rglob("*.yaml")):
         case = read_source(_Case, path)
@@ -178,7 +179,7 @@ def _locations(lines: list[_Line]) -> list[Location]:
 def _add_run(imported: Imported, run: Path, excluded: set[str], date: datetime.date | None) -> None:
     results, scores = _by_run(_Result, run / "results"), _by_run(_Score, run / "scores")
     if not results:
-        raise DataError(Problem(run / "results", "it holds no `.yaml` results", "name one run's folder"))
+        raise refusal(run / "results", "it holds no `.yaml` results", "name one run's folder")
     imported.remarks["scores left out, as they have no result"] += len(scores.keys() - results.keys())
     entries = defaultdict(list)
     for (tool, context, case), result in sorted(results.items()):
@@ -186,7 +187,7 @@ def _add_run(imported: Imported, run: Path, excluded: set[str], date: datetime.d
             imported.remarks["results left out, as their case is excluded"] += 1
         elif case not in imported.cases:
             cause = f"{quoted(tool)} has a result for the unknown case {quoted(case)}"
-            raise DataError(Problem(run / "results", cause, "import the cases that the run used"))
+            raise refusal(run / "results", cause, "import the cases that the run used")
         else:
             entries[tool, context].append((result, scores.get((tool, context, case))))
     name = run.resolve().name
@@ -209,7 +210,7 @@ def _by_run(shape: type[R], folder: Path) -> dict[tuple[str, str, str], R]:
     for path in sorted(folder.glob("*.yaml")):
         record = read_source(shape, path)
         if found.setdefault((record.tool, record.context_level, record.case_id), record) is not record:
-            raise DataError(Problem(path, "another file has the same case, tool and context", "keep one"))
+            raise refusal(path, "another file has the same case, tool and context", "keep one")
     return found
 
 
@@ -229,9 +230,9 @@ def _add_row(imported: Imported, bundle: Bundle, result: _Result, score: _Score 
         place = filled(file=comment.file, line=max(comment.line, 0), suggested_fix=comment.suggested_fix)
         finding = Finding(description=comment.body, **place)
         if score and score.judge_failed:
-            imported.add_finding(bundle, row, finding, judge, Answer(failed=bugs))
+            imported.add_finding(bundle, row, finding, judge, SourceAnswer(failed=bugs))
         elif verdict := verdicts.get(index):
-            answer = Answer(bugs if verdict == "TP" else frozenset(), label=_LABELS.get(verdict))
+            answer = SourceAnswer(bugs if verdict == "TP" else frozenset(), label=_LABELS.get(verdict))
             imported.add_finding(bundle, row, finding, judge, answer)
         else:
             row.findings.append(finding)
@@ -253,16 +254,7 @@ def _add_grades(imported: Imported, bundle: Bundle, row: Row, score: _Score, jud
     found = score.detection_score >= _FOUND_FROM
     imported.add_outcome(row.case, bundle, judge, "found", found, bug=bug, reason=score.reasoning or None)
     grades: dict[Scale, int | None] = {"detection": score.detection_score, "quality": score.review_quality}
-    imported.verdicts[row.case] += [
-        Grade(
-            question="grade",
-            judge=judge.name,
-            kind=judge.kind,
-            submission=bundle.id,
-            bug=bug if scale == "detection" else None,
-            scale=scale,
-            answer=grade,
-        )
-        for scale, grade in grades.items()
-        if grade is not None
-    ]
+    for scale, grade in grades.items():
+        if grade is not None:
+            run = judge.signs(submission=bundle.id, bug=bug if scale == "detection" else None)
+            imported.verdicts[row.case].append(Grade(question="grade", scale=scale, answer=grade, **run))

@@ -1,31 +1,34 @@
-"""A benchmark that an importer is putting together."""
+"""A benchmark that an importer puts together, and writing it: all of it, valid, or nothing."""
 
 import datetime
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
+
+from pydantic import ValidationError
 
 from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.bundle import Bundle, Finding, Row, Submission
 from needleboard.formats.case import Case
-from needleboard.formats.entries import EntryRecord
-from needleboard.formats.fields import FORMAT, to_id
+from needleboard.formats.entries import Entries, EntryRecord
+from needleboard.formats.fields import FORMAT, ID_REMEDY, is_id, to_id
 from needleboard.formats.keys import bug_key, finding_key, key_of
+from needleboard.formats.problems import DataError, Problem, quoted, refusal
 from needleboard.formats.truth import Bug, Truth
-from needleboard.formats.verdict import JudgeKind, Match, Outcome, OutcomeCheck, Triage, TriageLabel, Verdict
+from needleboard.formats.verdict import Judge, Match, Outcome, OutcomeCheck, Triage, TriageLabel, Verdict
+from needleboard.maintain.scaffold import write_scaffold
+from needleboard.store.loading import load_project
+from needleboard.store.saving import bundle_files, json_lines, yaml_text
+from needleboard.store.transaction import refuse_filled, transaction
 
 # For names that the formats require and a source does not publish.
 NOT_STATED = "Not stated"
 
 
 @dataclass(frozen=True, slots=True)
-class Judge:
-    name: str
-    kind: JudgeKind
-
-
-@dataclass(frozen=True, slots=True)
-class Answer:
+class SourceAnswer:
     """What a source says of one finding. Bugs are named by id."""
 
     matches: frozenset[str] = frozenset()
@@ -48,7 +51,7 @@ class Imported:
         self.files: dict[str, str] = {}
         # How many of each kind of thing were left out or changed.
         self.remarks: Counter[str] = Counter()
-        self._answers: dict[tuple[str, str], Answer] = {}
+        self._answers: dict[tuple[str, str], SourceAnswer] = {}
 
     def add_case(self, name: str, case: Case, bugs: list[Bug]) -> None:
         if name in self.cases:
@@ -82,19 +85,12 @@ class Imported:
     ) -> None:
         """An outcome of the entry's run, tied to its patch where it has one."""
         patch = bundle.patches.get(f"patches/{case}.diff")
-        run_fields = {"submission": bundle.id, "work": key_of(patch) if patch else None, **more}
-        self.verdicts[case].append(
-            Outcome(
-                question="outcome",
-                judge=judge.name,
-                kind=judge.kind,
-                check=check,
-                answer=answer,
-                **run_fields,
-            )
-        )
+        run_fields = judge.signs(submission=bundle.id, work=key_of(patch) if patch else None, **more)
+        self.verdicts[case].append(Outcome(question="outcome", check=check, answer=answer, **run_fields))
 
-    def add_finding(self, bundle: Bundle, row: Row, finding: Finding, judge: Judge, answer: Answer) -> str:
+    def add_finding(
+        self, bundle: Bundle, row: Row, finding: Finding, judge: Judge, answer: SourceAnswer
+    ) -> str:
         """Add a finding to a row, with the source's verdicts on it. Returns its key."""
         key, text, number = finding_key(finding), finding.description, 0
         # A verdict belongs to a finding's text, so equal texts that were judged differently must differ.
@@ -112,8 +108,8 @@ class Imported:
         return key
 
 
-def _verdicts(finding: str, bugs: dict[str, str], judge: Judge, answer: Answer) -> list[Verdict]:
-    who: dict[str, Any] = {"judge": judge.name, "kind": judge.kind, "finding": finding}
+def _verdicts(finding: str, bugs: dict[str, str], judge: Judge, answer: SourceAnswer) -> list[Verdict]:
+    who = judge.signs(finding=finding)
     verdicts: list[Verdict] = []
     if judged := {name: key for name, key in bugs.items() if name not in answer.failed}:
         matches = sorted(answer.matches)
@@ -124,3 +120,68 @@ def _verdicts(finding: str, bugs: dict[str, str], judge: Judge, answer: Answer) 
     if answer.label:
         verdicts.append(Triage(question="triage", answer=answer.label, repeats=list(answer.repeats), **who))
     return verdicts
+
+
+def import_into(target: Path, source: Path, importer: Callable[[], Imported]) -> Imported:
+    with transaction(target, "import", once_with=source) as change:
+        refuse_filled(target)
+        folder = change.staged(target)
+        imported = _read(source, importer)
+        _fit_limits(imported)
+        write_scaffold(change, target, imported.benchmark)
+        for name, content in _files(imported):
+            change.write(target / name, content)
+        try:
+            load_project(folder)
+        except DataError as error:
+            summary = Problem(source, "it does not make a valid benchmark", "nothing was written")
+            moved = (
+                replace(problem, file=target / Path(problem.file).relative_to(folder))
+                for problem in error.problems[:10]
+            )
+            raise DataError(summary, *moved) from None
+    return imported
+
+
+def _read(source: Path, importer: Callable[[], Imported]) -> Imported:
+    remedy = "correct it in the source"
+    try:
+        imported = importer()
+    except ValidationError as error:
+        first = error.errors()[0]
+        what = f"{error.title.lower()}'s {'.'.join(map(str, first['loc'])) or 'fields'}"
+        cause = f"{quoted(first['input'])} cannot be a {what} ({first['msg']})"
+        raise refusal(source, cause, remedy) from None
+    except ValueError as error:
+        raise refusal(source, str(error), remedy) from None
+    if not imported.cases:
+        raise refusal(source, "it holds no cases", "check that it is the source's whole folder")
+    # Case ids become file names.
+    if unsafe := [name for name in imported.cases if not is_id(name)]:
+        raise refusal(source, f"the case id {quoted(unsafe[0])} is not safe as a file name", ID_REMEDY)
+    return imported
+
+
+def _fit_limits(imported: Imported) -> None:
+    """The source's runs had no caps, so the tracks' caps make room for them."""
+    for bundle in imported.bundles.values():
+        limits = imported.benchmark.tracks[bundle.submission.track].limits
+        for row in bundle.rows:
+            limits.findings_per_case = max(limits.findings_per_case, len(row.findings))
+            limits.finding_length = max(
+                [limits.finding_length, *(len(finding.description) for finding in row.findings)]
+            )
+
+
+def _files(imported: Imported) -> Iterator[tuple[str, str | bytes]]:
+    if imported.records:
+        yield "benchmark/entries.yaml", yaml_text(Entries(entries=dict(sorted(imported.records.items()))))
+    for name, case in imported.cases.items():
+        yield f"benchmark/cases/{name}.yaml", yaml_text(case)
+        yield f"benchmark/truth/{name}.yaml", yaml_text(imported.truth[name])
+        if verdicts := imported.verdicts.get(name):
+            yield f"benchmark/verdicts/{name}.jsonl", json_lines(verdicts)
+    for bundle in imported.bundles.values():
+        for name, content in bundle_files(bundle).items():
+            yield f"submissions/{bundle.id}/{name}", content
+    yield from imported.files.items()

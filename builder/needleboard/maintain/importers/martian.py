@@ -12,19 +12,15 @@ from needleboard.formats.benchmark import Credit, Track
 from needleboard.formats.bundle import Bundle, Finding, Row
 from needleboard.formats.case import Case
 from needleboard.formats.fields import to_id
-from needleboard.formats.problems import DataError, Problem, quoted, suggest
+from needleboard.formats.problems import quoted, refusal, suggest
 from needleboard.formats.tasks import FIND
 from needleboard.formats.truth import Bug
-from needleboard.maintain.importers.imported import NOT_STATED, Answer, Imported, Judge
-from needleboard.maintain.importers.source import (
-    SourceModel,
-    filled,
-    folder_with,
-    github_repository,
-    read_source,
-)
-from needleboard.store.dates import readings
+from needleboard.formats.verdict import Judge
 from needleboard.store.files import read_text, visible
+from needleboard.store.parse import readings
+
+from .imported import NOT_STATED, Imported, SourceAnswer
+from .source import SourceModel, filled, folder_with, github_repository, read_source
 
 _FACETS = {
     "difficulty": "review_difficulty",
@@ -87,7 +83,7 @@ def read(source: Path, judge: str | None, date: datetime.date | None) -> Importe
     if judge is None or judge not in judges:
         cause = f"there is no judge {quoted(judge)}" if judge else "no judge was named with --judge"
         remedy = suggest(judge or "", judges) if judges else "add the source's `<judge>/evaluations.json`"
-        raise DataError(Problem(source / "results", cause, remedy))
+        raise refusal(source / "results", cause, remedy)
     imported = _start(judge)
     if (source / "LICENSE").is_file():
         imported.files["benchmark/SOURCE-LICENSE.txt"] = read_text(source / "LICENSE", limits.MIB)
@@ -171,7 +167,7 @@ def _add_entries(
     candidates = read_source(dict[str, dict[str, list[_Candidate]]], folder / "candidates.json")
     if strangers := sorted(evaluations.keys() - cases.keys()):
         cause = f"the pull request {strangers[0]} is in no file of `golden_comments`"
-        raise DataError(Problem(path, cause, "take both from one version of the source"))
+        raise refusal(path, cause, "take both from one version of the source")
     bundles = {}
     for tool in sorted({tool for by_tool in evaluations.values() for tool in by_tool}):
         tool_evaluations = {url: by_tool[tool] for url, by_tool in evaluations.items() if tool in by_tool}
@@ -200,11 +196,11 @@ def _add_row(
     hits: dict[str, list[_Hit]] = {}
     if evaluation.true_positives is None:
         cause = f"the run of {bundle.id} on {case} has no `true_positives`"
-        raise DataError(Problem(path, cause, "use the source's own file"))
+        raise refusal(path, cause, "use the source's own file")
     for hit in evaluation.true_positives:
         if hit.golden_comment not in ids:
             cause = f"{quoted(hit.golden_comment)} is not a golden comment of {case}"
-            raise DataError(Problem(path, cause, "take both from one version of the source"))
+            raise refusal(path, cause, "take both from one version of the source")
         hits.setdefault(hit.matched_candidate, []).append(hit)
     row, judge = Row(case=case), Judge(path.parent.name, "model")
     bundle.rows.append(row)
@@ -212,7 +208,7 @@ def _add_row(
     def add(text: str, reason: str, matches: frozenset[str], repeats: tuple[str, ...] = ()) -> str:
         errors = {ids.get(error.golden) for error in evaluation.errors if error.candidate == text}
         failed = frozenset(name for name in ids.values() if name in errors or None in errors) - matches
-        answer = Answer(matches, failed, "repeat" if repeats else None, repeats, reason or None)
+        answer = SourceAnswer(matches, failed, "repeat" if repeats else None, repeats, reason or None)
         return imported.add_finding(bundle, row, Finding(description=text), judge, answer)
 
     matched = tuple(

@@ -8,17 +8,13 @@ from typing import Literal
 from needleboard.formats.benchmark import Credit, Limits, Track
 from needleboard.formats.case import Case
 from needleboard.formats.entries import EntryRecord
-from needleboard.formats.problems import DataError, Problem, quoted
+from needleboard.formats.problems import quoted, refusal
 from needleboard.formats.tasks import FIND
 from needleboard.formats.truth import Bug, Location
-from needleboard.maintain.importers.imported import NOT_STATED, Imported, Judge
-from needleboard.maintain.importers.source import (
-    SourceModel,
-    filled,
-    folder_with,
-    github_repository,
-    read_source,
-)
+from needleboard.formats.verdict import Judge
+
+from .imported import NOT_STATED, Imported
+from .source import SourceModel, filled, folder_with, github_repository, read_source
 
 _JUDGE = Judge("SM-100's authors", "import")
 _LEVELS = ["low", "medium", "high"]
@@ -136,7 +132,7 @@ def _change(url: str) -> str:
 def _case_of(url: str, cases: dict[str, str], path: Path) -> str:
     if _change(url) not in cases:
         cause = f"{quoted(url)} is the address of no bug in SM-100.json"
-        raise DataError(Problem(path, cause, "take both files from one version of the source"))
+        raise refusal(path, cause, "take both files from one version of the source")
     return cases[_change(url)]
 
 

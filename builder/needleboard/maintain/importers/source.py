@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict
 
 from needleboard.formats.limits import YAML_BYTES
-from needleboard.formats.problems import DataError, Problem, raise_errors
+from needleboard.formats.problems import DataError, Problem, raise_errors, refusal
 from needleboard.store.document import Document
 from needleboard.store.files import read_text
 from needleboard.store.json_file import read_json
@@ -47,7 +47,7 @@ def folder_with(source: Path, wanted: str, *inner: str) -> Path:
         if (folder / wanted).exists():
             return folder
     cause = f"it has no `{wanted}`" if source.is_dir() else "there is no such folder"
-    raise DataError(Problem(source, cause, f"name the source's folder that holds `{wanted}`"))
+    raise refusal(source, cause, f"name the source's folder that holds `{wanted}`")
 
 
 def github_repository(url: str) -> str | None:

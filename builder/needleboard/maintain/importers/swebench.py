@@ -1,19 +1,191 @@
-"""SWE-bench: its site's per-task file, or the harness's predictions and reports."""
+"""SWE-bench: its site's per-task file, or the harness's predictions and reports, told apart by content."""
+
+# ruff: noqa: RUF012 (pydantic copies its defaults)
 
 import datetime
 import re
+from collections import defaultdict
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
+from needleboard.formats import limits
 from needleboard.formats.benchmark import Credit, Track
 from needleboard.formats.bundle import Row
 from needleboard.formats.case import Case
 from needleboard.formats.entries import EntryRecord
-from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.problems import quoted, refusal
 from needleboard.formats.tasks import FIX
 from needleboard.formats.truth import Bug
-from needleboard.formats.verdict import OutcomeCheck
-from needleboard.maintain.importers.imported import NOT_STATED, Imported, Judge
-from needleboard.maintain.importers.swebench_files import Files, Run
+from needleboard.formats.verdict import Judge, OutcomeCheck
+from needleboard.store.document import Document
+from needleboard.store.files import read_bytes, read_text
+from needleboard.store.json_file import json_values
+
+from .imported import NOT_STATED, Imported
+from .source import SourceModel, as_shape
+
+
+class _Task(SourceModel):
+    resolved: bool | None
+    cost: float | None = None
+
+
+class _Prediction(SourceModel):
+    instance_id: str
+    model_name_or_path: str = ""
+    model_patch: str | None
+
+
+class _RunReport(SourceModel):
+    resolved_ids: list[str]
+    unresolved_ids: list[str] = []
+    error_ids: list[str] = []
+    empty_patch_ids: list[str] = []
+    incomplete_ids: list[str] = []
+    infra_failure_ids: list[str] = []
+
+
+class _Tests(SourceModel):
+    failure: list[str] = []
+
+
+class _InstanceReport(SourceModel):
+    resolved: bool
+    patch_successfully_applied: bool | None = None
+    tests_status: dict[str, _Tests] = {}
+
+
+@dataclass
+class _TaskResult:
+    """What the files say about one model on one task."""
+
+    patch: bytes = b""
+    cost: float | None = None
+    checks: dict[OutcomeCheck, bool | None] = field(default_factory=dict)
+    broken_environment: bool = False
+
+
+class Files:
+    """Every run in a set of files, by model and task."""
+
+    def __init__(self) -> None:
+        self.runs: dict[str, dict[str, _TaskResult]] = defaultdict(lambda: defaultdict(_TaskResult))
+        # Those that nobody attempted too.
+        self.tasks: set[str] = set()
+        # The models that come from the site's per-task file, which has no patches.
+        self.published: set[str] = set()
+        self.unread: list[Path] = []
+
+    def read(self, paths: list[Path]) -> None:
+        reports = []
+        for path in paths:
+            values = [value for _, value in json_values(read_text(path, limits.DATA_FILE_BYTES), path)]
+            data = values[0] if len(values) == 1 else values
+            first = (
+                next(iter(data.values() if isinstance(data, dict) else data), None) if _many(data) else None
+            )
+            if _has(data, "resolved_ids") or _has(first, "resolved"):
+                reports.append(Document(path, data))
+            elif _has(data, "model_patch") or _has(first, "model_patch"):
+                self._predictions(path, data)
+            elif isinstance(first, dict) and _has(next(iter(first.values()), None), "resolved"):
+                self._per_task(Document(path, data))
+            else:
+                self.unread.append(path)
+        predicted = sorted(self.runs.keys() - self.published)
+        for report in reports:
+            if "resolved_ids" in report.data:
+                # The harness names it <model>.<run id>.json.
+                named = _model(report.path.name, predicted, report.path)
+                self._run_report(named or report.path.stem.rsplit(".", 1)[0].replace("__", "/"), report)
+            else:
+                # It lies in <model>/<task>/.
+                folder = report.path.resolve().parent.parent.name
+                named = _model(folder + ".", predicted, report.path)
+                self._instance_report(named or folder.replace("__", "/"), report)
+        self.tasks.update(*self.runs.values())
+
+    def note_failed_patch(self, log: Path) -> None:
+        """A patch that does not apply leaves no report, only a line in its task's log."""
+        by_task = self.runs.get(log.resolve().parent.parent.name.replace("__", "/"), {})
+        run = by_task.get(log.resolve().parent.name)
+        undecided = run is not None and run.checks.get("fixed") is None
+        if run and undecided and b">>>>> Patch Apply Failed" in read_bytes(log, limits.DATA_FILE_BYTES):
+            run.checks = {"applies": False, "fixed": False}
+
+    def _per_task(self, document: Document) -> None:
+        for model, tasks in as_shape(dict[str, dict[str, _Task]], document).items():
+            self.published.add(model)
+            for name, task in tasks.items():
+                self.runs[model][name].cost = task.cost
+                self._decide(model, name, task.resolved, document.path)
+
+    def _predictions(self, path: Path, data: Any) -> None:
+        if _has(data, "model_patch"):
+            data = [data]
+        elif isinstance(data, dict):
+            data = [
+                {"instance_id": key} | prediction if isinstance(prediction, dict) else prediction
+                for key, prediction in data.items()
+            ]
+        # As in the harness, the last prediction for a task wins.
+        for prediction in as_shape(list[_Prediction], Document(path, data)):
+            run = self.runs[prediction.model_name_or_path or path.stem][prediction.instance_id]
+            run.patch = (prediction.model_patch or "").encode()
+
+    def _run_report(self, model: str, document: Document) -> None:
+        report = as_shape(_RunReport, document)
+        self.tasks.update(report.incomplete_ids)
+        for names, answer in (
+            (report.resolved_ids, True),
+            (report.unresolved_ids + report.empty_patch_ids, False),
+            (report.error_ids, None),
+        ):
+            for name in names:
+                self._decide(model, name, answer, document.path)
+        for name in set(report.infra_failure_ids) - set(report.resolved_ids):
+            self.runs[model][name].broken_environment = True
+
+    def _instance_report(self, model: str, document: Document) -> None:
+        for name, report in as_shape(dict[str, _InstanceReport], document).items():
+            self._decide(model, name, report.resolved, document.path)
+            run = self.runs[model][name]
+            if report.patch_successfully_applied is not None:
+                run.checks["applies"] = report.patch_successfully_applied
+            if tests := report.tests_status.get("FAIL_TO_PASS"):
+                run.checks["target"] = not tests.failure
+            if tests := report.tests_status.get("PASS_TO_PASS"):
+                run.checks["preservation"] = not tests.failure
+            if not run.patch and (patch := document.path.with_name("patch.diff")).is_file():
+                run.patch = read_bytes(patch, limits.PATCH_BYTES)
+
+    def _decide(self, model: str, task: str, answer: bool | None, path: Path) -> None:
+        checks = self.runs[model][task].checks
+        if checks.get("fixed") is None:
+            checks["fixed"] = answer
+        elif answer not in (None, checks["fixed"]):
+            cause = f"the reports disagree on whether {quoted(model)} resolved {quoted(task)}"
+            raise refusal(path, cause, "import the files of one evaluation for each model")
+
+
+def _many(data: object) -> bool:
+    return isinstance(data, list | dict)
+
+
+def _has(value: object, key: str) -> bool:
+    return isinstance(value, dict) and key in value
+
+
+def _model(name: str, predicted: list[str], path: Path) -> str | None:
+    """The model with predictions that a report is about, going by a name that starts with `<model>.`."""
+    if named := [model for model in predicted if name.startswith(model.replace("/", "__") + ".")]:
+        return max(named, key=len)
+    if len(predicted) > 1:
+        cause = f"cannot tell which of {', '.join(map(quoted, predicted[:5]))} this report is about"
+        raise refusal(path, cause, "keep the harness's names, such as <model>.<run id>.json")
+    return predicted[0] if predicted else None
+
 
 _JUDGE = Judge("SWE-bench harness", "import")
 # <owner>__<repository>-<number of the pull request that fixed it>
@@ -28,9 +200,7 @@ def read(sources: list[Path], date: datetime.date | None) -> Imported:
     named = [path for path in files.unread if path in sources]
     if named or not files.runs:
         remedy = "name `info_for_leaderboard.json`, or the harness's predictions and reports"
-        raise DataError(
-            Problem([*named, *sources][0], "no SWE-bench results or predictions are in it", remedy)
-        )
+        raise refusal([*named, *sources][0], "no SWE-bench results or predictions are in it", remedy)
     for log in sorted(log for source in sources for log in source.rglob("run_instance.log")):
         files.note_failed_patch(log)
     imported = _start(published=bool(files.published))
@@ -73,7 +243,12 @@ def _add_case(imported: Imported, task: str) -> None:
 
 
 def _add_entry(
-    imported: Imported, model: str, runs: dict[str, Run], date: datetime.date | None, *, published: bool
+    imported: Imported,
+    model: str,
+    runs: dict[str, _TaskResult],
+    date: datetime.date | None,
+    *,
+    published: bool,
 ) -> None:
     record = EntryRecord(outcomes_only=published)
     bundle = imported.add_entry(model, date, record, tool=model, track="resolve")

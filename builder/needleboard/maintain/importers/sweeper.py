@@ -14,13 +14,14 @@ from needleboard.formats import limits
 from needleboard.formats.benchmark import Credit, Track
 from needleboard.formats.bundle import Bundle, Row
 from needleboard.formats.case import Case
-from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.problems import refusal
 from needleboard.formats.tasks import FIX
 from needleboard.formats.truth import Bug
-from needleboard.formats.verdict import Reproduction
-from needleboard.maintain.importers.imported import NOT_STATED, Imported, Judge
-from needleboard.maintain.importers.source import SourceModel, filled, read_source
+from needleboard.formats.verdict import Judge, Reproduction
 from needleboard.store.files import read_bytes, visible
+
+from .imported import NOT_STATED, Imported
+from .source import SourceModel, filled, read_source
 
 _JUDGE = Judge("SWEeper-Bench verifier", "import")
 _DESCRIBED = {"scoped": "no", "specified": "yes"}
@@ -72,7 +73,7 @@ class _Run:
         )
         if not self.cases:
             remedy = "name a run's folder, which holds `predictions` and `evaluations`"
-            raise DataError(Problem(folder, "no cases were found", remedy))
+            raise refusal(folder, "no cases were found", remedy)
         config = (predictions or folder) / "config.json"
         self.agent = (read_source(_Config, config) if config.exists() else _Config()).prediction
 
@@ -87,7 +88,7 @@ class _Run:
     def patch(self, case: str, phase: str) -> bytes:
         path = self.homes["predictions"] / "predictions" / case / "artifacts" / f"{phase}.patch"
         if path.is_symlink():
-            raise DataError(Problem(path, "a link could publish another file", "put the patch itself there"))
+            raise refusal(path, "a link could publish another file", "put the patch itself there")
         return read_bytes(path, limits.PATCH_BYTES) if path.exists() else b""
 
     def levels(self) -> list[str]:
@@ -184,17 +185,10 @@ def _add_reproductions(imported: Imported, run: _Run, repeat: int) -> None:
         for phase, version in _VERSIONS.items():
             if checks := run.checks(case, phase):
                 target, preservation = _answers(checks)
-                imported.verdicts[case].append(
-                    Reproduction(
-                        question="reproduction",
-                        judge=_JUDGE.name,
-                        kind=_JUDGE.kind,
-                        version=version,
-                        repeat=repeat,
-                        target=target,
-                        preservation=preservation,
-                    )
+                fields = _JUDGE.signs(
+                    version=version, repeat=repeat, target=target, preservation=preservation
                 )
+                imported.verdicts[case].append(Reproduction(question="reproduction", **fields))
 
 
 def _answers(phase: _Phase) -> tuple[bool | None, bool | None]:

@@ -5,12 +5,13 @@ from pathlib import Path
 
 from needleboard.formats.bundle import Submission
 from needleboard.formats.problems import Problem, quoted, raise_errors, suggest
-from needleboard.maintain.mining.destination import REJECTED
-from needleboard.store.changes import Change
 from needleboard.store.editing import with_fields
 from needleboard.store.files import spelled_as, visible
 from needleboard.store.parse import load_yaml
 from needleboard.store.project import Project, yaml_path
+from needleboard.store.transaction import Transaction
+
+from .destination import REJECTED
 
 
 def drafts_of(project: Project) -> list[str]:
@@ -30,7 +31,7 @@ def named_cases(project: Project, given: list[str]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def accept(change: Change, project: Project, names: list[str]) -> dict[str, int]:
+def accept(change: Transaction, project: Project, names: list[str]) -> dict[str, int]:
     """Make drafts count, and give their editions. Nothing changes unless all of them can."""
     raise_errors(
         Problem(project.truth_file(name), "the draft has no truth", "add the file, or reject the draft")
@@ -47,16 +48,12 @@ def accept(change: Change, project: Project, names: list[str]) -> dict[str, int]
     return editions
 
 
-def reject(change: Change, project: Project, names: list[str]) -> None:
+def reject(change: Transaction, project: Project, names: list[str]) -> None:
     """Delete drafts, and note their ids so that `mine` does not bring them back."""
+    remedy = "to stop a case from counting, give a reason as `excluded` in its truth"
+    refused = (name for name in names if project.cases[name].held or not project.cases[name].draft)
     raise_errors(
-        Problem(
-            project.case_file(name),
-            "only an open draft can be rejected",
-            "to stop a case from counting, give a reason as `excluded` in its truth",
-        )
-        for name in names
-        if project.cases[name].held or not project.cases[name].draft
+        Problem(project.case_file(name), "only an open draft can be rejected", remedy) for name in refused
     )
     ledger = project.folder / REJECTED
     listed = ledger.read_bytes().rstrip() if ledger.exists() else b"# Drafts that `mine` leaves out."

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from os.path import commonpath
 
 from needleboard.formats.truth import Check, Checks
-from needleboard.maintain.mining.code import Code
-from needleboard.maintain.mining.fixes import Fix
-from needleboard.maintain.mining.kinds import REGULAR, can_be_named, kind_of, language_of
-from needleboard.maintain.mining.repository import Repository
+
+from .code import Code
+from .fixes import Fix
+from .kinds import REGULAR, can_be_named, kind_of, language_of
+from .repository import Repository
 
 _DEFINITION = re.compile(
     r"\s*(?:(?:async )?def (test\w*)|func (Test\w+|test\w+)\(|(?:public )?function (test\w+)"

@@ -7,9 +7,9 @@ from itertools import groupby
 
 from unidiff.patch import PatchSet
 
-from needleboard.maintain.mining.code import Code
-from needleboard.maintain.mining.kinds import REGULAR, Kind, kind_of
-from needleboard.maintain.mining.repository import Commit, Repository
+from .code import Code
+from .kinds import REGULAR, Kind, kind_of
+from .repository import Commit, Repository
 
 _DIFF = ("diff-tree", "-r", "--find-renames", "--abbrev=12")
 

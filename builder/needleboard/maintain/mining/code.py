@@ -7,7 +7,8 @@ from functools import cached_property
 from pygments.lexers import get_lexer_by_name
 
 from needleboard.formats.truth import Excerpt
-from needleboard.maintain.mining.kinds import language_of
+
+from .kinds import language_of
 
 Tokens = tuple[str, ...]
 

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from needleboard.maintain.mining.changes import FileChange, changes_of, patch_of
-from needleboard.maintain.mining.drafts import Draft, Source
-from needleboard.maintain.mining.origins import REVIEWABLE, Blame
-from needleboard.maintain.mining.repository import Commit, Repository
-from needleboard.maintain.mining.scopes import neighbourhoods
+from .changes import FileChange, changes_of, patch_of
+from .drafts import Draft, Source
+from .origins import REVIEWABLE, Blame
+from .repository import Commit, Repository
+from .scopes import neighbourhoods
 
 _COMMITS_TRIED = 1000
 

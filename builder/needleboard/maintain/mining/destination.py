@@ -7,16 +7,17 @@ from pathlib import Path
 from needleboard.formats import limits
 from needleboard.formats.benchmark import Benchmark, Track
 from needleboard.formats.case import Case
-from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.problems import refusal
 from needleboard.formats.tasks import FIND, FIX
 from needleboard.formats.truth import Mined
-from needleboard.maintain.mining.drafts import REPAIR, REVIEW, SCAN, Draft
 from needleboard.maintain.scaffold import write_scaffold
-from needleboard.store.changes import Change
 from needleboard.store.files import read_bytes, read_text
 from needleboard.store.loading import load_project
 from needleboard.store.project import Project, named_held_folder, yaml_path
 from needleboard.store.saving import yaml_text
+from needleboard.store.transaction import Transaction
+
+from .drafts import REPAIR, REVIEW, SCAN, Draft
 
 REJECTED = "rejected.txt"
 
@@ -43,9 +44,7 @@ class Destination:
         tracks = self.benchmark.tracks
         if {tracks[name].task for name in (SCAN, REVIEW) if name in tracks} != {FIND}:
             remedy = f"add `{SCAN}: {{task: find}}`, `{REVIEW}: {{task: find}}` or both under `tracks`"
-            raise DataError(
-                Problem(self._settings, f"mined cases go on find tracks named {SCAN} and {REVIEW}", remedy)
-            )
+            raise refusal(self._settings, f"mined cases go on find tracks named {SCAN} and {REVIEW}", remedy)
         if fixing:
             self.fix_track()
 
@@ -53,9 +52,7 @@ class Destination:
         fixing = self.benchmark.tracks_for(FIX)
         if not fixing or SCAN not in self.benchmark.tracks:
             remedy = f"have `{SCAN}: {{task: find}}` and `{REPAIR}: {{task: fix}}` under `tracks`"
-            raise DataError(
-                Problem(self._settings, "--test-command needs a scan track and a fix track", remedy)
-            )
+            raise refusal(self._settings, "--test-command needs a scan track and a fix track", remedy)
         return REPAIR if REPAIR in fixing else fixing[0]
 
     def has(self, case: str) -> bool:
@@ -84,7 +81,7 @@ class Destination:
         clean = (self.project.cases[name] for name, truth in self.project.truth.items() if not truth.bugs)
         return [case for case in clean if case.repo == repo and track in (case.tracks or [track])]
 
-    def add(self, change: Change, drafts: list[Draft]) -> None:
+    def add(self, change: Transaction, drafts: list[Draft]) -> None:
         """Write the drafts, and the benchmark around them if it is new."""
         folder = self.project.folder
         if self.is_new:
@@ -104,7 +101,7 @@ def _with_held_truth(root: Path, held: Path | None) -> Project:
     folder = named_held_folder(project, held)
     if not (folder and folder.is_dir()):
         cause = "without the held folder, the bugs of held cases would be drafted again in the open"
-        raise DataError(Problem(project.folder, cause, "name it with --held or NEEDLEBOARD_HELD"))
+        raise refusal(project.folder, cause, "name it with --held or NEEDLEBOARD_HELD")
     return load_project(root, folder, bundles=False)
 
 

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from needleboard.formats.case import Case
 from needleboard.formats.fields import to_id
-from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.problems import refusal
 from needleboard.formats.text import printable
 from needleboard.formats.truth import Bug, Checks, Location, Mined, Truth
-from needleboard.maintain.mining.code import Code
-from needleboard.maintain.mining.fixes import Fix
-from needleboard.maintain.mining.messages import description
-from needleboard.maintain.mining.origins import Origin
+
+from .code import Code
+from .fixes import Fix
+from .messages import description
+from .origins import Origin
 
 SCAN, REVIEW, REPAIR = "scan", "review", "repair"
 
@@ -45,9 +46,7 @@ class Source:
     def named(cls, folder: Path, name: str | None, clone: str) -> "Source":
         folder_name = (folder.parent if folder.name == ".git" else folder).name.removesuffix(".git")
         if not clone.isprintable():
-            raise DataError(
-                Problem(folder, "a case cannot hold this path", "rename the folder, or pass --clone")
-            )
+            raise refusal(folder, "a case cannot hold this path", "rename the folder, or pass --clone")
         return cls(printable(name or folder_name).strip()[:200] or "repository", clone)
 
     def case_id(self, track: str, commit: str) -> str:

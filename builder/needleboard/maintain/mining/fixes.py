@@ -4,10 +4,11 @@ from collections import Counter
 from dataclasses import dataclass
 
 from needleboard.formats.keys import key_of_all
-from needleboard.maintain.mining.changes import Block, FileChange, changes_of
-from needleboard.maintain.mining.kinds import can_be_named
-from needleboard.maintain.mining.reasons import Reason, SetAside
-from needleboard.maintain.mining.repository import Commit, Repository
+
+from .changes import Block, FileChange, changes_of
+from .kinds import can_be_named
+from .messages import Reason, SetAside
+from .repository import Commit, Repository
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,16 +63,14 @@ class Fix:
     @property
     def fingerprint(self) -> str:
         """The same when the fix is made again, at other lines or in another folder."""
-        return key_of_all(
-            ascii(
-                (
-                    spot.change.path.rpartition("/")[2],
-                    [spot.change.before.tokens(line) for line in spot.lines],
-                    [spot.change.after.tokens(line) for line in spot.added],
-                )
+        edits = []
+        for spot in self.spots:
+            before, after = (
+                map(spot.change.before.tokens, spot.lines),
+                map(spot.change.after.tokens, spot.added),
             )
-            for spot in self.spots
-        )
+            edits.append((spot.change.path.rpartition("/")[2], list(before), list(after)))
+        return key_of_all(map(ascii, edits))
 
 
 def read_fix(repository: Repository, commit: Commit, limit: Size | None) -> Fix:

@@ -7,20 +7,20 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import get_args
 
-from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.problems import refusal
 from needleboard.formats.truth import Checks, Confidence
-from needleboard.maintain.mining.added_tests import NoChecks, Tests, checks_of, tests_of
-from needleboard.maintain.mining.changes import patch_of
-from needleboard.maintain.mining.code import Code
-from needleboard.maintain.mining.controls import Controls
-from needleboard.maintain.mining.destination import Destination
-from needleboard.maintain.mining.drafts import REVIEW, SCAN, Draft, Source, bug_of
-from needleboard.maintain.mining.fixes import Fix, Size, read_fix
-from needleboard.maintain.mining.messages import Messages
-from needleboard.maintain.mining.origins import Blame, Origin
-from needleboard.maintain.mining.reasons import Reason, SetAside
-from needleboard.maintain.mining.repository import Commit, Repository
-from needleboard.maintain.mining.scopes import neighbourhoods, scope_of
+
+from .added_tests import NoChecks, Tests, checks_of, tests_of
+from .changes import patch_of
+from .code import Code
+from .controls import Controls
+from .destination import Destination
+from .drafts import REVIEW, SCAN, Draft, Source, bug_of
+from .fixes import Fix, Size, read_fix
+from .messages import Messages, Reason, SetAside
+from .origins import Blame, Origin
+from .repository import Commit, Repository
+from .scopes import neighbourhoods, scope_of
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -79,7 +79,7 @@ class Miner:
             except SetAside as aside:
                 cause = f"{sha[:10]} gives no new case: {aside}"
                 remedy, private = "name another commit", self._destination.has_held_cases
-                raise DataError(Problem(self._repository.path, cause, remedy, private=private)) from None
+                raise refusal(self._repository.path, cause, remedy, private=private) from None
         if not self._chosen:
             self._walk()
         if self._settings.controls:

@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from needleboard.formats.truth import Confidence
-from needleboard.maintain.mining.changes import FileChange, changes_of, patch_of
-from needleboard.maintain.mining.code import Code, Tokens
-from needleboard.maintain.mining.fixes import Fix, Size, Spot
-from needleboard.maintain.mining.kinds import can_be_named
-from needleboard.maintain.mining.messages import named_origins
-from needleboard.maintain.mining.repository import Commit, Repository
+
+from .changes import FileChange, changes_of, patch_of
+from .code import Code, Tokens
+from .fixes import Fix, Size, Spot
+from .kinds import can_be_named
+from .messages import named_origins
+from .repository import Commit, Repository
 
 REVIEWABLE = Size(files=40, lines=1500)
 # Within a record, only the line of code starts with a tab.

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from needleboard.formats.problems import DataError, Problem, quoted
+from needleboard.formats.problems import DataError, quoted, refusal
 from needleboard.system.git import call_git
 
 _LOG = "--format=%H%x00%P%x00%ct%x00%s%x00%b"
@@ -33,7 +33,7 @@ class Repository:
         self.path = path
         self._scratch = scratch
         if not path.is_dir():
-            raise DataError(Problem(path, "there is no such folder", "give the path of a local git clone"))
+            raise refusal(path, "there is no such folder", "give the path of a local git clone")
         objects, shallow = self._git_file("objects"), self._git_file("shallow")
         bare = self._ask("rev-parse", "--is-bare-repository") == "true"
         self.top = Path(self._ask("rev-parse", "--absolute-git-dir" if bare else "--show-toplevel"))
@@ -59,7 +59,7 @@ class Repository:
             return self._ask("rev-parse", "--verify", "--end-of-options", f"{name}^{{commit}}")
         except DataError:
             remedy = "name a commit, branch or tag that `git log` shows there"
-            raise DataError(Problem(self.path, f"{quoted(name)} is not a commit", remedy)) from None
+            raise refusal(self.path, f"{quoted(name)} is not a commit", remedy) from None
 
     def log(self, *tips: str) -> dict[str, Commit]:
         """Every commit that the tips reach, newest first and never before one of its children."""

@@ -2,8 +2,8 @@
 
 from itertools import groupby
 
-from needleboard.maintain.mining.kinds import can_be_named, kind_of
-from needleboard.maintain.mining.repository import Repository
+from .kinds import can_be_named, kind_of
+from .repository import Repository
 
 
 def neighbourhoods(repository: Repository, commit: str, size: int) -> list[list[str]]:

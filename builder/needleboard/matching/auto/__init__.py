@@ -2,9 +2,9 @@
 
 from .assessing import assess
 from .estimating import estimate
-from .model import Assessment, KnownBug, Report, Span
+from .model import Assessment, KnownBug, Span
 
 # Raise this whenever a change here can alter `listed` or `accepted`.
 VERSION = 1
 
-__all__ = ["VERSION", "Assessment", "KnownBug", "Report", "Span", "assess", "estimate"]
+__all__ = ["VERSION", "Assessment", "KnownBug", "Span", "assess", "estimate"]

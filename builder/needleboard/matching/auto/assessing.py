@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from needleboard.formats.bundle import Finding
 from needleboard.matching.arrays import Flags, Floats
 
-from .constants import FITTED, Constants, logistic
-from .model import Assessment, KnownBug, Report
+from .model import FITTED, Assessment, Constants, KnownBug, logistic
 from .paths import mention
 from .places import Place, locate
 from .terms import Terms, cut, overlap
@@ -44,7 +44,7 @@ _RULE_COLUMNS = np.array([_RULES[place] for place in Place]).T.copy()
 
 
 def assess(
-    reports: Sequence[Report],
+    reports: Sequence[Finding],
     known_bugs: Sequence[KnownBug],
     *,
     tolerance: int,
@@ -91,7 +91,7 @@ def assess(
     return Assessment(listed, listed & (chance >= 0.5), chance, same_file)
 
 
-def read(reports: Sequence[Report], known_bugs: Sequence[KnownBug]) -> tuple[Terms, Terms]:
+def read(reports: Sequence[Finding], known_bugs: Sequence[KnownBug]) -> tuple[Terms, Terms]:
     """The terms of the findings and of the bugs."""
     terms = cut(
         [report.description for report in reports] + [known_bug.description for known_bug in known_bugs]

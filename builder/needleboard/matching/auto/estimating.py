@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from needleboard.formats.bundle import Finding
 from needleboard.formats.paths import clean_path
 from needleboard.matching.arrays import Flags, Floats
 
-from .constants import FITTED, Constants, logistic
-from .model import Assessment, Report
+from .model import FITTED, Assessment, Constants, logistic
 from .terms import cut, overlap
 
 # Of each answer on each bug, only this many are consulted, so that time grows linearly with the findings.
@@ -23,7 +23,7 @@ _COPY = 0.85
 
 
 def estimate(
-    reports: Sequence[Report],
+    reports: Sequence[Finding],
     assessment: Assessment,
     known: NDArray[np.int8],
     *,
@@ -48,7 +48,7 @@ def prior(chance: Floats) -> Floats:
 
 
 def evidence(
-    reports: Sequence[Report], assessment: Assessment, known: NDArray[np.int8]
+    reports: Sequence[Finding], assessment: Assessment, known: NDArray[np.int8]
 ) -> tuple[Flags, Floats, Floats]:
     """The pairs that verdicts bear on, and two tables with a row for each.
 
@@ -77,7 +77,7 @@ def evidence(
     return asked, np.column_stack((closeness, found)), copies
 
 
-def _examples(reports: Sequence[Report], answers: Flags, chance: Floats) -> Flags:
+def _examples(reports: Sequence[Finding], answers: Flags, chance: Floats) -> Flags:
     """`answers`, with each crowded column cut down to its likeliest findings."""
     kept = answers.copy()
     for column in np.flatnonzero(answers.sum(axis=0) > _MOST_EXAMPLES):
@@ -90,7 +90,7 @@ def _examples(reports: Sequence[Report], answers: Flags, chance: Floats) -> Flag
     return kept
 
 
-def _cosines(pending: list[Report], examples: list[Report]) -> Floats:
+def _cosines(pending: list[Finding], examples: list[Finding]) -> Floats:
     """How alike each pending finding is to each judged one, in words and place."""
     reports, split = pending + examples, len(pending)
     terms = cut([report.description for report in reports])

@@ -1,22 +1,11 @@
-"""What the matcher takes and gives."""
+"""What the matcher takes and gives, and its constants, which `perf/matcher.py` fits and prints."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
+
+import numpy as np
 
 from needleboard.matching.arrays import Flags, Floats
-
-
-class Report(Protocol):
-    """A finding, as far as the matcher reads it."""
-
-    @property
-    def description(self) -> str: ...
-    @property
-    def file(self) -> str | None: ...
-    @property
-    def line(self) -> int | None: ...
-    @property
-    def end_line(self) -> int | None: ...
 
 
 class Span(NamedTuple):
@@ -38,11 +27,29 @@ class KnownBug(NamedTuple):
 class Assessment:
     """The matcher's view of one case. Every array has a row per finding and a column per bug."""
 
+    # Near in the code or alike in words, so worth a verdict.
     listed: Flags
-    """Near in the code or alike in words, so worth a verdict."""
+    # The matcher's answer: listed, with a chance of at least one half.
     accepted: Flags
-    """The matcher's own answer: listed, with a chance of at least one half."""
     chance: Floats
-    """How likely the pair is a match, from 0 to 1."""
+    # The finding names a file that the bug is in.
     same_file: Flags
-    """The finding names a file that the bug is in."""
+
+
+class Constants(NamedTuple):
+    """Everything that was fitted to verdicts."""
+
+    shortlist: float
+    """The least likeness at which a pair is listed for its words."""
+    words: tuple[float, float]
+    """Log-odds of a match: a constant, and the weight of the root of the likeness."""
+    verdicts: tuple[float, ...]
+    """The weights of the columns of `estimating.evidence`."""
+
+
+FITTED = Constants(shortlist=0.132, words=(-11.1, 21.9), verdicts=(3.8, -1.6, -2.0))
+
+
+def logistic(log_odds: Floats) -> Floats:
+    """Log-odds as a chance."""
+    return 0.5 + 0.5 * np.tanh(log_odds / 2)

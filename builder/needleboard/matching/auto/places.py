@@ -8,10 +8,11 @@ from itertools import accumulate
 
 import numpy as np
 
+from needleboard.formats.bundle import Finding
 from needleboard.formats.paths import clean_path
 from needleboard.matching.arrays import Ints
 
-from .model import KnownBug, Report, Span
+from .model import KnownBug, Span
 from .paths import Resolver
 
 # A finding that covers more lines than this is near nothing.
@@ -33,7 +34,7 @@ class Place(IntEnum):
 
 
 def locate(
-    reports: Sequence[Report],
+    reports: Sequence[Finding],
     known_bugs: Sequence[KnownBug],
     tolerance: int,
     files: Callable[[], Collection[str]],

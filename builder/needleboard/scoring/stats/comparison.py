@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from needleboard.matching.arrays import Floats, Ints
-from needleboard.scoring.stats.intervals import Z
-from needleboard.scoring.stats.sums import Rates, as_tables, row_products
+
+from .intervals import Z
+from .sums import Rates, as_tables, row_products
 
 MIN_CASES = 10
 """With fewer cases that count (some entry has a denominator there), nobody is ahead of anybody."""
@@ -59,11 +60,6 @@ def compare(numerators: ArrayLike, denominators: ArrayLike) -> Comparison:
     pairs = np.triu(np.outer(rated, rated), 1)
     gap = _detectable_gap(error[pairs], cases[pairs])
     return Comparison(difference, low, high, ahead, np.stack([best, worst], axis=1), gap)
-
-
-def rank_ranges(numerators: ArrayLike, denominators: ArrayLike) -> Ints:
-    """`[E,2]`: each entry's best and worst rank, holding jointly."""
-    return compare(numerators, denominators).rank_ranges
 
 
 @cache

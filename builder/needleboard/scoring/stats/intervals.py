@@ -1,10 +1,13 @@
-"""95% intervals for a rate whose successes come in cases."""
+"""Rates whose successes come in cases: their 95% intervals, and pass@k over repeated trials."""
+
+import math
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from needleboard.matching.arrays import Floats
-from needleboard.scoring.stats.sums import Rates, as_tables, ratio, row_sums
+
+from .sums import Rates, as_tables, ratio, row_sums
 
 Z = 1.959963984540054
 
@@ -35,3 +38,15 @@ def interval(rate: Floats, variance: Floats, cases: Floats) -> Floats:
     centre = (rate * trials + Z * Z / 2) / padded
     reach = Z * np.sqrt(centre * (1 - centre) / padded)
     return np.stack([np.clip(centre - reach, 0, rate), np.clip(centre + reach, rate, 1)], axis=-1)
+
+
+def pass_at_k(successes: ArrayLike, trials: int, k: int) -> Floats:
+    """For each count of successes in `trials`, the unbiased chance that `k` trials hold at least one."""
+    if not 1 <= k <= trials:
+        raise ValueError(f"k must lie between 1 and the {trials} trials, got {k}")
+    counts = np.asarray(successes)
+    if not np.all((counts >= 0) & (counts <= trials) & (counts == np.rint(counts))):
+        raise ValueError(f"successes must be whole numbers between 0 and the {trials} trials")
+    ways = math.comb(trials, k)
+    chances = np.array([(ways - math.comb(trials - count, k)) / ways for count in range(trials + 1)])
+    return np.asarray(chances[counts.astype(np.int64)])

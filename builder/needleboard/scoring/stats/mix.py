@@ -1,4 +1,4 @@
-"""Recall under a reader's own weights: compact figures, and the arithmetic that a browser does on them.
+"""Recall under a reader's own weights: compact figures, which `assets/combine.js` weights in the browser.
 
 A weight applies to each bug of a stratum. The exact variance would need a figure per entry and pair of
 strata. Here a stratum's bugs meet their neighbours (the case's bugs in other strata) at those neighbours'
@@ -6,7 +6,6 @@ mean weight, which needs five figures per entry and stratum, however many cases 
 """
 
 from collections import Counter
-from collections.abc import Sequence
 from itertools import combinations, groupby
 from typing import TypedDict
 
@@ -14,8 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from needleboard.matching.arrays import Floats, Ints
-from needleboard.scoring.stats.intervals import interval, size_skew
-from needleboard.scoring.stats.sums import as_tables, group_sums
+
+from .intervals import size_skew
+from .sums import as_tables, group_sums
 
 
 class MixFigures(TypedDict):
@@ -46,10 +46,10 @@ def mix_figures(hits: ArrayLike, case_of: ArrayLike, stratum_of: ArrayLike, stra
     cell_case, cell_stratum = np.divmod(cells, strata)
 
     bugs = sizes[None].astype(np.float64)
-    stratum_hits = group_sums(found, cell_of, len(cells))
+    hit = group_sums(found, cell_of, len(cells))
     case_sizes = np.bincount(case).astype(np.float64)
     other_bugs = case_sizes[cell_case] - bugs
-    other = group_sums(found, case, len(cases))[:, cell_case] - stratum_hits
+    other = group_sums(found, case, len(cases))[:, cell_case] - hit
 
     def by_stratum(*terms: Floats) -> list[list[list[float]]]:
         sums = np.stack([group_sums(term, cell_stratum, strata) for term in terms], axis=-1)
@@ -59,37 +59,14 @@ def mix_figures(hits: ArrayLike, case_of: ArrayLike, stratum_of: ArrayLike, stra
         "strata": by_stratum(bugs, bugs * bugs, bugs * other_bugs)[0],
         "pairs": _pairs(cell_case, cell_stratum, sizes),
         "entries": by_stratum(
-            stratum_hits,
-            stratum_hits * stratum_hits,
-            2 * stratum_hits * bugs,
-            stratum_hits * other,
-            stratum_hits * other_bugs + bugs * other,
+            hit,
+            hit * hit,
+            2 * hit * bugs,
+            hit * other,
+            hit * other_bugs + bugs * other,
         ),
         "skew": _short(size_skew(case_sizes[None]).item()) if len(cases) else 1,
     }
-
-
-def combine(figures: MixFigures, weights: Sequence[float]) -> Floats:
-    """`[E,3]`: each entry's weighted rate, low and high; NaN if no bug has any weight."""
-    if len(weights) != len(figures["strata"]) or not all(0 <= weight < np.inf for weight in weights):
-        raise ValueError(f"expected a finite weight of 0 or more for each of {len(figures['strata'])} strata")
-    total = sum(weight * bugs for weight, (bugs, _, _) in zip(weights, figures["strata"], strict=True))
-    if total == 0:
-        return np.full((len(figures["entries"]), 3), np.nan)
-    share = np.array(weights) / total
-    _, nn, neighbours = np.array(figures["strata"]).T
-    nearby = np.zeros(len(share))
-    for first, second, count in figures["pairs"]:
-        nearby[first] += share[second] * count
-        nearby[second] += share[first] * count
-    alone, together = share * share, share * nearby / np.maximum(neighbours, 1)
-    squares = alone @ nn + together @ neighbours
-
-    h, hh, hn, cross_hh, cross_hn = np.array(figures["entries"]).reshape(-1, len(share), 5).transpose(2, 0, 1)
-    rate = np.minimum(h @ np.array(weights) / total, 1)
-    variance = hh @ alone + cross_hh @ together - rate * (hn @ alone + cross_hn @ together)
-    variance = np.maximum(variance + rate * rate * squares, 0)
-    return np.column_stack([rate, interval(rate, variance, np.maximum(1 / (squares * figures["skew"]), 1))])
 
 
 def _pairs(cell_case: Ints, cell_stratum: Ints, sizes: Ints) -> list[list[int]]:

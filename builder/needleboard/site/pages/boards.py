@@ -8,11 +8,10 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from needleboard.public.model import METRICS, Board, Cell, Figures, Rate, Standing
-from needleboard.public.wording import dollars, percent
+from needleboard.public.wording import dollars, duration, percent
 from needleboard.site import addresses, charts
 from needleboard.site.lead import Lead, board_lead, lead, neighbour_gaps, ranked_rates
 from needleboard.site.measures import Measure, measures
-from needleboard.site.phrases import duration
 from needleboard.site.writer import Site, chunks, paged
 
 ENTRIES_PER_PAGE = 100

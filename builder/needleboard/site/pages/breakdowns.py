@@ -2,10 +2,10 @@
 
 from needleboard.formats.fields import lowered
 from needleboard.public.model import Board, Cell, Standing
+from needleboard.public.wording import heading
 from needleboard.site import addresses, outcomes
 from needleboard.site.lead import Lead, lead
 from needleboard.site.measures import known, measures
-from needleboard.site.phrases import heading
 from needleboard.site.writer import Site, chunks, paged
 
 _LABELS_PER_HEATMAP = 16

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from needleboard.formats.fields import lowered
 from needleboard.public.model import CaseView
+from needleboard.public.wording import shorten
 from needleboard.site import addresses
-from needleboard.site.phrases import shorten
 from needleboard.site.writer import Site, chunks, paged
 
 CASES_PER_PAGE = 100

@@ -46,23 +46,18 @@ def write(site: Site, cases: Sequence[CaseView]) -> None:
         results = _results(site, case.open)
         parts = _parts(results)
         files, change = case.open.code(), case.open.diff()
+        unlocated = {} if any(bug.locations for bug in bugs) else files
+        later = ((number, listed) for number, part in enumerate(parts[1:], 2) for listed in part)
         context = {
             "case": case,
             "snippets": {bug.id: code.bug_snippets(bug, files) for bug in bugs},
-            "files": []
-            if any(bug.locations for bug in bugs)
-            else [code.file_start(*at) for at in files.items()],
+            "files": [code.file_start(name, text) for name, text in unlocated.items()],
             "change": change,
             "labels": labels,
             "diff": code.diff,
             "finders": _finders(results),
             "unfolded": sum(result.weight for result in results) < _OPEN_BELOW,
-            "elsewhere": {
-                listed.run.entry: number
-                for number, part in enumerate(parts[1:], 2)
-                for listed in part
-                if listed.first
-            },
+            "elsewhere": {listed.run.entry: number for number, listed in later if listed.first},
             "PATCH_GRADES": PATCH_GRADES,
         }
         for pager, part in paged(address, parts):

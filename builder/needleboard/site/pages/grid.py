@@ -3,8 +3,8 @@
 import numpy as np
 
 from needleboard.public.model import Board
+from needleboard.public.wording import success_verb
 from needleboard.site import addresses, outcomes
-from needleboard.site.phrases import success_verb
 from needleboard.site.writer import Site, chunks, paged
 
 _ENTRIES_PER_PAGE = 50
@@ -58,13 +58,7 @@ def _write_grid(
             for column in columns
         ]
         title = f"Who {success_verb(board)} what: {board.title}"
+        summary = "Every open case by every entry."
         site.page(
-            pager,
-            "grid.html",
-            title,
-            search="Every open case by every entry.",
-            names=names[shown],
-            used=used,
-            rows=rows,
-            **shared,
+            pager, "grid.html", title, search=summary, names=names[shown], used=used, rows=rows, **shared
         )

@@ -2,9 +2,10 @@
 
 from needleboard.formats.schemas import schema_files
 from needleboard.public import exports
-from needleboard.site.citation import bibtex
 from needleboard.site.measures import known, measures
 from needleboard.site.writer import Site, chunks, paged
+
+from .errata import bibtex
 
 _CASES_PER_PAGE = 200
 

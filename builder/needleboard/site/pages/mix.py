@@ -16,15 +16,10 @@ def write(site: Site) -> None:
         address = addresses.board(board.id, "mix/")
         labels = {dimension: _labels(board, dimension) for dimension in DIMENSIONS}
         usable = bool(board.grid.targets and board.headline.order)
-        site.page(
-            address,
-            "mix.html",
-            f"Your bug mix: {board.title}",
-            search="Weight categories and severities, or pick a language, and see the board reorder.",
-            board=board,
-            usable=usable,
-            labels={dimension: sizes for dimension, sizes in labels.items() if len(sizes) > 1},
-        )
+        title = f"Your bug mix: {board.title}"
+        summary = "Weight categories and severities, or pick a language, and see the board reorder."
+        offered = {dimension: sizes for dimension, sizes in labels.items() if len(sizes) > 1}
+        site.page(address, "mix.html", title, search=summary, board=board, usable=usable, labels=offered)
         if usable:
             site.json(f"{address}figures.json", _figures(site, board, labels))
 

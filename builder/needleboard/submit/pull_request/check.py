@@ -7,11 +7,11 @@ from tempfile import TemporaryDirectory
 from needleboard.formats.bundle import Bundle
 from needleboard.formats.fields import ID_REMEDY, fold, is_id
 from needleboard.formats.problems import Problem, quoted
-from needleboard.store.bundles import load_bundles
-from needleboard.store.copies import copied_bundles
+from needleboard.store.bundles import copied_bundles, load_bundles
 from needleboard.store.loading import load_project
 from needleboard.store.project import Project
-from needleboard.submit.pull_request.tree import Proposal
+
+from .tree import Proposal
 
 _BOARD_FIELDS = ("track", "edition", "conditions")
 

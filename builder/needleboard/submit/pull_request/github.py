@@ -30,27 +30,18 @@ def summary(problems: list[Problem], project: Project, preview: PublicView | Non
     """`preview` is None when there are errors."""
     parts = ["## The submission is valid" if preview else "## The submission needs changes"]
     if problems:
-        rows: list[list[object]] = [
-            [
-                problem.severity,
-                f"{problem.file}:{problem.line}" if problem.line else problem.file,
-                problem.message,
-            ]
-            for problem in problems[:_SUMMARY_PROBLEMS]
-        ]
+        listed = problems[:_SUMMARY_PROBLEMS]
+        rows: list[list[object]] = [[problem.severity, problem.place, problem.message] for problem in listed]
         parts.append(_table(["", "Where", "What to do"], rows))
     if len(problems) > _SUMMARY_PROBLEMS:
         parts.append(f"The log lists {len(problems) - _SUMMARY_PROBLEMS:,} more.")
     if preview:
-        parts += [
-            "### Preview, from open cases only",
-            _table(
-                ["Entry", "Board", "Coverage", "Score (95% interval)", "State"],
-                _preview_rows(preview, project),
-            ),
+        headings = ["Entry", "Board", "Coverage", "Score (95% interval)", "State"]
+        parts += ["### Preview, from open cases only", _table(headings, _preview_rows(preview, project))]
+        parts.append(
             "The published score comes after the merge and the maintainers' verdicts, "
-            "and from held cases where the track has them.",
-        ]
+            "and from held cases where the track has them."
+        )
     return "\n\n".join(parts) + "\n"
 
 
@@ -62,17 +53,14 @@ def _preview_rows(view: PublicView, project: Project) -> list[list[object]]:
             answered = {row.case for row in project.bundles[name].rows if row.status == "ok"}
             total = len(project.cases_of(board.track_id, board.edition))
             span = " to ".join(map(wording.count, (figures.confirmed, figures.possible)))
-            rows.append(
-                [
-                    view.entries[name].name,
-                    board.title,
-                    f"{len(answered)} of {total} cases answered",
-                    f"{METRICS[metric].title} {wording.with_interval(figures.rates.get(metric))}",
-                    f"provisional: {span} of {figures.targets}"
-                    if figures.pending
-                    else "nothing pending on open cases",
-                ]
+            coverage = f"{len(answered)} of {total} cases answered"
+            score = f"{METRICS[metric].title} {wording.with_interval(figures.rates.get(metric))}"
+            state = (
+                f"provisional: {span} of {figures.targets}"
+                if figures.pending
+                else "nothing pending on open cases"
             )
+            rows.append([view.entries[name].name, board.title, coverage, score, state])
     return rows
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from needleboard.formats.limits import BUNDLE_BYTES, BUNDLE_FILES, MIB
-from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.problems import DataError, Problem, refusal
 from needleboard.system.git import git
 
 _PLAIN_FILES = ("100644", "100755")
@@ -66,7 +66,5 @@ def proposal(root: Path, head: str) -> Proposal:
     try:
         commit = git(root, "rev-parse", "--verify", "--end-of-options", f"{head}^{{commit}}")
     except DataError:
-        raise DataError(
-            Problem(root, "the pull request's commit is not in this repository", "fetch it first")
-        ) from None
+        raise refusal(root, "the pull request's commit is not in this repository", "fetch it first") from None
     return Proposal(root, commit.decode().strip())

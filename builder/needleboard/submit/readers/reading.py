@@ -9,9 +9,10 @@ from typing import Any
 from needleboard.formats.problems import DataError
 from needleboard.store.json_file import json_values, parse_json
 from needleboard.store.table_file import parse_table
-from needleboard.submit.readers.output import Place, ToolOutput
-from needleboard.submit.readers.records import RecordReader, amount
-from needleboard.submit.readers.usual_names import meanings, recognise
+
+from .output import Place, ToolOutput
+from .records import RecordReader, amount
+from .usual_names import meanings, recognise
 
 _JSON_START = re.compile(r'\s*(\{|\[\s*[\[\]{"])')
 _FENCE = re.compile(r"\s*```\w*(?=\n)(.*)\n```\s*", re.DOTALL)

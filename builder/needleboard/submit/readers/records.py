@@ -8,9 +8,10 @@ from typing import Any
 
 from needleboard.formats.bundle import Status
 from needleboard.formats.problems import quoted
-from needleboard.submit.readers import review_comments, sarif
-from needleboard.submit.readers.output import Place, ToolOutput
-from needleboard.submit.readers.usual_names import meanings, plain, recognise
+
+from . import review_comments, sarif
+from .output import Place, ToolOutput
+from .usual_names import meanings, plain, recognise
 
 _STATUS_WORDS: dict[Status, str] = {
     "ok": "ok success succeeded successful complete completed done finished passed pass clean",

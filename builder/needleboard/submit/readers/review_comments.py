@@ -4,7 +4,8 @@ import re
 from typing import Any
 
 from needleboard.formats.problems import quoted
-from needleboard.submit.readers.output import Place, ToolOutput
+
+from .output import Place, ToolOutput
 
 _TELLING_FIELDS = {
     *("diff_hunk", "original_line", "in_reply_to_id", "subject_type", "side"),

@@ -6,7 +6,8 @@ from typing import Any
 from urllib.parse import unquote
 
 from needleboard.formats.problems import quoted
-from needleboard.submit.readers.output import Place, ToolOutput
+
+from .output import Place, ToolOutput
 
 Json = dict[str, Any]
 

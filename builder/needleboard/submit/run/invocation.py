@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.problems import refusal
 from needleboard.store.project import Project
 from needleboard.system.git import user_environment
 
@@ -59,7 +59,7 @@ def find_program(command: Sequence[str]) -> str:
     if found := shutil.which(command[0]):
         return str(Path(found).absolute())
     remedy = "install it, or give its path; for pipes or `&&`, run `sh -c '…'`"
-    raise DataError(Problem(command[0], "there is no such program", remedy))
+    raise refusal(command[0], "there is no such program", remedy)
 
 
 def arguments_for(command: Sequence[str], values: dict[str, str], checkout: Path) -> list[str]:

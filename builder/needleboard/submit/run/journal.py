@@ -11,10 +11,10 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from needleboard.formats.bundle import Bundle, Row, Status
 from needleboard.formats.fields import Date
 from needleboard.formats.keys import key_of
-from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.problems import refusal
 from needleboard.store.atomic import write_atomic
-from needleboard.store.changes import changing, work_folder
 from needleboard.store.saving import bundle_files
+from needleboard.store.transaction import transaction, work_folder
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -78,9 +78,7 @@ class Journal:
         try:
             lock.acquire(blocking=False)
         except Timeout:
-            raise DataError(
-                Problem(self.bundle, "another run is making it", "wait, or give another --id")
-            ) from None
+            raise refusal(self.bundle, "another run is making it", "wait, or give another --id") from None
         try:
             yield self._choose(fresh, restart)
         finally:
@@ -96,7 +94,7 @@ class Journal:
                 return stored
             if not restart and any(self.folder.glob("cases/*/*/trial.json")):
                 cause = "an unfinished run with this id had another command or other settings"
-                raise DataError(Problem(self.folder, cause, "repeat them, or pass --restart to discard it"))
+                raise refusal(self.folder, cause, "repeat them, or pass --restart to discard it")
         shutil.rmtree(self.folder, ignore_errors=True)
         write_atomic(self._header, fresh.model_dump_json())
         return fresh
@@ -113,7 +111,7 @@ class Journal:
 
     def publish(self, header: Header, bundle: Bundle) -> None:
         """Write the bundle, or bring up to date the one that this run wrote before."""
-        with changing(self._root, "run") as change:
+        with transaction(self._root, "run") as change:
             self._refuse_foreign_files(header.written)
             files = {self.bundle / name: content for name, content in bundle_files(bundle).items()}
             for path, content in files.items():
@@ -130,7 +128,7 @@ class Journal:
     def _refuse_foreign_files(self, written: set[str]) -> None:
         if any(key_of(path.read_bytes()) not in written for path in self._bundle_files()):
             cause = "a different bundle with this id already exists"
-            raise DataError(Problem(self.bundle, cause, "give another --id, or delete the folder"))
+            raise refusal(self.bundle, cause, "give another --id, or delete the folder")
 
 
 def _read(model: type[M], path: Path) -> M | None:

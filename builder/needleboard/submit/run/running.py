@@ -6,14 +6,15 @@ from pathlib import Path
 
 from needleboard.formats.bundle import Bundle, Submission
 from needleboard.formats.keys import key_of, key_of_all
-from needleboard.formats.problems import DataError, Problem, quoted, raise_errors
+from needleboard.formats.problems import quoted, raise_errors, refusal
 from needleboard.store.checkouts import Checkouts, scratch_folder
 from needleboard.store.project import Project
 from needleboard.store.sources import read_sources
-from needleboard.submit.run.attempts import Tool, attempt
-from needleboard.submit.run.invocation import brief_for, find_program, is_users_file
-from needleboard.submit.run.journal import Attempt, Header, Journal, Trial
 from needleboard.system.process import in_threads
+
+from .attempts import Tool, attempt
+from .invocation import brief_for, find_program, is_users_file
+from .journal import Attempt, Header, Journal, Trial
 
 Slot = tuple[str, int]
 
@@ -72,7 +73,7 @@ def _check_cases(checkouts: Checkouts, track: str, cases: Collection[str]) -> No
     project = checkouts.project
     if not cases:
         cause = f"track {quoted(track)} has no cases"
-        raise DataError(Problem(project.folder / "cases", cause, "add cases, or accept the drafts"))
+        raise refusal(project.folder / "cases", cause, "add cases, or accept the drafts")
     # A change can be reviewed without the code around it.
     needing_code = [
         name for name in cases if project.cases[name].source or not brief_for(project, track, name).diff
@@ -117,7 +118,7 @@ def _assemble(project: Project, entry: Bundle, trials: Collection[Trial], cost_u
     if capped and any(row.status == "ok" and row.cost_usd is None for row in bundle.rows):
         cause = "this track limits the cost of a run, and the tool reported none"
         remedy = "repeat the command with --cost-usd (0 for a free tool); the finished runs are kept"
-        raise DataError(Problem(project.folder / "benchmark.yaml", cause, remedy))
+        raise refusal(project.folder / "benchmark.yaml", cause, remedy)
     return bundle
 
 

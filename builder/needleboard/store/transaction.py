@@ -10,11 +10,13 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import Field
 
+from needleboard.formats.fields import Model
 from needleboard.formats.keys import key_of, key_of_all
-from needleboard.formats.problems import DataError, Problem
-from needleboard.store.atomic import write_atomic, write_durably
+from needleboard.formats.problems import refusal
+
+from .atomic import write_atomic, write_durably
 
 # In the repository and in the held folder, so that held truth is never staged in the public tree.
 WORK_FOLDER = ".needleboard"
@@ -24,10 +26,8 @@ class ResumedError(Exception):
     """The command had been interrupted, and finishing that left it nothing to do."""
 
 
-class _Step(BaseModel):
+class _Step(Model):
     """A rename. Paths are from the root, so that a moved or copied benchmark finishes its own change."""
-
-    model_config = ConfigDict(defer_build=True)
 
     path: str
     staged: str
@@ -36,16 +36,14 @@ class _Step(BaseModel):
     before: str | None
 
 
-class _Plan(BaseModel):
-    model_config = ConfigDict(defer_build=True)
-
+class _Plan(Model):
     command: str
     arguments: str | None
-    staging: list[str] = []
-    steps: dict[str, _Step] = {}
+    staging: list[str] = Field([])
+    steps: dict[str, _Step] = Field({})
 
 
-class Change:
+class Transaction:
     """Writes and removals, which take effect together and in this order when the block ends."""
 
     def __init__(self, root: Path, plan: _Plan, locks: ExitStack) -> None:
@@ -90,7 +88,7 @@ class Change:
 
 
 @contextmanager
-def changing(root: Path, command: str, *, once_with: object = None) -> Iterator[Change]:
+def transaction(root: Path, command: str, *, once_with: object = None) -> Iterator[Transaction]:
     """Take the lock, and make the change if the block succeeds. Read inside it whatever it depends on.
 
     A command that cannot be repeated gives its arguments as `once_with`. It ends here if it was the one
@@ -99,7 +97,7 @@ def changing(root: Path, command: str, *, once_with: object = None) -> Iterator[
     plan = _Plan(command=command, arguments=None if once_with is None else key_of(ascii(once_with)))
     root, existed = _absolute(root), root.exists()
     if root.is_file():
-        raise DataError(Problem(root, "already exists, and is a file", "name a folder"))
+        raise refusal(root, "already exists, and is a file", "name a folder")
     try:
         with _lock(root), ExitStack() as locks:
             if interrupted := _saved_plan(root):
@@ -110,7 +108,7 @@ def changing(root: Path, command: str, *, once_with: object = None) -> Iterator[
                 ):
                     raise ResumedError(f"Finished the `needleboard {command}` that was interrupted.")
             try:
-                yield Change(root, plan, locks)
+                yield Transaction(root, plan, locks)
                 if steps := _steps_left(root, plan):
                     write_atomic(_plan_file(root), plan.model_dump_json())
                     _carry_out(root, plan, steps)
@@ -125,7 +123,7 @@ def changing(root: Path, command: str, *, once_with: object = None) -> Iterator[
 def finish_interrupted(root: Path) -> None:
     """For a command that writes now and then, and so cannot keep the lock."""
     if _plan_file(root).exists():
-        with changing(root, ""):
+        with transaction(root, ""):
             pass
 
 
@@ -135,12 +133,12 @@ def refuse_half_changed(root: Path) -> None:
         with _lock(root):
             if plan := _saved_plan(root):
                 cause = f"`needleboard {plan.command}` was interrupted"
-                raise DataError(Problem(root, cause, "run it again, which finishes it"))
+                raise refusal(root, cause, "run it again, which finishes it")
 
 
 def refuse_filled(folder: Path) -> None:
     if folder.exists() and (folder.is_file() or any(path.name != WORK_FOLDER for path in folder.iterdir())):
-        raise DataError(Problem(folder, "already exists and is not empty", "name a new or empty folder"))
+        raise refusal(folder, "already exists and is not empty", "name a new or empty folder")
 
 
 def work_folder(home: Path) -> Path:
@@ -163,7 +161,7 @@ def _steps_left(root: Path, plan: _Plan) -> list[_Step]:
         if _digest(root / step.path) not in (None, step.before):
             cause = f"it was edited while `needleboard {plan.command}` was unfinished"
             remedy = "move it away, run the command again, and then repeat the edit"
-            raise DataError(Problem(root / step.path, cause, remedy))
+            raise refusal(root / step.path, cause, remedy)
     return left
 
 

@@ -1,0 +1,76 @@
+"""`needleboard build` and `serve`."""
+
+import gc
+import os
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+
+from needleboard.formats.problems import refusal
+from needleboard.formats.text import counted
+from needleboard.public.log import report, say
+
+from .options import HERE, Held, OpenOnly, Root
+
+
+def build(
+    root: Root = HERE,
+    out: Annotated[
+        Path | None,
+        typer.Option("--out", metavar="DIR", help="Where the site goes. Default: site/ in the root."),
+    ] = None,
+    held: Held = None,
+    open_only: OpenOnly = False,
+    check_links: Annotated[
+        bool, typer.Option("--check-links", help="Fail if a link within the site leads nowhere.")
+    ] = False,
+) -> None:
+    """Validate, score and write the static site."""
+    # A build keeps all that it loads until it ends, so collecting would find nothing.
+    gc.set_threshold(0)
+    # numpy's idle threads would spin on the cores that the page workers need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from needleboard.public.view import published_view
+    from needleboard.site.build import build_site, size_warning
+
+    out = out or root / "site"
+    written = build_site(published_view(root, held, open_only=open_only), root, out, check_links=check_links)
+    report(size_warning(written, out))
+    say(f"Built {counted(written.pages, 'page')} ({written.size / 1e6:,.1f} MB) in {out}")
+
+
+def serve(
+    root: Root = HERE,
+    held: Held = None,
+    open_only: OpenOnly = False,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port. 0 picks a free one.")] = 8000,
+) -> None:
+    """Show the site on this computer, and rebuild it when its files change."""
+    from needleboard.public.view import site_inputs
+    from needleboard.site.addresses import base_path
+    from needleboard.site.material import serve_folder
+
+    benchmark, folders = site_inputs(root, held)
+    with TemporaryDirectory(prefix="needleboard-") as scratch:
+        out = Path(scratch, "site")
+        command = [sys.executable, "-m", "needleboard", "build", f"--root={root}", f"--out={out}"]
+        command += [f"--held={held}"] * bool(held) + ["--open-only"] * open_only
+
+        def rebuild() -> None:
+            # In a process of its own: a build forks, which a server's threads would make unsafe.
+            if subprocess.run(command, check=False).returncode:
+                if not out.exists():
+                    raise typer.Exit(1)
+                say("Still serving the last good site.")
+
+        rebuild()
+        try:
+            serve_folder(
+                out, port, base_path(benchmark), folders, rebuild, lambda url: say(f"Serving on {url}")
+            )
+        except OSError as error:
+            raise refusal(f"port {port}", error.strerror or "", "choose another with --port") from error
