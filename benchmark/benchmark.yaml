@@ -40,3 +40,5 @@ credits:
     note: >-
       A language model wrote the cases, their bugs, fixes and tests, and judged the findings.
       The repositories under example/ are made up.
+recipients:
+  - age1vxqsj63fn5a8cvzxvz4ukvdysuttnvk73h4mtts09wf5yrnnnuhqgs50dv

@@ -15,6 +15,7 @@ GENERATED = "<!-- Written by `make reference`. Edit the code instead. -->"
 FILES = {
     "submission": "submissions/<id>/submission.yaml",
     "result": "submissions/<id>/results.jsonl",
+    "manifest": "submissions/<id>/held.json",
     "benchmark": "benchmark/benchmark.yaml",
     "case": "benchmark/cases/<id>.yaml",
     "truth": "truth/<case>.yaml",

@@ -63,7 +63,8 @@ def remake(entry: str, root: Path) -> None:
             *(sys.executable, "-m", "needleboard", "run"),
             *(f"--{name}={value}" for name, value in options.items()),
             # The analysers ask nothing of the network, but nothing cuts them off from it.
-            *("--network", "--truth-access", "--restart"),
+            *("--network", "--restart"),
+            "--truth-access" if run.get("rules_chosen_here") else "--no-truth-access",
             *("--", sys.executable, HERE / "analysers.py", run["analyser"]),
         )
 

@@ -1,6 +1,8 @@
 # The entries that remake.py makes, by submission id. `analyser` is a name in analysers.py, and
-# `package` gives the version, from requirements.txt or package.json.
+# `package` gives the version, from requirements.txt or package.json. `rules_chosen_here` marks
+# settings that the author of the cases chose, who could see the held truth.
 ruff:
+  rules_chosen_here: true
   analyser: ruff
   package: ruff
   tool: Ruff
@@ -36,6 +38,7 @@ eslint-recommended:
   track: scan
   settings: The recommended rules of @eslint/js, with Node's globals.
 eslint-extended:
+  rules_chosen_here: true
   analyser: eslint-extended
   package: eslint
   tool: ESLint (extended)
@@ -45,6 +48,7 @@ eslint-extended:
     The recommended rules, every other core rule of the type "problem", and the recommended rules of
     eslint-plugin-security.
 tsc:
+  rules_chosen_here: true
   analyser: tsc
   package: typescript
   tool: TypeScript
@@ -52,6 +56,7 @@ tsc:
   track: scan
   settings: tsc --checkJs --strict with Node's types, allowing implicit `any` and `any` in catch clauses.
 ruff-fix:
+  rules_chosen_here: true
   analyser: ruff-fix
   package: ruff
   tool: Ruff
@@ -59,6 +64,7 @@ ruff-fix:
   track: repair
   settings: --fix --unsafe-fixes with the rule sets E9, F, B, S, ASYNC, BLE, PLE, PLW and RUF.
 eslint-fix:
+  rules_chosen_here: true
   analyser: eslint-fix
   package: eslint
   tool: ESLint (extended)

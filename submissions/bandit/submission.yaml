@@ -6,6 +6,6 @@ date: '2027-01-02'
 version: 1.9.4
 url: https://bandit.readthedocs.io/
 network: true
-truth_access: true
+truth_access: false
 notes: The default checks, which look for security problems only. It reads only Python, so it does nothing on the
   other cases. Run for this demonstration by the authors of the cases; the tool's makers took no part.

@@ -15,7 +15,7 @@ from needleboard.public.log import report, say
 from needleboard.store.transaction import ResumedError
 
 COMMANDS = {
-    "For vendors": ("run", "bundle", "validate"),
+    "For vendors": ("run", "bundle", "encrypt", "validate"),
     "For everyone": ("score", "build", "serve"),
     "For maintainers": (
         *("init", "import", "mine", "accept", "hold", "seal", "retire"),
@@ -29,6 +29,7 @@ _MODULES = {
     "hold": "held",
     "seal": "held",
     "retire": "held",
+    "encrypt": "held",
     "build": "site",
     "serve": "site",
     "run": "submit",

@@ -1,31 +1,43 @@
-"""`needleboard hold`, `seal` and `retire`."""
+"""`needleboard hold`, `seal`, `retire` and `encrypt`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from needleboard.formats.problems import Problem, raise_errors
 from needleboard.formats.text import counted
-from needleboard.maintain import holding
-from needleboard.public.log import Log, say
+from needleboard.maintain import holding, retiring
+from needleboard.maintain.encrypting import encrypt_readable, update_encrypted
+from needleboard.maintain.keys import set_up_held
+from needleboard.maintain.sealing import seal_held
+from needleboard.public.log import Log, report, say
+from needleboard.store.bundles import load_bundles
+from needleboard.store.cases import load_valid_cases
+from needleboard.store.held_rows import readable_held_rows
 from needleboard.store.loading import load_project
-from needleboard.store.project import require_held_folder
-from needleboard.store.transaction import transaction
+from needleboard.store.project import named_held_folder
+from needleboard.store.transaction import WORK_FOLDER, transaction
 
-from .options import HERE, Held, Root
+from .options import HERE, Held, Root, bundle_folder, misuse
 
 
 def hold(
     cases: Annotated[list[str], typer.Argument(help="Cases that were never committed or run.")],
     root: Root = HERE,
     held: Held = None,
+    private_code: Annotated[
+        bool,
+        typer.Option("--private-code", help="Hold the code too. Only maintainers can then run tools on it."),
+    ] = False,
 ) -> None:
     """Give cases opaque ids and snapshots, move their truth to the held folder, and seal it."""
     names = list(dict.fromkeys(cases))
     with transaction(root, "hold", once_with=names) as change:
-        project = load_project(root, held)
-        project.held_folder = require_held_folder(project, held)
+        project = load_project(root, held, decrypt=False)
+        set_up_held(change, project, held)
         sources = {project.cases[name].source for name in cases if name in project.cases}
-        renamed = holding.hold(change, project, names)
+        renamed = holding.hold(change, project, names, private_code=private_code)
     log = Log(project)
     for old, new in renamed.items():
         log.say(f"{old} is now {new}", new)
@@ -38,7 +50,9 @@ def seal(root: Root = HERE, held: Held = None) -> None:
     """Write a salted digest of each held case's truth to benchmark/seals.yaml."""
     with transaction(root, "seal") as change:
         project = load_project(root, held, bundles=False)
-        changed = holding.seal_held(change, project)
+        changed = seal_held(change, project)
+        if project.held_cases():
+            set_up_held(change, project, held)
     say(
         f"Sealed {counted(len(project.held_cases()), 'held case')}."
         if changed
@@ -49,8 +63,61 @@ def seal(root: Root = HERE, held: Held = None) -> None:
 def retire(
     cases: Annotated[list[str], typer.Argument(help="Held cases.")], root: Root = HERE, held: Held = None
 ) -> None:
-    """Publish held cases' truth and verdicts. `validate` then checks them against their seals."""
+    """Publish held cases' truth, verdicts and results, and close their edition to new ranked entries."""
     names = list(dict.fromkeys(cases))
     with transaction(root, "retire", once_with=names) as change:
-        holding.retire(change, load_project(root, held, bundles=False), names)
+        project = load_project(root, held, decrypt=False)
+        closed = retiring.retire(change, project, names)
+    report(project.why_not_scored())
+    for edition in closed:
+        say(f"Edition {edition.edition} of {edition.track} is closed: later entries take no rank in it.")
     say(f"Retired {counted(len(names), 'case')}. Run `needleboard rescore` to record the change.")
+
+
+def encrypt(
+    bundles: Annotated[list[Path] | None, typer.Argument(help="Bundle folders or ids. Default: all.")] = None,
+    root: Root = HERE,
+    held: Held = None,
+    new_key: Annotated[
+        bool,
+        typer.Option("--new-key", help="Replace the key in the held folder, and encrypt to the new one."),
+    ] = False,
+) -> None:
+    """Encrypt bundles' readable rows on held cases. For maintainers, also follow a change of keys."""
+    if bundles and new_key:
+        misuse("new-key", "it is for every bundle, so name none")
+    with transaction(root, "encrypt", once_with="new key" if new_key else None) as change:
+        project = load_valid_cases(root)
+        problems: list[Problem] = []
+        folders = [bundle_folder(root, given) for given in bundles or ()]
+        load_bundles(project, problems, folders)
+        raise_errors(
+            problems
+            + [
+                _outside(path)
+                for path in folders
+                if path.resolve().parent != (root / "submissions").resolve()
+            ]
+        )
+        named = named_held_folder(project, held)
+        if new_key or held or (named and named.is_dir()):
+            set_up_held(change, project, held, replace_key=new_key)
+            retiring.record_closed_editions(change, project, [])
+        readable = {
+            name: bundle for name, bundle in project.bundles.items() if readable_held_rows(project, bundle)
+        }
+        public = [name for name, bundle in readable.items() if encrypt_readable(change, project, bundle)]
+        updated = update_encrypted(change, project) if project.held_folder else []
+    report(project.why_not_scored())
+    say(
+        f"Encrypted {counted(len(readable), 'bundle')}"
+        + (f", and updated {len(updated):,}." if updated else ".")
+    )
+    if readable:
+        say(f"Readable copies are in {root / WORK_FOLDER / 'readable'}, which git ignores.")
+    if public:
+        say(f"Marked as having been public, since they are in git or a revision: {', '.join(public)}.")
+
+
+def _outside(folder: Path) -> Problem:
+    return Problem(folder, "it is not in the benchmark's submissions/ folder", "move it there")

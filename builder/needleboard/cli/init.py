@@ -9,8 +9,10 @@ from needleboard.formats.benchmark import Benchmark, Track
 from needleboard.formats.fields import FORMAT
 from needleboard.formats.schemas import FOLDER, schema_files
 from needleboard.formats.tasks import FIND
-from needleboard.maintain.scaffold import requirement, write_first_case, write_held_folder, write_scaffold
+from needleboard.maintain.keys import set_up_held
+from needleboard.maintain.scaffold import requirement, write_first_case, write_scaffold
 from needleboard.public.log import say
+from needleboard.store.project import Project
 from needleboard.store.transaction import refuse_filled, transaction
 
 from .options import HERE, Root
@@ -33,10 +35,11 @@ def init(
     with transaction(root, "init", once_with=name or root.name) as change:
         refuse_filled(root)
         refuse_filled(held)
-        write_scaffold(change, root, benchmark)
+        project = Project(root, benchmark)
+        set_up_held(change, project, held)
+        write_scaffold(change, root, project.benchmark)
         write_first_case(change, root)
-        write_held_folder(change, held)
-    say(f"Wrote a benchmark to {folder}, and its private held folder to {held}.")
+    say(f"Wrote a benchmark to {folder}, and its private held folder, with its key, to {held}.")
     if "file:" in requirement():
         say("requirements.txt names a local copy of Needleboard. Give it a git address before you push.")
     say(f"Next: needleboard serve --root {folder}")

@@ -57,3 +57,11 @@ def with_options(parameter: str, group: type) -> Callable[[Callable[..., None]],
         return wrapper
 
     return decorate
+
+
+def bundle_folder(root: Path, given: Path) -> Path:
+    """A bundle may be named by its folder, a file in it, its path from the root, or its id."""
+    path = next(
+        (path for path in (given, root / given, root / "submissions" / given) if path.exists()), given
+    )
+    return path.parent if path.is_file() else path

@@ -7,7 +7,7 @@ import typer
 from needleboard.formats.text import counted
 from needleboard.public import wording
 from needleboard.public.exports import scores_json
-from needleboard.public.log import print_table, say
+from needleboard.public.log import print_table, report, say
 from needleboard.public.model import METRICS, Board, Entry
 from needleboard.public.view import scores_view
 from needleboard.store.loading import load_project
@@ -26,6 +26,7 @@ def score(
     """Score every entry and print the boards."""
     # Whoever has the held folder learns nothing from its totals.
     view = scores_view(load_project(root, held, open_only=open_only), private=True)
+    report(view.warnings)
     if output == "json":
         print(scores_json(view), end="")
         return
@@ -55,11 +56,10 @@ def _print_board(board: Board, entries: dict[str, Entry]) -> None:
     rows = []
     for name in standing.order:
         figures, entry = standing.figures[name], entries[name]
-        state = "withdrawn" if entry.submission.withdrawn else None if entry.settled else "provisional"
         successes = f"{wording.count(figures.successes)}/{figures.targets}"
         if figures.possible > figures.confirmed:
             successes += f" ({wording.count(figures.confirmed)}–{wording.count(figures.possible)})"
-        place = state or wording.rank(standing.rank_ranges.get(name))
+        place = entry.unranked or wording.rank(standing.rank_ranges.get(name))
         rates = [wording.figure(figures, metric) for metric in metrics]
         rates += [wording.percent(board.open.figures[name].value(metrics[0])) for _ in beside]
         effort = wording.count(figures.answered), wording.dollars(figures.cost_per_success)

@@ -38,8 +38,9 @@ def build(
     from needleboard.site.build import build_site, size_warning
 
     out = out or root / "site"
-    written = build_site(published_view(root, held, open_only=open_only), root, out, check_links=check_links)
-    report(size_warning(written, out))
+    view = published_view(root, held, open_only=open_only)
+    written = build_site(view, root, out, check_links=check_links)
+    report(view.warnings + size_warning(written, out))
     say(f"Built {counted(written.pages, 'page')} ({written.size / 1e6:,.1f} MB) in {out}")
 
 

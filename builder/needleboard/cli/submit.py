@@ -5,24 +5,27 @@ import re
 import sys
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
 from needleboard.formats.bundle import Bundle, Submission
+from needleboard.formats.encrypted import ENCRYPTED
 from needleboard.formats.fields import FORMAT, ID_REMEDY, is_id, to_id
 from needleboard.formats.problems import DataError, Problem, raise_errors, refusal, suggest
 from needleboard.formats.text import counted, printable
-from needleboard.public.log import report, say
+from needleboard.public.log import Log, report, say
 from needleboard.store.bundles import board_of, load_bundles
 from needleboard.store.cases import load_valid_cases
 from needleboard.store.document import Document
 from needleboard.store.files import spelled_as
+from needleboard.store.held_rows import require_recipients
 from needleboard.store.parse import parse
-from needleboard.store.project import Project
+from needleboard.store.project import Project, named_held_folder
 from needleboard.store.transaction import finish_interrupted, transaction
-from needleboard.submit.bundling import fit_limits, make_bundle, save_bundle
+from needleboard.submit.bundling import checked_files, fit_limits, make_bundle, readable_inputs
 from needleboard.submit.gathering import Choices, Gatherer
 from needleboard.submit.run.attempts import Tool
 from needleboard.submit.run.journal import Attempt
@@ -111,6 +114,9 @@ def run(
         list[str], typer.Argument(metavar="-- COMMAND…", help="The tool, run in each checkout.")
     ],
     root: Root = HERE,
+    held: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The held folder, for private code.")
+    ] = None,
     trials: Annotated[int, typer.Option(min=1, max=1000, help="Independent repeats of each case.")] = 1,
     attempts: Annotated[int, typer.Option(min=1, max=1000, help="Tries at a fix, after public tests.")] = 1,
     jobs: Annotated[int | None, typer.Option(min=1, help="Runs at once. Default: one a core.")] = None,
@@ -143,12 +149,18 @@ def run(
         raise typer.BadParameter(
             "it needs a fix track whose cases have a `public_test`", param_hint="--attempts"
         )
+    if any(task_case.held for task_case in cases.values()):
+        require_recipients(project)
+    if (folder := named_held_folder(project, held)) and folder.is_dir():
+        project.held_folder = folder
     only = known_names("case", case, cases)
 
     seconds = min(filter(None, (timeout, track.limits.seconds)), default=DEFAULT_SECONDS)
     tool = Tool(words, submission.track, seconds, attempts, tuple(sorted(ok_exit or ())))
     plan = Plan(trials, jobs, only, retry_errors, restart, cost_usd, keep_date=not entry.date)
-    bundle = run_track(project, Bundle(name, submission, []), tool, plan, _show_progress)
+    bundle = run_track(
+        project, Bundle(name, submission, []), tool, plan, partial(_show_progress, Log(project))
+    )
     if bundle is None:
         say("No bundle yet. Repeat the command without --case to run the other cases.")
         return
@@ -164,12 +176,13 @@ def run(
     report(problems)
 
 
-def _show_progress(done: int, total: int, attempts: list[Attempt], logs: Path) -> None:
+def _show_progress(log: Log, done: int, total: int, attempts: list[Attempt], logs: Path) -> None:
     for made in attempts:
         row = made.row
-        handed_in = _handed_in(len(row.findings), int(bool(made.patch)))
-        lines = [f"[{done}/{total}] {row.numbered(row.case)}: {row.status}, {handed_in}, {row.seconds:.1f} s"]
-        lines += [f"    {note}" for note in made.notes[:10]]
+        # A vendor's own workflow can have a public log.
+        handed_in = f"{_handed_in(len(row.findings), int(bool(made.patch)))}, " * log.shows(row.case)
+        lines = [f"[{done}/{total}] {row.numbered(row.case)}: {row.status}, {handed_in}{row.seconds:.1f} s"]
+        lines += [f"    {note}" for note in made.notes[:10] if log.shows(row.case)]
         if made.notes:
             lines.append(f"    {counted(len(made.notes), 'note')} and its whole output are in {logs}")
         print("\n".join(map(printable, lines)), file=sys.stderr)
@@ -227,7 +240,10 @@ def bundle(
             raise DataError(*problems)
         report(problems)
         made = make_bundle(name, submission, runs)
-        report(save_bundle(change, project, made, runs))
+        files, warnings = checked_files(project, made, [run.at for _, run in sorted(runs.items())])
+        for path, content in files.items():
+            change.write(target / path, content)
+    report(warnings + (readable_inputs(project, inputs) if ENCRYPTED in files else []))
     failed = sum(row.status != "ok" for row in made.rows)
     sizes = [
         counted(len(made.rows), "run") + (f" ({failed:,} failed)" if failed else ""),

@@ -11,7 +11,7 @@ from needleboard.formats.text import counted
 from needleboard.public.log import say, shown
 from needleboard.store.loading import find_problems
 
-from .options import HERE, Root
+from .options import HERE, Root, bundle_folder
 
 
 def validate(
@@ -27,7 +27,7 @@ def validate(
     """Report every problem in the bundles and the benchmark's files. Needs no truth."""
     checked = 0
     try:
-        project, problems = find_problems(root, [_folder(root, given) for given in bundles or ()], held)
+        project, problems = find_problems(root, [bundle_folder(root, given) for given in bundles or ()], held)
         checked = len(project.bundles)
     except DataError as error:
         problems = list(error.problems)
@@ -43,11 +43,3 @@ def validate(
         state = counted(errors, "error") if errors else f"{counted(checked, 'bundle')} valid"
         say(f"{state}, {counted(len(problems) - errors, 'warning')}.")
     raise typer.Exit(1 if errors else 0)
-
-
-def _folder(root: Path, given: Path) -> Path:
-    """A bundle may be named by its folder, a file in it, its path from the root, or its id."""
-    path = next(
-        (path for path in (given, root / given, root / "submissions" / given) if path.exists()), given
-    )
-    return path.parent if path.is_file() else path

@@ -5,7 +5,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from . import limits
-from .fields import Amount, Format, Id, Label, Model, Name, Ordinal, Share, Text, Url, invalid
+from .fields import Amount, Format, Id, Label, Model, Name, Ordinal, Recipient, Share, Text, Url, invalid
 from .tasks import RankBy, Task
 
 AUTO = "auto"
@@ -108,6 +108,11 @@ class Benchmark(Model):
         False, description="Says on every page that this is a demonstration, and allows a public held folder."
     )
     held: Text | None = Field(None, description="The held folder, relative to the repository's root.")
+    recipients: list[Recipient] = Field(
+        [],
+        max_length=100,
+        description="The maintainers' age public keys, to which held results are encrypted.",
+    )
     tracks: dict[Id, Track] = Field(min_length=1, description="The tracks, by id, in the order shown.")
     categories: dict[Label, Text] = Field({}, description="What each bug category means, for its page.")
     facets: dict[Id, list[Label]] = Field(

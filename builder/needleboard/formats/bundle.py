@@ -7,6 +7,7 @@ import pydantic.dataclasses
 from pydantic import Field, StringConstraints
 
 from . import limits
+from .encrypted import Manifest
 from .fields import Amount, Date, Format, Id, InnerPath, Label, Line, Model, Name, Ordinal, Text, Url
 
 Status = Literal["ok", "error", "timeout"]
@@ -28,7 +29,10 @@ class Submission(Model):
     url: Url | None = Field(None, description="The tool's home page.")
     kind: Literal["tool", "human"] = Field("tool", description="`human` makes the entry a human baseline.")
     network: bool | None = Field(None, description="Whether the tool could reach the network.")
-    truth_access: bool | None = Field(None, description="Whether its authors could see the ranked truth.")
+    truth_access: bool | None = Field(
+        None,
+        description="Whether the tool's makers or tuners could see held truth. If so, it has no held rank.",
+    )
     notes: Note | None = Field(None, description="Settings, and anything else needed to repeat the run.")
     withdrawn: Note | None = Field(None, description="Why it was withdrawn. It stays listed, without a rank.")
 
@@ -80,3 +84,7 @@ class Bundle:
     rows: list[Row]
     # By the path that the rows name.
     patches: dict[str, bytes] = field(default_factory=dict)
+    # Of its encrypted part. The rows above include that part's only where there is a key.
+    manifest: Manifest | None = None
+    # Whether anyone could read its rows on held cases, now or before they were encrypted.
+    was_public: bool = False

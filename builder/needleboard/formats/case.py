@@ -11,6 +11,9 @@ class Case(Model):
     repo: Name = Field(description="The repository that the code comes from, such as `acme/shop`.")
     language: Name = Field(description="The main programming language.")
     held: bool = Field(False, description="Whether the truth is kept in the held folder.")
+    private_code: bool = Field(
+        False, description="Whether a held case's `source` and `diff` are in the held folder too."
+    )
     draft: bool = Field(False, description="A draft counts nowhere until it is accepted.")
     title: Text | None = Field(None, description="A title that does not give the bug away.")
     url: Url | None = Field(None, description="Where the code or change can be seen. Not on a held case.")

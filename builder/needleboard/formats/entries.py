@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from .fields import Id, Model, Name, Share, Text
+from .fields import Id, Model, Name, Ordinal, Share, Text
 
 
 class EntryRecord(Model):
@@ -17,13 +17,26 @@ class EntryRecord(Model):
         False,
         description="The source published outcomes but no findings, so precision and coverage are unknown.",
     )
+    was_public: bool = Field(
+        False, description="Its results on held cases were published, as in a pull request."
+    )
     source_rates: dict[Name, Share] = Field(
         {}, description="Rates that the source published only as totals. Shown as its own, never ranked."
     )
     note: Text | None = Field(None, description="A remark for the entry's page.")
 
 
+class ClosedEdition(Model):
+    """An edition of a track that ranks no further entries, since some of its held truth is public."""
+
+    track: Id = Field(description="The track's id.")
+    edition: Ordinal = Field(description="The edition.")
+    entries: list[Id] = Field(description="The entries that were in when it closed.")
+    cases: list[Id] = Field([], description="The cases held then. Once all are retired, they still rank it.")
+
+
 class Entries(Model):
     """The maintainers' records. An entry without one was run by its vendor."""
 
     entries: dict[Id, EntryRecord] = Field({}, description="By submission id.")
+    closed: list[ClosedEdition] = Field([], description="The closed editions, as `retire` records them.")

@@ -75,6 +75,10 @@ ID_REMEDY = (
 
 Id = Annotated[str, *_patterned(ID_PATTERN, "not safe as a file name", ID_REMEDY)]
 Url = Annotated[str, *_patterned(r"https?://[^\s<>\"]+", "not a web address", "start it with https://")]
+Recipient = Annotated[
+    str, *_patterned(r"age1[02-9ac-hj-np-z]{58}", "not an age public key", "give one that starts with age1")
+]
+Sha256 = Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")]
 InnerPath = Annotated[
     str,
     *_patterned(

@@ -14,6 +14,8 @@ LINE_VALUES = 100_000
 PATCH_BYTES = 5 * MIB
 BUNDLE_BYTES = 300 * MIB
 BUNDLE_FILES = 100_000
+# Each recipient takes about 100 bytes.
+AGE_HEADER_BYTES = 1 << 16
 FINDINGS_PER_ROW = 10_000
 # A mean over more trials has enough digits to encode many held cases' outcomes.
 HELD_TRIALS = 10

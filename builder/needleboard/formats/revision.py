@@ -11,6 +11,8 @@ from .tasks import RankBy
 from .truth import Truth
 from .verdict import Key
 
+# Why an entry takes no rank although it is settled.
+Bar = Literal["saw the truth", "entered late"]
 ChangeKind = Literal[
     "bug-added",
     "bug-removed",
@@ -74,6 +76,7 @@ class FrozenEntry(Model):
     organization: Name = Field(description="Its organization.")
     settled: bool = Field(description="False if it was provisional.")
     withdrawn: bool = Field(False, description="Whether it had been withdrawn.")
+    barred: Bar | None = Field(None, description="Why it could take no rank, if so.")
     rank_range: list[int] | None = Field(None, description="Its best and worst rank.")
     successes: float = Field(description="Bugs found or cases resolved.")
     scores: dict[str, Rate] = Field(description="Its rates, by metric.")

@@ -8,6 +8,7 @@ from pydantic import TypeAdapter
 from .benchmark import Benchmark
 from .bundle import Row, Submission
 from .case import Case
+from .encrypted import Manifest
 from .entries import Entries
 from .fields import FORMAT
 from .revision import Revision
@@ -19,6 +20,7 @@ FOLDER = f"schema/v{FORMAT}"
 MODELS: dict[str, Any] = {
     "submission": Submission,
     "result": Row,
+    "manifest": Manifest,
     "benchmark": Benchmark,
     "case": Case,
     "truth": Truth,

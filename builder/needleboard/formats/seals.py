@@ -2,11 +2,10 @@
 
 import hmac
 import json
-from typing import Annotated
 
-from pydantic import Field, StringConstraints
+from pydantic import Field
 
-from .fields import Id, Model
+from .fields import Id, Model, Sha256
 from .truth import Truth
 
 
@@ -14,7 +13,7 @@ class Seal(Model):
     """A commitment to one case's truth."""
 
     round: int = Field(ge=1, description="Every held case is sealed again in each round, so none stands out.")
-    digest: Annotated[str, StringConstraints(pattern="^[0-9a-f]{64}$")] = Field(
+    digest: Sha256 = Field(
         description="HMAC-SHA256, keyed by the truth's salt, of the round and the truth as canonical JSON."
     )
 

@@ -13,8 +13,8 @@ from needleboard.store.revisions import revision_file
 from needleboard.store.transaction import Transaction
 from needleboard.store.truth import broken_seals
 
-from .holding import seal_held
 from .rescoring import Rescoring
+from .sealing import seal_held
 
 
 def record_revision(
@@ -87,6 +87,7 @@ def _frozen(board: Board, view: PublicView) -> FrozenBoard:
                 organization=entry.submission.organization,
                 settled=entry.settled,
                 withdrawn=bool(entry.submission.withdrawn),
+                barred=entry.barred,
                 rank_range=_rank(standing, name),
                 successes=figures.successes,
                 scores=figures.rates,

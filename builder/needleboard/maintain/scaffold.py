@@ -50,10 +50,12 @@ def write_first_case(change: Transaction, root: Path) -> None:
 
 
 def write_held_folder(change: Transaction, folder: Path) -> None:
+    is_new = not (folder / "truth").exists()
     change.include(folder)
     files = {".gitattributes": (_SHARED_FROM / ".gitattributes").read_text("utf-8"), ".gitignore": _IGNORED}
     for name, text in (files | {"truth/.gitkeep": "", "verdicts/.gitkeep": ""}).items():
-        change.write(folder / name, text)
+        if is_new and not (folder / name).exists():
+            change.write(folder / name, text)
 
 
 def requirement() -> str:

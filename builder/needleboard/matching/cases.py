@@ -96,8 +96,8 @@ class TrackJudge:
         return all_runs
 
     def _files(self, name: str) -> list[str]:
-        case = self.project.cases[name]
-        return [*case.scope, *(source_files(self.project.folder / case.source) if case.source else ())]
+        source = self.project.source(name)
+        return [*self.project.cases[name].scope, *(source_files(source) if source else ())]
 
 
 def trials_of(bundle: Bundle) -> int:

@@ -18,7 +18,7 @@ from needleboard.scoring.tally import Tally
 from needleboard.scoring.targets import Grid, dimensions
 from needleboard.store.project import Project
 
-from .held import held_cells
+from .held import Secrecy
 from .model import Board, Entry, Standing
 
 PREVIEW = "The held cases were left out of this build."
@@ -27,7 +27,7 @@ PREVIEW = "The held cases were left out of this build."
 def board_view(project: Project, tally: Tally, withheld: str | None) -> Board:
     """A board without breakdowns. Its held cases rank unless there is a reason to withhold them."""
     key = tally.board
-    held_cases = sum(case.held for case in project.cases_of(key.track, key.edition).values())
+    held = [case for case in project.cases_of(key.track, key.edition).values() if case.held]
     on_open = _standing(project, tally.open, "open", ranks=not tally.held.cases)
     by_held = tally.held.cases and not withheld
     headline = _standing(project, tally.held, "held", ranks=True) if by_held else on_open
@@ -42,24 +42,31 @@ def board_view(project: Project, tally: Tally, withheld: str | None) -> Board:
         headline=headline,
         open=on_open,
         grid=Grid(tally.open.targets, tally.open.hits[rows], tally.open.possible[rows]),
-        held_cases=held_cases,
-        withheld=PREVIEW if held_cases and project.open_only else withheld,
+        held_cases=len(held or tally.held.cases),
+        withheld=PREVIEW if held and project.open_only else withheld,
+        closed=project.closing(key.track, key.edition) is not None,
+        retired=bool(tally.held.cases and not held),
+        public_code=not all(case.private_code for case in held),
+        not_scored=[name for name, (entry, _) in project.not_scored.items() if entry.track == key.track],
     )
 
 
-def add_details(
-    board: Board, project: Project, tally: Tally, others: list[Tally], opinions: Opinions
-) -> None:
-    """Add the breakdowns and the checks of robustness, which a table of scores does without."""
+def with_details(board: Board, project: Project, tally: Tally, secrecy: Secrecy, opinions: Opinions) -> Board:
+    """With the breakdowns and the checks of robustness, which a table of scores does without."""
     board.open.robustness.extend(robustness(tally.open, project, opinions))
     if by_held := board.headline is not board.open:
         checks = robustness(tally.held, project, opinions)
         board.headline.robustness.extend(replace(check, alternatives=[]) for check in checks)
+    corrected = False
     for dimension in dimensions(project.benchmark):
         if cells := _open_cells(project, tally.open, dimension):
             board.open.breakdowns[dimension] = cells
-        if by_held and (cells := held_cells(tally, others, dimension, project.benchmark)):
+        if by_held and secrecy.shows_a_correction(tally, dimension):
+            corrected = True
+        elif by_held and (cells := secrecy.cells(tally, dimension)):
             board.headline.breakdowns[dimension] = cells
+    exposed = not secrecy.exposed.isdisjoint(case.id for case in tally.held.cases)
+    return replace(board, exposed=exposed, corrected=corrected)
 
 
 def _open_cells(project: Project, tally: Tally, dimension: str) -> list[Cell]:
@@ -115,7 +122,7 @@ def entry_views(project: Project, tallies: list[Tally]) -> dict[str, Entry]:
     entries = {}
     for tally in tallies:
         names = _names(tally.entries)
-        for bundle, settled in zip(tally.entries, tally.settled.tolist(), strict=True):
+        for bundle, settled, barred in zip(tally.entries, tally.settled.tolist(), tally.barred, strict=True):
             record = project.record(bundle.id)
             count = 1 if record.run_by == "source" else variants[_entrant(bundle)]
             entries[bundle.id] = Entry(
@@ -125,6 +132,8 @@ def entry_views(project: Project, tallies: list[Tally]) -> dict[str, Entry]:
                 submission=bundle.submission,
                 record=record,
                 settled=settled,
+                barred=barred,
+                was_public=bundle.was_public,
                 variants=count,
             )
     return dict(sorted(entries.items()))

@@ -15,7 +15,13 @@ def score_records(view: PublicView) -> list[dict[str, Any]]:
 def scores_json(view: PublicView) -> str:
     revision = view.revisions[-1].number if view.revisions else None
     header = {"benchmark": view.benchmark.name, "revision": revision, "open_only": view.open_only}
-    return json.dumps(header | {"entries": score_records(view)}, indent=2, allow_nan=False) + "\n"
+    not_scored = sorted({name for board in view.boards for name in board.not_scored})
+    return (
+        json.dumps(
+            header | {"entries": score_records(view), "not_scored": not_scored}, indent=2, allow_nan=False
+        )
+        + "\n"
+    )
 
 
 def _record(view: PublicView, board: Board, name: str) -> dict[str, Any]:
@@ -31,12 +37,15 @@ def _record(view: PublicView, board: Board, name: str) -> dict[str, Any]:
         "kind": submission.kind,
         "run_by": entry.record.run_by,
         "withdrawn": submission.withdrawn,
+        "truth_access": submission.truth_access,
+        "was_public": entry.was_public,
         "board": board.id,
         "track": board.track_id,
         "edition": board.edition,
         "conditions": board.conditions,
         "rank_by": board.track.metric,
         "settled": entry.settled,
+        "barred": entry.barred,
         "rank_range": list(rank_range) if rank_range else None,
         **_on(board, board.headline, name),
         "open": None if board.headline is board.open else _on(board, board.open, name),

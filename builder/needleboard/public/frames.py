@@ -24,6 +24,7 @@ _SCORES = (
     | _columns("answered bugs found fixable fixed confirmed possible false reports_per_case", "float")
     | _columns("cost_usd cost_per_success seconds open_score", "float")
 )
+_MARKS = {"truth_access": "boolean", "was_public": "bool", "barred": "string"}
 _RUN = _columns("board submission case", "string") | _columns("trial attempt", "int")
 _RUNS = (
     _RUN
@@ -55,7 +56,7 @@ class Results:
         """A row per entry: the fields of `score --format json`, and flat columns for the nested ones."""
         records = score_records(self._view)
         rates = [name for name in METRICS if any(name in record for record in records)]
-        columns = _SCORES | {name + end: "float" for name in rates for end in ("", "_low", "_high")}
+        columns = _SCORES | _MARKS | {name + end: "float" for name in rates for end in ("", "_low", "_high")}
         frame = pd.DataFrame([record | _flattened(record) for record in records])
         return frame.reindex(columns=list(dict.fromkeys([*frame.columns, *columns]))).astype(columns)
 
@@ -134,7 +135,7 @@ class Results:
 def scores_csv(view: PublicView) -> str:
     scores = Results(view).scores
     known = [name for name in METRICS if name in scores and scores[name].notna().any()]
-    table = scores[[*_SCORES, *(name + end for name in known for end in ("", "_low", "_high"))]]
+    table = scores[[*_SCORES, *(name + end for name in known for end in ("", "_low", "_high")), *_MARKS]]
     conditions = ["; ".join(map("=".join, chosen.items())) for chosen in table["conditions"]]
     return _csv(table.assign(conditions=conditions))
 

@@ -1,22 +1,84 @@
 """What totals over held cases may be shown."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
-from needleboard.formats.benchmark import Benchmark
+from needleboard.formats.revision import CaseState
 from needleboard.scoring.breakdowns import Cell, cases_with, cell, groups
 from needleboard.scoring.tally import Tally
+from needleboard.scoring.targets import Target, targets_of
+from needleboard.store.project import Project
 
 MIN_HELD = 5
 MERGED = "all others"
 
 
+@dataclass(frozen=True)
+class Secrecy:
+    """Decides which breakdowns of a project's held cases may be shown."""
+
+    project: Project
+    boards: list[Tally]
+    # The held cases at each revision, oldest first.
+    history: list[dict[str, CaseState]]
+    # The held cases that public files give away.
+    exposed: set[str]
+
+    def cells(self, board: Tally, dimension: str) -> list[Cell]:
+        """Cells of at least five cases that add up to the total, so that subtraction gives nothing new."""
+        for other, differing in _earlier(board, self.boards):
+            targets = (target for target in (*board.held.targets, *other.targets) if target.case in differing)
+            if _has_small_cell(targets, dimension):
+                return []
+        tally = board.held
+        labelled = groups(tally, dimension, self.project.benchmark)
+        kept = {label: chosen for label, chosen in labelled.items() if cases_with(tally, chosen) >= MIN_HELD}
+        rest = np.ones(len(tally.targets), np.bool_)
+        for chosen in kept.values():
+            rest &= ~chosen
+        if kept and 0 < cases_with(tally, rest) < MIN_HELD:
+            rest |= kept.pop(min(kept, key=lambda label: (kept[label].sum(), label)))
+        cells = [cell(tally, label, chosen) for label, chosen in kept.items()]
+        if cells and rest.any():
+            cells.append(replace(cell(tally, MERGED, rest), merged=True))
+        # One cell would say that every held case has this label, and that none is clean if the counts agree.
+        return cells if len(cells) > 1 else []
+
+    def shows_a_correction(self, board: Tally, dimension: str) -> bool:
+        """Whether a cell, less the same cell as it was once shown, would be of a few corrected cases."""
+        held = {case.id for case in compress(board.cases, board.is_held)}
+        shown: list[dict[str, CaseState]] = []
+        too_close = False
+        for now in self.history:
+            corrected = (self._corrected(board, held, then, now) for then in shown)
+            if not (too_close := any(_has_small_cell(targets, dimension) for targets in corrected)):
+                shown.append(now)
+        return too_close
+
+    def _corrected(
+        self, board: Tally, held: set[str], then: dict[str, CaseState], now: dict[str, CaseState]
+    ) -> Iterator[Target]:
+        for name in held & then.keys() & now.keys():
+            versions = [
+                (state.truth.bugs, bool(state.truth.excluded), state.basis)
+                for state in (then[name], now[name])
+            ]
+            for bugs, _, _ in versions if versions[0] != versions[1] else ():
+                yield from targets_of(self.project, board.board.track, name, bugs) if bugs else ()
+
+
+def _has_small_cell(targets: Iterable[Target], dimension: str) -> bool:
+    labelled = {(target.labels[dimension], target.case) for target in targets}
+    return any(cases < MIN_HELD for cases in Counter(label for label, _ in labelled).values())
+
+
 def why_withheld(board: Tally, boards: list[Tally]) -> str | None:
     """Why a board's held totals would tell of single cases, if they would."""
-    if not board.held.cases:
+    if not board.is_held.any():
         return None
     if len(_counted(board.held)) < MIN_HELD:
         return (
@@ -29,16 +91,6 @@ def why_withheld(board: Tally, boards: list[Tally]) -> str | None:
                 "so the two totals could give answers away."
             )
     return None
-
-
-def _cells_subtract(board: Tally, boards: list[Tally], dimension: str) -> bool:
-    """Whether a cell of this board, less the same cell of an earlier one, would be of a few cases."""
-    for other, differing in _earlier(board, boards):
-        targets = (target for target in (*board.held.targets, *other.targets) if target.case in differing)
-        labelled = {(target.labels[dimension], target.case) for target in targets}
-        if any(cases < MIN_HELD for cases in Counter(label for label, _ in labelled).values()):
-            return True
-    return False
 
 
 def _earlier(board: Tally, boards: list[Tally]) -> Iterator[tuple[Tally, set[str]]]:
@@ -54,25 +106,6 @@ def _earlier(board: Tally, boards: list[Tally]) -> Iterator[tuple[Tally, set[str
 
 def _counted(tally: Tally) -> set[str]:
     return {target.case for target in tally.targets}
-
-
-def held_cells(board: Tally, boards: list[Tally], dimension: str, benchmark: Benchmark) -> list[Cell]:
-    """Cells of at least five cases that add up to the total, so that subtraction gives nothing new."""
-    if _cells_subtract(board, boards, dimension):
-        return []
-    tally = board.held
-    labelled = groups(tally, dimension, benchmark)
-    kept = {label: chosen for label, chosen in labelled.items() if cases_with(tally, chosen) >= MIN_HELD}
-    rest = np.ones(len(tally.targets), np.bool_)
-    for chosen in kept.values():
-        rest &= ~chosen
-    if kept and 0 < cases_with(tally, rest) < MIN_HELD:
-        rest |= kept.pop(min(kept, key=lambda label: (kept[label].sum(), label)))
-    cells = [cell(tally, label, chosen) for label, chosen in kept.items()]
-    if cells and rest.any():
-        cells.append(replace(cell(tally, MERGED, rest), merged=True))
-    # One cell would say that every held case has this label, and that none is clean if the counts agree.
-    return cells if len(cells) > 1 else []
 
 
 def _case_ids(board: Tally) -> set[str]:

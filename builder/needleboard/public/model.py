@@ -8,7 +8,8 @@ from needleboard.formats.benchmark import Benchmark, Track
 from needleboard.formats.bundle import Finding, Submission
 from needleboard.formats.case import Case
 from needleboard.formats.entries import EntryRecord
-from needleboard.formats.revision import Erratum, Rate
+from needleboard.formats.problems import Problem
+from needleboard.formats.revision import Bar, Erratum, Rate
 from needleboard.formats.seals import Seal
 from needleboard.formats.truth import Bug
 from needleboard.formats.verdict import Judged
@@ -36,8 +37,21 @@ class Entry:
     submission: Submission
     record: EntryRecord
     settled: bool
+    # Why it takes no rank whatever its figures.
+    barred: Bar | None
+    # Whether anyone could read its results on held cases.
+    was_public: bool
     # How many entries its organization has on this track.
     variants: int
+
+    @property
+    def unranked(self) -> str | None:
+        """Why it has no rank, in a word or three."""
+        return (
+            "withdrawn"
+            if self.submission.withdrawn
+            else self.barred or (None if self.settled else "provisional")
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,6 +92,16 @@ class Board:
     held_cases: int
     # Why held cases do not rank although there are some. Nobody has a rank then, except in a preview.
     withheld: str | None
+    # Whether some of its held truth has been retired, so that it ranks no further entries; and all of it.
+    closed: bool
+    retired: bool
+    # Whether the code of any of its held cases is public, and whether public files give an answer away.
+    public_code: bool
+    exposed: bool = False
+    # Whether a held breakdown is left out, since beside an earlier one it would point at corrected cases.
+    corrected: bool = False
+    # The entries whose encrypted results cannot be used.
+    not_scored: list[str]
 
     @property
     def standings(self) -> list[Standing]:
@@ -184,6 +208,8 @@ class PublicView:
     benchmark: Benchmark
     # True if there are held cases and they were left out. Every page must say so.
     open_only: bool
+    # For the maintainers: why entries are not scored.
+    warnings: list[Problem]
     boards: list[Board]
     entries: dict[str, Entry]
     cases: dict[str, CaseView] = field(default_factory=dict)

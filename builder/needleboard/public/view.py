@@ -7,7 +7,7 @@ from pathlib import Path
 
 from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.problems import raise_errors, refusal
-from needleboard.formats.revision import Erratum, Revision
+from needleboard.formats.revision import CaseState, Erratum, Revision
 from needleboard.formats.tasks import FIX
 from needleboard.formats.verdict import Judge
 from needleboard.matching.cases import Judgements, judge_project
@@ -17,14 +17,15 @@ from needleboard.scoring.judges import agreements, opinions
 from needleboard.scoring.state import unrecorded
 from needleboard.scoring.tally import Tally, tally_boards
 from needleboard.store.cases import load_cases
+from needleboard.store.exposure import exposures
 from needleboard.store.loading import load_project
 from needleboard.store.project import Project, named_held_folder
-from needleboard.store.revisions import load_revisions, revision_file
+from needleboard.store.revisions import load_held_revision, load_revisions, revision_file
 from needleboard.store.truth import changed_since_sealed
 
-from .boards import add_details, board_view, entry_views
+from .boards import board_view, entry_views, with_details
 from .cases import case_views
-from .held import MIN_HELD, why_withheld
+from .held import MIN_HELD, Secrecy, why_withheld
 from .model import PublicJudge, PublicView, Reliability
 
 _RECORD_IT = 'run `needleboard rescore` to see the effect, then `needleboard rescore --accept "REASON"`'
@@ -47,12 +48,14 @@ def public_view(project: Project, revisions: Sequence[Revision] = (), *, private
     judgements = judge_project(project)
     tallies = tally_boards(project, judgements)
     view, all_opinions = _scores(project, tallies, private), opinions(project, judgements)
-    for board, tally in zip(view.boards, tallies, strict=True):
-        add_details(board, project, tally, tallies, all_opinions)
+    exposed = set() if private else {exposure.case for exposure in exposures(project)}
+    secrecy = Secrecy(project, tallies, _held_history(project, revisions), exposed)
+    boards = zip(view.boards, tallies, strict=True)
     open_cases = {name for name, case in project.cases.items() if not case.held and not case.draft}
     fix_tracks = project.benchmark.tracks_for(FIX)
     return replace(
         view,
+        boards=[with_details(board, project, tally, secrecy, all_opinions) for board, tally in boards],
         cases=case_views(project, judgements),
         judges=_judges(project, open_cases),
         agreement=agreements(all_opinions, open_cases),
@@ -75,11 +78,20 @@ def _scores(project: Project, tallies: list[Tally], private: bool) -> PublicView
     return PublicView(
         benchmark=project.benchmark.model_copy(update={"held": None}),
         open_only=project.open_only,
+        warnings=project.why_not_scored(),
         boards=[
             board_view(project, tally, None if private else why_withheld(tally, tallies)) for tally in tallies
         ],
         entries=entry_views(project, tallies),
     )
+
+
+def _held_history(project: Project, revisions: Sequence[Revision]) -> list[dict[str, CaseState]]:
+    if not (project.held_folder and any(revision.held_changed for revision in revisions)):
+        return []
+    return [
+        load_held_revision(project, revision.number).cases for revision in revisions if revision.held_digest
+    ]
 
 
 def _judges(project: Project, open_cases: set[str]) -> list[PublicJudge]:

@@ -41,9 +41,8 @@ class CaseCode:
     """What is known of a case's code: its source, or else the change under review and the bugs' excerpts."""
 
     def __init__(self, project: Project, name: str) -> None:
-        case = project.cases[name]
-        self._source = project.folder / case.source if case.source else None
-        self._diff = project.folder / case.diff if case.diff else None
+        self._source = project.source(name)
+        self._diff = project.diff(name)
         self._bugs: list[Bug] = project.truth[name].bugs
         self._read: dict[str, dict[int, str]] = {}
 

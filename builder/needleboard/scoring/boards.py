@@ -17,7 +17,7 @@ class BoardKey(NamedTuple):
 
 
 def boards_of(project: Project) -> list[tuple[BoardKey, list[Bundle]]]:
-    """In the order of the tracks, newest edition first. A track without entries has one empty board."""
+    """By track, newest edition first. Where no open edition has entries, the newest has an empty board."""
     boards: list[tuple[BoardKey, list[Bundle]]] = []
     for name, track in project.benchmark.tracks.items():
         groups: dict[tuple[int, tuple[str, ...]], list[Bundle]] = {}
@@ -27,7 +27,10 @@ def boards_of(project: Project) -> list[tuple[BoardKey, list[Bundle]]]:
                 groups.setdefault(key, []).append(bundle)
         choices = list(track.conditions.values())
         order = sorted(groups, key=lambda key: (-key[0], list(map(list.index, choices, key[1]))))
-        for edition, values in order or [(project.editions(name)[-1], ())]:
+        newest = project.editions(name)[-1]
+        if all(edition < newest and project.closing(name, edition) for edition, _ in order):
+            order.insert(0, (newest, ()))
+        for edition, values in order:
             conditions = dict(zip(track.conditions, values, strict=False))
             board_id = _board_id(name, edition, conditions, {board.id for board, _ in boards})
             boards.append((BoardKey(board_id, name, edition, conditions), groups.get((edition, values), [])))

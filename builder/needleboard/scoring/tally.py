@@ -10,6 +10,7 @@ import numpy as np
 
 from needleboard.formats.benchmark import Track
 from needleboard.formats.bundle import Bundle
+from needleboard.formats.revision import Bar
 from needleboard.formats.tasks import Task
 from needleboard.matching.arrays import Flags, Floats, Ints
 from needleboard.matching.cases import Judgements, trials_of
@@ -39,8 +40,12 @@ class Tally:
     outcomes_only: Flags
     # [E]: nothing is pending that could change the entry's ranked figure, open or held.
     settled: Flags
+    # [E]: why it takes no rank whatever its figures.
+    barred: list[Bar | None]
     cases: list[JudgedCase]
     is_held: Flags
+    # [C]: held or, once all of an edition's are retired, held when its entries ran.
+    was_held: Flags
     # [C]: False for a held case that was handed out but counts for nobody.
     counts: Flags
     targets: list[Target]
@@ -65,11 +70,14 @@ class Tally:
     @cached_property
     def held(self) -> "Tally":
         """Where it has cases, they alone decide the rank."""
-        return self.subset(self.is_held)
+        return self.subset(self.was_held)
 
     @cached_property
     def ranked(self) -> Flags:
-        return self.settled & np.array([not entry.submission.withdrawn for entry in self.entries], np.bool_)
+        out = [
+            entry.submission.withdrawn or bar for entry, bar in zip(self.entries, self.barred, strict=True)
+        ]
+        return self.settled & ~np.array(list(map(bool, out)), np.bool_)
 
     @property
     def sizes(self) -> Floats:
@@ -93,6 +101,7 @@ class Tally:
             self,
             cases=list(compress(self.cases, cases)),
             is_held=self.is_held[cases],
+            was_held=self.was_held[cases],
             counts=self.counts[cases],
             targets=list(compress(self.targets, targets)),
             case_of=(np.cumsum(cases) - 1)[self.case_of[targets]],
@@ -118,11 +127,15 @@ def _tally(project: Project, judgements: Judgements, board: BoardKey, entries: l
     rows = {bundle.id: row for row, bundle in enumerate(entries)}
     trials = np.array([trials_of(bundle) for bundle in entries], np.int64)
     counts = np.array([not case.set_aside for case in cases], np.bool_)
-    by_case = [targets_of(project, case) for case in cases]
+    by_case = [
+        [] if case.set_aside else targets_of(project, board.track, case.id, case.bugs.values())
+        for case in cases
+    ]
     columns = {name: sums / trials[:, None] for name, sums in count_runs(track.task, cases, rows).items()}
     columns |= _reviewed_findings(cases, rows, columns)
     columns["bugs"] = np.outer(np.ones(len(entries)), [len(case.bugs) for case in cases])
     columns = {name: sums if name in _OF_EVERY_CASE else sums * counts for name, sums in columns.items()}
+    deciding = _deciding_cases(project, board)
     successes = _successes(track.task, cases, by_case, rows, trials)
     return Tally(
         board=board,
@@ -132,8 +145,10 @@ def _tally(project: Project, judgements: Judgements, board: BoardKey, entries: l
         attempts=np.array([max((row.attempt for row in entry.rows), default=1) for entry in entries], int),
         outcomes_only=np.array([project.record(entry.id).outcomes_only for entry in entries], np.bool_),
         settled=columns["open_questions"].sum(axis=1) == 0,
+        barred=[_bar(project, entry, bool(deciding)) for entry in entries],
         cases=cases,
         is_held=np.array([project.cases[case.id].held for case in cases], np.bool_),
+        was_held=np.array([case.id in deciding for case in cases], np.bool_),
         counts=counts,
         targets=[target for targets in by_case for target in targets],
         case_of=np.repeat(np.arange(len(cases)), np.array([len(targets) for targets in by_case], int)),
@@ -143,6 +158,19 @@ def _tally(project: Project, judgements: Judgements, board: BoardKey, entries: l
         possible=successes.possible / trials[:, None],
         first_success=successes.first_attempt,
     )
+
+
+def _deciding_cases(project: Project, board: BoardKey) -> set[str]:
+    """Open truth could always be copied, so retiring every held case does not hand it the ranking."""
+    held = {name for name, case in project.cases_of(board.track, board.edition).items() if case.held}
+    closed = project.closing(board.track, board.edition)
+    return held or set(closed.cases if closed else ())
+
+
+def _bar(project: Project, entry: Bundle, ranks_by_held: bool) -> Bar | None:
+    if project.is_late(entry):
+        return "entered late"
+    return "saw the truth" if ranks_by_held and entry.submission.truth_access else None
 
 
 class _Successes(NamedTuple):

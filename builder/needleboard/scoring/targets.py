@@ -1,6 +1,6 @@
 """What an entry can succeed on, with its labels, and who succeeded on which."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,7 +10,6 @@ from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.fields import fold, lowered
 from needleboard.formats.truth import Bug
 from needleboard.matching.arrays import Floats
-from needleboard.matching.model import JudgedCase
 from needleboard.store.project import Project
 
 from .stats.comparison import Comparison, compare
@@ -34,10 +33,10 @@ def dimensions(benchmark: Benchmark) -> list[str]:
     return list(dict.fromkeys(["category", "language", "severity", *benchmark.facets]))
 
 
-def targets_of(project: Project, case: JudgedCase) -> list[Target]:
-    groups = [] if case.set_aside else project.benchmark.tracks[case.track].task.targets(case.bugs.values())
-    names, language = dimensions(project.benchmark), {"language": fold(project.cases[case.id].language)}
-    return [Target(case.id, bugs, {name: _label(bugs, name) for name in names} | language) for bugs in groups]
+def targets_of(project: Project, track: str, case: str, bugs: Iterable[Bug]) -> list[Target]:
+    names, language = dimensions(project.benchmark), {"language": fold(project.cases[case].language)}
+    groups = project.benchmark.tracks[track].task.targets(bugs)
+    return [Target(case, group, {name: _label(group, name) for name in names} | language) for group in groups]
 
 
 def _label(bugs: tuple[Bug, ...], dimension: str) -> str:

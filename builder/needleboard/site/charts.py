@@ -27,7 +27,7 @@ class Point(NamedTuple):
     x: float
     rate: Rate
     tooltip: str
-    # Provisional entries are drawn hollow, and are never on the frontier.
+    # Entries without a rank are drawn hollow, and are never on the frontier.
     settled: bool
 
     @property

@@ -15,7 +15,7 @@ class Lead(NamedTuple):
     # The entries with the highest figure, and all that could be first.
     top: list[str]
     contenders: list[str]
-    # Provisional or withdrawn entries with a higher figure still, highest first.
+    # Entries without a rank and with a higher figure still, highest first.
     outscored_by: tuple[str, ...] = ()
 
 

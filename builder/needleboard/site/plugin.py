@@ -13,6 +13,7 @@ from mkdocs.plugins import BasePlugin
 from mkdocs.structure.files import Files
 
 from needleboard.formats.problems import DataError
+from needleboard.public.log import shown
 from needleboard.public.view import published_view, site_inputs
 
 from .build import build_site, size_warning
@@ -50,14 +51,15 @@ class NeedleboardPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         self._spare.cleanup()
         root, out = _root(config), Path(self._out)
         try:
-            written = build_site(published_view(root, open_only=self.config.open_only), root, out)
+            view = published_view(root, open_only=self.config.open_only)
+            written = build_site(view, root, out)
         except (DataError, OSError) as error:
             if not (self._serving and (out / "index.html").exists()):
                 raise PluginError(str(error)) from error
             # After an exception MkDocs's server would stop answering.
             _LOG.error("%s\nStill serving the last good site.", error)
             return
-        for warning in size_warning(written, out):
+        for warning in shown(view.warnings) + size_warning(written, out):
             _LOG.warning("%s", warning)
 
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Any) -> None:

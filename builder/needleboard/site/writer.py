@@ -109,10 +109,14 @@ class Site:
 
     @cached_property
     def home(self) -> Board | None:
-        """The board on the home page: the first with entries, in its track's latest edition that has some."""
+        """Of the first track with entries, in an open edition, the latest with entries."""
         entered = [board for board in self.view.boards if board.headline.order] or self.view.boards
-        of_track = [board for board in entered if board.track_id == entered[0].track_id]
-        return max(of_track, key=lambda board: board.edition, default=None)
+        of_track = [board for board in self.view.boards if board.track_id == entered[0].track_id]
+        return max(
+            of_track,
+            key=lambda board: (not board.closed, bool(board.headline.order), board.edition),
+            default=None,
+        )
 
     @cached_property
     def tool_pages(self) -> dict[str, str]:

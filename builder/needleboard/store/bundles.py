@@ -1,16 +1,17 @@
-"""Read bundles, check their `submission.yaml` and compare them with each other. No truth is needed."""
+"""Read bundles and check their `submission.yaml`. No truth and no key are needed."""
 
 import os
-from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections import defaultdict
 from pathlib import Path
 
 from needleboard.formats.bundle import Bundle, Submission
 from needleboard.formats.fields import fold
 from needleboard.formats.problems import Problem, quoted, suggest
 
+from .arrivals import arrival_order
 from .document import Document
 from .files import by_id, spelled_as, visible
+from .held_rows import check_manifest, read_manifest
 from .parse import load_yaml
 from .project import Project, yaml_path
 from .rows import RowReader
@@ -40,14 +41,27 @@ def load_bundle(project: Project, name: str, folder: Path, problems: list[Proble
     submission, document = load_yaml(Submission, yaml_path(folder, "submission"), problems)
     # Raw values, so that one wrong field does not hide the other problems.
     track, conditions, edition = board_of(project, document, problems)
-    reader = RowReader(project, folder, track, edition, problems)
-    reader.read(expect_every_case=not project.record(name).outcomes_only)
+    manifest = read_manifest(folder, problems)
+    reader = RowReader(project, folder / "results.jsonl", track, edition, problems)
+    encrypted = manifest.digests if manifest else {}
+    expected = (
+        [] if project.record(name).outcomes_only else [case for case in reader.cases if case not in encrypted]
+    )
+    reader.read(expected, manifest.trials if manifest else 0)
     if submission is None or track is None:
         return None
     if submission.date is None and project.record(name).run_by != "source":
         problems.append(document.problem(("date",), "it is empty", "give the day of the run as YYYY-MM-DD"))
     submission = submission.model_copy(update={"track": track, "conditions": conditions})
-    return Bundle(name, submission, reader.rows, reader.patches)
+    readable = any(case in reader.cases and reader.cases[case].held for case in reader.texts)
+    was_public = readable or project.record(name).was_public or bool(manifest and manifest.was_public)
+    bundle = Bundle(name, submission, reader.rows, reader.patches, manifest, was_public)
+    if manifest:
+        problems += check_manifest(bundle, manifest, reader)
+    if project.is_late(bundle):
+        cause, remedy = f"edition {edition} closed when its held truth was retired", "the entry takes no rank"
+        problems.append(document.problem(("edition",), cause, remedy, "warning"))
+    return bundle
 
 
 def _links_in(folder: Path) -> list[Path]:
@@ -131,7 +145,8 @@ def _check_among_entries(project: Project, chosen: dict[str, Path], others: dict
     limit = project.benchmark.entries_per_organization
     for names in groups.values():
         if len(names) > limit and (checked := [name for name in names if name in chosen]):
-            newest = max(checked, key=lambda name: (str(submissions[name].date), name))
+            arrivals = arrival_order(project, checked)
+            newest = max(checked, key=lambda name: (arrivals[name], name))
             cause = (
                 f"{len(names)} entries on this track ({', '.join(sorted(names))}), and the limit is {limit}"
             )
@@ -140,45 +155,3 @@ def _check_among_entries(project: Project, chosen: dict[str, Path], others: dict
                 Problem(yaml_path(chosen[newest], "submission"), cause, remedy, field="organization")
             )
     return problems
-
-
-_FEWEST_SHARED = 5
-
-
-def copied_bundles(project: Project, checked: Collection[str]) -> list[Problem]:
-    """A warning for each checked bundle that shares over half of its content with earlier ones."""
-    if len({fold(bundle.submission.organization) for bundle in project.bundles.values()}) < 2:
-        return []
-    # A new bundle comes last whatever date it claims.
-    bundles = sorted(
-        project.bundles.values(),
-        key=lambda bundle: (bundle.id in checked, str(bundle.submission.date), bundle.id),
-    )
-    first_seen: dict[int, str] = {}
-    organizations = {bundle.id: fold(bundle.submission.organization) for bundle in bundles}
-    problems = []
-    for bundle in bundles:
-        contents = _contents(bundle)
-        owners = Counter(first_seen.setdefault(content, bundle.id) for content in contents)
-        others = Counter(
-            {name: n for name, n in owners.items() if organizations[name] != organizations[bundle.id]}
-        )
-        if bundle.id in checked and others.total() >= _FEWEST_SHARED and 2 * others.total() > len(contents):
-            source = max(sorted(others), key=lambda name: others[name])
-            cause = f"{others.total()} of its {len(contents)} findings and patches are also in "
-            cause += f"other bundles, most of them in {quoted(source)}"
-            path = project.root / "submissions" / bundle.id / "results.jsonl"
-            problems.append(
-                Problem(path, cause, "maintainers, check that it is its own work", severity="warning")
-            )
-    return problems
-
-
-def _contents(bundle: Bundle) -> set[int]:
-    """Lines, letter case and spacing are ignored, since they cost a copier nothing to change."""
-    findings = {
-        hash((row.case, "".join(finding.description.casefold().split())))
-        for row in bundle.rows
-        for finding in row.findings
-    }
-    return findings | {hash((row.case, bundle.patches.get(row.patch))) for row in bundle.rows if row.patch}

@@ -8,6 +8,7 @@ from needleboard.formats.entries import Entries
 from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, refusal, suggest
 from needleboard.formats.seals import Seals
 
+from .arrivals import closed_without_record
 from .document import Document
 from .files import files_by_id, spelled_as
 from .parse import load_yaml
@@ -31,10 +32,11 @@ def load_cases(root: Path, problems: list[Problem]) -> Project:
             problems += _check_case(project, case, document)
     if (path := yaml_path(project.folder, "entries")).exists():
         entries, _ = load_yaml(Entries, path, problems)
-        project.records = entries.entries if entries else {}
+        project.records, project.closed = (entries.entries, entries.closed) if entries else ({}, [])
     if (path := project.folder / "seals.yaml").exists():
         seals, _ = load_yaml(Seals, path, problems)
         project.seals = seals.seals if seals else {}
+    project.closed += closed_without_record(project)
     return project
 
 
@@ -68,9 +70,11 @@ def _check_case(project: Project, case: Case, document: Document) -> list[Proble
                 document.problem(("tracks", index), f"unknown track {quoted(given)}", suggest(given, tracks))
             )
     for field, relative in (("source", case.source), ("diff", case.diff)):
-        if relative and not (project.folder / relative).exists():
+        if relative and not case.private_code and not (project.folder / relative).exists():
             remedy = "give its path from the benchmark/ folder"
             problems.append(document.problem((field,), f"{quoted(relative)} does not exist", remedy))
+    if case.private_code and not case.held:
+        problems.append(document.problem(("private_code",), "only a held case has private code", "remove it"))
     return problems + (_check_held(project, case, document) if case.held else [])
 
 

@@ -42,10 +42,14 @@ class Checkouts:
     def problem(self, name: str) -> Problem | None:
         """Why a case's code cannot be handed out."""
         case = self.project.cases[name]
-        if case.source:
-            source = (self.project.folder / case.source).resolve()
+        if case.private_code and not self.project.held_folder:
+            remedy = "ask them to run your tool; if you are one, name the held folder with --held"
+            return self._problem(
+                name, "its code is private, so only the maintainers can run tools on it", remedy
+            )
+        if source := self.project.source(name):
             secrets = (self.project.folder / "truth", named_held_folder(self.project, None))
-            if any(folder and folder.resolve().is_relative_to(source) for folder in secrets):
+            if any(folder and folder.resolve().is_relative_to(source.resolve()) for folder in secrets):
                 return self._problem(
                     name, "its `source` holds the truth", "give the code a folder of its own"
                 )
@@ -56,8 +60,8 @@ class Checkouts:
     def export(self, name: str, target: Path) -> None:
         case = self.project.cases[name]
         target.mkdir()
-        if case.source:
-            _copy_source(self.project.folder / case.source, target)
+        if source := self.project.source(name):
+            _copy_source(source, target)
         elif case.clone and case.commit:
             try:
                 self._export_commit(case.clone, case.commit, target)

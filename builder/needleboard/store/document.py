@@ -17,6 +17,8 @@ class Document:
     lines: dict[FieldPath, int] = field(default_factory=dict)
     # YAML scalars are kept as text, and take their type from the field that they fill.
     untyped: bool = False
+    # Of a line of JSON Lines.
+    text: str = ""
 
     def problem(
         self, at: FieldPath, cause: str, remedy: str, severity: Literal["error", "warning"] = "error"

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
 
 from needleboard.formats.limits import YAML_BYTES
 from needleboard.formats.problems import DataError
@@ -30,7 +31,8 @@ def with_fields(path: Path, model: BaseModel, **fields: Any) -> str:
         setattr(model, name, value)
 
     def edit(data: Any) -> None:
-        data.update({spelled_as(name, map(str, data)) or name: value for name, value in fields.items()})
+        for name, value in fields.items():
+            data[spelled_as(name, map(str, data)) or name] = to_jsonable_python(value)
 
     return _edited(path, model, edit).text
 

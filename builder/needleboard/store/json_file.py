@@ -54,8 +54,11 @@ def json_values(text: str, path: Path) -> list[tuple[int | None, Any]]:
 
 
 def read_json_lines(path: Path, problems: list[Problem]) -> Iterator[Document]:
+    return parse_json_lines(read_text(path, limits.DATA_FILE_BYTES), path, problems)
+
+
+def parse_json_lines(text: str, path: Path, problems: list[Problem]) -> Iterator[Document]:
     """A document for each line that parses. It stops early in a file that is wrong throughout."""
-    text = read_text(path, limits.DATA_FILE_BYTES)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     before, number, position = len(problems), 1, 0
@@ -79,7 +82,7 @@ def read_json_lines(path: Path, problems: list[Problem]) -> Iterator[Document]:
         if position - line.start() > limits.LINE_VALUES and _size(data) > limits.LINE_VALUES:
             cause = f"the line holds more than the limit of {limits.LINE_VALUES:,} values"
             raise refusal(path, cause, "report fewer findings", number)
-        yield Document(path, data, number)
+        yield Document(path, data, number, text=line[0].rstrip())
 
 
 def _size(value: Any) -> int:

@@ -5,8 +5,11 @@ from pathlib import Path
 
 from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, suggest
 
-from .bundles import copied_bundles, load_bundles
+from .bundles import load_bundles
 from .cases import load_cases
+from .copies import copied_bundles
+from .exposure import as_problems, exposures
+from .held_rows import is_stale, open_bundles, readable_held_rows
 from .project import Project, named_held_folder, refuse_public_held_folder, require_held_folder
 from .truth import broken_seals, changed_since_sealed, load_truth, misplaced_truth, missing_truth
 
@@ -17,6 +20,7 @@ def load_project(
     *,
     open_only: bool = False,
     bundles: bool = True,
+    decrypt: bool = True,
 ) -> Project:
     """Everything that scoring needs, or a DataError with every error found."""
     problems: list[Problem] = []
@@ -34,6 +38,8 @@ def load_project(
     load_truth(project, problems)
     problems += missing_truth(project, held=False)
     raise_errors(problems)
+    if project.held_folder and decrypt:
+        open_bundles(project)
     return project
 
 
@@ -44,21 +50,38 @@ def find_problems(
     problems: list[Problem] = []
     project = load_cases(root, problems)
     load_bundles(project, problems, only)
-    problems += misplaced_truth(project)
+    problems += misplaced_truth(project) + _encryption_left_to_do(project)
     try:
         if (folder := named_held_folder(project, held)) and project.held_cases():
             refuse_public_held_folder(project, folder)
         if held:
             project.held_folder = require_held_folder(project, held)
+            if not only:
+                open_bundles(project)
     except DataError as error:
         problems += error.problems
+    problems += project.why_not_scored("error")
     if not only:
         load_truth(project, problems)
         problems += [replace(problem, severity="warning") for problem in missing_truth(project, held=False)]
-        problems += (
-            _stale_records(project) + _seal_problems(project) + copied_bundles(project, project.bundles)
-        )
+        problems += _stale_records(project) + _seal_problems(project) + copied_bundles(project)
+        problems += as_problems(project, exposures(project))
     return project, problems
+
+
+def _encryption_left_to_do(project: Project) -> list[Problem]:
+    problems = []
+    for name, bundle in project.bundles.items():
+        folder = project.root / "submissions" / name
+        if readable_held_rows(project, bundle):
+            cause = "anyone can read and copy its rows on held cases"
+            remedy = f"run `needleboard encrypt {name}`, and for a new entry do so before you commit it"
+            problems.append(Problem(folder, cause, remedy, severity="warning"))
+        elif is_stale(project, bundle):
+            cause = "the benchmark's keys or held cases have changed since it was encrypted"
+            remedy = "maintainers, run `needleboard encrypt`; for a new entry, make the bundle again"
+            problems.append(Problem(folder, cause, remedy, severity="warning"))
+    return problems
 
 
 def _stale_records(project: Project) -> list[Problem]:

@@ -1,14 +1,15 @@
 """A benchmark's files in memory, and where they are on disk."""
 
 import os
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Literal
 
 from needleboard.formats.benchmark import Benchmark
-from needleboard.formats.bundle import Bundle
+from needleboard.formats.bundle import Bundle, Submission
 from needleboard.formats.case import Case
-from needleboard.formats.entries import EntryRecord
-from needleboard.formats.problems import refusal
+from needleboard.formats.entries import ClosedEdition, EntryRecord
+from needleboard.formats.problems import Problem, refusal
 from needleboard.formats.seals import Seal
 from needleboard.formats.truth import Truth
 from needleboard.formats.verdict import Verdict
@@ -25,8 +26,11 @@ class Project:
     # Cases whose files are wrong, so that rows for them are not reported too.
     unreadable: set[str] = field(default_factory=set)
     records: dict[str, EntryRecord] = field(default_factory=dict)
+    closed: list[ClosedEdition] = field(default_factory=list)
     seals: dict[str, Seal] = field(default_factory=dict)
     bundles: dict[str, Bundle] = field(default_factory=dict)
+    # Entries whose encrypted results cannot be used, with the reasons. They are not among the bundles.
+    not_scored: dict[str, tuple[Submission, list[Problem]]] = field(default_factory=dict)
     held_folder: Path | None = None
     # No held case has truth or verdicts when `open_only` is set.
     open_only: bool = False
@@ -49,6 +53,21 @@ class Project:
     def held_cases(self) -> list[str]:
         return [name for name, case in self.cases.items() if case.held and not case.draft]
 
+    def why_not_scored(self, severity: Literal["error", "warning"] = "warning") -> list[Problem]:
+        return [replace(why, severity=severity) for _, reasons in self.not_scored.values() for why in reasons]
+
+    def retired_cases(self) -> list[str]:
+        return [name for name, case in self.cases.items() if name in self.seals and not case.held]
+
+    def closing(self, track: str, edition: int) -> ClosedEdition | None:
+        return next(
+            (closed for closed in self.closed if (closed.track, closed.edition) == (track, edition)), None
+        )
+
+    def is_late(self, bundle: Bundle) -> bool:
+        closed = self.closing(bundle.submission.track, bundle.submission.edition)
+        return closed is not None and bundle.id not in closed.entries
+
     def record(self, submission: str) -> EntryRecord:
         return self.records.get(submission) or _VENDOR_RUN
 
@@ -58,6 +77,18 @@ class Project:
             return self.folder
         assert self.held_folder, "a held case's files are only reached through the held folder"
         return self.held_folder
+
+    def code_home(self, case: str) -> Path | None:
+        """The folder that a case's `source` and `diff` are in, if it is at hand."""
+        return self.held_folder if self.cases[case].private_code else self.folder
+
+    def source(self, case: str) -> Path | None:
+        home, path = self.code_home(case), self.cases[case].source
+        return home / path if home and path else None
+
+    def diff(self, case: str) -> Path | None:
+        home, path = self.code_home(case), self.cases[case].diff
+        return home / path if home and path else None
 
     def truth_file(self, case: str) -> Path:
         return yaml_path(self.home(case) / "truth", case)

@@ -1,16 +1,18 @@
 """Read a bundle's `results.jsonl` and check it against its track."""
 
 from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 
 from needleboard.formats import limits
 from needleboard.formats.benchmark import Track
 from needleboard.formats.bundle import Row
-from needleboard.formats.problems import DataError, Problem, quoted, suggest
+from needleboard.formats.encrypted import HeldPart
+from needleboard.formats.problems import DataError, Problem, quoted, refusal, suggest
 
 from .document import Document
-from .files import read_bytes
-from .json_file import read_json_lines
+from .files import read_bytes, read_text
+from .json_file import parse_json_lines
 from .parse import parse
 from .project import Project
 
@@ -21,31 +23,35 @@ class RowReader:
     """Collects one bundle's rows and patches. Without a known track it checks what it still can."""
 
     def __init__(
-        self, project: Project, folder: Path, track: str | None, edition: int, problems: list[Problem]
+        self, project: Project, path: Path, track: str | None, edition: int, problems: list[Problem]
     ) -> None:
         self.project = project
-        self.folder = folder
-        self.path = folder / "results.jsonl"
+        self.path = path
         self.track = project.benchmark.tracks[track] if track else None
         self.cases = project.cases_of(track, edition) if track else project.cases
         self.problems = problems
         self.rows: list[Row] = []
         self.patches: dict[str, bytes] = {}
+        # By case, the lines as they were written, which is what a manifest's digests are of.
+        self.texts: dict[str, list[str]] = {}
         self._spelling = {name.casefold(): name for name in (*project.cases, *project.unreadable)}
         self._lines: dict[RunId, int] = {}
 
-    def read(self, *, expect_every_case: bool) -> None:
+    def read(self, expected: Collection[str], trials: int = 0, part: HeldPart | None = None) -> None:
+        """Read the file, or a decrypted part. Each expected case needs a row in each of at least `trials`."""
+        self._part = part
         try:
-            for document in read_json_lines(self.path, self.problems):
+            text = part.results if part else read_text(self.path, limits.DATA_FILE_BYTES)
+            for document in parse_json_lines(text, self.path, self.problems):
                 self._add(document)
         except DataError as error:
             self.problems.extend(error.problems)
             return
-        self._check_numbering()
+        used = {trial for _, trial, _ in self._lines}.union(range(1, trials + 1))
+        self._check_numbering(used)
         if self.track:
             self._check_repeats(self.track)
-        if self.track and expect_every_case:
-            self._check_coverage()
+            self._check_coverage(expected, len(used) or 1)
 
     def _add(self, document: Document) -> None:
         row = parse(Row, document, self.problems)
@@ -69,6 +75,7 @@ class RowReader:
             if row.patch and row.patch not in self.patches:
                 self._read_patch(row.patch, self.track, document)
         self.rows.append(row)
+        self.texts.setdefault(case, []).append(document.text)
 
     def _case_of(self, document: Document) -> str | None:
         given = document.get("case")
@@ -134,15 +141,21 @@ class RowReader:
             self.problems.append(document.problem(("patch",), "a find track takes no patches", remedy))
             return
         try:
-            self.patches[patch] = read_bytes(self.folder / patch.replace("\\", "/"), limits.PATCH_BYTES)
+            self.patches[patch] = self._patch(patch)
         except DataError as error:
             (problem,) = error.problems
             self.problems.append(
                 document.problem(("patch",), f"{quoted(patch)}: {problem.cause}", problem.remedy)
             )
 
-    def _check_numbering(self) -> None:
-        used = {trial for _, trial, _ in self._lines}
+    def _patch(self, name: str) -> bytes:
+        if self._part is None:
+            return read_bytes(self.path.parent / name.replace("\\", "/"), limits.PATCH_BYTES)
+        if name not in self._part.patches or len(self._part.patches[name]) > limits.PATCH_BYTES:
+            raise refusal(self.path, "it is missing or too large", "make the bundle again")
+        return self._part.patches[name]
+
+    def _check_numbering(self, used: set[int]) -> None:
         if gap := sorted(set(range(1, min(max(used, default=0), 1000) + 1)) - used):
             cause = f"trial {gap[0]} has no rows, but a later trial has"
             self.problems.append(
@@ -169,10 +182,9 @@ class RowReader:
                 cause = f"this track allows {most} {field}s"
                 self.problems.append(Problem(self.path, cause, f"keep the first {most}", line, field))
 
-    def _check_coverage(self) -> None:
-        trials = len({trial for _, trial, _ in self._lines}) or 1
+    def _check_coverage(self, expected: Collection[str], trials: int) -> None:
         answered = Counter(case for case, _, attempt in self._lines if attempt == 1)
-        missing = [name for name in self.cases if answered[name] < trials]
+        missing = [name for name in expected if answered[name] < trials]
         where = " in some trial" if trials > 1 else ""
         if held := [name for name in missing if self.cases[name].held]:
             remedy = 'every held case needs one; write a failed run as `"status": "error"`'

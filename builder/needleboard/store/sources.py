@@ -89,7 +89,7 @@ def basis_key(project: Project, name: str) -> str | None:
     case, truth = project.cases[name], project.truth[name]
     if truth.checks is None:
         return None
-    files = read_sources(project.folder / case.source) if case.source else ()
+    files = read_sources(source) if (source := project.source(name)) else ()
     code = [f"code {path} {key_of(content)}" for path, content in files] or [f"commit {case.commit}"]
     checks = truth.checks
     fixes = [f"fix {bug.fix}" for bug in truth.bugs if bug.fix]

@@ -26,6 +26,10 @@ def load_truth(project: Project, problems: list[Problem]) -> None:
     if project.held_folder:
         found: list[Problem] = []
         _load(project, project.held_folder, held=True, problems=found)
+        for name in project.held_cases():
+            paths = (project.source(name), project.diff(name)) if project.cases[name].private_code else ()
+            remedy = f"restore it, or correct {project.case_file(name).name}"
+            found += [Problem(path, "it is missing", remedy) for path in paths if path and not path.exists()]
         problems += as_private(found) + missing_truth(project, held=True)
 
 

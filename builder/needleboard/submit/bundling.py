@@ -1,5 +1,7 @@
 """Fit gathered runs to a track's caps, and write them as a bundle if it is valid."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,10 +9,12 @@ from needleboard.formats.benchmark import Limits
 from needleboard.formats.bundle import Bundle, Finding, Row, Submission
 from needleboard.formats.problems import DataError, Problem, quoted
 from needleboard.store.bundles import load_bundles
+from needleboard.store.checkouts import scratch_folder
+from needleboard.store.held_rows import public_files
 from needleboard.store.project import Project
 from needleboard.store.rows import RunId
 from needleboard.store.saving import bundle_files
-from needleboard.store.transaction import Transaction
+from needleboard.system.git import git
 
 from .gathering import Gathered
 from .readers.output import Place
@@ -48,33 +52,39 @@ def make_bundle(name: str, submission: Submission, runs: dict[RunId, Gathered]) 
             # No id holds a `+`, so a repeat never takes another case's name.
             patch = f"patches/{case}{'' if trial == attempt == 1 else f'+{trial}.{attempt}'}.diff"
             bundle.patches[patch] = run.patch
-        # Unchecked here: `save_bundle` checks the written rows, as `validate` will.
+        # Unchecked here: `checked_files` checks the written rows, as `validate` will.
         fields = {name: getattr(output, name) for name in ("status", "cost_usd", "seconds", "findings")}
         row = Row.model_construct(case=case, trial=trial, attempt=attempt, patch=patch, **fields)
         bundle.rows.append(row)
     return bundle
 
 
-def save_bundle(
-    change: Transaction, project: Project, bundle: Bundle, runs: dict[RunId, Gathered]
-) -> list[Problem]:
-    """Write the bundle and return `validate`'s warnings, or raise its errors."""
-    target = project.root / "submissions" / bundle.id
-    for name, content in bundle_files(bundle).items():
-        change.write(target / name, content)
+def checked_files(
+    project: Project, bundle: Bundle, places: Sequence[Place] = ()
+) -> tuple[dict[str, str | bytes], list[Problem]]:
+    """A new bundle's files, encrypted once they are known to be valid, with `validate`'s warnings.
+
+    `places` says where each row was read.
+    """
     problems: list[Problem] = []
-    draft, places = change.staged(target), [run.at for _, run in sorted(runs.items())]
-    load_bundles(project, problems, [draft])
+    # Outside the repository, since it is still readable.
+    with scratch_folder() as scratch:
+        draft = scratch / bundle.id
+        for name, content in bundle_files(bundle).items():
+            (draft / name).parent.mkdir(parents=True, exist_ok=True)
+            (draft / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        load_bundles(project, problems, [draft])
+    target = project.root / "submissions" / bundle.id
     problems = [_at_source(problem, draft, target, places) for problem in problems]
     if any(problem.severity == "error" for problem in problems):
         raise DataError(*problems)
-    return problems
+    return public_files(project, project.bundles[bundle.id]), problems
 
 
-def _at_source(problem: Problem, draft: Path, target: Path, places: list[Place]) -> Problem:
+def _at_source(problem: Problem, draft: Path, target: Path, places: Sequence[Place]) -> Problem:
     """A problem with a row is shown at the tool's output that it came from."""
     inner = Path(problem.file).relative_to(draft)
-    if inner.name == "results.jsonl" and problem.line:
+    if inner.name == "results.jsonl" and problem.line and places:
         at = places[problem.line - 1]
         return replace(problem, file=at.file, line=at.line)
     return replace(problem, file=target / inner, line=None)
@@ -99,3 +109,16 @@ def trimmed(findings: list[Finding], limits: Limits) -> list[Finding]:
     for finding in too_long(kept, limits):
         finding.description = finding.description[: limits.finding_length - 1] + "…"
     return kept
+
+
+def readable_inputs(project: Project, inputs: Sequence[Path]) -> list[Problem]:
+    """A warning for each of a tool's outputs that git would commit beside the encrypted bundle."""
+    root, problems = project.root.resolve(), []
+    for path in (path for path in inputs if path.resolve().is_relative_to(root)):
+        with suppress(DataError):
+            if git(
+                root, "ls-files", "--cached", "--others", "--exclude-standard", "--", path.resolve(), env={}
+            ):
+                cause = "it holds readable results on held cases, and git would commit it"
+                problems.append(Problem(path, cause, "move it out of the repository", severity="warning"))
+    return problems

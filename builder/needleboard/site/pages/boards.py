@@ -135,7 +135,7 @@ def _charts(site: Site, board: Board) -> list[Chart]:
                 missing.append(entry.name)
             else:
                 tooltip = f"{entry.name}. {y_title}: {percent(rate.value)}. {axis.title}: {axis.words(x)}."
-                points.append(charts.Point(entry.name, x, rate, tooltip, entry.settled))
+                points.append(charts.Point(entry.name, x, rate, tooltip, not entry.unranked))
         # One point, or points in one vertical line, show no trade-off.
         if len({point.x for point in points}) > 1:
             best = charts.frontier(points, more_x_is_better=axis is _PRECISION)

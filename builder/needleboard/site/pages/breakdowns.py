@@ -86,7 +86,9 @@ def _label_pages(
     ]
     tables = []
     for standing, cell in cells:
-        ranked = sorted(cell.rates, key=lambda name: (_unranked(site, name), -cell.rates[name].value))
+        ranked = sorted(
+            cell.rates, key=lambda name: (bool(site.view.entries[name].unranked), -cell.rates[name].value)
+        )
         tables.append((standing, cell, _lead(cell), ranked, known(others, cell.figures.values())))
     starts = range(0, max(len(board.headline.order), len(targets), 1), _ROWS_PER_PAGE)
     for pager, start in paged(address, starts):
@@ -103,8 +105,3 @@ def _label_pages(
             targets=targets,
             rows=slice(start, start + _ROWS_PER_PAGE),
         )
-
-
-def _unranked(site: Site, name: str) -> bool:
-    entry = site.view.entries[name]
-    return not entry.settled or bool(entry.submission.withdrawn)

@@ -79,6 +79,7 @@ def _badge(site: Site, board: Board, entry: Entry) -> bytes:
         f"{metric} {estimate_sign(board, entry.id)}{wording.percent(score)}": True,
         f"rank {wording.rank(rank)} of {len(standing.rank_ranges)}": rank and not board.withheld,
         "provisional": not entry.settled,
+        f"{entry.barred}, not ranked": entry.barred,
         "open cases only": board.withheld,
         "demonstration": view.benchmark.demonstration,
     }

@@ -56,7 +56,7 @@ def _figures(site: Site, board: Board, labels: dict[str, dict[str, int]]) -> dic
             {
                 "name": entry.name,
                 "address": addresses.entry(entry.id)[1:],
-                "mark": "withdrawn" if entry.submission.withdrawn else "" if entry.settled else "provisional",
+                "mark": entry.unranked or "",
             }
             for entry in entries
         ],

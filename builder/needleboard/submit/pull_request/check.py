@@ -5,9 +5,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from needleboard.formats.bundle import Bundle
+from needleboard.formats.encrypted import ENCRYPTED
 from needleboard.formats.fields import ID_REMEDY, fold, is_id
 from needleboard.formats.problems import Problem, quoted
-from needleboard.store.bundles import copied_bundles, load_bundles
+from needleboard.store.bundles import load_bundles
+from needleboard.store.copies import copied_bundles
+from needleboard.store.held_rows import is_stale, readable_held_rows
+from needleboard.store.history import committed_held_files
 from needleboard.store.loading import load_project
 from needleboard.store.project import Project
 
@@ -41,6 +45,7 @@ def check(proposal: Proposal) -> Checked:
         Problem(path, "a submission also changes this file", "send that change in a pull request of its own")
         for path in sorted(set(paths) - set(in_bundles))
     ]
+    problems += _exposed_results(base, proposal)
     with TemporaryDirectory() as scratch:
         folders = []
         for name in names:
@@ -62,7 +67,8 @@ def check(proposal: Proposal) -> Checked:
             load_bundles(project, problems, folders)
         problems += copied_bundles(replace(base, bundles=base.bundles | project.bundles), project.bundles)
         problems = [_in_repository(problem, Path(scratch), base.root) for problem in problems]
-    return Checked(project, problems + _ownership(base, project.bundles), is_submission=True)
+    problems += _ownership(base, project.bundles) + _encryption(base, project.bundles)
+    return Checked(project, problems, is_submission=True)
 
 
 def _bundle_of(path: str) -> str:
@@ -77,6 +83,36 @@ def _in_repository(problem: Problem, *roots: Path) -> Problem:
     return replace(problem, file=inner.as_posix())
 
 
+def _exposed_results(base: Project, proposal: Proposal) -> list[Problem]:
+    remedy = (
+        "anyone can now copy them, and a later commit does not take that back. Close this pull request and "
+        "delete its branch, run `needleboard encrypt` on the bundle, and send it from a new branch without "
+        "these commits. Maintainers, give the entry `was_public: true` in benchmark/entries.yaml"
+    )
+    readable = {name for name, bundle in base.bundles.items() if readable_held_rows(base, bundle)}
+    return [
+        Problem(path, f"in commit {commit}, it has readable results on held cases", remedy)
+        for commit, path in committed_held_files(base, f"HEAD..{proposal.head}")
+        if _bundle_of(path) not in readable
+    ]
+
+
+def _encryption(base: Project, proposed: dict[str, Bundle]) -> list[Problem]:
+    problems = []
+    files = {bundle.manifest.sha256: name for name, bundle in base.bundles.items() if bundle.manifest}
+    for name, bundle in proposed.items():
+        old, path, remedy = base.bundles.get(name), f"submissions/{name}/{ENCRYPTED}", "make the bundle again"
+        if readable_held_rows(base, bundle) and not (old and readable_held_rows(base, old)):
+            cause, remedy = "its rows on held cases are not encrypted", f"run `needleboard encrypt {name}`"
+            problems.append(Problem(f"submissions/{name}/results.jsonl", cause, remedy))
+        elif bundle.manifest and (first := files.setdefault(bundle.manifest.sha256, name)) != name:
+            problems.append(Problem(path, f"it is a copy of the file of {quoted(first)}", remedy))
+        elif not old and is_stale(base, bundle):
+            cause = "the benchmark's keys or held cases have changed since it was encrypted"
+            problems.append(Problem(path, cause, f"pull the base branch, and {remedy}"))
+    return problems
+
+
 def _ownership(base: Project, proposed: dict[str, Bundle]) -> list[Problem]:
     problems = []
     new_first = sorted(proposed.values(), key=lambda bundle: bundle.id in base.bundles)
@@ -87,7 +123,7 @@ def _ownership(base: Project, proposed: dict[str, Bundle]) -> list[Problem]:
             cause = f"this is another organization's bundle, that of {quoted(owner)}"
             problems.append(Problem(path, cause, "change only one organization's bundles"))
         elif old and _reruns_held_cases(base, old, bundle):
-            cause = "it replaces a published run, and comparing the two could reveal held truth"
+            cause = "it replaces a published run on held or retired cases"
             problems.append(
                 Problem(f"submissions/{bundle.id}/results.jsonl", cause, "submit it as a new entry")
             )
@@ -113,7 +149,7 @@ def _changed_fields(old: Bundle, new: Bundle) -> dict[str, str]:
 
 
 def _reruns_held_cases(base: Project, old: Bundle, new: Bundle) -> bool:
-    held = set(base.held_cases())
+    held = {*base.held_cases(), *base.retired_cases()}
 
     def on_held(bundle: Bundle) -> set[tuple[str, bytes | None]]:
         return {
@@ -122,4 +158,4 @@ def _reruns_held_cases(base: Project, old: Bundle, new: Bundle) -> bool:
             if row.case in held
         }
 
-    return on_held(old) != on_held(new)
+    return old.manifest != new.manifest or on_held(old) != on_held(new)

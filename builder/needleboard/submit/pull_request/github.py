@@ -50,10 +50,18 @@ def _preview_rows(view: PublicView, project: Project) -> list[list[object]]:
     for board in view.boards:
         for name in board.open.order:
             figures, metric = board.open.figures[name], board.track.metric
-            answered = {row.case for row in project.bundles[name].rows if row.status == "ok"}
-            total = len(project.cases_of(board.track_id, board.edition))
+            answered = {
+                row.case
+                for row in project.bundles[name].rows
+                if row.status == "ok" and not project.cases[row.case].held
+            }
+            cases = project.cases_of(board.track_id, board.edition).values()
+            held = sum(case.held for case in cases)
             span = " to ".join(map(wording.count, (figures.confirmed, figures.possible)))
-            coverage = f"{len(answered)} of {total} cases answered"
+            coverage = (
+                f"{len(answered)} of {len(cases) - held} open cases answered"
+                + f", and {held} held" * bool(held)
+            )
             score = f"{METRICS[metric].title} {wording.with_interval(figures.rates.get(metric))}"
             state = (
                 f"provisional: {span} of {figures.targets}"

@@ -33,7 +33,7 @@ def brief_for(project: Project, track_id: str, name: str) -> Brief:
     reviews = [other for other in project.benchmark.tracks if "review" in other.lower() and case.is_in(other)]
     reviewing = not track.task.takes_patches and (track_id in reviews or not reviews)
     shown = reviewing if track.shows_diff is None else track.shows_diff
-    diff = project.folder / case.diff if case.diff and shown else None
+    diff = project.diff(name) if shown else None
     prompt = case.prompt or track.prompt or (_REVIEW_PROMPT if diff else track.task.prompt)
     return Brief(name, prompt, case.scope, diff)
 

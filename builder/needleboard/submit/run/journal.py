@@ -10,11 +10,13 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from needleboard.formats.bundle import Bundle, Row, Status
 from needleboard.formats.fields import Date
-from needleboard.formats.keys import key_of
+from needleboard.formats.keys import key_of, key_of_all
 from needleboard.formats.problems import refusal
 from needleboard.store.atomic import write_atomic
+from needleboard.store.project import Project
 from needleboard.store.saving import bundle_files
 from needleboard.store.transaction import transaction, work_folder
+from needleboard.submit.bundling import checked_files
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -56,6 +58,8 @@ class Header(BaseModel):
     date: Date | None
     # The digests of the bundle files that this run wrote. No other file is ever replaced.
     written: set[str] = set()
+    # The digest of what went into them.
+    results: str | None = None
     # How many trials the bundle has, once it is written.
     trials: int = 0
 
@@ -109,16 +113,31 @@ class Journal:
     def store(self, case: str, number: int, trial: Trial) -> None:
         write_atomic(self.logs(case, number) / "trial.json", trial.model_dump_json(exclude_defaults=True))
 
-    def publish(self, header: Header, bundle: Bundle) -> None:
+    def publish(self, header: Header, project: Project, bundle: Bundle) -> None:
         """Write the bundle, or bring up to date the one that this run wrote before."""
         with transaction(self._root, "run") as change:
             self._refuse_foreign_files(header.written)
-            files = {self.bundle / name: content for name, content in bundle_files(bundle).items()}
+            # Encrypting the same results again would give other bytes.
+            results = key_of_all(
+                [
+                    *map(key_of, bundle_files(bundle).values()),
+                    *project.benchmark.recipients,
+                    *project.held_cases(),
+                ]
+            )
+            if (
+                results == header.results
+                and {key_of(path.read_bytes()) for path in self._bundle_files()} == header.written
+            ):
+                return
+            files = {
+                self.bundle / name: content for name, content in checked_files(project, bundle)[0].items()
+            }
             for path, content in files.items():
                 change.write(path, content)
             for path in set(self._bundle_files()) - files.keys():
                 change.remove(path)
-            header.written = set(map(key_of, files.values()))
+            header.results, header.written = results, set(map(key_of, files.values()))
             header.trials = max(row.trial for row in bundle.rows)
             change.write(self._header, header.model_dump_json())
 

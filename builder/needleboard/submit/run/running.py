@@ -65,7 +65,7 @@ def run_track(
                 entry = replace(entry, submission=entry.submission.model_copy(update={"date": header.date}))
             bundle = _assemble(project, entry, trials.values(), plan.cost_usd)
             header.date = bundle.submission.date
-            journal.publish(header, bundle)
+            journal.publish(header, project, bundle)
     return bundle
 
 
@@ -132,7 +132,7 @@ def _settings_key(project: Project, tool: Tool, submission: Submission) -> str:
 
 def _inputs_key(project: Project, track: str, name: str) -> str:
     case, brief = project.cases[name], brief_for(project, track, name)
-    files = read_sources(project.folder / case.source) if case.source else ()
+    files = read_sources(source) if (source := project.source(name)) else ()
     told = (
         brief.prompt,
         brief.scope,

@@ -1,0 +1,59 @@
+"""`held.age` and `held.json`: what an entry says about held cases, and the public manifest of that."""
+
+import hmac
+from collections.abc import Iterable
+from hashlib import sha256
+
+from pydantic import ConfigDict, Field
+
+from .fields import Format, Id, Label, Model, Name, Ordinal, Recipient, Sha256
+
+ENCRYPTED = "held.age"
+MANIFEST = "held.json"
+
+
+class Owner(Model):
+    """The entry that encrypted results belong to. In any other they earn nothing."""
+
+    submission: Id = Field(description="The entry's id.")
+    organization: Name = Field(description="Its organization.")
+    track: Id = Field(description="Its track.")
+    edition: Ordinal = Field(description="Its edition.")
+    conditions: dict[Id, Label] = Field(description="Its conditions.")
+
+
+class Manifest(Model):
+    """What anyone may know of an entry's encrypted results."""
+
+    format: Format = Field(description="The version of the file formats.")
+    owner: Owner = Field(description="Whose they are.")
+    recipients: list[Recipient] = Field(description="The keys that they are encrypted to.")
+    sha256: Sha256 = Field(description="The digest of `held.age`.")
+    trials: Ordinal = Field(description="How many trials they have.")
+    digests: dict[Id, Sha256] = Field(description="By case, the salted digest of its rows.")
+    salts: dict[Id, Name] = Field({}, description="By retired case, the salt with which to check its rows.")
+    was_public: bool = Field(False, description="Whether the rows were committed before they were encrypted.")
+
+
+class HeldPart(Model):
+    """The content of `held.age`."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    format: Format
+    owner: Owner
+    # Lines of results.jsonl.
+    results: str
+    # By `patch_path`.
+    patches: dict[str, bytes]
+    salts: dict[Id, Name]
+
+
+def patch_path(patch: bytes) -> str:
+    """A held row names its patch by its content, so the row's digest covers the patch too."""
+    return f"patches/{sha256(patch).hexdigest()}.diff"
+
+
+def rows_digest(salt: str, lines: Iterable[str]) -> str:
+    """Of one case's lines of results.jsonl."""
+    return hmac.new(salt.encode(), "\n".join(sorted(lines)).encode(), "sha256").hexdigest()

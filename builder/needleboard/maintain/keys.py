@@ -1,0 +1,51 @@
+"""Make the held folder and the maintainers' key, and replace a key."""
+
+from pathlib import Path
+
+from needleboard.store import age
+from needleboard.store.editing import with_fields
+from needleboard.store.project import (
+    Project,
+    named_held_folder,
+    refuse_public_held_folder,
+    require_held_folder,
+    yaml_path,
+)
+from needleboard.store.transaction import Transaction
+
+from .scaffold import write_held_folder
+
+_OWNER_ONLY = 0o600
+
+
+def set_up_held(
+    change: Transaction, project: Project, option: Path | None, *, replace_key: bool = False
+) -> None:
+    """Give the project a held folder and a key, where it has none. A new one writes its settings later."""
+    settings: dict[str, object] = {}
+    folder = named_held_folder(project, option)
+    if project.benchmark.recipients or project.held_cases():
+        # A second folder, made where the first was not found, would split the truth.
+        folder = require_held_folder(project, option)
+    elif folder is None:
+        folder = project.root.resolve().with_name(f"{project.root.resolve().name}-held")
+        settings["held"] = f"../{folder.name}"
+    refuse_public_held_folder(project, folder)
+    project.held_folder = folder
+    write_held_folder(change, folder)
+    keys, recipients = age.read_keys(folder), project.benchmark.recipients
+    if replace_key or not (keys or recipients):
+        public, secret = age.new_key()
+        # The old key stays, to open an entry that was on its way.
+        path = folder / age.KEY_FILE
+        change.write(
+            path, (path.read_bytes().rstrip() + b"\n" if keys else b"") + secret.encode(), _OWNER_ONLY
+        )
+        settings["recipients"] = [*(key for key in recipients if key not in keys), public]
+    elif not recipients:
+        settings["recipients"] = list(keys)[-1:]
+    path = yaml_path(project.folder, "benchmark")
+    if not path.exists():
+        project.benchmark = project.benchmark.model_copy(update=settings)
+    elif settings:
+        change.write(path, with_fields(path, project.benchmark, **settings))

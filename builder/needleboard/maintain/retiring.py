@@ -1,0 +1,100 @@
+"""Publish held cases: their truth and verdicts, private code, and every entry's rows."""
+
+from pathlib import Path
+
+from needleboard.formats.entries import ClosedEdition, Entries
+from needleboard.formats.problems import Problem, quoted, raise_errors, suggest
+from needleboard.store.arrivals import editions_closed_by
+from needleboard.store.editing import with_fields
+from needleboard.store.parse import load_yaml
+from needleboard.store.project import Project, yaml_path
+from needleboard.store.saving import yaml_text
+from needleboard.store.transaction import Transaction
+from needleboard.store.truth import changed_since_sealed
+
+from .encrypting import update_encrypted
+
+
+def retire(change: Transaction, project: Project, names: list[str]) -> list[ClosedEdition]:
+    """Returns the editions that this closes. The seals stay, so that anyone can check the truth."""
+    held = project.held_cases()
+    raise_errors(
+        Problem("retire", f"{quoted(name)} is not a held case", suggest(name, held, "check its id"))
+        for name in names
+        if name not in held
+    )
+    raise_errors(changed_since_sealed(project) + _shared_code(project, names))
+    closed = _closing(project, names)
+    record_closed_editions(change, project, closed)
+    change.include(project.held_folder)
+    for name in names:
+        _publish(change, project, name)
+    update_encrypted(change, project)
+    return closed
+
+
+def record_closed_editions(change: Transaction, project: Project, closed: list[ClosedEdition]) -> None:
+    """Add these to the record, with those that were closed before there was one."""
+    project.closed += closed
+    path = yaml_path(project.folder, "entries")
+    stored = (path.exists() and load_yaml(Entries, path, [])[0]) or Entries()
+    if stored.closed != project.closed:
+        fresh = Entries(closed=project.closed)
+        change.write(
+            path, with_fields(path, stored, closed=project.closed) if path.exists() else yaml_text(fresh)
+        )
+
+
+def _closing(project: Project, names: list[str]) -> list[ClosedEdition]:
+    editions = set(editions_closed_by(project, names))
+    held = {}
+    for track in project.benchmark.tracks:
+        for edition in project.editions(track):
+            held[track, edition] = [
+                name for name, case in project.cases_of(track, edition).items() if case.held
+            ]
+            # It added no held case of its own, and now has none left.
+            if (
+                held[track, edition]
+                and set(held[track, edition]) <= set(names)
+                and not project.closing(track, edition)
+            ):
+                editions.add((track, edition))
+    boards = {
+        name: (bundle.submission.track, bundle.submission.edition) for name, bundle in project.bundles.items()
+    }
+    return [
+        ClosedEdition(
+            track=key[0],
+            edition=key[1],
+            entries=[name for name in boards if boards[name] == key],
+            cases=held[key],
+        )
+        for key in sorted(editions)
+    ]
+
+
+def _shared_code(project: Project, names: list[str]) -> list[Problem]:
+    published = {project.source(name): name for name in names if project.cases[name].private_code}
+    return [
+        Problem(
+            project.case_file(name),
+            f"its private code is that of {quoted(twin)} too",
+            "retire both, or neither",
+        )
+        for name in project.held_cases()
+        if name not in names and (twin := published.get(project.source(name)))
+    ]
+
+
+def _publish(change: Transaction, project: Project, name: str) -> None:
+    case, home = project.cases[name], project.home(name)
+    private = [project.truth_file(name), project.verdict_file(name)]
+    private += filter(None, (project.source(name), project.diff(name)) if case.private_code else ())
+    for path in private:
+        for file in filter(Path.is_file, (path, *path.rglob("*"))):
+            change.write(project.folder / file.relative_to(home), file.read_bytes())
+    fields = {"held": False} | ({"private_code": False} if case.private_code else {})
+    change.write(project.case_file(name), with_fields(project.case_file(name), case, **fields))
+    for path in private:
+        change.remove(path)

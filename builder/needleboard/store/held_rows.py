@@ -1,0 +1,221 @@
+"""An entry's rows on held cases: encrypt them, check their manifest, and open them with the key."""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import replace
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from needleboard.formats import limits
+from needleboard.formats.bundle import Bundle, Row
+from needleboard.formats.encrypted import (
+    ENCRYPTED,
+    MANIFEST,
+    HeldPart,
+    Manifest,
+    Owner,
+    patch_path,
+    rows_digest,
+)
+from needleboard.formats.fields import FORMAT, fold
+from needleboard.formats.problems import DataError, Problem, as_private, quoted, refusal
+
+from . import age
+from .document import Document
+from .files import read_bytes
+from .json_file import read_json
+from .parse import parse, too_new
+from .project import Project
+from .rows import RowReader
+from .saving import bundle_files, json_lines
+
+# Compressed, nearly every entry fits in this, so that nearly all of a board's files have one size.
+_LEAST_BYTES, _BYTES_PER_CASE = 1 << 16, 1 << 10
+_MAKE_AGAIN = "make the bundle again with `needleboard run`, `bundle` or `encrypt`"
+
+
+def owner_of(bundle: Bundle) -> Owner:
+    board = bundle.submission.model_dump(include={"track", "edition", "conditions"})
+    return Owner(submission=bundle.id, organization=bundle.submission.organization, **board)
+
+
+def readable_held_rows(project: Project, bundle: Bundle) -> list[Row]:
+    held, encrypted = set(project.held_cases()), bundle.manifest.digests if bundle.manifest else {}
+    return [row for row in bundle.rows if row.case in held and row.case not in encrypted]
+
+
+def is_stale(project: Project, bundle: Bundle) -> bool:
+    """Whether the keys have changed, or a case has been retired, since its rows were encrypted."""
+    if not (manifest := bundle.manifest) or not (unopened := manifest.digests.keys() - manifest.salts.keys()):
+        return False
+    retired = any(not project.cases[case].held for case in unopened & project.cases.keys())
+    return retired or set(manifest.recipients) != set(project.benchmark.recipients)
+
+
+def require_recipients(project: Project) -> list[str]:
+    if not project.benchmark.recipients:
+        cause = "results on held cases are encrypted, and the benchmark names no key for that"
+        remedy = "pull its latest version, or ask its maintainers to run `needleboard encrypt`"
+        raise refusal(project.folder / "benchmark.yaml", cause, remedy, field="recipients")
+    return project.benchmark.recipients
+
+
+def public_files(project: Project, bundle: Bundle) -> dict[str, str | bytes]:
+    """The files of a bundle that is not encrypted yet, with nothing readable about held cases."""
+    held = sorted(readable_held_rows(project, bundle), key=lambda row: (row.case, row.trial, row.attempt))
+    if not held:
+        return bundle_files(bundle)
+    paths = {name: patch_path(patch) for name, patch in bundle.patches.items()}
+    lines: dict[str, list[str]] = {}
+    for row in held:
+        renamed = row.model_copy(update={"patch": row.patch and paths[row.patch]})
+        lines.setdefault(row.case, []).append(json_lines([renamed]).rstrip())
+    part = HeldPart(
+        format=FORMAT,
+        owner=owner_of(bundle),
+        results="".join(f"{line}\n" for of_case in lines.values() for line in of_case),
+        patches={paths[row.patch]: bundle.patches[row.patch] for row in held if row.patch},
+        salts={case: secrets.token_hex(16) for case in lines},
+    )
+    stated = {
+        "format": FORMAT,
+        "owner": part.owner,
+        "trials": max(row.trial for row in held),
+        "digests": {case: rows_digest(part.salts[case], of_case) for case, of_case in lines.items()},
+        "was_public": bundle.was_public,
+    }
+    rows = [row for row in bundle.rows if row.case not in lines]
+    patches = {row.patch: bundle.patches[row.patch] for row in rows if row.patch}
+    return bundle_files(replace(bundle, rows=rows, patches=patches)) | encrypted_files(project, part, stated)
+
+
+def encrypted_files(project: Project, part: HeldPart, stated: dict[str, Any]) -> dict[str, str | bytes]:
+    """A part, encrypted to today's recipients, and its manifest from the other fields."""
+    recipients, content = require_recipients(project), part.model_dump_json().encode()
+    encrypted = age.encrypt(content, recipients, max(_LEAST_BYTES, _BYTES_PER_CASE * len(part.salts)))
+    if len(encrypted) > limits.DATA_FILE_BYTES or len(content) >= limits.BUNDLE_BYTES:
+        cause = f"its held results pass the limit of {limits.DATA_FILE_BYTES // limits.MIB} MiB, compressed"
+        raise refusal(part.owner.submission, cause, "send fewer trials, or smaller patches")
+    manifest = stated | {"recipients": recipients, "sha256": sha256(encrypted).hexdigest()}
+    return {ENCRYPTED: encrypted, MANIFEST: manifest_text(Manifest.model_validate(manifest))}
+
+
+def manifest_text(manifest: Manifest) -> str:
+    return manifest.model_dump_json(indent=1, exclude_defaults=True) + "\n"
+
+
+def read_manifest(folder: Path, problems: list[Problem]) -> Manifest | None:
+    """The manifest of a bundle's encrypted file, if it has both and they belong together."""
+    if not ((folder / MANIFEST).exists() or (folder / ENCRYPTED).exists()):
+        return None
+    try:
+        document = Document(folder / MANIFEST, read_json(folder / MANIFEST))
+        encrypted = read_bytes(folder / ENCRYPTED, limits.DATA_FILE_BYTES)
+    except DataError as error:
+        problems += error.problems
+        return None
+    problems += (newer := too_new(document))
+    manifest = None if newer else parse(Manifest, document, problems)
+    if manifest and (
+        sha256(encrypted).hexdigest() != manifest.sha256 or not encrypted.startswith(age.HEADER)
+    ):
+        problems.append(
+            Problem(folder / ENCRYPTED, f"it is not the file that {MANIFEST} describes", _MAKE_AGAIN)
+        )
+    return manifest
+
+
+def check_manifest(bundle: Bundle, manifest: Manifest, reader: RowReader) -> list[Problem]:
+    """All that can be checked without a key. `reader` has read the bundle's public rows."""
+    project, causes = reader.project, []
+    stated, actual = (
+        dict(owner) | {"organization": fold(owner.organization)}
+        for owner in (manifest.owner, owner_of(bundle))
+    )
+    for field in (field for field in stated if stated[field] != actual[field]):
+        causes.append(f"it was encrypted for the {field} {quoted(getattr(manifest.owner, field))}")
+    if max((row.trial for row in reader.rows), default=1) > manifest.trials:
+        causes.append("its held cases have fewer trials than its open ones")
+    for case in manifest.digests.keys() - project.unreadable:
+        if case not in reader.cases or not (
+            case in manifest.salts or case in project.seals or reader.cases[case].held
+        ):
+            causes.append(f"{quoted(case)} is not a held case of this track and edition")
+        elif case in reader.texts and (reader.cases[case].held or case not in manifest.salts):
+            causes.append(f"case {quoted(case)} is encrypted, and has a readable row too")
+    problems = [Problem(reader.path.with_name(MANIFEST), cause, _MAKE_AGAIN) for cause in sorted(causes)[:10]]
+    for case in _not_as_committed(reader, manifest.salts, manifest):
+        cause = f"the rows on retired case {quoted(case)} are not those that the vendor committed to"
+        problems.append(Problem(reader.path, cause, "restore them and their patches from git"))
+    return problems
+
+
+def _not_as_committed(reader: RowReader, salts: Mapping[str, str], manifest: Manifest) -> list[str]:
+    misnamed = (
+        {name for name, patch in reader.patches.items() if name != patch_path(patch)} if salts else set()
+    )
+    changed = {row.case for row in reader.rows if row.patch in misnamed}
+    return [
+        case
+        for case, salt in salts.items()
+        if case in changed or rows_digest(salt, reader.texts.get(case, ())) != manifest.digests.get(case)
+    ]
+
+
+class Opened(NamedTuple):
+    """A decrypted part, and the reader that has checked its rows."""
+
+    part: HeldPart
+    reader: RowReader
+
+
+def open_bundles(project: Project) -> dict[str, Opened]:
+    """Add the encrypted rows to the bundles. One that cannot be used moves to `not_scored`.
+
+    Nobody could check its content before the merge, so it must not stop the other entries' scores.
+    """
+    assert project.held_folder
+    opened, keys = {}, None
+    for name, bundle in list(project.bundles.items()):
+        if not (manifest := bundle.manifest) or manifest.salts.keys() >= manifest.digests.keys():
+            continue
+        path = project.root / "submissions" / name / ENCRYPTED
+        keys = keys or age.read_keys(project.held_folder)
+        if keys.keys().isdisjoint(manifest.recipients):
+            cause = f"no key here opens the results of {quoted(name)}"
+            remedy = "restore the key, or ask a maintainer who has one to run `needleboard encrypt`"
+            raise refusal(project.held_folder / age.KEY_FILE, cause, remedy)
+        try:
+            opened[name] = _open(project, path, bundle, manifest, keys)
+        except DataError as error:
+            project.not_scored[name] = project.bundles.pop(name).submission, list(error.problems)
+            continue
+        reader = opened[name].reader
+        rows = [row for row in reader.rows if row.case not in manifest.salts]
+        bundle.rows.extend(rows)
+        bundle.patches.update({row.patch: reader.patches[row.patch] for row in rows if row.patch})
+    return opened
+
+
+def _open(project: Project, path: Path, bundle: Bundle, manifest: Manifest, keys: dict[str, Any]) -> Opened:
+    remedy = f"the entry is not scored; its vendor has to {_MAKE_AGAIN}"
+    try:
+        content = age.decrypt(read_bytes(path, limits.DATA_FILE_BYTES), keys.values())
+        part = HeldPart.model_validate_json(content or b"")
+    except ValidationError:
+        raise refusal(path, "it does not decrypt to results", remedy) from None
+    if part.owner != manifest.owner:
+        raise refusal(path, "it was made for another entry, organization or board", remedy)
+    problems: list[Problem] = []
+    reader = RowReader(project, path, bundle.submission.track, bundle.submission.edition, problems)
+    reader.read(manifest.digests, manifest.trials, part)
+    if errors := [problem for problem in problems if problem.severity == "error"]:
+        raise DataError(Problem(path, "its rows break the track's rules", remedy), *as_private(errors))
+    same_cases = reader.texts.keys() == part.salts.keys() == manifest.digests.keys()
+    same_trials = max((row.trial for row in reader.rows), default=0) == manifest.trials
+    if not (same_cases and same_trials) or _not_as_committed(reader, part.salts, manifest):
+        raise refusal(path, f"its rows are not those that {MANIFEST} commits to", remedy)
+    return Opened(part, reader)
