@@ -47,6 +47,8 @@ than letter case.
 | Findings in a row | {limits.FINDINGS_PER_ROW:,}, and the track's own `limits` |
 | A patch | {limits.PATCH_BYTES // limits.MIB} MiB |
 | A bundle in a pull request | {limits.BUNDLE_BYTES // limits.MIB} MiB and {limits.BUNDLE_FILES:,} files |
+| Encrypted results | {limits.DATA_FILE_BYTES // limits.MIB} MiB, and \
+{limits.BUNDLE_BYTES // limits.MIB} MiB unpacked |
 | Bugs in a case | {limits.BUGS_PER_CASE} |
 | Problems reported per file | about {limits.PROBLEMS_PER_FILE} |"""
 

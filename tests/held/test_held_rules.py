@@ -183,16 +183,6 @@ def test_a_committed_case_cannot_be_held(bench):
     assert "can no longer be kept secret" in bench.run("hold", "c1").err
 
 
-def test_cases_from_one_fix_are_held_together(bench):
-    bench.held.mkdir()
-    write(bench.root / "benchmark/sources/shop/paging.py", "code\n")
-    mined = {"fix_commit": "abc123", "fingerprint": "f", "added": 1, "removed": 1}
-    for name in ("c1", "c2"):
-        bench.case(name, [BUG | {"mined": mined}], source="sources/shop")
-    assert "c2.yaml: error: it has the same fix as `c1`" in bench.run("hold", "c1").err
-    assert "Held 2 cases" in bench.run("hold", "c1", "c2").ok().out
-
-
 def test_held_figures_have_few_digits_to_encode_answers_in(held):
     rows = [
         {"case": name, "attempt": n, "findings": [HIT] * (name == f"h{n}")}

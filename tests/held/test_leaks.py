@@ -9,6 +9,7 @@ import pytest
 
 from needleboard.formats.keys import key_of
 from support.bench import FAR, HIT, Bench, key, write
+from support.repositories import commit, every_object
 
 HELD = [f"h-{number:02}" for number in range(16)]
 OPEN = [f"open-{number}" for number in range(6)]
@@ -41,6 +42,7 @@ def write_benchmark(folder, arrangement):
     """The public files never depend on `arrangement`, which deals the secrets to the held cases."""
     bench = Bench(folder)
     bench.settings(url="https://example.org/board/", repository="https://github.com/example/board")
+    bench.make_key()
     for name in OPEN:
         bench.case(name)
         bench.match(name, HIT, ["b1"])
@@ -62,16 +64,17 @@ def write_benchmark(folder, arrangement):
             {"case": name, "cost_usd": 2**place / 1000, "seconds": place, "findings": [finding_of(entry)]}
             for place, name in enumerate(HELD)
         ] + [{"case": name, "cost_usd": 1, "findings": [HIT]} for name in OPEN]
-        bench.bundle(entry, rows)
-        fixes = bench.bundle(f"{entry}-fix", [row | {"patch": "p.diff"} for row in rows], track="repair")
-        write(fixes / "p.diff", PATCH)
+        bench.encrypted(entry, rows)
+        fixes = [row | {"patch": "held.diff" if row["case"] in HELD else "p.diff"} for row in rows]
+        patches = {"p.diff": PATCH, "held.diff": PATCH.replace("+b", "+XYZZY")}
+        bench.encrypted(f"{entry}-fix", fixes, patches, track="repair")
     for name in OPEN:
         bench.verdict(name, question="outcome", work=key_of(PATCH), check="fixed", answer=True)
     return bench
 
 
 def finding_of(entry):
-    return FAR | {"description": f"What {entry} said"}
+    return FAR | {"description": f"What {entry} said: XYZZY"}
 
 
 def files(folder):
@@ -81,6 +84,7 @@ def files(folder):
 
 def test_markers_in_the_held_files_appear_in_no_output(tmp_path):
     bench = write_benchmark(tmp_path, range(len(HELD)))
+    commit(bench.root)
     logs = [bench.run("rescore", "--accept", "First release").ok().text]
     path = bench.truth_file(HELD[3])
     write(path, path.read_text().replace("description\n", "reworded\n"))
@@ -92,7 +96,13 @@ def test_markers_in_the_held_files_appear_in_no_output(tmp_path):
         ["build", "--check-links"],
     ):
         logs.append(bench.run(*arguments).ok().text)
-    published = files(bench.root) | {"logs": "".join(logs).encode()}
+    commit(bench.root)
+    published = files(bench.root) | {"logs": "".join(logs).encode(), "history": every_object(bench.root)}
+    # The vendors' own copies, which git ignores.
+    published = {
+        name: content for name, content in published.items() if not name.startswith(".needleboard/readable")
+    }
+    assert "submissions/a-fix/held.age" in published
     assert any(b"XYZZY" in content for content in files(bench.held).values())
     assert any(name.startswith("site/") and HELD[0] in name for name in published)
     assert [name for name, content in published.items() if re.search(rb"(?i)xyzzy|\b987654\b", content)] == []

@@ -43,11 +43,11 @@ def test_it_validates_without_warnings():
     ] == []
 
 
-def test_every_entry_is_settled_ranked_and_complete(project):
+def test_every_entry_is_settled_complete_and_ranked_unless_it_saw_the_truth(project):
     entries = scores(REPOSITORY)
     assert entries.keys() == project.bundles.keys()
     for name, entry in entries.items():
-        assert entry["settled"] and entry["rank_range"], name
+        assert entry["settled"] and bool(entry["rank_range"]) != entry["truth_access"], name
         assert (entry["coverage"], entry["run_by"]) == (1, "maintainers"), name
 
 
@@ -118,6 +118,7 @@ def test_analyser_entries_are_from_the_pinned_versions(project):
     for name, run in runs.items():
         submission = project.bundles[name].submission
         assert submission.version == pins[run["package"]]
+        assert submission.truth_access == run.get("rules_chosen_here", False)
         assert submission.notes.startswith(run["settings"])
 
 

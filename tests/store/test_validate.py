@@ -5,6 +5,7 @@ import pytest
 
 from needleboard.store.loading import load_project
 from support.bench import BUG, FAR, HIT, needleboard_process, write
+from support.repositories import commit
 
 HEAD = "format: 1\ntool: T\norganization: O\ntrack: scan\n"
 SUBMISSION = HEAD + "date: 2027-01-02\n"
@@ -181,11 +182,17 @@ def test_a_copied_bundle_is_pointed_out(bench, folder):
     findings = [{"description": f"Problem number {n}", "line": n} for n in range(1, 9)]
     bench.bundle("a", {"c2": findings, "c-12": []})
     reworked = [{"description": one["description"].upper()} for one in findings[:6]]
-    bench.bundle("b", {"c2": [*reworked, FAR], "c-12": []}, date="2027-01-05")
     bench.bundle("a-again", {"c2": findings, "c-12": []}, organization="A")
+    commit(bench.root)
+    bench.bundle("b", {"c2": [*reworked, FAR], "c-12": []}, date="2020-01-05")
+    commit(bench.root)
     (problem,) = problems(bench)
     assert problem["file"].endswith("b/results.jsonl")
     assert problem["cause"].startswith("6 of its 7 findings")
+    shutil.rmtree(bench.root / ".git")
+    assert {problem["remedy"] for problem in problems(bench)} == {
+        "maintainers, check which of them came first"
+    }
 
 
 def test_submitted_text_cannot_drive_a_terminal_or_a_runner(bench, folder):

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from needleboard.store.loading import load_project
 from support.bench import write
 from support.repositories import commit, git
 from support.shop import BUGGY, FIXED, shop_case
@@ -19,11 +20,22 @@ LOOK = """report(
 def test_the_brief_arrives_as_plain_arguments_with_no_truth(bench, monkeypatch):
     prompt = "Find $(echo it); `now` {case}"
     shop_case(bench, prompt=prompt, scope=["a b.py", "-x.py"], held=True)
-    shutil.rmtree(bench.held)
+    bench.make_key()
+    key = bench.held.rename(bench.held.with_name("away"))
     monkeypatch.setenv("NEEDLEBOARD_HELD", str(bench.held))
     script = 'report(*sys.argv[1:], Path(told["prompt_file"]).read_text(), "held" in told)'
     run_tool(bench, script, words=["{prompt}", "{scope}", "id={case}", "{other}"]).ok()
-    assert said(bench) == [prompt, "a b.py", "./-x.py", "id=c1", "{other}", prompt, "False"]
+    key.rename(bench.held)
+    [row] = load_project(bench.root).bundles["finder"].rows
+    assert [finding.description for finding in row.findings] == [
+        prompt,
+        "a b.py",
+        "./-x.py",
+        "id=c1",
+        "{other}",
+        prompt,
+        "False",
+    ]
 
 
 @pytest.mark.parametrize(("track", "given"), [("review", "'the change'"), ("scan", "''")])

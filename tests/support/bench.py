@@ -14,6 +14,7 @@ from needleboard.cli import main
 from needleboard.formats.bundle import Finding
 from needleboard.formats.keys import bug_key, finding_key
 from needleboard.formats.truth import Bug
+from needleboard.store.age import new_key
 from support.programs import require
 
 REPOSITORY = Path(__file__).parents[2]
@@ -90,13 +91,32 @@ class Bench:
         self.held = folder / "held"
         self.held_ids = set()
         self.bugs = {}
+        self.recipients = []
         self.settings()
 
     def settings(self, scan=None, repair=None, **fields):
         """Write benchmark.yaml; `scan` and `repair` add to those tracks."""
         tracks = {"scan": {"task": "find", **(scan or {})}, "repair": {"task": "fix", **(repair or {})}}
         settings = {"format": 1, "name": "Example", "held": "../held", "tracks": tracks}
+        if self.recipients:
+            settings["recipients"] = self.recipients
         write(self.root / "benchmark/benchmark.yaml", settings | fields)
+
+    def make_key(self):
+        """Give the benchmark a key, as `hold` would."""
+        public, secret = new_key()
+        self.recipients = [public]
+        write(self.held / "key.txt", secret)
+        path = self.root / "benchmark/benchmark.yaml"
+        write(path, yaml.safe_load(path.read_text()) | {"recipients": self.recipients})
+
+    def encrypted(self, name, rows, patches=(), **fields):
+        """Write a bundle and encrypt it, as a vendor would."""
+        folder = self.bundle(name, rows, **fields)
+        for path, patch in dict(patches).items():
+            write(folder / path, patch)
+        self.run("encrypt", name).ok()
+        return folder
 
     def home(self, case):
         return self.held if case in self.held_ids else self.root / "benchmark"

@@ -7,6 +7,7 @@ import pytest
 
 _NAMES = {
     "chromium": ("chromium", "chromium-browser", "google-chrome"),
+    "age": ("age",),
     "bwrap": ("bwrap",),
     "node": ("node",),
 }

@@ -20,3 +20,9 @@ def commit(folder, message="A change"):
     git(folder, "add", "--all")
     git(folder, "commit", "--quiet", "--message", message)
     return git(folder, "rev-parse", "HEAD")
+
+
+def every_object(folder):
+    """The content of every object in a repository, whatever commit it is from."""
+    command = ["git", "-C", folder, "cat-file", "--batch", "--batch-all-objects"]
+    return subprocess.run(command, capture_output=True, check=True).stdout

@@ -1,5 +1,6 @@
 """Fork, bad bundle, fix, merge, publish: the workflows' own commands, on real git repositories."""
 
+import json
 import os
 import re
 import shutil
@@ -11,7 +12,7 @@ import pytest
 import yaml
 
 from support.bench import REPOSITORY, Result, needleboard, write
-from support.repositories import commit, git
+from support.repositories import commit, every_object, git
 
 FINDING = {
     "file": "paging.py",
@@ -25,6 +26,16 @@ SUBMISSION = {
     "track": "scan",
     "date": "2027-01-02",
 }
+
+
+TOOL = f"""
+import json, sys
+finding = {FINDING}
+if sys.argv[1].startswith("h-"):
+    finding["description"] += " PLUGH " + sys.argv[1]
+    print("PLUGH in the log", file=sys.stderr)
+print(json.dumps([finding]))
+"""
 
 
 def run_job(upstream, runner, workflow, job, context, merge=None, held=None):
@@ -57,17 +68,17 @@ def run_job(upstream, runner, workflow, job, context, merge=None, held=None):
     return Result(0, log, "")
 
 
-def test_from_a_fork_to_the_published_site(tmp_path):
+def test_from_a_fork_to_the_published_site_and_a_retired_case(tmp_path):
     upstream, held, runner = tmp_path / "board", tmp_path / "board-held", tmp_path / "runner"
     needleboard("init", upstream).ok()
     folder = upstream / "benchmark"
-    for number in range(5):
+    for number in range(6):
         shutil.copy(folder / "cases/first-case.yaml", folder / f"cases/c{number}.yaml")
         write(
             folder / f"truth/c{number}.yaml",
             (folder / "truth/first-case.yaml").read_text().replace("The", "XYZZY"),
         )
-    needleboard("hold", "--root", upstream, *(f"c{number}" for number in range(5))).ok()
+    needleboard("hold", "--root", upstream, *(f"c{number}" for number in range(6))).ok()
     cases = sorted(path.stem for path in (folder / "cases").iterdir())
     commit(held)
     base = commit(upstream)
@@ -89,20 +100,43 @@ def test_from_a_fork_to_the_published_site(tmp_path):
     assert "results.jsonl,line=1::case: unknown case `first-cas`; did you mean `first-case`?" in refused.out
     assert "no row for held cases" in (runner / "temp/summary.md").read_text()
 
-    write(
-        fork / "submissions/finder/results.jsonl", [{"case": case, "findings": [FINDING]} for case in cases]
-    )
-    pull_request().ok()
+    # The vendor has no key and no held folder, and takes no extra step.
+    shutil.rmtree(fork / "submissions/finder")
+    tool = write(tmp_path / "tool.py", TOOL)
+    entry = ("--id", "finder", "--tool", "Finder", "--organization", "Finder Ltd")
+    log = needleboard("run", "--root", fork, *entry, "--", sys.executable, tool, "{case}").ok().text
+    log += pull_request().ok().out
     summary = (runner / "temp/summary.md").read_text()
-    assert "| Finder | Find bugs | 6 of 6 cases answered | Recall 100.0%" in summary
+    assert "| Finder | Find bugs | 1 of 1 open cases answered, and 6 held | Recall 100.0%" in summary
     assert "provisional: 0 to 1 of 1" in summary
 
     git(upstream, "pull", "--quiet", "--no-rebase", fork)
-    log = publish().ok().out
+    questions = tmp_path / "questions.jsonl"
+    needleboard("review", "--root", upstream, "--judge", "Ada", "--export", questions).ok()
+    answers = [json.loads(line) | {"answer": "yes"} for line in questions.read_text().splitlines()]
+    assert sum("PLUGH" in answer["submitted"] for answer in answers) == 6
+    needleboard("record", "--root", upstream, "--judge", "Ada", write(questions, answers)).ok()
+    commit(held)
+    commit(upstream)
+    log += publish().ok().out
     site = runner / "work/site"
-    assert "Finder" in (site / "index.html").read_text()
+    assert "Recall 100.0% · rank 1 of 1" in (site / "badges/finder.svg").read_text()
     published = [path.read_bytes() for path in (runner / "work").rglob("*") if path.is_file()]
-    assert not any(b"XYZZY" in content for content in [*published, log.encode()])
+    published += [log.encode(), every_object(fork), every_object(upstream)]
+    assert not any(re.search(b"XYZZY|PLUGH", content) for content in published)
+
+    retired = cases[1]
+    assert "Edition 1 of scan is closed" in needleboard("retire", "--root", upstream, retired).ok().out
+    commit(held)
+    commit(upstream)
+    publish().ok()
+    assert f"PLUGH {retired}" in (site / f"cases/{retired}/index.html").read_text()
+    assert set(re.findall(rb"PLUGH (h-\w+)", every_object(upstream))) == {retired.encode()}
+    git(fork, "pull", "--quiet", "--no-rebase")
+    assert "1 bundle valid, 0 warnings" in needleboard("validate", "--root", fork).ok().out
+    results = fork / "submissions/finder/results.jsonl"
+    write(results, results.read_text().replace("PLUGH", "Improved"))
+    assert "not those that the vendor committed to" in needleboard("validate", "--root", fork).out
 
     write(upstream / "submissions/finder/results.jsonl", "merged without a check\n")
     commit(upstream)

@@ -29,7 +29,8 @@ def fork(bench, tmp_path, monkeypatch):
     bench.case("c1")
     for name in HELD:
         bench.case(name, held=True)
-    bench.bundle(
+    bench.make_key()
+    bench.encrypted(
         "old", {"c1": [FAR | {"description": f"Remark {n}"} for n in range(6)]} | HELD, organization="Rival"
     )
     commit(bench.root)
@@ -58,26 +59,27 @@ def test_another_organizations_bundle_is_flagged(fork):
         "::warning file=submissions/old/submission.yaml::it changes an entry of `Rival`"
         in fork.check().ok().out
     )
-    fork.bench.bundle("new", {"c1": []} | HELD)
+    fork.bench.encrypted("new", {"c1": []} | HELD)
     assert "::error file=submissions/old/submission.yaml::this is another organization's" in fork.check().out
 
 
 def test_an_entry_is_neither_deleted_nor_rerun(fork):
-    fork.bench.bundle("old", {"c1": []} | HELD | {"h0": [HIT]}, organization="Rival")
+    shutil.rmtree(fork.bench.root / "submissions/old")
+    fork.bench.encrypted("old", {"c1": []} | HELD | {"h0": [HIT]}, organization="Rival")
     assert "submit it as a new entry" in fork.check().out
     shutil.rmtree(fork.bench.root / "submissions/old")
     assert "entries stay listed" in fork.check().out
 
 
 def test_a_copy_is_pointed_out(fork):
-    folder = fork.bench.bundle("new", [], date="2020-01-01")
+    folder = fork.bench.encrypted("new", {"c1": []} | HELD, date="2020-01-01")
     shutil.copy(folder.with_name("old") / "results.jsonl", folder)
     assert "most of them in `old`" in fork.check().ok().out
 
 
 @pytest.mark.parametrize("link", ["submissions/new/extra", "submissions/linked"])
 def test_links_are_refused(fork, link):
-    fork.bench.bundle("new", {"c1": []} | HELD)
+    fork.bench.encrypted("new", {"c1": []} | HELD)
     (fork.bench.root / link).symlink_to("../benchmark/truth")
     result = fork.check()
     assert result.code == 1
@@ -91,7 +93,7 @@ def test_a_patch_cannot_leave_its_bundle(fork):
 
 def test_submitted_text_is_neither_a_command_nor_markup(fork):
     nasty = "x\n::add-mask::a%0A ##[error]<b>|[l](https://a.example)"
-    fork.bench.bundle("new", {"c1": []} | HELD, tool=nasty)
+    fork.bench.encrypted("new", {"c1": []} | HELD, tool=nasty)
     fork.check().ok()
     fork.bench.bundle("new", [{"case": f"{number}{nasty}"} for number in range(12)])
     write(fork.bench.root / f"a,line=9::{nasty.partition('(')[0]}", "")
@@ -114,3 +116,78 @@ def test_changed_declarations_are_spelled_out_and_the_board_is_fixed(fork):
     assert "in changing network from `None` to `False`" in fork.check().ok().out
     write(path, path.read_text().replace("scan", "repair"))
     assert "track: a published run cannot move to another board" in fork.check().out
+
+
+def test_readable_held_rows_are_refused_in_any_commit(fork):
+    fork.bench.bundle("new", {"c1": []} | HELD)
+    assert "its rows on held cases are not encrypted; run `needleboard encrypt new`" in fork.check().out
+    exposing = git(fork.bench.root, "rev-parse", "--short=10", "HEAD")
+    fork.bench.run("encrypt", "new").ok()
+    result = fork.check()
+    assert result.code == 1
+    assert (
+        f"in commit {exposing}, it has readable results on held cases; anyone can now copy them" in result.out
+    )
+    git(fork.bench.root, "reset", "--soft", "origin/main")
+    fork.check().ok()
+
+
+@pytest.mark.parametrize(
+    ("path", "content"),
+    [
+        ("submissions/new/results.jsonl", '{"Case": " H1", "findings": []}\r\n'),
+        ("submissions/new/results.jsonl.bak.jsonl", '{"case": "h1"}\n'),
+        ("submissions/new/patches/h1.diff", "a patch"),
+        ("submissions/new/logs/h2/stdout.txt", "a log"),
+        ("output/all.json", '{"h1": [{"description": "A bug"}]}'),
+        ("output/all.csv", "case,description\nh3,A bug\n"),
+    ],
+)
+def test_held_results_that_a_later_commit_deletes_are_still_refused(fork, path, content):
+    write(fork.bench.root / path, content)
+    commit(fork.bench.root)
+    git(fork.bench.root, "rm", "--quiet", path)
+    fork.bench.encrypted("new", {"c1": []} | HELD)
+    assert f"::error file={path}::in commit" in fork.check().out
+
+
+def test_a_merge_can_expose_rows_too_but_the_base_branchs_files_do_not(fork):
+    fork.bench.encrypted("new", {"c1": []} | HELD)
+    commit(fork.bench.root)
+    fork.upstream.bundle("stored", {"c1": []} | HELD)
+    commit(fork.upstream.root)
+    git(fork.bench.root, "pull", "--quiet", "--no-rebase", "--no-commit")
+    fork.check().ok()
+    write(fork.upstream.root / "README.md", "More")
+    commit(fork.upstream.root)
+    git(fork.bench.root, "pull", "--quiet", "--no-rebase", "--no-commit")
+    write(fork.bench.root / "submissions/new/first.jsonl", [{"case": "h1"}])
+    assert "first.jsonl::in commit" in fork.check().out
+
+
+def test_a_stored_entry_with_readable_rows_can_still_be_withdrawn(fork):
+    folder = fork.upstream.bundle("stored", {"c1": []} | HELD)
+    commit(fork.upstream.root)
+    git(fork.bench.root, "pull", "--quiet")
+    path = fork.bench.root / "submissions/stored/submission.yaml"
+    write(path, (folder / path.name).read_text() + "withdrawn: Too early.\n")
+    fork.check().ok()
+
+
+def test_another_entrys_encrypted_file_is_refused(fork):
+    folder = shutil.copytree(fork.bench.root / "submissions/old", fork.bench.root / "submissions/new")
+    write(folder / "submission.yaml", (folder / "submission.yaml").read_text().replace("Rival", "Copier"))
+    out = fork.check().out
+    assert "it was encrypted for the submission `old`" in out and "for the organization `Rival`" in out
+    write(
+        folder / "held.json",
+        (folder / "held.json").read_text().replace("Rival", "Copier").replace('"old"', '"new"'),
+    )
+    assert "held.age::it is a copy of the file of `old`" in fork.check().out
+
+
+def test_an_entry_for_a_key_that_has_been_replaced_is_refused(fork):
+    fork.bench.encrypted("new", {"c1": []} | HELD)
+    fork.upstream.make_key()
+    commit(fork.upstream.root)
+    assert "keys or held cases have changed since it was encrypted; pull the base branch" in fork.check().out

@@ -30,7 +30,7 @@ def encrypt_readable(change: Transaction, project: Project, bundle: Bundle) -> b
     boards = (board for revision in load_revisions(project) for board in revision.boards)
     recorded = any(entry.submission == bundle.id for board in boards for entry in board.entries)
     was_public = recorded or any(committed_held_files(project, "HEAD", f"submissions/{bundle.id}"))
-    files = public_files(project, replace(bundle, was_public=was_public))
+    files = public_files(project, bundle, was_public=was_public)
     del files["submission.yaml"]
     for name in ("results.jsonl", *bundle.patches):
         path = folder / name.replace("\\", "/")

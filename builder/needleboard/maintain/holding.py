@@ -10,7 +10,7 @@ from pathlib import Path
 
 from needleboard.formats.case import Case
 from needleboard.formats.limits import DATA_FILE_BYTES
-from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, suggest
+from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, refusal, suggest
 from needleboard.store.checkouts import Checkouts, scratch_folder
 from needleboard.store.editing import with_fields
 from needleboard.store.exposure import anonymous_diff, as_problems, exposures
@@ -39,9 +39,13 @@ def hold(
             checkouts.export(name, code[name])
         refuse_exposure(project, code, private_code=private_code)
         snapshots: dict[bytes, str] = {}
+        public_code = {project.folder / path for name in names for path in _files_of(project.cases[name])}
         renamed = {
             name: _hold_case(change, project, name, code[name], snapshots, private_code) for name in names
         }
+    if private_code and (kept := sorted(path for path in public_code if not change.removes(path))):
+        cause = "it would stay in the public tree, as another case uses it or it has links or history"
+        raise refusal(kept[0], cause, "hold that case too, or give this one a plain copy of its own")
     # The first release could leave a copy of a truth file there when it was killed.
     for leftover in project.folder.glob("*/.*.partial"):
         change.remove(leftover)
@@ -150,7 +154,10 @@ def _hold_case(
 def _unused_files(project: Project, case: Case) -> Iterator[Path]:
     """Left behind, the old code and diff would tie the opaque id to a telling name."""
     in_use = [
-        (project.folder / path).resolve() for other in project.cases.values() for path in _files_of(other)
+        (project.folder / path).resolve()
+        for other in project.cases.values()
+        if not other.private_code
+        for path in _files_of(other)
     ]
     for path in (project.folder / path for path in _files_of(case)):
         real = path.resolve()

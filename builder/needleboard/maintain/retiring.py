@@ -6,6 +6,7 @@ from needleboard.formats.entries import ClosedEdition, Entries
 from needleboard.formats.problems import Problem, quoted, raise_errors, suggest
 from needleboard.store.arrivals import editions_closed_by
 from needleboard.store.editing import with_fields
+from needleboard.store.exposure import as_problems, exposures
 from needleboard.store.parse import load_yaml
 from needleboard.store.project import Project, yaml_path
 from needleboard.store.saving import yaml_text
@@ -24,11 +25,14 @@ def retire(change: Transaction, project: Project, names: list[str]) -> list[Clos
         if name not in held
     )
     raise_errors(changed_since_sealed(project) + _shared_code(project, names))
+    known = {exposure.case for exposure in exposures(project)}
     closed = _closing(project, names)
     record_closed_editions(change, project, closed)
     change.include(project.held_folder)
     for name in names:
         _publish(change, project, name)
+    # The truth of one case can hold the fix of another.
+    raise_errors(as_problems(project, [found for found in exposures(project) if found.case not in known]))
     update_encrypted(change, project)
     return closed
 

@@ -208,7 +208,7 @@ class PublicView:
     benchmark: Benchmark
     # True if there are held cases and they were left out. Every page must say so.
     open_only: bool
-    # For the maintainers: why entries are not scored.
+    # For the maintainers: why entries are not scored, and what is exposed.
     warnings: list[Problem]
     boards: list[Board]
     entries: dict[str, Entry]

@@ -17,7 +17,7 @@ from needleboard.scoring.judges import agreements, opinions
 from needleboard.scoring.state import unrecorded
 from needleboard.scoring.tally import Tally, tally_boards
 from needleboard.store.cases import load_cases
-from needleboard.store.exposure import exposures
+from needleboard.store.exposure import as_problems, exposures
 from needleboard.store.loading import load_project
 from needleboard.store.project import Project, named_held_folder
 from needleboard.store.revisions import load_held_revision, load_revisions, revision_file
@@ -48,13 +48,16 @@ def public_view(project: Project, revisions: Sequence[Revision] = (), *, private
     judgements = judge_project(project)
     tallies = tally_boards(project, judgements)
     view, all_opinions = _scores(project, tallies, private), opinions(project, judgements)
-    exposed = set() if private else {exposure.case for exposure in exposures(project)}
+    found = [] if private else exposures(project)
+    exposed = {exposure.case for exposure in found}
     secrecy = Secrecy(project, tallies, _held_history(project, revisions), exposed)
     boards = zip(view.boards, tallies, strict=True)
     open_cases = {name for name, case in project.cases.items() if not case.held and not case.draft}
     fix_tracks = project.benchmark.tracks_for(FIX)
     return replace(
         view,
+        warnings=view.warnings
+        + [replace(problem, severity="warning") for problem in as_problems(project, found)],
         boards=[with_details(board, project, tally, secrecy, all_opinions) for board, tally in boards],
         cases=case_views(project, judgements),
         judges=_judges(project, open_cases),

@@ -23,7 +23,7 @@ class Metric:
     explanation: str
     tasks: tuple[Task, ...]
     fraction: Callable[[Tally], Fraction]
-    # Against public bundles, its total over held cases would tell which of them are clean.
+    # Its total over held cases would tell a vendor, who knows its own results, which of them are clean.
     open_only: bool = False
 
 

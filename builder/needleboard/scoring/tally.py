@@ -22,8 +22,8 @@ from .boards import BoardKey, boards_of
 from .counts import STATUSES, count_runs
 from .targets import Target, targets_of
 
-# These cover held cases that do not count as well: beside the public bundles,
-# a sum over the others would show which those are.
+# These cover held cases that do not count as well: a vendor knows its own results,
+# so a sum over the others would show it which those are.
 _OF_EVERY_CASE = {"false", "ran", "cost", "cost_unknown", "reports", *STATUSES}
 _OF_EVERY_CASE |= {"seconds", "seconds_squared", "timed"}
 

@@ -59,7 +59,10 @@ class NeedleboardPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             # After an exception MkDocs's server would stop answering.
             _LOG.error("%s\nStill serving the last good site.", error)
             return
-        for warning in shown(view.warnings) + size_warning(written, out):
+        # Not as warnings, with which one entry could stop a strict build.
+        for problem in shown(view.warnings):
+            _LOG.info("%s", problem)
+        for warning in size_warning(written, out):
             _LOG.warning("%s", warning)
 
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Any) -> None:

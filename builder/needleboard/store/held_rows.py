@@ -63,7 +63,7 @@ def require_recipients(project: Project) -> list[str]:
     return project.benchmark.recipients
 
 
-def public_files(project: Project, bundle: Bundle) -> dict[str, str | bytes]:
+def public_files(project: Project, bundle: Bundle, *, was_public: bool = False) -> dict[str, str | bytes]:
     """The files of a bundle that is not encrypted yet, with nothing readable about held cases."""
     held = sorted(readable_held_rows(project, bundle), key=lambda row: (row.case, row.trial, row.attempt))
     if not held:
@@ -85,7 +85,7 @@ def public_files(project: Project, bundle: Bundle) -> dict[str, str | bytes]:
         "owner": part.owner,
         "trials": max(row.trial for row in held),
         "digests": {case: rows_digest(part.salts[case], of_case) for case, of_case in lines.items()},
-        "was_public": bundle.was_public,
+        "was_public": was_public,
     }
     rows = [row for row in bundle.rows if row.case not in lines]
     patches = {row.patch: bundle.patches[row.patch] for row in rows if row.patch}

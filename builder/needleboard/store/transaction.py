@@ -79,9 +79,15 @@ class Transaction:
         if os.path.lexists(path):
             self._add(path, self.staged(path), removes=True)
 
+    def removes(self, path: Path) -> bool:
+        step = self._plan.steps.get(self._name(path))
+        return bool(step and step.removes)
+
+    def _name(self, path: Path) -> str:
+        return os.path.relpath(path.parent.resolve() / path.name, self._root.resolve())
+
     def _add(self, path: Path, staged: Path, *, removes: bool) -> None:
-        root = self._root.resolve()
-        name = os.path.relpath(path.parent.resolve() / path.name, root)
+        root, name = self._root.resolve(), self._name(path)
         self._plan.steps[name] = _Step(
             path=name, staged=os.path.relpath(staged, root), removes=removes, before=_digest(path)
         )
