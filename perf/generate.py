@@ -97,7 +97,7 @@ def make_row(rng: random.Random, name: str, case: Case, bugs: list[Bug], skill: 
 
 def make_project(root: Path, cases: int, entries: int, findings: int, held: float, seed: int) -> Project:
     rng = random.Random(seed)
-    track = Track(task="find", limits=Limits(findings_per_case=max(findings, 50)))
+    track = Track(task="find", judging="shortlist", limits=Limits(findings_per_case=max(findings, 50)))
     benchmark = Benchmark(format=1, name="Generated", demonstration=True, held="held", tracks={"scan": track})
     project = Project(root, benchmark, held_folder=root / "held")
     for number in range(cases):

@@ -24,6 +24,7 @@ from needleboard.store.files import spelled_as
 from needleboard.store.held_rows import require_recipients
 from needleboard.store.parse import parse
 from needleboard.store.project import Project, named_held_folder
+from needleboard.store.slips import unstated_diffs
 from needleboard.store.transaction import finish_interrupted, transaction
 from needleboard.submit.bundling import checked_files, fit_limits, make_bundle, readable_inputs
 from needleboard.submit.gathering import Choices, Gatherer
@@ -153,6 +154,7 @@ def run(
         require_recipients(project)
     if (folder := named_held_folder(project, held)) and folder.is_dir():
         project.held_folder = folder
+    report(problem for problem in unstated_diffs(project) if problem.field == f"tracks.{submission.track}")
     only = known_names("case", case, cases)
 
     seconds = min(filter(None, (timeout, track.limits.seconds)), default=DEFAULT_SECONDS)

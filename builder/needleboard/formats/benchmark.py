@@ -1,6 +1,6 @@
 """`benchmark/benchmark.yaml`: the tracks and their rules."""
 
-from typing import Self
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -50,13 +50,20 @@ class Track(Model):
     prompt: Text | None = Field(None, description="The instruction for tools, where a case has none.")
     shows_diff: bool | None = Field(
         None,
-        description="Whether `run` gives tools a case's `diff`. Default: on a find track, unless the case is "
-        "also on another track with `review` in its id.",
+        description="Whether `run` gives tools a case's `diff`. Default: only if the case has no other code.",
     )
     conditions: dict[Id, list[Label]] = Field(
         {}, description="Each condition's allowed values. Every combination is a board of its own."
     )
     rank_by: RankBy | None = Field(None, description="Default: `recall` to find, `resolved` to fix.")
+    beta: float | None = Field(
+        None, ge=0.01, le=100, description="For `f_beta`: how many times as much recall matters as precision."
+    )
+    judging: Literal["all", "shortlist"] = Field(
+        "all",
+        description="What must be judged before an entry is ranked: its findings against every bug that they "
+        "could still earn, or only the pairs on the built-in matcher's shortlist.",
+    )
     judges: list[Name] | None = Field(
         None,
         min_length=1,
@@ -80,8 +87,10 @@ class Track(Model):
         if self.metric not in self.task.ranks_by:
             raise invalid(
                 f"a {self.task} track cannot rank by {self.metric}",
-                "rank find tracks by recall, precision or f1, and fix tracks by resolved",
+                "rank find tracks by recall, precision, f1 or f_beta, and fix tracks by resolved",
             )
+        if self.metric == "f_beta" and self.beta is None:
+            raise invalid("`f_beta` needs a `beta`", "add one, such as `beta: 2` to favour recall")
         return self
 
 

@@ -8,7 +8,7 @@ from pydantic_core import CoreSchema, core_schema
 
 from .truth import Bug, BugIds
 
-RankBy = Literal["recall", "precision", "f1", "resolved"]
+RankBy = Literal["recall", "precision", "f1", "f_beta", "resolved"]
 
 
 class CreditedRun(Protocol):
@@ -69,7 +69,8 @@ class Find(Task):
     """Report bugs. Each bug is a target."""
 
     takes_patches = False
-    ranks_by = main_metrics = ("recall", "precision", "f1")
+    ranks_by = ("recall", "precision", "f1", "f_beta")
+    main_metrics = ("recall", "precision", "f1")
     grades = ("quality", "detection")
     prompt = "Find the bugs in this code. Report each with its file, its line and what goes wrong."
     summary = "Report the bugs."

@@ -31,6 +31,7 @@ class Excerpt(Model):
     code: str = Field(max_length=20_000, description="The code.")
 
 
+SEVERITIES = ["critical", "high", "medium", "low"]
 Confidence = Literal["low", "medium", "high"]
 
 
@@ -55,6 +56,9 @@ class Bug(Model):
     id: Id = Field(description="Unique within the case.")
     description: Text | None = Field(None, description="What goes wrong, and when.")
     locations: list[Location] = Field([], description="The buggy lines.")
+    counts: bool = Field(
+        True, description="False for a known bug that this case does not score: a finding of it is not false."
+    )
     category: Label | None = Field(None, description="The kind of bug, such as `off-by-one`.")
     severity: Label | None = Field(None, description="How much it matters, such as `high`.")
     excerpt: Excerpt | None = Field(None, description="Code to show on the case page.")
@@ -107,3 +111,7 @@ class Truth(Model):
     salt: Name | None = Field(
         None, description="The secret that keeps a held case's digest from being guessed."
     )
+
+    @property
+    def counting_bugs(self) -> list[Bug]:
+        return [bug for bug in self.bugs if bug.counts]

@@ -54,6 +54,7 @@ class Match(Judged):
     finding: Key = Field(description="The digest of the finding's path, lines and text.")
     bugs: dict[str, Key] = Field(description="The bugs asked about: id to digest of text and location.")
     answer: list[str] | None = Field(description="The ids that it describes. Null: the judge failed.")
+    sample: Name | None = Field(None, description="The seed of the random audit that the pair was drawn in.")
 
     @model_validator(mode="after")
     def _answers_what_was_asked(self) -> Self:

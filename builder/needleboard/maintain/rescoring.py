@@ -16,6 +16,8 @@ from needleboard.scoring.state import case_states, current_rules, unrecorded
 from needleboard.store.project import Project
 from needleboard.store.revisions import load_held_revision, load_revisions
 
+_SCORING_RULES = ("rank_by", "beta", "judging", "judges", "line_tolerance", "limits")
+
 
 class CaseWork(NamedTuple):
     """What a correction left to do in one case."""
@@ -116,7 +118,7 @@ def _as_it_was(project: Project, rules: Rules, old: dict[str, CaseState], was_he
     tracks = {}
     for name, track in project.benchmark.tracks.items():
         earlier = rules.tracks.get(name, track)
-        scoring = {key: getattr(earlier, key) for key in ("rank_by", "judges", "line_tolerance", "limits")}
+        scoring = {key: getattr(earlier, key) for key in _SCORING_RULES}
         tracks[name] = track.model_copy(update=scoring) if earlier.task == track.task else track
     cases = {
         name: project.cases[name].model_copy(
@@ -237,7 +239,8 @@ def _places(bug: Bug) -> str | None:
 
 def _labels(bug: Bug) -> str | None:
     names = ("category", "severity", *sorted(bug.model_extra or ()))
-    return ", ".join(f"{name}: {bug.facet(name)}" for name in names if bug.facet(name)) or None
+    labels = [f"{name}: {bug.facet(name)}" for name in names if bug.facet(name)]
+    return ", ".join(labels + ["does not count"] * (not bug.counts)) or None
 
 
 def _placement(state: CaseState) -> str:

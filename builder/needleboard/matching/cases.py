@@ -54,11 +54,12 @@ class TrackJudge:
         bugs = {bug.id: bug for bug in sorted(truth.bugs, key=lambda bug: bug.id)}
         bug_keys = {bug.id: bug_key(bug, self.track_id) for bug in bugs.values()}
         verdicts = eligible_verdicts(self.track, self.project.verdicts.get(name, []))
+        counting = {bug.id: bug for bug in bugs.values() if bug.counts}
         basis, set_aside = None, truth.excluded
         if takes_patches:
             basis = self._bases.get(name) or basis_key(self.project, name)
-            set_aside = set_aside or _why_unfixable(bool(bugs), verdicts, basis)
-        runs = self._runs(name, bugs, RunVerdicts(verdicts, bug_keys, basis))
+            set_aside = set_aside or _why_unfixable(bool(counting), verdicts, basis)
+        runs = self._runs(name, counting, RunVerdicts(verdicts, bug_keys, basis))
         case = JudgedCase(
             id=name,
             track=self.track_id,

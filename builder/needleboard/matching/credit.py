@@ -9,8 +9,8 @@ from .model import NO_BUGS, JudgedFinding, Run
 
 def credit(run: Run, ranked_by: RankBy | None) -> None:
     """Fill in what a run found and what is false. `ranked_by` is None where the run ranks nothing."""
-    # A run has found each bug that one of its findings matches.
-    run.confirmed = NO_BUGS.union(*[finding.matched for finding in run.findings])
+    # A run has found each bug that counts and that one of its findings matches.
+    run.confirmed = NO_BUGS.union(*[finding.matched for finding in run.findings]).intersection(run.bugs)
     run.same_file = NO_BUGS.union(*[finding.same_file for finding in run.findings])
     denied = _apply_outcomes(run) if run.rulings else NO_BUGS
     run.unsure -= run.confirmed
@@ -20,12 +20,12 @@ def credit(run: Run, ranked_by: RankBy | None) -> None:
     for finding in run.findings:
         likely = NO_BUGS
         if finding.pending:
-            could_earn = finding.pending - run.confirmed - denied
+            could_earn = finding.pending.intersection(run.bugs) - run.confirmed - denied
             decisive = _decisive(finding, could_earn, ranked_by)
             run.possible |= could_earn
             if decisive:
                 run.decisive[finding] = decisive
-            else:
+            elif not finding.matched:
                 run.unjudged += 1
             # A decisive pair keeps the entry provisional, and until its verdict it counts as estimated.
             estimated = decisive & finding.estimated
@@ -43,7 +43,7 @@ def _decisive(finding: JudgedFinding, could_earn: BugIds, ranked_by: RankBy | No
         return NO_BUGS
     if ranked_by == "recall" or finding.matched:
         return could_earn
-    # Precision and F1 also turn on whether the finding is false.
+    # Precision and the F scores also turn on whether the finding is false.
     return finding.pending
 
 

@@ -25,6 +25,8 @@ class JudgedFinding:
     matched: BugIds = NO_BUGS
     # Bugs on which it awaits a verdict.
     pending: BugIds = NO_BUGS
+    # Bugs that it is near, or like in words.
+    shortlisted: BugIds = NO_BUGS
     # The matcher's answer from this finding and the bugs alone.
     accepted: BugIds = NO_BUGS
     # The matcher's answer after learning from the verdicts on other findings.
@@ -48,7 +50,7 @@ class Run:
     attempt: int
     status: RunStatus
     row: Row | None
-    # The case's bugs, by id.
+    # The case's bugs that count, by id.
     bugs: dict[str, Bug]
     # Without repeats, and empty unless the status is `ok`.
     findings: list[JudgedFinding] = field(default_factory=list)
@@ -62,7 +64,7 @@ class Run:
     false: list[JudgedFinding] = field(default_factory=list)
     # The pending pairs that can change the ranked figure.
     decisive: dict[JudgedFinding, BugIds] = field(default_factory=dict)
-    # How many findings have only pending pairs that cannot.
+    # How many findings match nothing yet, and have only pending pairs that cannot.
     unjudged: int = 0
     # Bugs whose `found` outcome is tied, failed or lapsed.
     unsure: BugIds = NO_BUGS

@@ -55,17 +55,17 @@ class RunVerdicts:
 
 
 def is_fixed(run: Run) -> bool | None:
-    """Whether the run's patch resolves the case. None while that is uncertain."""
-    direct = [ruling for (subject, _), ruling in run.rulings.items() if subject == "fixed"]
+    """Whether the run's patch fixes every bug of the case. None while that is uncertain."""
     checks = [ruling for name in ("applies", "target", "preservation") if (ruling := run.ruling(name))]
-    if direct and max(ruling.standing for ruling in direct) >= max(
-        (check.standing for check in checks), default=0
-    ):
-        answers = [ruling.answer for ruling in direct]
-    elif checks or (run.row and run.row.patch):
-        answers = [run.answer("applies") is not False, run.answer("target"), run.answer("preservation")]
-    else:
-        return False
+    by_checks: list[bool | int | None] = [False]
+    if checks or (run.row and run.row.patch):
+        by_checks = [run.answer("applies") is not False, run.answer("target"), run.answer("preservation")]
+    standing = max((check.standing for check in checks), default=0)
+    answers = []
+    for bug in [*run.bugs] or [None]:
+        direct = [ruling for key in {bug, None} if (ruling := run.rulings.get(("fixed", key)))]
+        outranks = any(ruling.standing >= standing for ruling in direct)
+        answers += [ruling.answer for ruling in direct] if outranks else by_checks
     return False if False in answers else None if None in answers else True
 
 

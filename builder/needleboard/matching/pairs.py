@@ -27,19 +27,21 @@ def judge_pairs(
         finding.same_file = bugs
     for finding, bugs in _flagged(assessment.accepted, case):
         finding.accepted = bugs
-    votes, to_ask = pair_votes(verdicts, case.findings, case.bug_keys)
     for finding, bugs in _flagged(assessment.listed, case):
-        to_ask[finding.key] = to_ask.get(finding.key, NO_BUGS) | bugs
-    for key in votes.keys() | to_ask.keys():
-        finding = case.findings[key]
-        finding.rulings = rule_each(votes.get(key, {}))
-        _decide(finding, to_ask.get(key, NO_BUGS), track)
+        finding.shortlisted = bugs
+    votes, lapsed = pair_votes(verdicts, case.findings, case.bug_keys)
+    every_bug = frozenset(case.bugs)
+    for finding in findings:
+        if finding.key in votes:
+            finding.rulings = rule_each(votes[finding.key])
+        to_ask = every_bug if track.judging == "all" else finding.shortlisted
+        _decide(finding, to_ask | lapsed[finding.key] if finding.key in lapsed else to_ask, track)
     _rule_on_triage(case, verdicts)
     case.chances = assessment.chance
-    if any(finding.pending for finding in findings):
+    if any(finding.pending & finding.shortlisted for finding in findings if finding.pending):
         case.chances = _learned_chances(case, assessment)
         for finding, bugs in _flagged(case.chances >= 0.5, case):
-            finding.estimated = bugs
+            finding.estimated = bugs & finding.shortlisted
 
 
 def _decide(finding: JudgedFinding, to_ask: BugIds, track: Track) -> None:
@@ -51,8 +53,10 @@ def _decide(finding: JudgedFinding, to_ask: BugIds, track: Track) -> None:
             finding.pending |= {bug}
     if track.accepts_auto:
         finding.matched |= finding.accepted.difference(finding.rulings)
-    elif unanswered := to_ask.difference(finding.rulings):
-        finding.pending |= unanswered
+    elif finding.rulings:
+        finding.pending |= to_ask.difference(finding.rulings)
+    else:
+        finding.pending = to_ask
 
 
 def pair_votes(

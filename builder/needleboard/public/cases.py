@@ -94,8 +94,8 @@ def _diff(folder: Path, case: Case) -> str | None:
 
 def _run(run: Run) -> PublicRun:
     findings = sorted(map(_finding, run.findings, run.as_written), key=_matches_first)
-    first_bug = next(iter(run.bugs), None)
-    # A ruling on the whole case goes over one on its first bug.
+    only_bug = next(iter(run.bugs)) if len(run.bugs) == 1 else None
+    # A ruling on the whole case goes over one on its only bug.
     rulings = sorted(run.rulings.items(), key=lambda item: (item[0][0], item[0][1] is None))
     return PublicRun(
         entry=run.bundle.id,
@@ -108,7 +108,7 @@ def _run(run: Run) -> PublicRun:
         bugs={bug: _bug_result(run, bug) for bug in run.bugs},
         patch=run.patch,
         fixed=run.fixed,
-        rulings={subject: ruling for (subject, bug), ruling in rulings if bug in (None, first_bug)},
+        rulings={subject: ruling for (subject, bug), ruling in rulings if bug in (None, only_bug)},
     )
 
 
@@ -136,8 +136,7 @@ def _bug_result(run: Run, bug: str) -> BugResult:
     if bug in run.confirmed:
         return BugResult("found", detection, None, outcome)
     if bug in run.possible:
-        guess = "found" if bug in run.found else "missed"
-        return BugResult("pending", detection, f"It awaits a verdict, and is estimated as {guess}.", outcome)
+        return BugResult("pending", detection, "It awaits a verdict.", outcome)
     if run.status != "ok":
         why = _NOT_ANSWERED[run.status]
     elif run.row is None:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import compress
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from needleboard.formats.revision import CaseState
 from needleboard.scoring.breakdowns import Cell, cases_with, cell, groups
 from needleboard.scoring.tally import Tally
-from needleboard.scoring.targets import Target, targets_of
+from needleboard.scoring.targets import Labeller, Target
 from needleboard.store.project import Project
 
 MIN_HELD = 5
@@ -27,6 +28,10 @@ class Secrecy:
     history: list[dict[str, CaseState]]
     # The held cases that public files give away.
     exposed: set[str]
+
+    @cached_property
+    def _labeller(self) -> Labeller:
+        return Labeller(self.project)
 
     def cells(self, board: Tally, dimension: str) -> list[Cell]:
         """Cells of at least five cases that add up to the total, so that subtraction gives nothing new."""
@@ -68,7 +73,7 @@ class Secrecy:
                 for state in (then[name], now[name])
             ]
             for bugs, _, _ in versions if versions[0] != versions[1] else ():
-                yield from targets_of(self.project, board.board.track, name, bugs) if bugs else ()
+                yield from self._labeller.targets(board.board.track, name, bugs)
 
 
 def _has_small_cell(targets: Iterable[Target], dimension: str) -> bool:

@@ -9,7 +9,7 @@ from .model import Board, Figures, Rate
 UNKNOWN = "–"
 ABOUT = "≈"
 # The rates that count false findings.
-ESTIMATED = ("precision", "f1")
+ESTIMATED = ("precision", "f1", "f_beta")
 
 
 def percent(share: float | None) -> str:
@@ -82,7 +82,7 @@ def heading(name: str) -> str:
 
 def in_sentence(title: str) -> str:
     """A metric's title inside a sentence."""
-    return title if title[1:2].isdigit() else title.lower()
+    return title if title[1:2] in "1-" else title.lower()
 
 
 def shorten(text: str | None, length: int) -> str:

@@ -67,7 +67,7 @@ class EvidenceReader:
             work = [Passage("", hide(patch))]
         others = _likely_repeats(question) if question.subject is TRIAGE else {}
         return Evidence(
-            [_bug(bug, case.track, with_fix=question.subject in (DETECTION, PATCH)) for bug in bugs],
+            [_bug(bug, case.track, with_fix=question.subject is not TRIAGE) for bug in bugs],
             code.snippets(spots),
             work,
             {key: shown(finding) for key, finding in others.items()},

@@ -10,7 +10,7 @@ from needleboard.formats.bundle import Finding
 from needleboard.formats.keys import finding_key
 from needleboard.formats.verdict import Judge, Verdict
 from needleboard.matching.cases import TrackJudge
-from needleboard.matching.model import JudgedCase, JudgedFinding, Run
+from needleboard.matching.model import NO_BUGS, JudgedCase, JudgedFinding, Run
 from needleboard.matching.sample import (
     Unmatched,
     classed_sample,
@@ -127,7 +127,9 @@ class Queue:
         for run in runs:
             yield from (Question(FOUND, case, [run], bug=bug) for bug in run.unsure)
             for finding in run.findings:
-                pending = run.decisive.get(finding, ()) if depth == "ranked" else finding.pending
+                pending = run.decisive.get(finding, NO_BUGS)
+                if depth != "ranked":
+                    pending |= finding.pending & finding.shortlisted
                 wanted.setdefault(finding, set()).update(pending)
         for finding, bugs in wanted.items():
             answered = {bug for bug, ruling in finding.rulings.items() if ruling.answer is not None}

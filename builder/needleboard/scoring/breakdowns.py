@@ -6,8 +6,9 @@ import numpy as np
 
 from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.case import Case
-from needleboard.formats.fields import fold
+from needleboard.formats.fields import fold, lowered
 from needleboard.formats.revision import Rate
+from needleboard.formats.truth import SEVERITIES
 from needleboard.matching.arrays import Flags
 
 from .figures import Figures, figures, rates, tidy
@@ -15,8 +16,6 @@ from .ranking import ranks
 from .stats.comparison import MIN_CASES
 from .tally import Tally
 from .targets import MIXED, UNLABELLED
-
-_SEVERITIES = ["critical", "high", "medium", "low"]
 
 
 @dataclass(frozen=True)
@@ -46,8 +45,8 @@ def groups(tally: Tally, dimension: str, benchmark: Benchmark) -> dict[str, Flag
     labels = [target.labels[dimension] for target in tally.targets]
     if set(labels) <= {UNLABELLED}:
         return {}
-    declared = [value.casefold() for value in benchmark.facets.get(dimension, [])]
-    declared = declared or (_SEVERITIES if dimension == "severity" else [])
+    declared = [lowered(value) for value in benchmark.facets.get(dimension, [])]
+    declared = declared or (SEVERITIES if dimension == "severity" else [])
     place = {label: number for number, label in enumerate(declared)}
     ordered = sorted(
         set(labels), key=lambda name: (name in (UNLABELLED, MIXED), place.get(name, len(place)), name)

@@ -19,6 +19,11 @@ _CHECKS = ("target", "preservation", *STAGES)
 Count = Callable[[Run], float | bool | None]
 
 
+def _seconds(run: Run) -> float | None:
+    """A crash says nothing of how long the job takes."""
+    return run.row.seconds if run.row and run.row.status != "error" else None
+
+
 def _has_status(status: str) -> Count:
     return lambda run: run.status == status
 
@@ -34,21 +39,21 @@ def _was_checked(check: str) -> Count:
 _OF_EVERY_ATTEMPT: dict[str, Count] = {
     "cost": lambda run: run.row.cost_usd if run.row else 0,
     "cost_unknown": lambda run: run.row is not None and run.row.cost_usd is None,
-    "unjudged": lambda run: run.unjudged,
 }
 _OF_FIRST_ATTEMPTS: dict[str, Count] = {
     **{status: _has_status(status) for status in STATUSES},
     "ran": lambda run: run.row is not None,
-    "timed": lambda run: run.row is not None and run.row.seconds is not None,
-    "seconds": lambda run: run.row.seconds if run.row else 0,
-    "seconds_squared": lambda run: (run.row.seconds or 0) ** 2 if run.row else 0,
+    "timed": lambda run: _seconds(run) is not None,
+    "seconds": _seconds,
+    "seconds_squared": lambda run: (_seconds(run) or 0) ** 2,
     "reports": lambda run: len(run.findings),
-    "alarm": lambda run: bool(run.findings),
+    "alarm": lambda run: bool(run.false),
     "false": lambda run: len(run.false),
     "found": lambda run: len(run.found),
     "confirmed": lambda run: len(run.confirmed),
     "possible": lambda run: len(run.possible),
-    "pending": lambda run: run.open_questions,
+    "unjudged": lambda run: run.unjudged,
+    "unsure_false": lambda run: run.unjudged or any(not finding.matched for finding in run.decisive),
     "right_file": lambda run: run.status == "ok" and list(map(run.detection, run.bugs)).count(1),
 }
 # Of first attempts that have outcomes or grades, which most have not.

@@ -47,7 +47,7 @@ class Figures:
     # for held cases, where a bundle could be weighted so that these counts spell out each case's answer.
     pending: int | None
     unjudged: int | None
-    # Whether `false`, and so precision and F1, rest in part on the matcher.
+    # Whether `false`, and so precision and the F scores, rest in part on the matcher.
     false_is_estimated: bool
     rates: dict[str, Rate]
     reports_per_case: float | None
@@ -127,7 +127,7 @@ def _figures(
         false=tidy(total["false"]) if reported else None,
         pending=None if held else round(total["open_questions"] * trials),
         unjudged=None if held else round(total["unjudged"] * trials),
-        false_is_estimated=bool(total["pending"] or total["unjudged"]),
+        false_is_estimated=bool(total["unsure_false"]),
         rates=entry_rates,
         reports_per_case=_per(total["reports"], len(tally.cases)) if reported else None,
         sampled=round(total["sampled"]),

@@ -36,7 +36,7 @@ def decisions(case: JudgedCase, verdicts: Sequence[Judged]) -> Decisions:
         if run.attempt > 1 or run.status != "ok":
             continue
         stated = outcomes.votes(run)[0] if outcomes else {}
-        for bug in case.bugs:
+        for bug in run.bugs:
             cast = stated.get(("found", bug)) or stated.get(("found", None))
             answer = rule(cast).answer if cast else _from_pairs(run, bug, votes, read_all)
             if answer is not None:

@@ -41,9 +41,10 @@ def _precision(tally: Tally) -> Fraction:
     return _where(~tally.outcomes_only, found, found + tally["false"])
 
 
-def _f1(tally: Tally) -> Fraction:
-    found, bugs = _successes(tally)
-    return _where(~tally.outcomes_only, 2 * found, bugs + found + tally["false"])
+def _f_score(tally: Tally, beta: float | None) -> Fraction:
+    (found, bugs), weight = _successes(tally), (beta or 0) ** 2
+    known = ~tally.outcomes_only & (beta is not None)
+    return _where(known, (1 + weight) * found, weight * bugs + found + tally["false"])
 
 
 def _coverage(tally: Tally) -> Fraction:
@@ -97,7 +98,18 @@ METRICS = {
         _FIND,
         _precision,
     ),
-    "f1": Metric("F1", "Recall and precision in one figure (their harmonic mean).", _FIND, _f1),
+    "f1": Metric(
+        "F1",
+        "Recall and precision in one figure (their harmonic mean).",
+        _FIND,
+        lambda tally: _f_score(tally, 1),
+    ),
+    "f_beta": Metric(
+        "F-beta",
+        "Recall and precision in one figure, with recall mattering the track's beta times as much.",
+        _FIND,
+        lambda tally: _f_score(tally, tally.track.beta),
+    ),
     "true_positive_rate": Metric(
         "Reviewed true-positive rate",
         "The share of its findings that are real bugs, known or new, judged on all or a random sample.",

@@ -20,11 +20,11 @@ from needleboard.store.project import Project
 
 from .boards import BoardKey, boards_of
 from .counts import STATUSES, count_runs
-from .targets import Target, targets_of
+from .targets import Labeller, Target
 
 # These cover held cases that do not count as well: a vendor knows its own results,
 # so a sum over the others would show it which those are.
-_OF_EVERY_CASE = {"false", "ran", "cost", "cost_unknown", "reports", *STATUSES}
+_OF_EVERY_CASE = {"ran", "cost", "cost_unknown", "reports", *STATUSES}
 _OF_EVERY_CASE |= {"seconds", "seconds_squared", "timed"}
 
 
@@ -118,6 +118,7 @@ def tally_boards(project: Project, judgements: Judgements) -> list[Tally]:
 
 
 def _tally(project: Project, judgements: Judgements, board: BoardKey, entries: list[Bundle]) -> Tally:
+    targets_of = Labeller(project).targets
     track = project.benchmark.tracks[board.track]
     cases = [
         case
@@ -128,13 +129,16 @@ def _tally(project: Project, judgements: Judgements, board: BoardKey, entries: l
     trials = np.array([trials_of(bundle) for bundle in entries], np.int64)
     counts = np.array([not case.set_aside for case in cases], np.bool_)
     by_case = [
-        [] if case.set_aside else targets_of(project, board.track, case.id, case.bugs.values())
-        for case in cases
+        [] if case.set_aside else targets_of(board.track, case.id, case.bugs.values()) for case in cases
     ]
     columns = {name: sums / trials[:, None] for name, sums in count_runs(track.task, cases, rows).items()}
     columns |= _reviewed_findings(cases, rows, columns)
-    columns["bugs"] = np.outer(np.ones(len(entries)), [len(case.bugs) for case in cases])
-    columns = {name: sums if name in _OF_EVERY_CASE else sums * counts for name, sums in columns.items()}
+    columns["bugs"] = np.outer(
+        np.ones(len(entries)), [len(project.truth[case.id].counting_bugs) for case in cases]
+    )
+    # On a fix board the clean cases are set aside too, and false findings rank nothing.
+    unmasked = _OF_EVERY_CASE | ({"false"} if track.task.takes_patches else set())
+    columns = {name: sums if name in unmasked else sums * counts for name, sums in columns.items()}
     deciding = _deciding_cases(project, board)
     successes = _successes(track.task, cases, by_case, rows, trials)
     return Tally(

@@ -33,15 +33,30 @@ def dimensions(benchmark: Benchmark) -> list[str]:
     return list(dict.fromkeys(["category", "language", "severity", *benchmark.facets]))
 
 
-def targets_of(project: Project, track: str, case: str, bugs: Iterable[Bug]) -> list[Target]:
-    names, language = dimensions(project.benchmark), {"language": fold(project.cases[case].language)}
-    groups = project.benchmark.tracks[track].task.targets(bugs)
-    return [Target(case, group, {name: _label(group, name) for name in names} | language) for group in groups]
+class Labeller:
+    """Makes targets, giving labels that mean the same, such as `yes` and `true`, one spelling."""
 
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._spellings: dict[str, dict[str, str]] = {}
+        bugs = [bug for truth in project.truth.values() for bug in truth.bugs]
+        for name in dimensions(project.benchmark):
+            used = sorted({label for bug in bugs if (label := bug.facet(name))})
+            declared = project.benchmark.facets.get(name, [])
+            self._spellings[name] = {fold(label): lowered(label) for label in (*used, *declared)}
 
-def _label(bugs: tuple[Bug, ...], dimension: str) -> str:
-    labels = {lowered(bug.facet(dimension) or UNLABELLED) for bug in bugs}
-    return labels.pop() if len(labels) == 1 else MIXED
+    def targets(self, track: str, case: str, bugs: Iterable[Bug]) -> list[Target]:
+        language = {"language": fold(self._project.cases[case].language)}
+        counting = [bug for bug in bugs if bug.counts]
+        return [
+            Target(case, group, {name: self._label(group, name) for name in self._spellings} | language)
+            for group in (self._project.benchmark.tracks[track].task.targets(counting) if counting else ())
+        ]
+
+    def _label(self, bugs: tuple[Bug, ...], dimension: str) -> str:
+        labels = {fold(bug.facet(dimension) or UNLABELLED) for bug in bugs}
+        label = labels.pop() if len(labels) == 1 else MIXED
+        return self._spellings[dimension].get(label, label)
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from .copies import copied_bundles
 from .exposure import as_problems, exposures
 from .held_rows import is_stale, open_bundles, readable_held_rows
 from .project import Project, named_held_folder, refuse_public_held_folder, require_held_folder
+from .slips import likely_slips
 from .truth import broken_seals, changed_since_sealed, load_truth, misplaced_truth, missing_truth
 
 
@@ -65,7 +66,7 @@ def find_problems(
         load_truth(project, problems)
         problems += [replace(problem, severity="warning") for problem in missing_truth(project, held=False)]
         problems += _stale_records(project) + _seal_problems(project) + copied_bundles(project)
-        problems += as_problems(project, exposures(project))
+        problems += likely_slips(project) + as_problems(project, exposures(project))
     return project, problems
 
 

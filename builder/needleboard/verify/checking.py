@@ -51,7 +51,7 @@ class Checked:
 
 def human_fixes(truth: Truth) -> list[str]:
     """The bugs' fixes, once each, since one commit may fix several."""
-    return list(dict.fromkeys(bug.fix for bug in truth.bugs if bug.fix))
+    return list(dict.fromkeys(bug.fix for bug in truth.counting_bugs if bug.fix))
 
 
 def check_version(sandbox: Sandbox, checkouts: Checkouts, case: str, patches: Sequence[bytes]) -> Checked:

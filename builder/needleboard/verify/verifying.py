@@ -68,7 +68,7 @@ def fix_cases(project: Project, shard: tuple[int, int] = (1, 1)) -> list[str]:
     names = [
         name
         for name, truth in project.truth.items()
-        if truth.bugs and not truth.excluded and any(map(project.cases[name].is_in, tracks))
+        if truth.counting_bugs and not truth.excluded and any(map(project.cases[name].is_in, tracks))
     ]
     # Held cases are dealt in an order that only their truth gives, so a shard's time names none of them.
     names.sort(

@@ -29,10 +29,8 @@ class Brief:
 
 def brief_for(project: Project, track_id: str, name: str) -> Brief:
     case, track = project.cases[name], project.benchmark.tracks[track_id]
-    # The change that brought the bug in is a hint, so a scan beside a review track does not get it.
-    reviews = [other for other in project.benchmark.tracks if "review" in other.lower() and case.is_in(other)]
-    reviewing = not track.task.takes_patches and (track_id in reviews or not reviews)
-    shown = reviewing if track.shows_diff is None else track.shows_diff
+    # The change that brought the bug in is a hint, so a track has to ask for it.
+    shown = not (case.source or case.clone) if track.shows_diff is None else track.shows_diff
     diff = project.diff(name) if shown else None
     prompt = case.prompt or track.prompt or (_REVIEW_PROMPT if diff else track.task.prompt)
     return Brief(name, prompt, case.scope, diff)
