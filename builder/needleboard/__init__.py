@@ -30,7 +30,7 @@ def read(
         project = load_project(
             Path(root).expanduser(), Path(held).expanduser() if held else None, open_only=open_only
         )
-        return Results(public_view(project, private=True))
+        return Results(public_view(project, private=True, preview=open_only))
     except DataError as error:
         problems = shown(error.problems)
     except OSError as error:

@@ -19,6 +19,10 @@ const interval = (low, high) => `${points(low / 1000)} to ${points(high / 1000)}
 
 function judgement(a, b) {
   if (a.id === b.id) return ["Choose two different entries", ""];
+  const waiting = [a, b].filter((entry) => entry.progress);
+  if (waiting.length) {
+    return ["No call until the verdicts are in", waiting.map(({ name, progress }) => `${name}: ${progress}.`).join(" ")];
+  }
   if (!a.rate || !b.rate) return ["They cannot be compared", `${(a.rate ? b : a).name} has no ${metric}.`];
   const [first, second] = a.rate[0] >= b.rate[0] ? [a, b] : [b, a];
   const [low, high] = [first.low[second.row], -second.low[first.row]];
@@ -27,7 +31,7 @@ function judgement(a, b) {
     `${second.name}: a gap of ${points(first.rate[0] - second.rate[0])} points (95% interval ${interval(low, high)}).`;
   if (first.ahead.includes(second.row)) return [`${first.name} is clearly ahead of ${second.name}`, figures];
   if (few) return ["Too few cases to call", figures];
-  if (!a.ranked || !b.ranked) return ["No call: they are not both ranked", `${figures} Withdrawn and provisional entries take no rank.`];
+  if (!a.ranked || !b.ranked) return ["No call: they are not both ranked", figures];
   const strict = " Taken alone that is above zero, but not by enough when all pairs on the board are compared at once.";
   return ["Too close to call", figures + (low > 0 ? strict : "")];
 }
@@ -87,7 +91,7 @@ async function show() {
   verdict.replaceChildren(element("section", { class: "lead" }, summary));
   details.replaceChildren();
   if (a.id === b.id) return;
-  if (board.categories.length) details.append(...byCategory(board.categories, a, b));
+  if (a.categories.length && b.categories.length) details.append(...byCategory(board.categories, a, b));
   if (board.targets.length) {
     details.append(element("div", { class: "beside" }, onlyOne(board.targets, a, b), onlyOne(board.targets, b, a)));
   }

@@ -22,7 +22,7 @@ function judgement(rows, cases) {
   const [top, ...rest] = rows.filter((row) => !row.mark);
   if (!cases) return ["No bug is in this mix", "Turn up a weight, or choose another language."];
   if (cases < minCases) return ["Too few cases to name a winner", `This mix has ${cases}, and it takes ${minCases}.`];
-  if (!top) return ["No entry is ranked yet", "These figures are estimates."];
+  if (!top) return ["No entry is ranked yet", ""];
   if (!rest.length) return [`${top.name} is the only ranked entry`, ""];
   if (top.rate[0] === 0) return ["No ranked entry succeeds on this mix", ""];
   const close = rest.filter((row) => row.rate[2] >= top.rate[1]).length;

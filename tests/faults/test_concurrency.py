@@ -10,7 +10,7 @@ from needleboard.cli.review import QueueOptions, open_queue
 from needleboard.formats.problems import DataError
 from needleboard.formats.verdict import Judge
 from needleboard.review.questions import Answer
-from needleboard.review.queue import Session
+from needleboard.review.session import Session
 from needleboard.store.transaction import transaction
 from support.bench import needleboard, write
 from support.judging import ModelServer, verdicts

@@ -16,7 +16,7 @@ import pytest
 from needleboard.cli.review import QueueOptions, open_queue
 from needleboard.formats.verdict import Judge
 from needleboard.review.questions import Answer
-from needleboard.review.queue import Session
+from needleboard.review.session import Session
 from support.bench import needleboard, needleboard_process, write
 from support.judging import ModelServer
 from support.programs import require

@@ -25,7 +25,9 @@ def check_pr(
     problems = shown(checked.problems)
     for line in log_lines(problems) if os.environ.get("GITHUB_ACTIONS") else map(str, problems):
         print(line)
-    text = summary(problems, checked.project, scores_view(checked.project) if checked.passed else None)
+    text = summary(
+        problems, checked.project, scores_view(checked.project, preview=True) if checked.passed else None
+    )
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         with open(path, "a", encoding="utf-8") as file:  # noqa: PTH123
             file.write(text)

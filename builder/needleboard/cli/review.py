@@ -22,7 +22,8 @@ from needleboard.review import prompt
 from needleboard.review.export import export as write_export
 from needleboard.review.panel import Panel, Settings
 from needleboard.review.prompt import Batch, make_batches
-from needleboard.review.queue import Depth, Queue, Scope, Session, queue_order, unanswered
+from needleboard.review.queue import Depth, Queue, Scope, queue_order, unanswered
+from needleboard.review.session import Session
 from needleboard.review.subjects import FOUND, MATCH
 from needleboard.store.loading import load_project
 from needleboard.store.project import Project
@@ -60,6 +61,9 @@ class QueueOptions:
     sample: Annotated[int | None, _option("Triage N random findings of each entry.", min=1, metavar="N")] = (
         None
     )
+    audit: Annotated[int | None, _option("Audit N random pairs off the shortlist.", min=1, metavar="N")] = (
+        None
+    )
     seed: Annotated[str | None, _option("The sample's seed. Default: the one begun, or a new one.")] = None
     track: _Only = None
     submission: _Only = None
@@ -70,13 +74,18 @@ def open_queue(root: Path, held: Path | None, open_only: bool, wanted: QueueOpti
     finish_interrupted(root)
     project = load_project(root, held, open_only=open_only)
     subjects = known_names("ask", wanted.ask, _ASKED) | ({"triage"} if wanted.sample else set())
-    if wanted.seed is not None and not ("triage" in subjects and is_id(wanted.seed)):
-        misuse("seed", f"it goes with --sample or --ask triage; {ID_REMEDY}")
+    if wanted.seed is not None and not (("triage" in subjects or wanted.audit) and is_id(wanted.seed)):
+        misuse("seed", f"it goes with --sample, --audit or --ask triage; {ID_REMEDY}")
+    if wanted.audit and (wanted.case or wanted.submission or wanted.pairs == "all"):
+        misuse("audit", "a random audit cannot be narrowed to a case or an entry, or mixed with --pairs all")
     scope = Scope(
-        subjects=subjects | {"match"} if not subjects or wanted.pairs != "ranked" else subjects,
+        subjects=subjects | {"match"}
+        if not (subjects or wanted.audit) or wanted.pairs != "ranked"
+        else subjects,
         pairs=wanted.pairs,
         again=wanted.again,
         sample=wanted.sample,
+        audit=wanted.audit,
         seed=wanted.seed,
         tracks=known_names("track", wanted.track, project.benchmark.tracks),
         submissions=known_names("submission", wanted.submission, project.bundles),
@@ -150,8 +159,8 @@ def review(
 
         warning = "Your answers will not count on every track: see `judges`."
         Terminal(session, warning if uncounted else f"Judging as {person.name}.").run()
-        say(f"Saved {counted(session.answered, 'verdict')} by {person.name}.")
-    if say_what_is_left(queue) and not session.left and session.answered == len(session.steps):
+        say(f"Saved {counted(session.saved, 'verdict')} by {person.name}.")
+    if say_what_is_left(queue) and not session.left and not session.skipped:
         say(f"{person.name} has answered those, so they need another judge.")
 
 
@@ -159,8 +168,8 @@ def _export(queue: Queue, person: Judge, path: Path) -> None:
     questions = sorted(
         (question for case in queue.cases for question in unanswered(queue, person, case)), key=queue_order
     )
-    write_export(queue.project, questions, path)
-    amount = Log(queue.project).counted(len(questions), "question", otherwise="the questions")
+    rows = write_export(queue.project, questions, path)
+    amount = Log(queue.project).counted(rows, "question", otherwise="the questions")
     say(f"Wrote {amount} to {path}. Fill in `answer`, then run `needleboard record` on the file.")
 
 

@@ -25,7 +25,7 @@ def score(
 ) -> None:
     """Score every entry and print the boards."""
     # Whoever has the held folder learns nothing from its totals.
-    view = scores_view(load_project(root, held, open_only=open_only), private=True)
+    view = scores_view(load_project(root, held, open_only=open_only), private=True, preview=open_only)
     report(view.warnings)
     if output == "json":
         print(scores_json(view), end="")
@@ -57,8 +57,8 @@ def _print_board(board: Board, entries: dict[str, Entry]) -> None:
     for name in standing.order:
         figures, entry = standing.figures[name], entries[name]
         successes = f"{wording.count(figures.successes)}/{figures.targets}"
-        if figures.possible > figures.confirmed:
-            successes += f" ({wording.count(figures.confirmed)}–{wording.count(figures.possible)})"
+        if not entry.settled:
+            successes = wording.progress(figures)
         place = entry.unranked or wording.rank(standing.rank_ranges.get(name))
         rates = [wording.figure(figures, metric) for metric in metrics]
         rates += [wording.percent(board.open.figures[name].value(metrics[0])) for _ in beside]
@@ -66,5 +66,7 @@ def _print_board(board: Board, entries: dict[str, Entry]) -> None:
         rows.append([place, entry.name, successes, *rates, *effort])
     success = task.success_verb.capitalize()
     print_table(title, ["Rank", "Entry", success, *titles, *beside, "Answered", "Cost each"], rows)
-    if not task.takes_patches and any(figures.false_is_estimated for figures in standing.figures.values()):
-        say(f"{wording.ABOUT} Estimated: some findings have no verdict yet.")
+    if any(
+        wording.is_estimate(figures, metric) for figures in standing.figures.values() for metric in metrics
+    ):
+        say(f"{wording.ABOUT} Estimated: some verdicts are not in yet.")

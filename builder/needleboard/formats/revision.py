@@ -78,8 +78,9 @@ class FrozenEntry(Model):
     withdrawn: bool = Field(False, description="Whether it had been withdrawn.")
     barred: Bar | None = Field(None, description="Why it could take no rank, if so.")
     rank_range: list[int] | None = Field(None, description="Its best and worst rank.")
-    successes: float = Field(description="Bugs found or cases resolved.")
-    scores: dict[str, Rate] = Field(description="Its rates, by metric.")
+    successes: float | None = Field(description="Bugs found or cases resolved.")
+    possible: float | None = Field(None, description="If it was provisional, the most that it could reach.")
+    scores: dict[str, Rate] = Field(description="Its rates, by metric, if it was settled.")
     open_score: Rate | None = Field(None, description="Its figure on open cases, where held ones ranked.")
 
 

@@ -16,7 +16,7 @@ class CreditedRun(Protocol):
 
     bugs: dict[str, Bug]
     confirmed: BugIds
-    found: BugIds
+    estimated: BugIds
     possible: BugIds
     fixed: bool | None
 
@@ -81,7 +81,7 @@ class Find(Task):
         return [(bug,) for bug in bugs]
 
     def progress(self, run: CreditedRun) -> tuple[BugIds, BugIds, BugIds]:
-        return run.confirmed, run.found, run.possible
+        return run.confirmed, run.estimated, run.possible
 
     def open_questions(self, run: CreditedRun) -> int:
         return run.open_questions

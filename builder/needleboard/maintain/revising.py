@@ -90,7 +90,8 @@ def _frozen(board: Board, view: PublicView) -> FrozenBoard:
                 barred=entry.barred,
                 rank_range=_rank(standing, name),
                 successes=figures.successes,
-                scores=figures.rates,
+                possible=None if entry.settled else figures.possible,
+                scores=figures.rates if entry.settled else {},
                 open_score=on_open,
             )
         )

@@ -14,7 +14,7 @@ def credit(run: Run, ranked_by: RankBy | None) -> None:
     run.same_file = NO_BUGS.union(*[finding.same_file for finding in run.findings])
     denied = _apply_outcomes(run) if run.rulings else NO_BUGS
     run.unsure -= run.confirmed
-    run.found = run.confirmed
+    run.estimated = run.confirmed
     run.possible = run.confirmed | run.unsure
 
     for finding in run.findings:
@@ -27,9 +27,9 @@ def credit(run: Run, ranked_by: RankBy | None) -> None:
                 run.decisive[finding] = decisive
             elif not finding.matched:
                 run.unjudged += 1
-            # A decisive pair keeps the entry provisional, and until its verdict it counts as estimated.
+            # A decisive pair keeps the entry provisional, and a preview estimates it.
             estimated = decisive & finding.estimated
-            run.found |= estimated & could_earn
+            run.estimated |= estimated & could_earn
             # Any other pending pair earns no bug. The matcher's fixed answer says whether it is false,
             # so that a settled score does not move with the verdicts on other entries.
             likely = estimated | ((finding.pending - decisive) & finding.accepted)

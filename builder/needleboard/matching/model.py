@@ -57,8 +57,8 @@ class Run:
     # The same findings as this entry wrote them, with its own paths and suggested fixes.
     as_written: list[Finding] = field(default_factory=list)
     confirmed: BugIds = NO_BUGS
-    # Confirmed, or estimated while a verdict is pending.
-    found: BugIds = NO_BUGS
+    # Those, and the pending ones that the matcher expects. Only a vendor's preview shows this.
+    estimated: BugIds = NO_BUGS
     possible: BugIds = NO_BUGS
     same_file: BugIds = NO_BUGS
     false: list[JudgedFinding] = field(default_factory=list)
@@ -94,7 +94,7 @@ class Run:
     def detection(self, bug: str) -> int:
         """0 missed, 1 right file only, 2 found, 3 found with a correct fix."""
         graded = self.answer("detection", bug) if self.rulings else None
-        if bug in self.found:
+        if bug in self.confirmed:
             return max(graded or 0, 2)
         return int(bug in self.same_file) if graded is None else min(graded, 1)
 

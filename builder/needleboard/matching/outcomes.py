@@ -61,8 +61,9 @@ def is_fixed(run: Run) -> bool | None:
     if checks or (run.row and run.row.patch):
         by_checks = [run.answer("applies") is not False, run.answer("target"), run.answer("preservation")]
     standing = max((check.standing for check in checks), default=0)
-    answers = []
-    for bug in [*run.bugs] or [None]:
+    answers: list[bool | int | None] = []
+    bugs: list[str | None] = [*run.bugs]
+    for bug in bugs or [None]:
         direct = [ruling for key in {bug, None} if (ruling := run.rulings.get(("fixed", key)))]
         outranks = any(ruling.standing >= standing for ruling in direct)
         answers += [ruling.answer for ruling in direct] if outranks else by_checks

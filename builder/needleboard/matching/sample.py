@@ -1,11 +1,11 @@
-"""Seeded random samples of an entry's unmatched findings."""
+"""Seeded random samples: of an entry's unmatched findings, and of the pairs off the shortlist."""
 
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
 from needleboard.formats.keys import key_of
-from needleboard.formats.verdict import Triage
+from needleboard.formats.verdict import Match, Triage
 
 from .model import JudgedCase, JudgedFinding
 
@@ -55,3 +55,30 @@ def reviewed(unmatched: Sequence[Unmatched]) -> list[Unmatched]:
     if all(finding.triage_label for _, finding in unmatched):
         return list(unmatched)
     return max((classed_sample(unmatched, seed) for seed in seeds_used(unmatched)), key=len, default=[])
+
+
+def audited(cases: Iterable[JudgedCase]) -> list[bool]:
+    """For each pair that was drawn in an audit of the shortlist and ruled on, whether it matches."""
+    return [
+        bool(ruling.answer)
+        for case in cases
+        if not case.set_aside
+        for finding in case.findings.values()
+        for bug, ruling in finding.rulings.items()
+        if bug not in finding.shortlisted
+        and ruling.answer is not None
+        and any(type(verdict) is Match and verdict.sample for verdict in ruling.verdicts)
+    ]
+
+
+def draw_audit(cases: Sequence[JudgedCase], size: int, seed: str) -> set[tuple[str, str, str]]:
+    """The unjudged pairs off the shortlist (case, finding, bug) that bring an audit up to `size`."""
+    pairs = {
+        key_of(f"{seed} {case.id} {finding.key} {bug}"): (case.id, finding.key, bug)
+        for case in cases
+        if not case.set_aside
+        for finding in case.findings.values()
+        for bug in case.bugs.keys() - finding.shortlisted
+        if bug not in finding.rulings or finding.rulings[bug].answer is None
+    }
+    return {pairs[key] for key in sorted(pairs)[: max(size - len(audited(cases)), 0)]}

@@ -8,9 +8,10 @@ import numpy as np
 
 from needleboard.formats.bundle import Bundle
 from needleboard.formats.fields import fold
+from needleboard.matching.sample import audited
 from needleboard.scoring.boards import BoardKey
 from needleboard.scoring.breakdowns import Cell, cell, groups, language_figures
-from needleboard.scoring.figures import figures
+from needleboard.scoring.figures import figures, rates
 from needleboard.scoring.judges import Opinions
 from needleboard.scoring.ranking import order, ranked_fraction, robustness
 from needleboard.scoring.stats.comparison import Comparison, compare
@@ -41,7 +42,7 @@ def board_view(project: Project, tally: Tally, withheld: str | None) -> Board:
         conditions=key.conditions,
         headline=headline,
         open=on_open,
-        grid=Grid(tally.open.targets, tally.open.hits[rows], tally.open.possible[rows]),
+        grid=Grid(tally.open.targets, tally.open.hits[rows], tally.open.possible[rows], tally.settled[rows]),
         held_cases=len(held or tally.held.cases),
         withheld=PREVIEW if held and project.open_only else withheld,
         closed=project.closing(key.track, key.edition) is not None,
@@ -66,7 +67,9 @@ def with_details(board: Board, project: Project, tally: Tally, secrecy: Secrecy,
         elif by_held and (cells := secrecy.cells(tally, dimension)):
             board.headline.breakdowns[dimension] = cells
     exposed = not secrecy.exposed.isdisjoint(case.id for case in tally.held.cases)
-    return replace(board, exposed=exposed, corrected=corrected)
+    audit = np.array([audited(tally.cases) if tally.track.judging == "shortlist" else []], float)
+    (miss_rate,) = rates(audit, np.ones_like(audit))
+    return replace(board, exposed=exposed, corrected=corrected, audited=audit.size, miss_rate=miss_rate)
 
 
 def _open_cells(project: Project, tally: Tally, dimension: str) -> list[Cell]:

@@ -44,26 +44,28 @@ def _record(view: PublicView, board: Board, name: str) -> dict[str, Any]:
         "edition": board.edition,
         "conditions": board.conditions,
         "rank_by": board.track.metric,
+        "beta": board.track.beta,
+        "judging": None if board.track.task.takes_patches else board.track.judging,
         "settled": entry.settled,
         "barred": entry.barred,
         "rank_range": list(rank_range) if rank_range else None,
-        **_on(board, board.headline, name),
-        "open": None if board.headline is board.open else _on(board, board.open, name),
+        **_on(board, board.headline, name, entry.settled),
+        "open": None if board.headline is board.open else _on(board, board.open, name, entry.settled),
         "source_rates": entry.record.source_rates,
     }
 
 
-def _on(board: Board, standing: Standing, name: str) -> dict[str, Any]:
+def _on(board: Board, standing: Standing, name: str, settled: bool) -> dict[str, Any]:
     figures = standing.figures[name]
-    plain = {key: value for key, value in _plain(figures).items() if key != "rates"}
+    plain = {key: value for key, value in _plain(figures).items() if key not in ("rates", "estimates")}
     task = board.track.task
-    rates = {metric: figures.rates.get(metric) for metric in metrics_of(task)}
+    rates = figures.rates if settled else {}
     return {
         "basis": standing.basis,
         task.targets_field: plain.pop("targets"),
         task.success_verb: plain.pop("successes"),
-        **{metric: rate.value if rate else None for metric, rate in rates.items()},
-        "intervals": {metric: [rate.low, rate.high] for metric, rate in rates.items() if rate},
+        **{metric: figures.value(metric) for metric in metrics_of(task)},
+        "intervals": {metric: [rate.low, rate.high] for metric, rate in rates.items()},
         **plain,
     }
 

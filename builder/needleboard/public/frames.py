@@ -101,12 +101,17 @@ class Results:
         rows = [
             {"board": board.id, "basis": standing.basis, "dimension": dimension, "label": cell.label}
             | {"cases": cell.cases, "targets": cell.targets, "submission": name}
-            | {"successes": cell.successes[name], "rate": rate.value, "low": rate.low, "high": rate.high}
+            | {"successes": successes}
+            | (
+                {"rate": rate.value, "low": rate.low, "high": rate.high}
+                if (rate := cell.rates.get(name))
+                else {}
+            )
             for board in self._view.boards
             for standing in board.standings
             for dimension, cells in standing.breakdowns.items()
             for cell in cells
-            for name, rate in cell.rates.items()
+            for name, successes in cell.successes.items()
         ]
         return _frame(_BREAKDOWNS, rows)
 

@@ -100,6 +100,9 @@ class Board:
     exposed: bool = False
     # Whether a held breakdown is left out, since beside an earlier one it would point at corrected cases.
     corrected: bool = False
+    # With `judging: shortlist`: how many pairs off it were audited, and the share of them that match.
+    audited: int = 0
+    miss_rate: Rate | None = None
     # The entries whose encrypted results cannot be used.
     not_scored: list[str]
 

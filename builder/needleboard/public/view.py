@@ -43,10 +43,15 @@ def published_view(root: Path, held: Path | None = None, *, open_only: bool = Fa
     return public_view(project, revisions)
 
 
-def public_view(project: Project, revisions: Sequence[Revision] = (), *, private: bool = False) -> PublicView:
-    """Everything that a site shows. `private` keeps held totals that a site would withhold."""
+def public_view(
+    project: Project, revisions: Sequence[Revision] = (), *, private: bool = False, preview: bool = False
+) -> PublicView:
+    """Everything that a site shows.
+
+    `private` keeps held totals that a site would withhold. `preview` estimates provisional entries.
+    """
     judgements = judge_project(project)
-    tallies = tally_boards(project, judgements)
+    tallies = tally_boards(project, judgements, preview)
     view, all_opinions = _scores(project, tallies, private), opinions(project, judgements)
     found = [] if private else exposures(project)
     exposed = {exposure.case for exposure in found}
@@ -63,18 +68,15 @@ def public_view(project: Project, revisions: Sequence[Revision] = (), *, private
         judges=_judges(project, open_cases),
         agreement=agreements(all_opinions, open_cases),
         reliability={track: _reliability(project, judgements, track) for track in fix_tracks},
-        revisions=[
-            Erratum.model_construct(**{name: getattr(revision, name) for name in Erratum.model_fields})
-            for revision in revisions
-        ],
+        revisions=list(map(_erratum, revisions)),
     )
 
 
 def scores_view(
-    project: Project, judgements: Judgements | None = None, *, private: bool = False
+    project: Project, judgements: Judgements | None = None, *, private: bool = False, preview: bool = False
 ) -> PublicView:
     """Only the boards and entries, without breakdowns."""
-    return _scores(project, tally_boards(project, judgements or judge_project(project)), private)
+    return _scores(project, tally_boards(project, judgements or judge_project(project), preview), private)
 
 
 def _scores(project: Project, tallies: list[Tally], private: bool) -> PublicView:
@@ -87,6 +89,33 @@ def _scores(project: Project, tallies: list[Tally], private: bool) -> PublicView
         ],
         entries=entry_views(project, tallies),
     )
+
+
+def _erratum(revision: Revision) -> Erratum:
+    """Its published part. A revision may hold estimates for provisional entries, which are left out."""
+    boards, unsettled, unranked = [], set(), set()
+    for board in revision.boards:
+        entries = []
+        for entry in board.entries:
+            if not entry.settled:
+                unsettled.add(entry.submission)
+                confirmed = None if entry.possible is None else entry.successes
+                entry = entry.model_copy(update={"scores": {}, "open_score": None, "successes": confirmed})
+            if board.basis == "held" or entry.withdrawn or entry.barred:
+                unranked.add(entry.submission)
+            entries.append(entry)
+        boards.append(board.model_copy(update={"entries": entries}))
+    moves = [
+        move.model_copy(
+            update={
+                "before": move.before if move.rank_before or move.submission in unranked else None,
+                "after": None if move.submission in unsettled else move.after,
+            }
+        )
+        for move in revision.moves
+    ]
+    fields = {name: getattr(revision, name) for name in Erratum.model_fields}
+    return Erratum.model_construct(**fields).model_copy(update={"boards": boards, "moves": moves})
 
 
 def _held_history(project: Project, revisions: Sequence[Revision]) -> list[dict[str, CaseState]]:

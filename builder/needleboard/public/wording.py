@@ -21,11 +21,29 @@ def with_interval(rate: Rate | None) -> str:
 
 
 def is_estimate(figures: Figures, metric: str) -> bool:
-    return figures.false_is_estimated and metric in ESTIMATED and metric in figures.rates
+    rests_on_matcher = figures.false_is_estimated and metric in ESTIMATED and metric in figures.rates
+    return rests_on_matcher or metric in figures.estimates
 
 
 def figure(figures: Figures, metric: str) -> str:
-    return ABOUT * is_estimate(figures, metric) + with_interval(figures.rates.get(metric))
+    rate = figures.rates.get(metric)
+    return ABOUT * is_estimate(figures, metric) + (
+        with_interval(rate) if rate else percent(figures.value(metric))
+    )
+
+
+def confirmed(figures: Figures) -> str:
+    return f"{count(figures.confirmed)} of {figures.targets:,} confirmed"
+
+
+def left_to_judge(figures: Figures) -> str:
+    """Of a provisional entry. Held cases may be what it waits for, or its false findings."""
+    left = round(figures.possible - figures.confirmed, 9)
+    return f"{count(left)} left to judge" if left else "verdicts pending"
+
+
+def progress(figures: Figures) -> str:
+    return f"{confirmed(figures)}, {left_to_judge(figures)}"
 
 
 def count(number: float | None) -> str:
@@ -46,11 +64,6 @@ def target_noun(board: Board) -> str:
 
 def success_verb(board: Board) -> str:
     return board.track.task.success_verb
-
-
-def estimate_sign(board: Board, entry: str) -> str:
-    """What goes before an entry's ranked figure: a sign if the matcher estimated part of it."""
-    return ABOUT * is_estimate(board.headline.figures[entry], board.track.metric)
 
 
 def span(rate: Rate) -> str:

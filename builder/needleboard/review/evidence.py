@@ -1,7 +1,7 @@
 """What a judge is shown with a question. Nothing in it names the tool."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
@@ -46,32 +46,40 @@ class EvidenceReader:
 
     def __call__(self, question: Question) -> Evidence:
         case, run = question.case, question.runs[0]
-        code, hide = self.code(case.id), self.hider(question)
         bugs = [*case.bugs.values()] if question.bug is None else [case.bugs[question.bug]]
         findings = _findings(question)
-        spots = [
-            Spot("F", finding.file, finding.line, finding.end_line) for finding in findings if finding.file
-        ]
+        spots = _finding_spots(findings)
         if question.subject is not TRIAGE:
             spots = [spot for bug in bugs for spot in _spots(bug, case.track)] + spots
-
-        def shown(finding: Finding) -> Passage:
-            file = finding.file and (code.resolve(finding.file) or hide(finding.file))
-            # A verdict on a finding holds for all who sent it, whatever fix each one suggests.
-            fix = finding.suggested_fix if question.finding is None else None
-            text = finding.description + (f"\n\nSuggested fix:\n{fix}" if fix else "")
-            return Passage(_place(file, finding.line, finding.end_line), hide(text))
-
-        work = [shown(finding) for finding in findings]
+        work = [self._shown(question, finding) for finding in findings]
         if question.subject is PATCH and (patch := run.patch) is not None:
-            work = [Passage("", hide(patch))]
+            work = [Passage("", self.hider(question)(patch))]
         others = _likely_repeats(question) if question.subject is TRIAGE else {}
         return Evidence(
             [_bug(bug, case.track, with_fix=question.subject is not TRIAGE) for bug in bugs],
-            code.snippets(spots),
+            self.code(case.id).snippets(spots),
             work,
-            {key: shown(finding) for key, finding in others.items()},
+            {key: self._shown(question, finding) for key, finding in others.items()},
         )
+
+    def of_group(self, group: Sequence[Question]) -> Evidence:
+        """One bug with several findings, in order."""
+        first = self(group[0])
+        if len(group) == 1:
+            return first
+        case = group[0].case
+        spots = _spots(case.bugs[group[0].bug or ""], case.track)
+        spots += [spot for question in group for spot in _finding_spots(_findings(question))]
+        work = [self._shown(question, finding) for question in group for finding in _findings(question)]
+        return first._replace(code=self.code(case.id).snippets(spots), work=work)
+
+    def _shown(self, question: Question, finding: Finding) -> Passage:
+        hide = self.hider(question)
+        file = finding.file and (self.code(question.case.id).resolve(finding.file) or hide(finding.file))
+        # A verdict on a finding holds for all who sent it, whatever fix each one suggests.
+        fix = finding.suggested_fix if question.finding is None else None
+        text = finding.description + (f"\n\nSuggested fix:\n{fix}" if fix else "")
+        return Passage(_place(file, finding.line, finding.end_line), hide(text))
 
     def hider(self, question: Question) -> Callable[[str], str]:
         bugs = question.case.bugs.values()
@@ -110,6 +118,10 @@ def _likely_repeats(question: Question) -> dict[str, Finding]:
 
 def _words(finding: Finding) -> set[str]:
     return set(re.findall(r"\w+", f"{finding.file or ''} {finding.description}".casefold()))
+
+
+def _finding_spots(findings: list[Finding]) -> list[Spot]:
+    return [Spot("F", finding.file, finding.line, finding.end_line) for finding in findings if finding.file]
 
 
 def _spots(bug: Bug, track: str) -> list[Spot]:

@@ -10,7 +10,9 @@ from needleboard.store.atomic import write_atomic
 from needleboard.store.project import Project
 
 from .evidence import Evidence, EvidenceReader
-from .questions import Question, short
+from .questions import Question, group_id, short
+from .queue import grouped
+from .subjects import ASK_OF_SEVERAL
 
 JSON_LINES = (".jsonl", ".ndjson", ".json")
 COLUMNS = (
@@ -21,22 +23,25 @@ COLUMNS = (
 _LONGEST_CELL = 20_000
 
 
-def export(project: Project, questions: Sequence[Question], path: Path) -> None:
-    """As JSON Lines or CSV, by the file's name."""
+def export(project: Project, questions: Sequence[Question], path: Path) -> int:
+    """As JSON Lines with a row per question, or as CSV with a row per group. Returns how many rows."""
     if path.exists():
         raise refusal(path, "already exists, and may hold answers", "name a new file")
     if any(project.cases[question.case.id].held for question in questions) and _is_public(project, path):
         cause = "the questions show held truth, and this is inside the public repository"
         raise refusal(path, cause, "name a file outside it, or pass --open-only")
     evidence_for = EvidenceReader(project)
-    by_case = sorted(questions, key=lambda question: question.case.id)
-    made = {question.id: _row(question, evidence_for(question)) for question in by_case}
-    rows = [made[question.id] for question in questions]
-    if path.suffix.lower() in JSON_LINES:
+    for_scripts = path.suffix.lower() in JSON_LINES
+    groups = [[question] for question in questions] if for_scripts else grouped(questions)
+    by_case = sorted(groups, key=lambda group: group[0].case.id)
+    made = {group[0].id: _row(group, evidence_for.of_group(group)) for group in by_case}
+    rows = [made[group[0].id] for group in groups]
+    if for_scripts:
         write_atomic(path, "".join(json.dumps(row) + "\n" for row in rows))
     else:
         # Without the byte order mark, Excel does not read it as UTF-8.
         write_atomic(path, "\ufeff" + csv_text([COLUMNS, *(map(_clipped, row.values()) for row in rows)]))
+    return len(rows)
 
 
 def repeat_label(key: str) -> str:
@@ -44,11 +49,12 @@ def repeat_label(key: str) -> str:
     return f"f{short(key)[:6]}"
 
 
-def _row(question: Question, evidence: Evidence) -> dict[str, str]:
+def _row(group: list[Question], evidence: Evidence) -> dict[str, str]:
+    question = group[0]
     others = (f"{repeat_label(key)}: {_clipped(str(other), 300)}" for key, other in evidence.others.items())
     outcome_only = question.subject.form == "outcome" and not evidence.work
     cells = {
-        "id": question.id,
+        "id": group_id(group),
         "case": question.case.id,
         "bug": question.bug or "",
         "asks": question.subject.ask,
@@ -60,6 +66,10 @@ def _row(question: Question, evidence: Evidence) -> dict[str, str]:
         "other_findings": "\n\n".join(others),
         "code": "\n\n".join(map(str, evidence.code)),
     }
+    if len(group) > 1:
+        numbered = (f"F{number}: {finding}" for number, finding in enumerate(evidence.work, 1))
+        cells |= {"asks": ASK_OF_SEVERAL, "submitted": "\n\n".join(numbered)}
+        cells["choices"] = "no / all that do, as in F1 F2"
     return {column: cells.get(column, "") for column in COLUMNS}
 
 

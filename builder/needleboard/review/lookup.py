@@ -17,9 +17,10 @@ from .subjects import DETECTION, FOUND, MATCH, SUBJECTS, TRIAGE, Subject
 
 Cells = Mapping[str, str]
 
-_DIGEST = "([0-9a-f]{10})"
+_DIGEST = "[0-9a-f]{10}"
+_ITEMS = rf"{_DIGEST}(?:\.{_DIGEST}){{0,98}}"
 _ID = re.compile(
-    rf"({'|'.join(SUBJECTS)})-{_DIGEST}-{_DIGEST}(?:-{_DIGEST})?(?:@(.{{1,200}}))?", re.IGNORECASE
+    rf"({'|'.join(SUBJECTS)})-({_DIGEST})-({_ITEMS})(?:-({_DIGEST}))?(?:@(.{{1,200}}))?", re.IGNORECASE
 )
 _NEEDS_BUG = (MATCH, FOUND, DETECTION)
 
@@ -48,8 +49,10 @@ class Lookup:
         return name
 
     def questions(self, case: str, row: Cells) -> list[Question]:
-        """One question, or one per bug where a match or a find names none."""
-        return [self._by_id(case, row)] if row.get("id") else self._by_fields(case, row)
+        """One question, one per finding of a group, or one per bug where a match or a find names none."""
+        if not row.get("id"):
+            return self._by_fields(case, row)
+        return [self._by_id(case, row, item) for item in _parts(row["id"])[2].split(".")]
 
     def repeated(self, question: Question, row: Cells) -> str:
         """The key of the finding that `repeats` names, by its label or by its number in the entry's row."""
@@ -68,8 +71,8 @@ class Lookup:
     def _cases(self) -> dict[str, str]:
         return {short(name): name for name in self.project.cases}
 
-    def _by_id(self, case: str, row: Cells) -> Question:
-        name, _, item, bug, seed = _parts(row["id"])
+    def _by_id(self, case: str, row: Cells, item: str) -> Question:
+        name, _, _, bug, seed = _parts(row["id"])
         subject = SUBJECTS[name]
         if not (found := self._items(case, subject).get(item)):
             cause = f"its finding or run on case {quoted(case)} has changed or is gone"
@@ -79,7 +82,7 @@ class Lookup:
         for question in found:
             for bug_id, key in question.case.bug_keys.items():
                 if short(key) == bug:
-                    return replace(question, bug=bug_id)
+                    return replace(question, bug=bug_id, sample=seed)
         named = f"bug {quoted(row['bug'])}" if row.get("bug") else "its bug"
         cause = f"{named} of case {quoted(case)} was reworded, moved or removed after the export"
         raise RowError("id", cause, "delete the row, and export the open questions again")
@@ -125,7 +128,11 @@ class Lookup:
 
 def _parts(given: str) -> tuple[str, str, str, str | None, str | None]:
     parts = _ID.fullmatch(given)
-    if parts and bool(parts[4]) == (SUBJECTS[parts[1].lower()] in _NEEDS_BUG):
+    if (
+        parts
+        and bool(parts[4]) == (SUBJECTS[parts[1].lower()] in _NEEDS_BUG)
+        and ("." not in parts[3] or parts[1].lower() == MATCH.name)
+    ):
         return parts[1].lower(), parts[2].lower(), parts[3].lower(), parts[4] and parts[4].lower(), parts[5]
     raise RowError("id", f"{quoted(given)} is not a question's id", "keep the ids as they were exported")
 

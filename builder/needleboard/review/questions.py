@@ -1,6 +1,6 @@
 """The question that the terminal, the spreadsheet, a script and a model all answer."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -47,9 +47,7 @@ class Question:
     @cached_property
     def id(self) -> str:
         """A name that hides the entry, survives a spreadsheet, and changes with the finding or the bug."""
-        name, item, bug = self.topic
-        parts = [name, short(self.case.id), short(item), *([short(bug)] if bug else [])]
-        return "-".join(parts) + (f"@{self.sample}" if self.sample else "")
+        return group_id([self])
 
     @property
     def entries(self) -> frozenset[str]:
@@ -62,7 +60,9 @@ class Question:
         match self.subject.form:
             case "match":
                 chosen = None if answer.value is None else [self.bug] if answer.value else []
-                return Match.model_validate(fields | {"bugs": {self.bug: bug}, "answer": chosen})
+                return Match.model_validate(
+                    fields | {"bugs": {self.bug: bug}, "answer": chosen, "sample": self.sample}
+                )
             case "triage":
                 repeats = [answer.repeats] if answer.repeats else []
                 return Triage.model_validate(fields | {"repeats": repeats, "sample": self.sample})
@@ -83,6 +83,15 @@ class Question:
         basis = self.case.basis if self.subject.name in CHECKS else None
         named = {"submission": run.bundle.id, "trial": run.trial, "attempt": run.attempt}
         return named | {"work": work, "basis": basis}
+
+
+def group_id(group: Sequence[Question]) -> str:
+    """The id of questions that differ only in their finding. It lists those in order."""
+    first = group[0]
+    name, _, bug = first.topic
+    items = ".".join(short(question.topic[1]) for question in group)
+    parts = [name, short(first.case.id), items, *([short(bug)] if bug else [])]
+    return "-".join(parts) + (f"@{first.sample}" if first.sample else "")
 
 
 def short(text: str) -> str:

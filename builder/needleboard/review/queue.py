@@ -1,32 +1,35 @@
-"""The queue of open questions, and one person's way through it."""
+"""The queue of open questions."""
 
 import secrets
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import Literal
 
 from needleboard.formats.bundle import Finding
 from needleboard.formats.keys import finding_key
-from needleboard.formats.verdict import Judge, Verdict
+from needleboard.formats.verdict import Judge
 from needleboard.matching.cases import TrackJudge
 from needleboard.matching.model import NO_BUGS, JudgedCase, JudgedFinding, Run
 from needleboard.matching.sample import (
     Unmatched,
     classed_sample,
+    draw_audit,
     in_sample_order,
     seeds_used,
     unmatched_by_entry,
 )
 from needleboard.store.project import Project
-from needleboard.store.saving import add_verdicts, remove_verdict
-from needleboard.store.transaction import transaction
 
-from .questions import Answer, Question, Topic, answers_of
+from .questions import Question, Topic, answers_of
 from .subjects import DETECTION, FOUND, MATCH, PATCH, QUALITY, SUBJECTS, TRIAGE
 
 Depth = Literal["ranked", "shortlist", "all"]
 _ORDER = {name: number for number, name in enumerate(SUBJECTS)}
+# Two digits name a finding of a group, and its text fits in a spreadsheet's cell.
+_GROUP_FINDINGS = 99
+_GROUP_CHARACTERS = 15_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +41,7 @@ class Scope:
     # Whether to ask what other judges have answered.
     again: bool = False
     sample: int | None = None
+    audit: int | None = None
     seed: str | None = None
     tracks: frozenset[str] = frozenset()
     submissions: frozenset[str] = frozenset()
@@ -59,6 +63,7 @@ class Queue:
         # Drawn after the bundles are in, so that no vendor can steer it.
         self._fresh_seed = secrets.token_hex(8)
         self._drawn: dict[str, tuple[int, str]] | None = None
+        self._audit: set[tuple[str, str, str]] | None = None
 
     @property
     def cases(self) -> list[str]:
@@ -76,7 +81,7 @@ class Queue:
 
     def redraw(self) -> None:
         """Draw the samples again, with the same seeds, from the findings that are unmatched now."""
-        self._drawn = None
+        self._drawn = self._audit = None
 
     def questions(self, cases: Iterable[str] | None = None) -> list[Question]:
         """In the order of asking."""
@@ -114,6 +119,8 @@ class Queue:
         runs = [run for run in case.runs if run.status == "ok"]
         if MATCH.name in subjects:
             yield from self._matches(case, [run for run in runs if self._covers(run.bundle.id)])
+        if self.scope.audit:
+            yield from self._to_audit(case, self.scope.audit)
         if TRIAGE.name in subjects:
             yield from self._unclassed(case)
         for run in runs:
@@ -137,6 +144,17 @@ class Queue:
                 bugs |= case.bugs.keys() - answered
             for bug in bugs | answered if self.scope.again else bugs:
                 yield Question(MATCH, case, [], finding, bug, place=-case.chance(finding, bug))
+
+    def _to_audit(self, case: JudgedCase, size: int) -> Iterator[Question]:
+        seed = self.scope.seed or self._fresh_seed
+        if self._audit is None:
+            cases = [judged for name in self.project.truth for judged in self.judged(name)]
+            by_track = ([judged for judged in cases if judged.track == track] for track in self.tracks)
+            self._audit = {pair for of_track in by_track for pair in draw_audit(of_track, size, seed)}
+        for finding, bug in product(case.findings.values(), case.bugs):
+            ruling = finding.rulings.get(bug)
+            if (case.id, finding.key, bug) in self._audit and (ruling is None or ruling.answer is None):
+                yield Question(MATCH, case, [], finding, bug, seed, -case.chance(finding, bug))
 
     def _unclassed(self, case: JudgedCase) -> Iterator[Question]:
         if self._drawn is None:
@@ -180,6 +198,26 @@ def queue_order(question: Question) -> tuple[int, float, str]:
     return _ORDER[question.subject.name], question.place, question.id
 
 
+def grouped(questions: Iterable[Question]) -> list[list[Question]]:
+    """What a person answers at once: a bug against an entry's findings, or any other question alone."""
+    groups: dict[object, list[list[Question]]] = {}
+    for question in questions:
+        pair = question.subject is MATCH
+        # A finding that several entries sent is asked once, with the first of them.
+        key = (
+            (question.case.id, question.topic[2], min(question.entries), question.sample)
+            if pair
+            else question.id
+        )
+        parts = groups.setdefault(key, [[]])
+        findings = [asked.finding.finding for asked in (*parts[-1], question) if asked.finding]
+        length = sum(len(finding.description) + len(finding.file or "") for finding in findings)
+        if parts[-1] and (len(findings) > _GROUP_FINDINGS or length > _GROUP_CHARACTERS):
+            parts.append([])
+        parts[-1].append(question)
+    return [part for parts in groups.values() for part in parts]
+
+
 def runs_by_finding(cases: Iterable[JudgedCase]) -> dict[str, list[Run]]:
     """The runs that reported each finding, by its key."""
     senders: dict[str, list[Run]] = {}
@@ -201,75 +239,3 @@ def unanswered(queue: Queue, judge: Judge, case: str) -> list[Question]:
     questions = queue.questions([case])
     given = answers_of(queue.project, case, judge) if questions else {}
     return [question for question in questions if question.topic not in given]
-
-
-class Session:
-    """Each answer is saved at once, and its case is judged again so that moot questions go."""
-
-    def __init__(self, queue: Queue, judge: Judge) -> None:
-        self.queue = queue
-        self.judge = judge
-        # A skip has no verdict.
-        self.steps: list[tuple[Question, Verdict | None]] = []
-        self._skipped: set[str] = set()
-        self._taken_back: Question | None = None
-        self._waiting: dict[str, list[Question]] = {}
-        self._list_all()
-
-    @property
-    def left(self) -> int:
-        return sum(map(len, self._waiting.values()))
-
-    @property
-    def answered(self) -> int:
-        return len(self.steps) - len(self._skipped)
-
-    def current(self) -> Question | None:
-        if self._taken_back:
-            return self._taken_back
-        if not self.left:
-            # Matches made in this session can have changed who is in a sample.
-            self.queue.redraw()
-            self._list_all()
-        return min(
-            (waiting[0] for waiting in self._waiting.values() if waiting), key=queue_order, default=None
-        )
-
-    def answer(self, question: Question, answer: Answer) -> None:
-        verdict = question.verdict(self.judge, answer)
-        with transaction(self.queue.project.root, "review") as change:
-            add_verdicts(change, self.queue.project, {question.case.id: [verdict]})
-        self.steps.append((question, verdict))
-        self._changed(question.case.id)
-
-    def skip(self, question: Question) -> None:
-        self._skipped.add(question.id)
-        self.steps.append((question, None))
-        self._changed(question.case.id)
-
-    def undo(self) -> bool:
-        """Take back the last answer or skip, if there is one."""
-        if not self.steps:
-            return False
-        question, verdict = self.steps[-1]
-        if verdict:
-            with transaction(self.queue.project.root, "review") as change:
-                remove_verdict(change, self.queue.project, question.case.id, verdict)
-        self.steps.pop()
-        self._skipped.discard(question.id)
-        self._changed(question.case.id)
-        self._taken_back = question
-        return True
-
-    def _changed(self, case: str) -> None:
-        self._taken_back = None
-        self.queue.refresh(case)
-        self._list(case)
-
-    def _list(self, case: str) -> None:
-        questions = unanswered(self.queue, self.judge, case)
-        self._waiting[case] = [question for question in questions if question.id not in self._skipped]
-
-    def _list_all(self) -> None:
-        for case in self.queue.cases:
-            self._list(case)

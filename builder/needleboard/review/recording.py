@@ -1,6 +1,7 @@
 """Turn rows of answers into verdicts: all of them, or none."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from pathlib import Path
@@ -20,6 +21,7 @@ from .export import JSON_LINES
 from .lookup import Cells, Lookup, RowError
 from .questions import Answer, Question, Topic, answers_of
 from .queue import Queue
+from .subjects import MATCH
 
 _KINDS: dict[str, JudgeKind] = {kind: kind for kind in get_args(JudgeKind)}
 
@@ -100,15 +102,35 @@ def _replies(lookup: Lookup, case: str, cells: Cells, default: Judge) -> Iterato
         raise RowError("kind", f"unknown kind {quoted(kind)}", suggest(kind, _KINDS))
     if len(name) > 200:
         raise RowError("judge", "the name is longer than 200 characters", "shorten it")
-    for question in lookup.questions(case, cells):
+    questions = lookup.questions(case, cells)
+    answers = [cells["answer"]] * len(questions)
+    if cells.get("id") and questions[0].subject is MATCH:
+        answers = _for_each_finding(cells["answer"], len(questions))
+    for question, given in zip(questions, answers, strict=True):
         subject = question.subject
-        if (choice := subject.choice(cells["answer"])) is None:
+        if (choice := subject.choice(given)) is None:
             words = ", ".join(quoted(choice.word) for choice in subject.choices)
             cause = f"{quoted(cells['answer'])} is no answer to `{subject.name}`"
             raise RowError("answer", cause, f"use one of {words}")
         repeats = lookup.repeated(question, cells) if choice.value == "repeat" else None
         answer = Answer(choice.value, cells.get("reason") or None, repeats)
         yield Reply(question, Judge(name, _KINDS[kind]), answer)
+
+
+def _for_each_finding(given: str, count: int) -> list[str]:
+    """Yes or no for each finding of a row, from an answer that may list those that describe the bug."""
+    if fold(given) in ("none", "none of these") or ((choice := MATCH.choice(given)) and not choice.value):
+        return ["no"] * count
+    # A spreadsheet reads `1,20` as a decimal and saves `1.2`, so bare numbers need a space between them.
+    listed = re.sub(r"^(\d+)[.,]0+$", r"\1", " ".join(given.casefold().split()))
+    if re.fullmatch(r"(?:f ?)?[0-9]{1,2}(?:(?: ?[,;+&/]| and)?(?: ?f ?| )[0-9]{1,2})*\.?", listed):
+        chosen = set(map(int, re.findall(r"[0-9]+", listed)))
+        if chosen <= set(range(1, count + 1)):
+            return ["yes" if number in chosen else "no" for number in range(1, count + 1)]
+    if count == 1:
+        return [given]
+    cause = f"{quoted(given)} does not say which of the row's {count} findings describe the bug"
+    raise RowError("answer", cause, "list them, as in `F1 F2`, or answer `no`")
 
 
 def _text(value: object) -> str:

@@ -48,6 +48,7 @@ _SAME_BUG = _yes_or_no(
     "it is only near the bug, names another fault, or is a list of unrelated guesses",
 )
 MATCH = Subject("match", "match", "Does this finding describe this bug?", _SAME_BUG)
+ASK_OF_SEVERAL = "Which of these findings describe this bug?"
 FOUND = Subject("found", "outcome", "Did this run find this bug?", _SAME_BUG)
 TRIAGE = Subject(
     "triage",

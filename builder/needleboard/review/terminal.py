@@ -1,7 +1,7 @@
 """The queue in a terminal: how a question looks, and what each key does."""
 
 import signal
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -17,8 +17,9 @@ from needleboard.formats.text import printable, printable_lines
 from .code import Snippet
 from .evidence import Evidence, EvidenceReader, Passage
 from .questions import Answer, Question
-from .queue import Session
-from .subjects import PATCH, Subject
+from .session import Group as Questions
+from .session import Session
+from .subjects import ASK_OF_SEVERAL, PATCH, Subject
 
 # From this width on, the code stands between the bug and the finding rather than below them.
 THREE_COLUMNS = 150
@@ -38,15 +39,19 @@ class SideBySide:
 
     question: Question
     evidence: Evidence
+    # The key of each finding, where there are several to choose from.
+    keys: Sequence[str] = ()
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         question, evidence = self.question, self.evidence
         bug_title = "Known bugs" if question.bug is None else f"Bug {question.bug}"
         work_title = "Patch" if question.subject is PATCH else "Finding" + "s" * (len(evidence.work) != 1)
         bugs = Text(bug_title, "bold red"), _passages(evidence.bugs, "None: it is a clean case.")
-        work = Text(work_title, "bold cyan"), _passages(evidence.work, _nothing_to_read(question))
+        listed = zip(self.keys, (_passages([finding]) for finding in evidence.work), strict=False)
+        said = _listing(listed) if self.keys else _passages(evidence.work, _nothing_to_read(question))
+        work = Text(work_title, "bold cyan"), said
         code = Text("Code (B: the bug's lines, F: the finding's)", "bold"), _code(evidence.code)
-        if evidence.code and options.max_width >= THREE_COLUMNS:
+        if evidence.code and not self.keys and options.max_width >= THREE_COLUMNS:
             yield _columns((*bugs, 1), (*code, 2), (*work, 1))
             return
         yield _columns((*bugs, 1), (*work, 1))
@@ -146,24 +151,44 @@ class Terminal:
             while self._step(self.session.current()):
                 pass
 
-    def _step(self, question: Question | None) -> bool:
+    def _step(self, group: Questions | None) -> bool:
         """Act on one key. False ends the session."""
-        if question is None:
+        if group is None:
             done = Text("Nothing is left to ask. Every answer is saved.")
             key = self._key("Done", done, [[("u", "undo"), ("q", "quit")]])
+        elif len(group) > 1:
+            key = self._choose_among(group)
         else:
-            evidence = self.evidence_for(question)
+            question, evidence = group[0], self.evidence_for(group[0])
             offered = [c for c in question.subject.choices if c.value != "repeat" or evidence.others]
             body = SideBySide(question, evidence)
             keys = [[(choice.key, choice.word) for choice in offered], _CONTROL_KEYS]
             key = self._key(question.subject.ask, body, keys, question.case.id)
-            self._act(key, question, evidence)
+            self._act(key, group, evidence)
         if key == "u":
             self._reason = ""
             self.notice = "Taken back." if self.session.undo() else "Nothing to undo."
         return key != "q"
 
-    def _act(self, key: str, question: Question, evidence: Evidence) -> None:
+    def _choose_among(self, group: Questions) -> str:
+        """Act on one key for a bug and several findings. `y` is yes to the first, and `n` no to all."""
+        evidence, width = self.evidence_for.of_group(group), len(str(len(group)))
+        by_key = {f"{number:0{width}}": question for number, question in enumerate(group, 1)}
+        numbers = [*by_key]
+        answers = [(f"{numbers[0]}–{numbers[-1]}", "this one"), ("y", "the first"), ("n", "none of these")]
+        findings = SideBySide(group[0], evidence._replace(bugs=[], code=[]), numbers)
+        body, keys = SideBySide(group[0], evidence, numbers), [answers, _CONTROL_KEYS]
+        to_read = len(self.console.render_lines(findings))
+        key = self._key(ASK_OF_SEVERAL, body, keys, group[0].case.id, numbers, to_read)
+        if chosen := (by_key | {"y": group[0]}).get(key):
+            self.session.answer(group, Answer(True, self._reason), only=[chosen])
+            self.notice, self._reason = "Saved: yes.", ""
+        else:
+            self._act(key, group, evidence)
+        return key
+
+    def _act(self, key: str, group: Questions, evidence: Evidence) -> None:
+        question = group[0]
         if key == "?":
             self._key(question.subject.ask, help_list(question.subject), [[("q", "back")]])
         elif key == "c":
@@ -171,12 +196,12 @@ class Terminal:
             self._reason = input("\r\x1b[KReason: ").encode(errors="replace").decode().strip()
             self.console.show_cursor(False)
         elif key == "s":
-            self.session.skip(question)
+            self.session.skip(group)
             self.notice, self._reason = "Skipped.", ""
         elif choice := next((choice for choice in question.subject.choices if choice.key == key), None):
             repeats = self._which_repeated(evidence) if choice.value == "repeat" else None
             if repeats or choice.value != "repeat":
-                self.session.answer(question, Answer(choice.value, self._reason, repeats))
+                self.session.answer(group, Answer(choice.value, self._reason, repeats))
                 self.notice, self._reason = f"Saved: {choice.word}.", ""
 
     def _which_repeated(self, evidence: Evidence) -> str | None:
@@ -185,22 +210,37 @@ class Terminal:
         return by_digit.get(self._key("Which finding does it repeat?", repeat_list(evidence), keys))
 
     def _key(
-        self, title: str, body: RenderableType, keys: list[list[tuple[str, str]]], case: str = ""
+        self,
+        title: str,
+        body: RenderableType,
+        keys: list[list[tuple[str, str]]],
+        case: str = "",
+        numbers: Sequence[str] = (),
+        to_read: int = 0,
     ) -> str:
-        """Show a page, scrolling it until one of `keys` is pressed."""
-        top = 0
+        """Show a page, scrolling it until one of `keys` or `numbers` is pressed.
+
+        `n` turns the page until its first `to_read` lines have been shown, so that nothing is denied unseen.
+        """
+        top, read, typed = 0, 0, ""
+        offered = {key for line in keys for key, _ in line}.union(numbers)
         while True:
-            top = self._draw(title, case, body, keys, top)
+            top, end = self._draw(title, case, body, keys, top)
+            read = max(read, end) if top <= read else read
             pressed = _next_key()
-            if any(pressed == key for line in keys for key, _ in line):
+            typed = typed + pressed if pressed.isdigit() and len(typed) == 1 else pressed
+            if pressed == "n" and read < to_read:
+                top, self.notice = read, "More findings: answer again."
+            elif typed in offered:
                 self.notice = ""
-                return pressed
+                return typed
+            typed = typed if typed.isdigit() and len(numbers) > 9 else ""
             top += _SCROLL.get(pressed, 0)
 
     def _draw(
         self, title: str, case: str, body: RenderableType, keys: list[list[tuple[str, str]]], top: int
-    ) -> int:
-        """Draw the page from line `top`, or as near as it goes, and return that line."""
+    ) -> tuple[int, int]:
+        """Draw the page from line `top`, or as near as it goes, and return the lines' start and end."""
         console = self.console
         counts = f"{self.session.answered:,} done, {self.session.left:,} left"
         header = Group(_ends(Text(title, "bold"), Text(counts)), Text(case, "dim", no_wrap=True))
@@ -214,7 +254,7 @@ class Terminal:
         status = console.render_lines(_ends(note, more), pad=False)[:1]
         shown = lines[top : top + room] + [[]] * -min(unseen, 0)
         self._screen.update(SegmentLines([*above, *shown, *status, *below], new_lines=True))
-        return top
+        return top, top + room
 
 
 def _ends(left: Text, right: Text) -> Table:

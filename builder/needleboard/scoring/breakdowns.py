@@ -1,6 +1,7 @@
 """Scores by category, language and every declared facet."""
 
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
@@ -27,6 +28,7 @@ class Cell:
     cases: int
     targets: int
     successes: dict[str, float]
+    # Of settled entries.
     rates: dict[str, Rate]
     # Empty where there are too few cases to name a winner.
     rank_ranges: dict[str, tuple[int, int]]
@@ -64,12 +66,13 @@ def cell(tally: Tally, label: str, chosen: Flags) -> Cell:
     used = np.unique(tally.case_of[chosen])
     fraction = tally.by_case(tally.hits, chosen)[:, used], sizes[:, used]
     names = [bundle.id for bundle in tally.entries]
+    settled = compress(zip(names, rates(*fraction), strict=True), tally.settled)
     return Cell(
         label,
         len(used),
         int(chosen.sum()),
         dict(zip(names, map(tidy, fraction[0].sum(axis=1)), strict=True)),
-        {name: rate for name, rate in zip(names, rates(*fraction), strict=True) if rate},
+        {name: rate for name, rate in settled if rate},
         ranks(tally, fraction) if len(used) >= MIN_CASES else {},
     )
 

@@ -1,7 +1,7 @@
 """Each entry's figures on one set of cases."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -38,7 +38,7 @@ class Figures:
     failures: dict[str, float]
     # Bugs on a find track, fixable cases on a fix track.
     targets: int
-    # Confirmed, plus the matcher's estimate of what is pending.
+    # What is confirmed. A preview adds the matcher's estimate of what is pending.
     successes: float
     confirmed: float
     possible: float
@@ -47,9 +47,11 @@ class Figures:
     # for held cases, where a bundle could be weighted so that these counts spell out each case's answer.
     pending: int | None
     unjudged: int | None
-    # Whether `false`, and so precision and the F scores, rest in part on the matcher.
+    # Whether `false`, and so precision and the F scores, rest on findings that could not change its rank.
     false_is_estimated: bool
+    # A provisional entry has no rate but its coverage. In a preview it has estimates instead.
     rates: dict[str, Rate]
+    estimates: dict[str, float]
     reports_per_case: float | None
     # How many unmatched findings the true-positive rate rests on.
     sampled: int
@@ -68,7 +70,7 @@ class Figures:
     files_outside: float | None
 
     def value(self, metric: str) -> float | None:
-        return self.rates[metric].value if metric in self.rates else None
+        return self.rates[metric].value if metric in self.rates else self.estimates.get(metric)
 
 
 def rates(numerators: Floats, denominators: Floats) -> list[Rate | None]:
@@ -101,8 +103,25 @@ def figures(tally: Tally, *, held: bool) -> dict[str, Figures]:
     for entry, bundle in enumerate(tally.entries):
         total = {name: sums[entry] for name, sums in totals.items()}
         entry_rates = {name: rate for name, listed in by_metric.items() if (rate := listed[entry])}
-        by_entry[bundle.id] = _figures(tally, entry, total, entry_rates, held)
+        found = _figures(tally, entry, total, entry_rates, held)
+        by_entry[bundle.id] = found if tally.settled[entry] else _provisional(found, tally.preview)
     return by_entry
+
+
+def _provisional(found: Figures, preview: bool) -> Figures:
+    """Without the figures that pending verdicts will change."""
+    certain = {name: rate for name, rate in found.rates.items() if name == "coverage"}
+    return replace(
+        found,
+        rates=certain,
+        estimates={name: rate.value for name, rate in found.rates.items() if preview and name not in certain},
+        false=found.false if preview else None,
+        false_is_estimated=preview and found.false_is_estimated,
+        cost_per_success=None,
+        trials=None,
+        by_attempt={},
+        detection=None,
+    )
 
 
 def _figures(
@@ -129,6 +148,7 @@ def _figures(
         unjudged=None if held else round(total["unjudged"] * trials),
         false_is_estimated=bool(total["unsure_false"]),
         rates=entry_rates,
+        estimates={},
         reports_per_case=_per(total["reports"], len(tally.cases)) if reported else None,
         sampled=round(total["sampled"]),
         cost_usd=None if cost is None else tidy(cost),

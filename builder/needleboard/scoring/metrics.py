@@ -68,7 +68,7 @@ def _check(name: str) -> Callable[[Tally], Fraction]:
 
 def _all_judged(tally: Tally) -> Flags:
     """[E]: no pending finding could add a found bug."""
-    return np.asarray((tally["possible"] <= tally["confirmed"]).all(axis=1))
+    return np.asarray((tally["possible"] <= tally["found"]).all(axis=1))
 
 
 def _diagnosis(tally: Tally) -> Fraction:

@@ -17,7 +17,9 @@ from .tally import Tally
 
 
 def ranked_fraction(tally: Tally) -> Fraction:
-    return METRICS[tally.track.metric].fraction(tally)
+    """A provisional entry has none, so nothing is compared with it."""
+    top, bottom = METRICS[tally.track.metric].fraction(tally)
+    return top * tally.settled[:, None], bottom * tally.settled[:, None]
 
 
 def values(fraction: Fraction) -> Floats:
@@ -26,10 +28,17 @@ def values(fraction: Fraction) -> Floats:
 
 
 def order(tally: Tally) -> list[str]:
-    """Ranked entries, then provisional, then withdrawn; each best first, with unknown scores last."""
+    """Ranked entries, then provisional, then withdrawn; each by score, or else by successes."""
     scores = np.nan_to_num(values(ranked_fraction(tally)), nan=-1)
+    successes = tally.hits.sum(axis=1) * ~tally.settled
     keys = [
-        (bool(bundle.submission.withdrawn), not tally.ranked[entry], -scores[entry], bundle.id)
+        (
+            bool(bundle.submission.withdrawn),
+            not tally.ranked[entry],
+            -scores[entry],
+            -successes[entry],
+            bundle.id,
+        )
         for entry, bundle in enumerate(tally.entries)
     ]
     return [key[-1] for key in sorted(keys)]

@@ -53,6 +53,8 @@ class Tally:
     case_of: Ints
     # Name to [E,C].
     columns: dict[str, Floats]
+    # Whether this is for a vendor's preview, where `hits` includes what the matcher expects.
+    preview: bool
     # [E,U]: the share of trials that surely succeeded, that are scored so, and that still may.
     confirmed: Floats
     hits: Floats
@@ -113,11 +115,13 @@ class Tally:
         )
 
 
-def tally_boards(project: Project, judgements: Judgements) -> list[Tally]:
-    return [_tally(project, judgements, board, entries) for board, entries in boards_of(project)]
+def tally_boards(project: Project, judgements: Judgements, preview: bool = False) -> list[Tally]:
+    return [_tally(project, judgements, board, entries, preview) for board, entries in boards_of(project)]
 
 
-def _tally(project: Project, judgements: Judgements, board: BoardKey, entries: list[Bundle]) -> Tally:
+def _tally(
+    project: Project, judgements: Judgements, board: BoardKey, entries: list[Bundle], preview: bool
+) -> Tally:
     targets_of = Labeller(project).targets
     track = project.benchmark.tracks[board.track]
     cases = [
@@ -158,7 +162,8 @@ def _tally(project: Project, judgements: Judgements, board: BoardKey, entries: l
         case_of=np.repeat(np.arange(len(cases)), np.array([len(targets) for targets in by_case], int)),
         columns=columns,
         confirmed=successes.confirmed / trials[:, None],
-        hits=successes.scored / trials[:, None],
+        preview=preview,
+        hits=(successes.estimated if preview else successes.confirmed) / trials[:, None],
         possible=successes.possible / trials[:, None],
         first_success=successes.first_attempt,
     )
@@ -180,7 +185,7 @@ def _bar(project: Project, entry: Bundle, ranks_by_held: bool) -> Bar | None:
 class _Successes(NamedTuple):
     # [E,U]: numbers of trials.
     confirmed: Floats
-    scored: Floats
+    estimated: Floats
     possible: Floats
     first_attempt: list[Ints]
 
@@ -189,7 +194,7 @@ def _successes(
     task: Task, cases: list[JudgedCase], by_case: list[list[Target]], rows: dict[str, int], trials: Ints
 ) -> _Successes:
     width, start = sum(map(len, by_case)), 0
-    confirmed, scored, possible = np.zeros((3, len(rows), width))
+    confirmed, estimated, possible = np.zeros((3, len(rows), width))
     first_attempt = [np.zeros((count, width), np.int64) for count in trials]
     for case, targets in zip(cases, by_case, strict=True):
         columns = {target.bugs[0].id: column for column, target in enumerate(targets, start)}
@@ -198,15 +203,15 @@ def _successes(
         for run in reversed(case.runs):
             if (row := rows.get(run.bundle.id)) is None:
                 continue
-            sure, succeeded, may_succeed = task.progress(run)
+            sure, expected, may_succeed = task.progress(run)
             for bug in columns.keys() & may_succeed:
-                if bug in succeeded:
+                if bug in sure:
                     first_attempt[row][run.trial - 1, columns[bug]] = run.attempt
                 if run.attempt == 1:
                     confirmed[row, columns[bug]] += bug in sure
-                    scored[row, columns[bug]] += bug in succeeded
+                    estimated[row, columns[bug]] += bug in expected
                     possible[row, columns[bug]] += 1
-    return _Successes(confirmed, scored, possible, first_attempt)
+    return _Successes(confirmed, estimated, possible, first_attempt)
 
 
 def _reviewed_findings(

@@ -9,7 +9,7 @@ import numpy as np
 from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.fields import fold, lowered
 from needleboard.formats.truth import Bug
-from needleboard.matching.arrays import Floats
+from needleboard.matching.arrays import Flags, Floats
 from needleboard.store.project import Project
 
 from .stats.comparison import Comparison, compare
@@ -64,17 +64,18 @@ class Grid:
     """Rows follow the board's order."""
 
     targets: list[Target]
-    # [entries, targets]: the share of trials that succeeded (estimates included), and that still may.
+    # [entries, targets]: the share of trials that succeeded, and that still may.
     hits: Floats
     possible: Floats
+    settled: Flags
 
     def compare(self, dimension: str, label: str) -> Comparison:
-        """Every entry against every other, on the targets with one label."""
+        """Every settled entry against every other, on the targets with one label."""
         columns = [column for column, target in enumerate(self.targets) if target.labels[dimension] == label]
         cases, case_of = np.unique([self.targets[column].case for column in columns], return_inverse=True)
-        sizes = np.broadcast_to(np.bincount(case_of), (len(self.hits), len(cases)))
-        return compare(group_sums(self.hits[:, columns], case_of, len(cases)), sizes)
+        hits = group_sums(self.hits[:, columns], case_of, len(cases))
+        return compare(hits * self.settled[:, None], np.outer(self.settled, np.bincount(case_of)))
 
     def mix(self, stratum_of: Sequence[int]) -> MixFigures:
-        """What a browser needs to weight the targets by their strata."""
-        return mix_figures(self.hits, [target.case for target in self.targets], stratum_of)
+        """What a browser needs to weight the targets by their strata, for the settled entries."""
+        return mix_figures(self.hits[self.settled], [target.case for target in self.targets], stratum_of)

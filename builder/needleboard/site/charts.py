@@ -28,7 +28,7 @@ class Point(NamedTuple):
     rate: Rate
     tooltip: str
     # Entries without a rank are drawn hollow, and are never on the frontier.
-    settled: bool
+    ranked: bool
 
     @property
     def y(self) -> float:
@@ -36,10 +36,10 @@ class Point(NamedTuple):
 
 
 def frontier(points: list[Point], *, more_x_is_better: bool) -> list[Point]:
-    """The settled points that no other beats on one axis and at least equals on the other."""
+    """The ranked points that no other beats on one axis and at least equals on the other."""
     best: list[Point] = []
     for point in sorted(points, key=lambda point: (-point.x if more_x_is_better else point.x, -point.y)):
-        if point.settled and (
+        if point.ranked and (
             not best or point.y > best[-1].y or (point.x, point.y) == (best[-1].x, best[-1].y)
         ):
             best.append(point)
@@ -91,7 +91,7 @@ def _row(point: Point) -> dict[str, object]:
         "y": point.y,
         **vars(point.rate),
         "tooltip": _valid(point.tooltip),
-        "settled": point.settled,
+        "ranked": point.ranked,
     }
 
 

@@ -32,7 +32,7 @@ class Measure(NamedTuple):
 
 _DETAILS = {"clean_passed", "reached", "triggered", "recognised", "diagnosed"}
 _INTERVAL = " The small figures are its 95% interval."
-_ESTIMATE = f" {wording.ABOUT} marks an estimate, while some findings have no verdict."
+_ESTIMATE = f" {wording.ABOUT} marks an estimate: findings that cannot change its rank have no verdict."
 
 
 def measures(board: Board) -> list[Measure]:
@@ -77,14 +77,13 @@ def _rate(figures: Figures, name: str) -> Shown | None:
 
 def _successes(board: Board) -> Measure:
     def read(figures: Figures) -> Shown:
-        unsure = figures.possible > figures.confirmed
-        note = f"{count(figures.confirmed)} confirmed, {count(figures.possible)} possible" if unsure else ""
+        note = wording.left_to_judge(figures) if figures.possible > figures.confirmed else ""
         return Shown(figures.successes, f"{count(figures.successes)} of {figures.targets:,}", note)
 
     task = board.track.task
     explanation = (
         f"How many {task.target_noun}s it {task.success_verb} on a first attempt, averaged over trials. "
-        "While verdicts are pending this is an estimate, between what is confirmed and what is possible."
+        "Only what a judge or a check has confirmed is counted."
     )
     return Measure("successes", task.success_verb.capitalize(), explanation, read)
 
@@ -137,7 +136,7 @@ def _effort(board: Board) -> list[Measure]:
         spread = figures.seconds_deviation
         return _plain(figures.seconds, duration, f"± {duration(spread)}" if spread else "")
 
-    explanation = "The mean time of a run, with its standard deviation."
+    explanation = "The mean time of a run, with its standard deviation. Runs that crashed are left out."
     time = Measure("time", "Time per case", explanation, time_per_case, lower_is_better=True)
     return [reports, cost, time]
 

@@ -33,7 +33,7 @@ _FROM_ROOT = re.compile(rb'="/(?:(?<=href="/)|(?<=src="/))')
 
 
 _WORDS = "percent with_interval dollars rank span points duration shorten heading in_sentence day "
-_WORDS += "target_noun success_verb estimate_sign"
+_WORDS += "target_noun success_verb confirmed left_to_judge progress"
 _FILTERS = {name: getattr(wording, name) for name in _WORDS.split()}
 _FILTERS |= {"counted": counted, "number": wording.count, "shell": shlex.quote}
 

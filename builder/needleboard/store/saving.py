@@ -67,12 +67,13 @@ def add_verdicts(change: Transaction, project: Project, by_case: Mapping[str, Se
         project.verdicts.setdefault(case, []).extend(verdicts)
 
 
-def remove_verdict(change: Transaction, project: Project, case: str, verdict: Verdict) -> None:
-    """Take back a verdict that `add_verdicts` wrote, leaving every other line as it is."""
-    unwanted = json.loads(json_lines([verdict]))
-    kept = (line for line in _stored_lines(change, project, case) if json.loads(line) != unwanted)
+def remove_verdicts(change: Transaction, project: Project, case: str, verdicts: Sequence[Verdict]) -> None:
+    """Take back verdicts that `add_verdicts` wrote, leaving every other line as it is."""
+    unwanted = [json.loads(json_lines([verdict])) for verdict in verdicts]
+    kept = (line for line in _stored_lines(change, project, case) if json.loads(line) not in unwanted)
     change.write(project.verdict_file(case), "".join(kept))
-    project.verdicts[case].remove(verdict)
+    for verdict in verdicts:
+        project.verdicts[case].remove(verdict)
 
 
 def _stored_lines(change: Transaction, project: Project, case: str) -> list[str]:

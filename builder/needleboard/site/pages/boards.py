@@ -44,8 +44,12 @@ _PRECISION = _Axis(
     percent,
     ".0%",
 )
+# Cases that an entry skipped or crashed on must not make it look cheap.
 _COST = _Axis(
-    "Cost per case", lambda figures: figures.cost_usd and figures.cost_usd / figures.cases, dollars, "$,.3~r"
+    "Cost per answered case",
+    lambda figures: figures.cost_usd and figures.cost_usd / (figures.answered or figures.cases),
+    dollars,
+    "$,.3~r",
 )
 _TIME = _Axis("Seconds per case", lambda figures: figures.seconds, duration, ",.3~r")
 
@@ -128,7 +132,7 @@ def _charts(site: Site, board: Board) -> list[Chart]:
     drawn = []
     for title, explanation, axis, y_metric, needs in wanted:
         points, missing, y_title = [], [], METRICS[y_metric].title
-        for entry in (entry for entry in entries if not entry.submission.withdrawn):
+        for entry in (entry for entry in entries if entry.settled and not entry.submission.withdrawn):
             figures = board.headline.figures[entry.id]
             x, rate = axis.read(figures), figures.rates.get(y_metric)
             if x is None or rate is None:

@@ -86,9 +86,8 @@ def _label_pages(
     ]
     tables = []
     for standing, cell in cells:
-        ranked = sorted(
-            cell.rates, key=lambda name: (bool(site.view.entries[name].unranked), -cell.rates[name].value)
-        )
+        entries, successes = site.view.entries, cell.successes
+        ranked = sorted(successes, key=lambda name: (bool(entries[name].unranked), -successes[name]))
         tables.append((standing, cell, _lead(cell), ranked, known(others, cell.figures.values())))
     starts = range(0, max(len(board.headline.order), len(targets), 1), _ROWS_PER_PAGE)
     for pager, start in paged(address, starts):

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from needleboard.public.model import Board
+from needleboard.public.wording import progress
 from needleboard.site import addresses, outcomes
 from needleboard.site.lead import neighbour_gaps, ranked_rates
 from needleboard.site.writer import Site, chunks, paged
@@ -47,11 +48,14 @@ def _write_figures(site: Site, board: Board, address: str) -> None:
         # The high end of an interval is minus the low end in the other entry's file.
         figures = {
             "rate": astuple(rates[name]) if name in rates else None,
+            "progress": None if grid.settled[row] else progress(standing.figures[name]),
             "ranked": name in standing.rank_ranges,
             "low": low[row],
             "ahead": standing.comparison.ahead[row].nonzero()[0].tolist(),
             "categories": [
-                [astuple(cell.rates[name]), lows[row]] for cell, lows in zip(cells, by_category, strict=True)
+                [astuple(cell.rates[name]), lows[row]]
+                for cell, lows in zip(cells, by_category, strict=True)
+                if name in cell.rates
             ],
             "hits": grid.hits[row].nonzero()[0].tolist(),
             "pending": ((grid.possible[row] > 0) & (grid.hits[row] == 0)).nonzero()[0].tolist(),

@@ -6,7 +6,7 @@ from needleboard.formats.fields import fold
 from needleboard.formats.revision import Erratum, FrozenBoard, FrozenEntry
 from needleboard.public import wording
 from needleboard.public.model import METRICS, Board, Entry
-from needleboard.public.wording import estimate_sign, shorten
+from needleboard.public.wording import shorten
 from needleboard.site import addresses, outcomes
 from needleboard.site.measures import known, measures
 from needleboard.site.writer import Site, chunks, paged
@@ -73,12 +73,12 @@ def _history(revisions: list[Erratum]) -> dict[str, list[Past]]:
 def _badge(site: Site, board: Board, entry: Entry) -> bytes:
     """It travels without its page, so it carries every caveat itself."""
     standing, view = board.headline, site.view
-    score, rank = standing.figures[entry.id].value(board.track.metric), standing.rank_ranges.get(entry.id)
+    figures, rank = standing.figures[entry.id], standing.rank_ranges.get(entry.id)
     metric = "precision" if board.track.metric == "precision" else METRICS[board.track.metric].title
     parts = {
-        f"{metric} {estimate_sign(board, entry.id)}{wording.percent(score)}": True,
+        f"{metric} {wording.percent(figures.value(board.track.metric))}": entry.settled,
         f"rank {wording.rank(rank)} of {len(standing.rank_ranges)}": rank and not board.withheld,
-        "provisional": not entry.settled,
+        f"provisional: {wording.progress(figures)}": not entry.settled,
         f"{entry.barred}, not ranked": entry.barred,
         "open cases only": board.withheld,
         "demonstration": view.benchmark.demonstration,

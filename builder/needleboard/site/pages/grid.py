@@ -39,11 +39,8 @@ def _write_grid(
     site: Site, board: Board, targets: list[outcomes.TargetLink], shared: dict[str, object]
 ) -> None:
     grid, names = board.grid, board.headline.order
-    settled = np.array([site.view.entries[name].settled for name in names], bool)[:, None]
     # The indexes of the marks in grid.html.
-    states = np.select(
-        [(grid.hits > 0) & ~settled, grid.hits >= 1, grid.hits > 0, grid.possible > 0], [4, 3, 2, 1], 0
-    ).T
+    states = np.select([grid.hits >= 1, grid.hits > 0, grid.possible > 0], [3, 2, 1], 0).T
     used = np.unique(states).tolist()
     easiest = sorted(range(len(targets)), key=lambda column: -targets[column].succeeded)
     parts = [

@@ -1,6 +1,7 @@
 """The page on which readers weight kinds of bugs, and the figures that their browser combines."""
 
 from collections import Counter
+from itertools import compress
 
 from needleboard.public.model import MIN_CASES, Board
 from needleboard.site import addresses
@@ -15,7 +16,7 @@ def write(site: Site) -> None:
     for board in site.view.boards:
         address = addresses.board(board.id, "mix/")
         labels = {dimension: _labels(board, dimension) for dimension in DIMENSIONS}
-        usable = bool(board.grid.targets and board.headline.order)
+        usable = bool(board.grid.targets and board.grid.settled.any())
         title = f"Your bug mix: {board.title}"
         summary = "Weight categories and severities, or pick a language, and see the board reorder."
         offered = {dimension: sizes for dimension, sizes in labels.items() if len(sizes) > 1}
@@ -43,7 +44,7 @@ def _figures(site: Site, board: Board, labels: dict[str, dict[str, int]]) -> dic
         strata.setdefault(key, set()).add(numbers.setdefault(target.case, len(numbers)))
         keys.append(key)
     place = {key: number for number, key in enumerate(strata)}
-    entries = [site.view.entries[name] for name in board.headline.order]
+    entries = [site.view.entries[name] for name in compress(board.headline.order, board.grid.settled)]
     return {
         "figures": board.grid.mix([place[key] for key in keys]),
         # A few of each stratum's cases are enough to tell whether a mix has too few.

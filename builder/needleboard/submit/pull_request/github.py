@@ -57,14 +57,13 @@ def _preview_rows(view: PublicView, project: Project) -> list[list[object]]:
             }
             cases = project.cases_of(board.track_id, board.edition).values()
             held = sum(case.held for case in cases)
-            span = " to ".join(map(wording.count, (figures.confirmed, figures.possible)))
             coverage = (
                 f"{len(answered)} of {len(cases) - held} open cases answered"
                 + f", and {held} held" * bool(held)
             )
-            score = f"{METRICS[metric].title} {wording.with_interval(figures.rates.get(metric))}"
+            score = f"{METRICS[metric].title} {wording.figure(figures, metric)}"
             state = (
-                f"provisional: {span} of {figures.targets}"
+                f"provisional: {wording.progress(figures)}"
                 if figures.pending
                 else "nothing pending on open cases"
             )
