@@ -67,7 +67,9 @@ def _row(group: list[Question], evidence: Evidence) -> dict[str, str]:
         "code": "\n\n".join(map(str, evidence.code)),
     }
     if len(group) > 1:
-        numbered = (f"F{number}: {finding}" for number, finding in enumerate(evidence.work, 1))
+        # Indented, so that a finding's own text cannot pass for the next finding.
+        texts = ("\n  ".join(str(finding).splitlines()) for finding in evidence.work)
+        numbered = (f"F{number}: {text}" for number, text in enumerate(texts, 1))
         cells |= {"asks": ASK_OF_SEVERAL, "submitted": "\n\n".join(numbered)}
         cells["choices"] = "no / all that do, as in F1 F2"
     return {column: cells.get(column, "") for column in COLUMNS}

@@ -74,7 +74,7 @@ def _row(case: CaseView, solved: int | None, entries: int | None, possible: bool
     marks = {
         "held": not truth,
         "open": truth,
-        "clean": truth and not bugs,
+        "clean": truth and not any(bug.counts for bug in bugs),
         "unsolved": entries and not possible,
         "disputed": truth and truth.disputed,
         "excluded": truth and truth.excluded,
