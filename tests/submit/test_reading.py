@@ -111,6 +111,31 @@ def test_a_failed_run_is_not_a_clean_one(value, status):
     assert (found(value), read(value).status) == ([], status)
 
 
+@pytest.mark.parametrize("name", ["toolExecutionNotifications", "toolConfigurationNotifications"])
+@pytest.mark.parametrize(
+    ("notification", "status"),
+    [
+        ({"level": "error"}, "error"),
+        ({"descriptor": {"id": "crash"}}, "error"),
+        ({"descriptor": {"index": 0}}, "error"),
+        ({"descriptor": {"id": "crash"}, "level": "note"}, "ok"),
+        ({"level": "warning"}, "ok"),
+        ({}, "ok"),
+    ],
+)
+def test_a_sarif_error_notification_fails_the_run(name, notification, status):
+    run = {
+        "tool": {"driver": {"notifications": [{"id": "crash", "defaultConfiguration": {"level": "error"}}]}},
+        "invocations": [
+            {"executionSuccessful": True, name: [notification | {"message": {"text": "Bad rule"}}]}
+        ],
+        "results": [],
+    }
+    log = {"version": "2.1.0", "runs": [run]}
+    assert read(log).status == status
+    assert causes(log) == ([f"`{name}` has an error, `Bad rule`"] if status == "error" else [])
+
+
 @pytest.mark.parametrize(
     ("value", "cause"),
     [

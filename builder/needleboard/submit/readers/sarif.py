@@ -31,13 +31,9 @@ def read_log(log: Json, at: Place, output: ToolOutput) -> None:
     try:
         for number, run in enumerate(log["runs"] or ()):
             here = run_at = at.within("runs").within(number)
-            if run.get("results") is None:
-                output.fail(here, "`results` is null or absent, which means that the tool failed")
-            elif any(
-                invocation.get("executionSuccessful") is False for invocation in run.get("invocations") or ()
-            ):
-                output.fail(here, "`executionSuccessful` is false")
             reader = _Run(run, output)
+            if cause := reader.failure():
+                output.fail(here, cause)
             for index, result in enumerate(run.get("results") or ()):
                 here = run_at.within("results").within(index)
                 reader.read(result, here)
@@ -56,6 +52,29 @@ class _Run:
     def rules_by_id(self) -> dict[str, Json]:
         components = (*self.extensions, self.driver)
         return {rule.get("id"): rule for component in components for rule in component.get("rules") or ()}
+
+    def failure(self) -> str | None:
+        for invocation in self.run.get("invocations") or ():
+            for name in ("toolConfigurationNotifications", "toolExecutionNotifications"):
+                for notification in invocation.get(name) or ():
+                    descriptor = self.descriptor(notification.get("descriptor") or {})
+                    if (
+                        notification.get("level") or _get(descriptor, "defaultConfiguration", "level")
+                    ) == "error":
+                        text = _message(notification.get("message") or {}, descriptor, self.driver)
+                        return f"`{name}` has an error" + (f", {quoted(text)}" if text else "")
+            if invocation.get("executionSuccessful") is False:
+                return "`executionSuccessful` is false"
+        if self.run.get("results") is None:
+            return "`results` is null or absent, which means that the tool failed"
+        return None
+
+    def descriptor(self, reference: Json) -> Json:
+        """What the tool declares about one kind of notification."""
+        component = _get(self.extensions, _get(reference, "toolComponent", "index")) or self.driver
+        declared = component.get("notifications") or []
+        by_id = (kind for kind in declared if "id" in reference and kind.get("id") == reference["id"])
+        return _get(declared, reference.get("index")) or next(by_id, {})
 
     def read(self, result: Json, at: Place) -> None:
         if reason := _not_a_finding(result):
