@@ -2,6 +2,7 @@
 
 import datetime
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -22,6 +23,13 @@ def _day(text: str) -> datetime.date:
     return days[0]
 
 
+def _beta(text: str) -> float:
+    with suppress(ValueError):
+        if 0.01 <= float(text) <= 100:
+            return float(text)
+    raise typer.BadParameter("write a number from 0.01 to 100, such as 2 or 0.5")
+
+
 Source = Annotated[Path, typer.Argument(metavar="SOURCE", help="The source's folder.")]
 Into = Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the benchmark.")]
 Date = Annotated[
@@ -37,10 +45,27 @@ def import_martian(
     judge: Annotated[
         str | None, typer.Option(metavar="NAME", help="Whose verdicts count: a folder under results/.")
     ] = None,
+    profile: Annotated[
+        martian.Profile | None,
+        typer.Option(help="Which categories of bug count. Default: core, if the source has categories."),
+    ] = None,
+    beta: Annotated[
+        float | None,
+        typer.Option(
+            parser=_beta, metavar="NUMBER", help="Rank by this F-beta. Default: 2 with categories, else 1."
+        ),
+    ] = None,
+    hidden_tools: Annotated[
+        bool, typer.Option("--hidden-tools", help="Keep the tools that the source's dashboard hides.")
+    ] = False,
     date: Date = None,
 ) -> None:
     """Martian's Code Review Bench, with its findings and verdicts."""
-    _run(into, source, lambda: martian.read(source, judge, date))
+    _run(
+        into,
+        source,
+        lambda: martian.read(source, judge, date, profile=profile, beta=beta, hidden_tools=hidden_tools),
+    )
 
 
 @app.command("sm100")
@@ -81,7 +106,7 @@ def import_sweeper(
         Path | None, typer.Option(metavar="DIR", help="The run with the patches, if it is a separate one.")
     ] = None,
     tool: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Default: the harness and model in config.json.")
+        str | None, typer.Option(metavar="NAME", help="Default: the harness and model that made the patches.")
     ] = None,
     date: Date = None,
 ) -> None:

@@ -34,6 +34,8 @@ class SourceAnswer:
     matches: frozenset[str] = frozenset()
     # The bugs on which the judge failed.
     failed: frozenset[str] = frozenset()
+    # The bugs that the judge was never shown.
+    unasked: frozenset[str] = frozenset()
     label: TriageLabel | None = None
     repeats: tuple[str, ...] = ()
     reason: str | None = field(default=None, compare=False)
@@ -111,7 +113,7 @@ class Imported:
 def _verdicts(finding: str, bugs: dict[str, str], judge: Judge, answer: SourceAnswer) -> list[Verdict]:
     who = judge.signs(finding=finding)
     verdicts: list[Verdict] = []
-    if judged := {name: key for name, key in bugs.items() if name not in answer.failed}:
+    if judged := {name: key for name, key in bugs.items() if name not in answer.failed | answer.unasked}:
         matches = sorted(answer.matches)
         verdicts.append(Match(question="match", bugs=judged, answer=matches, reason=answer.reason, **who))
     if failed := {name: key for name, key in bugs.items() if name in answer.failed}:

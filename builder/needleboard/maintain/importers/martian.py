@@ -5,7 +5,11 @@
 import datetime
 import re
 from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
+
+from pydantic import NonNegativeInt
 
 from needleboard.formats import limits
 from needleboard.formats.benchmark import Credit, Track
@@ -22,6 +26,16 @@ from needleboard.store.parse import readings
 from .imported import NOT_STATED, Imported, SourceAnswer
 from .source import SourceModel, filled, folder_with, github_repository, read_source
 
+Profile = Literal["strict", "core", "all"]
+
+_STRICT = {"bug", "security", "concurrency", "data", "api"}
+_CORE = _STRICT | {"perf", "test_gap", "doc_defect"}
+# The categories that count. As in the source, one that is not listed counts in no profile.
+_PROFILES: dict[Profile, set[str]] = {
+    "strict": _STRICT,
+    "core": _CORE,
+    "all": _CORE | {"style", "speculative"},
+}
 _FACETS = {
     "difficulty": "review_difficulty",
     "context_needed": "requires_context",
@@ -34,6 +48,7 @@ _SIZES = ["small", "medium", "large"]
 class _Comment(SourceModel):
     comment: str
     severity: str | None = None
+    category: str | None = None
 
 
 class _PullRequest(SourceModel):
@@ -53,8 +68,11 @@ class _Candidate(SourceModel):
     text: str = ""
 
 
-class _Hit(SourceModel):
+class _Asked(SourceModel):
     golden_comment: str
+
+
+class _Hit(_Asked):
     matched_candidate: str
     reasoning: str | None = None
 
@@ -68,15 +86,54 @@ class _Evaluation(SourceModel):
     skipped: bool = False
     true_positives: list[_Hit] | None = None
     false_positives: list[_Pair] = []
+    false_negatives: list[_Asked] | None = None
     errors: list[_Pair] = []
     repo_name: str | None = None
+
+    def unasked(self, ids: dict[str, str]) -> frozenset[str]:
+        """The bugs that were added or reworded after this run was judged."""
+        if self.false_negatives is None:
+            return frozenset()
+        asked = {listed.golden_comment for listed in (*(self.true_positives or ()), *self.false_negatives)}
+        return frozenset(name for text, name in ids.items() if text not in asked)
+
+
+class _Table(SourceModel):
+    tools: list[str]
+
+
+class _Dashboard(SourceModel):
+    models: dict[str, _Table]
+
+
+@dataclass(frozen=True)
+class _Review:
+    """One tool on one pull request."""
+
+    evaluation: _Evaluation
+    candidates: list[str]
+    # The positions of candidates that say the same thing.
+    groups: list[list[int]]
+
+    def same_as(self, text: str) -> set[str]:
+        groups = ({self.candidates[n] for n in group if n < len(self.candidates)} for group in self.groups)
+        return {other for group in groups if text in group for other in group}
 
 
 # By pull request, then by tool.
 _Evaluations = dict[str, dict[str, _Evaluation]]
+_Groups = dict[str, dict[str, list[list[NonNegativeInt]]]]
 
 
-def read(source: Path, judge: str | None, date: datetime.date | None) -> Imported:
+def read(
+    source: Path,
+    judge: str | None,
+    date: datetime.date | None,
+    *,
+    profile: Profile | None,
+    beta: float | None,
+    hidden_tools: bool,
+) -> Imported:
     """`judge` names a folder under `results/`. The other judges' answers are kept but do not count."""
     source = folder_with(source, "golden_comments", "offline")
     judges = [path.name for path in visible(source / "results") if (path / "evaluations.json").exists()]
@@ -84,31 +141,45 @@ def read(source: Path, judge: str | None, date: datetime.date | None) -> Importe
         cause = f"there is no judge {quoted(judge)}" if judge else "no judge was named with --judge"
         remedy = suggest(judge or "", judges) if judges else "add the source's `<judge>/evaluations.json`"
         raise refusal(source / "results", cause, remedy)
-    imported = _start(judge)
-    if (source / "LICENSE").is_file():
-        imported.files["benchmark/SOURCE-LICENSE.txt"] = read_text(source / "LICENSE", limits.MIB)
-    cases = _add_cases(imported, source)
-    bundles = _add_entries(imported, source / "results" / judge, cases, date)
+    golden = source / "golden_comments"
+    projects = {path.stem: read_source(list[_PullRequest], path) for path in sorted(golden.glob("*.json"))}
+    if any(comment.category for pulls in projects.values() for pull in pulls for comment in pull.comments):
+        profile, beta = profile or "core", beta or 2
+    elif profile:
+        cause = "no golden comment has a `category`, which is what a profile selects"
+        raise refusal(golden, cause, "leave out --profile, or use a later version of the source")
+    imported = _start(judge, profile, beta or 1)
+    _copy_licence(imported, source)
+    cases = _add_cases(imported, source, projects, profile)
+    shown = None if hidden_tools else _shown_tools(source, judge)
+    bundles = _add_entries(imported, source / "results" / judge, cases, shown, date)
     for other in judges:
         if other != judge:
             _add_second_opinion(imported, source / "results" / other, cases, bundles)
     return imported
 
 
-def _start(judge: str) -> Imported:
+def _start(judge: str, profile: Profile | None, beta: float) -> Imported:
     review = Track(
         task=FIND,
         title="Pull request review",
         description="Review a pull request and report the problems in it.",
-        rank_by="f1",
+        shows_diff=True,
+        rank_by="f1" if beta == 1 else "f_beta",
+        beta=None if beta == 1 else beta,
         judges=[judge, "person"],
+    )
+    labels = (
+        f"Its categories decide which bugs count, by its `{profile}` profile. Other labels"
+        if profile
+        else "Categories and other labels"
     )
     credit = Credit(
         name="Code Review Bench, by Martian",
         url="https://github.com/withmartian/code-review-benchmark",
         license="MIT",
         note=f"Its authors curated the bugs and ran the tools. The model {judge} split each review into "
-        "findings and matched them to the bugs. Categories and other labels are model-labelled.",
+        f"findings and matched them to the bugs. {labels} are model-labelled.",
     )
     return Imported(
         name="Martian Code Review Bench",
@@ -118,22 +189,43 @@ def _start(judge: str) -> Imported:
     )
 
 
-def _add_cases(imported: Imported, source: Path) -> dict[str, str]:
+def _copy_licence(imported: Imported, source: Path) -> None:
+    path = source / "LICENSE"
+    # Above a folder of another name, a licence may be anyone's.
+    if not path.is_file() and source.resolve().name == "offline":
+        path = source.resolve().parent / "LICENSE"
+    if path.is_file():
+        imported.files["benchmark/SOURCE-LICENSE.txt"] = read_text(path, limits.MIB)
+
+
+def _shown_tools(source: Path, judge: str) -> list[str] | None:
+    """The tools on the source's dashboard, which hides superseded and incomplete runs. None if unknown."""
+    path = source / "analysis" / "benchmark_dashboard.json"
+    table = read_source(_Dashboard, path).models.get(judge) if path.exists() else None
+    return table.tools if table else None
+
+
+def _add_cases(
+    imported: Imported, source: Path, projects: dict[str, list[_PullRequest]], profile: Profile | None
+) -> dict[str, str]:
     """Returns the case ids by pull request address."""
     path = source / "results" / "pr_labels.json"
     labels = read_source(dict[str, _Labels], path) if path.exists() else {}
     cases = {}
-    for path in sorted((source / "golden_comments").glob("*.json")):
-        pulls = read_source(list[_PullRequest], path)
+    for project, pulls in projects.items():
         # A file is one project, though some of its pull requests live in forks.
-        homes = Counter(github_repository(pull.original_url or pull.url) or path.stem for pull in pulls)
+        homes = Counter(github_repository(pull.original_url or pull.url) or project for pull in pulls)
         for pull in pulls:
             pull_labels = labels.get(pull.url, _Labels())
             cases[pull.url] = to_id(" ".join(pull.url.replace("/pull/", "/").rstrip("/").split("/")[-2:]))
             language = str(pull_labels.derived.get("language") or NOT_STATED)
             repo = homes.most_common(1)[0][0]
             case = Case(repo=repo, language=language, url=pull.url, **filled(title=pull.pr_title))
-            imported.add_case(cases[pull.url], case, _bugs(pull, pull_labels))
+            bugs = _bugs(pull, pull_labels, profile)
+            imported.add_case(cases[pull.url], case, bugs)
+            imported.remarks[f"bugs that the profile `{profile}` does not count"] += sum(
+                not bug.counts for bug in bugs
+            )
     for facet in ("severity", *_FACETS):
         used = {bug.facet(facet) or "" for truth in imported.truth.values() for bug in truth.bugs} - {""}
         order = _SIZES if facet == "size" else _ORDER.split()
@@ -144,42 +236,60 @@ def _add_cases(imported: Imported, source: Path) -> dict[str, str]:
     return cases
 
 
-def _bugs(pull: _PullRequest, labels: _Labels) -> list[Bug]:
+def _bugs(pull: _PullRequest, labels: _Labels, profile: Profile | None) -> list[Bug]:
     # Types are listed by position, so a list of another length describes other comments.
     in_step = len(labels.comment_bug_types) == len(pull.comments)
     bugs = []
     for index, comment in enumerate(pull.comments):
+        bug_type = in_step and labels.comment_bug_types[index].get("bug_type")
         facets = filled(
             severity=comment.severity,
-            category=in_step and labels.comment_bug_types[index].get("bug_type"),
+            category=comment.category if profile else bug_type,
             **{facet: labels.llm_pr_labels.get(name) for facet, name in _FACETS.items()},
         )
         spelled = {facet: to_id(str(value)) for facet, value in facets.items()}
-        bugs.append(Bug.model_validate({"id": f"b{index + 1}", "description": comment.comment, **spelled}))
+        counts = profile is None or comment.category in _PROFILES[profile]
+        fields = {"id": f"b{index + 1}", "description": comment.comment, "counts": counts}
+        bugs.append(Bug.model_validate(fields | spelled))
     return bugs
 
 
 def _add_entries(
-    imported: Imported, folder: Path, cases: dict[str, str], date: datetime.date | None
+    imported: Imported,
+    folder: Path,
+    cases: dict[str, str],
+    shown: list[str] | None,
+    date: datetime.date | None,
 ) -> dict[str, Bundle]:
     path = folder / "evaluations.json"
     evaluations = read_source(_Evaluations, path)
     candidates = read_source(dict[str, dict[str, list[_Candidate]]], folder / "candidates.json")
+    grouped = folder / "dedup_groups.json"
+    groups = read_source(_Groups, grouped) if grouped.exists() else {}
     if strangers := sorted(evaluations.keys() - cases.keys()):
         cause = f"the pull request {strangers[0]} is in no file of `golden_comments`"
         raise refusal(path, cause, "take both from one version of the source")
     bundles = {}
     for tool in sorted({tool for by_tool in evaluations.values() for tool in by_tool}):
-        tool_evaluations = {url: by_tool[tool] for url, by_tool in evaluations.items() if tool in by_tool}
-        bundles[tool] = imported.add_entry(
-            tool, date or _last_run(tool_evaluations), tool=tool, track="review"
+        if shown is not None and tool not in shown:
+            imported.remarks[
+                "tools left out, as the source's dashboard hides them (--hidden-tools keeps them)"
+            ] += 1
+            continue
+        runs = {
+            url: by_tool[tool]
+            for url, by_tool in evaluations.items()
+            if tool in by_tool and not by_tool[tool].skipped
+        }
+        bundles[tool] = imported.add_entry(tool, date or _last_run(runs), tool=tool, track="review")
+        imported.remarks["runs that the source lacks or skipped, which count as misses"] += len(cases) - len(
+            runs
         )
-        for url, evaluation in tool_evaluations.items():
-            if evaluation.skipped:
-                imported.remarks["runs that the source skipped, which count as missing"] += 1
-            else:
-                texts = [candidate.text for candidate in candidates.get(url, {}).get(tool, [])]
-                _add_row(imported, bundles[tool], cases[url], evaluation, texts, path)
+        for url, evaluation in runs.items():
+            # The source numbers the candidates after dropping those without text.
+            texts = [candidate.text for candidate in candidates.get(url, {}).get(tool, []) if candidate.text]
+            review = _Review(evaluation, texts, groups.get(url, {}).get(tool, []))
+            _add_row(imported, bundles[tool], cases[url], review, path)
     return bundles
 
 
@@ -189,36 +299,35 @@ def _last_run(evaluations: dict[str, _Evaluation]) -> datetime.date | None:
     return max((day for stamp in stamps if stamp for day in readings(stamp[1])), default=None)
 
 
-def _add_row(
-    imported: Imported, bundle: Bundle, case: str, evaluation: _Evaluation, texts: list[str], path: Path
-) -> None:
-    ids = _bug_ids(imported, case)
-    hits: dict[str, list[_Hit]] = {}
+def _add_row(imported: Imported, bundle: Bundle, case: str, review: _Review, path: Path) -> None:
+    ids, evaluation = _bug_ids(imported, case), review.evaluation
     if evaluation.true_positives is None:
         cause = f"the run of {bundle.id} on {case} has no `true_positives`"
         raise refusal(path, cause, "use the source's own file")
+    hits: dict[str, list[_Hit]] = {}
     for hit in evaluation.true_positives:
-        if hit.golden_comment not in ids:
-            cause = f"{quoted(hit.golden_comment)} is not a golden comment of {case}"
-            raise refusal(path, cause, "take both from one version of the source")
         hits.setdefault(hit.matched_candidate, []).append(hit)
+    unasked = evaluation.unasked(ids)
+    if unasked or any(hit.golden_comment not in ids for hit in evaluation.true_positives):
+        imported.remarks[
+            "runs judged against other golden comments, whose verdicts on those are left out"
+        ] += 1
     row, judge = Row(case=case), Judge(path.parent.name, "model")
     bundle.rows.append(row)
 
     def add(text: str, reason: str, matches: frozenset[str], repeats: tuple[str, ...] = ()) -> str:
-        errors = {ids.get(error.golden) for error in evaluation.errors if error.candidate == text}
-        failed = frozenset(name for name in ids.values() if name in errors or None in errors) - matches
-        answer = SourceAnswer(matches, failed, "repeat" if repeats else None, repeats, reason or None)
+        errors = {error.golden for error in evaluation.errors if error.candidate == text}
+        failed = frozenset(name for golden, name in ids.items() if errors & {golden, ""}) - matches - unasked
+        answer = SourceAnswer(
+            matches, failed, unasked, "repeat" if repeats else None, repeats, reason or None
+        )
         return imported.add_finding(bundle, row, Finding(description=text), judge, answer)
 
-    matched = tuple(
-        add(
-            text,
-            "\n\n".join(hit.reasoning or "" for hit in matched_bugs),
-            frozenset(ids[h.golden_comment] for h in matched_bugs),
-        )
-        for text, matched_bugs in hits.items()
-    )
+    matched = {}
+    for text, all_hits in hits.items():
+        current = [hit for hit in all_hits if hit.golden_comment in ids]
+        reason = "\n\n".join(hit.reasoning for hit in current if hit.reasoning)
+        matched[text] = add(text, reason, frozenset(ids[hit.golden_comment] for hit in current))
     false = dict.fromkeys(
         comment.candidate for comment in evaluation.false_positives if comment.candidate.strip()
     )
@@ -228,9 +337,15 @@ def _add_row(
     for text in false:
         if text not in hits:
             add(text, "", frozenset())
-    for text in dict.fromkeys(text for text in texts if text.strip() and text not in hits.keys() | false):
-        if matched:
-            add(text, "The source counts it as a repeat of a match.", frozenset(), matched)
+    for text in dict.fromkeys(review.candidates):
+        if not text.strip() or text in hits or text in false:
+            continue
+        # Outside a group, it lost to a likelier match, and the source does not say to which.
+        repeated = [
+            key for other, key in matched.items() if other in review.same_as(text)
+        ] or matched.values()
+        if repeated:
+            add(text, "The source counts it as a repeat of a match.", frozenset(), tuple(repeated))
         else:
             imported.remarks["candidates left out, as the source's evaluation does not cover them"] += 1
 
@@ -245,12 +360,14 @@ def _add_second_opinion(
             if url not in cases or tool not in bundles or evaluation.true_positives is None:
                 continue
             case, bundle = cases[url], bundles[tool]
-            keys = imported.bug_keys(case, bundle)
+            keys, ids = imported.bug_keys(case, bundle), _bug_ids(imported, case)
             found = {hit.golden_comment for hit in evaluation.true_positives}
             failed = {error.golden for error in evaluation.errors} - found
-            for text, name in _bug_ids(imported, case).items():
-                answer = None if text in failed else text in found
-                imported.add_outcome(case, bundle, judge, "found", answer, bug=keys[name])
+            unasked = evaluation.unasked(ids)
+            for text, name in ids.items():
+                if name not in unasked:
+                    answer = None if text in failed else text in found
+                    imported.add_outcome(case, bundle, judge, "found", answer, bug=keys[name])
 
 
 def _bug_ids(imported: Imported, case: str) -> dict[str, str]:
