@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 
 import pytest
 
@@ -34,11 +35,15 @@ def test_sm100(importer, shared_data):
         assert (scan["precision"], scan["answered"], scan["settled"]) == (None, None, True)
     assert scores["llama-4-maverick-basic-agent-scan"]["found"] == 0
     assert "o3-basic-agent-review" not in scores
-    assert b"True-positive rate: 0.46" in importer.files()["benchmark/entries.yaml"]
+    assert all(entry["settled"] for entry in scores.values())
+    files = importer.files()
+    assert b"True-positive rate: 0.46" in files["benchmark/entries.yaml"]
+    assert re.findall(rb"shows_diff: (\w+)", files["benchmark/benchmark.yaml"]) == [b"false", b"true"]
 
 
 def test_swebench(importer, shared_data):
     scores = importer.scores("swebench", shared_data / "swebench")
+    assert all(entry["settled"] for entry in scores.values())
     assert {
         name: (entry["fixed"], round(entry["cost_usd"], 2), round(entry["cost_per_success"], 4))
         for name, entry in scores.items()
@@ -55,7 +60,7 @@ def test_bugbench(importer, shared_data):
 
 
 @pytest.mark.parametrize("kind", KINDS[:4])
-def test_same_bytes_on_every_run(importer, shared_data, kind):
+def test_same_bytes_on_every_run_and_no_warnings(importer, shared_data, kind):
     arguments = ("import", kind, shared_data / kind, *(("--judge", OPUS) if kind == "martian" else ()))
     written = []
     for seed in "12":
@@ -65,6 +70,7 @@ def test_same_bytes_on_every_run(importer, shared_data, kind):
         ).ok()
         written.append(importer.files())
     assert written[0] == written[1]
+    assert " 0 warnings" in needleboard("validate", "--root", importer.root).ok().out
 
 
 @pytest.mark.parametrize("kind", KINDS)

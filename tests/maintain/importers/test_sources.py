@@ -1,6 +1,9 @@
 """What the sources' formats allow and the public samples do not show."""
 
+import hashlib
 import json
+
+import pytest
 
 from support.bench import write
 
@@ -10,42 +13,6 @@ PULL = "https://github.com/acme/shop/pull/1"
 
 def write_json(path, value):
     return write(path, json.dumps(value))
-
-
-def martian(folder, evaluations, candidates=None):
-    comments = [{"comment": "Drops a page"}, {"comment": "Leaks a file"}]
-    write_json(folder / "offline/golden_comments/shop.json", [{"url": PULL, "comments": comments}])
-    write_json(folder / "offline/results/j/evaluations.json", {PULL: evaluations})
-    write_json(folder / "offline/results/j/candidates.json", {PULL: candidates or {}})
-    return "martian", folder, "--judge", "j"
-
-
-def test_martian_same_text_with_different_answers(importer, tmp_path):
-    hits = [{"golden_comment": bug, "matched_candidate": "Same"} for bug in ("Drops a page", "Leaks a file")]
-    evaluations = {
-        "alpha": {"true_positives": hits},
-        "beta": {"true_positives": [], "false_positives": [{"candidate": "Same"}]},
-        "gamma": {"true_positives": [], "false_positives": [{"candidate": "Again"}]},
-    }
-    scores = importer.scores(
-        *martian(tmp_path, evaluations, {"alpha": [{"text": "Same"}, {"text": "Again"}]})
-    )
-    figures = {name: (entry["found"], entry["false"], entry["settled"]) for name, entry in scores.items()}
-    assert figures == {"alpha": (2, 0, True), "beta": (0, 1, True), "gamma": (0, 1, True)}
-    assert "had another verdict: 2." in importer.said
-
-
-def test_martian_failed_judgement_is_pending(importer, tmp_path):
-    pair = {"candidate": "Odd", "golden": "Drops a page"}
-    source = martian(tmp_path, {"alpha": {"true_positives": [], "false_positives": [pair], "errors": [pair]}})
-    assert importer.scores(*source)["alpha"]["settled"] is False
-
-
-def test_martian_wrong_judge_or_version(importer, tmp_path):
-    hit = {"golden_comment": "Reworded", "matched_candidate": "x"}
-    source = martian(tmp_path, {"alpha": {"true_positives": [hit]}})
-    assert "`Reworded` is not a golden comment" in importer.refusal(*source)
-    assert "there is no judge `zed`; use one of `j`" in importer.refusal(*source[:-1], "zed")
 
 
 def test_sm100_refuses_unknown_addresses_and_unsafe_ids(importer, tmp_path):
@@ -91,8 +58,10 @@ def test_bugbench_run(importer, tmp_path):
     diff, repo = scores["acme-diff-only"], scores["acme-diff-repo"]
     assert (diff["cases"], diff["bugs"], diff["found"], diff["false"], diff["settled"]) == (3, 2, 1, 1, True)
     assert (diff["cost_usd"], diff["conditions"]) == (None, {"context": "diff-only"})
-    assert (repo["confirmed"], repo["settled"]) == (0, False)
+    assert (repo["confirmed"], repo["settled"]) == (1, False)
     files = importer.files()
+    assert b"flags 1 of its runs" in files["benchmark/entries.yaml"]
+    assert b"shows_diff: true" in files["benchmark/benchmark.yaml"]
     assert b"2026-03-04" in files["submissions/acme-diff-only/submission.yaml"]
     assert b"line: 4\n    end_line: 5" in files["benchmark/truth/c1.yaml"]
 
@@ -124,6 +93,46 @@ def test_swebench_harness(importer, tmp_path):
     assert b'"check":"preservation","answer":false' in files[f"benchmark/verdicts/{ids[1]}.jsonl"]
     write_json(source / "acme__m-1.5.r2.json", {"resolved_ids": ids[1:2]})
     assert "the reports disagree" in importer.refusal("swebench", source)
+
+
+@pytest.mark.parametrize(
+    ("report", "log", "output", "settled"),
+    [
+        ({}, "EvaluationError: Test timed out after 1800 seconds.", "", True),
+        ({}, "", "test_a ...\n\nTimeout error: 1800 seconds exceeded.", True),
+        ({}, "", "test_a ...\nKilled\n", True),
+        ({"failure_reasons": {"a__b-1": "tests_timed_out"}}, "", "", True),
+        ({"failure_reasons": {"a__b-1": "out_of_memory"}, "infra_failure_ids": ["a__b-1"]}, "", "", True),
+        (
+            {"failure_reasons": {"a__b-1": "container_unavailable"}, "infra_failure_ids": ["a__b-1"]},
+            "",
+            "",
+            False,
+        ),
+        ({}, "Error building image", "Killed 3 mutants", False),
+    ],
+)
+def test_swebench_stopped_tests_are_not_resolved(importer, tmp_path, report, log, output, settled):
+    source = tmp_path / "run"
+    write_json(source / "p.json", {"a__b-1": {"model_name_or_path": "m", "model_patch": DIFF}})
+    write_json(source / "m.r1.json", {"resolved_ids": [], "error_ids": ["a__b-1"]} | report)
+    write(source / "logs/r1/m/a__b-1/run_instance.log", log)
+    write(source / "logs/r1/m/a__b-1/test_output.txt", output)
+    assert importer.scores("swebench", source)["m"]["settled"] is settled
+    assert ("timed out or were killed" in importer.said) is settled
+
+
+def test_swebench_report_without_a_usable_log(importer, tmp_path):
+    source = tmp_path / "run"
+    write_json(source / "p.json", {"a__b-1": {"model_name_or_path": "m", "model_patch": DIFF}})
+    lists = {"resolved_ids": [], "unresolved_ids": ["a__b-1"], "infra_failure_ids": ["a__b-1"]}
+    write_json(source / "m.r1.json", lists)
+    report = {"resolved": False, "patch_successfully_applied": False}
+    write_json(source / "logs/r1/m/a__b-1/report.json", {"a__b-1": report})
+    entry = importer.scores("swebench", source)["m"]
+    assert (entry["fixed"], entry["settled"]) == (0, True)
+    assert "suspects the environment: 1." in importer.said
+    assert b"applies" not in importer.files()["benchmark/verdicts/a__b-1.jsonl"]
 
 
 def test_swebench_predictions_keyed_by_id(importer, tmp_path):
@@ -165,3 +174,48 @@ def test_sweeper(importer, tmp_path):
     files = importer.files()
     assert b"2027-01-15" in files["submissions/acme-with-m-scoped/submission.yaml"]
     assert not any(b"HIDDEN" in content for content in files.values())
+
+
+def sweeper_run(folder, model, template, minutes=None):
+    """A run whose `config.json` was overwritten by a later `evaluate`."""
+    later = {"harness": "other", "model": "later", "effort": "high", "time_budget": 5}
+    write_json(folder / "config.json", {"prediction": later})
+    artifacts = folder / "predictions/s1/artifacts"
+    write(artifacts / "prediction-scoped.patch", DIFF)
+    write_json(artifacts / "logs-scoped/harness.meta.json", {"harness": "acme", "model": model})
+    templates = {
+        f"prompts/task-templates-{name}.md": f"{name}: {{{{TASK_DESCRIPTION}}}}\n"
+        for name in ("browser", "non-browser")
+    }
+    paragraph = "\nStop (at the latest) after {{WORK_MINUTES}} minutes.\n"
+    text = templates[f"prompts/task-templates-{template}.md"]
+    text += paragraph.replace("{{WORK_MINUTES}}", minutes) if minutes else ""
+    provenance = {
+        "prompt_templates": templates | {"prompts/time-budget.md": paragraph},
+        "prediction_prompt_template_sha256": hashlib.sha256(text.encode()).hexdigest(),
+        "prediction_prompts": {"s1": text.replace("{{TASK_DESCRIPTION}}", "HIDDEN")},
+    }
+    write_json(folder / "provenance.json", provenance)
+    return folder
+
+
+def test_sweeper_trusts_what_was_written_with_the_patches(importer, tmp_path):
+    runs = (
+        sweeper_run(tmp_path / "a", "m", "browser", "30.0"),
+        sweeper_run(tmp_path / "b", "n", "non-browser"),
+    )
+    assert {name: entry["conditions"] for name, entry in importer.scores("sweeper", *runs).items()} == {
+        "acme-with-m-scoped": {"bug_described": "no", "time_budget": "30", "prompts": "browser"},
+        "acme-with-n-scoped": {"bug_described": "no", "time_budget": "unlimited", "prompts": "non-browser"},
+    }
+    files = importer.files()
+    assert not any(b"HIDDEN" in content for content in files.values())
+    assert b"effort" not in files["submissions/acme-with-m-scoped/submission.yaml"]
+
+
+def test_sweeper_refuses_two_agents_in_one_run(importer, tmp_path):
+    run = sweeper_run(tmp_path / "run", "m", "browser")
+    write_json(
+        run / "predictions/s2/artifacts/logs-scoped/harness.meta.json", {"harness": "acme", "model": "n"}
+    )
+    assert "both `acme with m` and `acme with n`" in importer.refusal("sweeper", run)

@@ -13,6 +13,7 @@ from pydantic import Field
 from needleboard.formats.benchmark import Credit, Track
 from needleboard.formats.bundle import Bundle, Finding, Row
 from needleboard.formats.case import Case
+from needleboard.formats.entries import EntryRecord
 from needleboard.formats.problems import quoted, refusal
 from needleboard.formats.tasks import FIND
 from needleboard.formats.truth import Bug, Location
@@ -121,6 +122,7 @@ def _start() -> Imported:
         task=FIND,
         title="Pull request review",
         description="Review the pull request that introduced a bug.",
+        shows_diff=True,
         conditions={"context": ["diff-only", "diff+repo"]},
         line_tolerance=10,
     )
@@ -198,11 +200,23 @@ def _add_run(imported: Imported, run: Path, excluded: set[str], date: datetime.d
         level = context or "not stated"
         if level not in contexts:
             contexts.append(level)
+        record = _contamination_note(imported, results_by_case)
         bundle = imported.add_entry(
-            f"{tool} {context}", date, tool=tool, track="review", conditions={"context": level}
+            f"{tool} {context}", date, record, tool=tool, track="review", conditions={"context": level}
         )
         for result, score in results_by_case:
             _add_row(imported, bundle, result, score)
+
+
+def _contamination_note(imported: Imported, runs: list[tuple[_Result, _Score | None]]) -> EntryRecord | None:
+    """The flag only measures shared words, which a correct finding has too, so it is no verdict."""
+    flagged = sum(any(record and record.potentially_contaminated for record in run) for run in runs)
+    imported.remarks["runs that the source flags as potentially contaminated, which still count"] += flagged
+    note = (
+        f"The source flags {flagged:,} of its runs as potentially contaminated, since a comment shares many "
+        "words with the fix's pull request. They count, as in the source's own rates."
+    )
+    return EntryRecord(note=note) if flagged else None
 
 
 def _by_run(shape: type[R], folder: Path) -> dict[tuple[str, str, str], R]:
@@ -236,12 +250,6 @@ def _add_row(imported: Imported, bundle: Bundle, result: _Result, score: _Score 
             imported.add_finding(bundle, row, finding, judge, answer)
         else:
             row.findings.append(finding)
-    if result.potentially_contaminated or (score and score.potentially_contaminated):
-        imported.remarks["runs that the source flags as potentially contaminated, which are misses"] += 1
-        reason = "The source flags this run as potentially contaminated."
-        imported.add_outcome(
-            row.case, bundle, Judge("bugbench", "import"), "contaminated", True, reason=reason
-        )
     if score and bugs and row.status == "ok":
         _add_grades(imported, bundle, row, score, judge)
 

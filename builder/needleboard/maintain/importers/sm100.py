@@ -73,10 +73,18 @@ def _start() -> Imported:
     # The source had no cap, and its agents wrote over a hundred reports on some cases.
     limits = Limits(findings_per_case=500, finding_length=20_000)
     scan = Track(
-        task=FIND, title="Scan", description="Search a subsystem for bugs, with no hint.", limits=limits
+        task=FIND,
+        title="Scan",
+        description="Search a subsystem for bugs, with no hint.",
+        shows_diff=False,
+        limits=limits,
     )
     review = Track(
-        task=FIND, title="Review", description="Review the change that introduced the bug.", limits=limits
+        task=FIND,
+        title="Review",
+        description="Review the change that introduced the bug.",
+        shows_diff=True,
+        limits=limits,
     )
     credit = Credit(
         name="SM-100, by Bismuth",

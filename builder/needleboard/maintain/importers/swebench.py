@@ -25,6 +25,12 @@ from needleboard.store.json_file import json_values
 from .imported import NOT_STATED, Imported
 from .source import SourceModel, as_shape
 
+# Why a run may leave no report although the patch can be to blame: as a run report names it, and in logs.
+_STOPPED_REASONS = ("tests_timed_out", "out_of_memory")
+_STOPPED = re.compile(
+    rb"Test timed out after \d+ seconds|Timeout error: \d+ seconds exceeded|^Killed\r?$", re.MULTILINE
+)
+
 
 class _Task(SourceModel):
     resolved: bool | None
@@ -44,6 +50,7 @@ class _RunReport(SourceModel):
     empty_patch_ids: list[str] = []
     incomplete_ids: list[str] = []
     infra_failure_ids: list[str] = []
+    failure_reasons: dict[str, str] = {}
 
 
 class _Tests(SourceModel):
@@ -53,6 +60,7 @@ class _Tests(SourceModel):
 class _InstanceReport(SourceModel):
     resolved: bool
     patch_successfully_applied: bool | None = None
+    infra_failure: bool = False
     tests_status: dict[str, _Tests] = {}
 
 
@@ -63,7 +71,9 @@ class _TaskResult:
     patch: bytes = b""
     cost: float | None = None
     checks: dict[OutcomeCheck, bool | None] = field(default_factory=dict)
-    broken_environment: bool = False
+    # The harness's guess from the logs, which changes none of its counts.
+    suspect_environment: bool = False
+    stopped: bool = False
 
 
 class Files:
@@ -106,13 +116,18 @@ class Files:
                 self._instance_report(named or folder.replace("__", "/"), report)
         self.tasks.update(*self.runs.values())
 
-    def note_failed_patch(self, log: Path) -> None:
-        """A patch that does not apply leaves no report, only a line in its task's log."""
-        by_task = self.runs.get(log.resolve().parent.parent.name.replace("__", "/"), {})
-        run = by_task.get(log.resolve().parent.name)
-        undecided = run is not None and run.checks.get("fixed") is None
-        if run and undecided and b">>>>> Patch Apply Failed" in read_bytes(log, limits.DATA_FILE_BYTES):
+    def read_logs(self, folder: Path) -> None:
+        """A patch that does not apply, or whose tests are stopped, may leave no report, only its logs."""
+        by_task = self.runs.get(folder.resolve().parent.name.replace("__", "/"), {})
+        run = by_task.get(folder.resolve().name)
+        if run is None or run.checks.get("fixed") is not None:
+            return
+        paths = (folder / name for name in ("run_instance.log", "test_output.txt"))
+        logs = b"\n".join(read_bytes(path, limits.DATA_FILE_BYTES) for path in paths if path.is_file())
+        if b">>>>> Patch Apply Failed" in logs:
             run.checks = {"applies": False, "fixed": False}
+        elif _STOPPED.search(logs):
+            run.stopped = True
 
     def _per_task(self, document: Document) -> None:
         for model, tasks in as_shape(dict[str, dict[str, _Task]], document).items():
@@ -144,15 +159,19 @@ class Files:
         ):
             for name in names:
                 self._decide(model, name, answer, document.path)
-        for name in set(report.infra_failure_ids) - set(report.resolved_ids):
-            self.runs[model][name].broken_environment = True
+        for name in report.infra_failure_ids:
+            self.runs[model][name].suspect_environment = True
+        for name in report.error_ids:
+            self.runs[model][name].stopped |= report.failure_reasons.get(name) in _STOPPED_REASONS
 
     def _instance_report(self, model: str, document: Document) -> None:
         for name, report in as_shape(dict[str, _InstanceReport], document).items():
             self._decide(model, name, report.resolved, document.path)
             run = self.runs[model][name]
-            if report.patch_successfully_applied is not None:
-                run.checks["applies"] = report.patch_successfully_applied
+            run.suspect_environment |= report.infra_failure
+            # False only says that there was no usable test log.
+            if report.patch_successfully_applied:
+                run.checks["applies"] = True
             if tests := report.tests_status.get("FAIL_TO_PASS"):
                 run.checks["target"] = not tests.failure
             if tests := report.tests_status.get("PASS_TO_PASS"):
@@ -202,7 +221,7 @@ def read(sources: list[Path], date: datetime.date | None) -> Imported:
         remedy = "name `info_for_leaderboard.json`, or the harness's predictions and reports"
         raise refusal([*named, *sources][0], "no SWE-bench results or predictions are in it", remedy)
     for log in sorted(log for source in sources for log in source.rglob("run_instance.log")):
-        files.note_failed_patch(log)
+        files.read_logs(log.parent)
     imported = _start(published=bool(files.published))
     imported.remarks["JSON files left out, as they are neither results nor predictions"] += len(files.unread)
     for task in sorted(files.tasks):
@@ -256,8 +275,12 @@ def _add_entry(
         row = Row(case=task, cost_usd=run.cost)
         bundle.rows.append(row)
         imported.add_patch(bundle, row, run.patch)
-        checks: dict[OutcomeCheck, bool | None] = {"fixed": None} if run.broken_environment else run.checks
-        for check, answer in sorted(checks.items()):
-            imported.add_outcome(task, bundle, _JUDGE, check, answer)
-        if (row.patch or checks) and checks.get("fixed") is None:
+        if run.stopped and run.checks.get("fixed") is None:
+            run.checks["fixed"] = False
+            imported.remarks["runs whose tests timed out or were killed, which are not resolved"] += 1
+        elif run.suspect_environment and run.checks.get("fixed") is False:
+            imported.remarks["unresolved runs in which the harness suspects the environment"] += 1
+        elif (row.patch or run.checks) and run.checks.get("fixed") is None:
             imported.remarks["runs that are pending, as their evaluation is missing or broke"] += 1
+        for check, answer in sorted(run.checks.items()):
+            imported.add_outcome(task, bundle, _JUDGE, check, answer)

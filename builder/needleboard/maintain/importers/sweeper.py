@@ -22,6 +22,7 @@ from needleboard.store.files import read_bytes, visible
 
 from .imported import NOT_STATED, Imported
 from .source import SourceModel, filled, read_source
+from .sweeper_agent import read_agent
 
 _JUDGE = Judge("SWEeper-Bench verifier", "import")
 _DESCRIBED = {"scoped": "no", "specified": "yes"}
@@ -44,19 +45,6 @@ class _Lifecycle(SourceModel):
     finished: Annotated[float, Field(ge=0, le=1e11)] | None = None
 
 
-class _Agent(SourceModel):
-    harness: str = ""
-    model: str = ""
-    effort: str = ""
-    level: Literal["scoped", "specified"] | None = None
-    time_budget: int | float | str = "unlimited"
-    prompt_templates: str = "non-browser"
-
-
-class _Config(SourceModel):
-    prediction: _Agent = _Agent()
-
-
 class _Run:
     """One run folder. Its patches may lie in another."""
 
@@ -74,8 +62,7 @@ class _Run:
         if not self.cases:
             remedy = "name a run's folder, which holds `predictions` and `evaluations`"
             raise refusal(folder, "no cases were found", remedy)
-        config = (predictions or folder) / "config.json"
-        self.agent = (read_source(_Config, config) if config.exists() else _Config()).prediction
+        self.agent = read_agent(self.homes["predictions"])
 
     def lifecycle(self, stage: str, case: str) -> _Lifecycle:
         path = self.homes[stage] / stage / case / "result.json"
@@ -108,7 +95,11 @@ class _Run:
         return datetime.datetime.fromtimestamp(ended, datetime.UTC).date() if ended else None
 
     def settings(self) -> dict[str, str]:
-        return {"time_budget": str(self.agent.time_budget), "prompts": self.agent.prompt_templates}
+        budget = self.agent.time_budget
+        return {
+            "time_budget": budget if isinstance(budget, str) else f"{budget:g}",
+            "prompts": self.agent.prompt_templates,
+        }
 
 
 def read(
