@@ -211,6 +211,9 @@ def test_sweeper_trusts_what_was_written_with_the_patches(importer, tmp_path):
     files = importer.files()
     assert not any(b"HIDDEN" in content for content in files.values())
     assert b"effort" not in files["submissions/acme-with-m-scoped/submission.yaml"]
+    assert "may have overwritten" not in importer.said
+    write_json(runs[0] / "provenance.json", {})
+    assert "may have overwritten: 1." in importer.run("sweeper", *runs).ok().out
 
 
 def test_sweeper_refuses_two_agents_in_one_run(importer, tmp_path):

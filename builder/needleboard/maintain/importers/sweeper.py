@@ -62,7 +62,7 @@ class _Run:
         if not self.cases:
             remedy = "name a run's folder, which holds `predictions` and `evaluations`"
             raise refusal(folder, "no cases were found", remedy)
-        self.agent = read_agent(self.homes["predictions"])
+        self.agent, self.confirmed = read_agent(self.homes["predictions"])
 
     def lifecycle(self, stage: str, case: str) -> _Lifecycle:
         path = self.homes[stage] / stage / case / "result.json"
@@ -114,6 +114,8 @@ def read(
         imported.add_case(case, Case(repo=NOT_STATED, language=NOT_STATED), [Bug(id="b1")])
     for repeat, run in enumerate(runs, 1):
         agent = run.agent
+        if not run.confirmed:
+            imported.remarks["runs described by config.json, which `evaluate` may have overwritten"] += 1
         name = tool or " with ".join(filter(None, (agent.harness, agent.model))) or run.folder.resolve().name
         for level in run.levels():
             conditions = {"bug_described": _DESCRIBED[level], **{key: run.settings()[key] for key in varied}}

@@ -19,7 +19,7 @@ _TEMPLATE = re.compile(r"prompts/task-templates-(.+)\.md")
 _MINUTES = "{{WORK_MINUTES}}"
 
 
-class Agent(SourceModel):
+class Agent(SourceModel, str_strip_whitespace=True):
     harness: str = ""
     model: str = ""
     effort: str = ""
@@ -38,7 +38,8 @@ class _Provenance(SourceModel):
     prediction_prompts: dict[str, str] = {}
 
 
-def read_agent(folder: Path) -> Agent:
+def read_agent(folder: Path) -> tuple[Agent, bool]:
+    """The agent, and whether the files written with the patches confirm it."""
     path = folder / "config.json"
     agent = (read_source(_Config, path) if path.exists() else _Config()).prediction
     if (ran := _from_logs(folder)) and (ran.harness, ran.model) != (agent.harness, agent.model):
@@ -46,9 +47,9 @@ def read_agent(folder: Path) -> Agent:
         agent = agent.model_copy(update={"harness": ran.harness, "model": ran.model, "effort": ""})
     agent.level = (ran and ran.level) or agent.level
     path = folder / "provenance.json"
-    if path.exists() and (settings := _from_prompts(read_source(_Provenance, path))):
+    if settings := path.exists() and _from_prompts(read_source(_Provenance, path)):
         agent.prompt_templates, agent.time_budget = settings
-    return agent
+    return agent, bool(ran and settings)
 
 
 def _from_logs(folder: Path) -> Agent | None:
