@@ -17,17 +17,18 @@ def read(
 ) -> "Results":
     """Score the benchmark at `root`, as `needleboard score` does with `--held` and `--open-only`.
 
-    The result has the DataFrames `scores`, `runs`, `findings`, `outcomes` and `breakdowns`.
+    The result has the DataFrames `scores`, `runs`, `findings`, `outcomes` and `breakdowns`,
+    the ids of the entries that are `not_scored`, and `warnings` that say why.
     Raises `DataError`, whose `problems` say what is wrong with which file.
     """
     # Imported here, since every command imports this module.
     from needleboard.public.frames import Results
     from needleboard.public.log import shown
     from needleboard.public.view import public_view
-    from needleboard.store.loading import load_project
+    from needleboard.store.loading import load_to_score
 
     try:
-        project = load_project(
+        project = load_to_score(
             Path(root).expanduser(), Path(held).expanduser() if held else None, open_only=open_only
         )
         return Results(public_view(project, private=True))

@@ -84,7 +84,7 @@ def test_the_same_command_at_once_takes_turns(tmp_path):
 def test_an_answer_is_not_written_where_a_retired_case_used_to_be(tmp_path):
     bench, _ = prepare(tmp_path)
     session = Session(open_queue(bench.root, None, False, QueueOptions(case=["h2"])), Judge("bob"))
-    bench.run("retire", "h2").ok()
+    bench.run("retire", "h1", "h2").ok()
     with pytest.raises(DataError) as refusal:
         session.answer(session.current(), Answer(True))
     assert "retired or removed while this command ran" in refusal.value.problems[0].cause

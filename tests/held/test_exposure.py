@@ -178,9 +178,9 @@ def test_staged_truth_is_refused(bench):
 
 def test_private_code_stays_in_the_held_folder_until_its_case_is_retired(bench, tmp_path):
     bench.settings(scan={"judges": ["auto"]})
-    for number in range(5):
+    for number in range(6):
         case(bench, f"c{number}", BUGGY + f"# XYZZY {number}\n", [BUG], tracks=["scan"])
-    bench.run("hold", "--private-code", *(f"c{number}" for number in range(5))).ok()
+    bench.run("hold", "--private-code", *(f"c{number}" for number in range(6))).ok()
     assert [path.name for path in bench.root.glob("benchmark/sources/*")] == []
     away = bench.held.rename(tmp_path / "away")
     bench.run("validate").ok()
@@ -199,7 +199,7 @@ def test_private_code_stays_in_the_held_folder_until_its_case_is_retired(bench, 
     bench.run("retire", name).ok()
     with tarfile.open(bench.root / f"benchmark/sources/{name}.tar.gz") as snapshot:
         assert b"XYZZY" in snapshot.extractfile("shop.py").read()
-    assert len(list(bench.held.glob("sources/*"))) == 4
+    assert len(list(bench.held.glob("sources/*"))) == 5
     bench.run("validate", "--held", bench.held).ok()
 
 

@@ -7,7 +7,9 @@ import shutil
 import pytest
 import yaml
 
-from support.bench import BUG, HIT, REPOSITORY, Bench
+import needleboard
+from support.bench import BUG, HIT, REPOSITORY, Bench, write
+from support.repositories import commit, git
 
 HELD = [f"h{number}" for number in range(6)]
 
@@ -107,7 +109,7 @@ def test_a_retired_edition_ranks_no_later_entry_and_the_home_page_moves_on(held,
 def test_one_retired_case_closes_its_edition_for_good(held):
     held.run("retire", "h0").ok()
     held.encrypted("late", dict.fromkeys(["open", *HELD], (HIT,)))
-    held.run("retire", "h1").ok()
+    held.run("retire", *HELD[1:]).ok()
     assert ranked(held) == ["early", "copier"]
 
 
@@ -122,6 +124,162 @@ def test_an_edition_retired_by_the_first_release_is_closed_by_its_revision(held)
     held.run("encrypt").ok()
     assert ranked(held) == ["early", "copier"]
     assert yaml.safe_load(record.read_text())["closed"][0]["entries"] == ["copier", "early"]
+
+
+def retire_without_record(bench, *names):
+    """As release 0.1.0 did."""
+    bench.run("retire", *names).ok()
+    (bench.root / "benchmark/entries.yaml").unlink()
+
+
+def closed(bench):
+    record = yaml.safe_load((bench.root / "benchmark/entries.yaml").read_text())
+    return {edition["edition"]: edition for edition in record["closed"]}
+
+
+@pytest.mark.parametrize("revisions", [False, True])
+def test_a_retirement_begun_by_the_first_release_still_ranks_by_every_held_case(held, revisions):
+    held.encrypted("insider", dict.fromkeys(["open", *HELD], (HIT,)), truth_access=True)
+    if revisions:
+        held.run("rescore", "--accept", "First").ok()
+    retire_without_record(held, "h0")
+    if revisions:
+        held.run("rescore", "--accept", "Retired").ok()
+        (held.root / "benchmark/entries.yaml").unlink()
+    held.run("retire", *HELD[1:]).ok()
+    assert closed(held)[1]["cases"] == HELD
+    assert ranked(held) == ["early", "copier"]
+    assert (held.scores()["early"]["found"], held.scores()["insider"]["barred"]) == (3, "saw the truth")
+
+
+@pytest.mark.parametrize("first", ["recorded", "unrecorded", "unrecorded, after a revision"])
+def test_an_edition_without_held_cases_of_its_own_closes_with_the_first_that_ranks_it(held, first):
+    held.case("added", tracks=["scan"], edition=2)
+    held.encrypted("second", {name: [HIT] * (name == "h0") for name in ["open", "added", *HELD]}, edition=2)
+    if "revision" in first:
+        held.run("rescore", "--accept", "First").ok()
+    if first == "recorded":
+        assert "Edition 2 of scan is closed" in held.run("retire", "h0").ok().out
+    else:
+        retire_without_record(held, "h0")
+    held.run("retire", *HELD[1:]).ok()
+    assert closed(held)[2]["cases"] == HELD
+    assert [held.scores()["second"][field] for field in ("found", "bugs")] == [1, 6]
+
+
+@pytest.mark.parametrize("recorded", [False, True])
+def test_truth_that_was_public_before_an_edition_neither_closes_nor_ranks_it(held, recorded):
+    held.run("rescore", "--accept", "First").ok()
+    held.run("retire", *HELD).ok()
+    held.case("added", tracks=["scan"], edition=2)
+    held.run("rescore", "--accept", "Second edition").ok()
+    record = held.root / "benchmark/entries.yaml"
+    if not recorded:
+        record.unlink()
+    held.run("encrypt").ok()
+    assert list(closed(held)) == [1]
+    open_second_edition(held)
+    held.run("rescore", "--accept", "Held cases").ok()
+    new = [f"new-{name}" for name in HELD[:5]]
+    held.run("retire", *new).ok()
+    if not recorded:
+        record.unlink()
+    held.run("encrypt").ok()
+    assert closed(held)[2]["cases"] == new
+
+
+@pytest.mark.parametrize("command", [["rescore", "--accept", "Closed"], ["encrypt"]])
+def test_an_unrecorded_closing_is_warned_of_until_a_command_records_who_was_in(held, command):
+    retire_without_record(held, *HELD)
+    commit(held.root)
+    git(held.root, "checkout", "--quiet", "-b", "late")
+    held.bundle("late", dict.fromkeys(["open", *HELD], (HIT,)))
+    commit(held.root)
+    git(held.root, "checkout", "--quiet", "-")
+    assert "edition 1 closed when its held truth was retired" in held.run("check-pr", "late").ok().text
+    git(held.root, "merge", "--quiet", "late")
+    if command[0] == "rescore":
+        shutil.rmtree(held.held)
+    warning = "nothing records who was in"
+    assert all(warning in held.run(name).ok().text for name in ("validate", "build", "score", "rescore"))
+    held.run(*command).ok()
+    assert closed(held)[1]["entries"] == ["copier", "early"]
+    assert ranked(held) == ["early", "copier"]
+    assert not any(warning in held.run(name).ok().text for name in ("validate", "build"))
+
+
+def test_rescore_records_a_closing_when_nothing_else_has_changed(held):
+    held.run("retire", *HELD).ok()
+    held.run("rescore", "--accept", "Retired").ok()
+    (held.root / "benchmark/entries.yaml").unlink()
+    assert "Recorded the closed editions" in held.run("rescore", "--accept", "Closed").ok().out
+    assert closed(held)[1]["cases"] == HELD
+
+
+def send_long_findings(bench, **fields):
+    rows = {"open": []} | {name: [HIT | {"description": "word " * 60}] for name in HELD}
+    return bench.encrypted("wordy", rows, **fields)
+
+
+def shorten_findings(bench):
+    bench.settings(scan={"judges": ["auto"], "limits": {"finding_length": 200}})
+
+
+def test_rescore_does_not_drop_a_recorded_entry(held):
+    description = send_long_findings(held) / "submission.yaml"
+    held.run("rescore", "--accept", "First").ok()
+    shorten_findings(held)
+    assert "wordy/held.age: warning: its rows break the track's rules" in held.run("rescore").ok().err
+    refused = held.run("rescore", "--accept", "Shorter")
+    assert refused.code == 1 and "it can no longer be scored" in refused.err
+    assert not (held.root / "benchmark/revisions/0002.json").exists()
+    write(description, description.read_text() + "withdrawn: Too long.\n")
+    assert "the entry is not scored" in held.run("rescore", "--accept", "Shorter").ok().err
+
+
+def test_an_entry_whose_retired_rows_are_unpublished_is_not_scored_with_or_without_a_key(held):
+    send_long_findings(held)
+    shorten_findings(held)
+    held.run("retire", *HELD).ok()
+    with_key = needleboard.read(held.root)
+    shutil.rmtree(held.held)
+    for results in (with_key, needleboard.read(held.root), needleboard.read(held.root, open_only=True)):
+        assert (list(results.scores["submission"]), results.not_scored) == (["early", "copier"], ["wordy"])
+        assert any("not scored" in str(problem) for problem in results.warnings)
+    assert ranked(held) == ["early", "copier"] and "Not scored: wordy" in home(held)
+    # Its id is on the closed edition's list, so it must not pass for a new entry.
+    commit(held.root)
+    git(held.root, "checkout", "--quiet", "-b", "again")
+    shutil.rmtree(held.root / "submissions/wordy")
+    held.bundle("wordy", dict.fromkeys(["open", *HELD], (HIT,)))
+    commit(held.root)
+    git(held.root, "checkout", "--quiet", "-")
+    assert "it replaces a published run" in held.run("check-pr", "again").text
+
+
+def test_an_entry_that_is_not_scored_is_listed_on_its_own_board_alone(held):
+    held.case("added", tracks=["scan"], edition=2)
+    send_long_findings(held, edition=2)
+    shorten_findings(held)
+    held.run("build", "--check-links").ok()
+    pages = (held.root / f"site/boards/{board}/index.html" for board in ("scan", "scan-edition-2"))
+    assert ["<b>Not scored:</b> wordy" in page.read_text() for page in pages] == [False, True]
+
+
+@pytest.mark.parametrize("left", [1, 4])
+def test_retire_does_not_leave_a_few_cases_to_be_subtracted(held, left):
+    refused = held.run("retire", *HELD[left:])
+    assert refused.code == 1 and "fewer than 5 held cases with bugs for edition 1 of scan" in refused.err
+    assert f"or these too: {' '.join(HELD[:left])}" in refused.err
+    assert not (held.root / "benchmark/truth/h5.yaml").exists()
+
+
+def test_clean_cases_and_other_editions_do_not_hide_the_few_that_are_left(held):
+    held.case("h1", [], held=True, tracks=["scan"])
+    open_second_edition(held)
+    assert "for edition 1 of scan" in held.run("retire", "h0").err
+    assert "for edition 2 of scan" in held.run("retire", "new-h0").err
+    held.run("retire", *HELD).ok()
 
 
 def test_an_entry_that_saw_the_truth_is_marked_and_takes_no_held_rank(held):

@@ -5,17 +5,21 @@ from typing import Annotated
 
 import typer
 
-from needleboard.formats.problems import refusal
+from needleboard.formats.problems import raise_errors, refusal
 from needleboard.formats.text import counted
-from needleboard.maintain.rescoring import Rescoring, compare_with_last_revision
+from needleboard.maintain.rescoring import Rescoring, compare_with_last_revision, dropped_entries
+from needleboard.maintain.retiring import record_closed_editions
 from needleboard.maintain.revising import moves, record_revision
 from needleboard.public import wording
-from needleboard.public.log import Log, print_table, say
-from needleboard.store.loading import load_project
+from needleboard.public.log import Log, print_table, report, say
+from needleboard.store.arrivals import closings_to_record
+from needleboard.store.loading import load_to_score
 from needleboard.store.project import Project
 from needleboard.store.transaction import transaction
 
 from .options import HERE, Held, Root
+
+_CLOSED = "Recorded the closed editions in benchmark/entries.yaml. Check the entries that they list."
 
 
 def rescore(
@@ -32,10 +36,16 @@ def rescore(
     if accept is not None and not accept.strip():
         raise typer.BadParameter("give the reason that readers will see", param_hint="--accept")
     with transaction(root, "rescore") as change:
-        project = load_project(root, held)
+        project = load_to_score(root, held)
+        # First, so that the revision's boards leave late entries unranked.
+        if closing := accept is not None and bool(project.closed_unrecorded):
+            record_closed_editions(change, project, [])
+        report(project.why_not_scored() + closings_to_record(project))
         rescoring = compare_with_last_revision(project)
         if rescoring.last and not rescoring.differs:
             say(f"Nothing has changed since revision {rescoring.last.number}.")
+            if closing:
+                say(_CLOSED)
             return
         if rescoring.last:
             _show(project, rescoring)
@@ -43,12 +53,15 @@ def rescore(
             first = "" if rescoring.last else "There is no revision to compare with yet. "
             say(f'{first}To record this state: needleboard rescore --accept "REASON"')
             return
+        raise_errors(dropped_entries(project, rescoring.last))
         if rescoring.unsettled and not allow_pending:
             cause = f"the change leaves {counted(len(rescoring.unsettled), 'entry', 'entries')} provisional"
             remedy = "settle them with `review`, `judge` or `verify`, or pass --allow-pending"
             raise refusal(project.folder / "revisions", cause, remedy)
         revision = record_revision(change, project, rescoring, accept.strip(), datetime.date.today())
     say(f"Recorded revision {revision.number}.")
+    if closing:
+        say(_CLOSED)
 
 
 def _show(project: Project, rescoring: Rescoring) -> None:

@@ -10,7 +10,7 @@ from needleboard.public.exports import scores_json
 from needleboard.public.log import print_table, report, say
 from needleboard.public.model import METRICS, Board, Entry
 from needleboard.public.view import scores_view
-from needleboard.store.loading import load_project
+from needleboard.store.loading import load_to_score
 
 from .options import HERE, Held, OpenOnly, Root
 
@@ -25,7 +25,7 @@ def score(
 ) -> None:
     """Score every entry and print the boards."""
     # Whoever has the held folder learns nothing from its totals.
-    view = scores_view(load_project(root, held, open_only=open_only), private=True)
+    view = scores_view(load_to_score(root, held, open_only=open_only), private=True)
     report(view.warnings)
     if output == "json":
         print(scores_json(view), end="")

@@ -76,6 +76,18 @@ def compare_with_last_revision(project: Project) -> Rescoring:
     )
 
 
+def dropped_entries(project: Project, last: Revision | None) -> list[Problem]:
+    """The entries of the last revision that a new one would lack, unless they have withdrawn."""
+    recorded = {entry.submission for board in last.boards for entry in board.entries} if last else set()
+    cause = "the last revision has this entry, and it can no longer be scored"
+    remedy = "undo the change to the rules or to its files, or add `withdrawn:` to its submission.yaml"
+    return [
+        Problem(project.root / "submissions" / name, cause, remedy)
+        for name, (submission, _) in project.not_scored.items()
+        if name in recorded and not submission.withdrawn
+    ]
+
+
 def _held_states(project: Project, last: Revision) -> dict[str, CaseState]:
     return load_held_revision(project, last.number).cases if last.held_digest else {}
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from needleboard.formats.entries import ClosedEdition, Entries
 from needleboard.formats.problems import Problem, quoted, raise_errors, suggest
-from needleboard.store.arrivals import editions_closed_by
+from needleboard.public.held import MIN_HELD
+from needleboard.store.arrivals import drop_late_merges, editions_closed_by
 from needleboard.store.editing import with_fields
 from needleboard.store.exposure import as_problems, exposures
 from needleboard.store.parse import load_yaml
@@ -26,19 +27,23 @@ def retire(change: Transaction, project: Project, names: list[str]) -> list[Clos
     )
     raise_errors(changed_since_sealed(project) + _shared_code(project, names))
     known = {exposure.case for exposure in exposures(project)}
-    closed = _closing(project, names)
+    too_few = _too_few_left(project, names)
+    closed = [_closing(project, *edition) for edition in editions_closed_by(project, names)]
     record_closed_editions(change, project, closed)
     change.include(project.held_folder)
     for name in names:
         _publish(change, project, name)
     # The truth of one case can hold the fix of another.
-    raise_errors(as_problems(project, [found for found in exposures(project) if found.case not in known]))
+    exposed = [found for found in exposures(project) if found.case not in known]
+    raise_errors(too_few + as_problems(project, exposed))
     update_encrypted(change, project)
     return closed
 
 
 def record_closed_editions(change: Transaction, project: Project, closed: list[ClosedEdition]) -> None:
     """Add these to the record, with those that were closed before there was one."""
+    drop_late_merges(project)
+    project.closed_unrecorded = []
     project.closed += closed
     path = yaml_path(project.folder, "entries")
     stored = (path.exists() and load_yaml(Entries, path, [])[0]) or Entries()
@@ -49,33 +54,35 @@ def record_closed_editions(change: Transaction, project: Project, closed: list[C
         )
 
 
-def _closing(project: Project, names: list[str]) -> list[ClosedEdition]:
-    editions = set(editions_closed_by(project, names))
-    held = {}
+def _closing(project: Project, track: str, edition: int) -> ClosedEdition:
+    entries = [
+        name
+        for name, bundle in project.bundles.items()
+        if (bundle.submission.track, bundle.submission.edition) == (track, edition)
+    ]
+    held = [name for name, case in project.cases_of(track, edition).items() if case.held]
+    return ClosedEdition(track=track, edition=edition, entries=entries, cases=held)
+
+
+def _too_few_left(project: Project, names: list[str]) -> list[Problem]:
+    """A published total, less the outcomes that are now public, is the total of the cases that are left."""
+    problems: dict[tuple[str, ...], Problem] = {}
+    with_bugs = {name for name, truth in project.truth.items() if truth.bugs and not truth.excluded}
     for track in project.benchmark.tracks:
         for edition in project.editions(track):
-            held[track, edition] = [
-                name for name, case in project.cases_of(track, edition).items() if case.held
-            ]
-            # It added no held case of its own, and now has none left.
-            if (
-                held[track, edition]
-                and set(held[track, edition]) <= set(names)
-                and not project.closing(track, edition)
-            ):
-                editions.add((track, edition))
-    boards = {
-        name: (bundle.submission.track, bundle.submission.edition) for name, bundle in project.bundles.items()
-    }
-    return [
-        ClosedEdition(
-            track=key[0],
-            edition=key[1],
-            entries=[name for name in boards if boards[name] == key],
-            cases=held[key],
-        )
-        for key in sorted(editions)
-    ]
+            held = {name for name, case in project.cases_of(track, edition).items() if case.held}
+            # Two editions' totals differ by that of the cases which the later one added.
+            added = {name for name in held if project.cases[name].edition == edition}
+            for group in (held, added):
+                left = group.difference(names)
+                if left and left != group and len(left & with_bugs) < MIN_HELD:
+                    cause = (
+                        f"it would leave fewer than {MIN_HELD} held cases with bugs for edition {edition} of "
+                        f"{track}, and earlier totals would give their results away"
+                    )
+                    remedy = f"retire fewer cases, or these too: {' '.join(sorted(left))}"
+                    problems.setdefault(tuple(sorted(left)), Problem("retire", cause, remedy))
+    return list(problems.values())
 
 
 def _shared_code(project: Project, names: list[str]) -> list[Problem]:

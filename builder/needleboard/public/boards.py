@@ -47,7 +47,11 @@ def board_view(project: Project, tally: Tally, withheld: str | None) -> Board:
         closed=project.closing(key.track, key.edition) is not None,
         retired=bool(tally.held.cases and not held),
         public_code=not all(case.private_code for case in held),
-        not_scored=[name for name, (entry, _) in project.not_scored.items() if entry.track == key.track],
+        not_scored=[
+            name
+            for name, (entry, _) in project.not_scored.items()
+            if (entry.track, entry.edition, entry.conditions) == (key.track, key.edition, key.conditions)
+        ],
     )
 
 

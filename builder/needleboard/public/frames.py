@@ -10,6 +10,7 @@ from needleboard.formats.text import csv_text
 from needleboard.scoring.figures import tidy
 
 from .exports import score_records
+from .log import shown
 from .model import METRICS, PublicRun, PublicView
 
 
@@ -50,6 +51,8 @@ class Results:
 
     def __init__(self, view: PublicView) -> None:
         self._view = view
+        self.not_scored = sorted(name for board in view.boards for name in board.not_scored)
+        self.warnings = shown(view.warnings)
 
     @cached_property
     def scores(self) -> pd.DataFrame:

@@ -16,9 +16,10 @@ from needleboard.matching.rulings import eligible_verdicts, is_eligible
 from needleboard.scoring.judges import agreements, opinions
 from needleboard.scoring.state import unrecorded
 from needleboard.scoring.tally import Tally, tally_boards
+from needleboard.store.arrivals import closings_to_record
 from needleboard.store.cases import load_cases
 from needleboard.store.exposure import as_problems, exposures
-from needleboard.store.loading import load_project
+from needleboard.store.loading import load_to_score
 from needleboard.store.project import Project, named_held_folder
 from needleboard.store.revisions import load_held_revision, load_revisions, revision_file
 from needleboard.store.truth import changed_since_sealed
@@ -33,7 +34,7 @@ _RECORD_IT = 'run `needleboard rescore` to see the effect, then `needleboard res
 
 def published_view(root: Path, held: Path | None = None, *, open_only: bool = False) -> PublicView:
     """Load, check and score a benchmark for its site, if its truth and rules are on the record."""
-    project = load_project(root, held, open_only=open_only)
+    project = load_to_score(root, held, open_only=open_only)
     revisions = load_revisions(project)
     if revisions and (changed := unrecorded(project, revisions[-1])):
         number = revisions[-1].number
@@ -81,7 +82,7 @@ def _scores(project: Project, tallies: list[Tally], private: bool) -> PublicView
     return PublicView(
         benchmark=project.benchmark.model_copy(update={"held": None}),
         open_only=project.open_only,
-        warnings=project.why_not_scored(),
+        warnings=project.why_not_scored() + closings_to_record(project),
         boards=[
             board_view(project, tally, None if private else why_withheld(tally, tallies)) for tally in tallies
         ],

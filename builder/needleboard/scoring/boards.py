@@ -25,6 +25,10 @@ def boards_of(project: Project) -> list[tuple[BoardKey, list[Bundle]]]:
             if (submission := bundle.submission).track == name:
                 key = submission.edition, tuple(submission.conditions.values())
                 groups.setdefault(key, []).append(bundle)
+        # An entry that is not scored still needs a board to be listed on.
+        for submission, _ in project.not_scored.values():
+            if submission.track == name:
+                groups.setdefault((submission.edition, tuple(submission.conditions.values())), [])
         choices = list(track.conditions.values())
         order = sorted(groups, key=lambda key: (-key[0], list(map(list.index, choices, key[1]))))
         newest = project.editions(name)[-1]

@@ -36,7 +36,8 @@ def load_cases(root: Path, problems: list[Problem]) -> Project:
     if (path := project.folder / "seals.yaml").exists():
         seals, _ = load_yaml(Seals, path, problems)
         project.seals = seals.seals if seals else {}
-    project.closed += closed_without_record(project)
+    project.closed_unrecorded = closed_without_record(project)
+    project.closed += project.closed_unrecorded
     return project
 
 

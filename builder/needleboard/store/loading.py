@@ -3,8 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
+from needleboard.formats.encrypted import ENCRYPTED
 from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, suggest
 
+from .arrivals import closings_to_record
 from .bundles import load_bundles
 from .cases import load_cases
 from .copies import copied_bundles
@@ -43,6 +45,22 @@ def load_project(
     return project
 
 
+def load_to_score(root: Path, held: Path | None = None, *, open_only: bool = False) -> Project:
+    """As `load_project`, less the entries whose rows on retired cases are encrypted and out of reach."""
+    project = load_project(root, held, open_only=open_only)
+    if project.held_folder:
+        return project
+    for name, bundle in list(project.bundles.items()):
+        encrypted = bundle.manifest.digests.keys() - bundle.manifest.salts.keys() if bundle.manifest else ()
+        # Scored as it is, it would have missed every one of them.
+        if any(not project.cases[case].held for case in encrypted):
+            cause = "its rows on retired cases have not been published, so the entry is not scored"
+            remedy = "maintainers, run `needleboard encrypt`, which publishes them or says why it cannot"
+            problem = Problem(root / "submissions" / name / ENCRYPTED, cause, remedy)
+            project.not_scored[name] = project.bundles.pop(name).submission, [problem]
+    return project
+
+
 def find_problems(
     root: Path, only: list[Path] | None = None, held: Path | None = None
 ) -> tuple[Project, list[Problem]]:
@@ -50,7 +68,7 @@ def find_problems(
     problems: list[Problem] = []
     project = load_cases(root, problems)
     load_bundles(project, problems, only)
-    problems += misplaced_truth(project) + _encryption_left_to_do(project)
+    problems += misplaced_truth(project) + _encryption_left_to_do(project) + closings_to_record(project)
     try:
         if (folder := named_held_folder(project, held)) and project.held_cases():
             refuse_public_held_folder(project, folder)

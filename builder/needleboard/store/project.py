@@ -27,6 +27,8 @@ class Project:
     unreadable: set[str] = field(default_factory=set)
     records: dict[str, EntryRecord] = field(default_factory=dict)
     closed: list[ClosedEdition] = field(default_factory=list)
+    # Those of `closed` that are inferred, since entries.yaml lacks them.
+    closed_unrecorded: list[ClosedEdition] = field(default_factory=list)
     seals: dict[str, Seal] = field(default_factory=dict)
     bundles: dict[str, Bundle] = field(default_factory=dict)
     # Entries whose encrypted results cannot be used, with the reasons. They are not among the bundles.
