@@ -10,7 +10,7 @@ from needleboard.public.exports import scores_json
 from needleboard.public.log import print_table, report, say
 from needleboard.public.model import METRICS, Board, Entry
 from needleboard.public.view import scores_view
-from needleboard.store.loading import load_project
+from needleboard.store.loading import load_to_score
 
 from .options import HERE, Held, OpenOnly, Root
 
@@ -25,7 +25,7 @@ def score(
 ) -> None:
     """Score every entry and print the boards."""
     # Whoever has the held folder learns nothing from its totals.
-    view = scores_view(load_project(root, held, open_only=open_only), private=True, preview=open_only)
+    view = scores_view(load_to_score(root, held, open_only=open_only), private=True, preview=open_only)
     report(view.warnings)
     if output == "json":
         print(scores_json(view), end="")
@@ -47,6 +47,7 @@ def _print_board(board: Board, entries: dict[str, Entry]) -> None:
     title = (
         f"{board.title}: {counted(standing.cases, f'{standing.basis} case')}, ranked by {board.track.metric}"
     )
+    title += f" with beta {wording.count(board.track.beta)}" * (board.track.metric == "f_beta")
     if not standing.order:
         say(f"{title}. No entries yet.")
         return

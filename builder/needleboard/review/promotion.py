@@ -47,7 +47,7 @@ def choose(queue: Queue, given: str) -> Question:
         cause = f"{quoted(given)} is not an unmatched finding that was accepted as a new bug"
         raise refusal("promote", cause, "run `needleboard promote` alone to list those")
     case = question.case
-    if question.finding and question.finding.pending:
+    if question.finding and question.finding.pending & question.finding.shortlisted:
         cause = "the finding may describe a known bug, and that pair is not judged yet"
         remedy = f"run `needleboard review --pairs shortlist --case {case.id}` first"
         raise refusal("promote", cause, remedy, private=queue.project.cases[case.id].held)
