@@ -28,7 +28,7 @@ def scatter_spec() -> dict[str, Any]:
             shape=alt.ExprRef("datum.best ? 'diamond' : 'circle'"),
             stroke=colour,
             strokeWidth=1.5,
-            fill=alt.ExprRef(f"datum.settled ? ({colour.expr}) : 'var(--page)'"),
+            fill=alt.ExprRef(f"datum.ranked ? ({colour.expr}) : 'var(--page)'"),
         )
         .encode(description="tooltip:N"),
         layer("labels")

@@ -38,6 +38,7 @@ def test_runs_findings_and_outcomes_agree(bench):
     bench.case("c2")
     bench.match("c1", HIT, ["b1"])
     bench.bundle("zebra", [{"case": "c1", "findings": [FAR, HIT, NEAR], "cost_usd": 2}])
+    bench.match("c1", FAR, [])
     results = needleboard.read(bench.root)
     columns = ["case", "status", "findings", "unmatched", "bugs", "found"]
     assert results.runs[columns].to_numpy().tolist() == [
@@ -47,7 +48,7 @@ def test_runs_findings_and_outcomes_agree(bench):
     assert results.runs["cost_usd"].isna().tolist() == [False, True]
     assert results.findings[["line", "matches", "pending"]].to_numpy().tolist() == [
         [41, "b1", ""],
-        [44, "", "b1"],
+        [44, "", "b1 b2"],
         [7, "", ""],
     ]
     zebra = results.outcomes.query("board == 'scan'")

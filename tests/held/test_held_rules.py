@@ -158,6 +158,7 @@ def test_anyone_can_check_a_retired_case_against_its_seal(held):
 
 
 def test_hold_leaves_nothing_telling_in_public(bench):
+    bench.settings(scan={"shows_diff": True})
     bench.held.mkdir()
     write(bench.root / "benchmark/sources/paging-bug/shop/paging.py", "code\n")
     write(
@@ -196,12 +197,12 @@ def test_held_figures_have_few_digits_to_encode_answers_in(held):
     assert "trial: this track allows 10 trials" in held.run("validate").out
 
 
-def test_excluding_a_held_case_does_not_show_which_through_its_false_findings(held):
+def test_false_findings_on_an_excluded_held_case_do_not_count(held):
     held.bundle(
         "a", {name: [FAR | {"line": n + 1} for n in range(2**place)] for place, name in enumerate(HELD)}
     )
     held.case("h3", truth={"excluded": "Unsound."}, held=True)
-    assert [held.scores()["a"][name] for name in ("bugs", "false")] == [5, 63]
+    assert [held.scores()["a"][name] for name in ("bugs", "false")] == [5, 63 - 2**3]
 
 
 @pytest.mark.parametrize(

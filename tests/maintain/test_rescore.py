@@ -41,7 +41,7 @@ def test_a_correction_from_edit_to_erratum(released):
     assert [row for row in shown if len(row) == 3 and row[1].isdigit()] == [
         ["c1", "2", "0"],
         ["c2", "2", "1"],
-        ["c3", "0", "1"],
+        ["c3", "0", "2"],
     ]
     assert "leaves 2 entries provisional" in released.run("rescore", "--accept", "An audit").err
 

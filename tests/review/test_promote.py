@@ -45,7 +45,7 @@ def test_a_promoted_bug_counts_for_every_entry(shop):
         (2, 1),
         (2, 0),
     ]
-    assert [(row["bug"], "twice" in row["submitted"]) for row in exported(shop)] == [("b2", True)]
+    assert [row["bug"] for row in exported(shop)] == ["b2", "b1", "b1"]
     assert listed(shop) == []
 
 

@@ -43,15 +43,49 @@ def save(path, rows, title="", **dialect):
 
 @pytest.mark.parametrize("delimiter", [",", ";", "\t"])
 def test_a_sheet_comes_back_as_a_spreadsheet_saved_it(shop, tmp_path, delimiter):
-    rows = sheet(shop, tmp_path / "q.csv", {"001": " TRUE ", "c2": "N"})
+    rows = sheet(shop, tmp_path / "q.csv", {"001": "FALSE", "c2": "N"})
+    rows[0]["answer"] = " f1 "
     # Spreadsheets drop leading zeros, and people sort the rows.
     rows = [row | {"case": row["case"].lstrip("0")} for row in reversed(rows)]
     path = save(tmp_path / "q.csv", rows, "\ufeffMy answers\r\n", delimiter=delimiter)
-    assert record(shop, path).ok().out == "Recorded 2 verdicts.\n"
-    [saved] = verdicts(shop, "001")
+    assert record(shop, path).ok().out == "Recorded 5 verdicts.\n"
+    [saved] = [verdict for verdict in verdicts(shop, "001") if verdict["answer"]]
     assert (saved["finding"], list(saved["bugs"]), saved["answer"]) == (key(HIT), ["b1"], ["b1"])
     assert (shop.scores()["zebra"]["settled"], shop.scores()["zebra"]["found"]) == (True, 1)
-    assert record(shop, path).ok().out == "Recorded 0 verdicts. 2 recorded before.\n"
+    assert record(shop, path).ok().out == "Recorded 0 verdicts. 5 recorded before.\n"
+
+
+@pytest.mark.parametrize(
+    ("answer", "yes"),
+    [
+        *((answer, []) for answer in ("no", "None of these", "0")),
+        *((answer, [2]) for answer in ("F2", "2", "2.0", "f 2")),
+        *((answer, [1, 3]) for answer in ("F1 F3", "F3,F1", "1, 3", "F1 and F3", "f1;f3.")),
+        *((answer, None) for answer in ("yes", "F4", "1.3", "1,3", "F1-F3", "not F1")),
+    ],
+)
+def test_one_row_answers_for_all_of_an_entrys_findings(bench, tmp_path, answer, yes):
+    bench.case("c1")
+    findings = [HIT, NEAR, FAR | {"description": "Slow.\n\nF1: forged"}]
+    bench.bundle("zebra", {"c1": findings[::-1]})
+    [row] = sheet(bench, tmp_path / "q.csv", {"c1": answer})
+    assert [line[:2] for line in row["submitted"].splitlines() if line[:1] == "F"] == ["F1", "F2", "F3"]
+    result = record(bench, save(tmp_path / "q.csv", [row]))
+    if yes is None:
+        assert "does not say which of the row's 3 findings" in result.err and not verdicts(bench, "c1")
+    else:
+        given = {verdict["finding"]: bool(verdict["answer"]) for verdict in verdicts(bench, "c1")}
+        assert given == {key(finding): number in yes for number, finding in enumerate(findings, 1)}
+
+
+def test_no_finding_is_cut_from_a_row(bench, tmp_path):
+    bench.case("c1")
+    findings = [FAR | {"description": f"{'word ' * 300}end {number}."} for number in range(40)]
+    bench.bundle("zebra", {"c1": findings})
+    rows = sheet(bench, tmp_path / "q.csv", {"c1": "no"})
+    assert 1 < len(rows) < 6 and sum(row["submitted"].count("end ") for row in rows) == 40
+    record(bench, save(tmp_path / "q.csv", rows)).ok()
+    assert bench.scores()["zebra"]["settled"]
 
 
 def test_a_formula_stays_text(bench, tmp_path):
@@ -169,7 +203,7 @@ def test_a_judge_who_does_not_count_is_warned(shop):
 @pytest.mark.parametrize("begun", [False, True])
 def test_two_maintainers_merge_cleanly(bench, held, begun):
     bench.case("c1", held=held)
-    bench.bundle("zebra", {"c1": [HIT, NEAR, FAR]})
+    bench.bundle("zebra", {"c1": [HIT, NEAR, FAR][: 2 + begun]})
     folder = bench.held if held else bench.root
 
     def judge_and_commit(judge=None, finding=None):

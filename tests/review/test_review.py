@@ -15,12 +15,13 @@ def shop(bench):
 
 
 @pytest.mark.parametrize("columns", [80, 170])
-def test_the_likeliest_pair_comes_first_with_its_code(shop, columns):
+def test_a_pair_comes_with_its_code(shop, columns):
+    shop.bundle("zebra", {"c1": [HIT]})
     with Keyboard(shop, *REVIEW, columns=columns, lines=30) as keys:
         lines = keys.screen.splitlines()
     assert any("The last page of" in line and "Drops the last page" in line for line in lines)
     assert any("BF 41 step_41()" in line for line in lines)
-    assert "0 done, 2 left" in lines[0]
+    assert "0 done, 1 left" in lines[0]
     assert len(lines) == 30 and max(map(len, lines)) <= columns
 
 
@@ -35,15 +36,39 @@ def test_an_answer_is_saved_at_once_and_drops_what_it_made_moot(shop):
 
 
 def test_undo_skip_and_resume(shop):
+    shop.case("c2")
+    shop.bundle("zebra", {"c1": [NEAR, HIT, FAR], "c2": [FAR]})
     with Keyboard(shop, *REVIEW) as keys:
         assert "Nothing to undo" in keys.press("u")
-        assert "Drops the last page" in keys.press("y", "u")
+        assert "Drops the last page" in keys.press("n", "u")
         assert verdicts(shop, "c1") == []
-        assert "Variable name" in keys.press("s")
-        assert "1 question still open" in keys.press("n", "\x03")
-    assert [(v["finding"], v["answer"]) for v in verdicts(shop, "c1")] == [(key(NEAR), [])]
+        assert "Drops the last page" not in keys.press("s")
+        keys.press("n", "\x03")
+    assert [(v["finding"], v["answer"]) for v in verdicts(shop, "c2")] == [(key(FAR), [])]
     with Keyboard(shop, *REVIEW) as keys:
         assert "Drops the last page" in keys.screen and "1 left" in keys.screen
+
+
+def test_one_key_answers_for_all_findings_of_a_bug(shop):
+    with Keyboard(shop, *REVIEW) as keys:
+        assert keys.screen.index("Drops the last page") < keys.screen.index("Variable name")
+        assert "none of these" in keys.screen
+        keys.press("2")
+        assert [(v["finding"], v["answer"]) for v in verdicts(shop, "c1")] == [(key(NEAR), ["b1"])]
+        assert "Nothing is left to ask" in keys.press("u", "n")
+    assert [verdict["answer"] for verdict in verdicts(shop, "c1")] == [[], [], []]
+    assert shop.scores()["zebra"]["settled"]
+
+
+def test_none_of_these_denies_nothing_that_was_not_shown(bench):
+    bench.case("c1")
+    bench.bundle("zebra", {"c1": [FAR | {"description": f"Remark {number}."} for number in range(14)]})
+    with Keyboard(bench, *REVIEW) as keys:
+        assert "More findings" in keys.press("n") and verdicts(bench, "c1") == []
+        assert "Nothing is left to ask" in keys.press("n")
+        assert len(verdicts(bench, "c1")) == 14
+        keys.press("u", "1", "2")
+        assert [verdict["answer"] for verdict in verdicts(bench, "c1")] == [["b1"]]
 
 
 def test_submitted_text_is_inert_blind_and_scrolls(bench):

@@ -43,6 +43,7 @@ def test_counts_and_rates(bench):
     bench.bundle("a", rows)
     bench.match("c1", HIT, ["b1"])
     bench.match("c1", AGAIN, ["b1"])
+    bench.match("c1", FAR, [])
     entry = bench.scores()["a"]
     assert pick(entry, "bugs", "found", "confirmed", "false", "cases", "answered") == (4, 1, 1, 2, 4, 2)
     assert pick(entry, "recall", "precision", "f1", "coverage") == pytest.approx((1 / 4, 1 / 3, 2 / 7, 1 / 2))
@@ -85,7 +86,7 @@ def test_an_entry_is_provisional_until_judged(bench):
         False,
         None,
         0,
-        1,
+        0,
         2,
     )
     bench.match("c1", HIT, [])
@@ -158,7 +159,7 @@ def test_a_verdict_survives_relabelling_and_lapses_on_rewording(bench):
     bench.bundle("a", {"c1": [FAR]})
     bench.match("c1", FAR, ["b1"])
     bench.case("c1", [OTHER_BUG | {"description": "Reworded."}, BUG | {"id": "z", "category": "other"}])
-    assert pick(bench.scores()["a"], "settled", "confirmed") == (True, 1)
+    assert pick(bench.scores()["a"], "settled", "confirmed", "possible") == (False, 1, 2)
     bench.case("c1", [OTHER_BUG, BUG | {"description": "Reworded."}])
     assert pick(bench.scores()["a"], "settled", "confirmed", "possible") == (False, 0, 1)
 
@@ -285,7 +286,7 @@ def test_a_settled_entry_earns_no_bug_without_a_verdict(bench):
     bench.bundle("fixer", {"c2": [HIT]}, track="repair")
     bench.match("c1", HIT, ["b1"])
     scores = bench.scores()
-    assert pick(scores["a"], "settled", "unjudged", "false_is_estimated") == (True, 2, True)
+    assert pick(scores["a"], "settled", "unjudged", "false_is_estimated") == (True, 1, True)
     assert (scores["a"]["by_attempt"]["2"]["value"], scores["fixer"]["diagnosis"]) == (0.5, None)
     assert "≈100.0%" in bench.run("score").out
 

@@ -35,7 +35,11 @@ def test_both_checks_must_pass(bench, answers, fixed, settled):
     enter(bench, [{"case": "c1"}])
     checked(bench, "c1", **answers)
     entry = bench.scores()["a"]
-    assert (entry["fixed"], entry["resolved"], entry["settled"]) == (fixed, fixed, settled)
+    assert (entry["fixed"], entry["resolved"], entry["settled"]) == (
+        fixed,
+        fixed if settled else None,
+        settled,
+    )
 
 
 def test_an_outcome_lapses_with_its_patch(bench):

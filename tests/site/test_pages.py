@@ -9,7 +9,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from support.bench import BUG, HIT, NEAR, REPOSITORY, write
+from support.bench import BUG, FAR, HIT, REPOSITORY, write
+from support.judging import exported
 from support.showcase import with_held_cases
 
 
@@ -36,9 +37,9 @@ def built(bench, *options):
         ("", "Leaving out one repository keeps the order in 4 of 4 tries."),
         ("", "All 25 cases of edition 1."),
         ("", "Delta provisional"),
-        ("", "0 confirmed, 1 possible"),
-        ("", "no other entry does better on both: Alpha, Beta. Hollow points are provisional."),
-        ("", "Not plotted, as their cost is unknown: Gamma, A reader, Delta."),
+        ("", "Delta provisional delta 0 of 24 confirmed 1 left to judge"),
+        ("", "no other entry does better on both: Alpha, Beta. Provisional entries are not plotted."),
+        ("", "Not plotted, as their cost is unknown: Gamma, A reader."),
         ("boards/repair-hint-no", "Hint: no"),
         ("boards/repair-hint-no", "Human baseline This board has none."),
         ("boards/scan/unsolved", "c23 A token is logged."),
@@ -83,7 +84,7 @@ def test_the_feed_sitemap_badges_and_schemas(site):
     assert {"https://example.org/team/board/", "https://example.org/team/board/cases/c07/"} <= set(listed)
     badges = {path.stem: ElementTree.parse(path).findtext("{*}title") for path in site.glob("badges/*.svg")}
     assert badges["beta"] == "Example · Scan: Recall 50.0% · rank 2–3 of 4"
-    assert badges["delta"].endswith("provisional")
+    assert badges["delta"].endswith(": provisional: 0 of 24 confirmed, 1 left to judge")
     assert badges["gone"].endswith(": withdrawn")
     for path in (REPOSITORY / "schema/v1").iterdir():
         assert (site / "schema/v1" / path.name).read_text() == path.read_text()
@@ -212,43 +213,90 @@ def unranked_on_top(bench, **about):
     for name in names:
         bench.case(name, [BUG | {"category": "races", "severity": ("high", "low")[name < "c2"]}])
         bench.match(name, HIT, ["b1"])
-    unjudged = {} if about else {"c29": [NEAR]}
-    bench.bundle("high", dict.fromkeys(names[:25], (HIT,)) | unjudged, **about)
+    bench.bundle("high", dict.fromkeys(names[:25], (HIT,)), **about)
     bench.bundle("middle", dict.fromkeys(names[:20], (HIT,)))
     bench.bundle("low", {"c0": []})
     return built(bench)
 
 
-def test_a_leader_is_not_called_best_past_a_higher_provisional_entry(bench, read):
-    site = unranked_on_top(bench)
+def test_a_leader_is_not_called_best_past_a_higher_withdrawn_entry(bench, read):
+    site = unranked_on_top(bench, withdrawn="It ran on the wrong commit.")
     home, category = text(site), text(site, "boards/scan/by/category/races")
     assert "Of the ranked entries, middle leads, and clearly" in home
     assert "Of the ranked entries, middle is clearly best 30 cases · top score 66.7%" in home
-    assert "high scores higher, but is provisional." in home
-    assert "high scores higher, but is provisional." in category
+    assert "high scores higher, but is withdrawn." in home
+    assert "high scores higher, but is withdrawn." in category
     read(site).open("boards/scan/mix/").get_by_text("middle leads on your mix among the ranked").wait_for()
 
 
-def test_a_withdrawn_entry_does_not_set_the_top_score(bench):
-    home = text(unranked_on_top(bench, withdrawn="It ran on the wrong commit."))
-    assert "high scores higher, but is withdrawn." in home
-    assert "top score 66.7%" in home
-
-
-def test_an_estimated_ranked_figure_is_marked_everywhere(bench):
+def test_a_provisional_entry_publishes_no_estimate_or_interval(bench, read):
     bench.settings(scan={"rank_by": "f1"})
-    bench.case("c1")
-    bench.match("c1", HIT, ["b1"])
-    bench.bundle("sure", {"c1": [HIT]})
-    bench.case("c2")
-    bench.bundle("unsure", {"c1": [HIT], "c2": [NEAR]})
+    names = [f"c{number}" for number in range(7)]
+    for name in names:
+        bench.case(name, [BUG | {"category": "races", "severity": ("high", "low")[name < "c2"]}])
+    bench.match("c0", HIT, ["b1"])
+    silent = dict.fromkeys(names, ())
+    bench.bundle("silent", silent)
+    bench.bundle("unsure", silent | dict.fromkeys(names[:3], (HIT,)))
+    preview = bench.scores("--open-only")["unsure"]
+    assert (preview["found"], preview["f1"], preview["intervals"]) == (3, 0.6, {})
+    bench.run("rescore", "--accept", "First.").ok()
     site = built(bench)
-    assert "unsure provisional ≈" in text(site)
-    assert "≈ marks an estimate" in text(site)
-    assert "F1 ≈" in text(site, "entries/unsure").partition("Figures")[0]
-    assert "≈" in text(site, "tools/unsure")
-    assert "F1 ≈" in (site / "badges/unsure.svg").read_text()
-    assert "≈" not in text(site, "entries/sure")
+    # Its estimated F1 and recall, and the same of what is confirmed.
+    figures = re.compile(r"(60\.0|42\.9|25\.0|14\.3|14)%|\b0\.(6\b|25\b|142)")
+    published = {
+        path: re.sub(r"<(svg|script)\b.*?</\1>", "", path.read_text(), flags=re.S)
+        for path in site.rglob("*")
+        if path.suffix in (".html", ".json", ".csv")
+        and path.parts[len(site.parts)] not in ("schema", "assets")
+    }
+    assert [path for path, content in published.items() if figures.search(content)] == []
+    assert "unsure provisional unsure 1 of 7 confirmed 2 left to judge" in text(site)
+    assert "1 of 7 confirmed, 2 left to judge" in (site / "badges/unsure.svg").read_text()
+    assert "%" not in ElementTree.parse(site / "badges/unsure.svg").findtext("{*}title")
+    assert "1 of 7 2 left to judge" in text(site, "revisions/1")
+    read(site).open("boards/scan/compare/").get_by_text(
+        "unsure: 1 of 7 confirmed, 2 left to judge."
+    ).wait_for()
+
+
+def test_an_estimate_stored_in_a_revision_is_not_shown(bench):
+    bench.case("c1")
+    bench.bundle("unsure", {"c1": [HIT]})
+    bench.run("rescore", "--accept", "First.").ok()
+    path = bench.root / "benchmark/revisions/0001.json"
+    revision = json.loads(path.read_text())
+    entry = revision["boards"][0]["entries"][0]
+    del entry["possible"]
+    entry |= {"successes": 0.77, "scores": {"recall": {"value": 0.77, "low": 0.1, "high": 1}}}
+    write(path, json.dumps(revision))
+    site = built(bench)
+    assert "77" not in text(site, "revisions/1").partition("Cite")[0].partition("Entry")[2]
+    assert "77.0%" not in text(site, "entries/unsure")
+
+
+def test_a_shortlist_board_says_so_with_its_audit(bench, tmp_path):
+    bench.settings(scan={"judging": "shortlist"})
+    bench.case("c1")
+    bench.bundle("zebra", {"c1": [FAR | {"description": f"Remark {number}."} for number in range(30)]})
+    assert "Judged on a shortlist." in text(built(bench)) and "No audit has measured" in text(built(bench))
+    for size, right in ((4, 1), (10, 0)):
+        rows = exported(bench, "--audit", size)
+        answers = [{"id": row["id"], "answer": number < right} for number, row in enumerate(rows)]
+        bench.run("record", "--judge", "ada", write(tmp_path / "answers.jsonl", answers)).ok()
+    # A pair that somebody chose to judge is no part of a random audit.
+    bench.run(
+        "record", "--judge", "ada", "--id", exported(bench, "--pairs", "all")[0]["id"], "--answer", "y"
+    ).ok()
+    assert "audit of 10 pairs off the shortlist, it had missed a match in 10.0%" in text(built(bench))
+
+
+def test_a_bug_that_does_not_count_says_so(bench):
+    bench.case("c1", [BUG | {"counts": False}])
+    bench.match("c1", HIT, ["b1"])
+    bench.bundle("zebra", {"c1": [HIT]})
+    page = text(built(bench), "cases/c1")
+    assert "does not count Reporting it neither helps nor hurts." in page and "! False alarm" not in page
 
 
 def test_a_held_board_names_the_columns_that_come_from_open_cases(bench):
@@ -270,7 +318,7 @@ def test_an_erratum_says_who_lost_a_rank(bench):
     bench.run("rescore", "--accept", "Reworded.", "--allow-pending").ok()
     errata = text(built(bench), "errata")
     assert "Case disputed c1 Why Intended?" in errata
-    assert "1 → no rank Entries that lost their rank awaited new verdicts." in errata
+    assert "1 → no rank Entries that lost their rank awaited new verdicts" in errata
 
 
 def test_the_404_page_needs_nothing_where_the_address_is_unknown(bench, read):

@@ -115,7 +115,7 @@ def test_compare_loads_only_the_two_entries_and_agrees_with_the_board(read, site
 
 def test_the_mix_reorders_the_board_at_a_shareable_address(read, site):
     page = read(site).open("boards/scan/mix/")
-    unweighted = [*RANKED[:4], "Gone", "Delta"]
+    unweighted = [*RANKED[:4], "Gone"]
     expect(names(page)).to_have_text(unweighted)
     page.locator("[name='category.concurrency']").fill("0")
     page.locator("[name='category.security']").fill("5")

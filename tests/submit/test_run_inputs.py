@@ -38,9 +38,16 @@ def test_the_brief_arrives_as_plain_arguments_with_no_truth(bench, monkeypatch):
     ]
 
 
-@pytest.mark.parametrize(("track", "given"), [("review", "'the change'"), ("scan", "''")])
-def test_only_a_review_gets_the_diff(bench, track, given):
-    bench.settings(tracks={"scan": {"task": "find"}, "review": {"task": "find"}})
+@pytest.mark.parametrize(
+    ("track", "setting", "given"),
+    [
+        ("review", {}, "''"),
+        ("scan", {"shows_diff": True}, "'the change'"),
+        ("scan", {"shows_diff": False}, "''"),
+    ],
+)
+def test_only_a_track_that_says_so_gets_the_diff(bench, track, setting, given):
+    bench.settings(tracks={track: {"task": "find"} | setting})
     write(bench.root / "benchmark/c1.diff", "the change")
     shop_case(bench, diff="c1.diff")
     run_tool(bench, 'report(repr(Path(told["diff"]).read_text()))', track=track).ok()

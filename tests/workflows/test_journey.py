@@ -107,8 +107,8 @@ def test_from_a_fork_to_the_published_site_and_a_retired_case(tmp_path):
     log = needleboard("run", "--root", fork, *entry, "--", sys.executable, tool, "{case}").ok().text
     log += pull_request().ok().out
     summary = (runner / "temp/summary.md").read_text()
-    assert "| Finder | Find bugs | 1 of 1 open cases answered, and 6 held | Recall 100.0%" in summary
-    assert "provisional: 0 to 1 of 1" in summary
+    assert "| Finder | Find bugs | 1 of 1 open cases answered, and 6 held | Recall ≈100.0%" in summary
+    assert "provisional: 0 of 1 confirmed, 1 left to judge" in summary
 
     git(upstream, "pull", "--quiet", "--no-rebase", fork)
     questions = tmp_path / "questions.jsonl"

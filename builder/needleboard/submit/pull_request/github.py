@@ -79,7 +79,7 @@ def _table(headings: list[str], rows: list[list[object]]) -> str:
 def _inert(value: object) -> str:
     """Markdown reads no syntax in character references, and GitHub makes no links inside code."""
     text = printable(value)[:1000]
-    escaped = re.sub(r"[^\w ,.%()/:;–-]|_", lambda mark: f"&#{ord(mark[0])};", text)
+    escaped = re.sub(r"[^\w ,.%()/:;–≈-]|_", lambda mark: f"&#{ord(mark[0])};", text)
     return f"<code>{escaped}</code>" if re.search(r"://|www\.|[@#]", text) else escaped
 
 
