@@ -10,6 +10,7 @@ import pytest
 
 from support.bench import FAR, HIT, NEAR, key, needleboard
 from support.judging import PATIENCE, Keyboard, ModelServer, completion, verdicts
+from support.models import answers, judge, many_cases
 
 
 @pytest.fixture
@@ -25,31 +26,18 @@ def shop(bench):
     return bench
 
 
-def judge(bench, server, *arguments, models=("m1",)):
-    named = [part for model in models for part in ("--model", model)]
-    return bench.run("judge", "--endpoint", server.url, "--retries", 0, *named, *arguments)
-
-
-def many_cases(bench, count, **fields):
-    names = [f"c{number}" for number in range(1, count + 1)]
-    for name in names:
-        bench.case(name, **fields)
-    bench.bundle("zebra", {name: [HIT] for name in names})
-    return names
-
-
-def answers(bench, case="c1"):
-    return [(verdict["judge"], verdict["answer"]) for verdict in verdicts(bench, case)]
-
-
 def test_pending_questions_are_settled_once(shop, server):
     shop.bundle("zebra", {"c1": [HIT, NEAR, FAR]})
     server.behave = lambda call: call.answer(lambda text: "yes" if "Drops" in text else "no")
-    assert judge(shop, server).ok().out == "Saved 2 answers.\nNo question is open.\n"
+    assert judge(shop, server).ok().out == "Saved 3 answers.\nNo question is open.\n"
     saved = {verdict["finding"]: verdict for verdict in verdicts(shop, "c1")}
-    assert {name: verdict["answer"] for name, verdict in saved.items()} == {key(HIT): ["b1"], key(NEAR): []}
+    assert {name: verdict["answer"] for name, verdict in saved.items()} == {
+        key(HIT): ["b1"],
+        key(NEAR): [],
+        key(FAR): [],
+    }
     assert {(v["judge"], v["kind"], v["prompt"], v["reason"]) for v in saved.values()} == {
-        ("m1", "model", "needleboard-1", "Because.")
+        ("m1", "model", "needleboard-2", "Because.")
     }
     judge(shop, server).ok()
     [call] = server.calls
@@ -105,11 +93,13 @@ def test_held_cases_go_alone_and_are_not_counted_in_a_log(bench, server):
         (200, {}, {"choices": [{"message": {"content": [1]}}]}),
         (200, {}, [1]),
         completion("Yes, it does."),
-        completion({"guess_lists": [], "answers": []}),
-        completion({"guess_lists": [], "answers": [{"id": "Q1", "reason": "", "answer": "perhaps"}]}),
+        completion({"guess_lists": [], "answers": {}}),
+        completion({"answers": {"Q1": {"reason": "", "answer": "perhaps"}}}),
         completion(
-            {"guess_lists": [], "answers": [{"id": "Q1", "reason": "", "answer": a} for a in ("yes", "no")]}
+            '{"answers": {"Q1": {"reason": "", "answer": "yes"}, "Q1": {"reason": "", "answer": "no"}}}'
         ),
+        completion('It says {"answers": {"Q1": {"reason": "", "answer": "yes"}}}, but {"answers": {}}'),
+        completion({"answers": {"Q1": {"reason": "", "answer": "yes"}}}, "length"),
         None,
     ],
 )
@@ -176,10 +166,15 @@ def test_an_interrupt_loses_nothing(bench, server, stop):
 
 
 def test_a_misnamed_model_stops_the_run_and_leaves_no_vote(shop, server):
-    server.behave = lambda call: call.answer("yes") if call.model == "m1" else (404, {}, {"error": "SECRET"})
+    server.behave = lambda call: (
+        call.answer("yes") if call.model == "m1" else (404, {}, {"error": "Unknown."})
+    )
     stopped = judge(shop, server, models=("m1", "typo"))
-    assert stopped.code == 1 and "`typo` with status 404; check --model" in stopped.err
-    assert "SECRET" not in stopped.text and answers(shop) == []
+    assert (
+        stopped.code == 1
+        and "`typo` failed: the endpoint answered with status 404; check --model" in stopped.err
+    )
+    assert "Unknown." in stopped.out and answers(shop) == []
 
 
 def test_a_dead_endpoint_is_given_up_on(bench, server):
@@ -233,9 +228,14 @@ def test_a_terminal_gets_a_progress_bar(shop, server):
         assert re.search(r"Calls .*100%.* 1/1", terminal.screen)
 
 
-def test_martian_takes_a_tenth_of_the_calls(shared_data, tmp_path):
-    source, judge_name = shared_data / "martian", "anthropic_claude-opus-4-5-20251101"
-    needleboard("import", "martian", source, "--judge", judge_name, "--into", tmp_path / "m").ok()
-    shutil.rmtree(tmp_path / "m/benchmark/verdicts")
-    planned = needleboard("judge", "--root", tmp_path / "m", "--model", "m1", "--dry-run").ok()
-    assert 0 < int(re.search(r"in (\d+) calls", planned.out)[1]) <= 410
+def test_a_model_settles_martian_in_at_most_220_calls(shared_data, tmp_path, server):
+    root, name = tmp_path / "m", "anthropic_claude-opus-4-5-20251101"
+    needleboard("import", "martian", shared_data / "martian", "--judge", name, "--into", root).ok()
+    shutil.rmtree(root / "benchmark/verdicts")
+    # Saying no settles nothing early.
+    server.behave = lambda call: call.answer("no")
+    judged = needleboard("judge", "--root", root, "--model", name, "--endpoint", server.url).ok()
+    assert judged.out == "Saved 4,104 answers.\nNo question is open.\n"
+    assert len(server.calls) <= 220
+    entries = json.loads(needleboard("score", "--root", root, "--format", "json").ok().out)["entries"]
+    assert [entry["settled"] for entry in entries] == [True] * 9

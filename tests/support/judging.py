@@ -76,9 +76,9 @@ class Keyboard:
         os.close(self.slave)
 
 
-def completion(content):
+def completion(content, finish_reason="stop", **fields):
     message = {"role": "assistant", "content": content if isinstance(content, str) else json.dumps(content)}
-    return 200, {}, {"choices": [{"index": 0, "finish_reason": "stop", "message": message}]}
+    return 200, {}, {"choices": [{"index": 0, "finish_reason": finish_reason, "message": message}], **fields}
 
 
 class Call:
@@ -86,17 +86,24 @@ class Call:
         self.number, self.path, self.headers, self.body = number, path, headers, body
         self.model = body["model"]
         self.data = json.loads(body["messages"][1]["content"])
+        self.schema = body.get("response_format", {}).get("json_schema", {}).get("schema")
+        self.tokens = sum(
+            len(re.findall(r"\w+|[^\w\s]+", message["content"])) for message in body["messages"]
+        )
 
-    def answer(self, decide, guess_lists=(), **fields):
-        """A reply in which `decide` is the answer, or gives it from the submitted text."""
-        answers = []
+    def reply(self, decide, guess_lists=(), **fields):
+        """What a model writes. `decide` is the answer, or gives it from the submitted text."""
+        answers = {}
         for question in self.data["questions"]:
             text = "\n".join(self.data["submitted"][label] for label in question["submitted"])
             answer = decide(text) if callable(decide) else decide
-            answers.append(
-                {"id": question["id"], "reason": "Because.", "answer": answer, "repeats": None, **fields}
-            )
-        return completion({"guess_lists": list(guess_lists), "answers": answers})
+            answers[question["id"]] = {"reason": "Because.", "answer": answer, **fields}
+        return {"guess_lists": list(guess_lists), "answers": answers}
+
+    def answer(self, decide, *, tokens_read=None, **fields):
+        reply = self.reply(decide, **fields)
+        usage = {"prompt_tokens": tokens_read or self.tokens, "completion_tokens": 40 * len(reply["answers"])}
+        return completion(reply, usage=usage)
 
 
 class ModelServer(ThreadingHTTPServer):

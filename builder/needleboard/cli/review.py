@@ -1,14 +1,12 @@
 """`needleboard review` and `judge`, which put the queue to a person or to models."""
 
 import getpass
-import json
 import os
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
-from urllib.parse import urlsplit
 
 import typer
 
@@ -19,9 +17,10 @@ from needleboard.formats.verdict import Judge
 from needleboard.matching.rulings import is_eligible
 from needleboard.public.log import Log, report, say
 from needleboard.review import prompt
+from needleboard.review.batches import Batch, make_batches
+from needleboard.review.endpoint import Address, Settings, read_address
 from needleboard.review.export import export as write_export
-from needleboard.review.panel import Panel, Settings
-from needleboard.review.prompt import Batch, make_batches
+from needleboard.review.panel import Panel
 from needleboard.review.queue import Depth, Queue, Scope, Session, queue_order, unanswered
 from needleboard.review.subjects import FOUND, MATCH
 from needleboard.store.loading import load_project
@@ -182,7 +181,11 @@ def judge(
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the calls and their size; send nothing.")
     ] = False,
-    batch_size: Annotated[int, typer.Option(min=1, max=200, help="Questions in one call.")] = 20,
+    batch_size: Annotated[int, typer.Option(min=1, max=200, help="Questions in one call.")] = 24,
+    max_tokens: Annotated[
+        int | None,
+        typer.Option(min=1, help="The cap on one reply. Default: 2,048, and 128 for each question."),
+    ] = None,
     concurrency: Annotated[int, typer.Option(min=1, max=256, help="Calls at once.")] = 4,
     retries: Annotated[int, typer.Option(min=0, max=20, help="Further tries of a failed call.")] = 3,
     timeout: Annotated[float, typer.Option(min=0.1, max=86_400, help="Seconds to wait for one try.")] = 180,
@@ -193,7 +196,10 @@ def judge(
     """Put the open questions to one or more models."""
     names = {fold(name): named_judge(name, root, "--model") for name in model}
     models = [Judge(name, "model", prompt.VERSION) for name in names.values()]
-    settings = None if dry_run else Settings(_address(endpoint), _key(key_env), timeout, retries, concurrency)
+    settings = None
+    if not dry_run:
+        address = _address(endpoint, models)
+        settings = Settings(address, _key(key_env), timeout, retries, concurrency, max_tokens)
     queue = open_queue(root, held, open_only, wanted)
     project = queue.project
     warn_uncounted(project, ((judge, name) for judge in models for name in queue.tracks))
@@ -224,16 +230,15 @@ def judge(
         Log(project).say("Those need another judge: `needleboard review` puts them to you.")
 
 
-def _address(endpoint: str | None) -> str:
-    try:
-        parts = urlsplit(endpoint or "")
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        usable = False
-    if not (endpoint and usable and endpoint.isprintable()) or "@" in parts.netloc or parts.query:
-        remedy = "name the API that may see the truth, as http(s)://HOST/v1, with no key or query in it"
+def _address(endpoint: str | None, models: Sequence[Judge]) -> Address:
+    address = read_address(endpoint or "")
+    if address is None:
+        remedy = "name the API that may see the truth, as http(s)://HOST/v1, with no key and no query but "
+        raise typer.BadParameter(f"{remedy}`api-version`", param_hint="--endpoint")
+    if address.names_model and len(models) > 1:
+        remedy = "one deployment would cast every vote of the panel; use the address that ends in /openai/v1"
         raise typer.BadParameter(remedy, param_hint="--endpoint")
-    return endpoint
+    return address
 
 
 def _key(variable: str | None) -> str | None:
@@ -259,17 +264,16 @@ def _ask(panel: Panel, batches: Sequence[Batch]) -> None:
 
 def _say_size(queue: Queue, batches: Sequence[Batch]) -> None:
     cases, log = queue.project.cases, Log(queue.project)
-    shown = log.visible(batches, lambda batch: batch.questions[0].case.id)
-    questions, calls = sum(len(batch.questions) for batch in shown), sum(len(batch.models) for batch in shown)
-    size = sum(
-        len(json.dumps(batch.prompt.request(), ensure_ascii=False)) * len(batch.models) for batch in shown
-    )
+    shown = [batch for batch in batches if log.shows(*batch.prompt.cases)]
+    questions = sum(len(batch.prompt.questions) for batch in shown)
+    calls = sum(len(batch.models) for batch in shown)
+    size = sum(batch.prompt.characters * len(batch.models) for batch in shown)
     say(
         f"Would send {counted(questions, 'question')} in {counted(calls, 'call')}: "
         f"{counted(size, 'character')}, roughly {counted(size // _CHARACTERS_PER_TOKEN, 'token')}."
     )
     log.say_if_incomplete("That leaves out the held cases, which are counted only in your own terminal.")
-    if any(cases[batch.questions[0].case.id].held for batch in shown):
+    if any(cases[name].held for batch in shown for name in batch.prompt.cases):
         say("Held truth would go to the endpoint.")
 
 
@@ -278,3 +282,9 @@ def _say_outcome(panel: Panel) -> None:
     say(f"Saved {log.counted(panel.answered, 'answer', otherwise='the answers received')}.")
     for (model, why), count in sorted(panel.failures.items()):
         say(f"{model} failed on {log.counted(count, 'question', otherwise='some questions')}: {why}.")
+    for model, remarks in panel.remarks.items():
+        for why, excerpts in remarks.failed_replies.items():
+            shown = (text for cases, text in excerpts.items() if log.shows(*cases))
+            say(f"Where {why}, {model} sent: {next(shown, '(shown only in your own terminal)')}")
+        if remarks.lacks_token_counts:
+            say(f"{model} reported no token counts, so a truncated prompt would have gone unnoticed.")

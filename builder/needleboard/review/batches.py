@@ -1,0 +1,86 @@
+"""Which questions share a call."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
+from itertools import groupby
+from typing import NamedTuple
+
+from needleboard.formats.verdict import Judge
+from needleboard.store.project import Project
+
+from .evidence import Evidence, EvidenceReader
+from .prompt import MOST_TRIAGE_QUESTIONS, Asked, Prompt
+from .questions import Question, answers_of
+from .subjects import FOUND, TRIAGE
+
+# In characters of bugs, code and findings.
+BATCH_TEXT = 60_000
+QUESTION_TEXT = 300_000
+
+
+class Batch(NamedTuple):
+    """Questions that go, in one call each, to some of the models."""
+
+    prompt: Prompt
+    models: tuple[Judge, ...]
+
+
+def make_batches(
+    project: Project, questions: Sequence[Question], models: Sequence[Judge], size: int
+) -> list[Batch]:
+    """A call holds only text that the same entries sent, so no vendor's words reach a rival's verdict.
+
+    A held case shares a call with no other case, since a reason may quote anything in the call.
+    """
+    evidence_for, given = EvidenceReader(project), cache(partial(answers_of, project))
+    groups: dict[tuple[tuple[Judge, ...], object], Asked] = {}
+    for question in sorted(questions, key=lambda question: (question.case.id, question.topic[:2])):
+        case = question.case.id
+        if wanted := tuple(model for model in models if question.topic not in given(case, model)):
+            evidence = evidence_for(question)
+            if _readable(question, evidence):
+                company = question.subject.name, question.entries, project.cases[case].held and case
+                groups.setdefault((wanted, company), []).append((question, evidence))
+    return [
+        Batch(Prompt(asked), wanted) for (wanted, _), group in groups.items() for asked in _split(group, size)
+    ]
+
+
+def halves(prompt: Prompt) -> tuple[Prompt, Prompt]:
+    """Two smaller prompts. A finding's questions are parted only when no other finding is left."""
+    asked = prompt.asked
+    places = range(1, len(asked))
+    between_items = [place for place in places if _item(asked[place - 1]) != _item(asked[place])]
+    middle = min(between_items or places, key=lambda place: abs(2 * place - len(asked)))
+    return Prompt(asked[:middle]), Prompt(asked[middle:])
+
+
+def _item(asked: tuple[Question, Evidence]) -> tuple[str, str]:
+    return asked[0].case.id, asked[0].topic[1]
+
+
+def _split(group: Asked, size: int) -> Iterator[Asked]:
+    """The questions on one finding stay together, so that the model sees all of its candidate bugs."""
+    if group[0][0].subject is TRIAGE:
+        size = min(size, MOST_TRIAGE_QUESTIONS)
+    batch: Asked = []
+    texts: set[str] = set()
+    for _, same_item in groupby(group, key=_item):
+        added = list(same_item)
+        added_texts = {text for _, evidence in added for text in _texts(evidence)}
+        if batch and (len(batch) + len(added) > size or sum(map(len, texts | added_texts)) > BATCH_TEXT):
+            yield batch
+            batch, texts = [], set()
+        batch += added
+        texts |= added_texts
+    yield batch
+
+
+def _readable(question: Question, evidence: Evidence) -> bool:
+    """A cut text could hide what matters, and an outcome without findings has nothing to read."""
+    fits = sum(map(len, _texts(evidence))) <= QUESTION_TEXT
+    return fits and (bool(evidence.work) or question.subject is not FOUND)
+
+
+def _texts(evidence: Evidence) -> set[str]:
+    return {str(text) for text in (*evidence.bugs, *evidence.code, *evidence.work, *evidence.others.values())}
