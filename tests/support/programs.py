@@ -2,14 +2,19 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
+
+# Made by .ci/install-llama.
+LLAMA = Path(__file__).parents[2] / ".venv/llama"
 
 _NAMES = {
     "chromium": ("chromium", "chromium-browser", "google-chrome"),
     "age": ("age",),
     "bwrap": ("bwrap",),
     "node": ("node",),
+    "llama-server": (str(LLAMA / "bin/llama-server"),),
 }
 # Looked up once, before any test changes PATH.
 _FOUND = {program: next(filter(None, map(shutil.which, names)), None) for program, names in _NAMES.items()}
