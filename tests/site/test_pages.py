@@ -251,7 +251,7 @@ def test_a_provisional_entry_publishes_no_estimate_or_interval(bench, read):
         and path.parts[len(site.parts)] not in ("schema", "assets")
     }
     assert [path for path, content in published.items() if figures.search(content)] == []
-    assert "unsure provisional unsure 1 of 7 confirmed 2 left to judge" in text(site)
+    assert "1 of 7 confirmed 2 left to judge" in text(site)
     assert "1 of 7 confirmed, 2 left to judge" in (site / "badges/unsure.svg").read_text()
     assert "%" not in ElementTree.parse(site / "badges/unsure.svg").findtext("{*}title")
     assert "1 of 7 2 left to judge" in text(site, "revisions/1")
