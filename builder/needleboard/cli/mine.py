@@ -9,19 +9,26 @@ from typing import Annotated
 
 import typer
 
-from needleboard.formats.problems import refusal
+from needleboard.formats.problems import DataError, refusal, system_problem
 from needleboard.formats.text import counted
 from needleboard.formats.truth import Confidence
 from needleboard.maintain.mining.destination import Destination
 from needleboard.maintain.mining.drafts import Source, has_password
 from needleboard.maintain.mining.fixes import Size
+from needleboard.maintain.mining.held_miner import HeldMiner, is_held_already
 from needleboard.maintain.mining.messages import Reason
-from needleboard.maintain.mining.miner import Miner, MiningResult, Settings
+from needleboard.maintain.mining.miner import Miner
 from needleboard.maintain.mining.repository import open_repository
+from needleboard.maintain.mining.search import MiningResult, Settings
+from needleboard.maintain.mining.shortfall import NEEDS, shortfall
 from needleboard.public.log import Log, say
-from needleboard.store.transaction import transaction
+from needleboard.store.project import Project
+from needleboard.store.transaction import Transaction, transaction
 
-from .options import HERE, Held
+from .options import HERE, Held, misuse
+
+# Only some of the bugs are alive in any one commit, so --hold reads further back.
+_LIMIT, _HELD_LIMIT = 30, 150
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -49,12 +56,27 @@ def mine(
         Path, typer.Option("--root", "--into", metavar="DIR", help="The benchmark to add to, or to make.")
     ] = HERE,
     held: Held = None,
+    hold: Annotated[
+        bool, typer.Option("--hold", help="Draft held cases: one commit's subsystems, with all its bugs.")
+    ] = False,
     commit: Annotated[
         list[str] | None,
         typer.Option(metavar="SHA", help="Draft only this fix, whatever its message and size. Repeatable."),
     ] = None,
-    limit: Annotated[int, typer.Option(min=1, help="Stop at this many fixes, earlier runs' included.")] = 30,
-    controls: Annotated[int, typer.Option(min=0, help="Clean control cases to have on each track.")] = 0,
+    limit: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            help="Stop at this many fixes, earlier runs' included. "
+            f"Default: {_LIMIT}, or {_HELD_LIMIT} with --hold.",
+        ),
+    ] = None,
+    controls: Annotated[
+        int | None,
+        typer.Option(
+            min=0, help="Clean control cases to have on each track. Default: 0, or all with --hold."
+        ),
+    ] = None,
     rev: Annotated[str, typer.Option(metavar="NAME", help="The branch, tag or commit to start at.")] = "HEAD",
     since: Annotated[
         datetime.datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Leave out earlier fixes.")
@@ -65,7 +87,12 @@ def mine(
     ] = None,
     max_files: Annotated[int, typer.Option(min=1, help="A fix of more files is sprawling.")] = 5,
     max_lines: Annotated[int, typer.Option(min=1, help="A fix of more lines is sprawling.")] = 100,
-    scope_files: Annotated[int, typer.Option(min=2, help="The fewest files in a scan's scope.")] = 15,
+    scope_files: Annotated[
+        int | None,
+        typer.Option(
+            min=1, help="The fewest files in a scan's scope. Default: 15, or with --hold fewer in small code."
+        ),
+    ] = None,
     confidence: Annotated[
         Confidence, typer.Option(help="How sure blame must be for a review case.")
     ] = "medium",
@@ -88,10 +115,15 @@ def mine(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and write nothing.")] = False,
 ) -> None:
     """Draft cases from the bug fixes in a repository's history."""
+    if hold and clone:
+        misuse("clone", "a held case has a snapshot, and never names a clone")
+    if scope_files == 1 and not hold:
+        misuse("scope-files", "a scope of one file would point at its bug; give 2 or more")
     settings = Settings(
+        hold=hold,
         rev=rev,
         chosen=commit or [],
-        limit=limit,
+        limit=limit or (_HELD_LIMIT if hold else _LIMIT),
         since=since.date() if since else None,
         match=match,
         size=Size(max_files, max_lines),
@@ -107,23 +139,79 @@ def mine(
         if destination.is_new and root.resolve() == top:
             cause = "a new benchmark would be mixed into the repository that it is mined from"
             raise refusal(root, cause, "give it a folder of its own with --into DIR")
-        result = Miner(repository, source, destination, settings).mine()
-        _report(result, explain, in_full=Log(destination.project).is_complete)
-        if not (result.drafts or result.known):
-            remedy = "see why with --explain; --match says what marks a fix, and --commit names one"
-            raise refusal(repo, "no commit gives a case", remedy)
+        if not dry_run:
+            _set_up_held(change, destination, required=hold)
+        if hold and is_held_already(repository, source, destination.project):
+            say(f"Nothing new to draft: a second snapshot of {source.name} would give its held cases away.")
+            _say_shortfall(destination.project)
+            return
+        result = (HeldMiner if hold else Miner)(repository, source, destination, settings).mine()
+        project = destination.with_drafts(result.drafts.values())
+        _report(result, Log(project), explain=explain, hold=hold)
+        if not (result.drafts or (result.known and not hold)):
+            raise _no_case(repo, result)
         if result.drafts and not dry_run:
-            destination.add(change, list(result.drafts.values()))
+            destination.add(change, result.drafts.values(), result.sources)
     if not result.drafts:
         say("Nothing new to draft. A higher --limit reaches older fixes.")
     elif dry_run:
-        say(f"Would write {_tally(result)}.")
+        say(f"Would write {_tally(result, Log(project))}.")
     else:
-        say(f"Wrote {_tally(result)} to {'a new benchmark in ' if destination.is_new else ''}{root}.")
+        place = f"a new benchmark in {root}" if destination.is_new else root
+        say(f"Wrote {_tally(result, Log(project))} to {place}.")
+        if hold:
+            say(f"Their truth is in the held folder, {project.held_folder}.")
         say("They count once you accept them: `needleboard accept` there lists them.")
+    if hold:
+        _say_shortfall(project)
 
 
-def _report(result: MiningResult, explain: bool, *, in_full: bool) -> None:
+def _set_up_held(change: Transaction, destination: Destination, *, required: bool) -> None:
+    """Open cases need no held folder, so for them it is enough to say why there is none."""
+    try:
+        destination.make_held_folder(change)
+    except (DataError, OSError) as error:
+        if required:
+            raise
+        # With a key, the folder exists on another maintainer's machine.
+        if not destination.benchmark.recipients:
+            problem = error.problems[0] if isinstance(error, DataError) else system_problem(error)
+            say(f"No held folder was made, which open cases do not need: {problem.redacted().cause}.")
+
+
+def _no_case(repo: Path, result: MiningResult) -> DataError:
+    reasons = {aside.reason for aside in result.aside.values()}
+    if Reason.TELLING in reasons:
+        cause = "open cases from this repository would give its held cases away"
+        return refusal(repo, cause, "mine another repository for open cases")
+    if Reason.PUBLIC in reasons or result.known:
+        cause = "the benchmark's open cases or public files give away every bug that could be held"
+        remedy = "reject its open drafts if they were never published, or hold cases from another repository"
+        return refusal(repo, cause, remedy)
+    remedy = "see why with --explain; --match says what marks a fix, and --commit names one"
+    return refusal(repo, "no commit gives a case", remedy)
+
+
+def _say_shortfall(project: Project) -> None:
+    log = Log(project)
+    for sentence in shortfall(project):
+        log.say(sentence)
+    log.say_if_incomplete(
+        f"{NEEDS} To see how many more this one needs, "
+        "run the command in your own terminal, or with NEEDLEBOARD_SHOW_HELD=1."
+    )
+
+
+def _report(result: MiningResult, log: Log, *, explain: bool, hold: bool) -> None:
+    if log.is_complete or not hold:
+        _report_commits(result, explain=explain, in_full=log.is_complete)
+    for note in result.held_notes:
+        log.say(note)
+    for note in result.notes:
+        say(note)
+
+
+def _report_commits(result: MiningResult, *, explain: bool, in_full: bool) -> None:
     for commit, notes in result.fixes.items():
         say(f"{commit.sha[:10]}  {commit.subject[:100]}")
         for note in notes:
@@ -145,13 +233,11 @@ def _report(result: MiningResult, explain: bool, *, in_full: bool) -> None:
             if aside.reason is reason:
                 detail = f" ({aside.detail})" if aside.detail else ""
                 say(f"         {commit.sha[:10]}  {commit.subject[:100]}{detail}")
-    for note in result.notes:
-        say(note)
 
 
-def _tally(result: MiningResult) -> str:
+def _tally(result: MiningResult, log: Log) -> str:
     drafts = result.drafts.values()
     tracks = Counter(track for draft in drafts for track in draft.case.tracks or ())
     parts = [f"{number:,} on {track}" for track, number in tracks.items()]
-    clean = sum(not draft.truth.bugs for draft in drafts)
+    clean = sum(not draft.truth.bugs for draft in drafts if log.shows(draft.id))
     return f"{counted(len(drafts), 'draft')} ({', '.join(parts)}{f'; {clean:,} clean' if clean else ''})"

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from needleboard.formats.limits import DATA_FILE_BYTES, PROBLEMS_PER_FILE
 from needleboard.formats.paths import clean_path
 from needleboard.formats.problems import Problem, quoted
-from needleboard.formats.truth import Bug
+from needleboard.formats.truth import Bug, Truth
 
 from .files import read_bytes
 from .project import Project
@@ -23,7 +23,7 @@ Lines = tuple[bytes, ...]
 _DISTINCT_ANYWHERE, _DISTINCT_IN_FILE = 30, 12
 _HASH = re.compile(rb"\b[0-9a-f]{6,64}\b", re.IGNORECASE)
 _REMEDY = "remove that, or leave one of the two out; `mine --hold` drafts cases that fit together"
-_SET_APART = "a public field sets the clean held cases apart"
+SET_APART = "a public field sets the clean held cases apart"
 _ARCHIVES = (".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz")
 
 
@@ -59,13 +59,12 @@ class _Passage(NamedTuple):
 
 def exposures(project: Project, to_hold: Mapping[str, Path] = {}) -> list[Exposure]:
     """Of the held cases with loaded truth, and of open ones as if held, with their code at these paths."""
-    secret = [name for name in project.truth if project.cases[name].held or name in to_hold]
-    if not secret:
+    answers = HeldAnswers(project, to_hold)
+    if not answers.cases:
         return []
-    scan = _Scan(project, {name: to_hold.get(name) or project.source(name) for name in secret})
     found: dict[tuple[str, Path], Exposure] = {}
     for text in _public_texts(project, to_hold):
-        for case, what in scan.given_away_by(text):
+        for case, what in answers.given_away_by(text):
             cause = f"{quoted(text.path) if text.path else 'it'} {what} of held case {quoted(case)}"
             found.setdefault(
                 (case, text.file),
@@ -75,7 +74,7 @@ def exposures(project: Project, to_hold: Mapping[str, Path] = {}) -> list[Exposu
                     Problem(text.file, cause, _REMEDY, private=True),
                 ),
             )
-    told = [Exposure(case, _SET_APART, problem) for case, problem in fields_that_tell(project, secret)]
+    told = [Exposure(case, SET_APART, problem) for case, problem in fields_that_tell(project, answers.cases)]
     return [*found.values(), *told]
 
 
@@ -87,39 +86,60 @@ def as_problems(project: Project, found: Sequence[Exposure]) -> list[Problem]:
     return [*(Problem(project.folder, kind, remedy) for kind in kinds), *details]
 
 
-class _Scan:
+class HeldAnswers:
     """What to look for, indexed so that each public file is read once."""
 
-    def __init__(self, project: Project, sources: dict[str, Path | None]) -> None:
+    def __init__(self, project: Project, to_hold: Mapping[str, Path] = {}) -> None:
+        self.cases = [name for name in project.truth if project.cases[name].held or name in to_hold]
+        # The files that held bugs and their fixes are in.
+        self.paths: set[str] = set()
         self._repos = {name: case.repo for name, case in project.cases.items()}
         self._passages: dict[bytes, list[_Passage]] = defaultdict(list)
         # By path: the case, its version of the file, and a bug's lines there.
         self._buggy: dict[str, list[tuple[str, set[bytes], Lines]]] = defaultdict(list)
         # By their first characters.
         self._commits: dict[bytes, list[tuple[str, bytes]]] = defaultdict(list)
-        for name, source in sources.items():
-            bugs = [] if project.truth[name].excluded else project.truth[name].bugs
-            passages = [passage for bug in bugs for passage in _fix_passages(name, bug.fix or "")]
-            paths = {passage.path for passage in passages} | {
-                clean_path(at.file) for bug in bugs for at in bug.locations
-            }
-            files = dict(read_sources(source, sorted(paths))) if source and paths and source.exists() else {}
-            for passage in passages:
-                # What the buggy code has too says nothing.
-                if not _contains(_lines(files.get(passage.path, b"")), passage.lines):
-                    self._passages[max(passage.lines, key=len)].append(passage)
-            for bug in bugs:
-                self._add_bug(name, bug, files)
+        # Cases can share a large archive, which is then unpacked once.
+        by_source: dict[Path | None, list[tuple[str, Bug]]] = defaultdict(list)
+        for name in self.cases:
+            if not (truth := project.truth[name]).excluded:
+                by_source[to_hold.get(name) or project.source(name)] += [(name, bug) for bug in truth.bugs]
+        for source, bugs in by_source.items():
+            self._add_source(source, bugs)
+
+    def _add_source(self, source: Path | None, bugs: list[tuple[str, Bug]]) -> None:
+        passages = [passage for name, bug in bugs for passage in _fix_passages(name, bug.fix or "")]
+        paths = {passage.path for passage in passages}
+        paths |= {clean_path(at.file) for _, bug in bugs for at in bug.locations}
+        self.paths |= paths
+        files = dict(read_sources(source, sorted(paths))) if source and paths and source.exists() else {}
+        versions = {path: _lines(content) for path, content in files.items()}
+        for passage in passages:
+            # What the buggy code has too says nothing.
+            if not _contains(versions.get(passage.path, ()), passage.lines):
+                self._passages[max(passage.lines, key=len)].append(passage)
+        for name, bug in bugs:
+            self._add_bug(name, bug, files)
 
     def _add_bug(self, name: str, bug: Bug, files: dict[str, bytes]) -> None:
         for at in bug.locations:
             if at.line and (content := files.get(path := clean_path(at.file))):
-                lines = _lines(b"\n".join(content.splitlines()[at.line - 1 : at.end_line or at.line]))
+                lines = _lines(b"\n".join(content.split(b"\n")[at.line - 1 : at.end_line or at.line]))
                 self._buggy[path].append((name, set(_lines(content)), lines))
         named = f"{bug.fix_url or ''} {bug.mined.fix_commit if bug.mined else ''}".lower().encode()
         for commit in _HASH.findall(named):
             if not commit.isdigit() or len(commit) >= 40:
                 self._commits[commit[:6]].append((name, commit))
+
+    def given_away_by_code(self, files: Iterable[tuple[str, bytes]]) -> set[str]:
+        """The held cases that code gives away which is not among the benchmark's files."""
+        texts = (_Text(Path(), content, (), path) for path, content in files)
+        return {case for text in texts for case, _ in self.given_away_by(text)}
+
+    def given_away_by_truth(self, truth: Truth, diff: bytes | None) -> set[str]:
+        """The held cases that an open case would give away, its code aside."""
+        texts = (_Text(Path(), content) for content in (_strings(truth.model_dump()), diff or b""))
+        return {case for text in texts for case, _ in self.given_away_by(text)}
 
     def given_away_by(self, text: _Text) -> Iterator[tuple[str, str]]:
         """The held cases that a text gives away, and how."""
@@ -175,17 +195,17 @@ def _public_texts(project: Project, to_hold: Mapping[str, Path]) -> Iterator[_Te
                 content = read_bytes(diff, DATA_FILE_BYTES)
                 yield _Text(diff, anonymous_diff(content) if name in to_hold else content, (name,))
     seen = {path.resolve() for path in seen}
-    for path in _other_files(project.folder.resolve(), seen):
+    for path in _other_files(project.folder.resolve(), seen) if project.folder.exists() else ():
         if path.suffix in _ARCHIVES:
             code[path] = []
         else:
             yield _Text(path, read_bytes(path, DATA_FILE_BYTES))
     for source, cases in code.items():
+        # A checkout in a scratch folder is gone by the time that anyone reads the problem.
+        file = project.case_file(cases[0]) if cases and not project.source(cases[0]) else source
         for name, content in read_sources(source) if source.exists() else ():
             if b"\0" not in content[:1000]:
-                yield _Text(
-                    source, content, tuple(cases), None if name.endswith((".diff", ".patch")) else name
-                )
+                yield _Text(file, content, tuple(cases), None if name.endswith((".diff", ".patch")) else name)
 
 
 def _other_files(folder: Path, seen: set[Path]) -> Iterator[Path]:

@@ -4,14 +4,18 @@ import re
 from pathlib import Path
 
 from needleboard.formats.bundle import Submission
-from needleboard.formats.problems import Problem, quoted, raise_errors, suggest
+from needleboard.formats.problems import Problem, quoted, raise_errors, refusal, suggest
+from needleboard.maintain.sealing import seal_held
 from needleboard.store.editing import with_fields
 from needleboard.store.files import spelled_as, visible
 from needleboard.store.parse import load_yaml
 from needleboard.store.project import Project, yaml_path
 from needleboard.store.transaction import Transaction
 
-from .destination import REJECTED
+from .destination import NAME_HELD_FOLDER, REJECTED
+from .vetting import refuse_giveaways
+
+_SNAPSHOT = re.compile(r"sources/h-[0-9a-f]+\.tar\.gz")
 
 
 def drafts_of(project: Project) -> list[str]:
@@ -33,10 +37,11 @@ def named_cases(project: Project, given: list[str]) -> list[str]:
 
 def accept(change: Transaction, project: Project, names: list[str]) -> dict[str, int]:
     """Make drafts count, and give their editions. Nothing changes unless all of them can."""
+    _require_held_folder(project, names)
     raise_errors(
         Problem(project.truth_file(name), "the draft has no truth", "add the file, or reject the draft")
         for name in names
-        if not project.cases[name].held and name not in project.truth
+        if name not in project.truth
     )
     open_editions = _open_editions(project)
     editions = {}
@@ -45,25 +50,41 @@ def accept(change: Transaction, project: Project, names: list[str]) -> dict[str,
         editions[name] = max(case.edition, *(open_editions[track] for track in case.tracks or open_editions))
         later = {"edition": editions[name]} if editions[name] != case.edition else {}
         change.write(path, with_fields(path, case, draft=False, **later))
+    refuse_giveaways(project, names)
+    if any(project.cases[name].held for name in names):
+        seal_held(change, project)
     return editions
 
 
 def reject(change: Transaction, project: Project, names: list[str]) -> None:
-    """Delete drafts, and note their ids so that `mine` does not bring them back."""
+    """Delete drafts, and note the ids of open ones so that `mine` does not bring them back."""
     remedy = "to stop a case from counting, give a reason as `excluded` in its truth"
-    refused = (name for name in names if project.cases[name].held or not project.cases[name].draft)
-    raise_errors(
-        Problem(project.case_file(name), "only an open draft can be rejected", remedy) for name in refused
-    )
-    ledger = project.folder / REJECTED
-    listed = ledger.read_bytes().rstrip() if ledger.exists() else b"# Drafts that `mine` leaves out."
-    change.write(ledger, b"\n".join([listed, *(name.encode() for name in names), b""]))
+    refused = (name for name in names if not project.cases[name].draft)
+    raise_errors(Problem(project.case_file(name), "only a draft can be rejected", remedy) for name in refused)
+    _require_held_folder(project, names)
+    _note_rejected(change, project, [name for name in names if not project.cases[name].held])
     for name in names:
+        change.include(project.home(name))
         for path in (project.case_file(name), project.truth_file(name), project.verdict_file(name)):
             change.remove(path)
-        diff = project.cases.pop(name).diff
-        if diff == f"diffs/{name}.diff" and all(case.diff != diff for case in project.cases.values()):
-            change.remove(project.folder / diff)
+        case = project.cases.pop(name)
+        in_use = {path for other in project.cases.values() for path in (other.diff, other.source)}
+        for file in {case.diff, case.source} - in_use:
+            # Only what `mine` wrote: a maintainer's own files may be the only copies.
+            if file and (file == f"diffs/{name}.diff" or (case.held and _SNAPSHOT.fullmatch(file))):
+                change.remove(project.folder / file)
+
+
+def _require_held_folder(project: Project, names: list[str]) -> None:
+    if project.open_only and any(project.cases[name].held for name in names):
+        raise refusal(project.folder, "the truth of held drafts is in the held folder", NAME_HELD_FOLDER)
+
+
+def _note_rejected(change: Transaction, project: Project, names: list[str]) -> None:
+    ledger = project.folder / REJECTED
+    listed = ledger.read_bytes().rstrip() if ledger.exists() else b"# Drafts that `mine` leaves out."
+    if names:
+        change.write(ledger, b"\n".join([listed, *(name.encode() for name in names), b""]))
 
 
 def _open_editions(project: Project) -> dict[str, int]:

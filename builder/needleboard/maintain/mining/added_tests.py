@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from os.path import commonpath
 
@@ -61,19 +62,31 @@ def tests_of(fix: Fix) -> Tests:
         wanted = change.kind == "test" or change.path.endswith(".rs")
         if not (wanted and change.size and change.mode in REGULAR and can_be_named(change.path)):
             continue
-        before = _bodies(Code(change.path, change.before.content))
-        for name, body in _bodies(change.after).items():
-            (tests.old if before.get(name) == body else tests.new).append(Test(change.path, name, body))
+        before = tests_in(Code(change.path, change.before.content))
+        for test in tests_in(change.after):
+            (tests.old if test in before else tests.new).append(test)
         if change.kind == "test" and change.lines:
             tests.unnamed.append(change.path)
     return tests
 
 
+def tests_in(code: Code) -> list[Test]:
+    return [Test(code.path, name, body) for name, body in _bodies(code).items()]
+
+
 def checks_of(repository: Repository, fix: Fix, tests: Tests, command: str) -> Checks:
-    """The new tests are the target, and the old ones nearest to them must keep passing."""
+    """The checks of a fix on its own parent."""
+    files = checked_files(fix, tests)
+    changed = {path for change in fix.changes for path in (change.old_path, change.path)}
+    nearby = nearest_tests(repository, fix.parent, tests.new[0].file, changed)
+    return checks_from(tests, nearby, files, command)
+
+
+def checked_files(fix: Fix, tests: Tests) -> dict[str, str]:
+    """The test files as the fix left them, if checks can be made of them."""
     if not tests.new:
         raise NoChecks("the fix adds or changes no test with a name")
-    if not (target := _checkable(tests.new)):
+    if not _checkable(tests.new):
         raise NoChecks("its tests are parametrised or may be skipped, so write its `checks` yourself")
     if any(kind_of(test.file, REGULAR[0]) != "test" for test in tests.new):
         raise NoChecks("its tests share a file with the code")
@@ -88,7 +101,12 @@ def checks_of(repository: Repository, fix: Fix, tests: Tests, command: str) -> C
             change.patch.decode()
     except UnicodeDecodeError:
         raise NoChecks("the fix or its tests are not UTF-8") from None
-    kept = _checkable(tests.old) or _neighbours(repository, fix, tests.new[0].file)
+    return files
+
+
+def checks_from(tests: Tests, nearby: Iterable[Test], files: dict[str, str], command: str) -> Checks:
+    """The new tests are the target. The old ones, or else those nearby, must keep passing."""
+    target, kept = _checkable(tests.new), _checkable(tests.old) or list(nearby)
     if not kept:
         raise NoChecks("there is no older test to show that a patch breaks nothing")
     return Checks(target=_check(command, target), preservation=_check(command, kept), files=files)
@@ -108,20 +126,18 @@ def _check(command: str, tests: list[Test]) -> Check:
     return Check(command=re.sub(r"\{(tests|files)\}", words, command), tests=names)
 
 
-def _neighbours(repository: Repository, fix: Fix, near: str) -> list[Test]:
-    """The tests of the closest test file that the fix left alone."""
-    changed = {path for change in fix.changes for path in (change.old_path, change.path)}
+def nearest_tests(repository: Repository, commit: str, near: str, changed: Container[str]) -> Iterator[Test]:
+    """The tests of the closest test file that is not changed."""
     paths = [
         path
-        for path, mode in repository.modes(fix.parent).items()
+        for path, mode in repository.modes(commit).items()
         if mode in REGULAR and path not in changed and can_be_named(path)
         if language_of(path) == language_of(near) and kind_of(path, mode) == "test"
     ]
     for path in sorted(paths, key=lambda path: -len(commonpath([path, near])))[:_NEIGHBOURS_READ]:
-        bodies = _bodies(Code(path, repository.read(fix.parent, path)))
-        if tests := _checkable([Test(path, name, body) for name, body in bodies.items()]):
-            return tests
-    return []
+        if tests := _checkable(tests_in(Code(path, repository.read(commit, path)))):
+            yield from tests
+            return
 
 
 def _bodies(code: Code) -> dict[str, list[str]]:

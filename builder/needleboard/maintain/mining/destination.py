@@ -1,6 +1,8 @@
 """The benchmark that drafts go into: what it has already, and how they are added."""
 
 import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,6 +12,7 @@ from needleboard.formats.case import Case
 from needleboard.formats.problems import refusal
 from needleboard.formats.tasks import FIND, FIX
 from needleboard.formats.truth import Mined
+from needleboard.maintain.keys import set_up_held
 from needleboard.maintain.scaffold import write_scaffold
 from needleboard.store.files import read_bytes, read_text
 from needleboard.store.loading import load_project
@@ -20,6 +23,7 @@ from needleboard.store.transaction import Transaction
 from .drafts import REPAIR, REVIEW, SCAN, Draft
 
 REJECTED = "rejected.txt"
+NAME_HELD_FOLDER = "name it with --held or NEEDLEBOARD_HELD"
 
 
 def rejected_ids(project: Project) -> set[str]:
@@ -34,11 +38,16 @@ class Destination:
 
     def __init__(self, root: Path, held: Path | None, name: str, *, fixing: bool) -> None:
         self._settings = yaml_path(root / "benchmark", "benchmark")
+        self._held = held
         self.is_new = not self._settings.exists()
         if self.is_new:
             self.project = Project(root, _new_benchmark(name, fixing))
         else:
-            self.project = _with_held_truth(root, held)
+            self.project = load_with_held_truth(root, held)
+        # Without the held truth, a held fix would look new and be written into the public tree.
+        if self.project.open_only:
+            cause = "without the held folder, the bugs of held cases would be drafted again in the open"
+            raise refusal(self.project.folder, cause, NAME_HELD_FOLDER)
         self.benchmark = self.project.benchmark
         self.rejected = rejected_ids(self.project)
         tracks = self.benchmark.tracks
@@ -81,28 +90,48 @@ class Destination:
         clean = (self.project.cases[name] for name, truth in self.project.truth.items() if not truth.bugs)
         return [case for case in clean if case.repo == repo and track in (case.tracks or [track])]
 
-    def add(self, change: Transaction, drafts: list[Draft]) -> None:
+    def require_scan_track(self) -> None:
+        if SCAN not in self.benchmark.tracks:
+            remedy = f"add `{SCAN}: {{task: find}}` under `tracks`"
+            raise refusal(self._settings, f"--hold drafts cases for a track named {SCAN}", remedy)
+
+    def make_held_folder(self, change: Transaction) -> None:
+        """And the maintainers' key, where there is none."""
+        root = self.project.root.resolve()
+        outer = next((folder for folder in root.parents if (folder / ".git").exists()), None)
+        if outer and not named_held_folder(self.project, self._held):
+            cause = f"a held folder beside it would lie in the git repository {outer}"
+            raise refusal(self.project.root, cause, "name a folder outside that with --held")
+        set_up_held(change, self.project, self._held)
+
+    def with_drafts(self, drafts: Collection[Draft]) -> Project:
+        """The benchmark as it would be."""
+        cases = self.project.cases | {draft.id: draft.case for draft in drafts}
+        truth = self.project.truth | {draft.id: draft.truth for draft in drafts}
+        return replace(self.project, cases=cases, truth=truth)
+
+    def add(self, change: Transaction, drafts: Collection[Draft], sources: Mapping[str, bytes]) -> None:
         """Write the drafts, and the benchmark around them if it is new."""
-        folder = self.project.folder
+        project = self.with_drafts(drafts)
         if self.is_new:
-            write_scaffold(change, self.project.root, self.benchmark)
+            write_scaffold(change, project.root, project.benchmark)
+        for draft in drafts:
+            change.write(project.truth_file(draft.id), yaml_text(draft.truth))
+        for path, archive in sources.items():
+            change.write(project.folder / path, archive)
         for draft in drafts:
             if draft.case.diff and draft.diff is not None:
-                change.write(folder / draft.case.diff, draft.diff)
-            change.write(folder / "truth" / f"{draft.id}.yaml", yaml_text(draft.truth))
-            change.write(self.project.case_file(draft.id), yaml_text(draft.case))
+                change.write(project.folder / draft.case.diff, draft.diff)
+            change.write(project.case_file(draft.id), yaml_text(draft.case))
 
 
-def _with_held_truth(root: Path, held: Path | None) -> Project:
-    """Without the held truth, a held fix would look new and be written into the public tree."""
+def load_with_held_truth(root: Path, held: Path | None) -> Project:
+    """The project is `open_only` if it has held cases and their folder is not at hand."""
     project = load_project(root, open_only=True, bundles=False)
-    if not project.open_only:
-        return project
     folder = named_held_folder(project, held)
-    if not (folder and folder.is_dir()):
-        cause = "without the held folder, the bugs of held cases would be drafted again in the open"
-        raise refusal(project.folder, cause, "name it with --held or NEEDLEBOARD_HELD")
-    return load_project(root, folder, bundles=False)
+    if project.open_only and folder and folder.is_dir():
+        return load_project(root, folder, bundles=False)
+    return project
 
 
 def _changed_lines(diff: bytes) -> list[bytes]:

@@ -1,6 +1,7 @@
 """The cases that one fix or one clean change gives."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -11,9 +12,11 @@ from needleboard.formats.fields import to_id
 from needleboard.formats.problems import refusal
 from needleboard.formats.text import printable
 from needleboard.formats.truth import Bug, Checks, Location, Mined, Truth
+from needleboard.maintain.sealing import new_salt
 
 from .code import Code
 from .fixes import Fix
+from .kinds import language_of
 from .messages import description
 from .origins import Origin
 
@@ -71,6 +74,14 @@ class Source:
         case = self._case(commit, language, [REVIEW])
         case.diff = f"diffs/{name}.diff"
         return Draft(name, case, Truth(bugs=bugs), diff)
+
+    def subsystem(self, name: str, scope: list[str], bugs: list[Bug]) -> Draft:
+        """Its public fields follow from the scope alone."""
+        languages = Counter(map(language_of, scope))
+        language = min(languages, key=lambda language: (-languages[language], language))
+        case = Case(repo=self.name, language=language, held=True, draft=True, scope=scope, tracks=[SCAN])
+        numbered = [bug.model_copy(update={"id": f"b{number}"}) for number, bug in enumerate(bugs, 1)]
+        return Draft(name, case, Truth(bugs=numbered, salt=new_salt()))
 
     def _case(self, commit: str, language: str, tracks: list[str]) -> Case:
         return Case(

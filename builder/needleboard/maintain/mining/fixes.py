@@ -31,6 +31,7 @@ class Spot:
     """Buggy lines, in the version before the fix."""
 
     change: FileChange
+    block: Block
     lines: list[int]
     # The lines of code that the fix put in their place.
     added: list[int]
@@ -106,10 +107,11 @@ def _without_code(changes: list[FileChange]) -> Reason:
 
 
 def _spots(change: FileChange) -> list[Spot]:
-    return [spot for block in change.blocks if (spot := _spot(change, block))]
+    return [spot for block in change.blocks if (spot := spot_of(change, block))]
 
 
-def _spot(change: FileChange, block: Block) -> Spot | None:
+def spot_of(change: FileChange, block: Block) -> Spot | None:
+    """None where only comments or layout change."""
     before, after = change.before, change.after
     removed, added = before.with_code(block.removed), after.with_code(block.added)
     if before.meaning(removed) == after.meaning(added):
@@ -117,16 +119,15 @@ def _spot(change: FileChange, block: Block) -> Spot | None:
     if removed:
         # Lines that a new `if` or `try` merely pushes to the right are not the wrong ones.
         kept = {after.tokens(line) for line in added}
-        return Spot(
-            change, [line for line in removed if before.tokens(line) not in kept] or removed, added, False
-        )
+        wrong = [line for line in removed if before.tokens(line) not in kept]
+        return Spot(change, block, wrong or removed, added, False)
     sides = (range(block.after, 0, -1), range(block.after + 1, len(before.lines) + 1))
     nearest = [next((line for line in side if before.tokens(line)), None) for side in sides]
     around = [line for line in nearest if line]
     # The line after the end of a function belongs to the next one.
     if len(around) == 2 and before.indent(around[1]) == 0 < after.indent(added[0]):
         around.pop()
-    return Spot(change, around, added, True) if around else None
+    return Spot(change, block, around, added, True) if around else None
 
 
 def _is_incidental(spot: Spot) -> bool:

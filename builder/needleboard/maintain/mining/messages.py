@@ -27,6 +27,10 @@ class Reason(StrEnum):
     FIRST = "it has no parent in this clone"
     REJECTED = "its draft was rejected"
     TAKEN = "another case already has its code"
+    TELLING = "its cases would give a held case away"
+    PUBLIC = "an open case or a public file gives its bug away"
+    NOT_ALIVE = "its bug is not in the chosen commit as the fix found it"
+    OUT_OF_SCOPE = "its bug is in no source file"
 
 
 class SetAside(Exception):  # noqa: N818 (it is an outcome, not an error)

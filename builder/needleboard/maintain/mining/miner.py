@@ -1,13 +1,9 @@
-"""Walk a history, newest first, and draft the cases that a benchmark does not have yet."""
+"""Draft open cases: each fix on its own parent, and on the change that brought its bug in."""
 
-import datetime
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import islice
 from typing import get_args
 
-from needleboard.formats.problems import refusal
 from needleboard.formats.truth import Checks, Confidence
 
 from .added_tests import NoChecks, Tests, checks_of, tests_of
@@ -16,45 +12,17 @@ from .code import Code
 from .controls import Controls
 from .destination import Destination
 from .drafts import REVIEW, SCAN, Draft, Source, bug_of
-from .fixes import Fix, Size, read_fix
-from .messages import Messages, Reason, SetAside
-from .origins import Blame, Origin
-from .repository import Commit, Repository
-from .scopes import neighbourhoods, scope_of
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Settings:
-    rev: str
-    # Commits that the maintainer says are fixes; with any, the history is not searched.
-    chosen: list[str]
-    limit: int
-    since: datetime.date | None
-    match: re.Pattern[str] | None
-    size: Size
-    scope_files: int
-    confidence: Confidence
-    controls: int
-    test_command: str | None
-
-
-@dataclass(slots=True)
-class MiningResult:
-    drafts: dict[str, Draft] = field(default_factory=dict)
-    # Each fix that was drafted, with what there is to say about it.
-    fixes: dict[Commit, list[str]] = field(default_factory=dict)
-    known: list[Commit] = field(default_factory=list)
-    aside: dict[Commit, SetAside] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-    commits: int = 0
-
-    @property
-    def read(self) -> int:
-        return len(self.fixes) + len(self.known) + len(self.aside)
+from .fixes import Fix
+from .giveaways import Giveaways
+from .messages import Reason, SetAside
+from .origins import Origin
+from .repository import Repository
+from .scopes import SCOPE_FILES, neighbourhoods, scope_of
+from .search import MiningResult, Search, Settings
 
 
 class Miner:
-    """One pass over one repository. It writes nothing."""
+    """It writes nothing."""
 
     def __init__(
         self, repository: Repository, source: Source, destination: Destination, settings: Settings
@@ -63,68 +31,28 @@ class Miner:
         self._source = source
         self._destination = destination
         self._settings = settings
-        self._tip = repository.resolve(settings.rev)
-        self._chosen = list(dict.fromkeys(map(repository.resolve, settings.chosen)))
-        self._commits = repository.log(self._tip, *self._chosen)
-        self._messages = Messages(self._commits, settings.match)
-        self._blame = Blame(repository, self._commits, self._tip)
-        self._fingerprints = {mined.fingerprint: mined.fix_commit for mined in destination.mined()}
-        self._known = {mined.fix_commit for mined in destination.mined()}
-        self._result = MiningResult(commits=len(self._commits))
+        self._scope_files = settings.scope_files or SCOPE_FILES
+        self._search = Search(repository, destination, settings)
+        self._result = self._search.result
+        self._giveaways = Giveaways(repository, destination.project)
 
     def mine(self) -> MiningResult:
-        for sha in self._chosen:
-            try:
-                self._take(self._commits[sha], None)
-            except SetAside as aside:
-                cause = f"{sha[:10]} gives no new case: {aside}"
-                remedy, private = "name another commit", self._destination.has_held_cases
-                raise refusal(self._repository.path, cause, remedy, private=private) from None
-        if not self._chosen:
-            self._walk()
+        self._search.run(self._take)
         if self._settings.controls:
-            self._add_controls()
-        if self._repository.is_shallow:
-            self._result.notes.append("The clone is shallow; `git fetch --unshallow` brings older fixes.")
+            self._add_controls(self._settings.controls)
         return self._result
 
-    def _walk(self) -> None:
-        result, settings = self._result, self._settings
-        merged_in: dict[str, str] = {}
-        for commit in self._commits.values():
-            if len(result.fixes) + len(result.known) >= settings.limit:
-                break
-            if settings.since and commit.date < settings.since:
-                continue
-            try:
-                if commit.sha in merged_in:
-                    raise SetAside(Reason.PART, merged_in[commit.sha][:10])
-                if commit.sha not in self._known:
-                    self._messages.require_fix(commit)
-                self._take(commit, settings.size)
-            except SetAside as aside:
-                result.aside[commit] = aside.with_traceback(None)
-                if aside.reason not in (Reason.REJECTED, Reason.REVERTED, Reason.BACKPORT, Reason.TAKEN):
-                    continue
-            if len(commit.parents) > 1:
-                branch = self._repository.between(commit.parents[0], commit.sha)
-                merged_in |= dict.fromkeys(branch, commit.sha)
-
-    def _take(self, commit: Commit, limit: Size | None) -> None:
-        if commit.sha in self._known:
-            self._result.known.append(commit)
-            return
-        fix = read_fix(self._repository, commit, limit)
-        if (first := self._fingerprints.setdefault(fix.fingerprint, commit.sha)) != commit.sha:
-            raise SetAside(Reason.BACKPORT, f"the same change as {first[:10]}")
+    def _take(self, fix: Fix) -> list[str]:
         scan_id = self._source.case_id(SCAN, fix.parent)
-        if scan_id in self._destination.rejected and not self._chosen:
+        if scan_id in self._destination.rejected and not self._settings.chosen:
             raise SetAside(Reason.REJECTED, scan_id)
         notes: list[str] = []
         drafts = list(self._drafts(fix, notes))
         # Even its scan case would publish a bug of the held change.
         if any(map(self._destination.holds, drafts)):
             raise SetAside(Reason.TAKEN, "a held case reviews the same change; add this bug to it yourself")
+        if any(map(self._gives_away, drafts)):
+            raise SetAside(Reason.TELLING)
         refused = {draft.id: reason for draft in drafts if (reason := self._refusal(draft))}
         if len(refused) == len(drafts):
             raise next(iter(refused.values()), SetAside(Reason.TAKEN, "; ".join(notes)))
@@ -133,22 +61,25 @@ class Miner:
                 notes.append(f"not drafted: {refused[draft.id]}")
             elif (earlier := self._result.drafts.setdefault(draft.id, draft)) is not draft:
                 earlier.absorb(draft)
-        self._result.fixes[commit] = [draft.id for draft in drafts if draft.id not in refused] + notes
+        return [draft.id for draft in drafts if draft.id not in refused] + notes
+
+    def _gives_away(self, draft: Draft) -> bool:
+        return bool(self._giveaways.by_draft(draft))
 
     def _refusal(self, draft: Draft) -> SetAside | None:
         if self._destination.has(draft.id):
             return SetAside(Reason.TAKEN, f"add this bug to the truth of {draft.id} yourself")
-        rejected = draft.id in self._destination.rejected and not self._chosen
+        rejected = draft.id in self._destination.rejected and not self._settings.chosen
         return SetAside(Reason.REJECTED, draft.id) if rejected else None
 
     def _drafts(self, fix: Fix, notes: list[str]) -> Iterator[Draft]:
-        origin, tests = self._blame.origin(fix), tests_of(fix)
+        origin, tests = self._search.blame.origin(fix), tests_of(fix)
         tracks = self._destination.benchmark.tracks
         if SCAN in tracks:
             lines: dict[Code, list[int]] = {}
             for spot in fix.spots:
                 lines.setdefault(spot.change.before, []).extend(spot.lines)
-            groups = neighbourhoods(self._repository, fix.parent, self._settings.scope_files)
+            groups = neighbourhoods(self._repository, fix.parent, self._scope_files)
             scope = scope_of(groups, {code.path for code in lines})
             bug = bug_of(fix, origin, tests.names, lines.items())
             yield self._source.scan(fix.parent, fix.language, scope, [bug], self._repair(fix, tests, notes))
@@ -176,23 +107,26 @@ class Miner:
             notes.append(f"not on the fix track: {why}")
             return None
 
-    def _add_controls(self) -> None:
-        result, settings, source = self._result, self._settings, self._source
+    def _add_controls(self, number: int) -> None:
+        result, source = self._result, self._source
         found = {commit.sha for commit in (*result.fixes, *result.known)}
-        fixes = {sha for sha, commit in self._commits.items() if self._messages.says_fix(commit)}
-        fixes |= found | (self._known & self._commits.keys())
-        oldest = next((sha for sha in reversed(self._commits) if sha in found), None)
-        controls = Controls(self._repository, self._commits, fixes, self._tip, oldest)
+        fixes = {
+            sha for sha, commit in self._search.commits.items() if self._search.messages.says_fix(commit)
+        }
+        fixes |= found | (self._search.known & self._search.commits.keys())
+        oldest = next((sha for sha in reversed(self._search.commits) if sha in found), None)
+        controls = Controls(self._repository, self._search.commits, fixes, self._search.tip, oldest)
         used = {path for case in self._destination.controls(source.name, SCAN) for path in case.scope}
         offers = {
-            SCAN: controls.scans(source, settings.scope_files, used),
-            REVIEW: controls.reviews(source, self._blame),
+            SCAN: controls.scans(source, self._scope_files, used),
+            REVIEW: controls.reviews(source, self._search.blame),
         }
         for track in self._destination.benchmark.tracks:
-            wanted = max(0, settings.controls - len(self._destination.controls(source.name, track)))
+            wanted = max(0, number - len(self._destination.controls(source.name, track)))
             if track in offers:
                 new = (draft for draft in offers[track] if draft.id not in result.drafts)
                 new = (draft for draft in new if not (self._refusal(draft) or self._destination.holds(draft)))
+                new = (draft for draft in new if not self._gives_away(draft))
                 added = {draft.id: draft for draft in islice(new, wanted)}
                 result.drafts |= added
                 if len(added) < wanted:

@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -78,8 +78,25 @@ class Repository:
 
     def modes(self, commit: str) -> dict[str, str]:
         """The mode of every file in a commit, by path."""
-        entries = self.git("ls-tree", "-r", "-z", commit).split(b"\0")[:-1]
-        return {os.fsdecode(entry.split(b"\t", 1)[1]): entry[:6].decode() for entry in entries}
+        return {path: mode for path, mode, _ in self.entries(commit)}
+
+    def entries(self, commit: str) -> Iterator[tuple[str, str, str]]:
+        """The path, mode and object name of every file in a commit."""
+        for entry in self.git("ls-tree", "-r", "-z", commit).split(b"\0")[:-1]:
+            facts, path = entry.split(b"\t", 1)
+            mode, _, blob = facts.decode().split()
+            yield os.fsdecode(path), mode, blob
+
+    def existing(self, names: Iterable[str]) -> set[str]:
+        """The full hashes of those of the hashes that are commits here, on any branch."""
+        asked = "".join(f"{name}\n" for name in names if re.fullmatch(r"[0-9a-fA-F]{7,64}", name))
+        answers = self.git("cat-file", "--batch-check", given=asked).decode()
+        return set(re.findall(r"(?m)^(\w+) commit ", answers))
+
+    def reached_by(self, commits: Iterable[str]) -> set[str]:
+        """These commits and all their ancestors."""
+        given = "".join(f"{commit}\n" for commit in commits)
+        return set(self.git("rev-list", "--stdin", given=given).decode().split()) if given else set()
 
     def ignored_by_blame(self, tip: str) -> str:
         """A file of the commits that the project itself lists as reformatting."""

@@ -5,12 +5,19 @@ from itertools import groupby
 from .kinds import can_be_named, kind_of
 from .repository import Repository
 
+SCOPE_FILES = 15
+# Only some subsystems will have a bug, and a ranking needs many that do.
+_SUBSYSTEMS = 30
 
-def neighbourhoods(repository: Repository, commit: str, size: int) -> list[list[str]]:
-    """A commit's source files, cut along its folders into groups of at least `size`."""
+
+def neighbourhoods(repository: Repository, commit: str, size: int | None) -> list[list[str]]:
+    """A commit's source files, cut along its folders into groups of at least `size`.
+
+    Without a size, the groups are smaller in a small repository, so that there are enough of them.
+    """
     modes = repository.modes(commit)
     paths = [path for path, mode in modes.items() if kind_of(path, mode) == "source" and can_be_named(path)]
-    return _split(sorted(paths), size, 0)
+    return _split(sorted(paths), size or max(1, min(SCOPE_FILES, len(paths) // _SUBSYSTEMS)), 0)
 
 
 def scope_of(groups: list[list[str]], buggy: set[str]) -> list[str]:

@@ -1,0 +1,138 @@
+"""Which mined bugs are alive in a commit, and where they stand there."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+
+from needleboard.formats.truth import Bug
+
+from .added_tests import tests_of
+from .carrying import Carried, carry
+from .changes import FileChange
+from .code import Code
+from .drafts import bug_of
+from .fixes import Fix
+from .kinds import REGULAR, can_be_named
+from .messages import named_origins
+from .origins import Origin
+from .repository import Commit, Repository
+
+_NAME = re.compile(rb"[A-Za-z_]\w+")
+
+
+@dataclass(frozen=True, slots=True)
+class AliveBug:
+    """A fix's bug, in a commit that may be long before the fix."""
+
+    fix: Fix
+    origin: Origin
+    files: list[Carried]
+    # The parts of the fix that apply as they are, such as new files.
+    patches: list[bytes]
+    # False if a part of the fix that is not source code had to be left out.
+    is_whole: bool
+
+    @property
+    def lines(self) -> dict[str, list[int]]:
+        return {file.code.path: file.buggy for file in self.files if file.buggy}
+
+    def bug(self) -> Bug:
+        lines = [(file.code, file.buggy) for file in self.files]
+        patch = b"".join([*(file.patch for file in self.files), *self.patches])
+        bug = bug_of(self.fix, self.origin, tests_of(self.fix).names, lines)
+        return bug.model_copy(update={"fix": patch.decode(errors="replace")})
+
+
+class Tree:
+    """A commit's files, by their object names."""
+
+    def __init__(self, repository: Repository, commit: str) -> None:
+        self.blobs = {path: blob for path, mode, blob in repository.entries(commit) if mode in REGULAR}
+        self._by_name: dict[str, list[str]] = defaultdict(list)
+        for path in self.blobs:
+            self._by_name[path.rpartition("/")[2]].append(path)
+
+    def places_of(self, path: str) -> list[str]:
+        """The file itself or, since it may have been moved since, its namesakes."""
+        namesakes = self._by_name.get(path.rpartition("/")[2], [])
+        return [path] if path in self.blobs else list(filter(can_be_named, namesakes))
+
+
+class Lifetimes:
+    """The bugs of some fixes, over one history."""
+
+    def __init__(
+        self, repository: Repository, commits: Mapping[str, Commit], bugs: list[tuple[Fix, Origin]]
+    ) -> None:
+        self._repository = repository
+        self._bugs = bugs
+        self._causes = {
+            fix.commit.sha: {origin.commit.sha, *_named(repository, fix)} & commits.keys()
+            for fix, origin in bugs
+        }
+        marked = {*self._causes, *(sha for causes in self._causes.values() for sha in causes)}
+        self._bits = {sha: 1 << number for number, sha in enumerate(marked)}
+        # For each commit, the marked ones among itself and its ancestors.
+        self._reached: dict[str, int] = {}
+        for sha, commit in reversed(list(commits.items())):
+            self._reached[sha] = self._bits.get(sha, 0)
+            for parent in commit.parents:
+                self._reached[sha] |= self._reached.get(parent, 0)
+        # Most files are the same in many commits.
+        self._code = cache(lambda path, blob: Code(path, repository.git("cat-file", "blob", blob)))
+        self._names = cache(lambda code: frozenset(_NAME.findall(code.content)))
+        self._carried: dict[tuple[str, str, Code], Carried | None] = {}
+
+    def alive_in(self, commit: str) -> list[AliveBug]:
+        """Brought in at or before the commit, not yet fixed in it, and with their lines standing there."""
+        tree, reached = Tree(self._repository, commit), self._reached[commit]
+        found = (
+            self._place(fix, origin, tree)
+            for fix, origin in self._bugs
+            if not reached & self._bits[fix.commit.sha]
+            if all(reached & self._bits[sha] for sha in self._causes[fix.commit.sha])
+        )
+        return [bug for bug in found if bug]
+
+    def _place(self, fix: Fix, origin: Origin, tree: Tree) -> AliveBug | None:
+        files, patches, is_whole = [], [], True
+        buggy = {spot.change.path for spot in fix.spots}
+        for change in fix.repair:
+            if change.is_edit and (carried := self._carry(fix, change, tree)):
+                files.append(carried)
+                is_whole = is_whole and change.path == change.old_path
+            elif not change.is_edit and self._applies_as_it_is(change, tree):
+                patches.append(change.patch)
+            elif change.kind == "source" or change.path in buggy:
+                return None
+            else:
+                is_whole = False
+        return AliveBug(fix, origin, files, patches, is_whole)
+
+    def _applies_as_it_is(self, change: FileChange, tree: Tree) -> bool:
+        if not (blob := tree.blobs.get(change.old_path)):
+            return bool(change.size) and change.old_mode not in REGULAR
+        return bool(change.size) and self._code(change.old_path, blob).content == change.before.content
+
+    def _carry(self, fix: Fix, change: FileChange, tree: Tree) -> Carried | None:
+        found: list[Carried] = []
+        for path in tree.places_of(change.old_path):
+            code = self._code(path, tree.blobs[path])
+            if (key := (fix.commit.sha, change.path, code)) not in self._carried:
+                carried = carry(change, fix.spots, code)
+                self._carried[key] = None if carried and self._needs_later_code(change, code) else carried
+            found += filter(None, [self._carried[key]])
+        return found[0] if len(found) == 1 else None
+
+    def _needs_later_code(self, change: FileChange, code: Code) -> bool:
+        """A fix that uses a name which came into the file later corrects something that came with it."""
+        tokens = (change.after.tokens(line) for block in change.blocks for line in block.added)
+        used = {token.encode(errors="replace") for line in tokens for token in line}
+        return not used & self._names(change.before) <= self._names(code)
+
+
+def _named(repository: Repository, fix: Fix) -> set[str]:
+    named = named_origins(fix.commit)
+    return repository.existing(named) if named else set()
