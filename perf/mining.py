@@ -56,24 +56,34 @@ def generate(repo: Path, commits: int) -> dict[str, tuple[str, str, int]]:
     return {shas[number]: (shas[origin], name, line) for number, (origin, name, line) in fixes.items()}
 
 
+def timed(*arguments: str | Path) -> float:
+    start = time.perf_counter()
+    subprocess.run([sys.executable, "-m", "needleboard", *arguments], check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
+
+
+def is_traced(bug: dict, fixes: dict[str, tuple[str, str, int]]) -> bool:
+    return fixes[bug["mined"]["fix_commit"]] == (bug["mined"]["introduced_by"], *bug["locations"][0].values())
+
+
 def main(commits: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         repo = Path(scratch, "repo")
         fixes = generate(repo, commits)
         for number, options in enumerate(([], ["--controls", "5"], ["--limit", "100"])):
             root = Path(scratch, f"bench-{number}")
-            start = time.perf_counter()
-            command = [sys.executable, "-m", "needleboard", "mine", repo, "--into", root, *options]
-            subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-            seconds = time.perf_counter() - start
+            seconds = timed("mine", repo, "--into", root, *options)
             truths = (yaml.safe_load(path.read_bytes()) for path in root.glob("benchmark/truth/*-scan-*"))
             bugs = [bug for truth in truths for bug in truth["bugs"]]
-            right = sum(
-                fixes[bug["mined"]["fix_commit"]]
-                == (bug["mined"]["introduced_by"], *bug["locations"][0].values())
-                for bug in bugs
-            )
+            right = sum(is_traced(bug, fixes) for bug in bugs)
             print(f"mine {' '.join(options)}: {seconds:.1f} s, {len(bugs)} fixes, {right} traced to the line")
+        root = Path(scratch, "held-bench")
+        seconds = timed("mine", repo, "--into", root, "--hold")
+        truths = [yaml.safe_load(path.read_bytes()) for path in Path(f"{root}-held/truth").glob("*.yaml")]
+        bugs = [bug for truth in truths for bug in truth["bugs"]]
+        cases = sum(bool(truth["bugs"]) for truth in truths)
+        right = sum(is_traced(bug, fixes) for bug in bugs)
+        print(f"mine --hold: {seconds:.1f} s, {len(bugs)} fixes in {cases} cases, {right} traced to the line")
 
 
 if __name__ == "__main__":

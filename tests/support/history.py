@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import tarfile
 
 import yaml
 
@@ -27,6 +28,7 @@ class History:
     def __init__(self, folder, *init):
         self.path = folder / "shop"
         self.root = folder / "bench"
+        self.held = folder / "bench-held"
         self.days = 0
         self.path.mkdir(parents=True)
         self.git("init", "--quiet", "--initial-branch=main", *init)
@@ -81,6 +83,22 @@ class History:
                 found.append({"id": path.stem, **case, **truth})
         return found
 
+    def held_cases(self):
+        """The held cases, each with its id and its truth's fields."""
+        found = []
+        for path in sorted(self.root.glob("benchmark/cases/h-*.yaml")):
+            truth = yaml.safe_load((self.held / "truth" / path.name).read_bytes())
+            found.append({"id": path.stem, **yaml.safe_load(path.read_bytes()), **truth})
+        return found
+
+    def snapshots(self):
+        """The text of each public snapshot's files, by their paths."""
+        found = []
+        for path in sorted(self.root.glob("benchmark/sources/*.tar.gz")):
+            with tarfile.open(path) as archive:
+                found.append({file.name: archive.extractfile(file).read().decode() for file in archive})
+        return found
+
     def only_bug(self, track):
         [case] = self.cases(track)
         [bug] = case["bugs"]
@@ -89,3 +107,24 @@ class History:
     def files(self):
         paths = (path for path in self.root.rglob("*") if path.is_file() and ".needleboard" not in path.parts)
         return {str(path.relative_to(self.root)): path.read_bytes() for path in paths}
+
+
+def module(name, *, fixed=False, above=""):
+    """A file that is like no other, with a bug on its ninth line."""
+    return (
+        f"{above}def {name}_first(items):\n    {name}_head = items[0]\n    return {name}_head\n\n\n"
+        f"def {name}_pages(total, size):\n    assert size, '{name}'\n    {name}_total = int(total)\n"
+        f"    {name}_count = {f'-(-{name}_total // size)' if fixed else f'{name}_total // size'}\n"
+        f"    return {name}_count\n"
+    )
+
+
+def plant(history, buggy, clean=()):
+    """Add modules in one commit, and fix the buggy ones in a commit each. Returns the fixes."""
+    history.commit("Add modules", {f"shop/{name}.py": module(name) for name in (*buggy, *clean)})
+    return [fix(history, name) for name in buggy]
+
+
+def fix(history, name, files=(), above=""):
+    fixed = {f"shop/{name}.py": module(name, fixed=True, above=above)}
+    return history.commit(f"Fix the last page of {name}", fixed | dict(files))

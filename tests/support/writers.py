@@ -10,14 +10,20 @@ from support.shop import FIX, send, shop_case
 
 SECRET = "XYZZY"
 MATCH = ["--question", "match", "--case", "c1", "--submission", "a", "--bug", "b1", "--finding", "1"]
+# Times, and the halves of a new key.
+_VARYING = re.compile(rb'"(at|seconds)":[^,}]+|age1\w{58}|AGE-SECRET-KEY-1\w+')
 # Run in the benchmark's repository. Words in braces are filled in by `prepare`.
 COMMANDS = {
     "init": ["init", "../new"],
     "import": ["import", "swebench", "../swebench.json", "--into", "../new"],
     "mine": ["mine", "../shop"],
     "mine-new": ["mine", "../shop", "--into", "../new"],
+    "mine-hold": ["mine", "../shop", "--hold"],
+    "mine-hold-new": ["mine", "../shop", "--hold", "--into", "../new"],
     "accept": ["accept", "--all"],
     "reject": ["accept", "--reject", "draft"],
+    "accept-held": ["accept", "held-draft"],
+    "reject-held": ["accept", "--reject", "held-draft"],
     "hold": ["hold", "new1", "new2"],
     "seal": ["seal"],
     "retire": ["retire", "h1", "h2"],
@@ -44,6 +50,7 @@ def prepare(folder):
         write(bench.root / f"benchmark/sources/{name}/shop/paging.py", f"{name}\n")
         bench.case(name, [BUG | {"origin": SECRET}], **scan | {"source": f"sources/{name}"})
     bench.case("draft", draft=True, **scan)
+    bench.case("held-draft", [BUG | {"origin": SECRET}], draft=True, held=True, **scan)
     bench.bundle("a", {"c1": [HIT, FAR], "h1": [HIT], "h2": [HIT]})
     bench.verdict("c1", question="triage", finding=key(FAR), answer="new-bug")
     bench.match("h1", HIT, ["b1"])
@@ -57,7 +64,7 @@ def prepare(folder):
 def contents(folder):
     """The files that git would see, without what differs between two runs of a command."""
     return {
-        str(path.relative_to(folder)): re.sub(rb'"(at|seconds)":[^,}]+', b"", path.read_bytes())
+        str(path.relative_to(folder)): _VARYING.sub(b"", path.read_bytes())
         for path in folder.rglob("*")
         if path.is_file() and not {".git", ".needleboard"} & set(path.parts)
     }

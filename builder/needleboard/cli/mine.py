@@ -15,7 +15,8 @@ from needleboard.formats.truth import Confidence
 from needleboard.maintain.mining.destination import Destination
 from needleboard.maintain.mining.drafts import Source, has_password
 from needleboard.maintain.mining.fixes import Size
-from needleboard.maintain.mining.held_miner import HeldMiner, is_held_already
+from needleboard.maintain.mining.giveaways import is_held_already
+from needleboard.maintain.mining.held_miner import HeldMiner
 from needleboard.maintain.mining.messages import Reason
 from needleboard.maintain.mining.miner import Miner
 from needleboard.maintain.mining.repository import open_repository

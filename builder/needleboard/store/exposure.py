@@ -57,6 +57,17 @@ class _Passage(NamedTuple):
     is_whole_hunk: bool
 
 
+class _BuggyLines(NamedTuple):
+    """One place of a held bug."""
+
+    case: str
+    # Every line of the case's version of the file.
+    version: set[bytes]
+    lines: Lines
+    # Where the fix changes only white space, as for wrong indentation, the lines keep theirs.
+    is_spaced: bool
+
+
 def exposures(project: Project, to_hold: Mapping[str, Path] = {}) -> list[Exposure]:
     """Of the held cases with loaded truth, and of open ones as if held, with their code at these paths."""
     answers = HeldAnswers(project, to_hold)
@@ -95,8 +106,8 @@ class HeldAnswers:
         self.paths: set[str] = set()
         self._repos = {name: case.repo for name, case in project.cases.items()}
         self._passages: dict[bytes, list[_Passage]] = defaultdict(list)
-        # By path: the case, its version of the file, and a bug's lines there.
-        self._buggy: dict[str, list[tuple[str, set[bytes], Lines]]] = defaultdict(list)
+        # By path.
+        self._buggy: dict[str, list[_BuggyLines]] = defaultdict(list)
         # By their first characters.
         self._commits: dict[bytes, list[tuple[str, bytes]]] = defaultdict(list)
         # Cases can share a large archive, which is then unpacked once.
@@ -122,10 +133,13 @@ class HeldAnswers:
             self._add_bug(name, bug, files)
 
     def _add_bug(self, name: str, bug: Bug, files: dict[str, bytes]) -> None:
+        after, before = _sides(re.sub(rb"(?m)^(---|\+\+\+) \S.*", b"", (bug.fix or "").encode()))
+        is_spaced = bool(after) and after == before
         for at in bug.locations:
             if at.line and (content := files.get(path := clean_path(at.file))):
-                lines = _lines(b"\n".join(content.split(b"\n")[at.line - 1 : at.end_line or at.line]))
-                self._buggy[path].append((name, set(_lines(content)), lines))
+                place = b"\n".join(content.split(b"\n")[at.line - 1 : at.end_line or at.line])
+                lines = _spaced_lines(place) if is_spaced else _lines(place)
+                self._buggy[path].append(_BuggyLines(name, set(_lines(content)), lines, is_spaced))
         named = f"{bug.fix_url or ''} {bug.mined.fix_commit if bug.mined else ''}".lower().encode()
         for commit in _HASH.findall(named):
             if not commit.isdigit() or len(commit) >= 40:
@@ -157,9 +171,10 @@ class HeldAnswers:
                 undone = side > 0 and passage.case in text.cases
                 if not undone and self._could_tell(passage, text) and _contains(lines, passage.lines):
                     yield passage.case, "has the fix for a bug"
-        for case, version, lines in self._buggy.get(text.path or "", ()):
+        for case, version, lines, is_spaced in self._buggy.get(text.path or "", ()):
             is_version = 2 * len(version.intersection(versions[0])) > len(version)
-            if lines and is_version and not _contains(versions[0], lines):
+            theirs = _spaced_lines(text.content) if is_spaced else versions[0]
+            if lines and is_version and not _contains(theirs, lines):
                 yield case, "differs on the lines of a bug"
 
     def _could_tell(self, passage: _Passage, text: _Text) -> bool:
@@ -248,6 +263,10 @@ def _sides(content: bytes) -> list[Lines]:
 
 def _lines(content: bytes) -> Lines:
     return tuple(content.translate(None, b" \t").split())
+
+
+def _spaced_lines(content: bytes) -> Lines:
+    return tuple(filter(None, map(bytes.rstrip, content.split(b"\n"))))
 
 
 def _size(lines: Lines) -> int:

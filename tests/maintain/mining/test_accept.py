@@ -78,4 +78,4 @@ def test_one_fault_accepts_nothing(mined):
     assert mined.run("accept", review, "--all").code == mined.run("accept", "--reject").code == 2
     assert mined.files() == before
     mined.run("accept", review).ok()
-    assert "only an open draft can be rejected" in mined.run("accept", "--reject", review).err
+    assert "only a draft can be rejected" in mined.run("accept", "--reject", review).err

@@ -1,6 +1,7 @@
 """What a fix becomes: its lines, its origin, its scope and its tests."""
 
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -209,7 +210,9 @@ def test_the_human_fix_applies_to_the_case(history):
 def test_git_settings_change_nothing(history, tmp_path, monkeypatch):
     origin, _ = history.bug("größe", "Fix größe")
     history.mine("--controls", 1).ok()
-    plain, history.root = history.files(), tmp_path / "again"
+    plain = history.files()
+    # With the same held folder, the key is the same too.
+    shutil.rmtree(history.root)
     (tmp_path / "ignored").write_text(origin)
     settings = (
         "[diff]\nnoprefix=true\nexternal=false\nsuppressBlankEmpty=true\ncontext=0\nrenames=false\n"

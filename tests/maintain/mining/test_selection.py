@@ -1,6 +1,7 @@
 """Which commits become cases, which are set aside, and what a second run adds."""
 
 import pytest
+import yaml
 
 from support.bench import needleboard, write
 from support.history import CART, FIXED, PAGING
@@ -158,9 +159,13 @@ def test_held_cases_are_never_drafted_again_in_the_open(history, tmp_path):
     history.commit("Add tax", {"shop/tax.py": "RATE = 2\n"})
     history.bug()
     history.mine("--controls", 1).ok()
+    # With a smaller scope than the other case, the control could not be held.
+    scope = max((case["scope"] for case in history.cases("scan")), key=len)
+    for case in history.cases("scan"):
+        path = history.root / f"benchmark/cases/{case['id']}.yaml"
+        write(path, yaml.safe_load(path.read_bytes()) | {"scope": scope})
     history.run("accept", "--all").ok()
-    held = tmp_path / "held"
-    held.mkdir()
+    held = history.held.rename(tmp_path / "held")
     ids = [case["id"] for track in ("scan", "review") for case in history.cases(track)]
     assert len(ids) == 4
     history.run("hold", "--held", held, *ids).ok()
@@ -174,8 +179,7 @@ def hold_one_fix(history):
     _, fix = history.bug()
     history.mine().ok()
     history.run("accept", "--all").ok()
-    held = history.root.parent / "held"
-    held.mkdir()
+    held = history.held
     history.run("hold", "--held", held, *(history.cases(track)[0]["id"] for track in ("scan", "review"))).ok()
     return fix, ("--held", held)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from needleboard.store.exposure import HeldAnswers
 from needleboard.store.project import Project
 
-from .drafts import Draft
+from .drafts import Draft, Source
 from .kinds import REGULAR
 from .repository import Repository
 
@@ -17,7 +17,7 @@ class Giveaways:
     def __init__(self, repository: Repository, project: Project, to_hold: Mapping[str, Path] = {}) -> None:
         self._repository = repository
         self._answers = HeldAnswers(project, to_hold)
-        fixes = {name: fix_commits(project, name) for name in self._answers.cases}
+        fixes = {name: _fix_commits(project, name) for name in self._answers.cases}
         here = repository.existing(sha for commits in fixes.values() for sha in commits)
         self._fixes = {name: commits & here for name, commits in fixes.items() if commits & here}
 
@@ -39,7 +39,14 @@ class Giveaways:
         return self._answers.given_away_by_truth(draft.truth, draft.diff) | self.by_commit(draft.case.commit)
 
 
-def fix_commits(project: Project, case: str) -> set[str]:
+def is_held_already(repository: Repository, source: Source, project: Project) -> bool:
+    """Whether held cases come from this repository, under this name or any other."""
+    held = [name for name, case in project.cases.items() if case.held]
+    named = any(project.cases[name].repo.casefold() == source.name.casefold() for name in held)
+    return named or bool(repository.existing(sha for name in held for sha in _fix_commits(project, name)))
+
+
+def _fix_commits(project: Project, case: str) -> set[str]:
     """The fixes that a case's bugs were mined from, unless it no longer counts."""
     truth = project.truth.get(case)
     bugs = truth.bugs if truth and not truth.excluded else []

@@ -21,7 +21,7 @@ from .carried_checks import carried_checks
 from .destination import Destination
 from .drafts import SCAN, Draft, Source
 from .fixes import Fix, read_fix
-from .giveaways import Giveaways, fix_commits
+from .giveaways import Giveaways
 from .messages import Reason, SetAside
 from .repository import Commit, Repository
 from .scopes import neighbourhoods
@@ -43,13 +43,6 @@ class Cut:
     def worth(self) -> tuple[int, int]:
         """Cases come first, since a ranking is as sure as its cases are many."""
         return sum(bool(bugs) for _, bugs in self.subsystems), len(self.bugs)
-
-
-def is_held_already(repository: Repository, source: Source, project: Project) -> bool:
-    """A second snapshot, compared with the first, would show the fixes that lie between them."""
-    held = [name for name, case in project.cases.items() if case.held]
-    named = any(project.cases[name].repo.casefold() == source.name.casefold() for name in held)
-    return named or bool(repository.existing(sha for name in held for sha in fix_commits(project, name)))
 
 
 class HeldMiner:

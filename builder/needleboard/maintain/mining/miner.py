@@ -13,7 +13,7 @@ from .controls import Controls
 from .destination import Destination
 from .drafts import REVIEW, SCAN, Draft, Source, bug_of
 from .fixes import Fix
-from .giveaways import Giveaways
+from .giveaways import Giveaways, is_held_already
 from .messages import Reason, SetAside
 from .origins import Origin
 from .repository import Repository
@@ -40,6 +40,11 @@ class Miner:
         self._search.run(self._take)
         if self._settings.controls:
             self._add_controls(self._settings.controls)
+        if self._result.drafts and is_held_already(self._repository, self._source, self._destination.project):
+            self._result.notes.append(
+                "This repository has held cases. Open cases name its clone, and whoever can read that "
+                "can read the held fixes: reject these drafts unless its history is public anyway."
+            )
         return self._result
 
     def _take(self, fix: Fix) -> list[str]:

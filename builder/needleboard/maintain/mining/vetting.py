@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
-from needleboard.formats.problems import Problem, raise_errors
+from needleboard.formats.problems import DataError, Problem, raise_errors
 from needleboard.store.checkouts import Checkouts, scratch_folder
 from needleboard.store.exposure import SET_APART, HeldAnswers, as_problems, exposures
 from needleboard.store.project import Project
@@ -74,10 +75,12 @@ def _exposed_by_commits(project: Project, names: list[str], held: set[str]) -> I
 
 
 def _by_clone(project: Project, folder: Path, names: list[str]) -> Iterator[tuple[str, set[str]]]:
-    with open_repository(folder) as repository:
+    """Code that cannot be had gives nothing away, and `run` reports it."""
+    with suppress(DataError), open_repository(folder) as repository:
         giveaways = Giveaways(repository, project)
         for name in names:
-            yield name, giveaways.by_commit(repository.resolve(str(project.cases[name].commit)))
+            with suppress(DataError):
+                yield name, giveaways.by_commit(repository.resolve(str(project.cases[name].commit)))
 
 
 def _by_address(project: Project, names: list[str], held: set[str]) -> Iterator[tuple[str, set[str]]]:
