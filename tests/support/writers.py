@@ -42,6 +42,7 @@ def prepare(folder):
     """Returns the benchmark, and the values of the words in braces."""
     bench = Bench(folder)
     shop_case(bench)
+    bench.make_key()
     send(bench, "patcher", c1=FIX)
     scan = {"source": "sources/c1", "tracks": ["scan"]}
     for name in ("h1", "h2"):
