@@ -198,6 +198,8 @@ def _public_texts(project: Project, to_hold: Mapping[str, Path]) -> Iterator[_Te
         seen |= {path for path in (source, diff, project.case_file(name)) if path}
         if name in to_hold:
             seen |= {project.truth_file(name), project.verdict_file(name)}
+            # Code that is to be private has not left the public tree yet.
+            seen |= {project.folder / path for path in (case.source, case.diff) if path}
         elif not case.held and name in project.truth:
             seen.add(project.truth_file(name))
             yield _Text(project.truth_file(name), _strings(project.truth[name].model_dump()), (name,))
