@@ -65,7 +65,15 @@ def prepare(folder):
 def contents(folder):
     """The files that git would see, without what differs between two runs of a command."""
     return {
-        str(path.relative_to(folder)): _VARYING.sub(b"", path.read_bytes())
+        str(path.relative_to(folder)): _steady(path)
         for path in folder.rglob("*")
         if path.is_file() and not {".git", ".needleboard"} & set(path.parts)
     }
+
+
+def _steady(path):
+    """Encrypted results, and their salted digests, are new each time."""
+    if path.name == "held.age":
+        return b""
+    content = _VARYING.sub(b"", path.read_bytes())
+    return re.sub(rb"[0-9a-f]{64}", b"", content) if path.name == "held.json" else content
