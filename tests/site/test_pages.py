@@ -296,7 +296,8 @@ def test_a_bug_that_does_not_count_says_so(bench):
     bench.match("c1", HIT, ["b1"])
     bench.bundle("zebra", {"c1": [HIT]})
     page = text(built(bench), "cases/c1")
-    assert "does not count Reporting it neither helps nor hurts." in page and "! False alarm" not in page
+    assert "✓ No false report" in page
+    assert "does not count Reporting it neither helps nor hurts." in page
 
 
 def test_a_held_board_names_the_columns_that_come_from_open_cases(bench):

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from needleboard.formats.problems import refusal
 from needleboard.store import age
 from needleboard.store.editing import with_fields
 from needleboard.store.project import (
@@ -28,7 +29,11 @@ def set_up_held(
         # A second folder, made where the first was not found, would split the truth.
         folder = require_held_folder(project, option)
     elif folder is None:
-        folder = project.root.resolve().with_name(f"{project.root.resolve().name}-held")
+        root = project.root.resolve()
+        if outer := next((parent for parent in root.parents if (parent / ".git").exists()), None):
+            cause = f"a held folder beside it would lie in the git repository {outer}"
+            raise refusal(project.root, cause, "name a folder outside that with --held")
+        folder = root.with_name(f"{root.name}-held")
         settings["held"] = f"../{folder.name}"
     refuse_public_held_folder(project, folder)
     project.held_folder = folder

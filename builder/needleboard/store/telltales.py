@@ -30,8 +30,8 @@ def fields_that_tell(project: Project, held: Collection[str]) -> Iterator[tuple[
     reported: set[str] = set()
     for track in tracks:
         names = [name for name in held if track in (project.cases[name].tracks or tracks)]
-        clean = [name for name in names if not project.truth[name].bugs]
-        buggy = [name for name in names if project.truth[name].bugs]
+        clean = [name for name in names if not project.truth[name].counting_bugs]
+        buggy = [name for name in names if project.truth[name].counting_bugs]
         if not (clean and buggy):
             continue
         kinds = [[project.cases[name] for name in kind] for kind in (clean, buggy)]

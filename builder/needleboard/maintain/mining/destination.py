@@ -97,11 +97,6 @@ class Destination:
 
     def make_held_folder(self, change: Transaction) -> None:
         """And the maintainers' key, where there is none."""
-        root = self.project.root.resolve()
-        outer = next((folder for folder in root.parents if (folder / ".git").exists()), None)
-        if outer and not named_held_folder(self.project, self._held):
-            cause = f"a held folder beside it would lie in the git repository {outer}"
-            raise refusal(self.project.root, cause, "name a folder outside that with --held")
         set_up_held(change, self.project, self._held)
 
     def with_drafts(self, drafts: Collection[Draft]) -> Project:
@@ -140,8 +135,15 @@ def _changed_lines(diff: bytes) -> list[bytes]:
 
 def _new_benchmark(name: str, fixing: bool) -> Benchmark:
     tracks = {
-        SCAN: Track(task=FIND, title="Scan", description="Find the bugs in a group of files, with no hint."),
-        REVIEW: Track(task=FIND, title="Review", description="Review one change, and find its bugs."),
+        SCAN: Track(
+            task=FIND,
+            title="Scan",
+            description="Find the bugs in a group of files, with no hint.",
+            shows_diff=False,
+        ),
+        REVIEW: Track(
+            task=FIND, title="Review", description="Review one change, and find its bugs.", shows_diff=True
+        ),
     }
     if fixing:
         tracks[REPAIR] = Track(

@@ -87,7 +87,9 @@ def _results(site: Site, case: OpenCase) -> list[ListedRun]:
 
 def _state(run: PublicRun, task: Task) -> str:
     if not run.bugs:
-        return "missed" if run.status != "ok" else "alarm" if run.said else "quiet"
+        # A report of a bug that does not count is no alarm.
+        alarm = any(not said.matches for said in run.said)
+        return "missed" if run.status != "ok" else "alarm" if alarm else "quiet"
     if task.takes_patches:
         return "pending" if run.fixed is None else "found" if run.fixed else "missed"
     states = {result.state for result in run.bugs.values()}

@@ -80,6 +80,7 @@ def _badge(site: Site, board: Board, entry: Entry) -> bytes:
         f"rank {wording.rank(rank)} of {len(standing.rank_ranges)}": rank and not board.withheld,
         f"provisional: {wording.progress(figures)}": not entry.settled,
         f"{entry.barred}, not ranked": entry.barred,
+        "matched automatically": board.track.accepts_auto,
         "open cases only": board.withheld,
         "demonstration": view.benchmark.demonstration,
     }
