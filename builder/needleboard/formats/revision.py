@@ -90,6 +90,7 @@ class FrozenBoard(Model):
     id: Id = Field(description="The board's id.")
     title: str = Field(description="Its track, edition and conditions, in words.")
     metric: RankBy = Field(description="What it was ranked by.")
+    beta: float | None = Field(None, description="The beta of its `f_beta` figures.")
     basis: Literal["held", "open"] = Field(description="Which cases the figures are from.")
     cases: int = Field(description="How many of those there were.")
     targets: int = Field(description="How many bugs or fixable cases they had.")

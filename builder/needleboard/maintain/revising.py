@@ -99,6 +99,7 @@ def _frozen(board: Board, view: PublicView) -> FrozenBoard:
         id=board.id,
         title=board.title,
         metric=board.track.metric,
+        beta=board.track.beta,
         basis=standing.basis,
         cases=standing.cases,
         targets=standing.targets,
