@@ -96,7 +96,7 @@ def promote(
         _list(Queue(load_project(root, held, open_only=open_only)))
         return
     given = {name.strip(): value for name, _, value in (field.partition("=") for field in fields or ())}
-    with transaction(root, "promote", once_with=finding) as change:
+    with transaction(root, "promote", once_with=(finding, given, judge, held)) as change:
         project = load_project(root, held, open_only=open_only)
         question, person = choose(Queue(project), finding), Judge(named_judge(judge, root))
         warn_uncounted(project, [(person, question.case.track)])

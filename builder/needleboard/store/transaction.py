@@ -4,6 +4,7 @@ New content is staged where git ignores it. Then a plan of renames is saved, whi
 carried out. If the command is killed after that, the next one that writes finishes the plan first.
 """
 
+import errno
 import os
 import shutil
 from collections.abc import Iterator
@@ -14,7 +15,7 @@ from pydantic import Field
 
 from needleboard.formats.fields import Model
 from needleboard.formats.keys import key_of, key_of_all
-from needleboard.formats.problems import refusal
+from needleboard.formats.problems import DataError, Problem, refusal
 
 from .atomic import write_atomic, write_durably
 
@@ -34,6 +35,8 @@ class _Step(Model):
     removes: bool
     # The digest of what was at `path`, so that a later edit is never overwritten.
     before: str | None
+    # The digest of the new content, which tells a finished step from one whose staged file was lost.
+    after: str | None = None
 
 
 class _Plan(Model):
@@ -64,7 +67,7 @@ class Transaction:
 
     def staged(self, path: Path) -> Path:
         """Where the new content of a file or folder can be read until the change is made."""
-        home = next(home for home in self._staging if _absolute(path).is_relative_to(home))
+        home = self._home(path)
         return self._staging[home] / "new" / _absolute(path).relative_to(home)
 
     def write(self, path: Path, content: str | bytes, mode: int = 0o666) -> None:
@@ -83,11 +86,18 @@ class Transaction:
         step = self._plan.steps.get(self._name(path))
         return bool(step and step.removes)
 
+    def _home(self, path: Path) -> Path:
+        return next(home for home in self._staging if _absolute(path).is_relative_to(home))
+
     def _name(self, path: Path) -> str:
         return os.path.relpath(path.parent.resolve() / path.name, self._root.resolve())
 
     def _add(self, path: Path, staged: Path, *, removes: bool) -> None:
         root, name = self._root.resolve(), self._name(path)
+        if name not in self._plan.steps:
+            _refuse_unmovable(path, self._staging[self._home(path)])
+        if not removes:
+            _refuse_other_kind(path, is_folder=staged.is_dir())
         self._plan.steps[name] = _Step(
             path=name, staged=os.path.relpath(staged, root), removes=removes, before=_digest(path)
         )
@@ -97,8 +107,8 @@ class Transaction:
 def transaction(root: Path, command: str, *, once_with: object = None) -> Iterator[Transaction]:
     """Take the lock, and make the change if the block succeeds. Read inside it whatever it depends on.
 
-    A command that cannot be repeated gives its arguments as `once_with`. It ends here if it was the one
-    interrupted.
+    A command that cannot be repeated gives, as `once_with`, every argument and option that changes its
+    result. It ends here if it was the one interrupted.
     """
     plan = _Plan(command=command, arguments=None if once_with is None else key_of(ascii(once_with)))
     root, existed = _absolute(root), root.exists()
@@ -116,8 +126,16 @@ def transaction(root: Path, command: str, *, once_with: object = None) -> Iterat
             try:
                 yield Transaction(root, plan, locks)
                 if steps := _steps_left(root, plan):
+                    for step in steps:
+                        step.after = None if step.removes else _digest(root.resolve() / step.staged)
                     write_atomic(_plan_file(root), plan.model_dump_json())
                     _carry_out(root, plan, steps)
+            except DataError as error:
+                if not interrupted:
+                    raise
+                cause = f"an interrupted `needleboard {interrupted.command}` was finished first"
+                remedy = "check the result, as it used the arguments that it was given then"
+                raise DataError(Problem(root, cause, remedy, severity="warning"), *error.problems) from None
             finally:
                 if not _plan_file(root).exists():
                     _clear_staging(root, plan)
@@ -158,17 +176,63 @@ def work_folder(home: Path) -> Path:
 def _steps_left(root: Path, plan: _Plan) -> list[_Step]:
     """Each step shows whether it has been done, so carrying out a plan can be killed and repeated."""
     root = root.resolve()
-    left = [
-        step
-        for step in plan.steps.values()
-        if os.path.lexists(root / (step.path if step.removes else step.staged))
-    ]
+    for home in ((root / folder).parents[1] for folder in plan.staging):
+        if not home.is_dir():
+            cause = f"this folder is gone, and `needleboard {plan.command}` has not finished changing it"
+            raise refusal(_absolute(home), cause, _put_back(root))
+    left = []
+    for step in plan.steps.values():
+        if os.path.lexists(root / (step.path if step.removes else step.staged)):
+            left.append(step)
+        elif step.after and _digest(root / step.path) != step.after:
+            cause = f"it was moved, replaced or edited while `needleboard {plan.command}` was unfinished"
+            raise refusal(_absolute(root / step.path), cause, _put_back(root))
     for step in left:
         if _digest(root / step.path) not in (None, step.before):
             cause = f"it was edited while `needleboard {plan.command}` was unfinished"
             remedy = "move it away, run the command again, and then repeat the edit"
             raise refusal(root / step.path, cause, remedy)
     return left
+
+
+def _put_back(root: Path) -> str:
+    return (
+        "put it back as it was, and run the command again. To give up the change instead, save what it has "
+        f"staged and removed, in {root / WORK_FOLDER}, delete plan.json there, and restore the rest from git"
+    )
+
+
+def _refuse_other_kind(path: Path, *, is_folder: bool) -> None:
+    if is_folder and os.path.lexists(path):
+        raise refusal(path, "a folder has to go here, and this is not one", "move it away")
+    if path.is_dir() and not path.is_symlink():
+        raise refusal(path, "a file has to go here, and this is a folder", "move it away")
+
+
+def _refuse_unmovable(path: Path, staging: Path) -> None:
+    """A rename that fails once the plan is saved would stop every later command."""
+    folder = path.parent.resolve()
+    if not folder.is_dir():
+        raise refusal(path.parent, "a folder has to go here, and this is not one", "move it away")
+    moved = path if path.exists() and not path.is_symlink() else folder
+    for changed in (folder, moved):
+        if changed.is_dir() and not os.access(changed, os.W_OK | os.X_OK):
+            raise refusal(changed, "this folder cannot be written to", "check its permissions")
+    staging.mkdir(parents=True, exist_ok=True)
+    if folder.stat().st_dev != staging.stat().st_dev or _on_another_mount(moved, staging):
+        home = staging.parents[1]
+        cause = f"it is on another file system or mount than {home}, so it cannot be changed in one step"
+        raise refusal(moved, cause, f"mount {home} as a whole, with no link that leads out of it")
+
+
+def _on_another_mount(path: Path, staging: Path) -> bool:
+    """Two mounts can share a device. A hard link cannot cross them either, and changes nothing."""
+    try:
+        os.link(path, staging / "probe")
+    except OSError as error:
+        return error.errno == errno.EXDEV
+    (staging / "probe").unlink()
+    return False
 
 
 def _carry_out(root: Path, plan: _Plan, steps: list[_Step]) -> None:

@@ -4,6 +4,7 @@ import datetime
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from inspect import getclosurevars
 from pathlib import Path
 from typing import Any
 
@@ -123,7 +124,8 @@ def _verdicts(finding: str, bugs: dict[str, str], judge: Judge, answer: SourceAn
 
 
 def import_into(target: Path, source: Path, importer: Callable[[], Imported]) -> Imported:
-    with transaction(target, "import", once_with=source) as change:
+    # The importer closes over the command's sources and options.
+    with transaction(target, "import", once_with=(source, getclosurevars(importer).nonlocals)) as change:
         refuse_filled(target)
         folder = change.staged(target)
         imported = _read(source, importer)
