@@ -223,18 +223,18 @@ def bundle(
     trim: Annotated[bool, typer.Option("--trim", help="Cut what is over the track's caps.")] = False,
 ) -> None:
     """Make a bundle from SARIF, GitHub review comments, JSON, JSON Lines, CSV or patches."""
-    with transaction(root, "bundle", once_with=entry) as change:
+    choices = Choices(case, checkout, author, merge, empty_is_clean, missing)
+    with transaction(root, "bundle", once_with=(inputs, entry, choices, trim)) as change:
         project = load_valid_cases(root)
         name, submission = make_submission(project, entry)
         target = root / "submissions" / name
         if target.exists():
             raise refusal(target, "this bundle exists already", "name another with --id, or remove it")
-        choices = Choices(case, checkout, author, merge, empty_is_clean, missing)
         gatherer = Gatherer(project, submission, choices)
         gatherer.read(inputs)
         runs = gatherer.runs
         problems = gatherer.problems + fit_limits(
-            runs, project.benchmark.tracks[submission.track].limits, trim=trim
+            runs, project.benchmark.tracks[submission.track].limits, project.held_cases(), trim=trim
         )
         if any(problem.severity == "error" for problem in problems):
             raise DataError(*problems)

@@ -1,6 +1,6 @@
 """Fit gathered runs to a track's caps, and write them as a bundle if it is valid."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -20,7 +20,9 @@ from .gathering import Gathered
 from .readers.output import Place
 
 
-def fit_limits(runs: dict[RunId, Gathered], limits: Limits, *, trim: bool) -> list[Problem]:
+def fit_limits(
+    runs: dict[RunId, Gathered], limits: Limits, held: Collection[str], *, trim: bool
+) -> list[Problem]:
     """Errors for what is over the track's caps or, with `trim`, warnings about what was cut."""
     problems = []
     for (case, _, _), run in runs.items():
@@ -28,7 +30,8 @@ def fit_limits(runs: dict[RunId, Gathered], limits: Limits, *, trim: bool) -> li
         for cause, cut in excess:
             cause = f"case {quoted(case)} has {cause}"
             remedy = f"cut them yourself, or use --trim, with which {cut}"
-            problems.append(run.at.problem(cause, cut, "warning") if trim else run.at.problem(cause, remedy))
+            problem = run.at.problem(cause, cut, "warning") if trim else run.at.problem(cause, remedy)
+            problems.append(replace(problem, private=case in held))
         if excess and trim:
             run.output.findings = trimmed(run.output.findings, limits)
     return problems
@@ -75,6 +78,14 @@ def checked_files(
             (draft / name).write_bytes(content.encode() if isinstance(content, str) else content)
         load_bundles(project, problems, [draft])
     target = project.root / "submissions" / bundle.id
+    # In the order of the file's lines.
+    held = [project.cases[case].held for case in sorted(row.case for row in bundle.rows)]
+    problems = [
+        replace(problem, private=held[problem.line - 1])
+        if problem.line and Path(problem.file).name == "results.jsonl"
+        else problem
+        for problem in problems
+    ]
     problems = [_at_source(problem, draft, target, places) for problem in problems]
     if any(problem.severity == "error" for problem in problems):
         raise DataError(*problems)

@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from needleboard.formats import limits
 from needleboard.formats.bundle import Status, Submission
-from needleboard.formats.problems import DataError, Problem, quoted, suggest
+from needleboard.formats.problems import DataError, Problem, as_private, quoted, suggest
 from needleboard.store.files import read_bytes, read_text, visible
 from needleboard.store.project import Project
 from needleboard.store.rows import RunId
@@ -57,6 +58,7 @@ class Gatherer:
         self.problems: list[Problem] = []
         self.cases = project.cases_of(submission.track, submission.edition)
         self._choices = choices
+        self._held = {name for name, case in self.cases.items() if case.held}
         self._task = project.benchmark.tracks[submission.track].task
         urls = {name: case.url.casefold().rstrip("/") for name, case in self.cases.items() if case.url}
         shared = Counter(urls.values())
@@ -107,14 +109,30 @@ class Gatherer:
     def _case_named(self, name: str) -> str | None:
         return self._known.get(name.strip().casefold())
 
+    @contextmanager
+    def _about(self, case: str | None) -> Iterator[None]:
+        """Keep the problems found inside from logs, if the case is held or could be."""
+        private = case in self._held if case else bool(self._held)
+        known = len(self.problems)
+        try:
+            yield
+        except DataError as error:
+            raise DataError(*as_private(error.problems) if private else error.problems) from None
+        finally:
+            if private:
+                self.problems[known:] = as_private(self.problems[known:])
+
     def _read_file(self, path: Path, names: list[str]) -> None:
         at = Place(path)
         if path.suffix.lower() in _PATCHES:
-            if run := self._run(RunKey(), at, names):
-                self._set_patch(run, read_bytes(path, limits.PATCH_BYTES), at)
+            case = self._case(None, at, names)
+            with self._about(case):
+                if run := self._run(case, RunKey(), at, names):
+                    self._set_patch(run, read_bytes(path, limits.PATCH_BYTES), at)
             return
         text = read_text(path, limits.DATA_FILE_BYTES)
-        reader = read_runs(text, path, self._case_named, self._choices.author)
+        with self._about(self._case_named(self._choices.case or "") or self._case_in(names)):
+            reader = read_runs(text, path, self._case_named, self._choices.author)
         if not reader.runs:
             empty = reader.runs[RunKey()] = ToolOutput()
             reader.places[RunKey()] = at
@@ -124,12 +142,15 @@ class Gatherer:
         names_cases = any(key.case for key in reader.runs)
         for key, output in reader.runs.items():
             if names_cases and not (key.case or output.findings or output.patch):
-                self._leave_wrapper(output, reader.places[key])
+                with self._about(None):
+                    self._leave_wrapper(output, reader.places[key])
                 continue
             try:
                 # A finding without a case, among others that name theirs, is not placed by the file's name.
                 stray = names_cases and not (key.case or self._choices.case)
-                self._add(key, output, reader.places[key], [] if stray else names)
+                place, named_by = reader.places[key], [] if stray else names
+                with self._about(case := self._case(key.case, place, named_by)):
+                    self._add(case, key, output, place, named_by)
             except DataError as error:
                 self.problems += error.problems
                 if (errors := errors + 1) >= _MOST_ERRORS:
@@ -145,8 +166,8 @@ class Gatherer:
         if output.cost_usd is not None or output.seconds is not None:
             self._skip(at, "this cost or time is of no one case")
 
-    def _add(self, key: RunKey, output: ToolOutput, at: Place, names: list[str]) -> None:
-        if (run := self._run(key, at, names)) is None:
+    def _add(self, case: str, key: RunKey, output: ToolOutput, at: Place, names: list[str]) -> None:
+        if (run := self._run(case, key, at, names)) is None:
             return
         again = run.read_at and (run.read_at.file != at.file or (run.has_record and key.record))
         if again and not self._choices.merge:
@@ -166,9 +187,8 @@ class Gatherer:
         else:
             run.patch = patch
 
-    def _run(self, key: RunKey, at: Place, names: list[str]) -> Gathered | None:
+    def _run(self, case: str, key: RunKey, at: Place, names: list[str]) -> Gathered | None:
         """The run that a record belongs to, or None if its case is on another track."""
-        case = self._case(key.case, at, names)
         if case not in self.cases:
             self._skip(at, f"case {quoted(case)} is not in this track and edition")
             return None
@@ -190,12 +210,17 @@ class Gatherer:
             if chosen and self._case_named(chosen) != case:
                 raise at.refuse(f"it is about case {quoted(case)}, not {quoted(chosen)}", "leave out --case")
             return case
+        if case := self._case_in(names):
+            return case
+        remedy = "add a `case` field, name the file or its folder after the case, or use --case"
+        raise at.refuse("cannot tell which case it is about", remedy)
+
+    def _case_in(self, names: list[str]) -> str | None:
         for name in names:
             for end in reversed([found.start() for found in _SUFFIX.finditer(name)]):
                 if case := self._case_named(name[:end]):
                     return case
-        remedy = "add a `case` field, name the file or its folder after the case, or use --case"
-        raise at.refuse("cannot tell which case it is about", remedy)
+        return None
 
 
 def _patch_bytes(patch: str, at: Place) -> bytes:
