@@ -11,6 +11,7 @@ import pytest
 import yaml
 
 from needleboard.formats import limits
+from needleboard.formats.encrypted import rows_digest
 from needleboard.store import age
 from support.bench import FAR, HIT, REPOSITORY, needleboard, write
 from support.programs import require
@@ -185,6 +186,7 @@ def test_content_past_the_limit_is_not_unpacked(held, monkeypatch):
         ({"digests": {"h0": "0" * 64}}, "no row for held cases `h1`"),
         ({"digests": dict.fromkeys(["open", *HELD], "0" * 64)}, "`open` is not a held case"),
         ({"format": 2}, "format 2 is newer"),
+        ({"recipients": []}, "held.json:1: error: recipients:"),
     ],
 )
 def test_the_manifest_is_checked_without_a_key(held, fields, message):
@@ -301,3 +303,115 @@ def test_a_bundle_written_by_hand_is_marked_only_if_it_was_committed(held):
     }
     assert "XYZZY" in (held.root / ".needleboard/readable/careful/results.jsonl").read_text()
     assert ".needleboard" not in git(held.root, "status", "--short", "--untracked-files=all")
+
+
+def test_a_salt_does_not_stand_in_for_rows_on_a_held_case(held):
+    folder = held.encrypted("acme", rows(4))
+    no_rows = {"salts": dict.fromkeys(HELD, "s"), "digests": dict.fromkeys(HELD, rows_digest("s", []))}
+    write(folder / "held.json", json.dumps(manifest(folder) | no_rows))
+    result = held.run("validate")
+    assert result.code == 1 and "`h0` is still held, and only a retired one may have a salt" in result.out
+
+
+def test_rows_that_could_not_be_retired_are_not_scored(held, monkeypatch):
+    folder = held.encrypted("wide", rows(0))
+    lines = {name: f'{{"case": "{name}"{" " * 200_000}}}' for name in HELD}
+    wide = {"results": "\n".join(lines.values()), "salts": dict.fromkeys(HELD, "s")}
+    digests = {name: rows_digest("s", [line]) for name, line in lines.items()}
+    forge(held, folder, lambda part: part | wide, digests=digests)
+    monkeypatch.setattr(limits, "DATA_FILE_BYTES", 2 * limits.MIB)
+    assert list(held.scores()) == ["wide"]
+    write(folder / "results.jsonl", f'{{"case": "open"{" " * limits.MIB}}}\n')
+    out = held.run("validate", "--held", held.held).out
+    assert "open and held rows together pass the limit of 2 MiB" in out and "under a new id" in out
+    held.run("retire", *HELD).ok()
+    assert (folder / "results.jsonl").stat().st_size < limits.DATA_FILE_BYTES
+
+
+def test_staged_rows_are_not_encrypted_behind_gits_back(held):
+    commit(held.root)
+    folder = held.bundle("acme", rows(4))
+    git(held.root, "add", "--all")
+    assert "results.jsonl: error: it is staged in git" in held.run("encrypt", "acme").err
+    assert not (folder / "held.age").exists()
+    git(held.root, "reset", "--", "submissions/acme")
+    held.run("encrypt", "acme").ok()
+    git(held.root, "add", "--all")
+    held.run("encrypt", "acme").ok()
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("logs/h1.out.txt", "A bug"), ("results.jsonl.bak", [{"case": "h1"}]), (".log", "Found one in H1.")],
+)
+def test_another_file_that_names_a_held_case_stops_encrypt(held, name, content):
+    folder = held.bundle("acme", rows(4))
+    write(folder / "notes.txt", "About the case `open`.")
+    path = write(folder / name, content)
+    assert f"{name}: error: it names a held case" in held.run("encrypt").err
+    path.unlink()
+    held.run("encrypt").ok()
+
+
+def test_encrypt_leaves_no_empty_folder_and_keeps_open_patches(held):
+    patches = {"patches/all/held.diff": FIX, "mixed/held.diff": FIX, "mixed/open.diff": FIX}
+    named = {"open": "mixed/open.diff", "h0": "mixed/held.diff"}
+    patched = [{"case": name, "patch": named.get(name, "patches/all/held.diff")} for name in ("open", *HELD)]
+    folder = held.encrypted("acme", patched, patches, track="repair")
+    assert not (folder / "patches").exists()
+    assert list((folder / "mixed").iterdir()) == [folder / "mixed/open.diff"]
+    (held.root / "submissions/of-another-branch/patches").mkdir(parents=True)
+    assert list(held.scores()) == ["acme"]
+
+
+def test_an_id_wins_over_a_folder_of_that_name(held, tmp_path, monkeypatch):
+    shutil.copytree(held.bundle("acme", rows(4)), tmp_path / "acme")
+    monkeypatch.chdir(tmp_path)
+    assert "Encrypted 1 bundle" in held.run("encrypt", "acme").ok().out
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        [HIT | {"line": "XYZZY"}],
+        {"status": "XYZZY", "findings": []},
+        [HIT | {"description": "XYZZY " * 10_000}],
+        [HIT | {"line": 9, "end_line": 2}],
+    ],
+)
+@pytest.mark.parametrize("case", ["open", "h1"])
+def test_bundle_keeps_problems_on_held_cases_from_a_log(held, tmp_path, monkeypatch, case, output):
+    path = write(tmp_path / f"{case}.json", json.dumps(output))
+    command = ("bundle", path, "--tool", "Acme", "--track", "scan", "--missing", "error")
+    assert (path.name in held.run(*command).err) == (case == "open")
+    monkeypatch.setenv("NEEDLEBOARD_SHOW_HELD", "1")
+    assert path.name in held.run(*command, "--id", "again").err
+
+
+@pytest.mark.parametrize("retired", [[], ["h0"], HELD])
+def test_maintainers_add_a_condition_and_correct_a_name(held, retired):
+    folder = held.encrypted("acme", rows(4))
+    if retired:
+        held.run("retire", *retired).ok()
+    found, digests = held.scores()["acme"]["found"], manifest(folder)["digests"]
+    held.settings(scan={"judges": ["auto"], "conditions": {"hints": ["none", "some"]}})
+    path = folder / "submission.yaml"
+    write(path, yaml.safe_load(path.read_text()) | {"organization": "Ltd", "conditions": {"hints": "none"}})
+    assert held.run("encrypt").err.count("run `needleboard encrypt acme --reown`") == 2
+    assert "updated 1" in held.run("encrypt", "acme", "--reown").ok().out
+    held.run("validate", "--held", held.held).ok()
+    assert (held.scores()["acme"]["found"], manifest(folder)["digests"]) == (found, digests)
+
+
+def test_reowning_needs_the_key_and_never_takes_another_entrys_file(held):
+    folder = held.encrypted("acme", rows(4))
+    copied = shutil.copytree(folder, folder.with_name("copier"))
+    assert "encrypted for the submission `acme`" in held.run("encrypt", "copier", "--reown").err
+    path = copied / "held.json"
+    write(path, path.read_text().replace('"acme"', '"copier"'))
+    assert "made for another entry" in held.run("encrypt", "copier", "--reown").err
+    assert list(held.scores()) == ["acme"]
+    path = folder / "submission.yaml"
+    write(path, yaml.safe_load(path.read_text()) | {"organization": "Ltd"})
+    (held.held / "key.txt").unlink()
+    assert "no key here opens" in held.run("encrypt", "acme", "--reown").err

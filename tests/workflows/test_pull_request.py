@@ -137,7 +137,9 @@ def test_readable_held_rows_are_refused_in_any_commit(fork):
     [
         ("submissions/new/results.jsonl", '{"Case": " H1", "findings": []}\r\n'),
         ("submissions/new/results.jsonl.bak.jsonl", '{"case": "h1"}\n'),
+        ("submissions/new/results.jsonl.bak", '{"case": "h1"}\n'),
         ("submissions/new/patches/h1.diff", "a patch"),
+        ("submissions/new/patches/h1.diff.orig", "a patch"),
         ("submissions/new/logs/h2/stdout.txt", "a log"),
         ("output/all.json", '{"h1": [{"description": "A bug"}]}'),
         ("output/all.csv", "case,description\nh3,A bug\n"),
@@ -191,3 +193,44 @@ def test_an_entry_for_a_key_that_has_been_replaced_is_refused(fork):
     fork.upstream.make_key()
     commit(fork.upstream.root)
     assert "keys or held cases have changed since it was encrypted; pull the base branch" in fork.check().out
+
+
+@pytest.mark.parametrize("name", [".gitattributes", "patches/.gitignore", "patches", "notes.txt"])
+def test_a_bundle_has_only_its_own_files(fork, name):
+    write(fork.bench.encrypted("new", {"c1": []} | HELD) / name, "*.diff\n")
+    assert f"::error file=submissions/new/{name}::the file is no part of the bundle" in fork.check().out
+
+
+@pytest.mark.parametrize("name", [".gitattributes", "patches", "patches/a.diff/b", "./fixes/first.patch"])
+def test_a_row_cannot_bring_in_such_a_file_as_its_patch(fork, name):
+    rows = [{"case": "c1", "patch": name}, *({"case": case} for case in HELD)]
+    fork.bench.encrypted("new", rows, {name: "held.age text eol=crlf\n"}, track="repair")
+    result = fork.check()
+    assert ("a patch cannot have this name" in result.out) == bool(result.code) == ("fixes" not in name)
+
+
+def test_a_stored_entry_is_encrypted_by_a_maintainer(fork):
+    fork.upstream.bundle("stored", {"c1": []} | HELD)
+    commit(fork.upstream.root)
+    git(fork.bench.root, "pull", "--quiet")
+    assert "only a maintainer can commit this" in fork.bench.run("encrypt", "stored").ok().out
+    assert "ask a maintainer to run `needleboard encrypt stored`" in fork.check().out
+
+
+def test_a_fork_from_before_a_retirement_can_withdraw(bench, tmp_path, monkeypatch):
+    for name in HELD:
+        bench.case(name, held=True)
+    bench.make_key()
+    bench.run("seal").ok()
+    stored = bench.encrypted("old", HELD) / "submission.yaml"
+    write(stored.with_name("notes.txt"), "Merged long ago.")
+    commit(bench.root)
+    fork = Fork(bench, tmp_path, monkeypatch)
+    bench.run("retire", "h0").ok()
+    commit(bench.root)
+    write(fork.bench.root / "submissions/old/submission.yaml", stored.read_text() + "withdrawn: Too early.\n")
+    fork.check().ok()
+    write(stored, "network: true\n" + stored.read_text())
+    commit(bench.root)
+    write(fork.bench.root / "submissions/old/submission.yaml", stored.read_text() + "withdrawn: Too late.\n")
+    assert "has changed this file too; pull the base branch first" in fork.check().out

@@ -5,16 +5,17 @@ from typing import Annotated
 
 import typer
 
+from needleboard.formats.fields import is_id
 from needleboard.formats.problems import Problem, raise_errors
 from needleboard.formats.text import counted
 from needleboard.maintain import holding, retiring
-from needleboard.maintain.encrypting import encrypt_readable, update_encrypted
+from needleboard.maintain.encrypting import encrypt_readable, left_readable, update_encrypted
 from needleboard.maintain.keys import set_up_held
 from needleboard.maintain.sealing import seal_held
 from needleboard.public.log import Log, report, say
 from needleboard.store.bundles import load_bundles
 from needleboard.store.cases import load_valid_cases
-from needleboard.store.held_rows import readable_held_rows
+from needleboard.store.held_rows import is_reownable, readable_held_rows
 from needleboard.store.loading import load_project
 from needleboard.store.project import named_held_folder
 from needleboard.store.transaction import WORK_FOLDER, transaction
@@ -33,7 +34,7 @@ def hold(
 ) -> None:
     """Give cases opaque ids and snapshots, move their truth to the held folder, and seal it."""
     names = list(dict.fromkeys(cases))
-    with transaction(root, "hold", once_with=names) as change:
+    with transaction(root, "hold", once_with=(names, held, private_code)) as change:
         project = load_project(root, held, decrypt=False)
         set_up_held(change, project, held)
         sources = {project.cases[name].source for name in cases if name in project.cases}
@@ -65,7 +66,7 @@ def retire(
 ) -> None:
     """Publish held cases' truth, verdicts and results, and close their edition to new ranked entries."""
     names = list(dict.fromkeys(cases))
-    with transaction(root, "retire", once_with=names) as change:
+    with transaction(root, "retire", once_with=(names, held)) as change:
         project = load_project(root, held, decrypt=False)
         closed = retiring.retire(change, project, names)
     report(project.why_not_scored())
@@ -82,15 +83,20 @@ def encrypt(
         bool,
         typer.Option("--new-key", help="Replace the key in the held folder, and encrypt to the new one."),
     ] = False,
+    reown: Annotated[
+        bool,
+        typer.Option("--reown", help="With the key, follow a corrected organization or conditions."),
+    ] = False,
 ) -> None:
     """Encrypt bundles' readable rows on held cases. For maintainers, also follow a change of keys."""
     if bundles and new_key:
         misuse("new-key", "it is for every bundle, so name none")
-    with transaction(root, "encrypt", once_with="new key" if new_key else None) as change:
+    with transaction(root, "encrypt", once_with=(held, reown) if new_key else None) as change:
         project = load_valid_cases(root)
         problems: list[Problem] = []
-        folders = [bundle_folder(root, given) for given in bundles or ()]
+        folders = [_stored_first(root, given) for given in bundles or ()]
         load_bundles(project, problems, folders)
+        problems = [problem for problem in problems if not (reown and is_reownable(problem))]
         raise_errors(
             problems
             + [
@@ -100,12 +106,14 @@ def encrypt(
             ]
         )
         named = named_held_folder(project, held)
-        if new_key or held or (named and named.is_dir()):
+        if new_key or reown or held or (named and named.is_dir()):
             set_up_held(change, project, held, replace_key=new_key)
             retiring.record_closed_editions(change, project, [])
         readable = {
             name: bundle for name, bundle in project.bundles.items() if readable_held_rows(project, bundle)
         }
+        checked = project.bundles if bundles else readable
+        raise_errors(problem for bundle in checked.values() for problem in left_readable(project, bundle))
         public = [name for name, bundle in readable.items() if encrypt_readable(change, project, bundle)]
         updated = update_encrypted(change, project) if project.held_folder else []
     report(project.why_not_scored())
@@ -117,6 +125,13 @@ def encrypt(
         say(f"Readable copies are in {root / WORK_FOLDER / 'readable'}, which git ignores.")
     if public:
         say(f"Marked as having been public, since they are in git or a revision: {', '.join(public)}.")
+        say("If an entry is merged already, only a maintainer can commit this: a pull request is refused.")
+
+
+def _stored_first(root: Path, given: Path) -> Path:
+    """Only a stored bundle can be encrypted, so its id wins over a folder of that name here."""
+    stored = root / "submissions" / given
+    return stored if is_id(str(given)) and stored.is_dir() else bundle_folder(root, given)
 
 
 def _outside(folder: Path) -> Problem:

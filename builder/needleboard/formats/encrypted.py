@@ -27,7 +27,7 @@ class Manifest(Model):
 
     format: Format = Field(description="The version of the file formats.")
     owner: Owner = Field(description="Whose they are.")
-    recipients: list[Recipient] = Field(description="The keys that they are encrypted to.")
+    recipients: list[Recipient] = Field(min_length=1, description="The keys that they are encrypted to.")
     sha256: Sha256 = Field(description="The digest of `held.age`.")
     trials: Ordinal = Field(description="How many trials they have.")
     digests: dict[Id, Sha256] = Field(description="By case, the salted digest of its rows.")

@@ -1,24 +1,45 @@
 """Bring stored bundles up to date: encrypt readable held rows, follow the keys, and open retired rows."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from needleboard.formats.bundle import Bundle
-from needleboard.formats.encrypted import MANIFEST
+from needleboard.formats.encrypted import MANIFEST, Manifest
 from needleboard.formats.limits import DATA_FILE_BYTES
-from needleboard.formats.problems import refusal
-from needleboard.store.files import read_text
+from needleboard.formats.problems import Problem, refusal
+from needleboard.store.bundles import patch_file, stray_files
+from needleboard.store.files import read_bytes, read_text
 from needleboard.store.held_rows import (
     Opened,
+    changed_owner,
     encrypted_files,
     is_stale,
     manifest_text,
     open_bundles,
+    owner_of,
     public_files,
 )
-from needleboard.store.history import committed_held_files
+from needleboard.store.history import HeldNames, committed_held_files, staged_secrets
 from needleboard.store.project import Project
 from needleboard.store.revisions import load_revisions
 from needleboard.store.transaction import WORK_FOLDER, Transaction
+
+
+def left_readable(project: Project, bundle: Bundle) -> list[Problem]:
+    """What the next commit would publish, though the bundle's rows were encrypted."""
+    within, names = f"submissions/{bundle.id}", HeldNames(project)
+    folder = project.root / within
+    cause = "it names a held case, and would stay readable since no row names it"
+    problems = [
+        Problem(path, cause, "move it out of the repository")
+        for path in stray_files(bundle, folder)
+        if names.in_path(path.relative_to(folder).as_posix())
+        or names.in_words(read_bytes(path, DATA_FILE_BYTES))
+    ]
+    # What has been committed is in the index too, and is marked as having been public.
+    if not any(committed_held_files(project, "HEAD", within)):
+        problems += staged_secrets(project, within, names.in_git)
+    return problems
 
 
 def encrypt_readable(change: Transaction, project: Project, bundle: Bundle) -> bool:
@@ -32,49 +53,72 @@ def encrypt_readable(change: Transaction, project: Project, bundle: Bundle) -> b
     was_public = recorded or any(committed_held_files(project, "HEAD", f"submissions/{bundle.id}"))
     files = public_files(project, bundle, was_public=was_public)
     del files["submission.yaml"]
-    for name in ("results.jsonl", *bundle.patches):
-        path = folder / name.replace("\\", "/")
+    readable = {name: patch_file(folder, name) for name in ("results.jsonl", *bundle.patches)}
+    for path in readable.values():
         # Its author has no key, and may have no other copy.
         change.write(
             project.root / WORK_FOLDER / "readable" / path.relative_to(folder.parent), path.read_bytes()
         )
-        if name not in files:
-            change.remove(path)
+    kept = {path for name, path in readable.items() if name in files}
+    for path in _with_emptied_folders(folder, set(readable.values()) - kept):
+        change.remove(path)
     for name, content in files.items():
         if name not in bundle.patches:
             change.write(folder / name, content)
     return was_public
 
 
+def _with_emptied_folders(folder: Path, files: set[Path]) -> list[Path]:
+    """These files, or in their place the folders that hold nothing else."""
+    staying = (path for path in folder.rglob("*") if not path.is_dir() and path not in files)
+    needed = {folder, *(parent for path in staying for parent in path.parents)}
+    return sorted({next(path for path in (file, *file.parents) if path.parent in needed) for file in files})
+
+
 def update_encrypted(change: Transaction, project: Project) -> list[str]:
-    """Encrypt entries again where the recipients have changed, and publish their rows on retired cases."""
-    bundles = project.bundles
-    stale = {name: bundle for name, bundle in bundles.items() if is_stale(project, bundle)}
+    """Encrypt entries again for new recipients or a new owner, and publish their rows on retired cases."""
+    stale = {
+        name: bundle
+        for name, bundle in project.bundles.items()
+        if is_stale(project, bundle) or changed_owner(bundle)
+    }
+    opened = open_bundles(replace(project, bundles=dict(stale))) if stale else {}
     updated = []
-    for name, opened in open_bundles(replace(project, bundles=stale)).items() if stale else ():
-        for path, content in _updated_files(project, bundles[name], opened).items():
-            change.write(project.root / "submissions" / name / path, content)
+    for name, bundle in stale.items():
+        assert bundle.manifest
+        folder, owner = project.root / "submissions" / name, owner_of(bundle)
+        manifest = bundle.manifest.model_copy(update={"owner": owner} if changed_owner(bundle) else {})
+        if name in opened:
+            files = _updated_files(project, folder, manifest, opened[name])
+        elif changed_owner(bundle):
+            # Its rows are all retired, or cannot be used, so nothing is left to encrypt.
+            files = {MANIFEST: manifest_text(manifest)}
+        else:
+            continue
+        for path, content in files.items():
+            change.write(folder / path, content)
         updated.append(name)
     return updated
 
 
-def _updated_files(project: Project, bundle: Bundle, opened: Opened) -> dict[str, str | bytes]:
-    assert bundle.manifest
-    (part, reader), manifest = opened, bundle.manifest
+def _updated_files(
+    project: Project, folder: Path, manifest: Manifest, opened: Opened
+) -> dict[str, str | bytes]:
+    part = opened.part
     retired = [
         case for case in manifest.digests if not project.cases[case].held and case not in manifest.salts
     ]
-    manifest.salts = manifest.salts | {case: part.salts[case] for case in retired}
-    files: dict[str, str | bytes] = {MANIFEST: manifest_text(manifest)}
-    if retired:
-        stored = read_text(
-            project.root / "submissions" / bundle.id / "results.jsonl", DATA_FILE_BYTES
-        ).rstrip()
-        lines = [stored, *(line for case in retired for line in reader.texts[case])]
-        files["results.jsonl"] = "".join(f"{line}\n" for line in lines if line)
-        files |= {
-            row.patch: part.patches[row.patch] for row in reader.rows if row.patch and row.case in retired
-        }
-    if set(manifest.recipients) != set(project.benchmark.recipients):
-        files |= encrypted_files(project, part, dict(manifest))
-    return files
+    files = _with_retired_rows(folder, retired, opened) if retired else {}
+    salts = manifest.salts | {case: part.salts[case] for case in retired}
+    updated = manifest.model_copy(update={"salts": salts})
+    if part.owner == manifest.owner and set(manifest.recipients) == set(project.benchmark.recipients):
+        return files | {MANIFEST: manifest_text(updated)}
+    return files | encrypted_files(project, part.model_copy(update={"owner": manifest.owner}), dict(updated))
+
+
+def _with_retired_rows(folder: Path, retired: list[str], opened: Opened) -> dict[str, str | bytes]:
+    part, reader = opened
+    stored = read_text(folder / "results.jsonl", DATA_FILE_BYTES).rstrip()
+    lines = [stored, *(line for case in retired for line in reader.texts[case])]
+    patches = {row.patch: part.patches[row.patch] for row in reader.rows if row.patch and row.case in retired}
+    return {"results.jsonl": "".join(f"{line}\n" for line in lines if line), **patches}

@@ -15,6 +15,7 @@ from needleboard.store.checkouts import Checkouts, scratch_folder
 from needleboard.store.editing import with_fields
 from needleboard.store.exposure import anonymous_diff, as_problems, exposures
 from needleboard.store.files import read_bytes
+from needleboard.store.history import staged_secrets
 from needleboard.store.project import Project
 from needleboard.store.revisions import load_revisions
 from needleboard.store.saving import yaml_text
@@ -99,19 +100,8 @@ def _obstacle(project: Project, name: str, public: set[str], checkouts: Checkout
 
 
 def _staged(project: Project, names: list[str]) -> list[Problem]:
-    """Git would commit its copy of a file that is gone from the work tree."""
-    paths = [path for name in names for path in (project.truth_file(name), project.verdict_file(name))]
-    try:
-        listed = git(project.root, "ls-files", "-z", "--", "benchmark").decode(errors="replace").split("\0")
-    except DataError:
-        return []
-    in_index = {project.root / name for name in listed}
-    remedy = "unstage it with `git reset -- benchmark`, and hold the case before you add files"
-    return [
-        Problem(path, "it is staged in git, so the next commit would publish it", remedy)
-        for path in paths
-        if path in in_index
-    ]
+    secret = {path for name in names for path in (project.truth_file(name), project.verdict_file(name))}
+    return staged_secrets(project, "benchmark", lambda path, _: project.root / path in secret)
 
 
 def _hold_case(

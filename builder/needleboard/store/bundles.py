@@ -5,6 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from needleboard.formats.bundle import Bundle, Submission
+from needleboard.formats.encrypted import ENCRYPTED, MANIFEST
 from needleboard.formats.fields import fold
 from needleboard.formats.problems import Problem, quoted, suggest
 
@@ -20,6 +21,8 @@ from .rows import RowReader
 def load_bundles(project: Project, problems: list[Problem], only: list[Path] | None = None) -> None:
     """Add every bundle under `submissions/` to the project, or only the given folders."""
     stored = [path for path in visible(project.root / "submissions") if path.is_dir() or path.is_symlink()]
+    # Git leaves such a folder behind on a switch of branch.
+    stored = [path for path in stored if not _is_empty(path)]
     chosen = by_id(((Path(os.path.abspath(path)).name, path) for path in only or stored), problems)  # noqa: PTH100
     for name, folder in chosen.items():
         if bundle := load_bundle(project, name, folder, problems):
@@ -62,6 +65,24 @@ def load_bundle(project: Project, name: str, folder: Path, problems: list[Proble
         cause, remedy = f"edition {edition} closed when its held truth was retired", "the entry takes no rank"
         problems.append(document.problem(("edition",), cause, remedy, "warning"))
     return bundle
+
+
+def patch_file(folder: Path, patch: str) -> Path:
+    return folder / patch.replace("\\", "/")
+
+
+def stray_files(bundle: Bundle, folder: Path) -> list[Path]:
+    """What is neither one of a bundle's own files nor a patch that a row names."""
+    known = {
+        yaml_path(folder, "submission"),
+        *(folder / name for name in ("results.jsonl", ENCRYPTED, MANIFEST)),
+    }
+    known |= {patch_file(folder, row.patch) for row in bundle.rows if row.patch}
+    return sorted(path for path in folder.rglob("*") if path.is_file() and path not in known)
+
+
+def _is_empty(path: Path) -> bool:
+    return path.is_dir() and not path.is_symlink() and all(map(_is_empty, path.iterdir()))
 
 
 def _links_in(folder: Path) -> list[Path]:

@@ -1,7 +1,7 @@
 """An entry's rows on held cases: encrypt them, check their manifest, and open them with the key."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
@@ -35,11 +35,29 @@ from .saving import bundle_files, json_lines
 # Compressed, nearly every entry fits in this, so that nearly all of a board's files have one size.
 _LEAST_BYTES, _BYTES_PER_CASE = 1 << 16, 1 << 10
 _MAKE_AGAIN = "make the bundle again with `needleboard run`, `bundle` or `encrypt`"
+# What maintainers may change under an entry. With another id or board, the file could be a rival's.
+_REOWNABLE = ("owner.organization", "owner.conditions")
 
 
 def owner_of(bundle: Bundle) -> Owner:
     board = bundle.submission.model_dump(include={"track", "edition", "conditions"})
     return Owner(submission=bundle.id, organization=bundle.submission.organization, **board)
+
+
+def changed_owner(bundle: Bundle) -> list[str]:
+    """The fields in which an entry is no longer the one that its rows were encrypted for."""
+    if not bundle.manifest:
+        return []
+    stated, actual = (
+        dict(owner) | {"organization": fold(owner.organization)}
+        for owner in (bundle.manifest.owner, owner_of(bundle))
+    )
+    return [field for field in stated if stated[field] != actual[field]]
+
+
+def is_reownable(problem: Problem) -> bool:
+    """Whether `encrypt --reown` ends this problem."""
+    return Path(problem.file).name == MANIFEST and problem.field in _REOWNABLE
 
 
 def readable_held_rows(project: Project, bundle: Bundle) -> list[Row]:
@@ -89,7 +107,19 @@ def public_files(project: Project, bundle: Bundle, *, was_public: bool = False) 
     }
     rows = [row for row in bundle.rows if row.case not in lines]
     patches = {row.patch: bundle.patches[row.patch] for row in rows if row.patch}
-    return bundle_files(replace(bundle, rows=rows, patches=patches)) | encrypted_files(project, part, stated)
+    files = bundle_files(replace(bundle, rows=rows, patches=patches))
+    _refuse_too_large(bundle.id, json_lines(rows).encode(), lines.values(), "send fewer trials or findings")
+    return files | encrypted_files(project, part, stated)
+
+
+def _refuse_too_large(file: Path | str, public: bytes, held: Iterable[list[str]], remedy: str) -> None:
+    """Retiring adds the held rows to results.jsonl, which must still load."""
+    size = len(public.rstrip()) + 1 + sum(len(line.encode()) + 1 for of_case in held for line in of_case)
+    if size > limits.DATA_FILE_BYTES:
+        cause = (
+            f"its open and held rows together pass the limit of {limits.DATA_FILE_BYTES // limits.MIB} MiB"
+        )
+        raise refusal(file, cause, remedy)
 
 
 def encrypted_files(project: Project, part: HeldPart, stated: dict[str, Any]) -> dict[str, str | bytes]:
@@ -130,13 +160,14 @@ def read_manifest(folder: Path, problems: list[Problem]) -> Manifest | None:
 
 def check_manifest(bundle: Bundle, manifest: Manifest, reader: RowReader) -> list[Problem]:
     """All that can be checked without a key. `reader` has read the bundle's public rows."""
-    project, causes = reader.project, []
-    stated, actual = (
-        dict(owner) | {"organization": fold(owner.organization)}
-        for owner in (manifest.owner, owner_of(bundle))
-    )
-    for field in (field for field in stated if stated[field] != actual[field]):
-        causes.append(f"it was encrypted for the {field} {quoted(getattr(manifest.owner, field))}")
+    project, path, causes = reader.project, reader.path.with_name(MANIFEST), []
+    problems = []
+    for field in changed_owner(bundle):
+        cause = f"it was encrypted for the {field} {quoted(getattr(manifest.owner, field))}"
+        problem = Problem(path, cause, _MAKE_AGAIN, field=f"owner.{field}")
+        reown = f"maintainers, if you changed this, run `needleboard encrypt {bundle.id} --reown`"
+        remedy = f"{reown}; for a new entry, {_MAKE_AGAIN}"
+        problems.append(replace(problem, remedy=remedy) if is_reownable(problem) else problem)
     if max((row.trial for row in reader.rows), default=1) > manifest.trials:
         causes.append("its held cases have fewer trials than its open ones")
     for case in manifest.digests.keys() - project.unreadable:
@@ -144,9 +175,11 @@ def check_manifest(bundle: Bundle, manifest: Manifest, reader: RowReader) -> lis
             case in manifest.salts or case in project.seals or reader.cases[case].held
         ):
             causes.append(f"{quoted(case)} is not a held case of this track and edition")
-        elif case in reader.texts and (reader.cases[case].held or case not in manifest.salts):
+        elif case in manifest.salts and reader.cases[case].held:
+            causes.append(f"case {quoted(case)} is still held, and only a retired one may have a salt")
+        elif case in reader.texts and case not in manifest.salts:
             causes.append(f"case {quoted(case)} is encrypted, and has a readable row too")
-    problems = [Problem(reader.path.with_name(MANIFEST), cause, _MAKE_AGAIN) for cause in sorted(causes)[:10]]
+    problems += [Problem(path, cause, _MAKE_AGAIN) for cause in sorted(causes)[:10]]
     for case in _not_as_committed(reader, manifest.salts, manifest):
         cause = f"the rows on retired case {quoted(case)} are not those that the vendor committed to"
         problems.append(Problem(reader.path, cause, "restore them and their patches from git"))
@@ -201,7 +234,7 @@ def open_bundles(project: Project) -> dict[str, Opened]:
 
 
 def _open(project: Project, path: Path, bundle: Bundle, manifest: Manifest, keys: dict[str, Any]) -> Opened:
-    remedy = f"the entry is not scored; its vendor has to {_MAKE_AGAIN}"
+    remedy = "the entry is not scored; its vendor has to make the bundle again, and submit it under a new id"
     try:
         content = age.decrypt(read_bytes(path, limits.DATA_FILE_BYTES), keys.values())
         part = HeldPart.model_validate_json(content or b"")
@@ -218,4 +251,7 @@ def _open(project: Project, path: Path, bundle: Bundle, manifest: Manifest, keys
     same_trials = max((row.trial for row in reader.rows), default=0) == manifest.trials
     if not (same_cases and same_trials) or _not_as_committed(reader, part.salts, manifest):
         raise refusal(path, f"its rows are not those that {MANIFEST} commits to", remedy)
+    public = read_bytes(path.with_name("results.jsonl"), limits.DATA_FILE_BYTES)
+    unopened = (lines for case, lines in reader.texts.items() if case not in manifest.salts)
+    _refuse_too_large(path, public, unopened, remedy)
     return Opened(part, reader)

@@ -8,7 +8,7 @@ from needleboard.formats.bundle import Bundle
 from needleboard.formats.encrypted import ENCRYPTED
 from needleboard.formats.fields import ID_REMEDY, fold, is_id
 from needleboard.formats.problems import Problem, quoted
-from needleboard.store.bundles import load_bundles
+from needleboard.store.bundles import load_bundles, patch_file, stray_files
 from needleboard.store.copies import copied_bundles
 from needleboard.store.held_rows import is_stale, readable_held_rows
 from needleboard.store.history import committed_held_files
@@ -36,14 +36,18 @@ class Checked:
 def check(proposal: Proposal) -> Checked:
     base = load_project(proposal.root, open_only=True)
     project = replace(base, bundles={})
-    paths = proposal.changed_paths()
+    paths = proposal.changed_paths
     in_bundles = [path for path in paths if _bundle_of(path)]
     names = sorted({_bundle_of(path) for path in in_bundles})
     if not names:
         return Checked(project, [], is_submission=False)
     problems = [
         Problem(path, "a submission also changes this file", "send that change in a pull request of its own")
-        for path in sorted(set(paths) - set(in_bundles))
+        for path in sorted(paths - set(in_bundles))
+    ]
+    problems += [
+        Problem(path, "the base branch has changed this file too", "pull the base branch first")
+        for path in sorted(proposal.changed_on_both_sides().intersection(in_bundles))
     ]
     problems += _exposed_results(base, proposal)
     with TemporaryDirectory() as scratch:
@@ -65,6 +69,8 @@ def check(proposal: Proposal) -> Checked:
                 )
         if folders:
             load_bundles(project, problems, folders)
+        for bundle in project.bundles.values():
+            problems += _unknown_files(bundle, Path(scratch), paths)
         problems += copied_bundles(replace(base, bundles=base.bundles | project.bundles), project.bundles)
         problems = [_in_repository(problem, Path(scratch), base.root) for problem in problems]
     problems += _ownership(base, project.bundles) + _encryption(base, project.bundles)
@@ -75,6 +81,24 @@ def _bundle_of(path: str) -> str:
     top, name, *inside = [*path.split("/"), ""]
     is_note = inside == [""] and (name.startswith(".") or name.endswith(".md"))
     return name if top == "submissions" and not is_note else ""
+
+
+def _unknown_files(bundle: Bundle, root: Path, changed: set[str]) -> list[Problem]:
+    """Nothing checks what another file gives away, and one such as .gitattributes changes the rest."""
+    folder = root / "submissions" / bundle.id
+    remedy = (
+        "remove it: a bundle has submission.yaml, results.jsonl, held.age, held.json and its rows' patches"
+    )
+    problems = [
+        Problem(path, "the file is no part of the bundle", remedy) for path in stray_files(bundle, folder)
+    ]
+    for path in (patch_file(folder, name) for name in bundle.patches):
+        parts = [part.casefold() for part in path.relative_to(folder).parts]
+        # `retire` needs the folder patches/, and names files there by their digests.
+        in_the_way = parts == ["patches"] or any(part.endswith(".diff") for part in parts[:-1])
+        if in_the_way or any(part.startswith(".") for part in parts):
+            problems.append(Problem(path, "a patch cannot have this name", "name it like patches/CASE.diff"))
+    return [problem for problem in problems if Path(problem.file).relative_to(root).as_posix() in changed]
 
 
 def _in_repository(problem: Problem, *roots: Path) -> Problem:
@@ -122,10 +146,20 @@ def _ownership(base: Project, proposed: dict[str, Bundle]) -> list[Problem]:
         if len({fold(owner), fold(sender), fold(bundle.submission.organization)}) > 1:
             cause = f"this is another organization's bundle, that of {quoted(owner)}"
             problems.append(Problem(path, cause, "change only one organization's bundles"))
+        elif old and bundle.manifest and not old.manifest and readable_held_rows(base, old):
+            cause = "without the key, nobody can check that it holds the stored rows"
+            remedy = (
+                f"leave the entry as it is, and ask a maintainer to run `needleboard encrypt {bundle.id}`"
+            )
+            problems.append(Problem(f"submissions/{bundle.id}/{ENCRYPTED}", cause, remedy))
         elif old and _reruns_held_cases(base, old, bundle):
             cause = "it replaces a published run on held or retired cases"
             problems.append(
-                Problem(f"submissions/{bundle.id}/results.jsonl", cause, "submit it as a new entry")
+                Problem(
+                    f"submissions/{bundle.id}/results.jsonl",
+                    cause,
+                    "submit it as a new entry, under a new id",
+                )
             )
         elif old and (fixed := [name for name in _changed_fields(old, bundle) if name in _BOARD_FIELDS]):
             cause = "a published run cannot move to another board"

@@ -1,6 +1,8 @@
 """Read what a pull request changes straight from git's objects. Nothing of it is checked out."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from needleboard.formats.limits import BUNDLE_BYTES, BUNDLE_FILES, MIB
@@ -18,19 +20,32 @@ class Proposal:
     root: Path
     head: str
 
-    def changed_paths(self) -> list[str]:
-        listing = git(
-            self.root, "diff", "--name-only", "--no-renames", "--relative", "-z", f"HEAD...{self.head}", "--"
-        )
-        return listing.decode(errors="replace").split("\0")[:-1]
+    @cached_property
+    def changed_paths(self) -> set[str]:
+        return self._changed(f"HEAD...{self.head}")
+
+    def changed_on_both_sides(self) -> set[str]:
+        """The files whose merged content cannot be told, as the base branch has changed them too."""
+        return self.changed_paths & self._changed(f"{self.head}...HEAD") & self._changed(f"HEAD..{self.head}")
+
+    def _changed(self, commits: str) -> set[str]:
+        listing = git(self.root, "diff", "--name-only", "--no-renames", "--relative", "-z", commits, "--")
+        return set(listing.decode(errors="replace").split("\0")[:-1])
+
+    def _merged(self, folder: str) -> Iterator[tuple[str, str]]:
+        """Each file's path and details: the pull request's where it changes the file, or else the base's."""
+        for commit, changed in (("HEAD", False), (self.head, True)):
+            listing = git(self.root, "--literal-pathspecs", "ls-tree", "-r", "-l", "-z", commit, "--", folder)
+            for line in listing.decode(errors="replace").split("\0")[:-1]:
+                details, _, path = line.partition("\t")
+                if (path in self.changed_paths) == changed:
+                    yield path, details
 
     def extract(self, bundle: str, target: Path) -> list[Problem]:
-        """Write a bundle's plain files under `target`, or say why not. A deleted bundle leaves no folder."""
+        """Write a bundle as merged under `target`, or say why not. A deleted bundle leaves no folder."""
         folder = f"submissions/{bundle}"
-        listing = git(self.root, "--literal-pathspecs", "ls-tree", "-r", "-l", "-z", self.head, "--", folder)
         files, problems, total = {}, [], 0
-        for line in listing.decode(errors="replace").split("\0")[:-1]:
-            details, _, path = line.partition("\t")
+        for path, details in self._merged(folder):
             mode, _, blob, size = details.split()
             parts = path.split("/")[2:]
             if mode not in _PLAIN_FILES:
