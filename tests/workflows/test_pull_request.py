@@ -226,7 +226,7 @@ def test_a_fork_from_before_a_retirement_can_withdraw(bench, tmp_path, monkeypat
     write(stored.with_name("notes.txt"), "Merged long ago.")
     commit(bench.root)
     fork = Fork(bench, tmp_path, monkeypatch)
-    bench.run("retire", "h0").ok()
+    bench.run("retire", *HELD).ok()
     commit(bench.root)
     write(fork.bench.root / "submissions/old/submission.yaml", stored.read_text() + "withdrawn: Too early.\n")
     fork.check().ok()
