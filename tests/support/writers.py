@@ -25,6 +25,9 @@ COMMANDS = {
     "accept-held": ["accept", "held-draft"],
     "reject-held": ["accept", "--reject", "held-draft"],
     "hold": ["hold", "new1", "new2"],
+    "hold-private": ["hold", "new1", "new2", "--private-code"],
+    "encrypt": ["encrypt"],
+    "new-key": ["encrypt", "--new-key"],
     "seal": ["seal"],
     "retire": ["retire", "h1", "h2"],
     "rescore": ["rescore", "--accept", "First release"],
@@ -53,6 +56,7 @@ def prepare(folder):
     bench.case("draft", draft=True, **scan)
     bench.case("held-draft", [BUG | {"origin": SECRET}], draft=True, held=True, **scan)
     bench.bundle("a", {"c1": [HIT, FAR], "h1": [HIT], "h2": [HIT]})
+    bench.encrypted("encrypted", {"c1": [], "h1": [HIT], "h2": []})
     bench.verdict("c1", question="triage", finding=key(FAR), answer="new-bug")
     bench.match("h1", HIT, ["b1"])
     write(folder / "output.json", json.dumps({"c1": [HIT]}))
