@@ -59,7 +59,7 @@ def test_every_command_waits_for_the_one_lock(tmp_path, name):
 
 def test_different_commands_at_once_lose_nothing(tmp_path):
     bench, words = prepare(tmp_path)
-    names = ("retire", "record", "promote", "accept", "seal", "mine")
+    names = ("retire", "record", "promote", "reject", "seal", "mine")
     assert at_once(bench, [[word.format(**words) for word in COMMANDS[name]] for name in names]) == [0] * 6
     bench.held_ids.clear()
     assert [verdict["judge"] for verdict in verdicts(bench, "h2")] == ["bob"]
