@@ -1,8 +1,8 @@
 """`needleboard import`."""
 
 import datetime
-from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -64,14 +64,14 @@ def import_martian(
     _run(
         into,
         source,
-        lambda: martian.read(source, judge, date, profile=profile, beta=beta, hidden_tools=hidden_tools),
+        partial(martian.read, source, judge, date, profile=profile, beta=beta, hidden_tools=hidden_tools),
     )
 
 
 @app.command("sm100")
 def import_sm100(source: Source, into: Into, date: Date = None) -> None:
     """SM-100, from SM-100.json and results.json."""
-    _run(into, source, lambda: sm100.read(source, date))
+    _run(into, source, partial(sm100.read, source, date))
 
 
 @app.command("bugbench")
@@ -85,7 +85,7 @@ def import_bugbench(
     date: Date = None,
 ) -> None:
     """bugbench's cases, and the results and scores of its runs."""
-    _run(into, source, lambda: bugbench.read(source, runs or [], date))
+    _run(into, source, partial(bugbench.read, source, runs or [], date))
 
 
 @app.command("swebench")
@@ -95,7 +95,7 @@ def import_swebench(
     date: Date = None,
 ) -> None:
     """SWE-bench's per-task results, or its harness's predictions and reports."""
-    _run(into, sources[0], lambda: swebench.read(sources, date))
+    _run(into, sources[0], partial(swebench.read, sources, date))
 
 
 @app.command("sweeper")
@@ -113,10 +113,10 @@ def import_sweeper(
     """SWEeper-Bench runs. Their hidden tests are never copied."""
     if len(runs) > 1 and (predictions or tool):
         raise typer.BadParameter("--predictions and --tool describe one run, so name one")
-    _run(into, runs[0], lambda: sweeper.read(runs, predictions, tool, date))
+    _run(into, runs[0], partial(sweeper.read, runs, predictions, tool, date))
 
 
-def _run(into: Path, source: Path, importer: Callable[[], Imported]) -> None:
+def _run(into: Path, source: Path, importer: partial[Imported]) -> None:
     imported = import_into(into, source, importer)
     for remark, count in imported.remarks.items():
         if count:

@@ -94,7 +94,7 @@ def _encryption_left_to_do(project: Project) -> list[Problem]:
         folder = project.root / "submissions" / name
         if readable_held_rows(project, bundle):
             cause = "anyone can read and copy its rows on held cases"
-            remedy = f"run `needleboard encrypt {name}`, and for a new entry do so before you commit it"
+            remedy = f"run `needleboard encrypt {name}` before you commit a new entry; a maintainer does it for a merged one"
             problems.append(Problem(folder, cause, remedy, severity="warning"))
         elif is_stale(project, bundle):
             cause = "the benchmark's keys or held cases have changed since it was encrypted"

@@ -4,7 +4,7 @@ import datetime
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from inspect import getclosurevars
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -125,9 +125,8 @@ def _verdicts(finding: str, bugs: dict[str, str], judge: Judge, answer: SourceAn
     return verdicts
 
 
-def import_into(target: Path, source: Path, importer: Callable[[], Imported]) -> Imported:
-    # The importer closes over the command's sources and options.
-    with transaction(target, "import", once_with=(source, getclosurevars(importer).nonlocals)) as change:
+def import_into(target: Path, source: Path, importer: partial[Imported]) -> Imported:
+    with transaction(target, "import", once_with=(importer.args, importer.keywords)) as change:
         refuse_filled(target)
         folder = change.staged(target)
         imported = _read(source, importer)
