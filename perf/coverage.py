@@ -132,6 +132,47 @@ def tied_ranks(rng, runs):
             yield Outcome("ranks, all tied", cases, label, held / runs, None)
 
 
+def equalized(top, bottom, groups):
+    """The numerators, scaled down so that the entries of each group have the same true rate."""
+    truth = rate(top, bottom)
+    lowest = np.array([truth[groups == group].min() for group in groups])
+    return top * (lowest / truth)[:, None], lowest
+
+
+def no_false_claim(top, bottom, truth, draws):
+    """The share of boards on which every entry that is called ahead is truly better."""
+    false = truth[:, None] <= truth
+    return np.mean([not compare(top[:, draw], bottom[:, draw]).ahead[false].any() for draw in draws])
+
+
+def grouped_ranks(rng, runs):
+    """The hardest boards for stepping down: real gaps lower the threshold, and ties are left to meet it."""
+    layouts = {
+        "a leader and 2 tied": np.array([0.4, 0.4, 0.6]),
+        "a leader and 9 tied": np.array([0.3] * 9 + [0.7]),
+        "two ties of 6": np.repeat([0.3, 0.6], 6),
+        "three close ties of 3": np.repeat([0.4, 0.5, 0.6], 3),
+        "five ties of 2": np.repeat([0.05, 0.25, 0.5, 0.75, 0.95], 2),
+    }
+    for shape, (layout, rates) in product(SHAPES, layouts.items()):
+        for (metric, (top, bottom)), cases in product(metrics(rng, shape, rates).items(), SIZES):
+            top, truth = equalized(top, bottom, rates)
+            held = no_false_claim(top, bottom, truth, rng.integers(POPULATION, size=(runs, cases)))
+            yield Outcome("ranks, tied in groups", cases, f"{shape.name}, {metric}, {layout}", held, None)
+
+
+def unlike_ranks(rng, runs):
+    """Ten entries of equal precision, the quietest of which reports on a tenth of the cases."""
+    for shape, base in product(SHAPES, (0.2, 0.5, 0.8)):
+        top, bottom = population(rng, shape, [base] * 10)
+        reports = rng.random(top.shape) < np.geomspace(0.1, 1, 10)[:, None]
+        bottom = bottom * reports
+        top, truth = equalized(top * reports, bottom, np.zeros(10))
+        for cases in SIZES:
+            held = no_false_claim(top, bottom, truth, rng.integers(POPULATION, size=(runs, cases)))
+            yield Outcome("ranks, tied but unlike", cases, f"{shape.name}, precision {base}", held, None)
+
+
 def spread_ranks(rng, runs):
     """Ten unequal entries. The oracle knows every pair's true error and the true joint threshold."""
     for shape, rates in product(SHAPES, (np.linspace(0.01, 0.15, 10), np.linspace(0.2, 0.7, 10))):
@@ -207,7 +248,8 @@ def report_coverage(outcomes):
 
 
 def main():
-    parts = {part.__name__: part for part in (rates_and_differences, tied_ranks, spread_ranks, mixes)}
+    every_part = rates_and_differences, tied_ranks, grouped_ranks, unlike_ranks, spread_ranks, mixes
+    parts = {part.__name__: part for part in every_part}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=4000, help="simulated boards per scenario")
     parser.add_argument("--only", choices=parts, help="run one part")
@@ -215,7 +257,8 @@ def main():
     chosen = [parts[options.only]] if options.only else parts.values()
     outcomes = [outcome for part in chosen for outcome in part(np.random.default_rng(1), options.runs)]
     report_coverage(outcomes)
-    report_power(np.random.default_rng(1), options.runs)
+    if not options.only:
+        report_power(np.random.default_rng(1), options.runs)
     failures = [outcome for outcome in outcomes if outcome.coverage < FLOOR]
     for outcome in failures:
         print(f"Under {FLOOR:.0%}: {outcome}", file=sys.stderr)

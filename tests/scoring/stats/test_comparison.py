@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from needleboard.scoring.stats.comparison import MIN_CASES, compare, joint_threshold
+from needleboard.scoring.stats.comparison import MIN_CASES, compare
 
 
 def rank_ranges(*tables):
@@ -78,20 +78,29 @@ def test_boards_of_none_and_one():
     assert (alone.rank_ranges.tolist(), alone.detectable_gap) == ([[1, 1]], None)
 
 
-@pytest.mark.parametrize("entries", [2, 3, 10, 30, 300])
-def test_threshold_is_scipys_studentized_range(entries):
-    expected = stats.studentized_range.ppf(0.95, entries, np.inf) / np.sqrt(2)
-    assert joint_threshold(entries) == pytest.approx(expected, abs=1e-5)
+def test_a_clear_last_place_does_not_hide_the_gap_above_it():
+    solved, cases = board(100, 59, 46, 55, 5)
+    solved[1, -4:] = True  # 13 cases against 4
+    assert not compare(solved[:3], cases[:3]).ahead.any()
+    assert rank_ranges(solved[[0, 1, 3]], cases[:3]).tolist() == [[1, 1], [2, 2], [3, 3]]
 
 
-def test_threshold_holds_for_families_of_alike_entries():
-    rng = np.random.default_rng(0)
-    families = np.repeat(np.eye(3), 4, axis=0)
-    loadings = np.hstack([families, np.diag(np.geomspace(0.05, 3, 12))])
-    first, second = np.triu_indices(12, 1)
-    contrasts = loadings[first] - loadings[second]
-    scores = rng.normal(size=(20_000, 15)) @ contrasts.T / np.linalg.norm(contrasts, axis=1)
-    assert 0.95 <= np.mean(np.abs(scores).max(axis=1) < joint_threshold(12)) < 0.98
+def test_a_few_findings_that_are_all_right_do_not_beat_a_high_precision():
+    right = [np.arange(500) < 12, np.arange(500) % 10 < 7, *[np.arange(500) % 10 > 2] * 4]
+    findings = [right[0], *np.ones((5, 500))]
+    assert not compare(right, findings).ahead.any()
+
+
+def test_no_claim_rests_on_an_interval_that_is_printed_as_reaching_zero():
+    result = compare(*board(10_000, 5008, 5000))
+    assert 0 < result.low[0, 1] < 0.0005
+    assert not result.ahead.any()
+
+
+def test_a_board_that_parts_its_entries_states_a_detectable_gap():
+    bugs = np.array([[12] * 5 + [1] * 7] * 2)
+    result = compare(bugs * [[1], [0]], bugs)
+    assert (result.ahead[0, 1], result.detectable_gap) == (True, 1)
 
 
 @pytest.mark.parametrize("rate", [0, 0.4])

@@ -64,5 +64,6 @@ def test_figures_agree_with_each_other(board):
     result = compare(top, bottom)
     assert np.all((result.low <= result.difference) & (result.difference <= result.high))
     assert np.all(result.low[result.ahead] > 0)
+    assert np.all(result.ahead[result.ahead @ result.ahead])
     ranks = 1 + (result.difference < 0).sum(axis=1)
     assert np.all((result.rank_ranges[:, 0] <= ranks) & (ranks <= result.rank_ranges[:, 1]))

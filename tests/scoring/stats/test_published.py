@@ -4,9 +4,10 @@ import json
 
 import numpy as np
 import pytest
+from ranks import bootstrap_ahead, places
 from scipy import stats
 
-from needleboard.scoring.stats.comparison import compare, joint_threshold
+from needleboard.scoring.stats.comparison import compare
 from needleboard.scoring.stats.intervals import rate_intervals
 
 
@@ -32,7 +33,7 @@ def test_swebench_comparisons(swebench):
         wins, differ = (solved[first] > solved[second]).sum(), (solved[first] != solved[second]).sum()
         exact = stats.binomtest(wins, differ).pvalue
         assert (result.low[first, second] > 0) == (exact < 0.05)
-        assert result.ahead[first, second] == (exact < 0.05 / 6)
+        assert result.ahead[first, second] == (exact < 0.05)
 
 
 def test_martian_f1_against_a_bootstrap(shared_data):
@@ -51,6 +52,4 @@ def test_martian_f1_against_a_bootstrap(shared_data):
     gaps = rates[first] - rates[second]
     widths = (result.high - result.low)[first, second] / np.ptp(np.quantile(gaps, [0.025, 0.975], axis=1), 0)
     assert 1 <= np.median(widths) < 1.25
-    scores = (gaps - result.difference[first, second, None]) / gaps.std(axis=1, keepdims=True)
-    threshold = np.quantile(np.abs(scores).max(axis=0), 0.95)
-    assert joint_threshold(len(top)) == pytest.approx(threshold, rel=0.03)
+    assert places(result.ahead) <= places(bootstrap_ahead(top, bottom)) + 2

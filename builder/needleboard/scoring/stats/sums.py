@@ -31,20 +31,22 @@ def group_sums(values: Floats, groups: Ints, count: int) -> Floats:
     return sums
 
 
-def row_products(left: Floats, right: Floats) -> Floats:
-    """`left @ right.T`, to about seven digits.
+@dataclass(frozen=True)
+class Rounded:
+    """Rows scaled and rounded to whole numbers, so that a matrix product is exact however it is added up."""
 
-    Rows are scaled and rounded to whole numbers, so the matrix product is exact however it is carried out.
-    """
-    left_whole, left_unit = _whole(left)
-    right_whole, right_unit = (left_whole, left_unit) if right is left else _whole(right)
-    return np.asarray((left_whole @ right_whole.T) * np.outer(left_unit, right_unit))
+    whole: Floats
+    unit: Floats
 
+    @classmethod
+    def of(cls, values: Floats) -> "Rounded":
+        lengths = np.sqrt(row_sums(values**2))
+        unit = np.where(lengths > 0, lengths, 1.0) / _EXACT_LENGTH
+        return cls(np.rint(values / unit[:, None]), unit)
 
-def _whole(values: Floats) -> tuple[Floats, Floats]:
-    lengths = np.sqrt(row_sums(values**2))
-    unit = np.where(lengths > 0, lengths, 1.0) / _EXACT_LENGTH
-    return np.rint(values / unit[:, None]), unit
+    def products(self, other: "Rounded") -> Floats:
+        """`self @ other.T`, to about seven digits."""
+        return np.asarray((self.whole @ other.whole.T) * np.outer(self.unit, other.unit))
 
 
 def ratio(top: Floats, bottom: Floats) -> Floats:
