@@ -26,10 +26,11 @@ function judgement(a, b) {
     `On ${cases}, ${metric} is ${percent(first.rate[0])} for ${first.name} and ${percent(second.rate[0])} for ` +
     `${second.name}: a gap of ${points(first.rate[0] - second.rate[0])} points (95% interval ${interval(low, high)}).`;
   if (first.ahead.includes(second.row)) return [`${first.name} is clearly ahead of ${second.name}`, figures];
-  if (few) return ["Too few cases to call", figures];
+  if (few) return ["Too few cases to call", `${figures} Fewer than ${few} cases count towards ${metric}, too few to rely on an interval.`];
   if (!a.ranked || !b.ranked) return ["No call: they are not both ranked", `${figures} Withdrawn and provisional entries take no rank.`];
-  const strict = " Taken alone that is above zero, but not by enough when all pairs on the board are compared at once.";
-  return ["Too close to call", figures + (low > 0 ? strict : "")];
+  if (low <= 0) return ["Too close to call", figures];
+  const strict = "That interval is above zero, but the gap falls short of the stricter test that ranks must pass.";
+  return [`${first.name} is favoured, but not clearly ahead of ${second.name}`, `${figures} ${strict}`];
 }
 
 function byCategory(categories, a, b) {

@@ -4,19 +4,9 @@ import math
 from typing import Literal, NamedTuple
 
 from needleboard.public.model import MIN_CASES, Board, Rate, Standing
+from needleboard.public.wording import points
 
 Sureness = Literal["unranked", "alone", "nobody", "too-few", "clear", "close"]
-
-
-class Lead(NamedTuple):
-    """The top of a set of ranks."""
-
-    sureness: Sureness
-    # The entries with the highest figure, and all that could be first.
-    top: list[str]
-    contenders: list[str]
-    # Entries without a rank and with a higher figure still, highest first.
-    outscored_by: tuple[str, ...] = ()
 
 
 class Gap(NamedTuple):
@@ -29,13 +19,40 @@ class Gap(NamedTuple):
     high: float
     # Whether the first is ahead even when all pairs of the board are compared at once.
     ahead: bool
+    too_few: bool
+
+    @property
+    def reading(self) -> Literal["ahead", "too-few", "favoured", "close"]:
+        """What may be said beside the printed interval. `assets/compare.js` makes the same choice."""
+        if self.ahead:
+            return "ahead"
+        if self.too_few:
+            return "too-few"
+        return "favoured" if points(self.low).startswith("+") else "close"
+
+
+class Lead(NamedTuple):
+    """The top of a set of ranks."""
+
+    sureness: Sureness
+    # The entries with the highest figure, and all that could be first.
+    top: list[str]
+    contenders: list[str]
+    # Entries without a rank and with a higher figure still, highest first.
+    outscored_by: tuple[str, ...] = ()
+    # On a whole board: the leader against the best other entry that could be first, or else the runner-up.
+    gap: Gap | None = None
 
 
 def lead(rates: dict[str, Rate], rank_ranges: dict[str, tuple[int, int]], cases: int) -> Lead:
     """Among the entries that have both a rate and a rank."""
+    return _lead(rates, rank_ranges, too_few=cases < MIN_CASES)
+
+
+def _lead(rates: dict[str, Rate], rank_ranges: dict[str, tuple[int, int]], *, too_few: bool) -> Lead:
     ranked = sorted((name for name in rank_ranges if name in rates), key=lambda name: -rates[name].value)
     if not ranked:
-        return Lead("too-few" if rates and cases < MIN_CASES else "unranked", [], [])
+        return Lead("too-few" if rates and too_few else "unranked", [], [])
     best = rates[ranked[0]].value
     top = [name for name in ranked if rates[name].value == best]
     contenders = [name for name in ranked if rank_ranges[name][0] == 1]
@@ -45,7 +62,7 @@ def lead(rates: dict[str, Rate], rank_ranges: dict[str, tuple[int, int]], cases:
         sureness = "alone"
     elif best == 0:
         sureness = "nobody"
-    elif cases < MIN_CASES:
+    elif too_few:
         sureness = "too-few"
     else:
         sureness = "clear" if len(contenders) == 1 else "close"
@@ -62,16 +79,25 @@ def board_lead(board: Board) -> Lead:
     standing = board.headline
     if not standing.rank_ranges:
         return Lead("unranked", [], [])
-    return lead(ranked_rates(board, standing), standing.rank_ranges, min(standing.cases, standing.targets))
+    found = _lead(ranked_rates(board, standing), standing.rank_ranges, too_few=standing.comparison.too_few)
+    # The runner-up can be clearly behind while a less steady entry below it could still be first.
+    rivals = found.contenders[1:] or list(standing.rank_ranges)[1:]
+    if not (found.top and rivals):
+        return found
+    return found._replace(gap=_gap(standing, *map(standing.order.index, (found.top[0], rivals[0]))))
 
 
 def neighbour_gaps(standing: Standing) -> list[Gap]:
     """Each ranked entry against the next."""
-    compared, gaps = standing.comparison, []
-    for row in range(len(standing.rank_ranges) - 1):
-        pair = row, row + 1
-        if not math.isnan(compared.difference[pair]):
-            first, second = standing.order[row : row + 2]
-            difference, low, high = compared.difference[pair], compared.low[pair], compared.high[pair]
-            gaps.append(Gap(first, second, difference, low, high, bool(compared.ahead[pair])))
-    return gaps
+    return [gap for row in range(len(standing.rank_ranges) - 1) if (gap := _gap(standing, row, row + 1))]
+
+
+def _gap(standing: Standing, row: int, column: int) -> Gap | None:
+    """None if either entry has no rate."""
+    compared, pair = standing.comparison, (row, column)
+    if math.isnan(compared.difference[pair]):
+        return None
+    figures = compared.difference[pair], compared.low[pair], compared.high[pair]
+    return Gap(
+        standing.order[row], standing.order[column], *figures, bool(compared.ahead[pair]), compared.too_few
+    )
