@@ -19,11 +19,12 @@ OLD_TEST = "from shop import paging\n\n\ndef test_first():\n    assert paging.fi
 NEW_TEST = OLD_TEST + "\n\ndef test_partial():\n    assert paging.page_count(3, 2) == 2\n"
 
 
-def say_yes_at_a_terminal(history, command):
+def judge_at_a_terminal(history, command):
     with Keyboard(history, *shlex.split(command)[1:]) as keyboard:
         assert "cuont" in keyboard.screen
         for _ in range(10):
-            if "Nothing is left" in keyboard.press("y"):
+            # Ruff sees only the undefined name.
+            if "Nothing is left" in keyboard.press("n" if "lost last page" in keyboard.screen else "y"):
                 break
         assert "by Ada" in keyboard.press("q")
 
@@ -47,7 +48,7 @@ def test_from_a_history_to_a_site(history, tmp_path):
         if command.startswith("cd "):
             folder = history.root = folder / command[3:]
         elif command.startswith("needleboard review"):
-            say_yes_at_a_terminal(history, command)
+            judge_at_a_terminal(history, command)
         else:
             done = subprocess.run(command, shell=True, cwd=folder, env=env, capture_output=True, check=False)
             assert done.returncode == 0, done.stderr.decode()
