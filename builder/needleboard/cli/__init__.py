@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from collections.abc import Iterable
 from importlib import import_module
@@ -85,6 +86,8 @@ def main(arguments: list[str] | None = None) -> None:
     # Loading makes millions of objects and no garbage. Collecting, at exit too, would double the time.
     gc.set_threshold(2_000_000, 50, 100)
     atexit.register(gc.freeze)
+    # numpy's idle threads would spin on cores that are needed, and our matrices are small.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         make_app(arguments[:1] if arguments and arguments[0] in _ALL else _ALL)(arguments, "needleboard")
     except ResumedError as resumed:

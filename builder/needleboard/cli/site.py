@@ -1,7 +1,6 @@
 """`needleboard build` and `serve`."""
 
 import gc
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -32,8 +31,6 @@ def build(
     """Validate, score and write the static site."""
     # A build keeps all that it loads until it ends, so collecting would find nothing.
     gc.set_threshold(0)
-    # numpy's idle threads would spin on the cores that the page workers need.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from needleboard.public.view import published_view
     from needleboard.site.build import build_site, size_warning
 

@@ -23,16 +23,28 @@ from .rulings import eligible_verdicts
 Judgements = dict[str, dict[str, JudgedCase]]
 
 
-def judge_project(project: Project) -> Judgements:
+def judge_project(project: Project, *, estimates: bool = False) -> Judgements:
     """Every case whose truth is loaded, on every track."""
-    return {track: TrackJudge(project, track).judge_all() for track in project.benchmark.tracks}
+    return {
+        track: TrackJudge(project, track, estimates=estimates).judge_all()
+        for track in project.benchmark.tracks
+    }
 
 
 class TrackJudge:
     """Judges a track's cases. `judge` reads the project's truth and verdicts afresh on each call."""
 
-    def __init__(self, project: Project, track: str, bases: Mapping[str, str | None] | None = None) -> None:
+    def __init__(
+        self,
+        project: Project,
+        track: str,
+        bases: Mapping[str, str | None] | None = None,
+        *,
+        estimates: bool = False,
+    ) -> None:
         self.project = project
+        # Only a preview and the order of a review need the matcher to learn from verdicts.
+        self._estimates = estimates
         self.track_id = track
         self.track = project.benchmark.tracks[track]
         # Given only to judge against an earlier revision's code and tests.
@@ -70,7 +82,7 @@ class TrackJudge:
             findings=_distinct_findings(runs),
             runs=runs,
         )
-        judge_pairs(case, verdicts, self.track, cache(lambda: self._files(name)))
+        judge_pairs(case, verdicts, self.track, cache(lambda: self._files(name)), self._estimates)
         for run in runs:
             if run.status == "ok":
                 credit(run, self.track.metric if run.attempt == 1 and not set_aside else None)

@@ -16,7 +16,11 @@ from .rulings import Vote, rule, rule_each
 
 
 def judge_pairs(
-    case: JudgedCase, verdicts: Sequence[Judged], track: Track, files: Callable[[], Collection[str]]
+    case: JudgedCase,
+    verdicts: Sequence[Judged],
+    track: Track,
+    files: Callable[[], Collection[str]],
+    estimates: bool,
 ) -> None:
     """Fill in what each finding matches and awaits. `files` lists the case's code, if the matcher asks."""
     findings = list(case.findings.values())
@@ -38,7 +42,7 @@ def judge_pairs(
         _decide(finding, to_ask | lapsed[finding.key] if finding.key in lapsed else to_ask, track)
     _rule_on_triage(case, verdicts)
     case.chances = assessment.chance
-    if any(finding.pending & finding.shortlisted for finding in findings if finding.pending):
+    if estimates and any(finding.pending & finding.shortlisted for finding in findings if finding.pending):
         case.chances = _learned_chances(case, assessment)
         for finding, bugs in _flagged(case.chances >= 0.5, case):
             finding.estimated = bugs & finding.shortlisted

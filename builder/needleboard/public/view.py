@@ -51,7 +51,7 @@ def public_view(
 
     `private` keeps held totals that a site would withhold. `preview` estimates provisional entries.
     """
-    judgements = judge_project(project)
+    judgements = judge_project(project, estimates=preview)
     tallies = tally_boards(project, judgements, preview)
     view, all_opinions = _scores(project, tallies, private), opinions(project, judgements)
     found = [] if private else exposures(project)
@@ -77,7 +77,11 @@ def scores_view(
     project: Project, judgements: Judgements | None = None, *, private: bool = False, preview: bool = False
 ) -> PublicView:
     """Only the boards and entries, without breakdowns."""
-    return _scores(project, tally_boards(project, judgements or judge_project(project), preview), private)
+    return _scores(
+        project,
+        tally_boards(project, judgements or judge_project(project, estimates=preview), preview),
+        private,
+    )
 
 
 def _scores(project: Project, tallies: list[Tally], private: bool) -> PublicView:

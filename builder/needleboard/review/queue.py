@@ -58,7 +58,7 @@ class Queue:
         self.tracks = [
             name for name in project.benchmark.tracks if name in entered and name in (scope.tracks or entered)
         ]
-        self._judges = [TrackJudge(project, track) for track in self.tracks]
+        self._judges = [TrackJudge(project, track, estimates=True) for track in self.tracks]
         self._judged: dict[str, list[JudgedCase]] = {}
         # Drawn after the bundles are in, so that no vendor can steer it.
         self._fresh_seed = secrets.token_hex(8)
