@@ -41,6 +41,7 @@ BOARDS = {
     },
     "many-bugs-in-few-cases": {"found": [first(5, 12), first(0, 12)], "buggy": first(5, 12), "more": 2},
     "an-entry-with-no-rate": {"found": [first(6, 12), first(0, 12)], "metric": "precision"},
+    "no-findings": {"found": [first(0, 12)] * 2, "metric": "precision"},
     **{f"seed-{seed}": drawn(seed) for seed in range(9)},
 }
 
@@ -101,6 +102,8 @@ def assert_agrees_with_the_ranks(text, ranks):
     could_be_first = sum(best == 1 for best, _ in ranks)
     if re.search(r"and clearly|clearly best", text):
         assert (ranks[0], could_be_first) == ((1, 1), 1), text
+    if "No entry is ranked" in text:
+        assert not ranks, text
     if "too close" in text:
         assert could_be_first > 1, text
     if "too few" in text.lower():

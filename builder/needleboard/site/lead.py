@@ -80,9 +80,12 @@ def board_lead(board: Board) -> Lead:
     if not standing.rank_ranges:
         return Lead("unranked", [], [])
     found = _lead(ranked_rates(board, standing), standing.rank_ranges, too_few=standing.comparison.too_few)
+    if not found.top:
+        # With bugs to find, only an entry that reported nothing lacks a rate.
+        return Lead("nobody" if standing.targets else "unranked", [], [])
     # The runner-up can be clearly behind while a less steady entry below it could still be first.
     rivals = found.contenders[1:] or list(standing.rank_ranges)[1:]
-    if not (found.top and rivals):
+    if not rivals:
         return found
     return found._replace(gap=_gap(standing, *map(standing.order.index, (found.top[0], rivals[0]))))
 
