@@ -165,7 +165,7 @@ def generate(root: Path, cases: int, entries: int, findings: int = 5, held: floa
         path.write_bytes(content.encode() if isinstance(content, str) else content)
 
     put(project.folder / "benchmark.yaml", yaml_text(project.benchmark))
-    judge = TrackJudge(project, "scan")
+    judge = TrackJudge(project, "scan", estimates=True)
     for name, case in project.cases.items():
         put(project.folder / "cases" / f"{name}.yaml", yaml_text(case))
         put(project.truth_file(name), yaml_text(project.truth[name]))

@@ -1,6 +1,7 @@
 """Rule on every pair of a finding and a bug in one case."""
 
 from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
+from functools import cache
 from itertools import compress
 
 import numpy as np
@@ -109,5 +110,7 @@ def _known_bug(bug: Bug, track: str) -> auto.KnownBug:
 def _flagged(flags: Flags, case: JudgedCase) -> Iterator[tuple[JudgedFinding, BugIds]]:
     """The findings that have a flag in one of the matcher's tables, each with the flagged bugs."""
     findings, rows = list(case.findings.values()), np.flatnonzero(flags.any(axis=1))
+    # Most findings have the same few sets of bugs, so those are shared.
+    bugs_of = cache(lambda *flagged: frozenset(compress(case.bugs, flagged)))
     for row, flagged in zip(rows.tolist(), flags[rows].tolist(), strict=True):
-        yield findings[row], frozenset(compress(case.bugs, flagged))
+        yield findings[row], bugs_of(*flagged)
