@@ -104,7 +104,7 @@ class Suite:
     def peers(self) -> None:
         (ours, size), plain = self.build(1000, 30), self.scratch / "plain"
         subprocess.run([PYTHON, HERE / "peers.py", "markdown", self.benchmark(1000, 30), plain], check=True)
-        for peer, target in (("mkdocs", 10), ("zensical", 5)):
+        for peer, target in (("mkdocs", 12), ("zensical", 5)):
             theirs = timed(
                 BIN / peer, "build", runs=1, cwd=plain, before=lambda: clear(plain / "site", plain / ".cache")
             )

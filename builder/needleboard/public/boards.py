@@ -121,7 +121,8 @@ def _compare(tally: Tally, names: list[str], ranked: int) -> Comparison:
         return among_ranked
     ahead = np.zeros((len(names), len(names)), np.bool_)
     ahead[:ranked, :ranked] = among_ranked.ahead
-    return replace(compare(top, bottom), ahead=ahead, rank_ranges=among_ranked.rank_ranges)
+    of_all = compare(top, bottom)
+    return replace(among_ranked, difference=of_all.difference, low=of_all.low, high=of_all.high, ahead=ahead)
 
 
 def entry_views(project: Project, tallies: list[Tally]) -> dict[str, Entry]:

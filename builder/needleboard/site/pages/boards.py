@@ -10,7 +10,7 @@ from markupsafe import Markup
 from needleboard.public.model import METRICS, Board, Cell, Figures, Rate, Standing
 from needleboard.public.wording import dollars, duration, percent
 from needleboard.site import addresses, charts
-from needleboard.site.lead import Lead, board_lead, lead, neighbour_gaps, ranked_rates
+from needleboard.site.lead import Lead, board_lead, lead, ranked_rates
 from needleboard.site.measures import Measure, measures
 from needleboard.site.writer import Site, chunks, paged
 
@@ -69,7 +69,6 @@ def write(site: Site) -> None:
         context = {
             "board": board,
             "lead": board_lead(board),
-            "gaps": neighbour_gaps(board.headline),
             "rates": rates,
             "scale": _scale(rates),
             "any_estimate": not board.track.task.takes_patches
