@@ -63,7 +63,7 @@ def test_different_commands_at_once_lose_nothing(tmp_path):
     assert at_once(bench, [[word.format(**words) for word in COMMANDS[name]] for name in names]) == [0] * 6
     bench.held_ids.clear()
     assert [verdict["judge"] for verdict in verdicts(bench, "h2")] == ["bob"]
-    assert [verdict["judge"] for verdict in verdicts(bench, "c1")] == ["ada", "bob", "bob"]
+    assert [verdict["judge"] for verdict in verdicts(bench, "c1")] == ["ada", "bob", "bob", "bob"]
     assert list(bench.held.glob("*/h?.*")) == []
     bench.run("validate").ok()
 
