@@ -61,7 +61,9 @@ def prepare(folder):
     bench.match("h1", HIT, ["b1"])
     write(folder / "output.json", json.dumps({"c1": [HIT]}))
     write(folder / "swebench.json", json.dumps({"tool": {"acme__shop-1": {"resolved": True}}}))
-    write(folder / "answers.jsonl", [row | {"answer": "yes"} for row in exported(bench)])
+    # The finding that is to be promoted must stay unmatched, whichever command comes first.
+    answers = [row | {"answer": HIT["description"] in row["submitted"]} for row in exported(bench)]
+    write(folder / "answers.jsonl", answers)
     History(folder).bug()
     return bench, {"new_bug": bench.run("promote").ok().out.split()[0]}
 
