@@ -274,8 +274,9 @@ def test_retire_does_not_leave_a_few_cases_to_be_subtracted(held, left):
     assert not (held.root / "benchmark/truth/h5.yaml").exists()
 
 
-def test_clean_cases_and_other_editions_do_not_hide_the_few_that_are_left(held):
-    held.case("h1", [], held=True, tracks=["scan"])
+@pytest.mark.parametrize("bugs", [[], [BUG | {"counts": False}]])
+def test_clean_cases_and_other_editions_do_not_hide_the_few_that_are_left(held, bugs):
+    held.case("h1", bugs, held=True, tracks=["scan"])
     open_second_edition(held)
     assert "for edition 1 of scan" in held.run("retire", "h0").err
     assert "for edition 2 of scan" in held.run("retire", "new-h0").err

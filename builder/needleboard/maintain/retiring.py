@@ -67,7 +67,7 @@ def _closing(project: Project, track: str, edition: int) -> ClosedEdition:
 def _too_few_left(project: Project, names: list[str]) -> list[Problem]:
     """A published total, less the outcomes that are now public, is the total of the cases that are left."""
     problems: dict[tuple[str, ...], Problem] = {}
-    with_bugs = {name for name, truth in project.truth.items() if truth.bugs and not truth.excluded}
+    with_bugs = {name for name, truth in project.truth.items() if truth.counting_bugs and not truth.excluded}
     for track in project.benchmark.tracks:
         for edition in project.editions(track):
             held = {name for name, case in project.cases_of(track, edition).items() if case.held}
