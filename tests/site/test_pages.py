@@ -322,6 +322,18 @@ def test_an_erratum_says_who_lost_a_rank(bench):
     assert "1 → no rank Entries that lost their rank awaited new verdicts" in errata
 
 
+def test_an_erratum_keeps_earlier_scores_on_a_board_without_ranks(bench):
+    bench.settings(scan={"judges": ["auto"]})
+    bench.case("c1")
+    bench.case("c2")
+    bench.case("too-few", held=True)
+    bench.bundle("alpha", {"c1": [HIT], "too-few": []})
+    bench.run("rescore", "--accept", "First.").ok()
+    bench.case("c2", truth={"excluded": "Unsound."})
+    bench.run("rescore", "--accept", "Excluded.").ok()
+    assert "alpha 50.0% 100.0% +50.0" in text(built(bench), "errata")
+
+
 def test_the_404_page_needs_nothing_where_the_address_is_unknown(bench, read):
     page = read(built(bench)).open("404.html")
     assert page.inner_text("h1") == "There is no such page"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.problems import raise_errors, refusal
-from needleboard.formats.revision import CaseState, Erratum, Revision
+from needleboard.formats.revision import CaseState, Erratum, FrozenBoard, FrozenEntry, Move, Revision
 from needleboard.formats.tasks import FIX
 from needleboard.formats.verdict import Judge
 from needleboard.matching.cases import Judgements, judge_project
@@ -98,29 +98,35 @@ def _scores(project: Project, tallies: list[Tally], private: bool) -> PublicView
 
 def _erratum(revision: Revision) -> Erratum:
     """Its published part. A revision may hold estimates for provisional entries, which are left out."""
-    boards, unsettled, unranked = [], set(), set()
-    for board in revision.boards:
-        entries = []
-        for entry in board.entries:
-            if not entry.settled:
-                unsettled.add(entry.submission)
-                confirmed = None if entry.possible is None else entry.successes
-                entry = entry.model_copy(update={"scores": {}, "open_score": None, "successes": confirmed})
-            if board.basis == "held" or entry.withdrawn or entry.barred:
-                unranked.add(entry.submission)
-            entries.append(entry)
-        boards.append(board.model_copy(update={"entries": entries}))
+    boards = [
+        board.model_copy(update={"entries": list(map(_without_estimate, board.entries))})
+        for board in revision.boards
+    ]
+    frozen = {entry.submission: (board, entry) for board in revision.boards for entry in board.entries}
     moves = [
-        move.model_copy(
-            update={
-                "before": move.before if move.rank_before or move.submission in unranked else None,
-                "after": None if move.submission in unsettled else move.after,
-            }
-        )
+        _move_without_estimates(move, *frozen[move.submission]) if move.submission in frozen else move
         for move in revision.moves
     ]
     fields = {name: getattr(revision, name) for name in Erratum.model_fields}
     return Erratum.model_construct(**fields).model_copy(update={"boards": boards, "moves": moves})
+
+
+def _without_estimate(entry: FrozenEntry) -> FrozenEntry:
+    if entry.settled:
+        return entry
+    # Only an entry that was frozen with `possible` counts confirmed successes alone.
+    confirmed = None if entry.possible is None else entry.successes
+    return entry.model_copy(update={"scores": {}, "open_score": None, "successes": confirmed})
+
+
+def _move_without_estimates(move: Move, board: FrozenBoard, entry: FrozenEntry) -> Move:
+    """Having no rank before shows that an entry was provisional only where it could have had one."""
+    if entry.possible is not None:
+        return move
+    could_rank = board.basis == "open" and not (entry.withdrawn or entry.barred)
+    was_provisional = could_rank and not move.rank_before and (move.rank_after or not entry.settled)
+    before, after = None if was_provisional else move.before, move.after if entry.settled else None
+    return move.model_copy(update={"before": before, "after": after})
 
 
 def _held_history(project: Project, revisions: Sequence[Revision]) -> list[dict[str, CaseState]]:
