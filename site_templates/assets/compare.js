@@ -11,8 +11,8 @@ const { src, metric, verb, noun, open, cases, few } = panel.dataset;
 let latest = 0;
 
 async function chosen(select) {
-  const chosen = { id: select.value, row: select.selectedIndex, name: select.selectedOptions[0].text };
-  return { ...chosen, ...(await load(`${src}entries/${chosen.id}.json`, verdict)) };
+  const option = { id: select.value, row: select.selectedIndex, name: select.selectedOptions[0].text };
+  return { ...option, ...(await load(`${src}entries/${option.id}.json`, verdict)) };
 }
 
 const interval = (low, high) => `${points(low / 1000)} to ${points(high / 1000)}`;

@@ -5,6 +5,7 @@ from pathlib import Path
 from needleboard.formats.problems import refusal
 from needleboard.store import age
 from needleboard.store.editing import with_fields
+from needleboard.store.files import enclosing_repository
 from needleboard.store.project import (
     Project,
     named_held_folder,
@@ -30,7 +31,7 @@ def set_up_held(
         folder = require_held_folder(project, option)
     elif folder is None:
         root = project.root.resolve()
-        if outer := next((parent for parent in root.parents if (parent / ".git").exists()), None):
+        if outer := enclosing_repository(root.parent):
             cause = f"a held folder beside it would lie in the git repository {outer}"
             raise refusal(project.root, cause, "name a folder outside that with --held")
         folder = root.with_name(f"{root.name}-held")

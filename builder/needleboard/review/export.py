@@ -7,6 +7,7 @@ from pathlib import Path
 from needleboard.formats.problems import refusal
 from needleboard.formats.text import csv_text
 from needleboard.store.atomic import write_atomic
+from needleboard.store.files import enclosing_repository
 from needleboard.store.project import Project
 
 from .evidence import Evidence, EvidenceReader
@@ -81,6 +82,6 @@ def _clipped(text: str, length: int = _LONGEST_CELL) -> str:
 
 def _is_public(project: Project, path: Path) -> bool:
     root, target = project.root.resolve(), path.resolve()
-    repository = next((folder for folder in (root, *root.parents) if (folder / ".git").exists()), root)
+    repository = enclosing_repository(root) or root
     with_the_truth = project.held_folder is not None and target.is_relative_to(project.held_folder.resolve())
     return target.is_relative_to(repository) and not with_the_truth

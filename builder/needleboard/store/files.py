@@ -41,6 +41,11 @@ def visible(folder: Path) -> list[Path]:
     return sorted((path for path in folder.iterdir() if not path.name.startswith(".")), key=lambda p: p.name)
 
 
+def enclosing_repository(folder: Path) -> Path | None:
+    """The nearest git checkout that is this folder or holds it."""
+    return next((outer for outer in (folder, *folder.parents) if (outer / ".git").exists()), None)
+
+
 def spelled_as(given: object, known: Iterable[str]) -> str | None:
     """The known name that `given` is, in any letter case."""
     return next((name for name in known if fold(name) == fold(str(given))), None)
