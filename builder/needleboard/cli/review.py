@@ -18,7 +18,6 @@ from needleboard.matching.rulings import is_eligible
 from needleboard.public.log import Log, report, say
 from needleboard.review import prompt
 from needleboard.review.batches import Batch, make_batches
-from needleboard.review.endpoint import Address, Settings, read_address
 from needleboard.review.export import export as write_export
 from needleboard.review.panel import Panel
 from needleboard.review.queue import Depth, Queue, Scope, queue_order, unanswered
@@ -27,6 +26,7 @@ from needleboard.review.subjects import FOUND, MATCH
 from needleboard.store.loading import load_project
 from needleboard.store.project import Project
 from needleboard.store.transaction import finish_interrupted
+from needleboard.system.endpoint import Address, Settings, read_address
 from needleboard.system.git import git
 from needleboard.system.process import as_text
 

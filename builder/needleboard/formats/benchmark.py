@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from . import limits
+from .environment import Environment
 from .fields import Amount, Format, Id, Label, Model, Name, Ordinal, Recipient, Share, Text, Url, invalid
 from .tasks import RankBy, Task
 
@@ -54,6 +55,11 @@ class Track(Model):
     )
     conditions: dict[Id, list[Label]] = Field(
         {}, description="Each condition's allowed values. Every combination is a board of its own."
+    )
+    condition_prompts: dict[Id, dict[Label, Text]] = Field(
+        {},
+        description="By condition and value, text that is added to the prompt. `{bugs}` in it stands for the "
+        "case's bugs, as their issues or descriptions tell them.",
     )
     rank_by: RankBy | None = Field(None, description="Default: `recall` to find, `resolved` to fix.")
     beta: float | None = Field(
@@ -123,6 +129,7 @@ class Benchmark(Model):
         description="The maintainers' age public keys, to which held results are encrypted.",
     )
     tracks: dict[Id, Track] = Field(min_length=1, description="The tracks, by id, in the order shown.")
+    environments: dict[Id, Environment] = Field({}, description="The containers that cases can name, by id.")
     categories: dict[Label, Text] = Field({}, description="What each bug category means, for its page.")
     facets: dict[Id, list[Label]] = Field(
         {},

@@ -8,7 +8,7 @@ from pydantic import Field, StringConstraints
 
 from . import limits
 from .encrypted import Manifest
-from .fields import Amount, Date, Format, Id, InnerPath, Label, Line, Model, Name, Ordinal, Text, Url
+from .fields import Amount, Count, Date, Format, Id, InnerPath, Label, Line, Model, Name, Ordinal, Text, Url
 
 Status = Literal["ok", "error", "timeout"]
 Note = Annotated[Text, StringConstraints(max_length=4000)]
@@ -28,7 +28,12 @@ class Submission(Model):
     model: Label | None = Field(None, description="The language model behind it, if any.")
     url: Url | None = Field(None, description="The tool's home page.")
     kind: Literal["tool", "human"] = Field("tool", description="`human` makes the entry a human baseline.")
-    network: bool | None = Field(None, description="Whether the tool could reach the network.")
+    network: bool | Literal["model"] | None = Field(
+        None, description="Whether the tool could reach the network. `model`: only its model's endpoint."
+    )
+    extracted_with: Label | None = Field(
+        None, description="The model that split the tool's prose into findings, if one did."
+    )
     truth_access: bool | None = Field(
         None,
         description="Whether the tool's makers or tuners could see held truth. If so, it has no held rank.",
@@ -62,11 +67,16 @@ class Row(Model):
     status: Status = Field("ok", description="A run that failed or timed out is a miss.")
     cost_usd: Amount | None = Field(None, description="What the run cost. Omit it if unknown.")
     seconds: Amount | None = Field(None, description="How long the run took. Omit it if unknown.")
+    input_tokens: Count | None = Field(None, description="Tokens sent to its model, cached ones included.")
+    output_tokens: Count | None = Field(None, description="Tokens that its model wrote.")
     findings: list[Finding] = Field(
         default_factory=list, max_length=limits.FINDINGS_PER_ROW, description="What the tool reported."
     )
     patch: InnerPath | None = Field(
         None, description="On a fix track, a unified diff in the bundle, such as `patches/c1.diff`."
+    )
+    log: InnerPath | None = Field(
+        None, description="The run's log or trajectory, as a text file in the bundle, such as `logs/c1.txt`."
     )
 
     def numbered(self, name: str) -> str:
@@ -88,3 +98,5 @@ class Bundle:
     manifest: Manifest | None = None
     # Whether anyone could read its rows on held cases, now or before they were encrypted.
     was_public: bool = False
+    # By the path that the rows name.
+    logs: dict[str, bytes] = field(default_factory=dict)

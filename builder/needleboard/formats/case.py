@@ -29,6 +29,7 @@ class Case(Model):
         None,
         description="A shell command for the tests that a tool may see; its output is the retry feedback.",
     )
+    environment: Id | None = Field(None, description="The environment that its tools and checks run in.")
     tracks: list[Id] | None = Field(None, min_length=1, description="The tracks it is in. Default: all.")
     edition: Ordinal = Field(1, description="The first edition that it is in.")
 

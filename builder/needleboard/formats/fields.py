@@ -97,6 +97,7 @@ Label = Annotated[
 Date = Annotated[datetime.date, BeforeValidator(_parse_iso_date)]
 Line = Annotated[int, *_whole_number(1, 1_000_000_000)]
 Ordinal = Annotated[int, *_whole_number(1, 1000)]
+Count = Annotated[int, *_whole_number(0, 1_000_000_000_000)]
 Amount = Annotated[float, Field(ge=0, le=1e12)]
 Share = Annotated[float, Field(ge=0, le=1)]
 

@@ -12,6 +12,9 @@ DATA_FILE_BYTES = 100 * MIB
 LINE_BYTES = 16 * MIB
 LINE_VALUES = 100_000
 PATCH_BYTES = 5 * MIB
+LOG_BYTES = MIB
+# All of a bundle's logs, since the site holds a copy of each.
+BUNDLE_LOG_BYTES = 20 * MIB
 BUNDLE_BYTES = 300 * MIB
 BUNDLE_FILES = 100_000
 # Each recipient takes about 100 bytes.

@@ -55,6 +55,9 @@ class Bug(Model):
 
     id: Id = Field(description="Unique within the case.")
     description: Text | None = Field(None, description="What goes wrong, and when.")
+    issue: Text | None = Field(
+        None, description="The report that the bug was fixed from, as its author wrote it."
+    )
     locations: list[Location] = Field([], description="The buggy lines.")
     counts: bool = Field(
         True, description="False for a known bug that this case does not score: a finding of it is not false."

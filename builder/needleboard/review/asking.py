@@ -7,10 +7,19 @@ from enum import IntEnum
 from typing import Any
 
 from needleboard.formats.problems import quoted, refusal
+from needleboard.system.endpoint import Completion, Endpoint, Usage
+from needleboard.system.endpoint_failures import (
+    CUT_OFF,
+    FLAGGED,
+    OF_INPUT,
+    OLD_CAP,
+    REFUSED,
+    TOO_LONG,
+    TRUNCATED,
+    CallError,
+)
 
 from .batches import halves
-from .endpoint import Completion, Endpoint, Usage
-from .failures import CUT_OFF, FLAGGED, OF_INPUT, OLD_CAP, REFUSED, TOO_LONG, TRUNCATED, CallError
 from .prompt import Prompt
 from .questions import Answer
 

@@ -12,10 +12,10 @@ from needleboard.formats.verdict import Judge, Verdict
 from needleboard.store.project import Project
 from needleboard.store.saving import add_verdicts
 from needleboard.store.transaction import transaction
+from needleboard.system.endpoint import Endpoint, Settings
 
 from .asking import Model, Remarks
 from .batches import Batch
-from .endpoint import Endpoint, Settings
 from .questions import Answer
 
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, Field, ValidationError
 
-from .failures import NO_COMPLETION, NO_CONNECTION, TIMED_OUT, CallError, cause_of, status_in
+from .endpoint_failures import NO_COMPLETION, NO_CONNECTION, TIMED_OUT, CallError, cause_of, status_in
 
 _LONGEST_PAUSE = 120
 _LONGEST_EXCERPT = 500
