@@ -17,7 +17,7 @@ from needleboard.store.saving import bundle_files
 from needleboard.system.git import git
 
 from .gathering import Gathered
-from .readers.output import Place
+from .readers.output import USAGE, Place
 
 
 def fit_limits(
@@ -56,7 +56,7 @@ def make_bundle(name: str, submission: Submission, runs: dict[RunId, Gathered]) 
             patch = f"patches/{case}{'' if trial == attempt == 1 else f'+{trial}.{attempt}'}.diff"
             bundle.patches[patch] = run.patch
         # Unchecked here: `checked_files` checks the written rows, as `validate` will.
-        fields = {name: getattr(output, name) for name in ("status", "cost_usd", "seconds", "findings")}
+        fields = {name: getattr(output, name) for name in ("status", "findings", *USAGE)}
         row = Row.model_construct(case=case, trial=trial, attempt=attempt, patch=patch, **fields)
         bundle.rows.append(row)
     return bundle

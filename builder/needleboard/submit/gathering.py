@@ -75,9 +75,17 @@ class Gatherer:
                 self._read_file(path, names)
             except DataError as error:
                 self.problems += error.problems
-        self._finish(inputs[0])
 
-    def _finish(self, first: Path) -> None:
+    def add(self, run: RunId, output: ToolOutput, at: Place, patch: bytes | None = None) -> None:
+        """Take a whole run that was read elsewhere."""
+        case = self._case(run[0], at, [])
+        key = RunKey(case, run[1], run[2], at)
+        with self._about(case):
+            self._add(case, key, output, at, [])
+            if patch and (gathered := self.runs.get((case, run[1], run[2]))):
+                self._set_patch(gathered, patch, at)
+
+    def finish(self, first: Path) -> None:
         if not self.runs and all(problem.severity == "warning" for problem in self.problems):
             self.problems.append(Problem(first, "it holds no output on this track's cases", "check the path"))
         authors = sorted(set().union(*(run.output.authors for run in self.runs.values())))

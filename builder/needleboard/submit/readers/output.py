@@ -12,6 +12,9 @@ from needleboard.formats.bundle import Finding, Status
 from needleboard.formats.paths import clean_path
 from needleboard.formats.problems import DataError, Problem, quoted
 
+# What a run used, by the name that it has here and in a row.
+USAGE = ("cost_usd", "seconds", "input_tokens", "output_tokens")
+
 _LINES = re.compile(r"(?:L|lines? ?)?(\d{1,9})(?:\.0+)?(?: ?(?:[-–]|\.\.|to) ?L?(\d{1,9}))?", re.IGNORECASE)
 # As a spreadsheet shows 1041. With three digits before the mark it could be two lines.
 _GROUPED = re.compile(r"[1-9]\d?[,.'\s]\d{3}")
@@ -51,6 +54,10 @@ class ToolOutput:
     # Warnings about everything that was left out, in whole or in part.
     skipped: list[Problem] = field(default_factory=list)
     seconds: float | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    # The run's log or trajectory, as the tool wrote it.
+    log: str = ""
     # A unified diff, or the path of one.
     patch: str | None = None
     # Who wrote the findings, where they are review comments.
@@ -119,10 +126,10 @@ class ToolOutput:
         self.patch = self.patch or other.patch
         if self.status == "ok":
             self.status = other.status
-        if other.cost_usd is not None:
-            self.cost_usd = (self.cost_usd or 0) + other.cost_usd
-        if other.seconds is not None:
-            self.seconds = (self.seconds or 0) + other.seconds
+        self.log = "\n".join(filter(None, (self.log, other.log)))
+        for name in USAGE:
+            if (amount := getattr(other, name)) is not None:
+                setattr(self, name, (getattr(self, name) or 0) + amount)
 
     def leave_checkout(self, checkout: Path) -> None:
         """Make paths relative, in the text too, so that a finding is the same wherever the tool ran."""

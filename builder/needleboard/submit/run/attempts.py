@@ -7,20 +7,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from needleboard.formats import limits
-from needleboard.formats.benchmark import Limits, Track
-from needleboard.formats.bundle import Finding, Row
+from needleboard.formats.benchmark import Track
+from needleboard.formats.bundle import Row
+from needleboard.formats.keys import key_of
 from needleboard.formats.problems import DataError
 from needleboard.store.checkouts import Checkouts, scratch_folder
 from needleboard.store.files import read_text
-from needleboard.submit.bundling import too_long, trimmed
 from needleboard.submit.readers.output import ToolOutput
 from needleboard.submit.readers.reading import read_cost, read_findings
 from needleboard.system.git import NEUTRAL, Snapshot, user_environment
 from needleboard.system.patches import apply_patch
-from needleboard.system.process import Finished, as_text, execute
+from needleboard.system.process import Finished, as_text, execute, in_threads
 
-from .invocation import arguments_for, brief_for, environment_for, write_inputs
+from .invocation import arguments_for, environment_for, find_program, is_users_file, write_inputs
 from .journal import Attempt
+from .runner import Job, Results, Runner
 
 _FEEDBACK_BYTES = 20_000
 
@@ -36,20 +37,34 @@ class Tool:
     ok_exits: tuple[int, ...] = ()
 
 
-def attempt(
-    tool: Tool, checkouts: Checkouts, case: str, trial: int, last: Attempt | None, logs: Path
-) -> Attempt:
-    """Run the tool, going on from its last attempt if there was one. Its raw output is kept in `logs`."""
+class CommandRunner(Runner):
+    def __init__(self, tool: Tool) -> None:
+        self._tool = tool
+
+    def settings(self) -> list[str]:
+        # Results from before and after an edit to the tool's script must not be mixed.
+        command = self._tool.command
+        files = [find_program(command), *filter(is_users_file, command[1:])]
+        return [ascii(self._tool), *(key_of(Path(file).read_bytes()) for file in files)]
+
+    def run(self, jobs: list[Job], checkouts: Checkouts, at_once: int | None) -> Results:
+        with in_threads(lambda job: (job, attempt(self._tool, checkouts, job)), jobs, at_once) as finished:
+            yield from finished
+
+
+def attempt(tool: Tool, checkouts: Checkouts, job: Job) -> Attempt:
+    """Run the tool, going on from its last attempt if there was one."""
+    case, trial, last, logs = job.case, job.trial, job.last, job.folder
     project = checkouts.project
     track = project.benchmark.tracks[tool.track]
-    number = last.row.attempt + 1 if last else 1
+    number = job.attempt
     with scratch_folder(checkouts.scratch) as scratch:
         checkout, output = scratch / "code", scratch / "output"
         checkouts.export(case, checkout)
         snapshot = Snapshot(checkout, scratch / "snapshot")
         if last and last.edited:
             _apply(last.patch, checkout, scratch)
-        values = write_inputs(brief_for(project, tool.track, case), scratch, (last and last.feedback) or "")
+        values = write_inputs(job.brief, scratch, (last and last.feedback) or "")
         values |= {
             "checkout": str(checkout),
             "output": str(output),
@@ -150,14 +165,8 @@ def read_result(
         result.fail(f"it {how}{': ' if last_words else ''}{last_words}")
     if unreadable:
         result.fail(unreadable)
-    if read.status != "ok":
-        result.fail("it reported that it did not finish", read.status)
-    if len(result.patch) > limits.PATCH_BYTES:
-        result.fail(f"its patch is larger than the limit of {limits.PATCH_BYTES // limits.MIB} MiB")
-        result.patch = b""
-    result.row.cost_usd = read.cost_usd
-    result.notes += [problem.message for problem in read.skipped]
-    result.row.findings = _within(track.limits, read.findings, result.notes)
+    read.seconds = None
+    result.take(read, track.limits)
 
 
 def _read_output(done: Finished, output: Path, checkout: Path, track: Track, result: Attempt) -> ToolOutput:
@@ -188,13 +197,3 @@ def _read_output(done: Finished, output: Path, checkout: Path, track: Track, res
 
 def _only_adds_files(edits: bytes) -> bool:
     return edits.count(b"\nnew file mode ") == len(_FILE_HEADER.findall(edits))
-
-
-def _within(allowed: Limits, findings: list[Finding], notes: list[str]) -> list[Finding]:
-    longest, most = allowed.finding_length, allowed.findings_per_case
-    if wordy := len(too_long(findings, allowed)):
-        notes.append(f"{wordy} of its descriptions were cut to the track's {longest:,} characters")
-    if excess := len(findings) > most:
-        cause = f"it gave {len(findings):,} findings and the track allows {most}"
-        notes.append(f"{cause}; the first distinct ones are kept")
-    return trimmed(findings, allowed) if wordy or excess else findings

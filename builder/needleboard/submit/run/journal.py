@@ -8,7 +8,9 @@ from typing import TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from needleboard.formats.bundle import Bundle, Row, Status
+from needleboard.formats import limits
+from needleboard.formats.benchmark import Limits
+from needleboard.formats.bundle import Bundle, Finding, Row, Status
 from needleboard.formats.fields import Date
 from needleboard.formats.keys import key_of, key_of_all
 from needleboard.formats.problems import refusal
@@ -16,7 +18,8 @@ from needleboard.store.atomic import write_atomic
 from needleboard.store.project import Project
 from needleboard.store.saving import bundle_files
 from needleboard.store.transaction import transaction, work_folder
-from needleboard.submit.bundling import checked_files
+from needleboard.submit.bundling import checked_files, too_long, trimmed
+from needleboard.submit.readers.output import USAGE, ToolOutput
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -33,11 +36,36 @@ class Attempt(BaseModel):
     # Why it failed, and all that was left out.
     notes: list[str] = []
     feedback: str | None = None
+    log: str = ""
 
     def fail(self, why: str, status: Status = "error") -> None:
         if self.row.status == "ok":
             self.row.status = status
             self.notes.insert(0, why)
+
+    def take(self, read: ToolOutput, allowed: Limits) -> None:
+        """Fill in what was read from the tool's output, within the track's limits. Set `patch` first."""
+        if read.status != "ok":
+            self.fail("it reported that it did not finish", read.status)
+        if len(self.patch) > limits.PATCH_BYTES:
+            self.fail(f"its patch is larger than the limit of {limits.PATCH_BYTES // limits.MIB} MiB")
+            self.patch = b""
+        for name in USAGE:
+            if (amount := getattr(read, name)) is not None:
+                setattr(self.row, name, amount)
+        self.log = read.log or self.log
+        self.notes += [problem.message for problem in read.skipped]
+        self.row.findings = _within(allowed, read.findings, self.notes)
+
+
+def _within(allowed: Limits, findings: list[Finding], notes: list[str]) -> list[Finding]:
+    longest, most = allowed.finding_length, allowed.findings_per_case
+    if wordy := len(too_long(findings, allowed)):
+        notes.append(f"{wordy} of its descriptions were cut to the track's {longest:,} characters")
+    if excess := len(findings) > most:
+        cause = f"it gave {len(findings):,} findings and the track allows {most}"
+        notes.append(f"{cause}; the first distinct ones are kept")
+    return trimmed(findings, allowed) if wordy or excess else findings
 
 
 class Trial(BaseModel):
@@ -46,6 +74,8 @@ class Trial(BaseModel):
     # The digest of the code and brief that the tool was given.
     inputs: str
     attempts: list[Attempt] = []
+    # The failed runs that were tried again.
+    replaced: list[Row] = []
 
     @property
     def is_over(self) -> bool:

@@ -1,6 +1,7 @@
 """Run a tool over a track, and make its bundle."""
 
 from collections.abc import Callable, Collection
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,11 +11,10 @@ from needleboard.formats.problems import quoted, raise_errors, refusal
 from needleboard.store.checkouts import Checkouts, scratch_folder
 from needleboard.store.project import Project
 from needleboard.store.sources import read_sources
-from needleboard.system.process import in_threads
 
-from .attempts import Tool, attempt
-from .invocation import brief_for, find_program, is_users_file
+from .invocation import brief_for
 from .journal import Attempt, Header, Journal, Trial
+from .runner import Job, Runner
 
 Slot = tuple[str, int]
 
@@ -35,32 +35,41 @@ class Plan:
 def run_track(
     project: Project,
     entry: Bundle,
-    tool: Tool,
+    runner: Runner,
     plan: Plan,
     on_progress: Callable[[int, int, list[Attempt], Path], None],
 ) -> Bundle | None:
     """Run what has not been run. The bundle is written, and returned, once no case is left."""
-    cases = project.cases_of(tool.track, entry.submission.edition)
+    track = entry.submission.track
+    cases = project.cases_of(track, entry.submission.edition)
     journal = Journal(project.root, entry.id)
-    fresh = Header(settings=_settings_key(project, tool, entry.submission), date=entry.submission.date)
+    fresh = Header(settings=_settings_key(project, runner, entry.submission), date=entry.submission.date)
     with scratch_folder() as scratch:
         checkouts = Checkouts(project, scratch)
-        _check_cases(checkouts, tool.track, cases)
+        _check_cases(checkouts, track, cases)
         with journal.opened(fresh, restart=plan.restart) as header:
             # Asking for fewer trials than the bundle has does not drop the others.
-            trials = _stored_trials(project, journal, tool.track, cases, max(plan.trials, header.trials))
+            trials = _stored_trials(project, journal, track, cases, max(plan.trials, header.trials))
             wanted = [slot for slot in trials if not plan.only or slot[0] in plan.only]
-            left = [slot for slot in wanted if not trials[slot].is_over or _to_retry(trials[slot], plan)]
-
-            def run_trial(slot: Slot) -> Slot:
-                _run_trial(tool, checkouts, journal, slot, trials[slot])
-                return slot
-
-            with in_threads(run_trial, left, plan.jobs) as finished:
-                for done, slot in enumerate(finished, len(wanted) - len(left) + 1):
-                    on_progress(done, len(wanted), trials[slot].attempts, journal.logs(*slot))
+            for slot in wanted:
+                if trials[slot].is_over and _to_retry(trials[slot], plan):
+                    trials[slot].replaced.append(trials[slot].attempts.pop().row)
+            while jobs := [
+                _job(project, track, journal, slot, trials[slot])
+                for slot in wanted
+                if not trials[slot].is_over
+            ]:
+                done = len(wanted) - len(jobs)
+                with closing(runner.run(jobs, checkouts, plan.jobs)) as results:
+                    for job, made in results:
+                        trial = trials[job.case, job.trial]
+                        trial.attempts.append(made)
+                        journal.store(job.case, job.trial, trial)
+                        if trial.is_over:
+                            on_progress(done := done + 1, len(wanted), trial.attempts, job.folder)
             if not all(trial.is_over for trial in trials.values()):
                 return None
+            entry = replace(entry, submission=runner.describe(entry.submission, journal.folder))
             if plan.keep_date:
                 entry = replace(entry, submission=entry.submission.model_copy(update={"date": header.date}))
             bundle = _assemble(project, entry, trials.values(), plan.cost_usd)
@@ -92,22 +101,19 @@ def _to_retry(trial: Trial, plan: Plan) -> bool:
     return plan.retry_errors and trial.attempts[-1].row.status == "error"
 
 
-def _run_trial(tool: Tool, checkouts: Checkouts, journal: Journal, slot: Slot, trial: Trial) -> None:
-    spent = trial.attempts.pop().row.cost_usd if trial.is_over else None
-    while not trial.is_over:
-        last = trial.attempts[-1] if trial.attempts else None
-        made = attempt(tool, checkouts, *slot, last, journal.logs(*slot))
-        # The failed run that this one replaces was paid for too.
-        if spent and made.row.cost_usd is not None:
-            made.row.cost_usd, spent = made.row.cost_usd + spent, None
-        trial.attempts.append(made)
-        journal.store(*slot, trial)
+def _job(project: Project, track: str, journal: Journal, slot: Slot, trial: Trial) -> Job:
+    last = trial.attempts[-1] if trial.attempts else None
+    brief = brief_for(project, track, slot[0])
+    return Job(*slot, brief, last, journal.logs(*slot), journal.folder, len(trial.replaced))
 
 
 def _assemble(project: Project, entry: Bundle, trials: Collection[Trial], cost_usd: float | None) -> Bundle:
     bundle = Bundle(entry.id, entry.submission, [])
-    for made in (made for trial in trials for made in trial.attempts):
+    for trial, made in ((each, made) for each in trials for made in each.attempts):
         row = made.row.model_copy()
+        # The failed runs that this one replaces were paid for too.
+        if row.cost_usd is not None:
+            row.cost_usd += sum(old.cost_usd or 0 for old in trial.replaced if old.attempt == row.attempt)
         row.cost_usd = cost_usd if row.cost_usd is None else row.cost_usd
         if made.patch:
             later = f"trial-{row.trial}-attempt-{row.attempt}/" if (row.trial, row.attempt) != (1, 1) else ""
@@ -122,12 +128,10 @@ def _assemble(project: Project, entry: Bundle, trials: Collection[Trial], cost_u
     return bundle
 
 
-def _settings_key(project: Project, tool: Tool, submission: Submission) -> str:
-    # Results from before and after an edit to the tool's script must not be mixed.
-    files = [find_program(tool.command), *filter(is_users_file, tool.command[1:])]
+def _settings_key(project: Project, runner: Runner, submission: Submission) -> str:
     identity = submission.model_dump_json(include={"tool", "version", "model", "conditions", "edition"})
-    limits = project.benchmark.tracks[tool.track].limits.model_dump_json()
-    return key_of_all([ascii(tool), identity, limits, *(key_of(Path(file).read_bytes()) for file in files)])
+    limits = project.benchmark.tracks[submission.track].limits.model_dump_json()
+    return key_of_all([identity, limits, *runner.settings()])
 
 
 def _inputs_key(project: Project, track: str, name: str) -> str:

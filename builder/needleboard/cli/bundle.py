@@ -1,0 +1,86 @@
+"""`needleboard bundle`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from needleboard.formats.encrypted import ENCRYPTED
+from needleboard.formats.problems import DataError, refusal
+from needleboard.formats.text import counted
+from needleboard.public.log import report, say
+from needleboard.store.cases import load_valid_cases
+from needleboard.store.transaction import transaction
+from needleboard.submit.bundling import checked_files, fit_limits, make_bundle, readable_inputs
+from needleboard.submit.gathering import Choices, Gatherer
+
+from .engines import SavedOptions, describe_saved, gather_saved
+from .entry import SubmissionOptions, make_submission
+from .options import HERE, Root, with_options
+
+
+@with_options("entry", SubmissionOptions)
+@with_options("saved", SavedOptions)
+def bundle(
+    inputs: Annotated[
+        list[Path], typer.Argument(metavar="OUTPUT...", help="The tool's output: files, or folders of them.")
+    ],
+    entry: SubmissionOptions,
+    saved: SavedOptions,
+    root: Root = HERE,
+    case: Annotated[
+        str | None,
+        typer.Option(metavar="ID", help="Default: a `case` field, or the file's or folder's name."),
+    ] = None,
+    checkout: Annotated[
+        str | None,
+        typer.Option(metavar="DIR", help="Where the code was, to make paths relative. May hold {case}."),
+    ] = None,
+    author: Annotated[
+        str | None, typer.Option(metavar="LOGIN", help="Take only this account's review comments.")
+    ] = None,
+    missing: Annotated[
+        Literal["ok", "error", "timeout"] | None,
+        typer.Option(help="The status of cases with no output; `ok` means that it found nothing."),
+    ] = None,
+    empty_is_clean: Annotated[
+        bool, typer.Option("--empty-is-clean", help="An empty file means no findings, not a failed run.")
+    ] = False,
+    merge: Annotated[
+        bool, typer.Option("--merge", help="Join several outputs on a case into one run.")
+    ] = False,
+    trim: Annotated[bool, typer.Option("--trim", help="Cut what is over the track's caps.")] = False,
+) -> None:
+    """Make a bundle from SARIF, GitHub review comments, JSON, JSON Lines, CSV or patches."""
+    choices = Choices(case, checkout, author, merge, empty_is_clean, missing)
+    with transaction(root, "bundle", once_with=(inputs, entry, saved, choices, trim)) as change:
+        project = load_valid_cases(root)
+        name, submission = make_submission(project, entry, describe_saved(saved, inputs))
+        target = root / "submissions" / name
+        if target.exists():
+            raise refusal(target, "this bundle exists already", "name another with --id, or remove it")
+        gatherer = Gatherer(project, submission, choices)
+        gatherer.read(gather_saved(saved, inputs, gatherer))
+        gatherer.finish(inputs[0])
+        runs = gatherer.runs
+        problems = gatherer.problems + fit_limits(
+            runs, project.benchmark.tracks[submission.track].limits, project.held_cases(), trim=trim
+        )
+        if any(problem.severity == "error" for problem in problems):
+            raise DataError(*problems)
+        report(problems)
+        made = make_bundle(name, submission, runs)
+        files, warnings = checked_files(project, made, [run.at for _, run in sorted(runs.items())])
+        for path, content in files.items():
+            change.write(target / path, content)
+    report(warnings + (readable_inputs(project, inputs) if ENCRYPTED in files else []))
+    failed = sum(row.status != "ok" for row in made.rows)
+    sizes = [
+        counted(len(made.rows), "run") + (f" ({failed:,} failed)" if failed else ""),
+        f"on {len({row.case for row in made.rows}):,} of {counted(len(gatherer.cases), 'case')},",
+        counted(sum(len(row.findings) for row in made.rows), "finding"),
+        *([f"and {counted(len(made.patches), 'patch', 'patches')}"] if made.patches else []),
+    ]
+    say(f"Wrote {target}: {' '.join(sizes)}. It is valid.")
+    if problems:
+        say(f"See the {counted(len(problems), 'warning')} about what was skipped or changed.")

@@ -1,0 +1,96 @@
+"""What the command line says about an entry, for `run` and `bundle`."""
+
+import datetime
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import typer
+
+from needleboard.formats.bundle import Submission
+from needleboard.formats.fields import FORMAT, ID_REMEDY, is_id, to_id
+from needleboard.formats.problems import Problem, suggest
+from needleboard.store.bundles import board_of
+from needleboard.store.document import Document
+from needleboard.store.files import spelled_as
+from needleboard.store.parse import parse
+from needleboard.store.project import Project
+
+from .options import known_name, misuse
+
+
+def _option(names: str, metavar: str | None, text: str) -> Any:
+    return typer.Option(*names.split(), metavar=metavar, help=text, rich_help_panel="The entry")
+
+
+@dataclass(frozen=True)
+class SubmissionOptions:
+    """What the command line says about an entry."""
+
+    tool: Annotated[str | None, _option("--tool", "NAME", "The tool's name.")] = None
+    organization: Annotated[
+        str | None, _option("--organization", "NAME", "Who answers for the entry. Default: the tool's name.")
+    ] = None
+    track: Annotated[str | None, _option("--track", "ID", "Needed if there are several tracks.")] = None
+    conditions: Annotated[
+        list[str] | None, _option("--condition", "NAME=VALUE", "Once for each condition of the track.")
+    ] = None
+    id: Annotated[
+        str | None,
+        _option("--id", "ID", "The bundle's folder name. Default: from tool, version, track and conditions."),
+    ] = None
+    date: Annotated[str | None, _option("--date", "DATE", "When the tool was run. Default: today.")] = None
+    edition: Annotated[int | None, _option("--edition", "N", "Default: the track's latest.")] = None
+    version: Annotated[str | None, _option("--version", "TEXT", "The tool's version.")] = None
+    model: Annotated[str | None, _option("--model", "NAME", "The language model behind it.")] = None
+    url: Annotated[str | None, _option("--url", "URL", "The tool's home page.")] = None
+    kind: Annotated[str | None, _option("--kind", "tool|human", "`human` makes a human baseline.")] = None
+    network: Annotated[
+        bool | None,
+        _option("--network/--no-network", None, "State whether the tool could reach the network."),
+    ] = None
+    truth_access: Annotated[
+        bool | None,
+        _option("--truth-access/--no-truth-access", None, "State whether its authors could see the truth."),
+    ] = None
+    notes: Annotated[str | None, _option("--notes", "TEXT", "What is needed to repeat the run.")] = None
+
+
+def make_submission(
+    project: Project, entry: SubmissionOptions, known: dict[str, Any]
+) -> tuple[str, Submission]:
+    """The bundle's id and its submission, checked as a file would be. Misuse exits with 2.
+
+    `known` has the fields that hold unless the command line gives them.
+    """
+    if not (tool := entry.tool or known.get("tool")):
+        misuse("tool", "give the tool's name")
+    tracks = project.benchmark.tracks
+    if entry.track is None and len(tracks) > 1:
+        misuse("track", f"this benchmark has several tracks; {suggest('', tracks)}")
+    track = known_name("track", entry.track, tracks) if entry.track else next(iter(tracks))
+    conditions = dict(pair.partition("=")[::2] for pair in entry.conditions or ())
+    if len(conditions) < len(entry.conditions or ()):
+        misuse("condition", "a condition is given twice")
+    given = {name: value for name, value in vars(entry).items() if value is not None and name != "id"}
+    defaults = {
+        "organization": tool,
+        "date": datetime.date.today(),
+        "edition": project.editions(track)[-1],
+    }
+    document = Document(
+        project.root, defaults | known | given | {"format": FORMAT, "track": track, "conditions": conditions}
+    )
+    problems: list[Problem] = []
+    document.data["conditions"] = board_of(project, document, problems)[1]
+    for name, values in tracks[track].conditions.items():
+        if not spelled_as(name, conditions):
+            misuse("condition", f"this track needs --condition {name}={'|'.join(values)}")
+    if problems or (submission := parse(Submission, document, problems)) is None:
+        option = re.sub(r"^conditions.*", "condition", problems[0].field or "tool")
+        misuse(option, f"{problems[0].cause}; {problems[0].remedy}")
+    if entry.id and not is_id(entry.id):
+        misuse("id", ID_REMEDY)
+    edition = f"e{submission.edition}" if submission.edition > 1 else None
+    parts = (tool, submission.version, submission.model, track, *submission.conditions.values(), edition)
+    return entry.id or to_id(" ".join(part for part in parts if part)), submission
