@@ -14,6 +14,9 @@ _NAMES = {
     "age": ("age",),
     "bwrap": ("bwrap",),
     "node": ("node",),
+    "podman": ("podman",),
+    "busybox": ("busybox",),
+    "bash-static": ("bash-static",),
     "llama-server": (str(LLAMA / "bin/llama-server"),),
 }
 # Looked up once, before any test changes PATH.

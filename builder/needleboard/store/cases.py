@@ -10,6 +10,7 @@ from needleboard.formats.seals import Seals
 
 from .arrivals import closed_without_record
 from .document import Document
+from .environments import dockerfile_fault
 from .files import files_by_id, spelled_as
 from .parse import load_yaml
 from .project import Project, yaml_path
@@ -57,6 +58,12 @@ def _load_settings(path: Path, problems: list[Problem]) -> Benchmark:
             for condition, values in track.conditions.items()
             if not values
         ]
+    for name, environment in benchmark.environments.items():
+        if (first := spelled_as(name, benchmark.environments)) != name:
+            cause = f"differs from {quoted(first)} only in letter case"
+            problems.append(document.problem(("environments", name), cause, "rename one of them"))
+        if environment.dockerfile and (fault := dockerfile_fault(path.parent, environment.dockerfile)):
+            problems.append(document.problem(("environments", name, "dockerfile"), *fault))
     return benchmark
 
 
@@ -70,6 +77,14 @@ def _check_case(project: Project, case: Case, document: Document) -> list[Proble
             problems.append(
                 document.problem(("tracks", index), f"unknown track {quoted(given)}", suggest(given, tracks))
             )
+    if case.environment:
+        environments = project.benchmark.environments
+        if environment := spelled_as(case.environment, environments):
+            case.environment = environment
+        else:
+            remedy = suggest(case.environment, environments, "add it to `environments` in benchmark.yaml")
+            cause = f"unknown environment {quoted(case.environment)}"
+            problems.append(document.problem(("environment",), cause, remedy))
     for field, relative in (("source", case.source), ("diff", case.diff)):
         if relative and not case.private_code and not (project.folder / relative).exists():
             remedy = "give its path from the benchmark/ folder"

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -19,6 +20,7 @@ Limit = Literal["time", "output", "memory", "process"]
 _TICK = 0.05
 # Leads the process group, and kills it when its input closes, as it does even if we are killed.
 _GROUP_LEADER = ["/bin/sh", "-c", "trap '' HUP INT TERM; read line; kill -s KILL 0"]
+_CLEANER = "trap '' HUP INT TERM; read line || exec \"$@\""
 _stopping = threading.Event()
 
 
@@ -84,6 +86,22 @@ def _read_on(child: subprocess.Popen[bytes], pipes: selectors.BaseSelector) -> b
         else:
             pipes.unregister(key.fileobj)
     return bool(ready) or not ended
+
+
+@contextmanager
+def if_abandoned(cleanup: Sequence[str]) -> Iterator[Callable[[], object]]:
+    """Run `cleanup` when the block ends or we are killed, unless the function given has been called."""
+    nothing = subprocess.DEVNULL
+    with subprocess.Popen(
+        ["/bin/sh", "-c", _CLEANER, "sh", *cleanup],
+        stdin=subprocess.PIPE,
+        stdout=nothing,
+        stderr=nothing,
+        bufsize=0,
+        start_new_session=True,
+    ) as cleaner:
+        assert cleaner.stdin
+        yield partial(cleaner.stdin.write, b"\n")
 
 
 @contextmanager

@@ -11,12 +11,12 @@ from pathlib import Path
 from needleboard.formats.limits import MIB
 from needleboard.formats.problems import refusal
 
+from .containers import PROCESSES, BrokenEnvironmentError
 from .process import Finished, Limit, as_text, execute
 
 CODE = "/code"
 JUNIT_VARIABLE = "NEEDLEBOARD_JUNIT"
 OUTPUT_BYTES = 16 * MIB
-PROCESSES = 512
 
 _ISOLATION = (
     *("--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"),
@@ -34,10 +34,6 @@ _ENTER_COPY = (
     "cp -a /given/. . || exit; ulimit -c 0; echo started >&2; "
     f'/bin/sh -c "$1" 2>&1; code=$?; cat "${JUNIT_VARIABLE}" >&2 2>/dev/null; exit $code'
 )
-
-
-class BrokenEnvironmentError(Exception):
-    """The machine, not the code under test, is at fault. The message may be published."""
 
 
 class Sandbox:

@@ -11,9 +11,10 @@ from needleboard.formats.problems import quoted
 from needleboard.formats.truth import Check, Truth
 from needleboard.formats.verdict import Judge, Outcome, OutcomeCheck, Reproduction, now
 from needleboard.store.checkouts import Checkouts, scratch_folder
+from needleboard.system.containers import BrokenEnvironmentError
 from needleboard.system.patches import apply_patch
 from needleboard.system.process import Finished, as_text
-from needleboard.system.sandbox import JUNIT_VARIABLE, BrokenEnvironmentError, Sandbox
+from needleboard.system.sandbox import JUNIT_VARIABLE, Sandbox
 
 from .reports import results_in_junit, results_in_output, states_of
 from .restoring import PathTooLongError, restore_tests
