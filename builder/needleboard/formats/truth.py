@@ -35,6 +35,16 @@ SEVERITIES = ["critical", "high", "medium", "low"]
 Confidence = Literal["low", "medium", "high"]
 
 
+class ModelLabel(Model):
+    """What one model made of a mined bug."""
+
+    model: Name = Field(description="The model's name.")
+    is_bug: bool = Field(description="Whether the fix corrects wrong behaviour.")
+    description: Text = Field(description="What goes wrong, and when.")
+    category: Label = Field(description="The kind of bug.")
+    severity: Label = Field(description="How much it matters.")
+
+
 class Mined(Model):
     """What `mine` read from the history about a bug's fix."""
 
@@ -45,6 +55,7 @@ class Mined(Model):
     introduced_by: Label | None = Field(None, description="The commit that blame gives for the bug's lines.")
     confidence: Confidence | None = Field(None, description="How sure it is that this commit made the bug.")
     tests: list[Text] = Field([], description="The tests that the fix added or changed, by name or file.")
+    labels: list[ModelLabel] = Field([], description="The model-labelled drafts of `accept --model`.")
 
 
 class Bug(Model):
