@@ -206,7 +206,9 @@ def test_a_row_cannot_bring_in_such_a_file_as_its_patch(fork, name):
     rows = [{"case": "c1", "patch": name}, *({"case": case} for case in HELD)]
     fork.bench.encrypted("new", rows, {name: "held.age text eol=crlf\n"}, track="repair")
     result = fork.check()
-    assert ("a patch cannot have this name" in result.out) == bool(result.code) == ("fixes" not in name)
+    assert (
+        ("a patch or log cannot have this name" in result.out) == bool(result.code) == ("fixes" not in name)
+    )
 
 
 def test_a_stored_entry_is_encrypted_by_a_maintainer(fork):

@@ -1,6 +1,6 @@
 """`submissions/<id>/`: what a vendor submits. It never holds a score or a verdict."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal
 
 import pydantic.dataclasses
@@ -8,7 +8,22 @@ from pydantic import Field, StringConstraints
 
 from . import limits
 from .encrypted import Manifest
-from .fields import Amount, Count, Date, Format, Id, InnerPath, Label, Line, Model, Name, Ordinal, Text, Url
+from .fields import (
+    SHOWN,
+    Amount,
+    Count,
+    Date,
+    Format,
+    Id,
+    InnerPath,
+    Label,
+    Line,
+    Model,
+    Name,
+    Ordinal,
+    Text,
+    Url,
+)
 
 Status = Literal["ok", "error", "timeout"]
 Note = Annotated[Text, StringConstraints(max_length=4000)]
@@ -18,14 +33,16 @@ class Submission(Model):
     """`submission.yaml`: one tool configuration on one track."""
 
     format: Format = Field(description="The version of the file formats.")
-    tool: Name = Field(description="The tool's name, spelled the same in all of its entries.")
-    organization: Name = Field(description="Who makes the tool or answers for the entry.")
+    tool: Annotated[Name, *SHOWN] = Field(
+        description="The tool's name, spelled the same in all of its entries."
+    )
+    organization: Annotated[Name, *SHOWN] = Field(description="Who makes the tool or answers for the entry.")
     track: Id = Field(description="The track's id.")
     date: Date | None = Field(description="When the tool was run, as YYYY-MM-DD. Null only in an import.")
     conditions: dict[Id, Label] = Field({}, description="A value for each condition that the track declares.")
     edition: Ordinal = Field(1, description="The edition of the cases that it ran on.")
-    version: Label | None = Field(None, description="The tool's version.")
-    model: Label | None = Field(None, description="The language model behind it, if any.")
+    version: Annotated[Label, *SHOWN] | None = Field(None, description="The tool's version.")
+    model: Annotated[Label, *SHOWN] | None = Field(None, description="The language model behind it, if any.")
     url: Url | None = Field(None, description="The tool's home page.")
     kind: Literal["tool", "human"] = Field("tool", description="`human` makes the entry a human baseline.")
     network: bool | Literal["model"] | None = Field(
@@ -37,6 +54,9 @@ class Submission(Model):
     truth_access: bool | None = Field(
         None,
         description="Whether the tool's makers or tuners could see held truth. If so, it has no held rank.",
+    )
+    mean_cost_usd: Amount | None = Field(
+        None, description="The mean cost of a run. It stands in for rows that state none, encrypted ones too."
     )
     notes: Note | None = Field(None, description="Settings, and anything else needed to repeat the run.")
     withdrawn: Note | None = Field(None, description="Why it was withdrawn. It stays listed, without a rank.")
@@ -79,6 +99,11 @@ class Row(Model):
         None, description="The run's log or trajectory, as a text file in the bundle, such as `logs/c1.txt`."
     )
 
+    @property
+    def files(self) -> list[str]:
+        """The bundle's files that it names."""
+        return [path for path in (self.patch, self.log) if path]
+
     def numbered(self, name: str) -> str:
         """A name, followed by the trial and attempt where they are not the first."""
         numbers = (("trial", self.trial), ("attempt", self.attempt))
@@ -100,3 +125,14 @@ class Bundle:
     was_public: bool = False
     # By the path that the rows name.
     logs: dict[str, bytes] = field(default_factory=dict)
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        """Its patches and logs."""
+        return self.patches | self.logs
+
+    def with_rows(self, rows: list[Row]) -> "Bundle":
+        """With some of its rows, and the files that those name."""
+        patches = {row.patch: self.patches[row.patch] for row in rows if row.patch}
+        logs = {row.log: self.logs[row.log] for row in rows if row.log}
+        return replace(self, rows=rows, patches=patches, logs=logs)

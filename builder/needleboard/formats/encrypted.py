@@ -3,6 +3,7 @@
 import hmac
 from collections.abc import Iterable
 from hashlib import sha256
+from typing import Literal
 
 from pydantic import ConfigDict, Field
 
@@ -44,14 +45,15 @@ class HeldPart(Model):
     owner: Owner
     # Lines of results.jsonl.
     results: str
-    # By `patch_path`.
+    # Both by `content_path`.
     patches: dict[str, bytes]
+    logs: dict[str, bytes] = Field({})
     salts: dict[Id, Name]
 
 
-def patch_path(patch: bytes) -> str:
-    """A held row names its patch by its content, so the row's digest covers the patch too."""
-    return f"patches/{sha256(patch).hexdigest()}.diff"
+def content_path(kind: Literal["patch", "log"], content: bytes) -> str:
+    """A held row names its files by their content, so the row's digest covers those too."""
+    return {"patch": "patches/{}.diff", "log": "logs/{}.txt"}[kind].format(sha256(content).hexdigest())
 
 
 def rows_digest(salt: str, lines: Iterable[str]) -> str:

@@ -57,6 +57,18 @@ def _spell_scalar(value: object) -> object:
     return str(value).lower() if isinstance(value, bool | int | float) else value
 
 
+# What XML forbids or a terminal obeys.
+_CONTROL = r"[\u0000-\u0008\u000b\u000c\u000e-\u001f\u007f-\u009f\ufffe\uffff]"
+
+
+def _refuse_controls(text: str) -> str:
+    if re.search(_CONTROL, text):
+        raise invalid(
+            "it holds a control character", "remove it; a coloured terminal's output has such codes"
+        )
+    return text
+
+
 def _parse_iso_date(value: object) -> object:
     if isinstance(value, str):
         try:
@@ -94,6 +106,11 @@ Label = Annotated[
     BeforeValidator(_spell_scalar),
     WithJsonSchema({"type": ["string", "number", "boolean"], "maxLength": 200, "pattern": r"\S"}),
 ]
+# For a name that a vendor gives.
+SHOWN = (
+    AfterValidator(_refuse_controls),
+    Field(json_schema_extra={"not": {"type": "string", "pattern": _CONTROL}}),
+)
 Date = Annotated[datetime.date, BeforeValidator(_parse_iso_date)]
 Line = Annotated[int, *_whole_number(1, 1_000_000_000)]
 Ordinal = Annotated[int, *_whole_number(1, 1000)]

@@ -20,6 +20,11 @@ BUNDLE_FILES = 100_000
 # Each recipient takes about 100 bytes.
 AGE_HEADER_BYTES = 1 << 16
 FINDINGS_PER_ROW = 10_000
+# What one entry can add to a build's time. A missing row is a run too.
+BUNDLE_RUNS = 200_000
+BUNDLE_FINDINGS = 1_000_000
+# Counted for each further row that names a patch.
+REPEATED_PATCH_BYTES = 50 * MIB
 # A mean over more trials has enough digits to encode many held cases' outcomes.
 HELD_TRIALS = 10
 BUGS_PER_CASE = 200

@@ -7,7 +7,7 @@ from needleboard.formats.bundle import Bundle
 from needleboard.formats.encrypted import MANIFEST, Manifest
 from needleboard.formats.limits import DATA_FILE_BYTES
 from needleboard.formats.problems import Problem, refusal
-from needleboard.store.bundles import patch_file, stray_files
+from needleboard.store.bundles import named_file, stray_files
 from needleboard.store.files import read_bytes, read_text
 from needleboard.store.held_rows import (
     Opened,
@@ -53,7 +53,7 @@ def encrypt_readable(change: Transaction, project: Project, bundle: Bundle) -> b
     was_public = recorded or any(committed_held_files(project, "HEAD", f"submissions/{bundle.id}"))
     files = public_files(project, bundle, was_public=was_public)
     del files["submission.yaml"]
-    readable = {name: patch_file(folder, name) for name in ("results.jsonl", *bundle.patches)}
+    readable = {name: named_file(folder, name) for name in ("results.jsonl", *bundle.files)}
     for path in readable.values():
         # Its author has no key, and may have no other copy.
         change.write(
@@ -63,7 +63,7 @@ def encrypt_readable(change: Transaction, project: Project, bundle: Bundle) -> b
     for path in _with_emptied_folders(folder, set(readable.values()) - kept):
         change.remove(path)
     for name, content in files.items():
-        if name not in bundle.patches:
+        if name not in bundle.patches and name not in bundle.logs:
             change.write(folder / name, content)
     return was_public
 
@@ -120,5 +120,6 @@ def _with_retired_rows(folder: Path, retired: list[str], opened: Opened) -> dict
     part, reader = opened
     stored = read_text(folder / "results.jsonl", DATA_FILE_BYTES).rstrip()
     lines = [stored, *(line for case in retired for line in reader.texts[case])]
-    patches = {row.patch: part.patches[row.patch] for row in reader.rows if row.patch and row.case in retired}
-    return {"results.jsonl": "".join(f"{line}\n" for line in lines if line), **patches}
+    files = part.patches | part.logs
+    named = {name: files[name] for row in reader.rows if row.case in retired for name in row.files}
+    return {"results.jsonl": "".join(f"{line}\n" for line in lines if line), **named}

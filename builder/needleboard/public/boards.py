@@ -126,13 +126,13 @@ def _compare(tally: Tally, names: list[str], ranked: int) -> Comparison:
 
 
 def entry_views(project: Project, tallies: list[Tally]) -> dict[str, Entry]:
-    variants = Counter(map(_entrant, project.bundles.values()))
     entries = {}
     for tally in tallies:
         names = _names(tally.entries)
+        variants = Counter(fold(bundle.submission.organization) for bundle in tally.entries)
         for bundle, settled, barred in zip(tally.entries, tally.settled.tolist(), tally.barred, strict=True):
             record = project.record(bundle.id)
-            count = 1 if record.run_by == "source" else variants[_entrant(bundle)]
+            count = 1 if record.run_by == "source" else variants[fold(bundle.submission.organization)]
             entries[bundle.id] = Entry(
                 id=bundle.id,
                 name=names[bundle.id],
@@ -143,12 +143,14 @@ def entry_views(project: Project, tallies: list[Tally]) -> dict[str, Entry]:
                 barred=barred,
                 was_public=bundle.was_public,
                 variants=count,
+                logs=_open_logs(project, bundle),
             )
     return dict(sorted(entries.items()))
 
 
-def _entrant(bundle: Bundle) -> tuple[str, str]:
-    return fold(bundle.submission.organization), bundle.submission.track
+def _open_logs(project: Project, bundle: Bundle) -> dict[str, bytes]:
+    rows = (row for row in bundle.rows if row.log and not project.cases[row.case].held) if bundle.logs else ()
+    return bundle.with_rows(list(rows)).logs
 
 
 def _names(bundles: list[Bundle]) -> dict[str, str]:

@@ -97,18 +97,22 @@ def _run(run: Run) -> PublicRun:
     only_bug = next(iter(run.bugs)) if len(run.bugs) == 1 else None
     # A ruling on the whole case goes over one on its only bug.
     rulings = sorted(run.rulings.items(), key=lambda item: (item[0][0], item[0][1] is None))
+    row = run.row
     return PublicRun(
         entry=run.bundle.id,
         trial=run.trial,
         attempt=run.attempt,
         status=run.status,
-        cost_usd=run.row.cost_usd if run.row else None,
-        seconds=run.row.seconds if run.row else None,
+        cost_usd=row.cost_usd if row else None,
+        seconds=row.seconds if row else None,
         said=findings,
         bugs={bug: _bug_result(run, bug) for bug in run.bugs},
         patch=run.patch,
         fixed=run.fixed,
         rulings={subject: ruling for (subject, bug), ruling in rulings if bug in (None, only_bug)},
+        input_tokens=row.input_tokens if row else None,
+        output_tokens=row.output_tokens if row else None,
+        log=row.log if row else None,
     )
 
 

@@ -30,6 +30,7 @@ _RUN = _columns("board submission case", "string") | _columns("trial attempt", "
 _RUNS = (
     _RUN
     | {"status": "string", "cost_usd": "float", "seconds": "float"}
+    | _columns("input_tokens output_tokens", "Int64")
     | _columns("findings unmatched bugs found", "int")
     | {"fixed": "boolean", "counts": "bool"}
 )
@@ -131,6 +132,8 @@ class Results:
             "status": run.status,
             "cost_usd": run.cost_usd,
             "seconds": run.seconds,
+            "input_tokens": run.input_tokens,
+            "output_tokens": run.output_tokens,
             "findings": len(run.said),
             "unmatched": sum(not (public.matches or public.pending) for public in run.said),
             "bugs": len(run.bugs),

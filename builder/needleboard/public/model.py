@@ -41,8 +41,10 @@ class Entry:
     barred: Bar | None
     # Whether anyone could read its results on held cases.
     was_public: bool
-    # How many entries its organization has on this track.
+    # How many entries its organization has on this board.
     variants: int
+    # Of its runs on open cases, by their paths in its bundle.
+    logs: dict[str, bytes] = field(default_factory=dict, repr=False)
 
     @property
     def unranked(self) -> str | None:
@@ -153,6 +155,10 @@ class PublicRun(NamedTuple):
     fixed: bool | None
     # By check or scale, such as `target`, `contaminated`, `quality` and `patch`.
     rulings: dict[str, Ruling]
+    input_tokens: int | None
+    output_tokens: int | None
+    # A key of its entry's `logs`.
+    log: str | None
 
 
 @dataclass(frozen=True, kw_only=True)

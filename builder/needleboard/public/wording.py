@@ -39,7 +39,8 @@ def confirmed(figures: Figures) -> str:
 def left_to_judge(figures: Figures) -> str:
     """Of a provisional entry. Held cases may be what it waits for, or its false findings."""
     left = round(figures.possible - figures.confirmed, 9)
-    return f"{count(left)} left to judge" if left else "verdicts pending"
+    on_held = figures.pending is None
+    return f"{'up to ' * on_held}{count(left)} left to judge" if left else "verdicts pending"
 
 
 def progress(figures: Figures) -> str:

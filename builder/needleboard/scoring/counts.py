@@ -24,6 +24,11 @@ def _seconds(run: Run) -> float | None:
     return run.row.seconds if run.row and run.row.status != "error" else None
 
 
+def _cost(run: Run) -> float | None:
+    stated = run.row.cost_usd if run.row else 0
+    return run.bundle.submission.mean_cost_usd if stated is None else stated
+
+
 def _has_status(status: str) -> Count:
     return lambda run: run.status == status
 
@@ -37,8 +42,8 @@ def _was_checked(check: str) -> Count:
 
 
 _OF_EVERY_ATTEMPT: dict[str, Count] = {
-    "cost": lambda run: run.row.cost_usd if run.row else 0,
-    "cost_unknown": lambda run: run.row is not None and run.row.cost_usd is None,
+    "cost": _cost,
+    "cost_unknown": lambda run: _cost(run) is None,
 }
 _OF_FIRST_ATTEMPTS: dict[str, Count] = {
     **{status: _has_status(status) for status in STATUSES},

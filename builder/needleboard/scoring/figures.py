@@ -41,6 +41,8 @@ class Figures:
     # What is confirmed. A preview adds the matcher's estimate of what is pending.
     successes: float
     confirmed: float
+    # The most that it could still reach. On held cases that is every target until it is settled, since
+    # the true number would give away how many bugs are in the cases that it reported on.
     possible: float
     false: float | None
     # Questions that can change the ranked figure, and other findings that await a verdict. Not given
@@ -142,7 +144,7 @@ def _figures(
         targets=targets,
         successes=tidy(tally.hits[entry].sum()),
         confirmed=tidy(tally.confirmed[entry].sum()),
-        possible=tidy(tally.possible[entry].sum()),
+        possible=targets if held and not tally.settled[entry] else tidy(tally.possible[entry].sum()),
         false=tidy(total["false"]) if reported else None,
         pending=None if held else round(total["open_questions"] * trials),
         unjudged=None if held else round(total["unjudged"] * trials),

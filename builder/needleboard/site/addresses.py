@@ -22,6 +22,11 @@ def entry(name: str) -> str:
     return f"/entries/{_folder(name)}/"
 
 
+def log(entry_id: str, path: str) -> str:
+    """Always a text file, whatever the bundle calls it, so that no browser runs it."""
+    return f"{entry(entry_id)}logs/{hashlib.sha256(path.encode()).hexdigest()[:16]}.txt"
+
+
 def board(name: str, part: str = "") -> str:
     return f"/boards/{_folder(name)}/{part}"
 
@@ -62,7 +67,14 @@ def published(benchmark: Benchmark, address: str) -> str | None:
     return benchmark.url and benchmark.url.rstrip("/") + address
 
 
+def _in_repository(benchmark: Benchmark, path: str) -> str | None:
+    return benchmark.repository and f"{benchmark.repository.rstrip('/').removesuffix('.git')}/{path}"
+
+
+def bundle(benchmark: Benchmark, entry_id: str) -> str | None:
+    return _in_repository(benchmark, f"tree/HEAD/submissions/{entry_id}")
+
+
 def dispute(benchmark: Benchmark, case_id: str) -> str | None:
     query = urlencode({"template": "dispute.yml", "case": case_id, "title": f"Dispute: case {case_id}"})
-    repository = benchmark.repository and benchmark.repository.rstrip("/").removesuffix(".git")
-    return repository and f"{repository}/issues/new?{query}"
+    return _in_repository(benchmark, f"issues/new?{query}")

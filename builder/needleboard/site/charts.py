@@ -96,7 +96,8 @@ def _row(point: Point) -> dict[str, object]:
 
 
 def _valid(text: str) -> str:
-    return shorten(text, 300).encode(errors="replace").decode()
+    """The renderer panics on what XML forbids."""
+    return "".join(filter(str.isprintable, shorten(text, 300)))
 
 
 def _labels(pixels: dict[Point, tuple[float, float]], best: list[Point]) -> list[dict[str, object]]:

@@ -17,7 +17,7 @@ from needleboard.formats.truth import Bug, Location
 
 _CONTEXT = 7
 _MOST_LINES = 80
-_LINE_LENGTH = 400
+LINE_LENGTH = 400
 _MOST_SNIPPETS = 6
 DIFF_LINES = 400
 _STYLES = (
@@ -86,7 +86,7 @@ def _lines(text: str) -> list[str]:
 
 
 def _clipped(line: str) -> str:
-    return line if len(line) <= _LINE_LENGTH else line[:_LINE_LENGTH] + "…"
+    return line if len(line) <= LINE_LENGTH else line[:LINE_LENGTH] + "…"
 
 
 def _windows(places: list[Location]) -> list[tuple[int, int]]:

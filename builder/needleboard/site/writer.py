@@ -161,6 +161,10 @@ class Site:
         if search is not None and pager.number == 1:
             self.written.listed.append(Listed(address, title, wording.shorten(search, 300)))
 
+    def text(self, address: str, content: bytes) -> None:
+        """Write a submitted file as UTF-8 that no terminal obeys. Its mark tells browsers the encoding."""
+        self.file(address, content.decode("utf-8-sig", "replace").encode("utf-8-sig").translate(_AS_SPACES))
+
     def json(self, address: str, content: object) -> None:
         self.file(address, json.dumps(content, separators=(",", ":"), allow_nan=False))
 

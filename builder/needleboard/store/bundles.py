@@ -16,6 +16,7 @@ from .held_rows import check_manifest, read_manifest
 from .parse import load_yaml
 from .project import Project, yaml_path
 from .rows import RowReader
+from .sizes import too_large
 
 
 def load_bundles(project: Project, problems: list[Problem], only: list[Path] | None = None) -> None:
@@ -58,7 +59,8 @@ def load_bundle(project: Project, name: str, folder: Path, problems: list[Proble
     submission = submission.model_copy(update={"track": track, "conditions": conditions})
     readable = any(case in reader.cases and reader.cases[case].held for case in reader.texts)
     was_public = readable or project.record(name).was_public or bool(manifest and manifest.was_public)
-    bundle = Bundle(name, submission, reader.rows, reader.patches, manifest, was_public)
+    bundle = Bundle(name, submission, reader.rows, reader.patches, manifest, was_public, reader.logs)
+    problems += too_large(project, bundle, reader.path)
     if manifest:
         problems += check_manifest(bundle, manifest, reader)
     if project.is_late(bundle):
@@ -67,17 +69,18 @@ def load_bundle(project: Project, name: str, folder: Path, problems: list[Proble
     return bundle
 
 
-def patch_file(folder: Path, patch: str) -> Path:
-    return folder / patch.replace("\\", "/")
+def named_file(folder: Path, name: str) -> Path:
+    """Where a row's patch or log is."""
+    return folder / name.replace("\\", "/")
 
 
 def stray_files(bundle: Bundle, folder: Path) -> list[Path]:
-    """What is neither one of a bundle's own files nor a patch that a row names."""
+    """What is neither one of a bundle's own files nor a patch or log that a row names."""
     known = {
         yaml_path(folder, "submission"),
         *(folder / name for name in ("results.jsonl", ENCRYPTED, MANIFEST)),
     }
-    known |= {patch_file(folder, row.patch) for row in bundle.rows if row.patch}
+    known |= {named_file(folder, name) for row in bundle.rows for name in row.files}
     return sorted(path for path in folder.rglob("*") if path.is_file() and path not in known)
 
 

@@ -1,7 +1,7 @@
 """An entry's rows on held cases: encrypt them, check their manifest, and open them with the key."""
 
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
@@ -17,11 +17,11 @@ from needleboard.formats.encrypted import (
     HeldPart,
     Manifest,
     Owner,
-    patch_path,
+    content_path,
     rows_digest,
 )
 from needleboard.formats.fields import FORMAT, fold
-from needleboard.formats.problems import DataError, Problem, as_private, quoted, refusal
+from needleboard.formats.problems import DataError, Problem, as_private, quoted, raise_errors, refusal
 
 from . import age
 from .document import Document
@@ -31,6 +31,7 @@ from .parse import parse, too_new
 from .project import Project
 from .rows import RowReader
 from .saving import bundle_files, json_lines
+from .sizes import too_large
 
 # Compressed, nearly every entry fits in this, so that nearly all of a board's files have one size.
 _LEAST_BYTES, _BYTES_PER_CASE = 1 << 16, 1 << 10
@@ -86,16 +87,17 @@ def public_files(project: Project, bundle: Bundle, *, was_public: bool = False) 
     held = sorted(readable_held_rows(project, bundle), key=lambda row: (row.case, row.trial, row.attempt))
     if not held:
         return bundle_files(bundle)
-    paths = {name: patch_path(patch) for name, patch in bundle.patches.items()}
+    paths = _content_paths(bundle)
     lines: dict[str, list[str]] = {}
     for row in held:
-        renamed = row.model_copy(update={"patch": row.patch and paths[row.patch]})
-        lines.setdefault(row.case, []).append(json_lines([renamed]).rstrip())
+        renamed = {field: paths[field][name] for field in paths if (name := getattr(row, field))}
+        lines.setdefault(row.case, []).append(json_lines([row.model_copy(update=renamed)]).rstrip())
     part = HeldPart(
         format=FORMAT,
         owner=owner_of(bundle),
         results="".join(f"{line}\n" for of_case in lines.values() for line in of_case),
-        patches={paths[row.patch]: bundle.patches[row.patch] for row in held if row.patch},
+        patches={paths["patch"][row.patch]: bundle.patches[row.patch] for row in held if row.patch},
+        logs={paths["log"][row.log]: bundle.logs[row.log] for row in held if row.log},
         salts={case: secrets.token_hex(16) for case in lines},
     )
     stated = {
@@ -106,10 +108,28 @@ def public_files(project: Project, bundle: Bundle, *, was_public: bool = False) 
         "was_public": was_public,
     }
     rows = [row for row in bundle.rows if row.case not in lines]
-    patches = {row.patch: bundle.patches[row.patch] for row in rows if row.patch}
-    files = bundle_files(replace(bundle, rows=rows, patches=patches))
     _refuse_too_large(bundle.id, json_lines(rows).encode(), lines.values(), "send fewer trials or findings")
-    return files | encrypted_files(project, part, stated)
+    public = bundle.with_rows(rows)
+    # The vendor cannot open it again, so check now what the build will.
+    reader = RowReader(project, Path(bundle.id), bundle.submission.track, bundle.submission.edition, [])
+    reader.read((), 0, part)
+    raise_errors(too_large(project, _joined(public, reader, ()), bundle.id))
+    return bundle_files(public) | encrypted_files(project, part, stated)
+
+
+def _content_paths(files: Bundle | RowReader) -> dict[str, dict[str, str]]:
+    """By a row's field and then by path, what each file is called in an encrypted part."""
+    return {
+        "patch": {name: content_path("patch", content) for name, content in files.patches.items()},
+        "log": {name: content_path("log", content) for name, content in files.logs.items()},
+    }
+
+
+def _joined(bundle: Bundle, reader: RowReader, retired: Container[str]) -> Bundle:
+    """A bundle with its decrypted rows, but for those that it has already."""
+    rows = [row for row in reader.rows if row.case not in retired]
+    patches, logs = bundle.patches | reader.patches, bundle.logs | reader.logs
+    return replace(bundle, rows=bundle.rows + rows, patches=patches, logs=logs)
 
 
 def _refuse_too_large(file: Path | str, public: bytes, held: Iterable[list[str]], remedy: str) -> None:
@@ -124,7 +144,7 @@ def _refuse_too_large(file: Path | str, public: bytes, held: Iterable[list[str]]
 
 def encrypted_files(project: Project, part: HeldPart, stated: dict[str, Any]) -> dict[str, str | bytes]:
     """A part, encrypted to today's recipients, and its manifest from the other fields."""
-    recipients, content = require_recipients(project), part.model_dump_json().encode()
+    recipients, content = require_recipients(project), part.model_dump_json(exclude_defaults=True).encode()
     encrypted = age.encrypt(content, recipients, max(_LEAST_BYTES, _BYTES_PER_CASE * len(part.salts)))
     if len(encrypted) > limits.DATA_FILE_BYTES or len(content) >= limits.BUNDLE_BYTES:
         cause = f"its held results pass the limit of {limits.DATA_FILE_BYTES // limits.MIB} MiB, compressed"
@@ -182,15 +202,14 @@ def check_manifest(bundle: Bundle, manifest: Manifest, reader: RowReader) -> lis
     problems += [Problem(path, cause, _MAKE_AGAIN) for cause in sorted(causes)[:10]]
     for case in _not_as_committed(reader, manifest.salts, manifest):
         cause = f"the rows on retired case {quoted(case)} are not those that the vendor committed to"
-        problems.append(Problem(reader.path, cause, "restore them and their patches from git"))
+        problems.append(Problem(reader.path, cause, "restore them and their files from git"))
     return problems
 
 
 def _not_as_committed(reader: RowReader, salts: Mapping[str, str], manifest: Manifest) -> list[str]:
-    misnamed = (
-        {name for name, patch in reader.patches.items() if name != patch_path(patch)} if salts else set()
-    )
-    changed = {row.case for row in reader.rows if row.patch in misnamed}
+    paths = _content_paths(reader).values() if salts else ()
+    misnamed = {name for by_name in paths for name, path in by_name.items() if name != path}
+    changed = {row.case for row in reader.rows if not misnamed.isdisjoint(row.files)} if misnamed else ()
     return [
         case
         for case, salt in salts.items()
@@ -225,11 +244,8 @@ def open_bundles(project: Project) -> dict[str, Opened]:
             opened[name] = _open(project, path, bundle, manifest, keys)
         except DataError as error:
             project.not_scored[name] = project.bundles.pop(name).submission, list(error.problems)
-            continue
-        reader = opened[name].reader
-        rows = [row for row in reader.rows if row.case not in manifest.salts]
-        bundle.rows.extend(rows)
-        bundle.patches.update({row.patch: reader.patches[row.patch] for row in rows if row.patch})
+        else:
+            project.bundles[name] = _joined(bundle, opened[name].reader, manifest.salts)
     return opened
 
 
@@ -245,6 +261,7 @@ def _open(project: Project, path: Path, bundle: Bundle, manifest: Manifest, keys
     problems: list[Problem] = []
     reader = RowReader(project, path, bundle.submission.track, bundle.submission.edition, problems)
     reader.read(manifest.digests, manifest.trials, part)
+    problems += too_large(project, _joined(bundle, reader, manifest.salts), path)
     if errors := [problem for problem in problems if problem.severity == "error"]:
         raise DataError(Problem(path, "its rows break the track's rules", remedy), *as_private(errors))
     same_cases = reader.texts.keys() == part.salts.keys() == manifest.digests.keys()

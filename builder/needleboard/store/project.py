@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 
-from needleboard.formats.benchmark import Benchmark
+from needleboard.formats.benchmark import Benchmark, Track
 from needleboard.formats.bundle import Bundle, Submission
 from needleboard.formats.case import Case
 from needleboard.formats.entries import ClosedEdition, EntryRecord
@@ -45,6 +45,10 @@ class Project:
 
     def cases_of(self, track: str, edition: int | None = None) -> dict[str, Case]:
         return {name: case for name, case in self.cases.items() if case.is_in(track, edition)}
+
+    def track(self, name: str, edition: int) -> Track:
+        """A track, with the limits and conditions that the entries of one edition are held to."""
+        return self.benchmark.tracks[name]
 
     def editions(self, track: str) -> list[int]:
         return sorted({case.edition for case in self.cases_of(track).values()}) or [1]

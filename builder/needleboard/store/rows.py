@@ -20,18 +20,19 @@ RunId = tuple[str, int, int]
 
 
 class RowReader:
-    """Collects one bundle's rows and patches. Without a known track it checks what it still can."""
+    """Collects one bundle's rows, patches and logs. Without a known track it checks what it still can."""
 
     def __init__(
         self, project: Project, path: Path, track: str | None, edition: int, problems: list[Problem]
     ) -> None:
         self.project = project
         self.path = path
-        self.track = project.benchmark.tracks[track] if track else None
+        self.track = project.track(track, edition) if track else None
         self.cases = project.cases_of(track, edition) if track else project.cases
         self.problems = problems
         self.rows: list[Row] = []
         self.patches: dict[str, bytes] = {}
+        self.logs: dict[str, bytes] = {}
         # By case, the lines as they were written, which is what a manifest's digests are of.
         self.texts: dict[str, list[str]] = {}
         self._spelling = {name.casefold(): name for name in (*project.cases, *project.unreadable)}
@@ -44,6 +45,9 @@ class RowReader:
             text = part.results if part else read_text(self.path, limits.DATA_FILE_BYTES)
             for document in parse_json_lines(text, self.path, self.problems):
                 self._add(document)
+                if len(self._lines) > limits.BUNDLE_RUNS:
+                    cause = f"more than the limit of {limits.BUNDLE_RUNS:,} rows"
+                    raise refusal(self.path, cause, "send fewer trials or attempts", document.line)
         except DataError as error:
             self.problems.extend(error.problems)
             return
@@ -72,8 +76,8 @@ class RowReader:
         if self.track:
             self._check_findings(row, self.track, document)
             self._check_budget(row, self.track, document)
-            if row.patch and row.patch not in self.patches:
-                self._read_patch(row.patch, self.track, document)
+            if row.patch or row.log:
+                self._read_files(row, self.track, document)
         self.rows.append(row)
         self.texts.setdefault(case, []).append(document.text)
 
@@ -135,25 +139,30 @@ class RowReader:
                 cause = f"{used:g} is over the track's limit of {allowed:g}"
                 self.problems.append(document.problem((field,), cause, "the run counts as a miss", "warning"))
 
-    def _read_patch(self, patch: str, track: Track, document: Document) -> None:
-        if not track.task.takes_patches:
+    def _read_files(self, row: Row, track: Track, document: Document) -> None:
+        if row.patch and not track.task.takes_patches:
             remedy = "remove it, or use a finding's `suggested_fix`"
             self.problems.append(document.problem(("patch",), "a find track takes no patches", remedy))
             return
-        try:
-            self.patches[patch] = self._patch(patch)
-        except DataError as error:
-            (problem,) = error.problems
-            self.problems.append(
-                document.problem(("patch",), f"{quoted(patch)}: {problem.cause}", problem.remedy)
-            )
+        for field, name, files, limit in (
+            ("patch", row.patch, self.patches, limits.PATCH_BYTES),
+            ("log", row.log, self.logs, limits.LOG_BYTES),
+        ):
+            try:
+                if name and name not in files:
+                    files[name] = self._file(name, limit)
+            except DataError as error:
+                (problem,) = error.problems
+                cause = f"{quoted(name)}: {problem.cause}"
+                self.problems.append(document.problem((field,), cause, problem.remedy))
 
-    def _patch(self, name: str) -> bytes:
+    def _file(self, name: str, limit: int) -> bytes:
         if self._part is None:
-            return read_bytes(self.path.parent / name.replace("\\", "/"), limits.PATCH_BYTES)
-        if name not in self._part.patches or len(self._part.patches[name]) > limits.PATCH_BYTES:
+            return read_bytes(self.path.parent / name.replace("\\", "/"), limit)
+        content = self._part.patches.get(name, self._part.logs.get(name))
+        if content is None or len(content) > limit:
             raise refusal(self.path, "it is missing or too large", "make the bundle again")
-        return self._part.patches[name]
+        return content
 
     def _check_numbering(self, used: set[int]) -> None:
         if gap := sorted(set(range(1, min(max(used, default=0), 1000) + 1)) - used):

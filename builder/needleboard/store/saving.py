@@ -53,7 +53,7 @@ def bundle_files(bundle: Bundle) -> dict[str, str | bytes]:
     return {
         "submission.yaml": yaml_text(bundle.submission),
         "results.jsonl": json_lines(rows),
-        **bundle.patches,
+        **bundle.files,
     }
 
 

@@ -58,6 +58,8 @@ def write(site: Site) -> None:
                 citation=citation,
             )
             site.file(f"/badges/{name}.svg", _badge(site, board, entry))
+            for path, log in entry.logs.items():
+                site.text(addresses.log(name, path), log)
 
 
 def _history(revisions: list[Erratum]) -> dict[str, list[Past]]:

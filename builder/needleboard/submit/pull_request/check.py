@@ -8,7 +8,7 @@ from needleboard.formats.bundle import Bundle
 from needleboard.formats.encrypted import ENCRYPTED
 from needleboard.formats.fields import ID_REMEDY, fold, is_id
 from needleboard.formats.problems import Problem, quoted
-from needleboard.store.bundles import load_bundles, patch_file, stray_files
+from needleboard.store.bundles import load_bundles, named_file, stray_files
 from needleboard.store.copies import copied_bundles
 from needleboard.store.held_rows import is_stale, readable_held_rows
 from needleboard.store.history import committed_held_files
@@ -87,17 +87,20 @@ def _unknown_files(bundle: Bundle, root: Path, changed: set[str]) -> list[Proble
     """Nothing checks what another file gives away, and one such as .gitattributes changes the rest."""
     folder = root / "submissions" / bundle.id
     remedy = (
-        "remove it: a bundle has submission.yaml, results.jsonl, held.age, held.json and its rows' patches"
+        "remove it: a bundle has submission.yaml, results.jsonl, held.age, held.json and what its rows name"
     )
     problems = [
         Problem(path, "the file is no part of the bundle", remedy) for path in stray_files(bundle, folder)
     ]
-    for path in (patch_file(folder, name) for name in bundle.patches):
+    for path in (named_file(folder, name) for name in bundle.files):
         parts = [part.casefold() for part in path.relative_to(folder).parts]
-        # `retire` needs the folder patches/, and names files there by their digests.
-        in_the_way = parts == ["patches"] or any(part.endswith(".diff") for part in parts[:-1])
+        # `retire` needs the folders patches/ and logs/, and names files there by their digests.
+        in_the_way = parts in (["patches"], ["logs"]) or any(
+            part.endswith((".diff", ".txt")) for part in parts[:-1]
+        )
         if in_the_way or any(part.startswith(".") for part in parts):
-            problems.append(Problem(path, "a patch cannot have this name", "name it like patches/CASE.diff"))
+            remedy = "name it like patches/CASE.diff or logs/CASE.txt"
+            problems.append(Problem(path, "a patch or log cannot have this name", remedy))
     return [problem for problem in problems if Path(problem.file).relative_to(root).as_posix() in changed]
 
 

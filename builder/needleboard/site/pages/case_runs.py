@@ -1,0 +1,110 @@
+"""The runs that a case's pages list: their order, their share of the site, and their pages."""
+
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from needleboard.formats.tasks import Task
+from needleboard.public.model import OpenCase, PublicFinding, PublicRun, PublicView
+from needleboard.site import code
+
+# Weights are in characters, with an estimate for the markup.
+_PAGE_WEIGHT = 400_000
+_FINDING_WEIGHT = 150
+_RUN_WEIGHT = 500
+_DIFF_LINE_WEIGHT = 30
+# An entry's share of all case pages, and the least of that on one case.
+_ENTRY_WEIGHT = 10_000_000
+_LEAST_SHARE = 10_000
+_ORDER = ("found", "partly", "pending", "quiet", "alarm", "missed")
+
+
+class ListedRun(NamedTuple):
+    """A run as its page lists it."""
+
+    track: str
+    run: PublicRun
+    # `found`, `partly`, `pending` or `missed`; on a clean case `quiet`, `alarm` or `missed`.
+    state: str
+    # Whether links to the entry on this case lead here.
+    first: bool
+    weight: int
+    # Whether the entry said more of this case than its share of the site holds.
+    cut: bool = False
+
+
+def listed_runs(view: PublicView, case: OpenCase, runs: dict[str, list[PublicRun]]) -> list[ListedRun]:
+    """By track, with the entries that did best on their first run first."""
+    share = max(_ENTRY_WEIGHT // len(view.cases), _LEAST_SHARE)
+    listed = []
+    for track, of_track in runs.items():
+        task = view.benchmark.tracks[track].task
+        # Each patch stands beside the human fix.
+        beside = sum(_diff_weight(bug.fix) for bug in case.bugs) if task.takes_patches else 0
+        entries = [
+            list(_within(share + beside, track, task, list(own), beside + len(view.entries[entry].name)))
+            for entry, own in groupby(of_track, lambda run: run.entry)
+        ]
+        entries.sort(key=lambda own: _ORDER.index(own[0].state))
+        listed += [run for own in entries for run in own]
+    return listed
+
+
+def _within(share: int, track: str, task: Task, runs: list[PublicRun], extra: int) -> Iterator[ListedRun]:
+    """One entry's runs, up to the one that uses up its share. Matches come first, so they go last."""
+    for run in runs:
+        state, first = _state(run, task), run is runs[0]
+        weight = _RUN_WEIGHT + extra + _FINDING_WEIGHT * len(run.bugs)
+        whole = weight + _diff_weight(run.patch) + sum(map(_finding_weight, run.said))
+        if whole > share:
+            yield ListedRun(track, _shortened(run, share - weight), state, first, max(share, weight), True)
+            return
+        yield ListedRun(track, run, state, first, whole)
+        share -= whole
+
+
+def _shortened(run: PublicRun, room: int) -> PublicRun:
+    patch = run.patch if _diff_weight(run.patch) <= room else None
+    room -= _diff_weight(patch)
+    said = [said for said in run.said if (room := room - _finding_weight(said)) >= 0]
+    return run._replace(patch=patch, said=said)
+
+
+def _finding_weight(said: PublicFinding) -> int:
+    finding = said.finding
+    return (
+        _FINDING_WEIGHT
+        + len(finding.description)
+        + len(finding.suggested_fix or "")
+        + len(finding.file or "")
+    )
+
+
+def _diff_weight(diff: str | None) -> int:
+    if not diff:
+        return 0
+    lines = min(diff.count("\n") + diff.count("\r") + 1, code.DIFF_LINES)
+    return lines * _DIFF_LINE_WEIGHT + min(len(diff), lines * code.LINE_LENGTH)
+
+
+def _state(run: PublicRun, task: Task) -> str:
+    if not run.bugs:
+        # A report of a bug that does not count is no alarm.
+        alarm = any(not said.matches for said in run.said)
+        return "missed" if run.status != "ok" else "alarm" if alarm else "quiet"
+    if task.takes_patches:
+        return "pending" if run.fixed is None else "found" if run.fixed else "missed"
+    states = {result.state for result in run.bugs.values()}
+    return states.pop() if len(states) == 1 else "partly" if "found" in states else "pending"
+
+
+def in_pages(runs: list[ListedRun]) -> list[list[ListedRun]]:
+    pages: list[list[ListedRun]] = [[]]
+    weight = 0
+    for run in runs:
+        if pages[-1] and weight + run.weight > _PAGE_WEIGHT:
+            pages.append([])
+            weight = 0
+        pages[-1].append(run)
+        weight += run.weight
+    return pages
