@@ -1,11 +1,22 @@
-"""Pull request comments and reviews, as GitHub's REST API gives them."""
+"""A pull request's line comments, reviews and top-level comments, as GitHub's REST API gives them."""
 
 import re
-from typing import Any
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, get_args
 
+from needleboard.formats.bundle import Finding
 from needleboard.formats.problems import quoted
+from needleboard.submit.bots.table import Bot, bot_behind, named_author
 
+from .comment_text.markup import Markup
+from .comment_text.notices import Notice, State, read_notice
+from .comment_text.places import Spot
+from .comment_text.splitting import Item, Splitter
 from .output import Place, ToolOutput
+
+Comments = Sequence[tuple[Place, dict[str, Any]]]
 
 _TELLING_FIELDS = {
     *("diff_hunk", "original_line", "in_reply_to_id", "subject_type", "side"),
@@ -16,10 +27,9 @@ _VERB = r"(?:please )?(?:full |re-?)?(?:review|run)"
 _TRIGGER = re.compile(rf"(?:[@/][\w\[\]-]+,? {_VERB}\b.{{0,60}}|[\w-]+ {_VERB}|/{_VERB})", re.IGNORECASE)
 # Outside the code, any short line that starts by calling on someone.
 _CALL = re.compile(r"[@/][\w\[\]-]+(?:,? \S+){0,5}")
-_SUGGESTION = re.compile(
-    r"^ {0,3}(`{3,20})suggestion[^\n]*\n(.*?)(?:^ {0,3}\1`*[ \t]*$|\Z)", re.MULTILINE | re.DOTALL
-)
-_HIDDEN = re.compile(r"^<!--.*?(?:-->|\Z)", re.MULTILINE | re.DOTALL)
+# Four times what GitHub takes.
+_LONGEST_BODY = 262_144
+_MOST_FINDINGS = 1000
 
 
 def is_from_github(record: dict[str, Any]) -> bool:
@@ -34,25 +44,132 @@ def address(comment: dict[str, Any]) -> str:
 
 
 def read_comment(comment: dict[str, Any], at: Place, output: ToolOutput, author: str | None) -> None:
-    """Add the comment if it is a finding, and by `author` where one is named."""
-    if "body" not in comment:
-        remedy = "fetch the comments again"
-        raise at.refuse(f"this is an error from GitHub, {quoted(comment['message'])}, not comments", remedy)
-    body = _HIDDEN.sub("", str(comment["body"] or "").replace("\r\n", "\n")).strip()
-    path = comment.get("path") if isinstance(comment.get("path"), str) else None
-    login = _login(comment)
-    if comment.get("in_reply_to_id"):
-        output.skip(at, "it is a reply")
-    elif _TRIGGER.fullmatch(body) or (not path and _CALL.fullmatch(body)):
-        output.skip(at, "it only calls a bot")
-    elif author and login and _person(login) != _person(author):
-        output.skip(at, f"it is by {quoted(login)}")
-    else:
-        fixes = [found[2] for found in _SUGGESTION.finditer(body)]
-        words = _SUGGESTION.sub("", body).strip() or body
-        output.add(at, words, path, *_lines(comment, at, output), fix="\n".join(fixes).rstrip("\n"))
-        if login and words:
-            output.authors.add(login)
+    read_comments([(at, comment)], output, author, silence_is_clean=True)
+
+
+def read_comments(
+    comments: Comments,
+    output: ToolOutput,
+    author: str | None = None,
+    *,
+    silence_is_clean: bool = False,
+    paths: Collection[str] = (),
+) -> None:
+    """Add the findings of one run's saved comments, or fail it if they show that there was no review."""
+    if not comments:
+        return
+    notice = read_review(comments, output, named_author(author) if author else None, paths)
+    if notice.state in ("failed", "waiting"):
+        output.fail(comments[0][0], why_unfinished(notice))
+    elif notice.state == "silent" and not silence_is_clean and any(_is_call(each) for _, each in comments):
+        cause = "the bot was called and did not answer (--empty-is-clean says that it found nothing)"
+        output.fail(comments[0][0], cause)
+
+
+def why_unfinished(notice: Notice) -> str:
+    if notice.announced:
+        return f"the bot says that it made {notice.announced} comments, and none is here"
+    what = "did not review" if notice.state == "failed" else "had not finished"
+    return f"the bot {what}: {quoted(notice.words)}"
+
+
+def read_review(comments: Comments, output: ToolOutput, bot: Bot | None, paths: Collection[str]) -> Notice:
+    """Add the findings by `bot`, or by anyone, and tell how far the review got.
+
+    `paths` are the changed files.
+    """
+    own = _own_comments(comments, output, bot)
+    paths = {*paths, *filter(None, (_path(comment) for _, comment in own))}
+    notices, stated = [Notice("silent")], list[tuple[Place, Item]]()
+    for at, comment in own:
+        if _path(comment):
+            _add_line_comment(comment, at, output)
+            continue
+        notice, items = _read_body(comment, paths, bot)
+        notices.append(notice)
+        if len(stated) + len(items) > _MOST_FINDINGS:
+            raise at.refuse(f"the comments list over {_MOST_FINDINGS:,} findings", "keep only the review's")
+        stated += [(at, item) for item in items]
+        if not items and _body(comment):
+            output.skip(at, "it holds no finding" if notice.state != "failed" else "it reports a failure")
+    if any(notice.state != "summary" for notice in notices[1:]):
+        # Beside a verdict or a failure, a description of the change is no finding.
+        stated = [(at, item) for at, item in stated if item.spot or not item.in_summary]
+    for at, item in sorted(stated, key=lambda pair: pair[1].in_summary):
+        if _is_repeat(item, output.findings):
+            output.skip(at, f"{quoted(item.text)} repeats other findings")
+        else:
+            spot = item.spot or Spot("")
+            output.add(at, item.text, spot.file, spot.line, spot.end_line, item.fix)
+    if output.findings:
+        return Notice("done")
+    furthest = max(notices, key=lambda notice: (get_args(State).index(notice.state), notice.announced))
+    # Line comments can be missing from what was saved, or come a moment after the review that counts them.
+    return replace(furthest, state="waiting") if furthest.announced else furthest
+
+
+def _own_comments(comments: Comments, output: ToolOutput, bot: Bot | None) -> Comments:
+    own = {}
+    for index, (at, comment) in enumerate(comments):
+        if "body" not in comment:
+            cause = f"this is an error from GitHub, {quoted(comment['message'])}, not comments"
+            raise at.refuse(cause, "fetch the comments again")
+        if len(_body(comment)) > _LONGEST_BODY:
+            raise at.refuse(f"it is longer than {_LONGEST_BODY:,} characters", "fetch the comments again")
+        login = _login(comment)
+        if comment.get("in_reply_to_id"):
+            output.skip(at, "it is a reply")
+        elif _is_call(comment):
+            output.skip(at, "it only calls a bot")
+        elif bot and login and not bot.posts_as(login):
+            output.skip(at, f"it is by {quoted(login)}")
+        elif comment.get("state") != "PENDING":
+            own[str(comment.get("node_id") or index)] = (at, comment)
+            if login and _body(comment):
+                output.authors.add((bot or bot_behind(login)).logins[0])
+    return list(own.values())
+
+
+def _read_body(comment: dict[str, Any], paths: Collection[str], bot: Bot | None) -> tuple[Notice, list[Item]]:
+    markup = Markup(_body(comment))
+    notice = read_notice(markup.prose(), _body(comment), bot.failures if bot else ())
+    if notice.state == "summary" and comment.get("state"):
+        # A review without words only holds line comments, unless it approves.
+        notice = Notice("done" if _body(comment) or comment["state"] == "APPROVED" else "summary")
+    items = Splitter(markup, paths).items()
+    if notice.state in ("failed", "waiting") and not any(item.spot and item.spot.line for item in items):
+        return notice, []
+    return notice, items
+
+
+def _add_line_comment(comment: dict[str, Any], at: Place, output: ToolOutput) -> None:
+    item = Splitter(Markup(_body(comment))).whole()
+    output.add(at, item.text or _body(comment), _path(comment), *_lines(comment, at, output), item.fix)
+
+
+def _is_repeat(item: Item, findings: list[Finding]) -> bool:
+    """Whether it is about the lines of another finding, and comes from a summary or has the same words."""
+    if not (spot := item.spot):
+        return item.in_summary and bool(findings)
+    return any(
+        item.in_summary or _same_words(item.text, finding.description)
+        for finding in findings
+        if finding.line and spot.line and f"/{finding.file}".endswith(f"/{spot.file}")
+        if spot.line <= (finding.end_line or finding.line) and finding.line <= (spot.end_line or spot.line)
+    )
+
+
+def _same_words(*texts: str) -> bool:
+    """Whether one text has nearly all the words of the other."""
+    fewer, more = sorted(map(_words, texts), key=len)
+    return len(fewer & more) > 0.9 * len(fewer)
+
+
+@lru_cache(_MOST_FINDINGS)
+def _words(text: str) -> frozenset[str]:
+    """Without places and code, which two findings may share."""
+    prose = " ".join(text.split("```")[::2]).casefold().split()
+    return frozenset(re.findall(r"\w+", " ".join(word for word in prose if not re.search(r":\d", word))))
 
 
 def _lines(comment: dict[str, Any], at: Place, output: ToolOutput) -> tuple[object, object]:
@@ -68,10 +185,19 @@ def _lines(comment: dict[str, Any], at: Place, output: ToolOutput) -> tuple[obje
     return first or last, last
 
 
+def _is_call(comment: dict[str, Any]) -> bool:
+    body = _body(comment)
+    return bool(_TRIGGER.fullmatch(body) or (not _path(comment) and _CALL.fullmatch(body)))
+
+
+def _body(comment: dict[str, Any]) -> str:
+    return str(comment.get("body") or "").strip()
+
+
+def _path(comment: dict[str, Any]) -> str | None:
+    return path if isinstance(path := comment.get("path"), str) else None
+
+
 def _login(comment: dict[str, Any]) -> str:
     user = comment.get("user")
     return str(user.get("login") or "") if isinstance(user, dict) else ""
-
-
-def _person(login: str) -> str:
-    return login.casefold().removeprefix("@").removesuffix("[bot]")

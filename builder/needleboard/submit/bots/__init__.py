@@ -1,0 +1,1 @@
+"""Run a hosted review bot through pull requests."""

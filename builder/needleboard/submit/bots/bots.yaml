@@ -1,0 +1,31 @@
+bugbot:
+  tool: Cursor Bugbot
+  logins: ["cursor[bot]"]
+  comment: bugbot run
+  check: Cursor Bugbot
+claude:
+  tool: Claude Code Review
+  logins: ["claude[bot]"]
+  comment: "@claude review"
+  check: Claude Code Review
+coderabbit:
+  tool: CodeRabbit
+  logins: ["coderabbitai[bot]"]
+  comment: "@coderabbitai review"
+copilot:
+  tool: GitHub Copilot
+  logins: ["copilot-pull-request-reviewer[bot]", Copilot]
+  reviewer: copilot-pull-request-reviewer[bot]
+greptile:
+  tool: Greptile
+  logins: ["greptile-apps[bot]"]
+  comment: "@greptileai review"
+  edits_description: true
+qodo:
+  tool: Qodo
+  logins:
+    - qodo-code-review[bot]
+    - qodo-free-for-open-source-projects[bot]
+    - qodo-merge-pro[bot]
+    - qodo-merge-for-open-source[bot]
+  comment: /agentic_review

@@ -1,0 +1,222 @@
+"""Split a comment into findings, by the shapes that bots give them and not by who wrote it."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from textwrap import indent
+
+from .markup import CODE, Block, Markup, shown, without_addresses
+from .notices import is_remark, says_clean
+from .places import PERMALINK, Spot, find_spot, links_into_change, starts_with_spot
+
+_NUMBERED = re.compile(
+    r"(?:[^\w\n]{0,8}(?:bug|issue|finding|problem) #?\d+\b|[^\w\n]{0,8}\d{1,3}[.)]\W)", re.I
+)
+_HEADING = re.compile(r"(#{1,6}) +(.*)|\*\*([^*]+)\*\*:? *")
+_NUMBER, _BULLET = re.compile(r"\d{1,3}[.)] +"), re.compile(r"(?:[-*+]|\d{1,3}[.)]) +")
+_COUNTED = re.compile(r"(.*) \(\d+\)\W*")
+# Under a file's name, a finding starts with its lines.
+_RANGE = re.compile(r"^(?:Line range hint )?`?(\d{1,9})(?:-(\d{1,9}))?`?:(?: +|$)", re.MULTILINE)
+_SUMMARY = re.compile(
+    r"\W*(?:[\w ]{0,30}\b(?:summary|overview)(?: (?:by|of) [\w ]{1,30})?|reviewed changes|confidence score.*"
+    r"|approvability|(?:overall(?: assessment)?|verdict|conclusion)(?:\W*:.*)?)\W*",
+    re.IGNORECASE,
+)
+# Praise, and accounts of what the change does.
+_NO_FINDINGS = re.compile(
+    r"\W*(?:strengths|positives?(?: \w+)?|what(?:'s| is| looks| works| was done) (?:good|well)|highlights"
+    r"|(?:key )?changes|walkthrough|important files changed|flowchart|\w+ diagram|poem)\W*",
+    re.IGNORECASE,
+)
+_GROUP = re.compile(
+    r"\b(?:review\w*|issues|bugs|problems|findings|suggestions|concerns|comments|recommendations|nits|notes)\b",
+    re.IGNORECASE,
+)
+_PART_OF_FINDING = re.compile(
+    r"\b(?:fix|suggest\w+|propos\w+|why|reason\w*|evidence|description|code|example|locations?)\b", re.I
+)
+_FIX = re.compile(r"\b(?:fix|suggest\w+|propos\w+)\b", re.IGNORECASE)
+_DESCRIBES_CHANGE = re.compile(r"\W*(?:this|the) (?:pr|pull request|change|commit)\b", re.IGNORECASE)
+_BOLD = 7
+_TABLE_RULE = re.compile(r"^(?=.*\|)(?=.*-)[ |:-]+$", re.MULTILINE)
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A finding as a comment states it."""
+
+    text: str
+    spot: Spot | None = None
+    fix: str = ""
+    # From a summary, which mostly retells the other findings.
+    in_summary: bool = False
+
+
+class Splitter:
+    """`paths` are the files that a link into the change can mean."""
+
+    def __init__(self, markup: Markup, paths: Collection[str] = ()) -> None:
+        self._markup = markup
+        self._paths = paths
+        self._clean = says_clean(markup.top.text())
+
+    def whole(self) -> Item:
+        """A comment on a line is one finding."""
+        return self._finished(Item(self._flat(self._markup.top)))
+
+    def items(self) -> list[Item]:
+        return [self._finished(item) for item in self._block(self._markup.top, summary=False)]
+
+    def _finished(self, item: Item) -> Item:
+        """Its code put back, but for what it proposes, which becomes the fix."""
+        blocks = {mark[0]: self._markup.code[int(mark[1])] for mark in CODE.finditer(item.text)}
+        fixes: dict[str, str] = {}
+        for kind in ("proposed", "suggestion"):
+            fixes = {mark: code for mark, (language, code) in blocks.items() if language == kind} or fixes
+        words = CODE.sub(
+            lambda mark: "" if blocks[mark[0]][0] in ("proposed", "suggestion") else mark[0], item.text
+        )
+        words = PERMALINK.sub(
+            lambda link: link["file"] + link[0][link[0].rindex("#") :], without_addresses(words)
+        )
+        text = self._markup.readable(words) or self._markup.readable(item.text)
+        return replace(item, text=text, fix="\n".join(fixes.values()))
+
+    def _flat(self, block: Block) -> str:
+        """A block as text. An inner one that only proposes code leaves just the code."""
+        parts = [block.title]
+        for part in block.parts:
+            if isinstance(part, Block):
+                inner = self._flat(replace(part, title=""))
+                marks = [int(mark) for mark in CODE.findall(inner)]
+                languages = {self._markup.code[mark][0] for mark in marks}
+                only_code = marks and not CODE.sub("", inner).strip() and part.title.lower() != "code"
+                if "suggestion" in languages and "committable" in part.title.lower():
+                    part = "\n".join(mark[0] for mark in CODE.finditer(inner))
+                elif only_code and (_FIX.search(part.title) or languages == {"diff"}):
+                    for mark in marks if "suggestion" not in languages else ():
+                        self._markup.code[mark] = ("proposed", self._markup.code[mark][1])
+                    part = inner
+                else:
+                    part = f"{part.title}\n\n{inner}"
+            parts.append(part)
+        return "\n\n".join(filter(None, map(str.strip, parts)))
+
+    def _block(self, block: Block, *, summary: bool) -> Iterator[Item]:
+        text = ""
+        for part in block.parts:
+            if isinstance(part, str):
+                text += part
+            elif _is_part_of_finding(part) and text.strip():
+                # Indented, so that nothing in it starts another finding.
+                text += f"\n{indent(self._flat(Block(parts=[part])), '    ')}\n"
+            else:
+                yield from self._sections(text, summary=summary)
+                yield from self._inner_block(part)
+                text = ""
+        yield from self._sections(text, summary=summary)
+
+    def _inner_block(self, block: Block) -> Iterator[Item]:
+        counted = _COUNTED.fullmatch(block.title[:1000])
+        if counted and any(isinstance(part, str) and _RANGE.search(part) for part in block.parts):
+            _, *pieces = _RANGE.split(self._flat(replace(block, title="")))
+            for line, end, words in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
+                yield Item(words, Spot(shown(counted[1]), int(line), int(end) if end else None))
+        elif _NUMBERED.match(block.title) or links_into_change(block.title) or find_spot(block.title):
+            yield self._item(self._flat(block))
+        elif not _NO_FINDINGS.fullmatch(block.title[:200]):
+            yield from self._block(block, summary=bool(_SUMMARY.fullmatch(block.title[:200])))
+
+    def _sections(self, text: str, *, summary: bool, title: str = "") -> Iterator[Item]:
+        lines = text.split("\n")
+        headings = {index: heading for index, line in enumerate(lines) if (heading := _heading(line))}
+        top = min((level for level, _ in headings.values()), default=0)
+        starts = [index for index, (level, _) in headings.items() if level == top]
+        # In a list, a bold line is the title of an item or of a part of one.
+        if top == _BOLD and any(starts_with_spot(line) or _NUMBER.match(line) for line in lines[: starts[0]]):
+            starts = []
+        yield from self._list(lines[: starts[0]] if starts else lines, summary=summary, title=title)
+        for start, end in zip(starts, [*starts[1:], len(lines)], strict=False):
+            name, body = headings[start][1], "\n".join(lines[start + 1 : end])
+            if _NO_FINDINGS.fullmatch(name[:200].lstrip("0123456789")):
+                continue
+            if _NUMBERED.match(name) or find_spot(name):
+                yield self._item(f"{name}\n{body}")
+            elif _SUMMARY.fullmatch(name[:200]):
+                yield from self._sections(body, summary=True)
+            elif _GROUP.search(name) or _lists_findings(body):
+                yield from self._sections(body, summary=summary and not _GROUP.search(name))
+            else:
+                yield from self._prose(body, summary=summary and top == _BOLD, title=name)
+
+    def _list(self, lines: list[str], *, summary: bool, title: str) -> Iterator[Item]:
+        if rule := _TABLE_RULE.search("\n".join(lines)):
+            below = rule.string[rule.end() :].split("\n")
+            rows = [self._item(line.strip("| "), summary) for line in below if line.startswith("|")]
+            # A table that cites no lines is a list of the changed files.
+            yield from (replace(row, in_summary=True) for row in rows if row.spot)
+            lines = [line for line in lines if not line.startswith("|")]
+        introduction, *entries = _entries(lines)
+        items = [
+            self._item(_BULLET.sub("", entry, count=1) if _BULLET.match(entry) else entry, summary)
+            for entry in entries
+        ]
+        prose = list(self._prose(introduction, summary=summary, title=title))
+        if prose and entries and not _NUMBER.match(entries[0]) and not any(item.spot for item in items):
+            # The points explain the paragraph above them.
+            yield from self._prose("\n".join(lines), summary=summary, title=title)
+            return
+        yield from (item for item in prose if item.spot or not entries)
+        yield from (item for item in items if item.spot or not (summary or is_remark(item.text)))
+
+    def _prose(self, text: str, *, summary: bool, title: str) -> Iterator[Item]:
+        paragraphs = [
+            paragraph
+            for paragraph in re.split(r"\n\s*\n", text)
+            if paragraph.strip() and (find_spot(paragraph) or not is_remark(paragraph))
+        ]
+        if not re.search(r"\w", CODE.sub("", text := "\n\n".join(paragraphs))):
+            return
+        item = self._item(f"{title}\n\n{text}", summary or bool(not title and _DESCRIBES_CHANGE.match(text)))
+        if item.spot or not (summary or (self._clean and not title and not re.search(r"\b[Bb]ut\b", text))):
+            yield item
+
+    def _item(self, text: str, summary: bool = False) -> Item:
+        return Item(text.strip(), find_spot(text.strip(), self._paths), in_summary=summary)
+
+
+def _heading(line: str) -> tuple[int, str] | None:
+    """A heading's level and words. A bold line is the lowest."""
+    if not (found := _HEADING.fullmatch(line.rstrip())) or starts_with_spot(line):
+        return None
+    return (len(found[1]), found[2].strip("* ")) if found[1] else (_BOLD, found[3].strip())
+
+
+def _is_part_of_finding(block: Block) -> bool:
+    is_own = _NUMBERED.match(block.title) or links_into_change(block.title) or _GROUP.search(block.title)
+    return not is_own and _PART_OF_FINDING.search(block.title) is not None
+
+
+def _lists_findings(body: str) -> bool:
+    """Whether a section starts with a list or a heading, as one about a single finding does not."""
+    first = body.strip().partition("\n")[0]
+    return bool(_BULLET.match(first) or first.startswith("#") or _NUMBERED.match(first))
+
+
+def _entries(lines: list[str]) -> list[str]:
+    """The text before a list, and each entry. The first entry shows what kind of line starts one."""
+    kinds = (_NUMBER.match, _BULLET.match, lambda line: not line[:1].isspace() and starts_with_spot(line))
+    starts = next((kind for line in lines for kind in kinds if kind(line)), None)
+    entries: list[list[str]] = [[]]
+    for line in lines:
+        if starts and starts(line):
+            entries.append([])
+        entries[-1].append(line)
+    texts = ["\n".join(entries[0])]
+    for entry in map("\n".join, entries[1:]):
+        # A place with nothing under it belongs to the words above it.
+        if "\n" not in entry.strip() and PERMALINK.fullmatch(entry.strip()):
+            texts[-1] += f"\n{entry}"
+        else:
+            texts.append(entry)
+    return texts
