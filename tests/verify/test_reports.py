@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from needleboard.verify.reports import results_in_junit, results_in_output, states_of
+from needleboard.system.testing.reports import results_in_junit, results_in_output, states_of
 
 OUTPUTS = {
     "pytest -rA": "PASSED t/a.py::C::good\nFAILED t/a.py::bad - assert 1 == 2\nXFAIL t/a.py::idle - later",

@@ -1,7 +1,6 @@
 """`needleboard verify`."""
 
 import re
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Annotated
 import typer
 
 from needleboard.formats.limits import MIB
-from needleboard.formats.problems import Problem, as_private
+from needleboard.formats.problems import Problem, as_private, quoted
 from needleboard.formats.text import counted, printable_lines
 from needleboard.matching.outcomes import reproduces
 from needleboard.public.log import Log, print_table, report, say, shown
@@ -18,6 +17,7 @@ from needleboard.store.loading import load_project
 from needleboard.store.project import Project
 from needleboard.store.transaction import finish_interrupted
 from needleboard.verify.checking import human_fixes
+from needleboard.verify.progress import Progress
 from needleboard.verify.verifying import CaseState, Options, fix_cases, verify_cases
 
 from .options import HERE, Held, OpenOnly, Root, known_names
@@ -51,19 +51,12 @@ def verify(
     log = Log(project)
     for name in sorted(only.difference(fix_cases(project))):
         log.say(f"{name} is on no fix board: it is a draft, clean, excluded or on no fix track.", name)
-    counts_work = log.shows(*names)
-
-    def show_progress(name: str, done: int, total: int) -> None:
-        # The count would include held work.
-        if log.shows(name):
-            print(f"[{done}/{total}] {name}" if counts_work else name, file=sys.stderr)
-
     exposed = [path.resolve() for path in expose or ()]
     options = Options(repeats, jobs, memory * MIB, exposed, again)
-    states = verify_cases(project, names, options, show_progress)
+    states = verify_cases(project, names, options, Progress(log, names))
     problems: list[Problem] = []
     for state in states:
-        found = case_problems(project, state)
+        found = case_problems(project, state) + _unfair(project, state)
         problems += as_private(found) if project.cases[state.name].held else found
     _summarise(log.visible(states, lambda state: state.name))
     log.say_if_incomplete("Held cases are left out of this output; their results are in the held folder.")
@@ -78,10 +71,10 @@ def _summarise(states: list[CaseState]) -> None:
         print_table("Patches", ("Case", "Entry", "Result", "Why"), results)
     for state in states:
         if state.evidence:
-            say(f"A check on the code of {state.name} itself ended with:")
+            say(f"Testing the code of {state.name} itself ended with:")
             print("\n".join(f"  | {line}" for line in printable_lines(state.evidence).splitlines()))
     tally = ", ".join(f"{count} {word}" for word, count in sorted(Counter(row[2] for row in results).items()))
-    good = sum(state.reproduces is True for state in states)
+    good = sum(state.reproduces is True and not (state.broken or state.problem) for state in states)
     say(f"{good} of {counted(len(states), 'case')} reproduced. Patches: {tally or 'none'}.")
     say(f"{counted(sum(state.ran for state in states), 'new run')}.")
 
@@ -110,6 +103,13 @@ def patch_results(state: CaseState) -> Iterator[tuple[str, str, str]]:
             yield run, "pending", next(reasons, "not run")
 
 
+def _unfair(project: Project, state: CaseState) -> list[Problem]:
+    cause = f"its tests expect what no prompt tells: {', '.join(map(quoted, state.untold))}"
+    remedy = "tell it in the case's prompt or the bug's issue, loosen the tests, or set `demands: []`"
+    path = project.truth_file(state.name)
+    return [Problem(path, cause, remedy, field="checks", severity="warning")] if state.untold else []
+
+
 def case_problems(project: Project, state: CaseState) -> list[Problem]:
     """An error where work is left undone, and a warning where the case itself is at fault."""
     path = project.truth_file(state.name)
@@ -122,12 +122,11 @@ def case_problems(project: Project, state: CaseState) -> list[Problem]:
         return [
             Problem(path, f"the case does not reproduce and cannot count{how}", remedy, severity="warning")
         ]
-    reasons = [repeat.reason for repeat in state.reproductions if repeat.target is None]
+    reasons = [state.broken] if state.broken else []
     reasons += [why for _, result, why in patch_results(state) if result == "pending"]
     if reasons:
-        remedy = (
-            "check the test names and that the sandbox has the commands (see --expose), then verify again"
-        )
+        place = "its environment" if project.cases[state.name].environment else "the sandbox (see --expose)"
+        remedy = f"check the test names and that {place} has all they need, then verify again"
         return [Problem(path, f"its results stay pending, since {reasons[0]}", remedy)]
     if not human_fixes(project.truth[state.name]):
         cause = "with no human fix, nothing shows that the target check can be passed"

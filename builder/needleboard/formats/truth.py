@@ -95,24 +95,46 @@ BugIds = frozenset[str]
 
 
 class Check(Model):
-    """A command, and the tests that it must report as passed."""
+    """The tests that must be reported as passed."""
 
-    command: Text = Field(description="A shell command, run in the root of the patched code.")
+    command: Text | None = Field(
+        None,
+        description="A shell command, run in the root of the patched code. "
+        "Default: the `test_command` of the case's environment.",
+    )
     tests: list[Text] = Field(min_length=1, description="The names of the tests that must pass.")
+    own_tests: bool = Field(
+        False,
+        description="Run the code's own tests, without `files` and `inline`: for where those cannot be "
+        "loaded until the bug is fixed.",
+    )
 
 
 class Checks(Model):
     """How a patch for the case is verified."""
 
+    run: list[InnerPath] = Field([], description="The test files that `{files}` and `{folders}` stand for.")
     target: Check = Field(description="Passes only when the bug is gone.")
     preservation: Check = Field(description="Passes while nearby behaviour still works.")
     files: dict[InnerPath, str] = Field(
         {}, description="Tests and their configuration, written over the code."
     )
+    inline: dict[InnerPath, str] = Field(
+        {}, description="By Rust source file, a `#[cfg(test)]` module that takes the place of the file's own."
+    )
     protect: list[Text] = Field(
         [], description="Globs of further files that are put back as they were before the patch."
     )
     seconds: Amount = Field(300, description="The time limit of each command.")
+    demands: list[Text] | None = Field(
+        None,
+        description="Wording and names that the human fix brings in and the tests expect. "
+        "Default: `verify` looks for them.",
+    )
+
+    @property
+    def both(self) -> dict[str, Check]:
+        return {"target": self.target, "preservation": self.preservation}
 
 
 class Truth(Model):

@@ -10,8 +10,9 @@ from needleboard.formats.keys import bug_key, finding_key
 from needleboard.formats.paths import clean_path, is_absolute
 from needleboard.formats.truth import Bug
 from needleboard.formats.verdict import Judged
+from needleboard.store.basis import basis_key
 from needleboard.store.project import Project
-from needleboard.store.sources import basis_key, source_files
+from needleboard.store.sources import source_files
 
 from .credit import credit
 from .model import NO_BUGS, JudgedCase, JudgedFinding, Run, RunStatus

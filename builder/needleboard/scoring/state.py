@@ -8,8 +8,8 @@ from needleboard.formats.keys import key_of, key_of_all
 from needleboard.formats.revision import CaseState, Revision, Rules
 from needleboard.formats.truth import Truth
 from needleboard.matching import auto
+from needleboard.store.basis import basis_key
 from needleboard.store.project import Project
-from needleboard.store.sources import basis_key
 
 _PROSE_OF_BUGS = dict.fromkeys(("excerpt", "fix", "fix_url", "fix_date", "origin", "mined"))
 _PROSE_OF_TRACKS = dict.fromkeys(("title", "description", "prompt", "baseline"))

@@ -6,29 +6,37 @@ import subprocess
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from needleboard.formats.keys import key_of
 from needleboard.formats.problems import DataError, Problem, quoted
 from needleboard.system.git import git
+from needleboard.system.process import if_abandoned
 
 from .project import Project, named_held_folder
 from .sources import HISTORY, read_sources
 
+# It tries again, since programs that are being stopped may still write there.
+_REMOVE = 'for try in 1 2 3; do chmod -R u+rwX "$1"; rm -rf "$1" && exit; sleep 1; done'
+
 
 @contextmanager
 def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
+    """It can hold held tests, so one without a parent is removed even if we are killed."""
     folder = Path(tempfile.mkdtemp(prefix="needleboard-", dir=parent)).resolve()
-    try:
-        yield folder
-    finally:
-        with suppress(RecursionError):
-            shutil.rmtree(folder, ignore_errors=True)
-        # A tool may leave read-only folders behind, and a patch may nest deeper than Python goes.
-        if folder.exists():
-            for command in (["chmod", "-R", "u+rwX"], ["rm", "-rf"]):
-                subprocess.run([*command, folder], capture_output=True, check=False)
+    # A tool may leave read-only folders behind, and a patch may nest deeper than Python goes.
+    by_force = ["/bin/sh", "-c", _REMOVE, "sh", str(folder)]
+    with ExitStack() as stack:
+        if not parent and os.name == "posix":
+            stack.callback(stack.enter_context(if_abandoned(by_force)))
+        try:
+            yield folder
+        finally:
+            with suppress(RecursionError):
+                shutil.rmtree(folder, ignore_errors=True)
+            if folder.exists():
+                subprocess.run(by_force, capture_output=True, check=False)
 
 
 class Checkouts:

@@ -56,6 +56,12 @@ def dockerfile_fault(folder: Path, dockerfile: str) -> tuple[str, str] | None:
     return None
 
 
+def shared_command(project: Project, case: str) -> str | None:
+    """The command of those of a case's checks that have none of their own."""
+    environment = project.benchmark.environments.get(project.cases[case].environment or "")
+    return environment.test_command if environment else None
+
+
 def recipe_of(project: Project, name: str) -> Recipe:
     environment = project.benchmark.environments[name]
     if not environment.dockerfile:

@@ -6,11 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
 
-from needleboard.formats.keys import key_of, key_of_all
 from needleboard.formats.limits import DATA_FILE_BYTES
 from needleboard.formats.problems import refusal
-
-from .project import Project
 
 HISTORY = {".git", ".hg", ".svn"}
 # Left behind by running the code or looking at it, and never part of a case.
@@ -82,19 +79,3 @@ def _by_path(members: dict[str, Any]) -> dict[str, Any]:
         for path, member in paths.items()
         if not path.is_absolute() and ".." not in path.parts
     }
-
-
-def basis_key(project: Project, name: str) -> str | None:
-    """Changes with the case's code, checks or human fix. None if the case has no checks."""
-    case, truth = project.cases[name], project.truth[name]
-    if truth.checks is None:
-        return None
-    files = read_sources(source) if (source := project.source(name)) else ()
-    code = [f"code {path} {key_of(content)}" for path, content in files] or [f"commit {case.commit}"]
-    checks = truth.checks
-    fixes = [f"fix {bug.fix}" for bug in truth.bugs if bug.fix]
-    tests = [f"file {path} {key_of(text)}" for path, text in checks.files.items()]
-    tests += [f"protect {glob}" for glob in checks.protect]
-    for kind, check in (("target", checks.target), ("preservation", checks.preservation)):
-        tests.append(f"{kind} {check.command} {sorted(check.tests)}")
-    return key_of_all([*code, *fixes, *tests, f"seconds {checks.seconds}"])

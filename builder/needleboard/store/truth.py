@@ -12,6 +12,7 @@ from needleboard.formats.verdict import Verdict
 
 from .cases import YAML
 from .document import Document, FieldPath
+from .environments import shared_command
 from .files import files_by_id, spelled_as
 from .json_file import read_json_lines
 from .parse import load_yaml, parse
@@ -88,6 +89,7 @@ def _load(project: Project, home: Path, *, held: bool, problems: list[Problem]) 
         if truth:
             project.truth[name] = truth
             problems += check_bugs(project.benchmark, truth, document)
+            problems += _check_commands(project, name, truth, document)
     for name, path in _files_of_cases(project, home / "verdicts", (".jsonl",), held, problems).items():
         project.verdicts[name] = read_verdicts(path, problems)
 
@@ -106,6 +108,16 @@ def _files_of_cases(
         for name, path in files.items()
         if name in project.cases and project.cases[name].held == held
     }
+
+
+def _check_commands(project: Project, name: str, truth: Truth, document: Document) -> list[Problem]:
+    shared = shared_command(project, name)
+    remedy = "give it a `command`, or give the case an `environment` that has a `test_command`"
+    return [
+        document.problem(("checks", kind), "it has no command", remedy)
+        for kind, check in (truth.checks.both if truth.checks else {}).items()
+        if not (check.command or shared)
+    ]
 
 
 def check_bugs(benchmark: Benchmark, truth: Truth, document: Document) -> list[Problem]:

@@ -20,6 +20,12 @@ _HUNK = re.compile(
     rb"^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@.*\n((?:(?!--- .*\n\+\+\+ .*\n@@ )(?:[ +\\-].*|\r?)\n)*+)",
     re.MULTILINE,
 )
+# Without `--binary`, git names a binary file and leaves its content out, and then refuses the whole patch.
+_BINARY_STUB = re.compile(
+    rb"^diff --git .*\n(?:(?:index|old|new|deleted|rename|copy|(?:dis)?similarity) .*\n)*+"
+    rb"Binary files .* differ\r?\n",
+    re.MULTILINE,
+)
 
 
 def parse_diff(text: str) -> list["PatchedFile"]:
@@ -49,6 +55,7 @@ def apply_patch(patch: bytes, file: Path, run: Callable[[list[str]], Finished]) 
 def _spellings(patch: bytes) -> Iterator[bytes]:
     patch = patch.removeprefix(codecs.BOM_UTF8)
     patch += b"" if patch.endswith(b"\n") else b"\n"
+    patch = _BINARY_STUB.sub(b"", patch)
     # Git ends its own header lines with LF alone, so CRLF on every line is an editor's doing.
     resaved = patch.count(b"\r\n") >= patch.count(b"\n") - 1
     for text in (patch.replace(b"\r\n", b"\n"), patch) if resaved else (patch,):

@@ -1,4 +1,4 @@
-"""Run strangers' code in bubblewrap: no network, no secrets, nothing of this machine writable."""
+"""Run strangers' code in bubblewrap or a container: no network, no secrets, nothing of ours writable."""
 
 import os
 import shutil
@@ -6,12 +6,13 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from needleboard.formats.limits import MIB
 from needleboard.formats.problems import refusal
 
-from .containers import PROCESSES, BrokenEnvironmentError
+from .containers import PROCESSES, BrokenEnvironmentError, Image, Mount
+from .git import NEUTRAL
 from .process import Finished, Limit, as_text, execute
 
 CODE = "/code"
@@ -27,11 +28,17 @@ _ETC = {
     "group": "tester:x:1000:\n",
     "hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n",
 }
+_VARIABLES = {"HOME": "/tmp", "LANG": "C.UTF-8", "TZ": "UTC", "CI": "1", "NO_COLOR": "1"}
+_VARIABLES |= {"PYTHONHASHSEED": "0", JUNIT_VARIABLE: "/tmp/junit.xml"}
+_PYTHON_ROOTS = ("src", "lib", "python", "*/src", "*/*/src")
+_MEMORY_LIMIT = "cd /sys/fs/cgroup; cat memory.max memory/memory.limit_in_bytes"
 _STARTED = b"started\n"
 # The command prints to stdout. Stderr carries only the sign that the sandbox came up, then the JUnit report.
 _ENTER = 'ulimit -c 0; echo started >&2; exec "$@" 2>&1'
 _ENTER_COPY = (
-    "cp -a /given/. . || exit; ulimit -c 0; echo started >&2; "
+    "find /given -mindepth 1 -maxdepth 1 -exec sh -c 'cp -a \"$@\" .' sh {} + || exit; "
+    "ulimit -c 0; echo started >&2; "
+    '[ -z "$2" ] || export PYTHONPATH="$2${PYTHONPATH:+:$PYTHONPATH}"; '
     f'/bin/sh -c "$1" 2>&1; code=$?; cat "${JUNIT_VARIABLE}" >&2 2>/dev/null; exit $code'
 )
 
@@ -45,8 +52,7 @@ class Sandbox:
             raise refusal("bwrap", "patches are only run in a sandbox, and there is none", remedy)
         self.memory = memory
         shown, search = program_paths(exposed)
-        self._env = {"PATH": ":".join(map(str, search)), "HOME": "/tmp", "LANG": "C.UTF-8", "TZ": "UTC"}
-        self._env |= {"CI": "1", "NO_COLOR": "1", "PYTHONHASHSEED": "0", JUNIT_VARIABLE: "/tmp/junit.xml"}
+        self._env = {"PATH": ":".join(map(str, search))} | _VARIABLES
         self._options = [program, *_ISOLATION, "--proc", "/proc", "--dev", "/dev"]
         self._options += [*self._in_memory("/dev/shm"), *self._in_memory("/tmp")]
         self._options += mount_options(shown, [Path.home(), scratch, *private])
@@ -55,24 +61,15 @@ class Sandbox:
             self._options += ["--ro-bind", str(scratch / name), f"/etc/{name}"]
         self._try_out()
 
-    def check(self, command: str, code: Path, seconds: float) -> Finished:
+    def check(self, command: str, code: Path, seconds: float, unpatched: Path | None = None) -> Finished:
         """Run a shell command on a copy of `code` in memory. `err` holds the JUnit report, if any."""
         mounts = ["--ro-bind", str(code), "/given", *self._in_memory(CODE)]
-        return self._run(mounts, [_ENTER_COPY, "sh", command], seconds)
+        return _if_started(self._execute(mounts, _on_a_copy(command, unpatched or code), seconds))
 
     def edit(self, arguments: Sequence[str], code: Path, file: Path) -> Finished:
         """Run a program, with `file` as its last argument, that may write to `code`."""
         mounts = ["--bind", str(code), CODE, "--ro-bind", str(file), "/given"]
-        done = self._run(mounts, [_ENTER, "sh", *arguments, "/given"], seconds=120)
-        if shutil.disk_usage(code).free < MIB:
-            raise BrokenEnvironmentError("the disk is full")
-        return done
-
-    def _run(self, mounts: list[str], script: list[str], seconds: float) -> Finished:
-        done = self._execute(mounts, script, seconds)
-        if not done.err.startswith(_STARTED):
-            raise BrokenEnvironmentError("the sandbox did not start")
-        return replace(done, err=done.err.removeprefix(_STARTED))
+        return _if_started(self._execute(mounts, [_ENTER, "sh", *arguments, "/given"], seconds=120))
 
     def _execute(self, mounts: list[str], script: list[str], seconds: float) -> Finished:
         sealed = ["--remount-ro", "/dev", "--remount-ro", "/", "--chdir", CODE]
@@ -99,6 +96,78 @@ class Sandbox:
         if len(family) > PROCESSES:
             return "process"
         return "memory" if sum(map(_private_memory, family)) > self.memory else None
+
+
+class Container:
+    """The sandbox's guarantees in an image. Refuses to exist where the engine cannot enforce them."""
+
+    def __init__(self, image: Image, memory: int) -> None:
+        self._image = image
+        self.memory = memory
+        if str(memory).encode() not in self._run([_MEMORY_LIMIT], [], seconds=120).out.split():
+            raise BrokenEnvironmentError("the engine does not limit memory, which needs cgroups v2 or root")
+
+    def check(self, command: str, code: Path, seconds: float, unpatched: Path | None = None) -> Finished:
+        """As `Sandbox.check`."""
+        # The container's user is not ours. The scratch folder around the code keeps others out.
+        execute(["chmod", "-R", "a+rX", str(code)], seconds=120, output_bytes=MIB)
+        return _if_started(
+            self._run(_on_a_copy(command, unpatched or code), [Mount(code, "/given")], seconds)
+        )
+
+    def edit(self, arguments: Sequence[str], code: Path, file: Path) -> Finished:
+        """Run our own git, since an image may have none. `git apply` runs nothing and stays in its folder."""
+        env = {"PATH": os.environ.get("PATH", os.defpath), "GIT_DIR": os.devnull} | NEUTRAL
+        return execute(
+            [*arguments, str(file)],
+            seconds=120,
+            output_bytes=OUTPUT_BYTES,
+            cwd=code,
+            env=env,
+            watch=lambda pid: "memory" if _private_memory(str(pid)) > self.memory else None,
+        )
+
+    def _run(self, script: list[str], mounts: list[Mount], seconds: float) -> Finished:
+        return self._image.run(
+            ["/bin/sh", "-c", *script],
+            mounts=mounts,
+            cwd=CODE,
+            seconds=seconds,
+            output_bytes=OUTPUT_BYTES,
+            memory=self.memory,
+            env=_VARIABLES,
+            in_memory=[CODE],
+        )
+
+
+Isolation = Sandbox | Container
+
+
+def python_path(code: Path) -> list[str]:
+    """The folders from which the code's Python is imported, so that no installed copy is tested instead."""
+    folders = [folder for pattern in _PYTHON_ROOTS for folder in sorted(code.glob(pattern))]
+    return [
+        folder.relative_to(code).as_posix()
+        for folder in [*(folder for folder in folders if not (folder / "__init__.py").exists()), code]
+        if (names := python_modules(folder)) and sys.stdlib_module_names.isdisjoint(names)
+    ]
+
+
+def python_modules(folder: Path) -> dict[str, Path]:
+    """By name, the file of each module and package in a folder."""
+    modules = {path.stem: path for path in folder.glob("*.py")}
+    return modules | {path.parent.name: path for path in folder.glob("*/__init__.py")}
+
+
+def _on_a_copy(command: str, unpatched: Path) -> list[str]:
+    roots = (str(PurePosixPath(CODE, root)) for root in python_path(unpatched))
+    return [_ENTER_COPY, "sh", command, ":".join(roots)]
+
+
+def _if_started(done: Finished) -> Finished:
+    if not done.err.startswith(_STARTED):
+        raise BrokenEnvironmentError("the sandbox did not start", as_text(done.err[-1000:]))
+    return replace(done, err=done.err.removeprefix(_STARTED))
 
 
 def _family_of(pid: int) -> list[str]:

@@ -1,23 +1,19 @@
 """Run a case's two checks on its code and on patches, telling bad code from a broken machine."""
 
-import shutil
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any, Literal
 
 from needleboard.formats.problems import quoted
-from needleboard.formats.truth import Check, Truth
+from needleboard.formats.truth import Check, Checks, Truth
 from needleboard.formats.verdict import Judge, Outcome, OutcomeCheck, Reproduction, now
 from needleboard.store.checkouts import Checkouts, scratch_folder
-from needleboard.system.containers import BrokenEnvironmentError
-from needleboard.system.patches import apply_patch
-from needleboard.system.process import Finished, as_text
-from needleboard.system.sandbox import JUNIT_VARIABLE, Sandbox
-
-from .reports import results_in_junit, results_in_output, states_of
-from .restoring import PathTooLongError, restore_tests
+from needleboard.store.environments import shared_command
+from needleboard.system.sandbox import Isolation
+from needleboard.system.testing.reports import states_of
+from needleboard.system.testing.restoring import PathTooLongError, add_tests, restore_tests
+from needleboard.system.testing.running import Report, filled, patched_copy, run_tests
 
 _WORDS = {"failed": "failed", "skipped": "was skipped", None: "was not reported"}
 
@@ -31,6 +27,8 @@ class CheckResult:
     # Whether the named tests really ran: they all passed, or one failed.
     ran: bool = False
     output: str = field(default="", repr=False)
+    # Whether it failed, with word of a library or program that is not there.
+    lacking: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +40,9 @@ class Checked:
     preservation: CheckResult
 
     @classmethod
-    def not_run(cls, applies: bool | None, reason: str) -> "Checked":
-        return cls(applies, CheckResult(applies, reason), CheckResult(applies, reason))
+    def not_run(cls, applies: bool | None, reason: str, output: str = "") -> "Checked":
+        result = CheckResult(applies, reason, output=output)
+        return cls(applies, result, result)
 
     @property
     def answers(self) -> dict[str, CheckResult]:
@@ -55,49 +54,53 @@ def human_fixes(truth: Truth) -> list[str]:
     return list(dict.fromkeys(bug.fix for bug in truth.counting_bugs if bug.fix))
 
 
-def check_version(sandbox: Sandbox, checkouts: Checkouts, case: str, patches: Sequence[bytes]) -> Checked:
-    """Apply the patches to a fresh copy, restore the tests and run each check on its own copy of that."""
+def check_version(isolation: Isolation, checkouts: Checkouts, case: str, patches: Sequence[bytes]) -> Checked:
+    """Apply the patches to a fresh copy, restore the tests and run each command on its own copy of that."""
     truth = checkouts.project.truth[case]
-    assert truth.checks
+    checks = truth.checks
+    assert checks
+    shared = shared_command(checkouts.project, case) or ""
     with scratch_folder(checkouts.scratch) as scratch:
         original, code = scratch / "original", scratch / "code"
         checkouts.export(case, original)
-        shutil.copytree(original, code, symlinks=True)
+        if not patched_copy(isolation, original, code, patches):
+            return Checked.not_run(False, "the patch does not apply")
+        commands = [check.command or shared for check in checks.both.values()]
         try:
-            if not all(_applies(sandbox, patch, code, scratch / "patch") for patch in patches):
-                return Checked.not_run(False, "the patch does not apply")
-            restore_tests(original, code, truth.checks, human_fixes(truth))
-            target, preservation = (
-                _answer(check, sandbox.check(check.command, code, truth.checks.seconds))
-                for check in (truth.checks.target, truth.checks.preservation)
-            )
+            restore_tests(original, code, checks.protect, commands, human_fixes(truth))
         except PathTooLongError:
             return Checked.not_run(False, "the patch makes a path that is too long")
-        except BrokenEnvironmentError as error:
-            return Checked.not_run(None, str(error))
-    return Checked(True, target, preservation)
+        answers = {}
+        for own_tests in (True, False):
+            if not own_tests:
+                add_tests(code, checks.files, checks.inline)
+            reports: dict[str, Report] = {}
+            for name, check in checks.both.items():
+                if check.own_tests is own_tests:
+                    command = check.command or filled(shared, checks.run, code)
+                    if command not in reports:
+                        reports[command] = run_tests(isolation, command, code, original, checks.seconds)
+                    answers[name] = _answer(check, checks, reports[command])
+    return Checked(True, **answers)
 
 
-def _applies(sandbox: Sandbox, patch: bytes, code: Path, file: Path) -> bool:
-    return apply_patch(patch, file, lambda arguments: sandbox.edit(arguments, code, file))
-
-
-def _answer(check: Check, done: Finished) -> CheckResult:
-    output = as_text(done.out)
-    tail = "\n".join(output[-4000:].splitlines()[-15:])
-    if done.exceeded:
-        return CheckResult(False, f"stopped at the {done.exceeded} limit", output=tail)
-    # Where there should be a report, printed lines count for nothing: they are easier to imitate.
-    by_report = done.err or JUNIT_VARIABLE in check.command
-    states = states_of(check.tests, results_in_junit(done.err) if by_report else results_in_output(output))
+def _answer(check: Check, checks: Checks, report: Report) -> CheckResult:
+    tail = report.tail
+    if limit := report.done.exceeded:
+        return CheckResult(False, f"stopped at the {limit} limit", output=tail)
+    states = states_of(check.tests, report.results)
     if not any(states.values()):
-        return CheckResult(False, "none of the named tests was reported", output=tail)
+        return CheckResult(False, "none of the named tests was reported", False, tail, report.lacks_something)
     if wrong := sorted((test, _WORDS[state]) for test, state in states.items() if state != "passed"):
         more = f", and {len(wrong) - 1} more did not pass" if len(wrong) > 1 else ""
         reason = f"{quoted(wrong[0][0].rpartition('::')[2])} {wrong[0][1]}{more}"
-        return CheckResult(False, reason, "failed" in states.values(), tail)
-    if done.code:
-        return CheckResult(False, "the named tests passed, but the command failed", True, tail)
+        return CheckResult(False, reason, "failed" in states.values(), tail, report.lacks_something)
+    # A shared command also runs tests that fail with the fix, and either may run the target's.
+    target_failed = "failed" in states_of(checks.target.tests, report.results).values()
+    if report.done.code and check.command and not target_failed:
+        return CheckResult(
+            False, "the named tests passed, but the command failed", True, tail, report.lacks_something
+        )
     return CheckResult(True, f"{len(states)} of {len(states)} named tests passed", True, tail)
 
 
@@ -108,8 +111,12 @@ Version = Literal["buggy", "fixed"]
 class CaseVerifier:
     """A failure counts only where the same machine can run the checks on the case's own code."""
 
-    def __init__(self, truth: Truth, basis: str, check: Callable[[Sequence[bytes]], Checked]) -> None:
+    def __init__(
+        self, truth: Truth, basis: str, check: Callable[[Sequence[bytes]], Checked], *, proven: bool
+    ) -> None:
+        """`proven` checks are known to have told the bug from its fix."""
         self.basis = basis
+        self._proven = proven
         self.fixes = [fix.encode() for fix in human_fixes(truth)]
         # The end of the output of a check that misbehaved on the case's own code.
         self.evidence = ""
@@ -123,17 +130,15 @@ class CaseVerifier:
 
     def reproduce(self, repeat: int) -> list[Reproduction]:
         """Run the checks once on each version of the case's own code."""
-        results = {
-            version: self._check(self.fixes if version == "fixed" else []) for version in self.versions
-        }
+        results = self._check_versions()
         self._control = control = results[self.versions[-1]]
-        for version, result in results.items():
-            for name, answer in result.answers.items():
-                if answer.passed is not ((version, name) != ("buggy", "target")):
-                    self.evidence = answer.output or self.evidence
+        wrong = _misbehaving(results)
+        self.evidence = next(
+            (answer.output for answer in reversed(wrong.values()) if answer.output), self.evidence
+        )
         if control.applies is False:
             results = {"buggy": results["buggy"], "fixed": Checked.not_run(False, "the fix does not apply")}
-        elif broken := self._broken(control):
+        elif broken := self._broken(results):
             results = dict.fromkeys(results, Checked.not_run(None, broken))
         return [
             Reproduction(
@@ -168,15 +173,42 @@ class CaseVerifier:
     def _fields(self, question: str, **fields: Any) -> dict[str, Any]:
         return JUDGE.signs(question=question, at=now(), basis=self.basis, **fields)
 
-    def _broken(self, control: Checked) -> str | None:
-        """Why the checks could not be run at all. With no fix, the bug itself may stop the target's tests."""
-        needed = control.answers.values() if self.fixes else [control.preservation]
-        return next((f"the checks cannot run: {answer.reason}" for answer in needed if not answer.ran), None)
+    def _check_versions(self) -> dict[Version, Checked]:
+        return {version: self._check(self.fixes if version == "fixed" else []) for version in self.versions}
+
+    def _broken(self, results: dict[Version, Checked]) -> str | None:
+        """Why the machine may be at fault. With no fix, the bug itself may stop the target's tests."""
+        control = results[self.versions[-1]]
+        for name, answer in control.answers.items():
+            if answer.lacking and (answer.ran or not self.fixes):
+                return f"the checks lack a library or a program: {answer.reason}"
+            if not answer.ran and (self.fixes or name == "preservation"):
+                return f"the checks cannot run: {answer.reason}"
+        wrong = _misbehaving(results)
+        always_fails = not any(result.preservation.passed for result in results.values())
+        # Checks that misbehave only at times are flaky, which is the case's own fault.
+        if (
+            wrong
+            and (self._proven or always_fails)
+            and wrong.keys() == _misbehaving(self._check_versions()).keys()
+        ):
+            (version, name), answer = list(wrong.items())[-1]
+            return f"the {name} check goes wrong on the {version} code here: {answer.reason}"
+        return None
 
     def _machine_is_sound(self) -> bool:
         with self._lock:
             control = self._control = self._control or self._check(self.fixes)
         return bool(control.preservation.passed and (control.target.passed or not self.fixes))
+
+
+def _misbehaving(results: dict[Version, Checked]) -> dict[tuple[Version, str], CheckResult]:
+    return {
+        (version, name): answer
+        for version, result in results.items()
+        for name, answer in result.answers.items()
+        if answer.passed is not ((version, name) != ("buggy", "target"))
+    }
 
 
 def _reasons(result: Checked) -> str:

@@ -10,15 +10,19 @@ from needleboard.formats.problems import DataError, Problem
 from needleboard.formats.tasks import FIX
 from needleboard.formats.verdict import Outcome, Reproduction
 from needleboard.matching.outcomes import reproduces
+from needleboard.store.basis import basis_key
 from needleboard.store.checkouts import Checkouts, scratch_folder
-from needleboard.store.project import Project, named_held_folder
+from needleboard.store.demands import find_demands, untold
+from needleboard.store.environments import recipe_of
+from needleboard.store.isolations import Isolations
+from needleboard.store.project import Project
 from needleboard.store.saving import add_verdicts
-from needleboard.store.sources import basis_key
 from needleboard.store.transaction import transaction
+from needleboard.system.containers import BrokenEnvironmentError
 from needleboard.system.process import in_threads
-from needleboard.system.sandbox import Sandbox
 
-from .checking import JUDGE, CaseVerifier, Checked, check_version
+from .checking import JUDGE, CaseVerifier, Checked, check_version, human_fixes
+from .progress import Progress
 
 Tested = Reproduction | Outcome
 Job = tuple[str, Callable[[], Sequence[Tested]]]
@@ -46,6 +50,10 @@ class CaseState:
     problem: Problem | None = None
     evidence: str = ""
     ran: int = 0
+    # Why its own code could not be tested this time, whatever is stored.
+    broken: str | None = None
+    # What its tests expect and no prompt tells.
+    untold: list[str] = field(default_factory=list)
 
     def outcomes(self, work: str) -> list[Outcome]:
         found = (self.latest.get((work, check)) for check in ("applies", "target", "preservation"))
@@ -80,27 +88,49 @@ def fix_cases(project: Project, shard: tuple[int, int] = (1, 1)) -> list[str]:
 
 
 def verify_cases(
-    project: Project, names: Collection[str], options: Options, on_progress: Callable[[str, int, int], None]
+    project: Project, names: Collection[str], options: Options, progress: Progress
 ) -> list[CaseState]:
     """Record each verdict as it comes, so that an interrupted run loses only what was under way."""
     states = _states(project, names)
+
+    def run(job: Job) -> tuple[str, Sequence[Tested]]:
+        with progress.working_on(job[0]):
+            return job[0], job[1]()
+
     with scratch_folder() as scratch:
-        private = filter(None, (project.root, project.held_folder, named_held_folder(project, None)))
-        sandbox = Sandbox(scratch, private, options.exposed, options.memory)
+        isolations = Isolations(project, scratch, options.memory, options.exposed, progress.say)
+        if not all(_has_container(project, name) for name in names):
+            isolations.get()
         checkouts = Checkouts(project, scratch)
         verifiers = {
-            name: verifier for name in names if (verifier := _verifier(states[name], sandbox, checkouts))
+            name: verifier for name in names if (verifier := _verifier(states[name], isolations, checkouts))
         }
         for plan in (_reproductions_to_run, _patches_to_run):
             jobs = [job for name in verifiers for job in plan(states[name], verifiers[name], options)]
-            with in_threads(lambda job: (job[0], job[1]()), jobs, options.jobs) as results:
-                for done, (name, verdicts) in enumerate(results, 1):
+            with progress.stage(len(jobs)), in_threads(run, jobs, options.jobs) as results:
+                for name, verdicts in results:
                     _record(project, states[name], verdicts)
-                    on_progress(name, done, len(jobs))
             for name, verifier in verifiers.items():
                 states[name].reproduces = reproduces(project.verdicts.get(name, []), verifier.basis)
                 states[name].evidence = verifier.evidence
+        for name in verifiers:
+            states[name].untold = _untold(states[name], checkouts)
     return list(states.values())
+
+
+def _has_container(project: Project, name: str) -> bool:
+    environment = project.cases[name].environment
+    return environment is not None and project.benchmark.environments[environment].is_container
+
+
+def _untold(state: CaseState, checkouts: Checkouts) -> list[str]:
+    project = checkouts.project
+    truth, found = project.truth[state.name], None
+    if truth.checks and truth.checks.demands is None and state.ran and not state.problem:
+        with scratch_folder(checkouts.scratch) as scratch:
+            checkouts.export(state.name, scratch / "code")
+            found = find_demands(scratch / "code", human_fixes(truth), truth.checks)
+    return untold(project.benchmark, project.cases[state.name], truth, found)
 
 
 def _states(project: Project, names: Collection[str]) -> dict[str, CaseState]:
@@ -114,7 +144,7 @@ def _states(project: Project, names: Collection[str]) -> dict[str, CaseState]:
     return states
 
 
-def _verifier(state: CaseState, sandbox: Sandbox, checkouts: Checkouts) -> CaseVerifier | None:
+def _verifier(state: CaseState, isolations: Isolations, checkouts: Checkouts) -> CaseVerifier | None:
     project, name = checkouts.project, state.name
     if (basis := basis_key(project, name)) is None:
         remedy = "add `checks` to verify its patches here"
@@ -130,7 +160,15 @@ def _verifier(state: CaseState, sandbox: Sandbox, checkouts: Checkouts) -> CaseV
 
     def check(patches: Sequence[bytes]) -> Checked:
         try:
-            return check_version(sandbox, checkouts, name, patches)
+            environment = project.cases[name].environment
+            isolation = (
+                isolations.get(environment, recipe_of(project, environment))
+                if environment
+                else isolations.get()
+            )
+            return check_version(isolation, checkouts, name, patches)
+        except BrokenEnvironmentError as error:
+            return Checked.not_run(None, str(error), error.output)
         except DataError as error:
             state.problem = error.problems[0]
         except OSError as error:
@@ -140,7 +178,13 @@ def _verifier(state: CaseState, sandbox: Sandbox, checkouts: Checkouts) -> CaseV
             )
         return Checked.not_run(None, "the case's code could not be prepared")
 
-    return CaseVerifier(project.truth[name], basis, check)
+    truth = project.truth[name]
+    # `mine` took these checks from running the tests.
+    measured = (
+        truth.checks and not truth.checks.target.command and all(bug.mined for bug in truth.counting_bugs)
+    )
+    proven = bool(measured or reproduces(project.verdicts.get(name, []), basis))
+    return CaseVerifier(truth, basis, check, proven=proven)
 
 
 def _reproductions_to_run(state: CaseState, verifier: CaseVerifier, options: Options) -> list[Job]:
@@ -153,7 +197,7 @@ def _reproductions_to_run(state: CaseState, verifier: CaseVerifier, options: Opt
 
 
 def _patches_to_run(state: CaseState, verifier: CaseVerifier, options: Options) -> list[Job]:
-    if state.reproduces is False or not all(map(_has_answer, state.reproductions)):
+    if state.reproduces is False or state.broken or not all(map(_has_answer, state.reproductions)):
         return []
     return [
         (state.name, partial(verifier.verify, work, patch))
@@ -164,6 +208,9 @@ def _patches_to_run(state: CaseState, verifier: CaseVerifier, options: Options) 
 
 def _record(project: Project, state: CaseState, verdicts: Sequence[Tested]) -> None:
     state.ran += 1
+    for verdict in verdicts:
+        if isinstance(verdict, Reproduction) and not _has_answer(verdict):
+            state.broken = verdict.reason
     news = [verdict for verdict in verdicts if _is_news(verdict, state.latest.get(_slot(verdict)))]
     if news:
         with transaction(project.root, "verify") as change:

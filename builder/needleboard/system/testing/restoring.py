@@ -4,11 +4,11 @@ import os
 import re
 import shutil
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from fnmatch import translate
 from pathlib import Path, PurePosixPath
 
-from needleboard.formats.truth import Checks
+from needleboard.system.sandbox import python_modules, python_path
 
 TEST_FILES = (
     *("conftest.py", "test_*.py", "*_test.py", "*_test.go", "*.test.*", "*.spec.*"),
@@ -17,6 +17,7 @@ TEST_FILES = (
 # These can also be the program itself, so one that the human fix changes is left as patched.
 TEST_SETTINGS = (
     *("test", "tests", "__tests__", "__mocks__", "__snapshots__", "spec", "testdata", "test.py", "tests.py"),
+    "setup.py",
     *("pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini", "setup.cfg", "pyproject.toml"),
     *("package.json", "node_modules", ".npmrc", ".mocharc*", ".babelrc*", "babel.config.*", "jest.config.*"),
     *("jest.setup.*", "vite.config.*", "vitest.*", "playwright.config.*"),
@@ -28,39 +29,68 @@ _RUNNER_MODULES = {
     *("pytest", "_pytest", "pluggy", "iniconfig", "packaging", "pygments", "py"),
 }
 _LONGEST_PATH = 1000
+# The start of a Rust file's own tests.
+INLINE_TESTS = re.compile(rb"^#\[cfg\(test\)\](?=\s*(?:#\[.*\]\s*)*(?:pub\S* )?mod \w+ \{)", re.MULTILINE)
 
 
 class PathTooLongError(Exception):
     """A patch made a path that no real project has."""
 
 
-def restore_tests(original: Path, patched: Path, checks: Checks, fixes: Iterable[str]) -> None:
-    """Undo the patch wherever it touched a protected path, then write the truth's own files."""
+def restore_tests(
+    original: Path, patched: Path, protect: Iterable[str], commands: Iterable[str], fixes: Iterable[str]
+) -> None:
+    """Undo the patch wherever it touched a protected path."""
     before, after = _files_under(original), _files_under(patched)
-    is_protected = _protection(checks, "\n".join(fixes), {name.split("/")[0] for name in before})
+    scripts = re.findall(r"[\w./-]+\.sh\b", " ".join(commands))
+    always, settings = _matcher([*TEST_FILES, *protect]), _matcher([*TEST_SETTINGS, *scripts])
+    in_fix = set(re.findall(r"^(?:---|\+\+\+) (?:[ab]/)?([^\t\r\n]+)", "\n".join(fixes), re.MULTILINE))
+    roots = {".", *python_path(original)}
+    shadows = _shadows(before, roots)
+    # With one of these gone, Python would import an installed copy, which may have the fix.
+    modules = {path for root in roots for path in python_modules(original / root).values()}
+    gone = {path.relative_to(original).as_posix() for path in modules}.difference(after)
+
+    def is_protected(name: str) -> bool:
+        return always(name) or (name not in in_fix and (name in gone or shadows(name) or settings(name)))
+
     for name in filter(is_protected, after):
         (patched / name).unlink()
     for name in filter(is_protected, before):
         shutil.copy2(original / name, _cleared(patched, name), follow_symlinks=False)
-    for name, text in checks.files.items():
-        path = _cleared(patched, name.replace("\\", "/"))
+
+
+def add_tests(code: Path, files: Mapping[str, str], inline: Mapping[str, str]) -> None:
+    """Write the truth's own tests."""
+    for name, text in files.items():
+        path = _cleared(code, name.replace("\\", "/"))
         path.write_bytes(text.encode())
         path.chmod(0o755 if text.startswith("#!") else 0o644)
+    for name, text in inline.items():
+        path = code / name
+        source = path.read_bytes() if path.is_file() and path.resolve() == code.resolve() / name else b""
+        # Switching the old module off is surer than finding its end.
+        source = INLINE_TESTS.sub(b"#[cfg(any())]", source)
+        _cleared(code, name).write_bytes(b"%b\n%b" % (source, text.encode()))
 
 
-def _protection(checks: Checks, fixes: str, top_level: set[str]) -> Callable[[str], bool]:
-    scripts = re.findall(r"[\w./-]+\.sh\b", f"{checks.target.command} {checks.preservation.command}")
-    always, settings = _matcher([*TEST_FILES, *checks.protect]), _matcher([*TEST_SETTINGS, *scripts])
-    in_fix = set(re.findall(r"^(?:---|\+\+\+) (?:[ab]/)?([^\t\r\n]+)", fixes, re.MULTILINE))
+def _shadows(before: list[str], roots: Iterable[str]) -> Callable[[str], bool]:
+    """Whether a file is a new one that Python would import in place of the test runner."""
+    starts = ["" if root == "." else f"{root}/" for root in roots]
+    existing = {
+        start + name[len(start) :].split("/")[0]
+        for start in starts
+        for name in before
+        if name.startswith(start)
+    }
 
-    def is_protected(name: str) -> bool:
+    def shadows(start: str, name: str) -> bool:
         top = name.split("/")[0]
         # A name with no ending may be a link to a package.
         importable = name.endswith((".py", ".so")) or name in _RUNNER_MODULES
-        shadows = importable and top not in top_level and top.split(".")[0] in _RUNNER_MODULES
-        return always(name) or (name not in in_fix and (shadows or settings(name)))
+        return importable and start + top not in existing and top.split(".")[0] in _RUNNER_MODULES
 
-    return is_protected
+    return lambda name: any(shadows(start, name[len(start) :]) for start in starts if name.startswith(start))
 
 
 def _matcher(globs: Iterable[str]) -> Callable[[str], bool]:
