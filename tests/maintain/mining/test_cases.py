@@ -97,10 +97,10 @@ def test_blame_follows_renames_and_reformatting(history):
         (
             PAGING.replace("head", "top"),
             PAGING.replace("head", "top").replace("[0]", "[1]"),
-            "low",
-            "is older",
+            "medium",
+            "later commits edited",
         ),
-        (PAGING.replace("[0]", "[1]"), PAGING, "high", "every line"),
+        (PAGING.replace("[0]", "[1]"), PAGING, "high", "puts back"),
         (PAGING.replace("[0]", "[1]"), FIXED, "low", "1 of the 2 lines"),
     ],
 )
@@ -118,12 +118,61 @@ def test_confidence_decides_on_a_review_case(history, between, fixed, confidence
 def test_blame_follows_moved_code_but_not_a_copy(history, moved):
     written = history.commit("Add paging", {FILE: PAGING + "".join(f"N{n} = {n}\n" for n in range(40))})
     rest = (history.path / FILE).read_text().removeprefix(PAGING * moved) + "LAST = 1\n"
-    pasted = history.commit("Rearrange", {FILE: rest, "shop/cart.py": CART + PAGING})
+    pasted = history.commit("Page the cart", {FILE: rest, "shop/cart.py": CART + PAGING})
     history.commit("Fix paging", {"shop/cart.py": CART + FIXED})
     history.mine().ok()
     bug = history.only_bug("review")
     expected = (written, FILE, 5) if moved else (pasted, "shop/cart.py", 7)
     assert (bug["mined"]["introduced_by"], *bug["locations"][0].values()) == expected
+
+
+CALL = "def pages(total, size):\n    return divide(total, size, 'down', strict=False)\n"
+WRAPPED = CALL.replace(
+    "(total, size, 'down', strict=False)", '(\n  total,\n  size,\n  "down",\n  strict=False,\n)'
+)
+
+
+@pytest.mark.parametrize(
+    ("title", "between", "confidence"),
+    [
+        ("Wrap lines", WRAPPED, "high"),
+        ("Update", CALL.replace("'", '"'), "high"),
+        ("Update", CALL.replace("total", "count"), "medium"),
+    ],
+)
+def test_a_commit_that_left_the_fault_as_it_was_is_no_origin(history, title, between, confidence):
+    origin = history.commit("Add paging", {FILE: CALL})
+    history.commit(title, {FILE: between})
+    history.commit("Fix rounding", {FILE: between.replace("down", "up")})
+    history.mine().ok()
+    bug = history.only_bug("review")
+    assert (bug["mined"]["introduced_by"], bug["mined"]["confidence"]) == (origin, confidence)
+    assert bug["locations"] == [{"file": FILE, "line": 2}]
+
+
+@pytest.mark.parametrize(
+    ("title", "used", "confidence"),
+    [
+        ("Add paging", "up", "high"),
+        ("Fix the missing pages", "up", "medium"),
+        ("Refactor paging", "up", "low"),
+        ("Add paging", "ROUND_UP", "low"),
+    ],
+)
+def test_an_origin_is_doubted_where_the_bug_may_be_older_or_newer(history, title, used, confidence):
+    history.commit(title, {FILE: CALL})
+    history.commit("Add modes", {"shop/modes.py": "ROUND_UP = 1\n"})
+    history.commit("Fix rounding", {FILE: CALL.replace("'down'", f"modes.{used}")})
+    history.mine("--limit", 1).ok()
+    assert history.only_bug("scan")["mined"]["confidence"] == confidence
+
+
+def test_tests_within_a_rust_file_are_not_buggy_lines(history):
+    code = "fn pages() -> u8 {\n    1\n}\n\n#[cfg(test)]\nmod tests {\n    fn a() { check(1); }\n}\n"
+    history.commit("Add paging", {"src/pages.rs": code})
+    history.commit("Don't lose a page", {"src/pages.rs": code.replace("1", "2")})
+    history.mine().ok()
+    assert history.only_bug("scan")["locations"] == [{"file": "src/pages.rs", "line": 2}]
 
 
 def test_a_fixes_line_outranks_the_count_of_lines(history):

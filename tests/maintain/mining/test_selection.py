@@ -23,10 +23,19 @@ def reason_for(history, sha, *arguments):
     ("message", "reason"),
     [
         ("fix(paging): round up", "drafted"),
-        ("SHOP-12 Don't drop the last page", "drafted"),
+        ("SHOP-12 Don't crash on the last page", "drafted"),
         ("paging: handle a partial page", "drafted"),
         ("Add a missing bounds check", "drafted"),
-        ("Round up\n\nFixes #12", "drafted"),
+        ("Round up\n\nThe last page was wrongly lost.\nFixes #12", "drafted"),
+        ("Round up\n\nFixes #12", "it brings no test"),
+        ("Don't change the structure", "it brings no test"),
+        ("Allow partial pages\n\nFixes #12", "a feature"),
+        ("Fix ruff E501", "upkeep"),
+        ("[pre-commit.ci] auto fixes from pre-commit.com hooks", "upkeep"),
+        ("fix(refactor): round up", "upkeep"),
+        ("Fix typing", "upkeep"),
+        ("fix: remove the paging dependency", "upkeep"),
+        ("Fix a TypeError in the docs command", "drafted"),
         ("Fix build number parsing", "drafted"),
         ("Add a prefix option\n\nFixes #12", "a feature"),
         ("feat: fix up pages", "a feature"),
@@ -71,6 +80,40 @@ def test_messages(history, message, reason):
 def test_changes(history, files, reason):
     assert reason in reason_for(history, history.commit("Fix the shop", files))
     assert not history.root.exists()
+
+
+@pytest.mark.parametrize("title", ["Don't drop the last page", "Fix the count of comments"])
+def test_a_test_makes_up_for_a_doubtful_title(history, title):
+    assert "drafted" not in reason_for(history, history.bug("a", title)[1])
+    history.commit("Add paging", {FILE: PAGING})
+    assert (
+        reason_for(history, history.commit(title, {FILE: FIXED, "tests/test_a.py": "x = 1\n"})) == "drafted"
+    )
+
+
+RAISES = "def check(size):\n    raise ValueError('the size %d is too small' % size)\n"
+MODEL = "class Page(Model):\n    size: int\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after", "reason"),
+    [
+        ("a.py", PAGING, PAGING.replace("(items):", "(items: list) -> int:"), "only types"),
+        ("a.py", PAGING, PAGING.replace("items[0]", "t.cast(int, items[0])"), "only types"),
+        ("a.py", MODEL, MODEL.replace("int", "int | None"), "drafted"),
+        ("a.d.ts", "size(): string;\n", "size(): number;\n", "only types"),
+        ("a.py", PAGING, PAGING.replace("head", "top"), "only renames"),
+        ("a.py", CART, CART.replace("sum", "max"), "drafted"),
+        ("a.js", "var fs = require('fs');\n", "var fs = require('node:fs');\n", "only imports"),
+        ("a.py", "import os\n" + CART, "import os\nimport math\n" + CART, "drafted"),
+        ("a.py", RAISES, RAISES.replace("too small", "not allowed"), "only rewords"),
+        ("a.py", RAISES, RAISES.replace("%d", "%s"), "drafted"),
+        ("a.js", "run(1)\n", "run(1);\n", "no existing line"),
+    ],
+)
+def test_code_that_would_run_the_same_is_no_bug(history, name, before, after, reason):
+    history.commit("Add it", {name: before})
+    assert reason in reason_for(history, history.commit("Fix it", {name: after}))
 
 
 def test_match_replaces_the_usual_words(history):

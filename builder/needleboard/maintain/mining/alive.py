@@ -1,6 +1,5 @@
 """Which mined bugs are alive in a commit, and where they stand there."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,10 +15,8 @@ from .drafts import bug_of
 from .fixes import Fix
 from .kinds import REGULAR, can_be_named
 from .messages import named_origins
-from .origins import Origin
+from .origins import Origin, uses_later_names
 from .repository import Commit, Repository
-
-_NAME = re.compile(rb"[A-Za-z_]\w+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +79,6 @@ class Lifetimes:
                 self._reached[sha] |= self._reached.get(parent, 0)
         # Most files are the same in many commits.
         self._code = cache(lambda path, blob: Code(path, repository.git("cat-file", "blob", blob)))
-        self._names = cache(lambda code: frozenset(_NAME.findall(code.content)))
         self._carried: dict[tuple[str, str, Code], Carried | None] = {}
 
     def alive_in(self, commit: str) -> list[AliveBug]:
@@ -122,15 +118,9 @@ class Lifetimes:
             code = self._code(path, tree.blobs[path])
             if (key := (fix.commit.sha, change.path, code)) not in self._carried:
                 carried = carry(change, fix.spots, code)
-                self._carried[key] = None if carried and self._needs_later_code(change, code) else carried
+                self._carried[key] = None if carried and uses_later_names(change, code) else carried
             found += filter(None, [self._carried[key]])
         return found[0] if len(found) == 1 else None
-
-    def _needs_later_code(self, change: FileChange, code: Code) -> bool:
-        """A fix that uses a name which came into the file later corrects something that came with it."""
-        tokens = (change.after.tokens(line) for block in change.blocks for line in block.added)
-        used = {token.encode(errors="replace") for line in tokens for token in line}
-        return not used & self._names(change.before) <= self._names(code)
 
 
 def _named(repository: Repository, fix: Fix) -> set[str]:

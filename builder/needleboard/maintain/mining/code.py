@@ -13,9 +13,18 @@ from .kinds import language_of
 Tokens = tuple[str, ...]
 
 _TOKEN = re.compile(r"\w+|\S")
+_OF_STYLE = frozenset("\"'`,;(){}\\")
 _STRING = "Token.Literal.String"
 _REMARKS = ("Token.Comment", f"{_STRING}.Doc")
-_IMPORT = re.compile(r"\s*(import\b|from \S+ import\b|#\s*include\b|use \S+::|using [\w.]+;|require\b)")
+_IMPORT = re.compile(
+    r"\s*(import\b|from \S+ import\b|#\s*include\b|use \S+(::|;)|using [\w.]+;|require\b|#!\["
+    r"|(var|let|const|,) [\w{}, ]+= *require\([^)]*\)[.\w]*[;,]?$)"
+)
+_NAMES_ONLY = re.compile(r"[ \t][\w:, \t{}]*(,|\w\)|\w\};)|\)|\};")
+_GO_IMPORT = re.compile(r'\t([\w.]+ )?"[\w./-]+"$')
+_RUST_TESTS = re.compile(
+    r"(?ms)^#\[cfg\((all\()?test\b[^\n]*\n(pub )?mod \w+ \{$.*?(^\}\s*\Z|^\}$(?=\n\n\S))"
+)
 _INDENTED = ("python", "cython", "haskell", "nim", "text")
 # Past these a file is generated or data, and lexing it could take minutes.
 _LEXED_BYTES, _LEXED_WIDTH = 1_000_000, 5_000
@@ -32,6 +41,8 @@ class Code:
         text = content.decode("utf-8-sig", "surrogateescape")
         self.lines = [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")]
         self._tokens: list[list[str]] = [[]]
+        # The line and the place in it of each token that is a part of a string.
+        self._in_strings: set[tuple[int, int]] = set()
 
     def tokens(self, number: int) -> Tokens:
         """A line's code. Empty for a blank line, a comment or a docstring."""
@@ -42,9 +53,25 @@ class Code:
             for index, part in enumerate(text.split("\n")):
                 if index:
                     self._tokens.append([])
-                if part and not remark:
-                    self._tokens[-1] += [part] if kind.startswith(_STRING) else _TOKEN.findall(part)
+                if part and not remark and kind.startswith(_STRING):
+                    self._in_strings.add((len(self._tokens), len(self._tokens[-1])))
+                    self._tokens[-1].append(part)
+                elif not remark:
+                    self._tokens[-1] += _TOKEN.findall(part)
         return tuple(self._tokens[number - 1]) if 0 < number <= len(self._tokens) else ()
+
+    def outside_strings(self, number: int) -> Tokens:
+        tokens = enumerate(self.tokens(number))
+        return tuple(token for place, token in tokens if (number, place) not in self._in_strings)
+
+    def words(self, number: int) -> Tokens:
+        """A line's tokens, without those that formatters add or change, and with strings cut up too."""
+        words = (word for token in self.tokens(number) for word in _TOKEN.findall(token))
+        return tuple(word for word in words if word not in _OF_STYLE)
+
+    @cached_property
+    def names(self) -> frozenset[bytes]:
+        return frozenset(re.findall(rb"[A-Za-z_]\w+", self.content))
 
     def with_code(self, numbers: Iterable[int]) -> list[int]:
         return [number for number in numbers if self.tokens(number)]
@@ -63,10 +90,30 @@ class Code:
             tokens = self.tokens(number)
             depth += sum((token in ("(", "[", "{")) - (token in (")", "]", "}")) for token in tokens)
             words += ['"' if token == "'" else token for token in tokens]
+            if self._has_optional_end(number):
+                words.pop()
         return words
 
+    def _has_optional_end(self, number: int) -> bool:
+        """A semicolon in JavaScript, or the comma after a last item that has a line of its own."""
+        end = self.tokens(number)[-1:]
+        if end == (",",):
+            return self.tokens(number + 1)[:1] in ((")",), ("]",), ("}",))
+        return end == (";",) and self.language in ("javascript", "typescript")
+
+    @cached_property
+    def test_lines(self) -> frozenset[int]:
+        """Those of the test modules that Rust keeps beside the code."""
+        text = "\n".join(self.lines) if self.language == "rust" else ""
+        spans = ([text.count("\n", 0, at) for at in found.span()] for found in _RUST_TESTS.finditer(text))
+        return frozenset(number + 1 for first, last in spans for number in range(first, last + 1))
+
     def is_import(self, number: int) -> bool:
-        return bool(_IMPORT.match(self.lines[number - 1]))
+        """Also of the further lines of a long list of imported names."""
+        while number > 1 and _NAMES_ONLY.fullmatch(self.lines[number - 1]):
+            number -= 1
+        line = self.lines[number - 1]
+        return bool(_IMPORT.match(line) or (self.language == "go" and _GO_IMPORT.match(line)))
 
     def excerpt(self, first: int, last: int) -> Excerpt:
         start = max(1, first - _EXCERPT_MARGIN)

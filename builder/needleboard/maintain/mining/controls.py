@@ -61,7 +61,7 @@ class Controls:
             standing = {
                 (blamed.path, blamed.line)
                 for change in changes
-                for blamed in blame.lines(self._tip, change.path).values()
+                for blamed in blame.tracer.blame(self._tip, change.path).values()
                 if blamed.sha == commit.sha
             }
             if written and written <= standing:

@@ -38,6 +38,11 @@ class Spot:
     # True when the fix only inserts, and `lines` stand on either side of the gap.
     gap: bool
 
+    @property
+    def is_import(self) -> bool:
+        replaces_imports = self.gap or all(map(self.change.before.is_import, self.lines))
+        return replaces_imports and all(map(self.change.after.is_import, self.added))
+
 
 @dataclass(frozen=True, slots=True)
 class Fix:
@@ -52,6 +57,17 @@ class Fix:
     @property
     def language(self) -> str:
         return Counter(spot.change.before.language for spot in self.spots).most_common(1)[0][0]
+
+    @property
+    def has_tests(self) -> bool:
+        """Whether it adds to a test file, or to the tests within a source file."""
+        return any(
+            change.size and change.size[0]
+            if change.kind == "test"
+            else change.kind == "source" and any(_in_tests(change, block) for block in change.blocks)
+            for change in self.changes
+            if change.size and change.lines
+        )
 
     @property
     def repair(self) -> list[FileChange]:
@@ -107,7 +123,13 @@ def _without_code(changes: list[FileChange]) -> Reason:
 
 
 def _spots(change: FileChange) -> list[Spot]:
-    return [spot for block in change.blocks if (spot := spot_of(change, block))]
+    blocks = (block for block in change.blocks if not _in_tests(change, block))
+    return [spot for block in blocks if (spot := spot_of(change, block))]
+
+
+def _in_tests(change: FileChange, block: Block) -> bool:
+    code, lines = (change.after, block.added) if block.added else (change.before, block.removed)
+    return all(line in code.test_lines or not code.tokens(line) for line in lines) and bool(code.test_lines)
 
 
 def spot_of(change: FileChange, block: Block) -> Spot | None:
@@ -132,8 +154,4 @@ def spot_of(change: FileChange, block: Block) -> Spot | None:
 
 def _is_incidental(spot: Spot) -> bool:
     """Imports and new top-level definitions serve the correction that is made elsewhere."""
-    before, after = spot.change.before, spot.change.after
-    imports = all(map(after.is_import, spot.added))
-    if spot.gap:
-        return imports or after.indent(spot.added[0]) == 0
-    return imports and all(map(before.is_import, spot.lines))
+    return spot.is_import or (spot.gap and spot.change.after.indent(spot.added[0]) == 0)

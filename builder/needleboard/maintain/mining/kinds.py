@@ -44,12 +44,13 @@ _PATTERNS: dict[Kind, str] = {
     "generated": r"(_?vendor|node_modules|third[-_]?party|dist|generated|__generated__)/"
     r"|[^/]*(\.min\.(js|css)|_pb2(_grpc)?\.pyi?|\.pb\.(go|cc|h)|[._]generated\.\w+|\.js\.map)$",
     "test": r"(tests?|specs?|__tests__|__mocks__|__snapshots__|testdata|fixtures|e2e|[^/]+[._]tests)/"
-    r"|(test[-_][^/]*|tests?\.\w+|conftest\.py|[^/]*[-_.](tests?|spec|unittest)\.\w+|[^/]*\.bats"
+    r"|(test[-_][^/]*|tests?\.\w+|conftest\.py|[^/]*[-_.](tests?|test-d|spec|unittest)\.\w+|[^/]*\.bats"
     r"|(?-i:[^/]*[a-z0-9](Tests?|Spec))\.(java|kt|cs|scala|swift|php|groovy))$",
     "docs": r"(?:^(?:docs?|documentation|examples?|samples|man|changelog\.d|changes|news)/)"
     r"|[^/]*\.(md|mdx|markdown|rst|adoc)$"
     r"|(readme|changelog|changes|history|news|licen[cs]e|authors|notice|contributing)(\.txt)?$",
-    "tooling": r"\.[^/]+|(makefile|dockerfile|jenkinsfile|tox\.ini|noxfile\.py|gradlew|mvnw)$",
+    "tooling": r"\.[^/]+|(makefile|dockerfile|jenkinsfile|tox\.ini|noxfile\.py|gradlew|mvnw|build\.rs)$"
+    r"|^(ci|benches|benchmarks?)/",
 }
 _KINDS = {kind: re.compile(f"(?:^|/)(?:{pattern})", re.IGNORECASE) for kind, pattern in _PATTERNS.items()}
 REGULAR = ("100644", "100755")

@@ -1,38 +1,29 @@
-"""The commit that brought a bug in, by blame, and how far to trust it."""
+"""The commit that brought a bug in, and how far to trust that."""
 
-import ast
-import os
 import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from difflib import SequenceMatcher
+from pathlib import Path
 
 from needleboard.formats.truth import Confidence
 
-from .changes import FileChange, changes_of, patch_of
-from .code import Code, Tokens
+from .changes import FileChange
+from .code import Code
 from .fixes import Fix, Size, Spot
 from .kinds import can_be_named
-from .messages import named_origins
+from .messages import keeps_behaviour, mentions_fix, named_origins
 from .repository import Commit, Repository
+from .tracing import Traced, Tracer
 
 REVIEWABLE = Size(files=40, lines=1500)
-# Within a record, only the line of code starts with a tab.
-_RECORD = re.compile(rb"(?m)^([0-9a-f]{40,64}) (\d+) (\d+).*\n(?:[^\t].*\n)*?filename (.*)\n\t(.*)")
-_MOVE_MARGIN = 10
-_ALIKE = 0.6
-_COMPARED_TOKENS = 200
 
+_FEW = 2
+# The names of a language and its libraries, which were always there to use, are mostly single words.
+_COMPOUND = re.compile(r"[a-z][A-Z]|[A-Za-z]_[A-Za-z]|[A-Z]{4}")
+_LATER_CODE = "it wrote the lines, but the fix deals with code that came later"
 
-@dataclass(frozen=True, slots=True)
-class Blamed:
-    """A line, as it stood in the commit that wrote it."""
-
-    sha: str
-    path: str
-    line: int
-    text: bytes
+Lines = list[tuple[Spot, Traced]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,131 +37,111 @@ class Origin:
 
 
 class Blame:
-    """Blames through renames, moved code, changes of white space and listed reformatting."""
+    """Finds the origins of the bugs of one history."""
 
     def __init__(self, repository: Repository, commits: Mapping[str, Commit], tip: str) -> None:
         self._repository = repository
         self._commits = commits
-        self._ignored = repository.ignored_by_blame(tip)
-
-    def lines(self, commit: str, path: str, *options: str) -> dict[int, Blamed]:
-        always = ("--line-porcelain", "-w", "--ignore-revs-file", self._ignored)
-        records = _RECORD.findall(self._repository.git("blame", *always, *options, commit, "--", path))
-        return {
-            int(now): Blamed(sha.decode(), _unquoted(name), int(then), _unspaced(text))
-            for sha, then, now, name, text in records
-        }
-
-    def _trace(self, commit: str, spot: Spot) -> dict[int, Blamed]:
-        """Git would follow a copy as it follows a move, but a line can be right there and wrong here."""
-        path = spot.change.old_path
-        found = self.lines(commit, path, *(f"-L{line},{line}" for line in spot.lines))
-        removed = {
-            sha: self._removed_by(self._commits[sha]) for sha in {source.sha for source in found.values()}
-        }
-        if moved := [line for line, source in found.items() if source.text in removed[source.sha]]:
-            # Git recognises a move only by a long enough run of code.
-            around = f"-L{max(1, moved[0] - _MOVE_MARGIN)},{moved[-1] + _MOVE_MARGIN}"
-            followed = self.lines(commit, path, "-M", "-C", around)
-            found |= {line: followed[line] for line in moved}
-        return found
-
-    def _removed_by(self, commit: Commit) -> set[bytes]:
-        patch = patch_of(self._repository, commit) if commit.parents else b""
-        return set(map(_unspaced, re.findall(rb"(?m)^-(.*)", patch)))
+        self.tracer = Tracer(repository, commits, tip)
 
     def origin(self, fix: Fix) -> Origin:
-        # Lines that the fix rewrote say more than the neighbours of lines that it inserted.
-        spots = [spot for spot in fix.spots if not spot.gap] or fix.spots
-        blamed: list[tuple[Spot, int, Blamed]] = []
-        for spot in spots:
-            found = self._trace(fix.parent, spot)
-            blamed += [(spot, line, found[line]) for line in spot.lines]
-        votes = Counter(source.sha for _, _, source in blamed)
+        spots = _telling(fix.spots)
+        traced = [(spot, line) for spot in spots for line in self.tracer.trace(fix.parent, spot)]
+        votes = Counter(line.at.sha for _, line in traced)
         named = [sha for sha in votes if sha.startswith(tuple(named_origins(fix.commit)))]
         commit = self._commits[named[0] if named else votes.most_common(1)[0][0]]
         if not commit.parents:
             evidence = "the lines are as old as the history"
             return Origin(commit, "low", evidence, [], "it is the first commit in this clone")
-        changes = changes_of(self._repository, commit)
+        changes = self.tracer.changes(commit.sha)
         by_path = {change.path: change for change in changes if change.size and can_be_named(change.path)}
-        from_commit = [entry for entry in blamed if entry[2].sha == commit.sha and entry[2].path in by_path]
-        unreviewable = _unreviewable(commit, changes) or (
-            None if from_commit else "its diff does not show the lines"
-        )
-        confidence, evidence = _weigh(fix, len(from_commit), len(blamed), gap=spots[0].gap, named=bool(named))
-        if unreviewable:
-            return Origin(
-                commit, "low" if len(commit.parents) > 1 else confidence, evidence, [], unreviewable
-            )
-        if not named and all(
-            _predates(spot, line, by_path[source.path], source.line) for spot, line, source in from_commit
-        ):
-            confidence, evidence = "low", "it edited the lines, but the part that was fixed is older"
+        own = [(spot, line) for spot, line in traced if line.at.sha == commit.sha and line.at.path in by_path]
+        if len(commit.parents) > 1 or not own:
+            why = "it is a merge" if len(commit.parents) > 1 else "its diff does not show the lines"
+            return Origin(commit, "low", why, [], why)
+        confidence, evidence = _weigh(fix, commit, by_path, own, len(traced))
+        if confidence != "low" and not named and self._needs_later_code(fix, commit):
+            confidence, evidence = "low", _LATER_CODE
+        if unreviewable := _too_large(changes):
+            return Origin(commit, confidence, evidence, [], unreviewable)
         lines: dict[str, set[int]] = {}
-        for _, _, source in from_commit:
-            lines.setdefault(source.path, set()).add(source.line)
+        for _, line in own:
+            lines.setdefault(line.at.path, set()).add(line.at.line)
         places = [(by_path[path].after, sorted(numbers)) for path, numbers in lines.items()]
         return Origin(commit, confidence, evidence, places, None)
 
+    def _needs_later_code(self, fix: Fix, origin: Commit) -> bool:
+        """Whether the fix uses a name from another file, which the repository did not have then."""
+        used = {
+            name
+            for spot in fix.spots
+            for line in spot.added
+            for name in spot.change.after.outside_strings(line)
+            if _COMPOUND.search(name) and name.encode(errors="replace") not in spot.change.before.names
+        }
+        endings = {Path(spot.change.path).suffix for spot in fix.spots}
+        known = self._repository.words_in(fix.parent, used, endings)
+        return not known <= self._repository.words_in(origin.sha, known, endings)
 
-def _unspaced(line: bytes) -> bytes:
-    return b"".join(line.split())
+
+def uses_later_names(change: FileChange, earlier: Code) -> bool:
+    """A fix that uses a name which came into the file later corrects something that came with it."""
+    new = {token for block in change.blocks for line in block.added for token in change.after.tokens(line)}
+    old = {token for block in change.blocks for line in block.removed for token in change.before.tokens(line)}
+    used = {token.encode(errors="replace") for token in new - old}
+    return not used & change.before.names <= earlier.names
 
 
-def _unquoted(name: bytes) -> str:
-    """Git quotes an odd path as C would, which is also how Python reads bytes."""
-    return os.fsdecode(ast.literal_eval(f"b{name.decode()}") if name.startswith(b'"') else name)
+def _telling(spots: list[Spot]) -> list[Spot]:
+    """Rewritten lines say more than the neighbours of inserted ones, unless they are few."""
+    rewritten = [spot for spot in spots if not spot.gap]
+    inserted = sum(len(spot.added) for spot in spots if spot.gap)
+    size = sum(max(len(spot.lines), len(spot.added)) for spot in rewritten)
+    return rewritten if size * _FEW >= inserted else spots
 
 
-def _unreviewable(commit: Commit, changes: list[FileChange]) -> str | None:
-    if len(commit.parents) > 1:
-        return "it is a merge"
+def _too_large(changes: list[FileChange]) -> str | None:
     if excess := REVIEWABLE.excess(changes):
         return f"it changes {excess}"
     total = sum(change.lines for change in changes)
     return f"its diff has {total:,} lines" if total > 10 * REVIEWABLE.lines else None
 
 
-def _weigh(fix: Fix, from_commit: int, total: int, *, gap: bool, named: bool) -> tuple[Confidence, str]:
-    if named:
-        return "high", "the fix's message and blame both name it"
-    if named_origins(fix.commit):
+def _weigh(
+    fix: Fix, commit: Commit, changes: Mapping[str, FileChange], own: Lines, total: int
+) -> tuple[Confidence, str]:
+    if named := tuple(named_origins(fix.commit)):
+        if commit.sha.startswith(named):
+            return "high", "the fix's message and blame both name it"
         return "low", "the fix's message names another commit"
-    if gap:
-        evidence = f"the fix only inserts, and it wrote {from_commit} of the {total} lines beside the gap"
-        return "medium" if from_commit == total else "low", evidence
-    if from_commit == total:
-        return "high", "it wrote every line that the fix changed"
-    return (
-        "medium" if from_commit * 2 > total else "low",
-        f"it wrote {from_commit} of the {total} lines that the fix changed",
-    )
+    is_gap, has_all = all(spot.gap for spot, _ in own), len(own) == total
+    share = f"it wrote {len(own)} of the {total} lines"
+    if len(own) * 2 <= total or (is_gap and not has_all):
+        return "low", f"the fix only inserts, and {share} beside the gap" if is_gap else f"{share} at fault"
+    if has_all and any(line.is_undone for _, line in own):
+        return "high", "the fix puts back what it took out"
+    if doubt := _rewording(commit, own):
+        return "low", doubt
+    if any(uses_later_names(spot.change, changes[line.at.path].after) for spot, line in own):
+        return "low", _LATER_CODE
+    if doubt := _lesser_doubt(fix, commit, own):
+        return "medium", doubt
+    return ("high", "it wrote every line at fault") if has_all else ("medium", f"{share} at fault")
 
 
-def _predates(spot: Spot, line: int, origin: FileChange, then: int) -> bool:
-    """Whether the blamed commit only edited another part of the line, as renaming a variable does."""
-    block = next((block for block in origin.blocks if then in block.added), None)
-    if not block or not block.removed:
-        return False
-    buggy = spot.change.before.tokens(line)
-    earlier = _likest(buggy, [origin.before.tokens(number) for number in block.removed])
-    fixed = _likest(buggy, [spot.change.after.tokens(number) for number in spot.added])
-    if earlier and spot.gap:
-        return True
-    return bool(earlier and fixed and not _edited(buggy, earlier) & _edited(buggy, fixed))
+def _lesser_doubt(fix: Fix, commit: Commit, own: Lines) -> str | None:
+    if all(spot.gap for spot, _ in own):
+        return "the fix only inserts, and it wrote the lines beside the gap"
+    if any(line.was_edited for _, line in own):
+        return "it wrote what the fix changed, but later commits edited those lines"
+    if mentions_fix(commit) and "regress" not in f"{fix.commit.subject} {fix.commit.body}".lower():
+        return "it wrote the lines, but as a fix, which may only have been incomplete"
+    return None
 
 
-def _likest(line: Tokens, others: list[Tokens]) -> Tokens | None:
-    matchers = (SequenceMatcher(None, line[:_COMPARED_TOKENS], other[:_COMPARED_TOKENS]) for other in others)
-    ratio, likest = max(zip((matcher.ratio() for matcher in matchers), others, strict=True), default=(0, ()))
-    return likest if ratio >= _ALIKE else None
-
-
-def _edited(line: Tokens, other: Tokens) -> set[int]:
-    """The places in `line` where `other` differs; an insertion touches the tokens on both sides."""
-    places: set[int] = set()
-    for tag, start, end, _, _ in SequenceMatcher(None, line, other).get_opcodes():
-        if tag != "equal":
-            places.update(range(start, end) or (start - 1, start))
-    return places
+def _rewording(commit: Commit, own: Lines) -> str | None:
+    if keeps_behaviour(commit):
+        return "it wrote the lines, but by its message it only rearranged code"
+    if any(line.is_partly_older for _, line in own):
+        return "it edited the lines, but a part of what was fixed is older"
+    return None

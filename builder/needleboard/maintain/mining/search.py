@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from needleboard.formats.problems import refusal
 from needleboard.formats.truth import Confidence
 
+from .behaviour import require_changed_behaviour, require_sign_of_bug
 from .destination import Destination
 from .drafts import Draft
 from .fixes import Fix, Size, read_fix
@@ -112,6 +113,10 @@ class Search:
             self.result.known.append(commit)
             return
         fix = read_fix(self._repository, commit, limit)
+        if limit:
+            require_changed_behaviour(fix)
+        if limit and not self._settings.match:
+            require_sign_of_bug(fix)
         if (first := self._fingerprints.setdefault(fix.fingerprint, commit.sha)) != commit.sha:
             raise SetAside(Reason.BACKPORT, f"the same change as {first[:10]}")
         self.result.fixes[commit] = take(fix)

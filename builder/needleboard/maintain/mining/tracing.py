@@ -1,0 +1,198 @@
+"""Follow the words that a fix corrects back to the commit that wrote them.
+
+Blame stops at the last commit to touch a line. That is often one that only reformatted, moved or reworded it.
+"""
+
+import ast
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from difflib import SequenceMatcher
+from functools import cache
+from typing import NamedTuple
+
+from .changes import Block, FileChange, changes_of
+from .code import Code
+from .fixes import Spot
+from .messages import keeps_behaviour
+from .repository import Commit, Repository
+
+# Within a record, only the line of code starts with a tab.
+_RECORD = re.compile(rb"(?m)^([0-9a-f]{40,64}) (\d+) (\d+).*\n(?:[^\t].*\n)*?filename (.*)\n\t")
+_MOST_STEPS = 12
+# A line is looked for together with this many on each side.
+_MARGIN = 3
+# The share of a line's words that an earlier version of it has.
+_ALIKE = 0.5
+# Code counts as moved from elsewhere if this many words, and this share of them, were taken out there.
+_MOVED_WORDS, _MOVED_SHARE = 10, 0.6
+_COMPARED_WORDS, _COMPARED_BLOCKS = 5_000, 5
+
+
+class Word(NamedTuple):
+    line: int
+    # Its place among the words of that line.
+    number: int
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Blamed:
+    """A line, as it stood in the commit that wrote it."""
+
+    sha: str
+    path: str
+    line: int
+
+
+@dataclass(frozen=True, slots=True)
+class Traced:
+    """Where a buggy line's faulty words were written."""
+
+    at: Blamed
+    # Whether the fix puts back words that this commit took out of the line.
+    is_undone: bool = False
+    # Whether some of the faulty words are older still.
+    is_partly_older: bool = False
+    # Whether a later commit changed other words of the line, and so may have made it wrong.
+    was_edited: bool = False
+
+
+class _Earlier(NamedTuple):
+    """What a commit took out where it put a line in."""
+
+    code: Code
+    removed: list[Word]
+    # By the place of each word of the line that was there before.
+    kept: dict[int, Word]
+
+
+class Tracer:
+    """Sees through renames, white space, new line breaks, moved code and edits beside the fault."""
+
+    def __init__(self, repository: Repository, commits: Mapping[str, Commit], tip: str) -> None:
+        self._repository = repository
+        self._commits = commits
+        self._ignored = repository.ignored_by_blame(tip)
+        self.changes = cache(lambda sha: changes_of(repository, commits[sha]))
+
+    def blame(self, commit: str, path: str, lines: list[int] | None = None) -> dict[int, Blamed]:
+        options = ("--line-porcelain", "-w", "--ignore-revs-file", self._ignored)
+        ranges = (f"-L{line},{line}" for line in lines or ())
+        records = _RECORD.findall(self._repository.git("blame", *options, *ranges, commit, "--", path))
+        return {
+            int(now): Blamed(sha.decode(), _unquoted(name), int(then)) for sha, then, now, name in records
+        }
+
+    def trace(self, parent: str, spot: Spot) -> list[Traced]:
+        """One for each of the spot's lines that has a faulty word."""
+        faulty = _faulty_words(spot)
+        blamed = self.blame(parent, spot.change.old_path, list(faulty))
+        buggy = {word.text for word in words_of(spot.change.before, spot.block.removed)}
+        new = {word.text for word in words_of(spot.change.after, spot.added)} - buggy
+        new = new if any(map(str.isalnum, new)) and not spot.gap else set()
+        return [self._trace(blamed[line], places, new) for line, places in faulty.items()]
+
+    def _trace(self, at: Blamed, faulty: set[int], new_in_fix: set[str]) -> Traced:
+        traced = Traced(at)
+        for _ in range(_MOST_STEPS):
+            commit = self._commits[traced.at.sha]
+            change = self._change_at(traced.at) if commit.parents else None
+            if not change or not (earlier := self._earlier(change, traced.at.line)):
+                return traced
+            older = [earlier.kept[place] for place in sorted(faulty) if place in earlier.kept]
+            words = words_of(change.after, [traced.at.line])
+            is_alike = bool(earlier.kept) and len(earlier.kept) >= _ALIKE * len(words)
+            if new_in_fix and new_in_fix <= {word.text for word in earlier.removed} and is_alike:
+                return replace(traced, is_undone=True)
+            written = [word.text for word in words if word.number in faulty - earlier.kept.keys()]
+            only_renames = keeps_behaviour(commit) and all(map(str.isidentifier, written))
+            if not is_alike or not faulty or (written and not only_renames):
+                return replace(traced, is_partly_older=bool(older))
+            older = older or list(earlier.kept.values())
+            line = older[0].line
+            faulty = {word.number for word in older if word.line == line}
+            edited = len(earlier.kept) < len(words) or _lost_words(earlier)
+            at = self.blame(commit.parents[0], earlier.code.path, [line])[line]
+            traced = Traced(at, was_edited=traced.was_edited or edited)
+        return replace(traced, is_partly_older=True)
+
+    def _change_at(self, at: Blamed) -> FileChange | None:
+        return next((one for one in self.changes(at.sha) if one.path == at.path and one.size), None)
+
+    def _earlier(self, change: FileChange, line: int) -> _Earlier | None:
+        """A copy is not followed as a move is: a line can be right there and wrong here."""
+        block = next((block for block in change.blocks if line in block.added), None)
+        if block is None:
+            return None
+        window = words_of(change.after, [near for near in block.added if abs(near - line) <= _MARGIN])
+        found = []
+        if in_place := words_of(change.before, block.removed):
+            found.append(_compare(change.before, in_place, window, line)[0])
+        for code, removed in self._taken_out(change, block, window):
+            earlier, shared = _compare(code, removed, window, line)
+            if shared >= max(_MOVED_WORDS, _MOVED_SHARE * len(window)):
+                found.append(earlier)
+        return max(found, key=lambda earlier: len(earlier.kept), default=None)
+
+    def _taken_out(
+        self, change: FileChange, own: Block, window: list[Word]
+    ) -> Iterator[tuple[Code, list[Word]]]:
+        """The commit's other removals that have most of the window's names."""
+        names = {word.text for word in window if word.text.isidentifier()}
+        likely = []
+        for other in self.changes(change.commit.sha):
+            if other.kind == change.kind and other.size and other.size[1]:
+                for block in other.blocks:
+                    text = " ".join(other.before.lines[line - 1] for line in block.removed)
+                    shared = len(names.intersection(re.findall(r"\w+", text)))
+                    if block is not own and shared and shared >= _MOVED_SHARE * len(names):
+                        likely.append((shared, other.before, block))
+        for _, code, block in sorted(likely, key=lambda found: -found[0])[:_COMPARED_BLOCKS]:
+            yield code, words_of(code, block.removed)
+
+
+def words_of(code: Code, lines: list[int]) -> list[Word]:
+    words = (Word(line, number, text) for line in lines for number, text in enumerate(code.words(line)))
+    return list(words)[:_COMPARED_WORDS]
+
+
+def _matcher(old: list[Word], new: list[Word]) -> SequenceMatcher[str]:
+    return SequenceMatcher(None, [word.text for word in old], [word.text for word in new], autojunk=False)
+
+
+def _faulty_words(spot: Spot) -> dict[int, set[int]]:
+    """By line, the places of the words that the fix replaces, or beside which it inserts."""
+    before = words_of(spot.change.before, spot.lines if spot.gap else spot.block.removed)
+    after = [] if spot.gap else words_of(spot.change.after, spot.added)
+    faulty: dict[int, set[int]] = defaultdict(set)
+    for tag, start, end, _, _ in _matcher(before, after).get_opcodes():
+        if tag != "equal":
+            for word in before[start:end] or before[max(start - 1, 0) : start + 1]:
+                faulty[word.line].add(word.number)
+    # A line can be wrong as a whole, by its place or its indentation.
+    whole = {line: set(range(len(spot.change.before.words(line)))) for line in spot.lines}
+    return {line: faulty[line] for line in spot.lines if line in faulty} or whole
+
+
+def _compare(code: Code, removed: list[Word], window: list[Word], line: int) -> tuple[_Earlier, int]:
+    """With the number of the window's words that were there before."""
+    runs = _matcher(removed, window).get_matching_blocks()
+    pairs = [(removed[old + n], window[new + n]) for old, new, size in runs for n in range(size)]
+    kept = {new.number: old for old, new in pairs if new.line == line}
+    lines = {word.line for word in kept.values()}
+    near = [word for word in removed if word.line in lines] or removed
+    return _Earlier(code, near, kept), len(pairs)
+
+
+def _lost_words(earlier: _Earlier) -> bool:
+    """Whether words were dropped from between those that were kept."""
+    places = [earlier.removed.index(word) for word in earlier.kept.values()]
+    return bool(places) and max(places) - min(places) >= len(places)
+
+
+def _unquoted(name: bytes) -> str:
+    """Git quotes an odd path as C would, which is also how Python reads bytes."""
+    return os.fsdecode(ast.literal_eval(f"b{name.decode()}") if name.startswith(b'"') else name)
