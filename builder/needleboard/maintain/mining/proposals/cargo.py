@@ -1,0 +1,64 @@
+"""`cargo test`, with the crates that any manifest of the workspace asks for."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from .project_files import ProjectFiles, Setup, table_at, texts_at
+
+_KINDS = ("dependencies", "dev-dependencies", "build-dependencies")
+_COMMAND = (
+    'for folder in {folders}; do (cd "$folder" && cargo locate-project --message-format plain); done '
+    "| sort -u | xargs -I MANIFEST cargo test --offline --tests --no-fail-fast --manifest-path MANIFEST"
+)
+
+
+def propose(files: ProjectFiles) -> Setup | None:
+    if "Cargo.toml" not in files.paths:
+        return None
+    features: dict[tuple[str, str], set[str]] = {}
+    for path in files.paths:
+        if path.rpartition("/")[2] == "Cargo.toml":
+            for name, version, wanted in _crates(files.table(path)):
+                features.setdefault((name, version), set()).update(wanted)
+    # The real manifests cannot be read without the code, so this one stands for them all.
+    manifest = ['[package]\nname = "dependencies"\nversion = "0.0.0"\nedition = "2021"\n']
+    manifest += ['[lib]\npath = "empty.rs"\n\n[dependencies]']
+    for number, (name, version) in enumerate(sorted(features)):
+        fields = {"package": name, "version": version, "features": sorted(features[name, version])}
+        pairs = ", ".join(f"{key} = {json.dumps(value)}" for key, value in fields.items())
+        manifest.append(f"crate{number} = {{ {pairs} }}")
+    copied = {"Cargo.toml": "\n".join(manifest) + "\n"}
+    if lock := files.text("Cargo.lock"):
+        # Without the project's own crates, a release starts no new period.
+        blocks = re.split(r"(?m)^(?=\[)", lock)
+        own = ("[[package]]", "[root]")
+        copied["Cargo.lock"] = "".join(
+            block for block in blocks if not block.startswith(own) or "\nsource = " in block
+        )
+    dockerfile = [
+        "FROM docker.io/library/rust:1",
+        f"COPY {' '.join(copied)} /dependencies/",
+        "RUN cd /dependencies && touch empty.rs && cargo fetch && chmod -R a+rX $CARGO_HOME",
+        "# What a check builds is kept in memory.",
+        "ENV CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=0 RUSTFLAGS=--cap-lints=allow",
+        "ENV RUSTUP_TOOLCHAIN=$RUST_VERSION",
+    ]
+    return Setup(dockerfile, copied, _COMMAND)
+
+
+def _crates(manifest: dict[str, Any]) -> Iterator[tuple[str, str, set[str]]]:
+    """The name, version and features of each dependency from the registry."""
+    enabled = [
+        text for name in table_at(manifest, "features") for text in texts_at(manifest, "features", name)
+    ]
+    for table in (manifest, table_at(manifest, "workspace"), *table_at(manifest, "target").values()):
+        for key, given in (item for kind in _KINDS for item in table_at(table, kind).items()):
+            fields = {"version": given} if isinstance(given, str) else table_at(given)
+            if "version" in fields and not {"path", "git", "registry"} & fields.keys():
+                through = {
+                    text.partition("/")[2] for text in enabled if re.match(rf"{re.escape(key)}\??/", text)
+                }
+                wanted = {*texts_at(fields, "features"), *through}
+                yield str(fields.get("package", key)), str(fields["version"]), wanted
