@@ -66,7 +66,7 @@ class Lifetimes:
         self._repository = repository
         self._bugs = bugs
         self._causes = {
-            fix.commit.sha: {origin.commit.sha, *_named(repository, fix)} & commits.keys()
+            fix.commit.sha: {origin.commit.sha, *origin.edited_by, *_named(repository, fix)} & commits.keys()
             for fix, origin in bugs
         }
         marked = {*self._causes, *(sha for causes in self._causes.values() for sha in causes)}

@@ -34,6 +34,8 @@ class Origin:
     # The bug's lines in that commit; empty where it cannot be a change to review.
     lines: list[tuple[Code, list[int]]]
     unreviewable: str | None
+    # The later commits that edited those lines.
+    edited_by: frozenset[str] = frozenset()
 
 
 class Blame:
@@ -62,13 +64,14 @@ class Blame:
         confidence, evidence = _weigh(fix, commit, by_path, own, len(traced))
         if confidence != "low" and not named and self._needs_later_code(fix, commit):
             confidence, evidence = "low", _LATER_CODE
+        edited_by = frozenset(sha for _, line in traced for sha in line.edited_by)
         if unreviewable := _too_large(changes):
-            return Origin(commit, confidence, evidence, [], unreviewable)
+            return Origin(commit, confidence, evidence, [], unreviewable, edited_by)
         lines: dict[str, set[int]] = {}
         for _, line in own:
             lines.setdefault(line.at.path, set()).add(line.at.line)
         places = [(by_path[path].after, sorted(numbers)) for path, numbers in lines.items()]
-        return Origin(commit, confidence, evidence, places, None)
+        return Origin(commit, confidence, evidence, places, None, edited_by)
 
     def _needs_later_code(self, fix: Fix, origin: Commit) -> bool:
         """Whether the fix uses a name from another file, which the repository did not have then."""
@@ -132,7 +135,7 @@ def _weigh(
 def _lesser_doubt(fix: Fix, commit: Commit, own: Lines) -> str | None:
     if all(spot.gap for spot, _ in own):
         return "the fix only inserts, and it wrote the lines beside the gap"
-    if any(line.was_edited for _, line in own):
+    if any(line.edited_by for _, line in own):
         return "it wrote what the fix changed, but later commits edited those lines"
     if mentions_fix(commit) and "regress" not in f"{fix.commit.subject} {fix.commit.body}".lower():
         return "it wrote the lines, but as a fix, which may only have been incomplete"

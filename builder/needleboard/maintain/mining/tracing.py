@@ -56,8 +56,8 @@ class Traced:
     is_undone: bool = False
     # Whether some of the faulty words are older still.
     is_partly_older: bool = False
-    # Whether a later commit changed other words of the line, and so may have made it wrong.
-    was_edited: bool = False
+    # The later commits that changed other words of the line, and so may have made it wrong.
+    edited_by: tuple[str, ...] = ()
 
 
 class _Earlier(NamedTuple):
@@ -116,7 +116,7 @@ class Tracer:
             faulty = {word.number for word in older if word.line == line}
             edited = len(earlier.kept) < len(words) or _lost_words(earlier)
             at = self.blame(commit.parents[0], earlier.code.path, [line])[line]
-            traced = Traced(at, was_edited=traced.was_edited or edited)
+            traced = Traced(at, edited_by=traced.edited_by + (commit.sha,) * edited)
         return replace(traced, is_partly_older=True)
 
     def _change_at(self, at: Blamed) -> FileChange | None:
