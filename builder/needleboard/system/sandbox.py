@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from needleboard.formats.limits import MIB
 from needleboard.formats.problems import refusal
 
-from .containers import PROCESSES, BrokenEnvironmentError, Image, Mount
+from .containers import PROCESSES, BrokenEnvironmentError, Image, Mount, last_lines
 from .git import NEUTRAL
 from .process import Finished, Limit, as_text, execute
 
@@ -165,9 +165,10 @@ def _on_a_copy(command: str, unpatched: Path) -> list[str]:
 
 
 def _if_started(done: Finished) -> Finished:
-    if not done.err.startswith(_STARTED):
-        raise BrokenEnvironmentError("the sandbox did not start", as_text(done.err[-1000:]))
-    return replace(done, err=done.err.removeprefix(_STARTED))
+    _, started, report = done.err.partition(_STARTED)
+    if not started:
+        raise BrokenEnvironmentError("the sandbox did not start", last_lines(done.err))
+    return replace(done, err=report)
 
 
 def _family_of(pid: int) -> list[str]:

@@ -40,10 +40,11 @@ class Experiment:
             raise BrokenEnvironmentError(f"no test passes with the fix{limit}", first.tail)
         seconds = max(_FEWEST_SECONDS, 60 * math.ceil(first.done.seconds * _SLACK / 60))
         buggy = _passed(self._report([], seconds))
-        if fixed <= buggy and first.lacks_something and len(fixed) < len(first.results):
-            raise BrokenEnvironmentError("its tests lack a library or a program", first.tail)
         # A second run drops flaky tests, and those with a time or a port in their names.
-        if fixed <= buggy or (fixed := fixed & _passed(self._report(self.fixes, seconds))) <= buggy:
+        fixed &= _passed(self._report(self.fixes, seconds))
+        if fixed <= buggy:
+            if first.lacks_something:
+                raise BrokenEnvironmentError("its tests lack a library or a program", first.tail)
             raise NoChecks("no test fails before the fix and passes after it")
         target, kept = fixed - buggy, fixed & buggy
         for index in range(len(self.fixes)) if len(self.fixes) > 1 else ():

@@ -44,15 +44,17 @@ def restore_tests(
     before, after = _files_under(original), _files_under(patched)
     scripts = re.findall(r"[\w./-]+\.sh\b", " ".join(commands))
     always, settings = _matcher([*TEST_FILES, *protect]), _matcher([*TEST_SETTINGS, *scripts])
-    in_fix = set(re.findall(r"^(?:---|\+\+\+) (?:[ab]/)?([^\t\r\n]+)", "\n".join(fixes), re.MULTILINE))
+    fix = "\n".join(fixes)
+    old, new = (set(re.findall(rf"(?m)^{side}{{3}} (?:[ab]/)?([^\t\r\n]+)", fix)) for side in ("-", r"\+"))
+    in_fix = old | new
     roots = {".", *python_path(original)}
     shadows = _shadows(before, roots)
     # With one of these gone, Python would import an installed copy, which may have the fix.
     modules = {path for root in roots for path in python_modules(original / root).values()}
-    gone = {path.relative_to(original).as_posix() for path in modules}.difference(after)
+    gone = {path.relative_to(original).as_posix() for path in modules}.difference(after, old - new)
 
     def is_protected(name: str) -> bool:
-        return always(name) or (name not in in_fix and (name in gone or shadows(name) or settings(name)))
+        return always(name) or name in gone or (name not in in_fix and (shadows(name) or settings(name)))
 
     for name in filter(is_protected, after):
         (patched / name).unlink()
