@@ -13,7 +13,7 @@ concurrency:
 jobs:
   verify:
     name: Verify shard ${{ matrix.shard }}
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 350
     environment: held
     permissions:
@@ -39,7 +39,7 @@ jobs:
           repository: ${{ vars.HELD_REPOSITORY }}
           ssh-key: ${{ secrets.HELD_WRITE_KEY }}
           path: .held
-          # The last step pushes with the key. The sandbox cannot see it.
+          # The last step pushes with the key. Neither the sandbox nor an image can see it.
           persist-credentials: true
       - name: Move it out of the public tree
         if: vars.HELD_REPOSITORY != ''
@@ -51,6 +51,8 @@ jobs:
         run: needleboard verify --shard "$SHARD"
         env:
           SHARD: ${{ matrix.shard }}/${{ strategy.job-total }}
+          # For cases with an environment. The runner's Docker can limit memory without a login session.
+          NEEDLEBOARD_ENGINE: docker
           NEEDLEBOARD_HELD: ${{ vars.HELD_REPOSITORY && format('{0}/held', runner.temp) || '' }}
       - name: Save the verdicts
         if: always() && steps.verify.outcome != 'skipped'

@@ -18,6 +18,9 @@ class Case(Model):
     title: Text | None = Field(None, description="A title that does not give the bug away.")
     url: Url | None = Field(None, description="Where the code or change can be seen. Not on a held case.")
     commit: Label | None = Field(None, description="The commit with the bug in it. Not on a held case.")
+    commits: dict[Id, Label] = Field(
+        {}, description="By track, another commit for tools to run on. Not on a held case."
+    )
     clone: Text | None = Field(
         None, description="A git address or local path to take `commit` from when there is no `source`."
     )

@@ -71,17 +71,34 @@ class Checkouts:
         if source := self.project.source(name):
             _copy_source(source, target)
         elif case.clone and case.commit:
-            try:
+            with self._taking(name):
                 self._export_commit(case.clone, case.commit, target)
-            except DataError as error:
-                cause = f"cannot take {quoted(case.commit)} from {quoted(case.clone)}"
-                remedy = "check `clone` and `commit`"
-                raise DataError(self._problem(name, f"{cause}: {error.problems[0].cause}", remedy)) from None
+
+    def change(self, name: str) -> bytes:
+        """What the commit of a case with a `clone` changed, against its first parent."""
+        case = self.project.cases[name]
+        assert case.clone and case.commit
+        diff = ("--patch", "--binary", "--diff-merges=first-parent", "--no-ext-diff", "--no-textconv")
+        with self._taking(name):
+            repository = self.repository(case.clone, case.commit)
+            return git(repository, "log", "-1", "--format=", *diff, "--end-of-options", case.commit)
+
+    def repository(self, clone: str, commit: str) -> Path:
+        """A git folder that has the commit."""
+        repository = self.project.root / Path(clone).expanduser()
+        return repository if repository.is_dir() else self._fetch(clone, commit.removesuffix("^"))
+
+    @contextmanager
+    def _taking(self, name: str) -> Iterator[None]:
+        case = self.project.cases[name]
+        try:
+            yield
+        except DataError as error:
+            cause = f"cannot take {quoted(case.commit)} from {quoted(case.clone)}: {error.problems[0].cause}"
+            raise DataError(self._problem(name, cause, "check `clone` and `commit`")) from None
 
     def _export_commit(self, clone: str, commit: str, target: Path) -> None:
-        repository = self.project.root / Path(clone).expanduser()
-        if not repository.is_dir():
-            repository = self._fetch(clone, commit)
+        repository = self.repository(clone, commit)
         with scratch_folder(self.scratch) as scratch:
             # Not `git archive`, which leaves out what a project marks `export-ignore`: often its tests.
             env = {"GIT_INDEX_FILE": str(scratch / "index")}
@@ -102,7 +119,7 @@ class Checkouts:
                 git(self.scratch, "init", "--quiet", "--bare", mirror)
                 env = {"GIT_TERMINAL_PROMPT": "0"}
                 try:
-                    git(mirror, "fetch", "--quiet", "--depth=1", "--", address, commit, env=env)
+                    git(mirror, "fetch", "--quiet", "--depth=2", "--", address, commit, env=env)
                     git(mirror, "cat-file", "-e", "--end-of-options", commit)
                 except DataError:
                     # Only a full hash can be fetched alone.
