@@ -80,7 +80,7 @@ def test_a_dockerfile_beside_the_truth_cannot_copy_it(bench, base):
     for _ in range(2):
         with pytest.raises(BrokenEnvironmentError, match="`shop`: its image does not build") as error:
             images.of_case("c1")
-    assert "no such file" in error.value.output
+    assert "truth" in error.value.output
     assert len(said) == 1
 
 

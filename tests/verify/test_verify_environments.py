@@ -39,13 +39,16 @@ def dockerfile(bench, monkeypatch):
     tests = {"target": {"tests": ["full"]}, "preservation": {"tests": ["part"]}, "seconds": 60}
     tests |= {"run": ["tests/a b.sh"], "files": {"tests/a b.sh": SHELL_TESTS}}
     bench.case("c1", [BUG | {"fix": patch()}], {"checks": tests}, source="sources/c1", environment="shop")
-    return write(bench.root / "benchmark/shop/Dockerfile", f"FROM {base}\nCOPY runner /bin/\n")
+    return write(
+        bench.root / "benchmark/shop/Dockerfile",
+        f"FROM {base}\nCOPY runner /bin/\nWORKDIR /code\nRUN touch old\n",
+    )
 
 
 def test_patches_are_checked_in_the_image_and_nothing_of_ours_is_there(bench, dockerfile, monkeypatch):
     monkeypatch.setenv("SHOP_TOKEN", "made-up")
     isolated = f'[ ! -e {bench.root} -a -z "$SHOP_TOKEN" -a "$(ls /sys/class/net)" = lo -a $(id -u) = 1000 ]'
-    send(bench, "right", c1=patch(f"{isolated} && touch new && ! touch /given/new || exit\n"))
+    send(bench, "right", c1=patch(f"{isolated} && [ ! -e old ] && touch new && ! touch /given/new || exit\n"))
     send(bench, "wrong", c1=diff(WRONG, "pages() { echo 2; }\n", "shop.sh"))
     send(bench, "outside", c1=diff(None, "x\n", "../outside") + patch())
     before = os.umask(0o077)

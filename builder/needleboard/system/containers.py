@@ -120,6 +120,8 @@ class Image:
         """
         engine, name = self.engine, f"needleboard-{secrets.token_hex(8)}"
         user = engine.own_user if any(mount.writable for mount in mounts) else "1000:1000"
+        # A folder in memory must be empty and writable, even where the image has one of that name.
+        fresh = "notmpcopyup,U" if engine.is_podman else "uid={},gid={}".format(*user.split(":"))
         options = [
             *("--rm", f"--name={name}", "--pull=never", "--log-driver=none", "--no-healthcheck"),
             *("--read-only", "--cap-drop=ALL", "--security-opt=no-new-privileges", f"--user={user}"),
@@ -127,7 +129,7 @@ class Image:
             *(f"--pids-limit={PROCESSES}", f"--workdir={cwd}", "--entrypoint=/bin/sh"),
             *(() if network else ("--network=none", "--hostname=sandbox")),
             *(("--env-host=false", "--image-volume=ignore") if engine.is_podman else ()),
-            *(f"--tmpfs={place}:rw,exec,mode=1777,size={memory}" for place in ("/tmp", *in_memory)),
+            *(f"--tmpfs={place}:rw,exec,mode=1777,size={memory},{fresh}" for place in ("/tmp", *in_memory)),
             *(mount.option for mount in mounts),
         ]
         variables = dict.fromkeys(_PROXIES, "") | {"HOME": "/tmp"} | dict(env or {})

@@ -185,6 +185,8 @@ class CaseVerifier:
             if not answer.ran and (self.fixes or name == "preservation"):
                 return f"the checks cannot run: {answer.reason}"
         wrong = _misbehaving(results)
+        if self._proven and (cut_short := [answer for answer in wrong.values() if not answer.ran]):
+            return f"the checks cannot run: {cut_short[0].reason}"
         always_fails = not any(result.preservation.passed for result in results.values())
         # Checks that misbehave only at times are flaky, which is the case's own fault.
         if (

@@ -56,7 +56,8 @@ def propose(files: ProjectFiles) -> Setup | None:
         f"FROM docker.io/library/python:3.{project.minor_version()}",
         "RUN pip install --no-cache-dir uv",
         "COPY requirements.txt /",
-        f"RUN {install} --requirement /requirements.txt",
+        f"RUN {install} \\",
+        " --reinstall-package setuptools setuptools --requirement /requirements.txt",
     ]
     if re.fullmatch(r"[a-z0-9][a-z0-9-]*", project.name):
         dockerfile += ["# A release that came in as a dependency could hold the fix."]
