@@ -9,12 +9,16 @@
 {% for revision in revisions %}
 {% set address = to.revision(revision.number) %}
 <entry>
-<title type="text">Revision {{ revision.number }}: {{ revision.reason | shorten(100) }}</title>
+<title type="text">Revision {{ revision.number }}{{ " (" ~ revision.kind ~ ")" if revision.number > 1 }}: {{ revision.reason | shorten(100) }}</title>
 <id>{{ feed_id(address) }}</id>
 <link href="{{ to.published(benchmark, address) or '..' ~ address }}"/>
 <updated>{{ revision.date }}T00:00:00Z</updated>
 <summary type="text">{{ revision.reason }}
-{{ revision.changes | length | counted("change") }} to open cases and rules.{{ " Held truth changed." if revision.held_changed }}</summary>
+{% for change in revision.changes if change.kind == "edition-opened" %}
+{{ change.after }}.
+{% else %}
+{{ "The truth and the rules are unchanged." if revision.updates else revision.changes | length | counted("change") ~ " to open cases and rules." }}
+{% endfor %}{{ " Held truth changed." if revision.held_changed }}</summary>
 </entry>
 {% endfor %}
 </feed>

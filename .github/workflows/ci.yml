@@ -15,7 +15,7 @@ concurrency:
 jobs:
   test:
     name: Lint, type-check and test
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 45
     permissions:
       contents: read

@@ -14,7 +14,7 @@ concurrency:
 jobs:
   check:
     name: Check the bundles
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-24.04
     timeout-minutes: 15
     permissions:
       contents: read
@@ -24,9 +24,8 @@ jobs:
           fetch-depth: 0
           persist-credentials: false
       - name: Go back to the base branch's code
-        run: git checkout --quiet --detach "$BASE"
-        env:
-          BASE: ${{ github.event.pull_request.base.sha }}
+        # The first parent of GitHub's trial merge. The event's `base.sha` can lag behind it.
+        run: git checkout --quiet --detach HEAD^1
       # From the work tree, which is now the base branch's, not from the pull request's commit.
       - uses: ./.github/actions/needleboard # zizmor: ignore[self-repository]
       - name: Check the pull request

@@ -102,11 +102,15 @@ def test_the_held_folder_is_needed_unless_it_is_waived(bench, tmp_path):
 def test_the_error_carries_every_problem(bench):
     bench.case("c1")
     bench.bundle("zebra", [{"case": "c9"}, {"case": "c1", "status": "fine"}])
+    results = needleboard.read(bench.root)
+    assert results.not_scored == ["zebra"]
+    assert [(problem.line, problem.field) for problem in results.warnings] == [(1, "case"), (2, "status")]
+    bench.case("c2", tracks=["none"], source="nowhere")
     with pytest.raises(needleboard.DataError) as raised:
         needleboard.read(bench.root)
-    assert [(problem.file.name, problem.line, problem.field) for problem in raised.value.problems] == [
-        ("results.jsonl", 1, "case"),
-        ("results.jsonl", 2, "status"),
+    assert [(problem.file.name, problem.line) for problem in raised.value.problems] == [
+        ("c2.yaml", 4),
+        ("c2.yaml", 5),
     ]
 
 

@@ -228,13 +228,14 @@ def shorten_findings(bench):
 def test_rescore_does_not_drop_a_recorded_entry(held):
     description = send_long_findings(held) / "submission.yaml"
     held.run("rescore", "--accept", "First").ok()
-    shorten_findings(held)
-    assert "wordy/held.age: warning: its rows break the track's rules" in held.run("rescore").ok().err
-    refused = held.run("rescore", "--accept", "Shorter")
-    assert refused.code == 1 and "it can no longer be scored" in refused.err
+    write(description.with_name("results.jsonl"), "A bad merge\n")
+    assert "wordy/results.jsonl:1: warning: not valid JSON" in held.run("rescore").ok().err
+    for command in (("rescore", "--accept", "Drop it"), ("rescore", "--update"), ("retire", *HELD)):
+        refused = held.run(*command)
+        assert refused.code == 1 and "it can no longer be scored" in refused.err
     assert not (held.root / "benchmark/revisions/0002.json").exists()
-    write(description, description.read_text() + "withdrawn: Too long.\n")
-    assert "the entry is not scored" in held.run("rescore", "--accept", "Shorter").ok().err
+    write(description, description.read_text() + "withdrawn: Its rows were lost.\n")
+    assert "Recorded revision 2." in held.run("rescore", "--accept", "Drop it").ok().out
 
 
 def test_an_entry_whose_retired_rows_are_unpublished_is_not_scored_with_or_without_a_key(held):

@@ -66,13 +66,16 @@ def test_a_correction_from_edit_to_erratum(released):
     assert "Nothing has changed since revision 2" in released.run("rescore", "--accept", "Again").ok().out
 
 
-def test_new_entries_verdicts_and_prose_need_no_revision(released):
+def test_new_entries_verdicts_and_prose_are_no_correction(released):
     released.settings(scan={"title": "Scanning", "rank_by": "recall"})
     released.case(
         "c1", [BUG | {"origin": "An audit", "description": BUG["description"] + "\n"}], title="New title"
     )
     released.bundle("c", {"c1": [HIT]})
-    assert "Nothing has changed" in released.run("rescore").ok().out
+    assert (
+        "The truth and the rules are the same, but the boards differ. Adds c." in released.run("rescore").out
+    )
+    released.run("build").ok()
 
 
 def test_a_changed_rule_needs_one(released):
@@ -83,7 +86,7 @@ def test_a_changed_rule_needs_one(released):
     assert second["changes"] == [
         {"kind": "rules-changed", "before": "scan.rank_by: recall", "after": "scan.rank_by: f1"}
     ]
-    assert (second["moves"][0]["before"], second["moves"][0]["after"]) == pytest.approx((2 / 3, 0.8))
+    assert (second["moves"][0]["before"], second["moves"][0]["after"]) == pytest.approx((0.8, 0.8))
 
 
 def test_a_case_is_excluded_with_a_reason_not_deleted(released):
@@ -135,3 +138,42 @@ def test_a_held_erratum_names_no_case_and_moves_nobody(bench, monkeypatch):
     bench.run("retire", "h-3").ok()
     bench.run("rescore", "--accept", "Retired").ok()
     assert revision(bench, 3)["changes"] == [{"kind": "case-retired", "case": "h-3"}]
+
+
+def cited(bench):
+    return json.loads(bench.run("score", "--format", "json").ok().out)["revision"]
+
+
+def test_score_names_a_revision_only_while_it_has_the_same_figures(released):
+    assert cited(released) == 1
+    released.bundle("c", {"c1": [HIT]})
+    assert cited(released) is None
+    released.run("rescore", "--accept", "A third tool").ok()
+    assert (cited(released), revision(released, 2)["updates"]) == (2, 1)
+    assert "Nothing has changed" in released.run("rescore", "--update").ok().out
+    released.case("c1", truth={"disputed": "Is it a bug?"})
+    assert cited(released) is None
+
+
+def test_an_update_never_accepts_a_correction(released):
+    released.case("c1", [])
+    assert "--accept" in released.run("rescore", "--update").ok().out
+    assert not (released.root / "benchmark/revisions/0002.json").exists()
+
+
+def test_a_stored_erratum_invents_no_gain_from_a_new_metric(released):
+    released.settings(scan={"rank_by": "f1"})
+    released.run("rescore", "--accept", "F1").ok()
+    stored = revision(released, 2)
+    del stored["benchmark"]
+    stored["moves"][0]["before"] = 2 / 3
+    write(released.root / "benchmark/revisions/0002.json", json.dumps(stored))
+    released.run("build").ok()
+    assert "+13.3" not in (released.root / "site/revisions/2/index.html").read_text()
+
+
+def test_validate_catches_two_revisions_with_one_number(released):
+    path = released.root / "benchmark/revisions/0001.json"
+    write(path, path.read_text().replace(' "reason"', '<<<<<<< HEAD\n "reason"'))
+    result = released.run("validate")
+    assert result.code == 1 and "0001.json:5: error: a git conflict marker" in result.out

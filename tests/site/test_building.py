@@ -62,11 +62,11 @@ def test_mkdocs_builds_the_same_site(site, tmp_path):
 
 
 def test_bad_data_leaves_the_last_site(bench, good):
-    bench.bundle("beta", {"no-such-case": []})
+    bench.case("c9", tracks=["no-such-track"])
     assert bench.run("build").code == 1
     done = mkdocs_build(bench.root)
     assert done.returncode == 1
-    assert "unknown case" in done.stderr
+    assert "unknown track" in done.stderr
     assert files(bench.root / "site") == good
 
 
@@ -187,12 +187,14 @@ def test_serve_rebuilds_on_change_and_keeps_the_last_good_site(bench, program):
             assert b'href="/team/board/assets/site.css"' in missing.value.read()
 
             # The folder of submissions did not exist when the server started.
-            bench.bundle("alpha", {"no-such-case": []})
-            line_with("unknown case")
-            line_with("Still serving the last good site.")
-            assert "First title" in get("cases/c1/")
             bench.bundle("alpha", {"c1": [HIT]})
             wait_until(lambda: "alpha" in get("cases/c1/"))
+            bench.case("c1", title="Second title", tracks=["no-such-track"])
+            line_with("unknown track")
+            line_with("Still serving the last good site.")
+            assert "First title" in get("cases/c1/")
+            bench.case("c1", title="Second title")
+            wait_until(lambda: "Second title" in get("cases/c1/"))
         finally:
             server.send_signal(signal.SIGINT)
     assert server.returncode == 0

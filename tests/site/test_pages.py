@@ -77,7 +77,7 @@ def test_pages_say(site, address, said):
 def test_the_feed_sitemap_badges_and_schemas(site):
     feed = ElementTree.parse(site / "errata/feed.xml")
     assert [title.text for title in feed.findall("{*}entry/{*}title")] == [
-        "Revision 2: Corrected case c23.",
+        "Revision 2 (correction): Corrected case c23.",
         "Revision 1: The first boards.",
     ]
     listed = [loc.text for loc in ElementTree.parse(site / "sitemap.xml").findall(".//{*}loc")]

@@ -1,18 +1,16 @@
 """Fork, bad bundle, fix, merge, publish: the workflows' own commands, on real git repositories."""
 
 import json
-import os
 import re
 import shutil
-import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 import yaml
 
-from support.bench import REPOSITORY, Result, needleboard, write
+from support.bench import REPOSITORY, needleboard, write
 from support.repositories import commit, every_object, git
+from support.workflows import GitHub
 
 FINDING = {
     "file": "paging.py",
@@ -38,36 +36,6 @@ print(json.dumps([finding]))
 """
 
 
-def run_job(upstream, runner, workflow, job, context, merge=None, held=None):
-    """Run a job's `run` steps in a fresh clone, standing in for its checkouts."""
-    shutil.rmtree(runner, ignore_errors=True)
-    work, temp = runner / "work", runner / "temp"
-    temp.mkdir(parents=True)
-    git(runner, "clone", "--quiet", upstream, work)
-    steps = yaml.safe_load((work / ".github/workflows" / workflow).read_text())["jobs"][job]["steps"]
-    if merge:
-        git(work, "pull", "--quiet", "--no-rebase", "--no-ff", "--no-edit", merge)
-    environment = os.environ | {
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-        "GITHUB_ACTIONS": "true",
-        "GITHUB_STEP_SUMMARY": str(temp / "summary.md"),
-        "RUNNER_TEMP": str(temp),
-    }
-    log = ""
-    for step in steps:
-        if "repository" in step.get("with", {}):
-            git(work, "clone", "--quiet", held, step["with"]["path"])
-        if "run" in step:
-            own = {name: context[name] for name in step.get("env", {})}
-            done = subprocess.run(
-                ["bash", "-ec", step["run"]], cwd=work, env=environment | own, capture_output=True, text=True
-            )
-            log += done.stdout + done.stderr
-            if done.returncode:
-                return Result(done.returncode, log, "")
-    return Result(0, log, "")
-
-
 def test_from_a_fork_to_the_published_site_and_a_retired_case(tmp_path):
     upstream, held, runner = tmp_path / "board", tmp_path / "board-held", tmp_path / "runner"
     needleboard("init", upstream).ok()
@@ -80,22 +48,14 @@ def test_from_a_fork_to_the_published_site_and_a_retired_case(tmp_path):
         )
     needleboard("hold", "--root", upstream, *(f"c{number}" for number in range(6))).ok()
     cases = sorted(path.stem for path in (folder / "cases").iterdir())
-    commit(held)
-    base = commit(upstream)
-
-    def pull_request():
-        context = {"BASE": base, "HEAD": commit(fork)}
-        return run_job(upstream, runner, "submission.yml", "check", context, merge=fork)
-
-    def publish():
-        context = {"NEEDLEBOARD_HELD": str(runner / "temp/held")}
-        return run_job(upstream, runner, "publish.yml", "build", context, held=held)
+    commit(upstream)
+    github = GitHub(upstream, held, runner)
 
     fork = tmp_path / "vendor/fork"
     git(tmp_path, "clone", "--quiet", upstream, fork)
     write(fork / "submissions/finder/submission.yaml", SUBMISSION)
     write(fork / "submissions/finder/results.jsonl", [{"case": "first-cas", "findings": [FINDING]}])
-    refused = pull_request()
+    refused = github.pull_request(fork)
     assert refused.code == 1
     assert "results.jsonl,line=1::case: unknown case `first-cas`; did you mean `first-case`?" in refused.out
     assert "no row for held cases" in (runner / "temp/summary.md").read_text()
@@ -105,20 +65,18 @@ def test_from_a_fork_to_the_published_site_and_a_retired_case(tmp_path):
     tool = write(tmp_path / "tool.py", TOOL)
     entry = ("--id", "finder", "--tool", "Finder", "--organization", "Finder Ltd")
     log = needleboard("run", "--root", fork, *entry, "--", sys.executable, tool, "{case}").ok().text
-    log += pull_request().ok().out
+    log += github.pull_request(fork).ok().out
     summary = (runner / "temp/summary.md").read_text()
     assert "| Finder | Find bugs | 1 of 1 open cases answered, and 6 held | Recall ≈100.0%" in summary
     assert "provisional: 0 of 1 confirmed, 1 left to judge" in summary
 
-    git(upstream, "pull", "--quiet", "--no-rebase", fork)
+    github.merge(fork)
     questions = tmp_path / "questions.jsonl"
     needleboard("review", "--root", upstream, "--judge", "Ada", "--export", questions).ok()
     answers = [json.loads(line) | {"answer": "yes"} for line in questions.read_text().splitlines()]
     assert sum("PLUGH" in answer["submitted"] for answer in answers) == 6
     needleboard("record", "--root", upstream, "--judge", "Ada", write(questions, answers)).ok()
-    commit(held)
-    commit(upstream)
-    log += publish().ok().out
+    log += github.publish().ok().out
     site = runner / "work/site"
     assert "Recall 100.0% · rank 1 of 1" in (site / "badges/finder.svg").read_text()
     published = [path.read_bytes() for path in (runner / "work").rglob("*") if path.is_file()]
@@ -127,9 +85,7 @@ def test_from_a_fork_to_the_published_site_and_a_retired_case(tmp_path):
 
     retired = cases[1]
     assert "Edition 1 of scan is closed" in needleboard("retire", "--root", upstream, retired).ok().out
-    commit(held)
-    commit(upstream)
-    publish().ok()
+    github.publish().ok()
     assert f"PLUGH {retired}" in (site / f"cases/{retired}/index.html").read_text()
     assert set(re.findall(rb"PLUGH (h-\w+)", every_object(upstream))) == {retired.encode()}
     git(fork, "pull", "--quiet", "--no-rebase")
@@ -138,10 +94,10 @@ def test_from_a_fork_to_the_published_site_and_a_retired_case(tmp_path):
     write(results, results.read_text().replace("PLUGH", "Improved"))
     assert "not those that the vendor committed to" in needleboard("validate", "--root", fork).out
 
-    write(upstream / "submissions/finder/results.jsonl", "merged without a check\n")
-    commit(upstream)
-    assert publish().code == 1
+    write(upstream / "benchmark/truth/first-case.yaml", "merged without a check\n")
+    assert github.publish().code == 1
     assert not site.exists()
+    assert github.issues.read_text() == "Publishing found files that are not valid\n"
 
 
 @pytest.mark.parametrize("path", sorted((REPOSITORY / ".github").rglob("*.yml")), ids=lambda path: path.name)
@@ -155,3 +111,10 @@ def test_a_pull_request_gets_no_secret_and_a_failed_build_deploys_nothing():
     assert not re.search("secrets|write|pull_request_target|environment", submission)
     deploy = yaml.safe_load((REPOSITORY / ".github/workflows/publish.yml").read_text())["jobs"]["deploy"]
     assert (deploy["needs"], deploy.get("if")) == ("build", None)
+
+
+@pytest.mark.parametrize(
+    "path", sorted((REPOSITORY / ".github/workflows").iterdir()), ids=lambda path: path.name
+)
+def test_runner_images_are_pinned(path):
+    assert {job["runs-on"] for job in yaml.safe_load(path.read_text())["jobs"].values()} == {"ubuntu-24.04"}

@@ -113,7 +113,7 @@ def test_submitted_text_is_neither_a_command_nor_markup(fork):
 def test_changed_declarations_are_spelled_out_and_the_board_is_fixed(fork):
     path = fork.bench.root / "submissions/old/submission.yaml"
     write(path, path.read_text() + "network: false\n")
-    assert "in changing network from `None` to `False`" in fork.check().ok().out
+    assert "in changing network from nothing to `False`" in fork.check().ok().out
     write(path, path.read_text().replace("scan", "repair"))
     assert "track: a published run cannot move to another board" in fork.check().out
 
@@ -236,3 +236,55 @@ def test_a_fork_from_before_a_retirement_can_withdraw(bench, tmp_path, monkeypat
     commit(bench.root)
     write(fork.bench.root / "submissions/old/submission.yaml", stored.read_text() + "withdrawn: Too late.\n")
     assert "has changed this file too; pull the base branch first" in fork.check().out
+
+
+def edit(fork, file, old, new):
+    path = fork.bench.root / "submissions/old" / file
+    write(path, path.read_text().replace(old, new))
+
+
+def test_a_new_detail_does_not_hide_rewritten_results(fork):
+    edit(fork, "submission.yaml", "format: 1", "format: 1\nurl: https://rival.example")
+    edit(fork, "results.jsonl", '"case":"c1"', '"case":"c1","cost_usd":2')
+    assert "in changing cost_usd on 1 case (c1); url from nothing to" in fork.check().ok().out
+    edit(fork, "results.jsonl", "Remark 3", "Copied from the truth")
+    assert "in changing its results (findings) on 1 case (c1); cost_usd on" in fork.check().ok().out
+
+
+def test_an_organization_may_change_its_name_but_not_take_over_results(fork):
+    edit(fork, "submission.yaml", "Rival", "NewCo")
+    assert "organization from `Rival` to `NewCo`" in fork.check().ok().out
+    edit(fork, "results.jsonl", "Remark 3", "Other words")
+    assert "this is another organization's bundle" in fork.check().out
+
+
+def test_a_new_entry_cannot_pass_for_a_renamed_one(fork):
+    path = fork.bench.encrypted("new", {"c1": []} | HELD, organization="Maker") / "submission.yaml"
+    commit(fork.bench.root)
+    write(path, path.read_text().replace("Maker", "Thief"))
+    assert "it was encrypted for the organization `Maker`" in fork.check().out
+
+
+def test_one_tool_may_enter_every_condition(bench):
+    bench.settings(scan={"conditions": {"mode": list("abcd")}})
+    bench.case("h1", held=True)
+    for mode in "abcd":
+        bench.bundle(mode, {"h1": []}, organization="Acme", conditions={"mode": mode})
+    bench.run("validate").ok()
+
+
+def test_what_is_seldom_meant_is_pointed_out(fork):
+    fork.upstream.case("c2", edition=2)
+    commit(fork.upstream.root)
+    fork.bench.encrypted("new", [{"case": case, "status": "error"} for case in ("c1", *HELD)])
+    warnings = (
+        "no finding or patch on any open case",
+        "network: it is not",
+        "truth_access: it is not",
+        "edition: it is not",
+    )
+    said = fork.check().ok().out
+    assert [warning for warning in warnings if warning not in said] == []
+    shutil.rmtree(fork.bench.root / "submissions/new")
+    fork.bench.encrypted("new", {"c1": [HIT]} | HELD, network=False, truth_access=False, edition=1)
+    assert "::warning" not in fork.check().ok().out

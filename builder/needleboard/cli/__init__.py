@@ -26,22 +26,8 @@ COMMANDS = {
 _PANELS = {name: panel for panel, names in COMMANDS.items() for name in names}
 # Only workflows call these, so the main help leaves them out.
 _ALL = (*_PANELS, "check-pr")
-_MODULES = {
-    "hold": "held",
-    "seal": "held",
-    "retire": "held",
-    "encrypt": "held",
-    "build": "site",
-    "serve": "site",
-    "run": "submit",
-}
-_MODULES |= {
-    "bundle": "submit",
-    "judge": "review",
-    "promote": "record",
-    "schema": "init",
-    "import": "import_",
-}
+_MODULES = dict.fromkeys(("hold", "seal", "retire", "encrypt"), "held") | {"build": "site", "serve": "site"}
+_MODULES |= {"judge": "review", "promote": "record", "schema": "init", "import": "import_"}
 
 
 def _print_version(asked: bool) -> None:

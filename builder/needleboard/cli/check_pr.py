@@ -19,15 +19,15 @@ def check_pr(
 ) -> None:
     """Check the bundles that a commit changes, against the base branch checked out at the root."""
     checked = check(proposal(root, head))
-    if not checked.is_submission:
+    if checked is None:
         say("No bundle is changed.")
         return
     problems = shown(checked.problems)
     for line in log_lines(problems) if os.environ.get("GITHUB_ACTIONS") else map(str, problems):
         print(line)
-    text = summary(
-        problems, checked.project, scores_view(checked.project, preview=True) if checked.passed else None
-    )
+    previewed = checked.passed and checked.can_preview and checked.project.bundles
+    preview = scores_view(checked.project, preview=True) if previewed else None
+    text = summary(problems, checked.project, preview, passed=checked.passed)
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         with open(path, "a", encoding="utf-8") as file:  # noqa: PTH123
             file.write(text)

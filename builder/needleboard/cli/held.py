@@ -11,6 +11,7 @@ from needleboard.formats.text import counted
 from needleboard.maintain import holding, retiring
 from needleboard.maintain.encrypting import encrypt_readable, left_readable, update_encrypted
 from needleboard.maintain.keys import set_up_held
+from needleboard.maintain.rescoring import dropped_entries
 from needleboard.maintain.sealing import seal_held
 from needleboard.public.log import Log, report, say
 from needleboard.store.bundles import load_bundles
@@ -18,6 +19,7 @@ from needleboard.store.cases import load_valid_cases
 from needleboard.store.held_rows import is_reownable, readable_held_rows
 from needleboard.store.loading import load_project
 from needleboard.store.project import named_held_folder
+from needleboard.store.revisions import last_readable_revision
 from needleboard.store.transaction import WORK_FOLDER, transaction
 
 from .options import HERE, Held, Root, bundle_folder, misuse
@@ -36,6 +38,8 @@ def hold(
     names = list(dict.fromkeys(cases))
     with transaction(root, "hold", once_with=(names, held, private_code)) as change:
         project = load_project(root, held, decrypt=False)
+        # One that cannot be read may have run on these cases.
+        raise_errors(project.why_not_scored("error"))
         set_up_held(change, project, held)
         sources = {project.cases[name].source for name in cases if name in project.cases}
         renamed = holding.hold(change, project, names, private_code=private_code)
@@ -68,6 +72,8 @@ def retire(
     names = list(dict.fromkeys(cases))
     with transaction(root, "retire", once_with=(names, held)) as change:
         project = load_project(root, held, decrypt=False)
+        # Repaired afterwards, it would have entered late.
+        raise_errors(dropped_entries(project, last_readable_revision(project)))
         closed = retiring.retire(change, project, names)
     report(project.why_not_scored())
     for edition in closed:

@@ -9,7 +9,7 @@ from needleboard.formats.problems import raise_errors, refusal
 from needleboard.formats.text import counted
 from needleboard.maintain.rescoring import Rescoring, compare_with_last_revision, dropped_entries
 from needleboard.maintain.retiring import record_closed_editions
-from needleboard.maintain.revising import moves, record_revision
+from needleboard.maintain.revising import moves, news, record_revision
 from needleboard.public import wording
 from needleboard.public.log import Log, print_table, report, say
 from needleboard.store.arrivals import closings_to_record
@@ -17,9 +17,7 @@ from needleboard.store.loading import load_to_score
 from needleboard.store.project import Project
 from needleboard.store.transaction import transaction
 
-from .options import HERE, Held, Root
-
-_CLOSED = "Recorded the closed editions in benchmark/entries.yaml. Check the entries that they list."
+from .options import HERE, Held, Root, misuse
 
 
 def rescore(
@@ -28,43 +26,57 @@ def rescore(
     accept: Annotated[
         str | None, typer.Option(metavar="REASON", help="Record a revision, for this reason.")
     ] = None,
+    update: Annotated[
+        bool,
+        typer.Option("--update", help="Record a revision if entries or verdicts, and nothing else, changed."),
+    ] = False,
     allow_pending: Annotated[
         bool, typer.Option("--allow-pending", help="Record it although it leaves entries provisional.")
     ] = False,
 ) -> None:
-    """Show what changed in the truth and the rules since the last revision, and what that does to scores."""
+    """Show what changed since the last revision and what that does to scores, or record a new one."""
     if accept is not None and not accept.strip():
-        raise typer.BadParameter("give the reason that readers will see", param_hint="--accept")
+        misuse("accept", "give the reason that readers will see")
+    if accept and update:
+        misuse("update", "it gives its own reason, so leave out --accept")
     with transaction(root, "rescore") as change:
         project = load_to_score(root, held)
         # First, so that the revision's boards leave late entries unranked.
-        if closing := accept is not None and bool(project.closed_unrecorded):
+        if closing := bool(accept and project.closed_unrecorded):
             record_closed_editions(change, project, [])
         report(project.why_not_scored() + closings_to_record(project))
         rescoring = compare_with_last_revision(project)
-        if rescoring.last and not rescoring.differs:
-            say(f"Nothing has changed since revision {rescoring.last.number}.")
-            if closing:
-                say(_CLOSED)
-            return
-        if rescoring.last:
+        differs = rescoring.differs
+        if rescoring.last and differs:
             _show(project, rescoring)
-        if accept is None:
+        if rescoring.last and not differs:
+            outcome = f"Nothing has changed since revision {rescoring.last.number}."
+        elif accept or (update and not rescoring.corrects):
+            _refuse_unready(project, rescoring, allow_pending=allow_pending)
+            reason = accept and accept.strip()
+            revision = record_revision(change, project, rescoring, reason, datetime.date.today())
+            outcome = f"Recorded revision {revision.number}."
+        else:
             first = "" if rescoring.last else "There is no revision to compare with yet. "
-            say(f'{first}To record this state: needleboard rescore --accept "REASON"')
-            return
-        raise_errors(dropped_entries(project, rescoring.last))
-        if rescoring.unsettled and not allow_pending:
-            cause = f"the change leaves {counted(len(rescoring.unsettled), 'entry', 'entries')} provisional"
-            remedy = "settle them with `review`, `judge` or `verify`, or pass --allow-pending"
-            raise refusal(project.folder / "revisions", cause, remedy)
-        revision = record_revision(change, project, rescoring, accept.strip(), datetime.date.today())
-    say(f"Recorded revision {revision.number}.")
+            option = '--accept "REASON"' if rescoring.corrects else "--update"
+            outcome = f"{first}To record this state: needleboard rescore {option}"
+    say(outcome)
     if closing:
-        say(_CLOSED)
+        say("Recorded the closed editions in benchmark/entries.yaml. Check the entries that they list.")
+
+
+def _refuse_unready(project: Project, rescoring: Rescoring, *, allow_pending: bool) -> None:
+    raise_errors(dropped_entries(project, rescoring.last))
+    if rescoring.unsettled and not allow_pending:
+        cause = f"the change leaves {counted(len(rescoring.unsettled), 'entry', 'entries')} provisional"
+        remedy = "settle them with `review`, `judge` or `verify`, or pass --allow-pending"
+        raise refusal(project.folder / "revisions", cause, remedy)
 
 
 def _show(project: Project, rescoring: Rescoring) -> None:
+    if not rescoring.corrects:
+        say(f"The truth and the rules are the same, but the boards differ. {news(rescoring)}")
+        return
     log = Log(project)
     changes = []
     for change in log.visible(rescoring.changes, lambda change: change.case):
@@ -72,6 +84,8 @@ def _show(project: Project, rescoring: Rescoring) -> None:
         changes.append([cell or "" for cell in cells])
     if changes:
         print_table("Changes", ["Case", "Bug", "Change", "Before", "After"], changes)
+    if any(change.kind == "rules-kept" for change in rescoring.changes):
+        say("An edition with entries keeps the rules that they met. The new ones hold from the next edition.")
     if len(changes) < len(rescoring.changes):
         say("Held truth has changed. Its details are shown only in your own terminal.")
     if work := log.visible(rescoring.work, lambda work: work.case):

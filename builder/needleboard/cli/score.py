@@ -9,7 +9,7 @@ from needleboard.public import wording
 from needleboard.public.exports import scores_json
 from needleboard.public.log import print_table, report, say
 from needleboard.public.model import METRICS, Board, Entry
-from needleboard.public.view import scores_view
+from needleboard.public.view import scores_view, with_citation
 from needleboard.store.loading import load_to_score
 
 from .options import HERE, Held, OpenOnly, Root
@@ -25,10 +25,11 @@ def score(
 ) -> None:
     """Score every entry and print the boards."""
     # Whoever has the held folder learns nothing from its totals.
-    view = scores_view(load_to_score(root, held, open_only=open_only), private=True, preview=open_only)
+    project = load_to_score(root, held, open_only=open_only)
+    view = scores_view(project, private=True, preview=open_only)
     report(view.warnings)
     if output == "json":
-        print(scores_json(view), end="")
+        print(scores_json(with_citation(view, project)), end="")
         return
     if output == "csv":
         # Only this format needs pandas, which is slow to load.
@@ -40,6 +41,8 @@ def score(
         say("Open cases only: these are not the ranked figures.")
     for board in view.boards:
         _print_board(board, view.entries)
+    for name, reason in view.not_scored.items():
+        say(f"Not scored: {name} ({reason})")
 
 
 def _print_board(board: Board, entries: dict[str, Entry]) -> None:

@@ -138,7 +138,7 @@ class Benchmark(Model):
     )
     entries_per_organization: Ordinal = Field(
         3,
-        description="Most entries, withdrawn ones included, of one organization on a track with held cases.",
+        description="Most entries, withdrawn ones included, of one organization on a board with held cases.",
     )
     credits: list[Credit] = Field([], description="Sources to credit on the site.")
 

@@ -59,13 +59,12 @@ def _spell_scalar(value: object) -> object:
 
 # What XML forbids or a terminal obeys.
 _CONTROL = r"[\u0000-\u0008\u000b\u000c\u000e-\u001f\u007f-\u009f\ufffe\uffff]"
+HAS_CONTROL = "it holds a control character"
 
 
 def _refuse_controls(text: str) -> str:
     if re.search(_CONTROL, text):
-        raise invalid(
-            "it holds a control character", "remove it; a coloured terminal's output has such codes"
-        )
+        raise invalid(HAS_CONTROL, "remove it, and any other code for colours")
     return text
 
 

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import ConfigDict, Field
 
-from .benchmark import Track
-from .fields import Date, Format, Id, Model, Name, Text
+from .benchmark import Limits, Track
+from .fields import Date, Format, Id, Label, Model, Name, Text
 from .tasks import RankBy
 from .truth import Truth
 from .verdict import Key
@@ -28,6 +28,8 @@ ChangeKind = Literal[
     "dispute-closed",
     "checks-changed",
     "rules-changed",
+    "rules-kept",
+    "edition-opened",
 ]
 
 
@@ -40,11 +42,21 @@ class CaseState(Model):
     basis: Key | None = Field(None, description="The digest of its code and tests.")
 
 
+class KeptRules(Model):
+    """What one edition's entries are held to, where the track has changed since they came in."""
+
+    track: Id = Field(description="The track's id.")
+    edition: int = Field(description="The edition.")
+    limits: Limits = Field(description="Its caps on one run.")
+    conditions: dict[Id, list[Label]] = Field(description="Its conditions and their values.")
+
+
 class Rules(Model):
     """The settings and algorithms that scores depend on."""
 
     matcher: int = Field(description="The version of the built-in matcher.")
     tracks: dict[Id, Track] = Field(description="The tracks, without their titles and other prose.")
+    kept: list[KeptRules] = Field([], description="The editions that keep earlier limits or conditions.")
 
 
 class Change(Model):
@@ -82,6 +94,8 @@ class FrozenEntry(Model):
     possible: float | None = Field(None, description="If it was provisional, the most that it could reach.")
     scores: dict[str, Rate] = Field(description="Its rates, by metric, if it was settled.")
     open_score: Rate | None = Field(None, description="Its figure on open cases, where held ones ranked.")
+    cost_per_success: float | None = Field(None, description="US dollars per bug found or case resolved.")
+    seconds: float | None = Field(None, description="The mean time of a run.")
 
 
 class FrozenBoard(Model):
@@ -102,7 +116,7 @@ class Move(Model):
 
     board: Id = Field(description="The board's id.")
     submission: Id = Field(description="The entry's id.")
-    before: float | None = Field(description="Its figure under the old truth and rules.")
+    before: float | None = Field(description="Its figure, in the new metric, under the old truth and rules.")
     after: float | None = Field(description="Its figure under the new ones.")
     rank_before: list[int] | None = Field(None, description="Its old range of rank, where open cases rank.")
     rank_after: list[int] | None = Field(None, description="Its new range of rank, where open cases rank.")
@@ -115,6 +129,12 @@ class Erratum(Model):
     number: int = Field(ge=1, description="Counted from 1.")
     date: Date = Field(description="When it was accepted.")
     reason: Text = Field(description="Why.")
+    benchmark: Name | None = Field(None, description="The benchmark's name that day.")
+    updates: int | None = Field(
+        None,
+        ge=1,
+        description="If only the boards changed, the revision whose truth and rules they are under.",
+    )
     truth_digest: Key = Field(description="The digest of the open cases' truth.")
     held_digest: Key | None = Field(None, description="The salted digest of the held cases' truth.")
     rules_digest: Key = Field(description="The digest of the scoring rules.")
@@ -122,13 +142,29 @@ class Erratum(Model):
     held_changed: bool = Field(False, description="Whether held truth changed. No more is said of it.")
     moves: list[Move] = Field([], description="Each entry before and after.")
     boards: list[FrozenBoard] = Field(description="The boards, kept so that they can be cited.")
+    boards_before: list[FrozenBoard] = Field(
+        [], description="The boards from just before a correction, where no revision has them."
+    )
+
+    @property
+    def kind(self) -> Literal["first", "update", "new edition", "correction"]:
+        if self.number == 1 or self.updates:
+            return "update" if self.updates else "first"
+        return (
+            "new edition" if any(change.kind == "edition-opened" for change in self.changes) else "correction"
+        )
+
+    @property
+    def submissions(self) -> set[str]:
+        return {entry.submission for board in self.boards for entry in board.entries}
 
 
 class Revision(Erratum):
     """An erratum, with the state that the next rescoring compares against."""
 
     rules: Rules = Field(description="The scoring rules.")
-    cases: dict[Id, CaseState] = Field(description="The open cases.")
+    editions: dict[Id, int] = Field({}, description="Each track's newest edition.")
+    cases: dict[Id, CaseState] = Field({}, description="The open cases. An update does not repeat them.")
 
 
 class HeldRevision(Model):

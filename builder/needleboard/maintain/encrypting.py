@@ -48,8 +48,7 @@ def encrypt_readable(change: Transaction, project: Project, bundle: Bundle) -> b
     if bundle.manifest:
         cause = "it has both encrypted and readable rows on held cases"
         raise refusal(folder, cause, "remove the readable ones, or make the bundle again")
-    boards = (board for revision in load_revisions(project) for board in revision.boards)
-    recorded = any(entry.submission == bundle.id for board in boards for entry in board.entries)
+    recorded = any(bundle.id in revision.submissions for revision in load_revisions(project))
     was_public = recorded or any(committed_held_files(project, "HEAD", f"submissions/{bundle.id}"))
     files = public_files(project, bundle, was_public=was_public)
     del files["submission.yaml"]

@@ -1,22 +1,24 @@
 """What has changed since the last revision, and the scores before and after."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from needleboard.formats.bundle import Bundle
 from needleboard.formats.keys import bug_key
 from needleboard.formats.problems import Problem, quoted, raise_errors
-from needleboard.formats.revision import CaseState, Change, ChangeKind, Revision, Rules
-from needleboard.formats.truth import Bug
+from needleboard.formats.revision import CaseState, Change, Revision, Rules
 from needleboard.formats.verdict import Grade, Match, Outcome
 from needleboard.matching.cases import Judgements, TrackJudge, judge_project
 from needleboard.public.model import PublicView
+from needleboard.public.revisions import holds
 from needleboard.public.view import scores_view
 from needleboard.scoring.state import case_states, current_rules, unrecorded
 from needleboard.store.project import Project
 from needleboard.store.revisions import load_held_revision, load_revisions
 
-_SCORING_RULES = ("rank_by", "beta", "judging", "judges", "line_tolerance", "limits")
+from .changes import case_changes, opened_editions, rule_changes
+
+_SCORING_RULES = ("rank_by", "beta", "judging", "judges", "line_tolerance", "limits", "conditions")
 
 
 class CaseWork(NamedTuple):
@@ -35,10 +37,17 @@ class Rescoring:
     rules: Rules
     states: dict[str, CaseState]
     after: PublicView
-    differs: bool = True
+    # Whether the truth or the rules differ from the last revision's.
+    corrects: bool = True
     before: PublicView | None = None
+    # The cases as they were.
+    old: dict[str, CaseState] = field(default_factory=dict)
     changes: list[Change] = field(default_factory=list)
     work: list[CaseWork] = field(default_factory=list)
+
+    @property
+    def differs(self) -> bool:
+        return self.last is None or self.corrects or not holds(self.last, self.after)
 
     @property
     def unsettled(self) -> list[str]:
@@ -61,7 +70,9 @@ def compare_with_last_revision(project: Project) -> Rescoring:
     old = last.cases | was_held
     raise_errors(_unfair_changes(project, last, old, states))
     retired = {name for name in was_held if not project.cases[name].held}
-    changes = case_changes(old, states, retired) + rule_changes(last.rules, rules)
+    changes = (
+        opened_editions(project, old) + case_changes(old, states, retired) + rule_changes(last.rules, rules)
+    )
     touched = {change.case for change in changes if change.case} if last.rules == rules else set(states)
     earlier = _as_it_was(project, last.rules, old, set(was_held))
     before = scores_view(earlier, _rejudged(earlier, judgements, touched, old)) if changes else after
@@ -71,8 +82,9 @@ def compare_with_last_revision(project: Project) -> Rescoring:
         rules=rules,
         states=states,
         after=after,
-        differs=bool(changes or unrecorded(project, last)),
+        corrects=bool(changes or unrecorded(project, last)),
         before=before,
+        old=old,
         changes=changes,
         work=[left for left in work if left.lapsed_verdicts or left.questions],
     )
@@ -80,18 +92,18 @@ def compare_with_last_revision(project: Project) -> Rescoring:
 
 def dropped_entries(project: Project, last: Revision | None) -> list[Problem]:
     """The entries of the last revision that a new one would lack, unless they have withdrawn."""
-    recorded = {entry.submission for board in last.boards for entry in board.entries} if last else set()
+    recorded = last.submissions if last else set()
     cause = "the last revision has this entry, and it can no longer be scored"
     remedy = "undo the change to the rules or to its files, or add `withdrawn:` to its submission.yaml"
     return [
         Problem(project.root / "submissions" / name, cause, remedy)
-        for name, (submission, _) in project.not_scored.items()
-        if name in recorded and not submission.withdrawn
+        for name, (bundle, _) in project.not_scored.items()
+        if name in recorded and not (bundle and bundle.submission.withdrawn)
     ]
 
 
 def _held_states(project: Project, last: Revision) -> dict[str, CaseState]:
-    return load_held_revision(project, last.number).cases if last.held_digest else {}
+    return load_held_revision(project, last.updates or last.number).cases if last.held_digest else {}
 
 
 def _unfair_changes(
@@ -99,7 +111,7 @@ def _unfair_changes(
 ) -> list[Problem]:
     """Cases that vanish without a reason, and new cases that would count against earlier entries."""
     problems = []
-    recorded = {entry.submission for board in last.boards for entry in board.entries} & project.bundles.keys()
+    recorded = last.submissions & project.bundles.keys()
     for name in sorted(old.keys() | new.keys()):
         path, was, now = project.case_file(name), old.get(name), new.get(name)
         if was and (
@@ -129,9 +141,9 @@ def _as_it_was(project: Project, rules: Rules, old: dict[str, CaseState], was_he
     """Today's entries and verdicts, with the old truth and rules."""
     tracks = {}
     for name, track in project.benchmark.tracks.items():
-        earlier = rules.tracks.get(name, track)
-        scoring = {key: getattr(earlier, key) for key in _SCORING_RULES}
-        tracks[name] = track.model_copy(update=scoring) if earlier.task == track.task else track
+        then = rules.tracks.get(name, track)
+        scoring = {key: getattr(then, key) for key in _SCORING_RULES}
+        tracks[name] = track.model_copy(update=scoring) if then.task == track.task else track
     cases = {
         name: project.cases[name].model_copy(
             update={"tracks": state.tracks, "edition": state.edition, "held": name in was_held}
@@ -139,7 +151,24 @@ def _as_it_was(project: Project, rules: Rules, old: dict[str, CaseState], was_he
         for name, state in sorted(old.items())
     }
     benchmark = project.benchmark.model_copy(update={"tracks": tracks})
-    return replace(project, benchmark=benchmark, cases=cases, truth={name: old[name].truth for name in cases})
+    truth = {name: old[name].truth for name in cases}
+    earlier = replace(
+        project, benchmark=benchmark, cases=cases, truth=truth, kept_rules=rules.kept, not_scored={}
+    )
+    earlier.bundles = {
+        name: bundle for name, bundle in project.bundles.items() if _had_a_board(earlier, bundle)
+    }
+    return earlier
+
+
+def _had_a_board(earlier: Project, bundle: Bundle) -> bool:
+    entry = bundle.submission
+    declared = earlier.track(entry.track, entry.edition).conditions
+    return (
+        entry.edition in earlier.editions(entry.track)
+        and list(entry.conditions) == list(declared)
+        and all(value in declared[name] for name, value in entry.conditions.items())
+    )
 
 
 def _rejudged(
@@ -174,86 +203,3 @@ def _work(project: Project, name: str, old: CaseState | None, judgements: Judgem
     return CaseWork(
         name, lapsed, len(findings) + sum(len(run.unsure) + (run.fixed is None) for _, run in runs)
     )
-
-
-def case_changes(
-    before: dict[str, CaseState], after: dict[str, CaseState], retired: set[str]
-) -> list[Change]:
-    changes: list[Change] = []
-    for name, new in after.items():
-        if name in retired:
-            changes.append(Change(kind="case-retired", case=name))
-        if (old := before.get(name)) is None:
-            changes.append(Change(kind="case-added", case=name, after=_placement(new)))
-        elif old != new:
-            changes += _of_case(name, old, new)
-    return changes
-
-
-def rule_changes(before: Rules, after: Rules) -> list[Change]:
-    old, new = _flattened(before.model_dump()), _flattened(after.model_dump())
-    return [
-        Change(kind="rules-changed", before=old.get(name), after=new.get(name))
-        for name in sorted(old.keys() | new.keys())
-        if old.get(name) != new.get(name)
-    ]
-
-
-def _flattened(settings: dict[str, object], prefix: str = "") -> dict[str, str]:
-    flat: dict[str, str] = {}
-    for key, value in settings.items():
-        name = prefix + key
-        if isinstance(value, dict):
-            flat |= _flattened(value, "" if name == "tracks" else f"{name}.")
-        elif value is not None:
-            flat[name] = f"{name}: {', '.join(value) if isinstance(value, list) else value}"
-    return flat
-
-
-def _of_case(name: str, old: CaseState, new: CaseState) -> Iterator[Change]:
-    was, now = old.truth, new.truth
-    differences: list[tuple[ChangeKind, str | None, str | None]] = [
-        ("case-reassigned", _placement(old), _placement(new)),
-        ("case-excluded" if now.excluded else "case-restored", was.excluded, now.excluded),
-        ("case-disputed" if now.disputed else "dispute-closed", was.disputed, now.disputed),
-    ]
-    yield from (Change(kind=kind, case=name, before=a, after=b) for kind, a, b in differences if a != b)
-    if old.basis != new.basis:
-        yield Change(kind="checks-changed", case=name)
-    old_bugs, new_bugs = ({bug.id: bug for bug in truth.bugs} for truth in (was, now))
-    for bug in sorted(old_bugs.keys() | new_bugs.keys()):
-        for kind, before, after in _of_bug(old_bugs.get(bug), new_bugs.get(bug)):
-            yield Change(kind=kind, case=name, bug=bug, before=before, after=after)
-
-
-def _of_bug(old: Bug | None, new: Bug | None) -> list[tuple[ChangeKind, str | None, str | None]]:
-    if old is None or new is None:
-        was, now = ((bug.description or _places(bug)) if bug else None for bug in (old, new))
-        return [("bug-removed" if old else "bug-added", was, now)]
-    aspects: list[tuple[ChangeKind, str | None, str | None]] = [
-        ("bug-reworded", old.description, new.description),
-        ("bug-moved", _places(old), _places(new)),
-        ("bug-relabelled", _labels(old), _labels(new)),
-    ]
-    return [aspect for aspect in aspects if aspect[1] != aspect[2]]
-
-
-def _places(bug: Bug) -> str | None:
-    places = (
-        at.file
-        + (f":{at.line}" if at.line else "")
-        + (f"–{at.end_line}" if at.end_line else "")
-        + (f" ({at.track})" if at.track else "")
-        for at in bug.locations
-    )
-    return ", ".join(places) or None
-
-
-def _labels(bug: Bug) -> str | None:
-    names = ("category", "severity", *sorted(bug.model_extra or ()))
-    labels = [f"{name}: {bug.facet(name)}" for name in names if bug.facet(name)]
-    return ", ".join(labels + ["does not count"] * (not bug.counts)) or None
-
-
-def _placement(state: CaseState) -> str:
-    return f"{', '.join(state.tracks)}, from edition {state.edition}"

@@ -5,103 +5,112 @@ import re
 
 from needleboard.formats.fields import FORMAT
 from needleboard.formats.problems import refusal
-from needleboard.formats.revision import FrozenBoard, FrozenEntry, HeldRevision, Move, Revision
-from needleboard.public.model import Board, PublicView, Standing
+from needleboard.formats.revision import CaseState, Change, HeldRevision, Move, Revision
+from needleboard.public.revisions import frozen, missing
 from needleboard.scoring.state import held_digest, rules_digest, truth_digest
 from needleboard.store.project import Project
 from needleboard.store.revisions import revision_file
 from needleboard.store.transaction import Transaction
 from needleboard.store.truth import broken_seals
 
+from .changes import newest_edition
 from .rescoring import Rescoring
 from .sealing import seal_held
 
+_NAMED = 5
+
 
 def record_revision(
-    change: Transaction, project: Project, rescoring: Rescoring, reason: str, date: datetime.date
+    change: Transaction, project: Project, rescoring: Rescoring, reason: str | None, date: datetime.date
 ) -> Revision:
+    """Without a reason, it says what happened to the entries."""
+    last, after = rescoring.last, rescoring.after
     held = {name: state for name, state in rescoring.states.items() if project.cases[name].held}
     opened = {name: state for name, state in rescoring.states.items() if name not in held}
-    if any(re.search(rf"(?i)(?<![\w-]){re.escape(name)}(?![\w-])", reason) for name in held):
+    if any(re.search(rf"(?i)(?<![\w-]){re.escape(name)}(?![\w-])", reason or "") for name in held):
         raise refusal("--accept", "the reason names a held case, and will be published", "leave the id out")
-    seal_held(change, project, corrected=broken_seals(project))
-    number = rescoring.last.number + 1 if rescoring.last else 1
+    updates = (last.updates or last.number) if last and not rescoring.corrects else None
+    if not updates:
+        seal_held(change, project, corrected=broken_seals(project))
     revision = Revision(
         format=FORMAT,
-        number=number,
+        number=last.number + 1 if last else 1,
         date=date,
-        reason=reason,
+        reason=reason or news(rescoring),
+        benchmark=project.benchmark.name,
+        updates=updates,
         truth_digest=truth_digest(opened),
         held_digest=held_digest(project, held),
         rules_digest=rules_digest(rescoring.rules),
         changes=[difference for difference in rescoring.changes if difference.case not in held],
-        held_changed=any(difference.case in held for difference in rescoring.changes),
+        held_changed=any(_corrects_held(rescoring, difference, held) for difference in rescoring.changes),
         moves=moves(rescoring, with_held=False),
-        boards=[_frozen(board, rescoring.after) for board in rescoring.after.boards],
+        boards=[frozen(board, after) for board in after.boards],
         rules=rescoring.rules,
-        cases=opened,
+        editions={track: project.editions(track)[-1] for track in project.benchmark.tracks},
+        cases={} if updates else opened,
     )
-    if held and project.held_folder:
+    if last and (before := rescoring.before):
+        boards = [frozen(board, before) for board in before.boards]
+        revision.boards_before = missing(missing(boards, last), revision)
+    if held and project.held_folder and not updates:
         change.include(project.held_folder)
-        private = HeldRevision(format=FORMAT, cases=held)
-        change.write(
-            revision_file(project.held_folder, number), private.model_dump_json(exclude_defaults=True)
-        )
-    change.write(
-        revision_file(project.folder, number),
-        revision.model_dump_json(indent=1, exclude_defaults=True) + "\n",
-    )
+        private = HeldRevision(format=FORMAT, cases=held).model_dump_json(exclude_defaults=True)
+        change.write(revision_file(project.held_folder, revision.number), private)
+    text = revision.model_dump_json(indent=1, exclude_defaults=True) + "\n"
+    change.write(revision_file(project.folder, revision.number), text)
     return revision
+
+
+def _corrects_held(rescoring: Rescoring, difference: Change, held: dict[str, CaseState]) -> bool:
+    """A new edition's cases change nothing that was held before."""
+    if difference.case not in held:
+        return False
+    state = held[difference.case]
+    return any(state.edition <= newest_edition(rescoring.old, track) for track in state.tracks)
+
+
+def news(rescoring: Rescoring) -> str:
+    """What happened to the entries since the last revision."""
+    boards = rescoring.last.boards if rescoring.last else []
+    was = {entry.submission: entry for board in boards for entry in board.entries}
+    events: dict[str, list[str]] = {"Adds": [], "Settles": [], "Withdraws": []}
+    for name, entry in rescoring.after.entries.items():
+        if name not in was:
+            events["Adds"].append(entry.name)
+        elif entry.submission.withdrawn and not was[name].withdrawn:
+            events["Withdraws"].append(entry.name)
+        elif entry.settled and not was[name].settled:
+            events["Settles"].append(entry.name)
+    sentences = [
+        f"{verb} {', '.join(names[:_NAMED])}{f' and {len(names) - _NAMED} more' * (len(names) > _NAMED)}."
+        for verb, names in events.items()
+        if names
+    ]
+    return " ".join(sentences) or "Follows new verdicts or details of entries."
 
 
 def moves(rescoring: Rescoring, *, with_held: bool) -> list[Move]:
     """Each entry before and after. Held figures would show who found a corrected bug, so they are opt-in."""
-    if rescoring.before is None:
+    if rescoring.before is None or not rescoring.corrects:
         return []
     old_boards = {board.id: board for board in rescoring.before.boards}
     found = []
     for new in rescoring.after.boards:
         if old := old_boards.get(new.id):
             was, now = (board.headline if with_held else board.open for board in (old, new))
-            for name in now.order:
-                scores = was.figures[name].value(old.track.metric), now.figures[name].value(new.track.metric)
-                ranks = {"rank_before": _rank(was, name), "rank_after": _rank(now, name)}
-                found.append(Move(board=new.id, submission=name, before=scores[0], after=scores[1], **ranks))
+            metric = new.track.metric
+            comparable = metric != "f_beta" or old.track.beta == new.track.beta
+            found += [
+                Move(
+                    board=new.id,
+                    submission=name,
+                    before=was.figures[name].value(metric) if comparable else None,
+                    after=now.figures[name].value(metric),
+                    rank_before=was.rank_range(name),
+                    rank_after=now.rank_range(name),
+                )
+                for name in now.order
+                if name in was.figures
+            ]
     return found
-
-
-def _rank(standing: Standing, name: str) -> list[int] | None:
-    return list(standing.rank_ranges.get(name, ())) or None
-
-
-def _frozen(board: Board, view: PublicView) -> FrozenBoard:
-    standing = board.headline
-    entries = []
-    for name in standing.order:
-        entry, figures = view.entries[name], standing.figures[name]
-        on_open = None if standing is board.open else board.open.figures[name].rates.get(board.track.metric)
-        entries.append(
-            FrozenEntry(
-                submission=name,
-                name=entry.name,
-                organization=entry.submission.organization,
-                settled=entry.settled,
-                withdrawn=bool(entry.submission.withdrawn),
-                barred=entry.barred,
-                rank_range=_rank(standing, name),
-                successes=figures.successes,
-                possible=None if entry.settled else figures.possible,
-                scores=figures.rates if entry.settled else {},
-                open_score=on_open,
-            )
-        )
-    return FrozenBoard(
-        id=board.id,
-        title=board.title,
-        metric=board.track.metric,
-        beta=board.track.beta,
-        basis=standing.basis,
-        cases=standing.cases,
-        targets=standing.targets,
-        entries=entries,
-    )

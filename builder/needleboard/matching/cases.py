@@ -50,13 +50,14 @@ class TrackJudge:
         self.track = project.benchmark.tracks[track]
         # Given only to judge against an earlier revision's code and tests.
         self._bases = bases or {}
-        self._entries: list[tuple[Bundle, int, dict[str, list[Row]]]] = []
+        self._entries: list[tuple[Bundle, Limits, int, dict[str, list[Row]]]] = []
         for bundle in project.bundles.values():
             if bundle.submission.track == track:
                 rows: dict[str, list[Row]] = {}
                 for row in bundle.rows:
                     rows.setdefault(row.case, []).append(row)
-                self._entries.append((bundle, trials_of(bundle), rows))
+                limits = project.track(track, bundle.submission.edition).limits
+                self._entries.append((bundle, limits, trials_of(bundle), rows))
 
     def judge_all(self) -> dict[str, JudgedCase]:
         cases = [case for case in self.project.cases_of(self.track_id) if case in self.project.truth]
@@ -94,10 +95,10 @@ class TrackJudge:
         """In the order of entry, trial and attempt."""
         all_runs = []
         edition = self.project.cases[case].edition
-        for bundle, trials, rows_by_case in self._entries:
+        for bundle, limits, trials, rows_by_case in self._entries:
             if bundle.submission.edition < edition:
                 continue
-            rows, limits = rows_by_case.get(case, []), self.track.limits
+            rows = rows_by_case.get(case, [])
             runs = [Run(bundle, row.trial, row.attempt, _status(row, limits), row, bugs) for row in rows]
             if trials > 1 or len(rows) != 1:
                 absent: RunStatus = "ok" if self.project.record(bundle.id).outcomes_only else "missing"

@@ -50,8 +50,9 @@ def board_view(project: Project, tally: Tally, withheld: str | None) -> Board:
         public_code=not all(case.private_code for case in held),
         not_scored=[
             name
-            for name, (entry, _) in project.not_scored.items()
-            if (entry.track, entry.edition, entry.conditions) == (key.track, key.edition, key.conditions)
+            for name, (bundle, _) in project.not_scored.items()
+            if (entry := bundle and bundle.submission)
+            and (entry.track, entry.edition, entry.conditions) == (key.track, key.edition, key.conditions)
         ],
     )
 

@@ -13,21 +13,14 @@ def score_records(view: PublicView) -> list[dict[str, Any]]:
 
 
 def scores_json(view: PublicView) -> str:
-    revision = view.revisions[-1].number if view.revisions else None
-    header = {"benchmark": view.benchmark.name, "revision": revision, "open_only": view.open_only}
-    not_scored = sorted({name for board in view.boards for name in board.not_scored})
-    return (
-        json.dumps(
-            header | {"entries": score_records(view), "not_scored": not_scored}, indent=2, allow_nan=False
-        )
-        + "\n"
-    )
+    header = {"benchmark": view.benchmark.name, "revision": view.cited, "open_only": view.open_only}
+    body = {"entries": score_records(view), "not_scored": sorted(view.not_scored)}
+    return json.dumps(header | body, indent=2, allow_nan=False) + "\n"
 
 
 def _record(view: PublicView, board: Board, name: str) -> dict[str, Any]:
     entry = view.entries[name]
     submission = entry.submission
-    rank_range = board.headline.rank_ranges.get(name)
     return {
         "submission": name,
         "tool": submission.tool,
@@ -48,7 +41,7 @@ def _record(view: PublicView, board: Board, name: str) -> dict[str, Any]:
         "judging": None if board.track.task.takes_patches else board.track.judging,
         "settled": entry.settled,
         "barred": entry.barred,
-        "rank_range": list(rank_range) if rank_range else None,
+        "rank_range": board.headline.rank_range(name),
         **_on(board, board.headline, name, entry.settled),
         "open": None if board.headline is board.open else _on(board, board.open, name, entry.settled),
         "source_rates": entry.record.source_rates,

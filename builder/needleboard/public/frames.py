@@ -52,7 +52,7 @@ class Results:
 
     def __init__(self, view: PublicView) -> None:
         self._view = view
-        self.not_scored = sorted(name for board in view.boards for name in board.not_scored)
+        self.not_scored = sorted(view.not_scored)
         self.warnings = shown(view.warnings)
 
     @cached_property

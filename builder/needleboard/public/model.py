@@ -9,7 +9,7 @@ from needleboard.formats.bundle import Finding, Submission
 from needleboard.formats.case import Case
 from needleboard.formats.entries import EntryRecord
 from needleboard.formats.problems import Problem
-from needleboard.formats.revision import Bar, Erratum, Rate
+from needleboard.formats.revision import Bar, Erratum, KeptRules, Rate
 from needleboard.formats.seals import Seal
 from needleboard.formats.truth import Bug
 from needleboard.formats.verdict import Judged
@@ -75,6 +75,10 @@ class Standing:
     breakdowns: dict[str, list[Cell]] = field(default_factory=dict)
     robustness: list[Robustness] = field(default_factory=list)
 
+    def rank_range(self, entry: str) -> list[int] | None:
+        """As files give it."""
+        return list(self.rank_ranges.get(entry, ())) or None
+
 
 @dataclass(frozen=True, kw_only=True)
 class Board:
@@ -105,7 +109,7 @@ class Board:
     # With `judging: shortlist`: how many pairs off it were audited, and the share of them that match.
     audited: int = 0
     miss_rate: Rate | None = None
-    # The entries whose encrypted results cannot be used.
+    # The entries that are set aside.
     not_scored: list[str]
 
     @property
@@ -229,3 +233,8 @@ class PublicView:
     reliability: dict[str, Reliability] = field(default_factory=dict)
     # Oldest first.
     revisions: list[Erratum] = field(default_factory=list)
+    # The last revision's number, if it has today's boards. Otherwise there is none to cite.
+    cited: int | None = None
+    # By id, why an entry is set aside. One whose board is unknown is listed on no board.
+    not_scored: dict[str, str] = field(default_factory=dict)
+    kept_rules: list[KeptRules] = field(default_factory=list)

@@ -6,9 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from needleboard.formats.benchmark import Benchmark
-from needleboard.formats.problems import raise_errors, refusal
-from needleboard.formats.revision import CaseState, Erratum, FrozenBoard, FrozenEntry, Move, Revision
+from needleboard.formats.problems import Problem, raise_errors, refusal
+from needleboard.formats.revision import CaseState, Revision
 from needleboard.formats.tasks import FIX
+from needleboard.formats.text import printable
 from needleboard.formats.verdict import Judge
 from needleboard.matching.cases import Judgements, judge_project
 from needleboard.matching.outcomes import reproduces, self_checks
@@ -21,13 +22,19 @@ from needleboard.store.cases import load_cases
 from needleboard.store.exposure import as_problems, exposures
 from needleboard.store.loading import load_to_score
 from needleboard.store.project import Project, named_held_folder
-from needleboard.store.revisions import load_held_revision, load_revisions, revision_file
+from needleboard.store.revisions import (
+    last_readable_revision,
+    load_held_revision,
+    load_revisions,
+    revision_file,
+)
 from needleboard.store.truth import changed_since_sealed
 
 from .boards import board_view, entry_views, with_details
 from .cases import case_views
 from .held import MIN_HELD, Secrecy, why_withheld
 from .model import PublicJudge, PublicView, Reliability
+from .revisions import erratum, holds
 
 _RECORD_IT = 'run `needleboard rescore` to see the effect, then `needleboard rescore --accept "REASON"`'
 
@@ -41,7 +48,8 @@ def published_view(root: Path, held: Path | None = None, *, open_only: bool = Fa
         cause = f"{' and '.join(changed)} changed after revision {number}"
         raise refusal(revision_file(project.folder, number), cause, _RECORD_IT)
     raise_errors(changed_since_sealed(project))
-    return public_view(project, revisions)
+    view = public_view(project, revisions)
+    return replace(view, cited=revisions[-1].number) if revisions and holds(revisions[-1], view) else view
 
 
 def public_view(
@@ -69,7 +77,7 @@ def public_view(
         judges=_judges(project, open_cases),
         agreement=agreements(all_opinions, open_cases),
         reliability={track: _reliability(project, judgements, track) for track in fix_tracks},
-        revisions=list(map(_erratum, revisions)),
+        revisions=list(map(erratum, revisions)),
     )
 
 
@@ -93,47 +101,35 @@ def _scores(project: Project, tallies: list[Tally], private: bool) -> PublicView
             board_view(project, tally, None if private else why_withheld(tally, tallies)) for tally in tallies
         ],
         entries=entry_views(project, tallies),
+        not_scored={printable(name): _reason(problems) for name, (_, problems) in project.not_scored.items()},
+        kept_rules=project.kept_rules,
     )
 
 
-def _erratum(revision: Revision) -> Erratum:
-    """Its published part. A revision may hold estimates for provisional entries, which are left out."""
-    boards = [
-        board.model_copy(update={"entries": list(map(_without_estimate, board.entries))})
-        for board in revision.boards
-    ]
-    frozen = {entry.submission: (board, entry) for board in revision.boards for entry in board.entries}
-    moves = [
-        _move_without_estimates(move, *frozen[move.submission]) if move.submission in frozen else move
-        for move in revision.moves
-    ]
-    fields = {name: getattr(revision, name) for name in Erratum.model_fields}
-    return Erratum.model_construct(**fields).model_copy(update={"boards": boards, "moves": moves})
+def _reason(problems: list[Problem]) -> str:
+    """The first problem that tells of nothing encrypted, without this machine's paths."""
+    problem = next(problem for problem in problems if not problem.private)
+    place = replace(problem, file=Path(problem.file).name).place
+    return printable(": ".join(filter(None, (place, problem.field, problem.cause)))[:300])
 
 
-def _without_estimate(entry: FrozenEntry) -> FrozenEntry:
-    if entry.settled:
-        return entry
-    # Only an entry that was frozen with `possible` counts confirmed successes alone.
-    confirmed = None if entry.possible is None else entry.successes
-    return entry.model_copy(update={"scores": {}, "open_score": None, "successes": confirmed})
-
-
-def _move_without_estimates(move: Move, board: FrozenBoard, entry: FrozenEntry) -> Move:
-    """Having no rank before shows that an entry was provisional only where it could have had one."""
-    if entry.possible is not None:
-        return move
-    could_rank = board.basis == "open" and not (entry.withdrawn or entry.barred)
-    was_provisional = could_rank and not move.rank_before and (move.rank_after or not entry.settled)
-    before, after = None if was_provisional else move.before, move.after if entry.settled else None
-    return move.model_copy(update={"before": before, "after": after})
+def with_citation(view: PublicView, project: Project) -> PublicView:
+    """With the number of the last revision, if that has these very figures."""
+    last = last_readable_revision(project)
+    return (
+        replace(view, cited=last.number)
+        if last and holds(last, view) and not unrecorded(project, last)
+        else view
+    )
 
 
 def _held_history(project: Project, revisions: Sequence[Revision]) -> list[dict[str, CaseState]]:
     if not (project.held_folder and any(revision.held_changed for revision in revisions)):
         return []
     return [
-        load_held_revision(project, revision.number).cases for revision in revisions if revision.held_digest
+        load_held_revision(project, revision.number).cases
+        for revision in revisions
+        if revision.held_digest and not revision.updates
     ]
 
 

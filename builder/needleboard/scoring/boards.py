@@ -19,23 +19,22 @@ class BoardKey(NamedTuple):
 def boards_of(project: Project) -> list[tuple[BoardKey, list[Bundle]]]:
     """By track, newest edition first. Where no open edition has entries, the newest has an empty board."""
     boards: list[tuple[BoardKey, list[Bundle]]] = []
-    for name, track in project.benchmark.tracks.items():
+    for name in project.benchmark.tracks:
         groups: dict[tuple[int, tuple[str, ...]], list[Bundle]] = {}
-        for bundle in project.bundles.values():
-            if (submission := bundle.submission).track == name:
-                key = submission.edition, tuple(submission.conditions.values())
-                groups.setdefault(key, []).append(bundle)
         # An entry that is not scored still needs a board to be listed on.
-        for submission, _ in project.not_scored.values():
-            if submission.track == name:
-                groups.setdefault((submission.edition, tuple(submission.conditions.values())), [])
-        choices = list(track.conditions.values())
-        order = sorted(groups, key=lambda key: (-key[0], list(map(list.index, choices, key[1]))))
-        newest = project.editions(name)[-1]
+        for bundle in (*project.bundles.values(), *(bundle for bundle, _ in project.not_scored.values())):
+            if bundle and (submission := bundle.submission).track == name:
+                key = submission.edition, tuple(submission.conditions.values())
+                groups.setdefault(key, []).extend([bundle] * (bundle.id in project.bundles))
+        declared = {edition: project.track(name, edition).conditions for edition in project.editions(name)}
+        order = sorted(
+            groups, key=lambda key: (-key[0], [*map(list.index, declared[key[0]].values(), key[1])])
+        )
+        newest = max(declared)
         if all(edition < newest and project.closing(name, edition) for edition, _ in order):
             order.insert(0, (newest, ()))
         for edition, values in order:
-            conditions = dict(zip(track.conditions, values, strict=False))
+            conditions = dict(zip(declared[edition], values, strict=False))
             board_id = _board_id(name, edition, conditions, {board.id for board, _ in boards})
             boards.append((BoardKey(board_id, name, edition, conditions), groups.get((edition, values), [])))
     return boards

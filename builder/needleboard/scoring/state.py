@@ -17,10 +17,10 @@ _PROSE_OF_TRACKS = dict.fromkeys(("title", "description", "prompt", "baseline"))
 
 def current_rules(project: Project) -> Rules:
     tracks = {
-        name: track.model_copy(update=_PROSE_OF_TRACKS | {"rank_by": track.metric})
+        name: track.model_copy(update=_PROSE_OF_TRACKS | {"condition_prompts": {}, "rank_by": track.metric})
         for name, track in project.benchmark.tracks.items()
     }
-    return Rules(matcher=auto.VERSION, tracks=tracks)
+    return Rules(matcher=auto.VERSION, tracks=tracks, kept=project.kept_rules)
 
 
 def case_states(project: Project, *, held: bool) -> dict[str, CaseState]:

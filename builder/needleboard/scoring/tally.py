@@ -123,7 +123,7 @@ def _tally(
     project: Project, judgements: Judgements, board: BoardKey, entries: list[Bundle], preview: bool
 ) -> Tally:
     targets_of = Labeller(project).targets
-    track = project.benchmark.tracks[board.track]
+    track = project.track(board.track, board.edition)
     cases = [
         case
         for name, case in judgements[board.track].items()

@@ -17,6 +17,7 @@ import jinja2
 import needleboard
 from needleboard.formats.fields import fold
 from needleboard.formats.problems import DataError, refusal
+from needleboard.formats.revision import Erratum
 from needleboard.formats.text import counted
 from needleboard.public import wording
 from needleboard.public.model import METRICS, MIN_CASES, Board, PublicView
@@ -31,6 +32,7 @@ _AS_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
 # Starts with a literal, which the search can skip ahead to.
 _FROM_ROOT = re.compile(rb'="/(?:(?<=href="/)|(?<=src="/))')
 
+_NO_CORRECTION = ("case-added", "case-retired")
 
 _WORDS = "percent with_interval dollars rank span points duration shorten heading in_sentence day "
 _WORDS += "target_noun success_verb confirmed left_to_judge progress"
@@ -124,6 +126,16 @@ class Site:
         tools = {name: fold(entry.submission.tool) for name, entry in self.view.entries.items()}
         slugs = addresses.slugs(tools.values())
         return {name: f"/tools/{slugs[tool]}/" for name, tool in tools.items()}
+
+    @cached_property
+    def errata(self) -> dict[str, list[Erratum]]:
+        """By case, the revisions that corrected it."""
+        errata: dict[str, list[Erratum]] = {}
+        for revision in self.view.revisions:
+            corrections = (change for change in revision.changes if change.kind not in _NO_CORRECTION)
+            for case in {change.case for change in corrections if change.case}:
+                errata.setdefault(case, []).append(revision)
+        return errata
 
     def label_pages(self, board: Board, dimension: str) -> dict[str, str]:
         """The address of each of a board's categories, languages or other labels."""

@@ -1,27 +1,49 @@
 """When entries came in, by the maintainers' records. A date in a bundle is only the vendor's word."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from math import inf
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
+from needleboard.formats.bundle import Submission
 from needleboard.formats.entries import ClosedEdition
+from needleboard.formats.fields import fold
 from needleboard.formats.problems import DataError, Problem
 from needleboard.formats.revision import Revision
 
 from .files import visible
+from .parse import parse
 from .project import Project, yaml_path
-from .revisions import load_revisions
+from .revisions import read_revisions
+from .yaml_file import parse_yaml
 
 
 def arrival_order(project: Project, names: Collection[str]) -> dict[str, tuple[float, ...]]:
     """By entry, a place that sorts by its first revision and then by its merge. Unknown comes last."""
     recorded: dict[str, float] = {}
-    for revision in load_revisions(project):
-        for entry in (entry for board in revision.boards for entry in board.entries):
-            recorded.setdefault(entry.submission, revision.number)
+    for revision in read_revisions(project, []):
+        recorded = dict.fromkeys(revision.submissions, revision.number) | recorded
     merged = _first_commits(project)
     return {name: (recorded.get(name, inf), merged.get(f"submissions/{name}", inf)) for name in names}
+
+
+def was_entered_by(project: Project, name: str, organization: str) -> bool:
+    """Whether a revision, or this branch's history, has an entry under an organization's name."""
+    return any(fold(earlier) == fold(organization) for earlier in _organizations(project, name))
+
+
+def _organizations(project: Project, name: str) -> Iterator[str]:
+    from needleboard.system.git import git
+
+    for revision in read_revisions(project, []):
+        entries = (entry for board in revision.boards for entry in board.entries)
+        yield from (entry.organization for entry in entries if entry.submission == name)
+    path = yaml_path(project.root / "submissions" / name, "submission").relative_to(project.root).as_posix()
+    with suppress(DataError):
+        for commit in git(project.root, "log", "--first-parent", "--format=%H", "--", path).decode().split():
+            text = git(project.root, "show", f"{commit}:./{path}").decode("utf-8-sig", "replace")
+            if submission := parse(Submission, parse_yaml(text, Path(path), []), []):
+                yield submission.organization
 
 
 def _first_commits(project: Project) -> dict[str, float]:
@@ -59,7 +81,7 @@ def closed_without_record(project: Project) -> list[ClosedEdition]:
     """Format 1's first release kept no record. The revisions tell what was held, and who was in."""
     unrecorded = set(project.retired_cases()).difference(*(closed.cases for closed in project.closed))
     closed_by = editions_closed_by(project, unrecorded) if unrecorded else {}
-    revisions = load_revisions(project) if closed_by else []
+    revisions = read_revisions(project, []) if closed_by else []
     closed = []
     for (track, edition), retired in closed_by.items():
         if not (closers := _retired_since_opening(project, revisions, track, edition, retired)):
@@ -69,7 +91,7 @@ def closed_without_record(project: Project) -> list[ClosedEdition]:
         cases = closers | (members & project.held_cases())
         for revision in revisions:
             if not closers.isdisjoint(revision.cases):
-                entries = [entry.submission for board in revision.boards for entry in board.entries]
+                entries = list(revision.submissions)
                 break
             # Not those that were public by then: its entries could copy them.
             cases = (members & {*project.held_cases(), *project.retired_cases()}) - revision.cases.keys()

@@ -2,18 +2,22 @@
 
 import os
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from needleboard.formats.bundle import Bundle, Submission
 from needleboard.formats.encrypted import ENCRYPTED, MANIFEST
-from needleboard.formats.fields import fold
+from needleboard.formats.fields import HAS_CONTROL
 from needleboard.formats.problems import Problem, quoted, suggest
 
 from .arrivals import arrival_order
 from .document import Document
+from .entry_limit import over_the_limit
 from .files import by_id, spelled_as, visible
 from .held_rows import check_manifest, read_manifest
-from .parse import load_yaml
+from .parse import load_yaml, parse
 from .project import Project, yaml_path
 from .rows import RowReader
 from .sizes import too_large
@@ -21,15 +25,45 @@ from .sizes import too_large
 
 def load_bundles(project: Project, problems: list[Problem], only: list[Path] | None = None) -> None:
     """Add every bundle under `submissions/` to the project, or only the given folders."""
-    stored = [path for path in visible(project.root / "submissions") if path.is_dir() or path.is_symlink()]
-    # Git leaves such a folder behind on a switch of branch.
-    stored = [path for path in stored if not _is_empty(path)]
+    stored = _stored_folders(project)
     chosen = by_id(((Path(os.path.abspath(path)).name, path) for path in only or stored), problems)  # noqa: PTH100
     for name, folder in chosen.items():
         if bundle := load_bundle(project, name, folder, problems):
             project.bundles[name] = bundle
     others = {path.name: path for path in stored if path.name not in chosen} if only else {}
-    problems += _check_among_entries(project, chosen, others)
+    problems += [
+        Problem(folder, f"its id differs from {quoted(twin)} only in letter case", "rename it")
+        for name, folder in chosen.items()
+        if (twin := spelled_as(name, others))
+    ]
+    problems += over_the_limit(project, chosen, others)
+
+
+def load_usable_bundles(project: Project) -> None:
+    """Add every stored bundle, and set aside those with errors: one vendor must not stop the others."""
+    problems: list[Problem] = []
+    load_bundles(project, problems)
+    errors = defaultdict(list)
+    for problem in problems:
+        # Format 1 was released without this rule, and the site can show such a name.
+        if problem.severity == "error" and problem.cause != HAS_CONTROL:
+            errors[Path(problem.file).relative_to(project.root / "submissions").parts[0]].append(problem)
+    for name, found in sorted(errors.items()):
+        project.set_aside(name, found)
+
+
+def _stored_folders(project: Project) -> list[Path]:
+    """Of two whose names differ only in letter case, the one that came first is first."""
+    # Git leaves empty folders behind on a switch of branch.
+    folders = [
+        path
+        for path in visible(project.root / "submissions")
+        if path.is_symlink() or (path.is_dir() and any(not inner.is_dir() for inner in _contents(path)))
+    ]
+    if len({path.name.casefold() for path in folders}) < len(folders):
+        arrivals = arrival_order(project, [path.name for path in folders])
+        folders.sort(key=lambda path: arrivals[path.name])
+    return folders
 
 
 def load_bundle(project: Project, name: str, folder: Path, problems: list[Problem]) -> Bundle | None:
@@ -42,9 +76,11 @@ def load_bundle(project: Project, name: str, folder: Path, problems: list[Proble
             Problem(link, "symbolic links are not allowed", "put the file itself there") for link in links
         ]
         return None
-    submission, document = load_yaml(Submission, yaml_path(folder, "submission"), problems)
+    submission, document = _load_submission(folder, problems)
     # Raw values, so that one wrong field does not hide the other problems.
-    track, conditions, edition = board_of(project, document, problems)
+    of_board: list[Problem] = []
+    track, conditions, edition = board_of(project, document, of_board)
+    problems += of_board
     manifest = read_manifest(folder, problems)
     reader = RowReader(project, folder / "results.jsonl", track, edition, problems)
     encrypted = manifest.digests if manifest else {}
@@ -52,7 +88,7 @@ def load_bundle(project: Project, name: str, folder: Path, problems: list[Proble
         [] if project.record(name).outcomes_only else [case for case in reader.cases if case not in encrypted]
     )
     reader.read(expected, manifest.trials if manifest else 0)
-    if submission is None or track is None:
+    if submission is None or track is None or of_board:
         return None
     if submission.date is None and project.record(name).run_by != "source":
         problems.append(document.problem(("date",), "it is empty", "give the day of the run as YYYY-MM-DD"))
@@ -67,6 +103,17 @@ def load_bundle(project: Project, name: str, folder: Path, problems: list[Proble
         cause, remedy = f"edition {edition} closed when its held truth was retired", "the entry takes no rank"
         problems.append(document.problem(("edition",), cause, remedy, "warning"))
     return bundle
+
+
+def _load_submission(folder: Path, problems: list[Problem]) -> tuple[Submission | None, Document]:
+    """Control characters in its names are errors, but leave it readable."""
+    found: list[Problem] = []
+    submission, document = load_yaml(Submission, yaml_path(folder, "submission"), found)
+    problems += found
+    if names := [str(problem.field) for problem in found if problem.cause == HAS_CONTROL]:
+        rest = parse(Submission, replace(document, data=document.data | dict.fromkeys(names, "-")), [])
+        submission = rest and rest.model_copy(update={name: document.data[name] for name in names})
+    return submission, document
 
 
 def named_file(folder: Path, name: str) -> Path:
@@ -84,15 +131,21 @@ def stray_files(bundle: Bundle, folder: Path) -> list[Path]:
     return sorted(path for path in folder.rglob("*") if path.is_file() and path not in known)
 
 
-def _is_empty(path: Path) -> bool:
-    return path.is_dir() and not path.is_symlink() and all(map(_is_empty, path.iterdir()))
+def _contents(folder: Path) -> Iterator[os.DirEntry[str]]:
+    """Everything in it, however deep, without following links."""
+    folders = [str(folder)]
+    while folders:
+        # Past the longest path that the system takes, there is nothing that a row could name.
+        with suppress(OSError), os.scandir(folders.pop()) as entries:
+            for entry in entries:
+                yield entry
+                folders += [entry.path] * entry.is_dir(follow_symlinks=False)
 
 
 def _links_in(folder: Path) -> list[Path]:
     if folder.is_symlink():
         return [folder]
-    inside = (Path(parent, name) for parent, folders, files in os.walk(folder) for name in folders + files)
-    return sorted(path for path in inside if path.is_symlink())
+    return sorted(Path(entry) for entry in _contents(folder) if entry.is_symlink())
 
 
 def board_of(
@@ -116,7 +169,7 @@ def board_of(
     if edition not in editions:
         remedy = f"use {' or '.join(map(str, editions))}"
         problems.append(document.problem(("edition",), f"this track has no edition {edition}", remedy))
-    return track, _conditions(tracks[track].conditions, document, problems), edition
+    return track, _conditions(project.track(track, edition).conditions, document, problems), edition
 
 
 def _conditions(
@@ -142,40 +195,3 @@ def _conditions(
             remedy = f"add `{name}:` under `conditions`, with one of {', '.join(map(quoted, values))}"
             problems.append(document.problem(("conditions",), f"missing condition {quoted(name)}", remedy))
     return {name: chosen.get(name, "") for name in declared}
-
-
-def _check_among_entries(project: Project, chosen: dict[str, Path], others: dict[str, Path]) -> list[Problem]:
-    """Ids that clash with bundles not being checked, and too many entries from one organization."""
-    problems = [
-        Problem(folder, f"its id differs from {quoted(twin)} only in letter case", "rename it")
-        for name, folder in chosen.items()
-        if (twin := spelled_as(name, others))
-    ]
-    cases = [project.cases[name] for name in project.held_cases()]
-    held_tracks = {
-        fold(track) for track in project.benchmark.tracks if any(case.is_in(track) for case in cases)
-    }
-    if not held_tracks:
-        return problems
-    submissions = {name: bundle.submission for name, bundle in project.bundles.items()}
-    for name, folder in others.items():
-        if not _links_in(folder) and (other := load_yaml(Submission, yaml_path(folder, "submission"), [])[0]):
-            submissions[name] = other
-    groups = defaultdict(list)
-    for name, submission in submissions.items():
-        # The maintainers know the truth already, so their runs cannot probe it.
-        if fold(submission.track) in held_tracks and project.record(name).run_by == "vendor":
-            groups[fold(submission.organization), fold(submission.track), submission.edition].append(name)
-    limit = project.benchmark.entries_per_organization
-    for names in groups.values():
-        if len(names) > limit and (checked := [name for name in names if name in chosen]):
-            arrivals = arrival_order(project, checked)
-            newest = max(checked, key=lambda name: (arrivals[name], name))
-            cause = (
-                f"{len(names)} entries on this track ({', '.join(sorted(names))}), and the limit is {limit}"
-            )
-            remedy = "wait for the next edition, or ask the maintainers to raise `entries_per_organization`"
-            problems.append(
-                Problem(yaml_path(chosen[newest], "submission"), cause, remedy, field="organization")
-            )
-    return problems

@@ -10,6 +10,7 @@ from needleboard.formats.seals import Seals
 
 from .arrivals import closed_without_record
 from .document import Document
+from .editions import kept_rules
 from .environments import dockerfile_fault
 from .files import files_by_id, spelled_as
 from .parse import load_yaml
@@ -37,6 +38,7 @@ def load_cases(root: Path, problems: list[Problem]) -> Project:
     if (path := project.folder / "seals.yaml").exists():
         seals, _ = load_yaml(Seals, path, problems)
         project.seals = seals.seals if seals else {}
+    project.kept_rules = kept_rules(project)
     project.closed_unrecorded = closed_without_record(project)
     project.closed += project.closed_unrecorded
     return project

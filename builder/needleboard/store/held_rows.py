@@ -24,6 +24,7 @@ from needleboard.formats.fields import FORMAT, fold
 from needleboard.formats.problems import DataError, Problem, as_private, quoted, raise_errors, refusal
 
 from . import age
+from .arrivals import was_entered_by
 from .document import Document
 from .files import read_bytes
 from .json_file import read_json
@@ -183,6 +184,9 @@ def check_manifest(bundle: Bundle, manifest: Manifest, reader: RowReader) -> lis
     project, path, causes = reader.project, reader.path.with_name(MANIFEST), []
     problems = []
     for field in changed_owner(bundle):
+        # A new entry with another's file has no such past.
+        if field == "organization" and was_entered_by(project, bundle.id, manifest.owner.organization):
+            continue
         cause = f"it was encrypted for the {field} {quoted(getattr(manifest.owner, field))}"
         problem = Problem(path, cause, _MAKE_AGAIN, field=f"owner.{field}")
         reown = f"maintainers, if you changed this, run `needleboard encrypt {bundle.id} --reown`"
@@ -243,7 +247,7 @@ def open_bundles(project: Project) -> dict[str, Opened]:
         try:
             opened[name] = _open(project, path, bundle, manifest, keys)
         except DataError as error:
-            project.not_scored[name] = project.bundles.pop(name).submission, list(error.problems)
+            project.set_aside(name, error.problems)
         else:
             project.bundles[name] = _joined(bundle, opened[name].reader, manifest.salts)
     return opened

@@ -7,12 +7,13 @@ from needleboard.formats.encrypted import ENCRYPTED
 from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, suggest
 
 from .arrivals import closings_to_record
-from .bundles import load_bundles
+from .bundles import load_bundles, load_usable_bundles
 from .cases import load_cases
 from .copies import copied_bundles
 from .exposure import as_problems, exposures
 from .held_rows import is_stale, open_bundles, readable_held_rows
 from .project import Project, named_held_folder, refuse_public_held_folder, require_held_folder
+from .revisions import read_revisions
 from .slips import likely_slips
 from .truth import broken_seals, changed_since_sealed, load_truth, misplaced_truth, missing_truth
 
@@ -25,7 +26,7 @@ def load_project(
     bundles: bool = True,
     decrypt: bool = True,
 ) -> Project:
-    """Everything that scoring needs, or a DataError with every error found."""
+    """Everything that scoring needs, or a DataError with every error in the maintainers' own files."""
     problems: list[Problem] = []
     project = load_cases(root, problems)
     has_held = any(case.held for case in project.cases.values())
@@ -36,7 +37,7 @@ def load_project(
         # Nothing is held now, but a case is about to be, or was until the last revision.
         project.held_folder = folder
     if bundles:
-        load_bundles(project, problems)
+        load_usable_bundles(project)
     problems += misplaced_truth(project)
     load_truth(project, problems)
     problems += missing_truth(project, held=False)
@@ -57,8 +58,7 @@ def load_to_score(root: Path, held: Path | None = None, *, open_only: bool = Fal
         if any(not project.cases[case].held for case in encrypted):
             cause = "its rows on retired cases have not been published, so the entry is not scored"
             remedy = "maintainers, run `needleboard encrypt`, which publishes them or says why it cannot"
-            problem = Problem(root / "submissions" / name / ENCRYPTED, cause, remedy)
-            project.not_scored[name] = project.bundles.pop(name).submission, [problem]
+            project.set_aside(name, [Problem(root / "submissions" / name / ENCRYPTED, cause, remedy)])
     return project
 
 
@@ -85,6 +85,7 @@ def find_problems(
         problems += [replace(problem, severity="warning") for problem in missing_truth(project, held=False)]
         problems += _stale_records(project) + _seal_problems(project) + copied_bundles(project)
         problems += likely_slips(project) + as_problems(project, exposures(project))
+        read_revisions(project, problems)
     return project, problems
 
 

@@ -1,18 +1,26 @@
 """A benchmark's files in memory, and where they are on disk."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from needleboard.formats.benchmark import Benchmark, Track
-from needleboard.formats.bundle import Bundle, Submission
+from needleboard.formats.bundle import Bundle
 from needleboard.formats.case import Case
 from needleboard.formats.entries import ClosedEdition, EntryRecord
 from needleboard.formats.problems import Problem, refusal
+from needleboard.formats.revision import KeptRules
 from needleboard.formats.seals import Seal
 from needleboard.formats.truth import Truth
 from needleboard.formats.verdict import Verdict
+
+
+class NotScored(NamedTuple):
+    # As far as it could be read. None if not even its board is known.
+    bundle: Bundle | None
+    problems: list[Problem]
 
 
 @dataclass
@@ -31,8 +39,9 @@ class Project:
     closed_unrecorded: list[ClosedEdition] = field(default_factory=list)
     seals: dict[str, Seal] = field(default_factory=dict)
     bundles: dict[str, Bundle] = field(default_factory=dict)
-    # Entries whose encrypted results cannot be used, with the reasons. They are not among the bundles.
-    not_scored: dict[str, tuple[Submission, list[Problem]]] = field(default_factory=dict)
+    kept_rules: list[KeptRules] = field(default_factory=list)
+    # Entries that are set aside, so that everyone else is still scored. They are not among the bundles.
+    not_scored: dict[str, NotScored] = field(default_factory=dict)
     held_folder: Path | None = None
     # No held case has truth or verdicts when `open_only` is set.
     open_only: bool = False
@@ -48,7 +57,11 @@ class Project:
 
     def track(self, name: str, edition: int) -> Track:
         """A track, with the limits and conditions that the entries of one edition are held to."""
-        return self.benchmark.tracks[name]
+        track = self.benchmark.tracks[name]
+        for kept in self.kept_rules:
+            if (kept.track, kept.edition) == (name, edition):
+                return track.model_copy(update={"limits": kept.limits, "conditions": kept.conditions})
+        return track
 
     def editions(self, track: str) -> list[int]:
         return sorted({case.edition for case in self.cases_of(track).values()}) or [1]
@@ -58,6 +71,9 @@ class Project:
 
     def held_cases(self) -> list[str]:
         return [name for name, case in self.cases.items() if case.held and not case.draft]
+
+    def set_aside(self, name: str, problems: Iterable[Problem]) -> None:
+        self.not_scored[name] = NotScored(self.bundles.pop(name, None), list(problems))
 
     def why_not_scored(self, severity: Literal["error", "warning"] = "warning") -> list[Problem]:
         return [replace(why, severity=severity) for _, reasons in self.not_scored.values() for why in reasons]

@@ -1,14 +1,16 @@
 """Read the numbered revisions."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
+from needleboard.formats.limits import DATA_FILE_BYTES
 from needleboard.formats.problems import DataError, Problem, as_private, raise_errors, refusal
 from needleboard.formats.revision import HeldRevision, Revision
 
 from .document import Document
-from .files import files_by_id
-from .json_file import read_json
+from .files import files_by_id, read_text
+from .json_file import parse_json
 from .parse import parse, too_new
 from .project import Project
 
@@ -22,14 +24,42 @@ def revision_file(home: Path, number: int) -> Path:
 def load_revisions(project: Project) -> list[Revision]:
     """Oldest first."""
     problems: list[Problem] = []
-    count = len(files_by_id(project.folder / "revisions", (".json",), problems))
+    revisions = read_revisions(project, problems)
     raise_errors(problems)
-    revisions = [_read(Revision, revision_file(project.folder, number)) for number in range(1, count + 1)]
-    for number, revision in enumerate(revisions, 1):
-        if revision.number != number:
-            path = revision_file(project.folder, number)
-            raise refusal(path, "its number is not that of its name", "restore it from git", field="number")
     return revisions
+
+
+def read_revisions(project: Project, problems: list[Problem]) -> list[Revision]:
+    """Those that can be read, oldest first."""
+    revisions: dict[int, Revision] = {}
+    for number in _numbers(project, problems):
+        try:
+            revision = revisions[number] = _revision(project, number)
+        except DataError as error:
+            problems += error.problems
+            continue
+        if revision.updates in revisions:
+            revision.cases = revisions[revision.updates].cases
+    return list(revisions.values())
+
+
+def last_readable_revision(project: Project) -> Revision | None:
+    """For a command that a damaged revision should not stop. An update comes without its cases."""
+    for number in reversed(_numbers(project, [])):
+        with suppress(DataError):
+            return _revision(project, number)
+    return None
+
+
+def _numbers(project: Project, problems: list[Problem]) -> range:
+    return range(1, len(files_by_id(project.folder / "revisions", (".json",), problems)) + 1)
+
+
+def _revision(project: Project, number: int) -> Revision:
+    revision = _read(Revision, path := revision_file(project.folder, number))
+    if revision.number != number:
+        raise refusal(path, "its number is not that of its name", "restore it from git", field="number")
+    return revision
 
 
 def load_held_revision(project: Project, number: int) -> HeldRevision:
@@ -45,7 +75,12 @@ def load_held_revision(project: Project, number: int) -> HeldRevision:
 def _read(model: type[T], path: Path) -> T:
     if not path.exists():
         raise refusal(path, "this revision is missing", "restore it from git, or pull")
-    document = Document(path, read_json(path))
+    text = read_text(path, DATA_FILE_BYTES)
+    if (marker := text.find("<<<<<<< ")) == 0 or (marker := text.find("\n<<<<<<< ")) > 0:
+        remedy = "keep the published revision whole, then record yours again with `needleboard rescore`"
+        line = text.count("\n", 0, marker + 1) + 1
+        raise refusal(path, "a git conflict marker: two revisions have this number", remedy, line)
+    document = Document(path, parse_json(text, path))
     problems = too_new(document)
     if problems or (parsed := parse(model, document, problems)) is None:
         raise DataError(*problems)

@@ -15,10 +15,11 @@ _SETUP: dict[str, Callable[[Case], object]] = {
     "prompt": lambda case: bool(case.prompt),
     "title": lambda case: bool(case.title and case.held),
     "scope": lambda case: bool(case.scope),
+    "environment": lambda case: bool(case.environment),
     "private_code": lambda case: case.private_code,
 }
 # These differ from case to case anyway, so they tell only where they split the cases exactly.
-_CONTENT = ("repo", "language", "prompt", "public_test", "draft")
+_CONTENT = ("repo", "language", "prompt", "public_test", "environment", "draft")
 _FEWEST_ALIKE = 3
 # Sizes of scope tell if they do not overlap, and either lie this far apart or would seldom do so by chance.
 _FAR_APART, _SELDOM = 1.5, 0.02

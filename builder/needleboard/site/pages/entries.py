@@ -11,7 +11,7 @@ from needleboard.site import addresses, outcomes
 from needleboard.site.measures import known, measures
 from needleboard.site.writer import Site, chunks, paged
 
-from .errata import bibtex
+from .errata import citation_of
 
 LISTED = 10
 _HISTORY = 30
@@ -28,7 +28,7 @@ class Past(NamedTuple):
 
 def write(site: Site) -> None:
     view = site.view
-    citation = bibtex(view.benchmark, view.revisions[-1] if view.revisions else None)
+    citation = citation_of(view)
     history = _history(view.revisions)
     for board in view.boards:
         targets, all_measures = outcomes.targets(view, board), measures(board)
@@ -63,12 +63,14 @@ def write(site: Site) -> None:
 
 
 def _history(revisions: list[Erratum]) -> dict[str, list[Past]]:
-    """Newest first."""
+    """Newest first, without the updates that left an entry as it was."""
     history: dict[str, list[Past]] = {}
-    for revision in reversed(revisions):
+    for revision in revisions:
         for board in revision.boards:
             for entry in board.entries:
-                history.setdefault(entry.submission, []).append(Past(revision, board, entry))
+                past = history.setdefault(entry.submission, [])
+                if not (revision.updates and past and past[0].entry == entry):
+                    past.insert(0, Past(revision, board, entry))
     return history
 
 

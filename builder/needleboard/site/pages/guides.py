@@ -5,7 +5,7 @@ from needleboard.public import exports
 from needleboard.site.measures import known, measures
 from needleboard.site.writer import Site, chunks, paged
 
-from .errata import bibtex
+from .errata import citation_of
 
 _CASES_PER_PAGE = 200
 
@@ -63,5 +63,5 @@ def _write_downloads(site: Site) -> None:
         search="Scores as CSV and JSON, the schemas, and how to cite.",
         downloads=downloads,
         schemas=list(schemas),
-        citation=bibtex(view.benchmark, view.revisions[-1] if view.revisions else None),
+        citation=citation_of(view),
     )

@@ -6,18 +6,18 @@ from tempfile import TemporaryDirectory
 
 from needleboard.formats.bundle import Bundle
 from needleboard.formats.encrypted import ENCRYPTED
-from needleboard.formats.fields import ID_REMEDY, fold, is_id
+from needleboard.formats.fields import ID_REMEDY, is_id
 from needleboard.formats.problems import Problem, quoted
-from needleboard.store.bundles import load_bundles, named_file, stray_files
+from needleboard.store.bundles import load_bundles, load_usable_bundles, named_file, stray_files
+from needleboard.store.cases import load_cases
 from needleboard.store.copies import copied_bundles
 from needleboard.store.held_rows import is_stale, readable_held_rows
 from needleboard.store.history import committed_held_files
-from needleboard.store.loading import load_project
 from needleboard.store.project import Project
+from needleboard.store.truth import load_truth, missing_truth
 
+from .edits import deletion, edits, stored
 from .tree import Proposal
-
-_BOARD_FIELDS = ("track", "edition", "conditions")
 
 
 @dataclass(frozen=True)
@@ -26,21 +26,22 @@ class Checked:
 
     project: Project
     problems: list[Problem]
-    is_submission: bool
+    # False if the base branch's own cases or truth have errors.
+    can_preview: bool
 
     @property
     def passed(self) -> bool:
         return not any(problem.severity == "error" for problem in self.problems)
 
 
-def check(proposal: Proposal) -> Checked:
-    base = load_project(proposal.root, open_only=True)
-    project = replace(base, bundles={})
+def check(proposal: Proposal) -> Checked | None:
+    """None if no bundle is changed."""
     paths = proposal.changed_paths
     in_bundles = [path for path in paths if _bundle_of(path)]
-    names = sorted({_bundle_of(path) for path in in_bundles})
-    if not names:
-        return Checked(project, [], is_submission=False)
+    if not (names := sorted({_bundle_of(path) for path in in_bundles})):
+        return None
+    base, is_sound = _load_base(proposal.root)
+    project = replace(base, bundles={}, not_scored={})
     problems = [
         Problem(path, "a submission also changes this file", "send that change in a pull request of its own")
         for path in sorted(paths - set(in_bundles))
@@ -54,7 +55,7 @@ def check(proposal: Proposal) -> Checked:
         folders = []
         for name in names:
             folder = Path(scratch, "submissions", name)
-            if not is_id(name):
+            if not is_id(name) and not proposal.deletes(name):
                 problems.append(
                     Problem(f"submissions/{name}", "the id is not safe as a file name", ID_REMEDY)
                 )
@@ -63,18 +64,52 @@ def check(proposal: Proposal) -> Checked:
             elif folder.exists():
                 folders.append(folder)
             else:
-                remedy = "restore it, and give the reason as `withdrawn:` in its submission.yaml"
-                problems.append(
-                    Problem(f"submissions/{name}", "the entry is deleted, but entries stay listed", remedy)
-                )
+                problems.append(deletion(base, name))
         if folders:
             load_bundles(project, problems, folders)
         for bundle in project.bundles.values():
             problems += _unknown_files(bundle, Path(scratch), paths)
         problems += copied_bundles(replace(base, bundles=base.bundles | project.bundles), project.bundles)
         problems = [_in_repository(problem, Path(scratch), base.root) for problem in problems]
-    problems += _ownership(base, project.bundles) + _encryption(base, project.bundles)
-    return Checked(project, problems, is_submission=True)
+    problems += edits(base, project.bundles) + _encryption(base, project.bundles)
+    for bundle in project.bundles.values():
+        problems += [] if stored(base, bundle.id) else _oversights(base, bundle)
+    if not is_sound:
+        cause = "the base branch's cases or truth have errors, so there is no preview"
+        problems.append(
+            Problem("benchmark", cause, "maintainers, run `needleboard validate`", severity="warning")
+        )
+    return Checked(project, problems, is_sound)
+
+
+def _load_base(root: Path) -> tuple[Project, bool]:
+    """As much of it as loads, and whether that is all. Its faults are not this pull request's."""
+    problems: list[Problem] = []
+    base = load_cases(root, problems)
+    base.open_only = bool(base.held_cases())
+    load_usable_bundles(base)
+    load_truth(base, problems)
+    problems += missing_truth(base, held=False)
+    return base, not any(problem.severity == "error" for problem in problems)
+
+
+def _oversights(base: Project, bundle: Bundle) -> list[Problem]:
+    """What is allowed in a new entry, but seldom meant."""
+    entry, folder = bundle.submission, f"submissions/{bundle.id}"
+    path = f"{folder}/submission.yaml"
+    problems = [
+        Problem(path, "it is not stated", "say `true` or `false`, as readers will ask", field=field)
+        for field in ("network", "truth_access")
+        if getattr(entry, field) is None
+    ]
+    if "edition" not in entry.model_fields_set and (newest := base.editions(entry.track)[-1]) > 1:
+        cause = f"it is not stated, so the entry goes to edition 1, and the newest is {newest}"
+        problems.append(Problem(path, cause, "state the one that it ran on", field="edition"))
+    answered = any(row.status == "ok" and (row.findings or row.patch) for row in bundle.rows)
+    if not answered and (bundle.rows or not bundle.manifest):
+        cause = f"it has no finding or patch on any {'open ' * bool(bundle.manifest)}case"
+        problems.append(Problem(f"{folder}/results.jsonl", cause, "check that the tool ran, and was read"))
+    return [replace(problem, severity="warning") for problem in problems]
 
 
 def _bundle_of(path: str) -> str:
@@ -116,7 +151,8 @@ def _exposed_results(base: Project, proposal: Proposal) -> list[Problem]:
         "delete its branch, run `needleboard encrypt` on the bundle, and send it from a new branch without "
         "these commits. Maintainers, give the entry `was_public: true` in benchmark/entries.yaml"
     )
-    readable = {name for name, bundle in base.bundles.items() if readable_held_rows(base, bundle)}
+    entries = filter(None, (stored(base, name) for name in (*base.bundles, *base.not_scored)))
+    readable = {bundle.id for bundle in entries if readable_held_rows(base, bundle)}
     return [
         Problem(path, f"in commit {commit}, it has readable results on held cases", remedy)
         for commit, path in committed_held_files(base, f"HEAD..{proposal.head}")
@@ -128,7 +164,7 @@ def _encryption(base: Project, proposed: dict[str, Bundle]) -> list[Problem]:
     problems = []
     files = {bundle.manifest.sha256: name for name, bundle in base.bundles.items() if bundle.manifest}
     for name, bundle in proposed.items():
-        old, path, remedy = base.bundles.get(name), f"submissions/{name}/{ENCRYPTED}", "make the bundle again"
+        old, path, remedy = stored(base, name), f"submissions/{name}/{ENCRYPTED}", "make the bundle again"
         if readable_held_rows(base, bundle) and not (old and readable_held_rows(base, old)):
             cause, remedy = "its rows on held cases are not encrypted", f"run `needleboard encrypt {name}`"
             problems.append(Problem(f"submissions/{name}/results.jsonl", cause, remedy))
@@ -138,61 +174,3 @@ def _encryption(base: Project, proposed: dict[str, Bundle]) -> list[Problem]:
             cause = "the benchmark's keys or held cases have changed since it was encrypted"
             problems.append(Problem(path, cause, f"pull the base branch, and {remedy}"))
     return problems
-
-
-def _ownership(base: Project, proposed: dict[str, Bundle]) -> list[Problem]:
-    problems = []
-    new_first = sorted(proposed.values(), key=lambda bundle: bundle.id in base.bundles)
-    for bundle in new_first:
-        path, old = f"submissions/{bundle.id}/submission.yaml", base.bundles.get(bundle.id)
-        owner, sender = (old or bundle).submission.organization, new_first[0].submission.organization
-        if len({fold(owner), fold(sender), fold(bundle.submission.organization)}) > 1:
-            cause = f"this is another organization's bundle, that of {quoted(owner)}"
-            problems.append(Problem(path, cause, "change only one organization's bundles"))
-        elif old and bundle.manifest and not old.manifest and readable_held_rows(base, old):
-            cause = "without the key, nobody can check that it holds the stored rows"
-            remedy = (
-                f"leave the entry as it is, and ask a maintainer to run `needleboard encrypt {bundle.id}`"
-            )
-            problems.append(Problem(f"submissions/{bundle.id}/{ENCRYPTED}", cause, remedy))
-        elif old and _reruns_held_cases(base, old, bundle):
-            cause = "it replaces a published run on held or retired cases"
-            problems.append(
-                Problem(
-                    f"submissions/{bundle.id}/results.jsonl",
-                    cause,
-                    "submit it as a new entry, under a new id",
-                )
-            )
-        elif old and (fixed := [name for name in _changed_fields(old, bundle) if name in _BOARD_FIELDS]):
-            cause = "a published run cannot move to another board"
-            problems.append(Problem(path, cause, "withdraw it, and submit a new entry", field=fixed[0]))
-        elif old:
-            changes = _changed_fields(old, bundle).values() or ["its results"]
-            remedy = f"maintainers, check that the author speaks for them in changing {', '.join(changes)}"
-            problems.append(
-                Problem(path, f"it changes an entry of {quoted(owner)}", remedy, severity="warning")
-            )
-    return problems
-
-
-def _changed_fields(old: Bundle, new: Bundle) -> dict[str, str]:
-    before, after = dict(old.submission), dict(new.submission)
-    return {
-        name: f"{name} from {quoted(before[name])} to {quoted(value)}"
-        for name, value in after.items()
-        if value != before[name]
-    }
-
-
-def _reruns_held_cases(base: Project, old: Bundle, new: Bundle) -> bool:
-    held = {*base.held_cases(), *base.retired_cases()}
-
-    def on_held(bundle: Bundle) -> set[tuple[str, bytes | None]]:
-        return {
-            (row.model_dump_json(), bundle.patches.get(row.patch or ""))
-            for row in bundle.rows
-            if row.case in held
-        }
-
-    return old.manifest != new.manifest or on_held(old) != on_held(new)

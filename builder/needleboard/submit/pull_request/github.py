@@ -26,9 +26,8 @@ def log_lines(problems: list[Problem]) -> list[str]:
     return lines
 
 
-def summary(problems: list[Problem], project: Project, preview: PublicView | None) -> str:
-    """`preview` is None when there are errors."""
-    parts = ["## The submission is valid" if preview else "## The submission needs changes"]
+def summary(problems: list[Problem], project: Project, preview: PublicView | None, *, passed: bool) -> str:
+    parts = ["## The submission is valid" if passed else "## The submission needs changes"]
     if problems:
         listed = problems[:_SUMMARY_PROBLEMS]
         rows: list[list[object]] = [[problem.severity, problem.place, problem.message] for problem in listed]

@@ -41,6 +41,9 @@ class Proposal:
                 if (path in self.changed_paths) == changed:
                     yield path, details
 
+    def deletes(self, bundle: str) -> bool:
+        return not any(self._merged(f"submissions/{bundle}"))
+
     def extract(self, bundle: str, target: Path) -> list[Problem]:
         """Write a bundle as merged under `target`, or say why not. A deleted bundle leaves no folder."""
         folder = f"submissions/{bundle}"

@@ -1,0 +1,134 @@
+"""What a pull request may do to a stored entry, and how the maintainers are told of it."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from needleboard.formats.bundle import Bundle, Row
+from needleboard.formats.encrypted import ENCRYPTED
+from needleboard.formats.fields import fold
+from needleboard.formats.problems import Problem, quoted
+from needleboard.formats.text import counted
+from needleboard.store.held_rows import readable_held_rows
+from needleboard.store.project import Project
+from needleboard.store.revisions import read_revisions
+
+_BOARD_FIELDS = ("track", "edition", "conditions")
+_RESULTS = {"rows", "status", "findings", "patch"}
+_NAMED_CASES = 5
+
+
+def stored(base: Project, name: str) -> Bundle | None:
+    """An entry of the base branch, even one that is set aside."""
+    return base.not_scored[name].bundle if name in base.not_scored else base.bundles.get(name)
+
+
+def _was_scored(base: Project, name: str) -> bool:
+    return name in base.bundles or any(name in revision.submissions for revision in read_revisions(base, []))
+
+
+def deletion(base: Project, name: str) -> Problem:
+    if _was_scored(base, name):
+        remedy = "restore it, and give the reason as `withdrawn:` in its submission.yaml"
+        return Problem(f"submissions/{name}", "the entry is deleted, but entries stay listed", remedy)
+    cause, remedy = "it deletes a bundle that is not scored", "maintainers, check that the author may do so"
+    return Problem(f"submissions/{name}", cause, remedy, severity="warning")
+
+
+def edits(base: Project, proposed: dict[str, Bundle]) -> list[Problem]:
+    new_first = sorted(proposed.values(), key=lambda bundle: stored(base, bundle.id) is not None)
+    return [problem for bundle in new_first for problem in _of_bundle(base, bundle, new_first[0])]
+
+
+def _of_bundle(base: Project, new: Bundle, first: Bundle) -> Iterator[Problem]:
+    path, old = f"submissions/{new.id}/submission.yaml", stored(base, new.id)
+    owner = (old or new).submission.organization
+    if _owners(base, new) != _owners(base, first) or _takes_a_name(base, new):
+        cause = f"this is another organization's bundle, that of {quoted(owner)}"
+        yield Problem(path, cause, "change only one organization's bundles, and give it no other's name")
+    elif old and _was_scored(base, new.id) and (refused := _unfair(base, old, new)):
+        yield refused
+    elif old:
+        changes = [*_of_rows(old, new), *_described(old, new).values()] or ["the form of its files"]
+        remedy = f"maintainers, check that the author speaks for them in changing {'; '.join(changes)}"
+        yield Problem(path, f"it changes an entry of {quoted(owner)}", remedy, severity="warning")
+    elif new.id in base.not_scored:
+        remedy = "maintainers, compare it with what was merged, since that cannot be read"
+        yield Problem(path, "it repairs a bundle that is not scored", remedy, severity="warning")
+
+
+def _owners(base: Project, new: Bundle) -> tuple[str, str]:
+    """Before and after."""
+    return fold((stored(base, new.id) or new).submission.organization), fold(new.submission.organization)
+
+
+def _takes_a_name(base: Project, new: Bundle) -> bool:
+    """An organization may change its name, but not to another's, or results along with it."""
+    (before, after), old = _owners(base, new), stored(base, new.id)
+    if old is None or before == after:
+        return False
+    in_use = any(fold(bundle.submission.organization) == after for bundle in base.bundles.values())
+    return in_use or not _RESULTS.isdisjoint(_changed_cases(old, new))
+
+
+def _unfair(base: Project, old: Bundle, new: Bundle) -> Problem | None:
+    folder = f"submissions/{new.id}"
+    if new.manifest and not old.manifest and readable_held_rows(base, old):
+        cause = "without the key, nobody can check that it holds the stored rows"
+        remedy = f"leave the entry as it is, and ask a maintainer to run `needleboard encrypt {new.id}`"
+        return Problem(f"{folder}/{ENCRYPTED}", cause, remedy)
+    held = {*base.held_cases(), *base.retired_cases()}
+    # Under a limit on cost or time, those decide whether a run counts.
+    limits = base.track(old.submission.track, old.submission.edition).limits
+    deciding = _RESULTS | {field for field in ("cost_usd", "seconds") if getattr(limits, field) is not None}
+    rerun = (cases for field, cases in _changed_cases(old, new).items() if field in deciding)
+    if old.manifest != new.manifest or any(not held.isdisjoint(cases) for cases in rerun):
+        cause = "it replaces a published run on held or retired cases"
+        remedy = "submit it as a new entry, under a new id; to add costs, state `mean_cost_usd` instead"
+        return Problem(f"{folder}/results.jsonl", cause, remedy)
+    if field := next((name for name in _described(old, new) if name in _BOARD_FIELDS), None):
+        cause, remedy = "a published run cannot move to another board", "withdraw it, and submit a new entry"
+        return Problem(f"{folder}/submission.yaml", cause, remedy, field=field)
+    return None
+
+
+def _described(old: Bundle, new: Bundle) -> dict[str, str]:
+    before, after = dict(old.submission), dict(new.submission)
+    return {
+        name: f"{name} from {_value(before[name])} to {_value(value)}"
+        for name, value in after.items()
+        if value != before[name]
+    }
+
+
+def _value(value: object) -> str:
+    return "nothing" if value is None else quoted(value)
+
+
+def _of_rows(old: Bundle, new: Bundle) -> list[str]:
+    """Results first, so that nothing else pushes them out of a long message."""
+    changes = ["its encrypted results"] * (old.manifest != new.manifest)
+    for field, cases in sorted(_changed_cases(old, new).items(), key=lambda item: item[0] not in _RESULTS):
+        named = ", ".join(sorted(cases)[:_NAMED_CASES]) + ", …" * (len(cases) > _NAMED_CASES)
+        what = f"its results ({field})" if field in _RESULTS else field
+        changes.append(f"{what} on {counted(len(cases), 'case')} ({named})")
+    return changes
+
+
+def _changed_cases(old: Bundle, new: Bundle) -> dict[str, set[str]]:
+    """By field, the cases on which it differs. `rows` is for those that came or went."""
+    before, after = (
+        {(row.case, row.trial, row.attempt): _content(bundle, row) for row in bundle.rows}
+        for bundle in (old, new)
+    )
+    changed: dict[str, set[str]] = {}
+    for run in before.keys() | after.keys():
+        both = run in before and run in after
+        for field in (
+            [name for name in before[run] if before[run][name] != after[run][name]] if both else ["rows"]
+        ):
+            changed.setdefault(field, set()).add(run[0])
+    return dict(sorted(changed.items()))
+
+
+def _content(bundle: Bundle, row: Row) -> dict[str, Any]:
+    return dict(row) | {"patch": bundle.patches.get(row.patch or ""), "log": bundle.logs.get(row.log or "")}

@@ -1,0 +1,47 @@
+import json
+
+from support.bench import HIT, write
+
+HELD = [f"h{number}" for number in range(5)]
+
+
+def readable(folder):
+    return b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file())
+
+
+def prepare(bench):
+    bench.make_key()
+    bench.case("c1")
+    for name in HELD:
+        bench.case(name, held=True)
+
+
+def test_a_log_is_published_as_text_once_its_case_is_open(bench):
+    prepare(bench)
+    logs = {f"logs/{case}.html": f"<b>PLUGH {case}\x1b" for case in ("c1", *HELD)}
+    rows = [{"case": case, "log": f"logs/{case}.html", "input_tokens": 1200} for case in ("c1", *HELD)]
+    folder, site = bench.encrypted("agent", rows, logs), bench.root / "site"
+    bench.run("build", "--check-links").ok()
+    assert b"PLUGH h" not in readable(folder) + readable(site)
+    (log,) = (site / "entries/agent/logs").iterdir()
+    assert (log.suffix, log.read_text("utf-8-sig")) == (".txt", "<b>PLUGH c1 ")
+    page = (site / "cases/c1/index.html").read_text()
+    assert log.name in page and "1,200 tokens in" in page
+
+    bench.run("retire", *HELD).ok()
+    bench.run("build", "--check-links").ok()
+    assert b"PLUGH h3" in readable(site)
+    retired = json.loads((folder / "results.jsonl").read_text().splitlines()[-1])["log"]
+    write(folder / retired, "Improved")
+    assert "not those that the vendor committed to" in bench.run("validate").out
+
+
+def test_what_is_left_to_judge_does_not_tell_how_many_bugs_a_held_case_has(bench):
+    prepare(bench)
+    bench.case(
+        "h0", [{"id": f"b{number}", "description": f"Bug {number}."} for number in range(3)], held=True
+    )
+    for case in ("h0", "h1"):
+        bench.encrypted(f"on-{case}", dict.fromkeys(HELD, ()) | {case: [HIT]})
+    assert [entry["possible"] for entry in bench.scores().values()] == [7, 7]
+    assert "0 of 7 confirmed, up to 7 left to judge" in bench.run("score").out

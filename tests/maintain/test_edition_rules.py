@@ -1,0 +1,62 @@
+import pytest
+
+from support.bench import FAR, HIT
+
+RULES = {"judges": ["auto"]}
+
+
+@pytest.fixture
+def entered(bench):
+    bench.settings(scan=RULES | {"limits": {"findings_per_case": 2, "cost_usd": 5}})
+    bench.case("c1")
+    bench.run("rescore", "--accept", "Launch").ok()
+    bench.bundle("early", [{"case": "c1", "findings": [HIT, FAR], "cost_usd": 4}])
+    return bench
+
+
+def is_valid(bench, findings, **fields):
+    said = [FAR | {"line": line} for line in range(1, findings + 1)]
+    bench.bundle("new", [{"case": "c1", "findings": said, "cost_usd": 0}], **fields)
+    return bench.run("validate", "new").code == 0
+
+
+def test_an_edition_with_entries_takes_looser_limits_and_leaves_tighter_ones_to_the_next(entered):
+    entered.settings(scan=RULES | {"limits": {"findings_per_case": 3, "cost_usd": 1, "finding_length": 30}})
+    assert entered.scores()["early"]["found"] == 1
+    assert "keeps the rules" in entered.run("rescore", "--accept", "Cheaper").ok().out
+    assert entered.scores()["early"]["found"] == 1
+    assert is_valid(entered, 3) and not is_valid(entered, 4)
+
+
+def test_an_earlier_edition_keeps_all_its_limits_through_later_changes(entered):
+    entered.case("c2", edition=2)
+    for most in (1, 9):
+        entered.settings(scan=RULES | {"limits": {"findings_per_case": most}})
+        assert is_valid(entered, most, edition=2) and not is_valid(entered, most + 1, edition=2)
+        assert not is_valid(entered, 3) and is_valid(entered, 2)
+        entered.run("rescore", "--accept", "New limits").ok()
+    entered.run("build").ok()
+    assert (
+        "Limits on a run, edition 1</dt>\n<dd>2 findings"
+        in (entered.root / "site/submit/index.html").read_text()
+    )
+
+
+def test_a_new_condition_holds_where_the_entries_state_it(entered):
+    limits = {"limits": {"findings_per_case": 2, "cost_usd": 5}}
+    entered.settings(scan=RULES | limits | {"conditions": {"tests": ["no", "yes"]}})
+    assert entered.scores()["early"]["board"] == "scan"
+    entered.bundle("early", [{"case": "c1", "cost_usd": 4}], conditions={"tests": "no"})
+    entered.run("rescore", "--accept", "A condition").ok()
+    assert entered.scores()["early"]["board"] == "scan-tests-no"
+
+
+def test_a_lower_number_of_entries_keeps_those_on_record(bench):
+    bench.case("h1", held=True)
+    bench.make_key()
+    for name in ("a", "b"):
+        bench.encrypted(name, {"h1": []}, organization="Acme")
+    bench.run("rescore", "--accept", "Launch").ok()
+    bench.encrypted("0", {"h1": []}, organization="Acme")
+    bench.settings(entries_per_organization=1)
+    assert list(bench.scores()) == ["a", "b"]
