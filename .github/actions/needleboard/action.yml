@@ -9,5 +9,5 @@ runs:
         activate-environment: true
         # A fork's pull request can read the main branch's caches.
         enable-cache: false
-    - run: uv pip install --requirement requirements.txt
+    - run: uv pip install --requirement requirements.txt --build-constraint constraints.txt
       shell: bash

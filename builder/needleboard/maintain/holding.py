@@ -125,7 +125,7 @@ def _hold_case(
         "diff": old_diff and f"diffs/{opaque}.diff",
     }
     project.cases[opaque] = case.model_copy(
-        update=fields | dict.fromkeys(("title", "url", "commit", "clone"))
+        update=fields | dict.fromkeys(("title", "url", "commit", "clone")) | {"commits": {}}
     )
     truth = project.truth[opaque] = project.truth.pop(name)
     change.write(project.truth_file(opaque), with_fields(open_truth, truth, salt=new_salt()))

@@ -87,6 +87,11 @@ def _check_case(project: Project, case: Case, document: Document) -> list[Proble
             remedy = suggest(case.environment, environments, "add it to `environments` in benchmark.yaml")
             cause = f"unknown environment {quoted(case.environment)}"
             problems.append(document.problem(("environment",), cause, remedy))
+    problems += [
+        document.problem(("commits", track), f"unknown track {quoted(track)}", suggest(track, tracks))
+        for track in case.commits
+        if track not in tracks
+    ]
     for field, relative in (("source", case.source), ("diff", case.diff)):
         if relative and not case.private_code and not (project.folder / relative).exists():
             remedy = "give its path from the benchmark/ folder"
@@ -99,7 +104,7 @@ def _check_case(project: Project, case: Case, document: Document) -> list[Proble
 def _check_held(project: Project, case: Case, document: Document) -> list[Problem]:
     cause = "a held case must not point at its history, where the fix follows"
     remedy = "remove it and give a snapshot as `source`, as `needleboard hold` does"
-    named = [field for field in ("url", "commit", "clone") if getattr(case, field)]
+    named = [field for field in ("url", "commit", "commits", "clone") if getattr(case, field)]
     problems = [document.problem((field,), cause, remedy) for field in named]
     if case.source and (history := history_in(project.folder / case.source)):
         problems.append(document.problem(("source",), cause, f"remove {quoted(history)} from the snapshot"))
