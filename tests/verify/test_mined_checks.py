@@ -130,8 +130,12 @@ def proposal(history, files, language="python"):
             "setup.cfg": "[metadata]\nname = shop\n[options]\ninstall_requires =\n  a>=1\n",
             "tox.ini": "[testenv]\ndeps =\n  b==2\n  lowest: a==1\n",
         },
+        {
+            "setup.py": "X = {'tests_too': ['b==2']}\n"
+            "setup(name='shop', install_requires=['a>=1'], extras_require=f(X))"
+        },
     ],
-    ids=["pyproject", "setup.py", "setup.cfg"],
+    ids=["pyproject", "setup.py", "setup.cfg", "computed"],
 )
 def test_python_s_dependencies_are_read_wherever_they_stand(history, files):
     built = proposal(history, files).recipe.files
@@ -160,6 +164,18 @@ def test_a_period_ends_when_dependencies_change_and_not_at_a_release(history):
     assert first.environment.dockerfile in first.files
 
 
+@pytest.mark.parametrize(
+    ("main", "said"), [("index.js", "ln -s /code"), ("dist/index.js", "--before 2024-01-")]
+)
+def test_an_image_has_no_release_that_could_hold_the_fix(history, main, said):
+    files = {
+        "package.json": json.dumps({"name": "shop", "main": main}),
+        "index.js": "",
+        "yarn.lock": "shop@^1:",
+    }
+    assert said in proposal(history, files, "javascript").recipe.files["Dockerfile"].decode()
+
+
 def test_go_gets_the_version_that_it_asks_for(history):
     built = proposal(history, {"go.mod": "module shop\n\ngo 1.26.1\n"}, "go").recipe.files
     assert b"golang:1.26\n" in built["Dockerfile"]
@@ -171,6 +187,7 @@ def test_a_cargo_workspace_s_crates_are_fetched_without_its_code(history):
         "Cargo.toml": '[dependencies]\ntill = { path = "till", version = "1" }\na = "1"\n'
         '[features]\nx = ["a/y"]',
         "till/Cargo.toml": "[target.'cfg(unix)'.dev-dependencies]\nc = { package = 'b', version = '2' }",
+        "fuzz/Cargo.toml": "[dependencies]\nfuzzer = '1'",
         "Cargo.lock": 'version = 3\n[[package]]\nname = "a"\nsource = "r"\n[[package]]\nname = "till"\n',
     }
     built = proposal(history, files, "rust").recipe.files

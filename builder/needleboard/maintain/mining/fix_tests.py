@@ -16,9 +16,10 @@ from .kinds import REGULAR, can_be_named, kind_of, language_of
 from .repository import Repository
 
 _FILE_BYTES = 1_000_000
-_NEIGHBOURS = 2
+_NEIGHBOURS, _MOST_FILES = 2, 200
+_SCRIPTS = {"javascript", "typescript"}
 _HELPERS = re.compile(
-    r"(^|/)(support|fixtures?|helpers?|utils?|testdata|__mocks__|__snapshots__)[/.]|\.d\.ts$"
+    r"(^|/)(support|fixture[^/]*|helpers?|utils?|testdata|__mocks__|__snapshots__)[/.]|\.d\.ts$"
 )
 _RUNNABLE = {"python": re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$"), "go": re.compile(r"_test\.go$")}
 
@@ -70,14 +71,15 @@ def files_to_run(tests: NewTests, paths: Collection[str], language: str) -> list
     chosen = [*filter(_is_runnable, tests.files), *tests.inline]
     near = (chosen or changed)[0]
     language = language_of(near) if chosen else language
-    others = [path for path in paths if path not in changed and language_of(path) == language]
+    languages = _SCRIPTS if language in _SCRIPTS else {language}
+    others = [path for path in paths if path not in changed and language_of(path) in languages]
 
     def distance(path: str) -> tuple[int, int, str]:
         return -len(commonpath([path, near])), path.count("/"), path
 
     ranked = sorted(filter(_is_runnable, others), key=distance)
     # Only a run of them all shows which tests read a changed helper or changed data.
-    return sorted(chosen + ranked[:_NEIGHBOURS] if chosen else ranked[:200])
+    return sorted(chosen + ranked[:_NEIGHBOURS] if chosen else ranked[:_MOST_FILES])
 
 
 def _is_runnable(path: str) -> bool:

@@ -1,8 +1,10 @@
 """`cargo test`, with the crates that any manifest of the workspace asks for."""
 
 import json
+import posixpath
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatch
 from typing import Any
 
 from .project_files import ProjectFiles, Setup, table_at, texts_at
@@ -18,10 +20,9 @@ def propose(files: ProjectFiles) -> Setup | None:
     if "Cargo.toml" not in files.paths:
         return None
     features: dict[tuple[str, str], set[str]] = {}
-    for path in files.paths:
-        if path.rpartition("/")[2] == "Cargo.toml":
-            for name, version, wanted in _crates(files.table(path)):
-                features.setdefault((name, version), set()).update(wanted)
+    for member in _members(files):
+        for name, version, wanted in _crates(member):
+            features.setdefault((name, version), set()).update(wanted)
     # The real manifests cannot be read without the code, so this one stands for them all.
     manifest = ['[package]\nname = "dependencies"\nversion = "0.0.0"\nedition = "2021"\n']
     manifest += ['[lib]\npath = "empty.rs"\n\n[dependencies]']
@@ -48,17 +49,38 @@ def propose(files: ProjectFiles) -> Setup | None:
     return Setup(dockerfile, copied, _COMMAND)
 
 
+def _members(files: ProjectFiles) -> list[dict[str, Any]]:
+    """The manifests of the workspace, without those of fuzzers and test data."""
+    globs = texts_at(files.table("Cargo.toml"), "workspace", "members")
+    present = (posixpath.dirname(path) for path in files.paths if path.endswith("/Cargo.toml"))
+    folders = [
+        ".",
+        *(name for name in present if any(fnmatch(name, posixpath.normpath(glob)) for glob in globs)),
+    ]
+    members = []
+    for folder in folders:
+        members.append(files.table(posixpath.normpath(f"{folder}/Cargo.toml")))
+        paths = (fields["path"] for _, fields in _dependencies(members[-1]) if "path" in fields)
+        folders += {posixpath.normpath(f"{folder}/{path}") for path in paths}.difference(folders)
+    return members
+
+
+def _dependencies(manifest: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    for table in (manifest, table_at(manifest, "workspace"), *table_at(manifest, "target").values()):
+        for key, given in (item for kind in _KINDS for item in table_at(table, kind).items()):
+            yield key, {"version": given} if isinstance(given, str) else table_at(given)
+
+
 def _crates(manifest: dict[str, Any]) -> Iterator[tuple[str, str, set[str]]]:
     """The name, version and features of each dependency from the registry."""
     enabled = [
         text for name in table_at(manifest, "features") for text in texts_at(manifest, "features", name)
     ]
-    for table in (manifest, table_at(manifest, "workspace"), *table_at(manifest, "target").values()):
-        for key, given in (item for kind in _KINDS for item in table_at(table, kind).items()):
-            fields = {"version": given} if isinstance(given, str) else table_at(given)
-            if "version" in fields and not {"path", "git", "registry"} & fields.keys():
-                through = {
-                    text.partition("/")[2] for text in enabled if re.match(rf"{re.escape(key)}\??/", text)
-                }
-                wanted = {*texts_at(fields, "features"), *through}
-                yield str(fields.get("package", key)), str(fields["version"]), wanted
+    for key, fields in _dependencies(manifest):
+        if "version" in fields and not {"path", "git", "registry"} & fields.keys():
+            through = {text.partition("/")[2] for text in enabled if re.match(rf"{re.escape(key)}\??/", text)}
+            yield (
+                str(fields.get("package", key)),
+                str(fields["version"]),
+                {*texts_at(fields, "features"), *through},
+            )

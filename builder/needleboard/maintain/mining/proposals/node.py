@@ -1,6 +1,7 @@
 """The test runner that package.json names, with the Node and the packages of the commit's year."""
 
 import json
+import posixpath
 import re
 import shlex
 from itertools import takewhile
@@ -47,15 +48,18 @@ def propose(files: ProjectFiles) -> Setup | None:
     lowest = first_number(table_at(package, "engines").get("node"))
     major = max(first_number(files.text(".nvmrc")) or usual, lowest, 20 if runner == "node" else _OLDEST_NODE)
     install = "npm install --legacy-peer-deps --no-audit --no-fund"
+    name = str(package.get("name", ""))
+    keeps_release = _is_needed_built(files, name, package)
+    before = files.day if keeps_release else f"{max(files.year, _FIRST_YEAR) + 1}-01-01"
     dockerfile = [
         f"FROM docker.io/library/node:{major}",
         f"COPY {' '.join(copied)} /dependencies/",
-        f"RUN cd /dependencies && {install} --before {max(files.year, _FIRST_YEAR) + 1}-01-01 \\",
+        f"RUN cd /dependencies && {install} --before {before} \\",
         " && mkdir -p node_modules/.bin && mv node_modules / && rm -rf ~/.npm",
     ]
     if runner == "jest":
         dockerfile += [f"RUN mkdir /reporter && cd /reporter && {install} --prefix . jest-junit@16"]
-    if re.fullmatch(r"(@\w[\w.-]*/)?\w[\w.-]*", name := str(package.get("name", "")), re.ASCII):
+    if not keeps_release and re.fullmatch(r"(@\w[\w.-]*/)?\w[\w.-]*", name, re.ASCII):
         dockerfile += ["# A release that came in as a dependency could hold the fix."]
         place = f"/node_modules/{name}"
         dockerfile += [f"RUN find /node_modules -path '*{place}' -prune -exec rm -rf {{}} + \\"]
@@ -63,6 +67,17 @@ def propose(files: ProjectFiles) -> Setup | None:
     dockerfile += ["ENV PATH=/node_modules/.bin:$PATH"]
     texts = {path: json.dumps(data, indent=2, sort_keys=True) + "\n" for path, data in copied.items()}
     return Setup(dockerfile, texts, _LINK + command)
+
+
+def _is_needed_built(files: ProjectFiles, name: str, package: dict[str, Any]) -> bool:
+    """Whether the project's tools depend on it, and its unbuilt code cannot stand in for a release."""
+    main = posixpath.normpath(str(package.get("main", "index.js")))
+    if files.paths & {main, f"{main}.js", f"{main}/index.js"}:
+        return False
+    listed = re.compile(rf"""(?m)^ *['"]?(/|node_modules/)?{re.escape(name)}(@|/\d|": \{{)""")
+    return any(
+        listed.search(files.text(lock)) for lock in ("package-lock.json", "pnpm-lock.yaml", "yarn.lock")
+    )
 
 
 def _from_the_registry(versions: dict[str, Any]) -> dict[str, Any]:

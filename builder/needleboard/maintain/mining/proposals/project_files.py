@@ -29,7 +29,8 @@ class ProjectFiles:
         self._commit = commit
         modes = repository.modes(commit)
         self.paths = {path for path, mode in modes.items() if mode in REGULAR and can_be_named(path)}
-        self.year = int(repository.git("log", "-1", "--format=%cd", "--date=format:%Y", commit))
+        self.day = repository.git("log", "-1", "--format=%cs", commit).decode().strip()
+        self.year = first_number(self.day)
 
     def text(self, path: str) -> str:
         content = self._repository.read(self._commit, path) if path in self.paths else b""

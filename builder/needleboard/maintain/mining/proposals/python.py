@@ -199,7 +199,23 @@ def _setup_arguments(text: str) -> dict[str, Any]:
     calls = (
         node for node in nodes if isinstance(node, ast.Call) and ast.unparse(node.func).endswith("setup")
     )
-    arguments = {}
+    # Where the extras are computed, a list under a name with "test" in it is the best guess.
+    entries = (
+        pair
+        for node in nodes
+        if isinstance(node, ast.Dict)
+        for pair in zip(node.keys, node.values, strict=True)
+    )
+    lists = [*named.items(), *((ast.unparse(key), value) for key, value in entries if key)]
+    items = (
+        item
+        for name, value in lists
+        if "test" in name.lower() and isinstance(value, ast.List)
+        for item in value.elts
+    )
+    arguments: dict[str, Any] = {
+        "testing_require": [item.value for item in items if isinstance(item, ast.Constant)]
+    }
     for keyword in (keyword for call in calls for keyword in call.keywords):
         with suppress(ValueError, TypeError):
             arguments[keyword.arg or ""] = ast.literal_eval(
