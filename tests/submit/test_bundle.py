@@ -36,7 +36,7 @@ def test_case_from_file_or_folder_name_and_trial_from_folder(bench, out):
     write(out / "trial-1/C1.acme.json", [HIT])
     write(out / "trial-2/c2/report.jsonl", [FAR])
     write(out / "notes.txt", "hello")
-    assert "notes.txt: warning: its name does not end in" in bundle(bench, out).ok().err
+    assert "notes.txt: warning: its name is not that of a case" in bundle(bench, out).ok().err
     assert rows(bench) == [{"case": "c1", "findings": [HIT]}, {"case": "c2", "trial": 2, "findings": [FAR]}]
 
 

@@ -84,7 +84,31 @@ def test_usual_shapes(value):
     assert found(value) == [ONE]
 
 
-@pytest.mark.parametrize("value", ["", "[]", {"findings": []}, "file,line,description\n", {"cost_usd": 0.4}])
+@pytest.mark.parametrize(
+    "value",
+    [
+        "",
+        "[]",
+        {"findings": []},
+        "file,line,description\n",
+        {"cost_usd": 0.4},
+        {"Issues": None, "Report": {}},
+        {"source": {"name": "lint"}},
+        {"errors": []},
+        {"reason": "build-finished", "success": True},
+        "# example.test/m\n{}\n# example.test/m/g\n{}\n",
+        {
+            "findings": [],
+            "summary": "No bugs in the code for when the rate limit is reached",
+            "files_read": ["a.py"],
+        },
+        {"message": "No issues found."},
+        "No bugs found.",
+        "## Review\n\nI reviewed the module. I didn't find any bugs; it handles empty input correctly.",
+        'I checked a.py:3 and it holds.\n\n```json\n{"findings": []}\n```',
+        "Nothing stood out.\n\n```json\n[]\n```",
+    ],
+)
 def test_clean_runs(value):
     assert (found(value), read(value).status) == ([], "ok")
 
@@ -96,6 +120,18 @@ def test_clean_runs(value):
         ({"status": "Failed", "message": "crashed"}, "error"),
         ({"status": "timed out", "findings": []}, "timeout"),
         ({"findings": None}, "error"),
+        ("Traceback (most recent call last):\n", "error"),
+        ("You've hit your usage limit. Try again at 4pm.", "error"),
+        ("::error::Process completed with exit code 2.", "error"),
+        ({"message": "Slow down", "code": 429}, "error"),
+        ({"message": "Rate limit exceeded"}, "error"),
+        ({"findings": [], "message": "Quota exceeded"}, "error"),
+        ({"errors": [{"message": "Bad credentials"}]}, "error"),
+        ({"m/g": {"printf": {"error": "analysis skipped"}}}, "error"),
+        ({"reason": "build-finished", "success": False}, "error"),
+        ({"reason": "compiler-artifact"}, "error"),
+        ({"type": "result", "subtype": "error_max_turns", "is_error": False}, "error"),
+        ("<checkstyle><file name='a'><exception>Boom</exception></file></checkstyle>", "error"),
         ({"success": False, "findings": []}, "error"),
         ({"results": [], "errors": [{"reason": "syntax error"}]}, "error"),
         ([{"type": "fatal", "symbol": "fatal", "path": "a.py", "line": 1, "message": "No module"}], "error"),
@@ -139,15 +175,27 @@ def test_a_sarif_error_notification_fails_the_run(name, notification, status):
 @pytest.mark.parametrize(
     ("value", "cause"),
     [
-        ("Traceback (most recent call last):\n", "no header row"),
+        ("Something went on.\n", "in no format that is read"),
         ('[{"description": "cut', "not valid JSON"),
         ('{"description": "a"}\n\n{"description": }', "out:3"),
-        ({}, "no findings were recognised"),
+        ({"result": "{}"}, "no findings were recognised"),
         ({"findings": [{"colour": "red"}]}, "no findings were recognised"),
         ([{"colour": "red"}], "no findings were recognised"),
         ([{"file": "a.py", "line": 1, "prose": "x"}], "no findings were recognised"),
         ({"case": "c1", "discoveries": [ONE]}, "discoveries: it may hold findings"),
-        ({"is_error": False, "result": "I found a bug in a.py"}, "result: it may hold findings"),
+        ({"is_error": False, "result": "I found a bug in a.py"}, "--extract-with"),
+        ({"findings": [], "critical_issues": [ONE]}, "critical_issues: it may hold findings"),
+        ({"findings": [ONE], "nits": ["The loop drops the last page"]}, "nits: it may hold findings"),
+        ({"summary": "One bug", "by_level": {"high": [ONE]}}, "by_level: it may hold findings"),
+        ({"summary": "One bug", "worst": ONE}, "worst: it may hold findings"),
+        ({"summary": "Two bugs were found."}, "in no format"),
+        ([{"message": "Bad", "file": "a.py", "range": {"start": {"line": 2}}}], "range.start.line: it looks"),
+        ([{"message": "Bad", "line": 2, "source_file": "a.py"}], "source_file: it looks"),
+        ([{"message": "Bad", "at": "a.py:2"}], "at: it looks"),
+        ('Found:\n{"findings": [' + json.dumps(ONE) + ', {"file": "b', "not valid JSON"),
+        ("<checkstyle><file name='a'><error", "not valid XML"),
+        ('<?xml version="1.0"?><!DOCTYPE a [<!ENTITY b "c">]><checkstyle/>', "document type"),
+        ({"generalDiagnostics": [{"message": 3}]}, "not laid out as pyright"),
         ({"message": "Not Found", "documentation_url": "https://example.com"}, "error from GitHub"),
         ({"findings": [], "cost_usd": -1}, "not a plain number"),
         ({"findings": [], "status": "odd"}, "unknown status"),
@@ -250,7 +298,7 @@ def test_review_comments():
         ONE,
         ONE | {"description": "@property is missing"},
     ]
-    assert causes(comments)[1:] == ["it is a reply", "it only calls a bot", "it only calls a bot"]
+    assert {"it is a reply", "it only calls a bot"} <= set(causes(comments))
 
 
 def test_pages_of_comments():

@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from needleboard.store.loading import load_project
+from needleboard.submit.run.answer_format import INSTRUCTION
 from support.bench import write
 from support.repositories import commit, git
 from support.shop import BUGGY, FIXED, shop_case
@@ -24,7 +25,7 @@ def test_the_brief_arrives_as_plain_arguments_with_no_truth(bench, monkeypatch):
     key = bench.held.rename(bench.held.with_name("away"))
     monkeypatch.setenv("NEEDLEBOARD_HELD", str(bench.held))
     script = 'report(*sys.argv[1:], Path(told["prompt_file"]).read_text(), "held" in told)'
-    run_tool(bench, script, words=["{prompt}", "{scope}", "id={case}", "{other}"]).ok()
+    run_tool(bench, script, words=["{task}", "{scope}", "id={case}", "{other}"]).ok()
     key.rename(bench.held)
     [row] = load_project(bench.root).bundles["finder"].rows
     assert [finding.description for finding in row.findings] == [
@@ -33,7 +34,7 @@ def test_the_brief_arrives_as_plain_arguments_with_no_truth(bench, monkeypatch):
         "./-x.py",
         "id=c1",
         "{other}",
-        prompt,
+        f"{prompt}\n\n{INSTRUCTION}",
         "False",
     ]
 

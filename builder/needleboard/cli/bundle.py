@@ -12,22 +12,30 @@ from needleboard.public.log import report, say
 from needleboard.store.cases import load_valid_cases
 from needleboard.store.transaction import transaction
 from needleboard.submit.bundling import checked_files, fit_limits, make_bundle, readable_inputs
+from needleboard.submit.conditions import require_truth_access
 from needleboard.submit.gathering import Choices, Gatherer
+from needleboard.submit.logs import attach_logs, cleaned_log
 
 from .engines import SavedOptions, describe_saved, gather_saved
-from .entry import SubmissionOptions, make_submission
+from .entry import SubmissionOptions, make_submission, unstated
 from .options import HERE, Root, with_options
+from .reading_options import ReadingOptions
 
 
 @with_options("entry", SubmissionOptions)
 @with_options("saved", SavedOptions)
+@with_options("reading", ReadingOptions)
 def bundle(
     inputs: Annotated[
         list[Path], typer.Argument(metavar="OUTPUT...", help="The tool's output: files, or folders of them.")
     ],
     entry: SubmissionOptions,
     saved: SavedOptions,
+    reading: ReadingOptions,
     root: Root = HERE,
+    held: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The held folder, if the prompts described its bugs.")
+    ] = None,
     case: Annotated[
         str | None,
         typer.Option(metavar="ID", help="Default: a `case` field, or the file's or folder's name."),
@@ -37,7 +45,8 @@ def bundle(
         typer.Option(metavar="DIR", help="Where the code was, to make paths relative. May hold {case}."),
     ] = None,
     author: Annotated[
-        str | None, typer.Option(metavar="LOGIN", help="Take only this account's review comments.")
+        str | None,
+        typer.Option(metavar="LOGIN", help="Take only this bot's comments: its name, or logins with commas."),
     ] = None,
     missing: Annotated[
         Literal["ok", "error", "timeout"] | None,
@@ -46,34 +55,50 @@ def bundle(
     empty_is_clean: Annotated[
         bool, typer.Option("--empty-is-clean", help="An empty file means no findings, not a failed run.")
     ] = False,
+    unreadable_is_error: Annotated[
+        bool,
+        typer.Option("--unreadable-is-error", help="Record an answer that cannot be read as a failed run."),
+    ] = False,
     merge: Annotated[
         bool, typer.Option("--merge", help="Join several outputs on a case into one run.")
     ] = False,
     trim: Annotated[bool, typer.Option("--trim", help="Cut what is over the track's caps.")] = False,
 ) -> None:
-    """Make a bundle from SARIF, GitHub review comments, JSON, JSON Lines, CSV or patches."""
-    choices = Choices(case, checkout, author, merge, empty_is_clean, missing)
-    with transaction(root, "bundle", once_with=(inputs, entry, saved, choices, trim)) as change:
+    """Make a bundle from what an analyser, an agent or a review bot has written."""
+    choices = Choices(case, checkout, author, merge, empty_is_clean, missing, unreadable_is_error)
+    extractor = reading.extractor()
+    with transaction(root, "bundle", once_with=(inputs, entry, saved, reading, choices, trim)) as change:
         project = load_valid_cases(root)
         name, submission = make_submission(project, entry, describe_saved(saved, inputs))
         target = root / "submissions" / name
         if target.exists():
             raise refusal(target, "this bundle exists already", "name another with --id, or remove it")
+        require_truth_access(project, submission, held)
         gatherer = Gatherer(project, submission, choices)
         gatherer.read(gather_saved(saved, inputs, gatherer))
-        gatherer.finish(inputs[0])
+        gatherer.finish(inputs[0], extractor)
+        if extractor and gatherer.extracted:
+            submission = submission.model_copy(update={"extracted_with": extractor.model})
         runs = gatherer.runs
         problems = gatherer.problems + fit_limits(
-            runs, project.benchmark.tracks[submission.track].limits, project.held_cases(), trim=trim
+            runs, project.track(submission.track, submission.edition).limits, project.held_cases(), trim=trim
         )
         if any(problem.severity == "error" for problem in problems):
             raise DataError(*problems)
         report(problems)
-        made = make_bundle(name, submission, runs)
+        made = make_bundle(name, submission, runs, reading.secrets)
+        if reading.logs:
+            logs = {
+                run: cleaned_log(one.output.log, reading.secrets)
+                for run, one in runs.items()
+                if one.output.log
+            }
+            report(attach_logs(made, logs, project.held_cases()))
         files, warnings = checked_files(project, made, [run.at for _, run in sorted(runs.items())])
         for path, content in files.items():
             change.write(target / path, content)
     report(warnings + (readable_inputs(project, inputs) if ENCRYPTED in files else []))
+    report(unstated(project, name, submission, "add it there, as `true` or `false`, or next time give"))
     failed = sum(row.status != "ok" for row in made.rows)
     sizes = [
         counted(len(made.rows), "run") + (f" ({failed:,} failed)" if failed else ""),

@@ -15,8 +15,11 @@ from needleboard.store.document import Document
 from needleboard.store.files import spelled_as
 from needleboard.store.parse import parse
 from needleboard.store.project import Project
+from needleboard.submit.readers.output import one_line
 
 from .options import known_name, misuse
+
+_NAMES = ("tool", "organization", "version", "model")
 
 
 def _option(names: str, metavar: str | None, text: str) -> Any:
@@ -49,6 +52,10 @@ class SubmissionOptions:
         bool | None,
         _option("--network/--no-network", None, "State whether the tool could reach the network."),
     ] = None
+    model_network: Annotated[
+        bool,
+        _option("--model-network", None, "State that it could reach its model's endpoint and nothing else."),
+    ] = False
     truth_access: Annotated[
         bool | None,
         _option("--truth-access/--no-truth-access", None, "State whether its authors could see the truth."),
@@ -73,17 +80,24 @@ def make_submission(
     if len(conditions) < len(entry.conditions or ()):
         misuse("condition", "a condition is given twice")
     given = {name: value for name, value in vars(entry).items() if value is not None and name != "id"}
+    if given.pop("model_network"):
+        if entry.network is not None:
+            misuse("model-network", "give it in place of --network or --no-network")
+        given["network"] = "model"
     defaults = {
         "organization": tool,
         "date": datetime.date.today(),
         "edition": project.editions(track)[-1],
     }
-    document = Document(
-        project.root, defaults | known | given | {"format": FORMAT, "track": track, "conditions": conditions}
+    fields: dict[str, Any] = (
+        defaults | known | given | {"format": FORMAT, "track": track, "conditions": conditions}
     )
+    # A name is often pasted from `--version`, with its colours and line breaks.
+    fields |= {name: one_line(str(fields[name])) for name in _NAMES if fields.get(name)}
+    document = Document(project.root, fields)
     problems: list[Problem] = []
     document.data["conditions"] = board_of(project, document, problems)[1]
-    for name, values in tracks[track].conditions.items():
+    for name, values in project.track(track, fields["edition"]).conditions.items():
         if not spelled_as(name, conditions):
             misuse("condition", f"this track needs --condition {name}={'|'.join(values)}")
     if problems or (submission := parse(Submission, document, problems)) is None:
@@ -92,5 +106,23 @@ def make_submission(
     if entry.id and not is_id(entry.id):
         misuse("id", ID_REMEDY)
     edition = f"e{submission.edition}" if submission.edition > 1 else None
-    parts = (tool, submission.version, submission.model, track, *submission.conditions.values(), edition)
+    parts = (
+        submission.tool,
+        submission.version,
+        submission.model,
+        track,
+        *submission.conditions.values(),
+        edition,
+    )
     return entry.id or to_id(" ".join(part for part in parts if part)), submission
+
+
+def unstated(project: Project, name: str, submission: Submission, how: str) -> list[Problem]:
+    """Warnings about what the pull request's check will ask for. `how` says how to add it."""
+    options = {"network": "--network, --model-network or --no-network", "truth_access": "--[no-]truth-access"}
+    path = project.root / "submissions" / name / "submission.yaml"
+    return [
+        Problem(path, "it is not stated", f"{how} {option}", field=field, severity="warning")
+        for field, option in options.items()
+        if getattr(submission, field) is None
+    ]

@@ -1,13 +1,14 @@
 """Options that several commands take, and how a wrong value is refused."""
 
 import inspect
+import sys
 from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Annotated, Any, NoReturn
 
 import typer
 
-from needleboard.formats.problems import quoted, suggest
+from needleboard.formats.problems import quoted, refusal, suggest
 from needleboard.formats.text import printable
 from needleboard.store.files import spelled_as
 
@@ -27,6 +28,12 @@ OpenOnly = Annotated[
 
 def misuse(option: str, message: str) -> NoReturn:
     raise typer.BadParameter(printable(message), param_hint=f"--{option}")
+
+
+def require_posix(command: str, otherwise: str) -> None:
+    """Stop at once on Windows, which has no process groups and no `/bin/sh`."""
+    if sys.platform == "win32":
+        raise refusal(f"needleboard {command}", "it does not work on Windows", f"use WSL, or {otherwise}")
 
 
 def known_name(option: str, given: str, known: Collection[str]) -> str:

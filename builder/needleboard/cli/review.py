@@ -1,7 +1,6 @@
 """`needleboard review` and `judge`, which put the queue to a person or to models."""
 
 import getpass
-import os
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -26,10 +25,10 @@ from needleboard.review.subjects import FOUND, MATCH
 from needleboard.store.loading import load_project
 from needleboard.store.project import Project
 from needleboard.store.transaction import finish_interrupted
-from needleboard.system.endpoint import Address, Settings, read_address
 from needleboard.system.git import git
 from needleboard.system.process import as_text
 
+from .endpoint_options import endpoint_settings
 from .options import HERE, Held, OpenOnly, Root, known_names, misuse, with_options
 
 _ASKED = ("match", "triage", "detection", "quality", "patch")
@@ -207,8 +206,9 @@ def judge(
     models = [Judge(name, "model", prompt.VERSION) for name in names.values()]
     settings = None
     if not dry_run:
-        address = _address(endpoint, models)
-        settings = Settings(address, _key(key_env), timeout, retries, concurrency, max_tokens)
+        settings = endpoint_settings(
+            endpoint, key_env, len(models), timeout, retries, concurrency, max_tokens
+        )
     queue = open_queue(root, held, open_only, wanted)
     project = queue.project
     warn_uncounted(project, ((judge, name) for judge in models for name in queue.tracks))
@@ -237,25 +237,6 @@ def judge(
         raise typer.Exit(1)
     if left:
         Log(project).say("Those need another judge: `needleboard review` puts them to you.")
-
-
-def _address(endpoint: str | None, models: Sequence[Judge]) -> Address:
-    address = read_address(endpoint or "")
-    if address is None:
-        remedy = "name the API that may see the truth, as http(s)://HOST/v1, with no key and no query but "
-        raise typer.BadParameter(f"{remedy}`api-version`", param_hint="--endpoint")
-    if address.names_model and len(models) > 1:
-        remedy = "one deployment would cast every vote of the panel; use the address that ends in /openai/v1"
-        raise typer.BadParameter(remedy, param_hint="--endpoint")
-    return address
-
-
-def _key(variable: str | None) -> str | None:
-    key = os.environ.get(variable, "").strip() if variable else None
-    if key is not None and not (key and key.isascii() and key.isprintable()):
-        # The value is not echoed, in case it is the key itself.
-        raise typer.BadParameter("name an environment variable that holds the key", param_hint="--key-env")
-    return key
 
 
 def _ask(panel: Panel, batches: Sequence[Batch]) -> None:

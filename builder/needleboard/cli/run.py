@@ -1,5 +1,6 @@
 """`needleboard run`."""
 
+import os
 import sys
 from collections import Counter
 from functools import partial
@@ -9,7 +10,8 @@ from typing import Annotated
 import typer
 
 from needleboard.formats.bundle import Bundle
-from needleboard.formats.problems import Problem, raise_errors
+from needleboard.formats.limits import MIB
+from needleboard.formats.problems import Problem, quoted, raise_errors
 from needleboard.formats.text import counted, printable
 from needleboard.public.log import Log, report, say
 from needleboard.store.bundles import load_bundles
@@ -18,28 +20,33 @@ from needleboard.store.held_rows import require_recipients
 from needleboard.store.project import named_held_folder
 from needleboard.store.slips import unstated_diffs
 from needleboard.store.transaction import finish_interrupted
+from needleboard.submit.conditions import require_truth_access, tells_held_truth
 from needleboard.submit.run.attempts import CommandRunner, Tool
 from needleboard.submit.run.journal import Attempt
-from needleboard.submit.run.running import Plan, run_track
+from needleboard.submit.run.running import Plan, TrackRun
+from needleboard.submit.run.starting import Isolation
 
 from .engines import EngineOptions, describe_engine, engine_runner
-from .entry import SubmissionOptions, make_submission
-from .options import HERE, Root, known_names, with_options
+from .entry import SubmissionOptions, make_submission, unstated
+from .options import HERE, Root, known_names, misuse, require_posix, with_options
+from .reading_options import ReadingOptions
 
 DEFAULT_SECONDS = 1800
 
 
 @with_options("entry", SubmissionOptions)
 @with_options("engine", EngineOptions)
+@with_options("reading", ReadingOptions)
 def run(
     entry: SubmissionOptions,
     engine: EngineOptions,
+    reading: ReadingOptions,
     words: Annotated[
         list[str] | None, typer.Argument(metavar="-- COMMAND…", help="The tool, run in each checkout.")
     ] = None,
     root: Root = HERE,
     held: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The held folder, for private code.")
+        Path | None, typer.Option(metavar="DIR", help="The held folder, for private code or described bugs.")
     ] = None,
     trials: Annotated[int, typer.Option(min=1, max=1000, help="Independent repeats of each case.")] = 1,
     attempts: Annotated[int, typer.Option(min=1, max=1000, help="Tries at a fix, after public tests.")] = 1,
@@ -60,12 +67,29 @@ def run(
     ] = None,
     retry_errors: Annotated[bool, typer.Option("--retry-errors", help="Run the failed runs again.")] = False,
     restart: Annotated[bool, typer.Option("--restart", help="Discard an unfinished run.")] = False,
+    keep_going: Annotated[
+        bool, typer.Option("--keep-going", help="Go on although the first runs all fail alike.")
+    ] = False,
+    on_host: Annotated[
+        bool, typer.Option("--on-host", help="Run the command here, not in the cases' environments.")
+    ] = False,
+    env: Annotated[
+        list[str] | None,
+        typer.Option(metavar="VARIABLE", help="Give the command this variable in a container. Repeatable."),
+    ] = None,
+    memory: Annotated[
+        int, typer.Option(min=64, metavar="MIB", help="The memory limit of a container.")
+    ] = 4096,
 ) -> None:
     """Run a tool on every case of a track and write its bundle. Repeat the command to resume."""
+    require_posix("run", "run the tool yourself and use `needleboard bundle`")
+    extractor = reading.extractor()
+    for variable in set(env or ()) - os.environ.keys():
+        misuse("env", f"{quoted(variable.partition('=')[0])} is not the name of a variable that is set")
     finish_interrupted(root)
     project = load_valid_cases(root)
     name, submission = make_submission(project, entry, describe_engine(engine, entry))
-    track = project.benchmark.tracks[submission.track]
+    track = project.track(submission.track, submission.edition)
     cases = project.cases_of(submission.track, submission.edition)
     if attempts > 1 and not (
         track.task.takes_patches and any(task_case.public_test for task_case in cases.values())
@@ -77,6 +101,7 @@ def run(
         require_recipients(project)
     if (folder := named_held_folder(project, held)) and folder.is_dir():
         project.held_folder = folder
+    require_truth_access(project, submission, held)
     report(problem for problem in unstated_diffs(project) if problem.field == f"tracks.{submission.track}")
     only = known_names("case", case, cases)
 
@@ -84,13 +109,26 @@ def run(
     runner = engine_runner(engine, project, submission, seconds, attempts)
     if bool(runner) == bool(words):
         raise typer.BadParameter("give either a command after `--`, or an agent or bot", param_hint="COMMAND")
-    runner = runner or CommandRunner(
-        Tool(words or [], submission.track, seconds, attempts, tuple(sorted(ok_exit or ())))
+    isolation = Isolation(on_host, memory * MIB, submission.network is not False, tuple(env or ()))
+    tool = Tool(words or [], seconds, attempts, isolation)
+    runner = runner or CommandRunner(project, track, tool, ok_exit or [], say)
+    plan = Plan(
+        trials,
+        jobs,
+        only,
+        retry_errors,
+        restart,
+        keep_going,
+        cost_usd,
+        keep_date=not entry.date,
+        logs=reading.logs,
+        secrets=[*reading.secrets, *(env or ())],
+        extractor=extractor,
     )
-    plan = Plan(trials, jobs, only, retry_errors, restart, cost_usd, keep_date=not entry.date)
-    bundle = run_track(
-        project, Bundle(name, submission, []), runner, plan, partial(_show_progress, Log(project))
-    )
+    if condition := tells_held_truth(project, submission):
+        say(f"With {condition}, the tool and any service that it calls are told the held bugs.")
+    progress = partial(_show_progress, Log(project))
+    bundle = TrackRun(project, Bundle(name, submission, []), runner, plan, progress, report).finish()
     if bundle is None:
         say("No bundle yet. Repeat the command without --case to run the other cases.")
         return
@@ -103,15 +141,20 @@ def run(
     problems: list[Problem] = []
     load_bundles(project, problems, [folder])
     raise_errors(problems)
-    report(problems)
+    report(
+        problems + unstated(project, name, bundle.submission, "repeat the command, which runs nothing, with")
+    )
+    if any(row.status == "error" for row in bundle.rows):
+        say("Failed runs are misses. Repeat the command with --retry-errors to run them again.")
 
 
 def _show_progress(log: Log, done: int, total: int, attempts: list[Attempt], logs: Path) -> None:
     for made in attempts:
         row = made.row
         # A vendor's own workflow can have a public log.
-        handed_in = f"{_handed_in(len(row.findings), int(bool(made.patch)))}, " * log.shows(row.case)
-        lines = [f"[{done}/{total}] {row.numbered(row.case)}: {row.status}, {handed_in}{row.seconds:.1f} s"]
+        handed_in = f", {_handed_in(len(row.findings), int(bool(made.patch)))}" * log.shows(row.case)
+        time = "" if row.seconds is None else f", {row.seconds:.1f} s"
+        lines = [f"[{done}/{total}] {row.numbered(row.case)}: {row.status}{handed_in}{time}"]
         lines += [f"    {note}" for note in made.notes[:10] if log.shows(row.case)]
         if made.notes:
             lines.append(f"    {counted(len(made.notes), 'note')} and its whole output are in {logs}")

@@ -4,12 +4,12 @@ from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from needleboard.formats.benchmark import Limits
 from needleboard.formats.bundle import Bundle, Finding, Row, Submission
 from needleboard.formats.problems import DataError, Problem, quoted
 from needleboard.store.bundles import load_bundles
-from needleboard.store.checkouts import scratch_folder
 from needleboard.store.held_rows import public_files
 from needleboard.store.project import Project
 from needleboard.store.rows import RunId
@@ -18,6 +18,7 @@ from needleboard.system.git import git
 
 from .gathering import Gathered
 from .readers.output import USAGE, Place
+from .secrets import remove_from_results
 
 
 def fit_limits(
@@ -47,14 +48,17 @@ def _excess(findings: list[Finding], limits: Limits) -> list[tuple[str, str]]:
     return excess
 
 
-def make_bundle(name: str, submission: Submission, runs: dict[RunId, Gathered]) -> Bundle:
+def make_bundle(
+    name: str, submission: Submission, runs: dict[RunId, Gathered], secrets: Collection[str]
+) -> Bundle:
     bundle = Bundle(name, submission, [])
     for (case, trial, attempt), run in sorted(runs.items()):
         output, patch = run.output, None
-        if run.patch and run.patch.strip():
+        content = remove_from_results(output.findings, run.patch or b"", secrets)
+        if content.strip():
             # No id holds a `+`, so a repeat never takes another case's name.
             patch = f"patches/{case}{'' if trial == attempt == 1 else f'+{trial}.{attempt}'}.diff"
-            bundle.patches[patch] = run.patch
+            bundle.patches[patch] = content
         # Unchecked here: `checked_files` checks the written rows, as `validate` will.
         fields = {name: getattr(output, name) for name in ("status", "findings", *USAGE)}
         row = Row.model_construct(case=case, trial=trial, attempt=attempt, patch=patch, **fields)
@@ -71,8 +75,8 @@ def checked_files(
     """
     problems: list[Problem] = []
     # Outside the repository, since it is still readable.
-    with scratch_folder() as scratch:
-        draft = scratch / bundle.id
+    with TemporaryDirectory(prefix="needleboard-") as scratch:
+        draft = Path(scratch, bundle.id)
         for name, content in bundle_files(bundle).items():
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(content.encode() if isinstance(content, str) else content)

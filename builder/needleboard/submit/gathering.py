@@ -13,13 +13,21 @@ from needleboard.formats.problems import DataError, Problem, as_private, quoted,
 from needleboard.store.files import read_bytes, read_text, visible
 from needleboard.store.project import Project
 from needleboard.store.rows import RunId
+from needleboard.store.transaction import work_folder
+from needleboard.system.patches import parse_diff
+from needleboard.system.process import as_text
 
+from .extracting import Extractor
 from .readers.output import Place, ToolOutput
-from .readers.reading import read_runs
+from .readers.reading import read_output, read_runs
 from .readers.records import RunKey
+from .readers.review_comments import read_comments
 
 _PATCHES = (".diff", ".patch")
-_SUFFIXES = (".sarif", ".json", ".jsonl", ".ndjson", ".csv", ".tsv", *_PATCHES)
+_LOG = ".log"
+_DATA = (".sarif", ".json", ".jsonl", ".ndjson", ".csv", ".tsv", *_PATCHES)
+# A folder may hold notes too, so these are read only where a name tells their case.
+_TEXTS = (".txt", ".md", ".out", ".xml", ".checkstyle", ".rdjson", ".rdjsonl", ".gitlab", ".github", _LOG)
 _NUMBERED = re.compile(r"(?<![a-z0-9])(trial|attempt)[ _-]?(\d{1,3})(?![a-z0-9])", re.IGNORECASE)
 _MOST_ERRORS = 20
 _SUFFIX = re.compile(r"\.|--|$")
@@ -36,6 +44,7 @@ class Choices:
     empty_is_clean: bool = False
     # The status of cases without output. Default: they get no row.
     missing: Status | None = None
+    unreadable_is_error: bool = False
 
 
 @dataclass(slots=True)
@@ -48,6 +57,8 @@ class Gathered:
     # Where its findings were read. A second such place is another run, unless the two are merged.
     read_at: Place | None = None
     has_record: bool = False
+    # Whether its files hold anything but GitHub's lists of comments, of which a run has three.
+    has_report: bool = False
 
 
 class Gatherer:
@@ -56,10 +67,12 @@ class Gatherer:
     def __init__(self, project: Project, submission: Submission, choices: Choices) -> None:
         self.runs: dict[RunId, Gathered] = {}
         self.problems: list[Problem] = []
+        # Whether a model has split any prose.
+        self.extracted = False
         self.cases = project.cases_of(submission.track, submission.edition)
-        self._choices = choices
+        self._choices, self.project = choices, project
         self._held = {name for name, case in self.cases.items() if case.held}
-        self._task = project.benchmark.tracks[submission.track].task
+        self.track = project.track(submission.track, submission.edition)
         urls = {name: case.url.casefold().rstrip("/") for name, case in self.cases.items() if case.url}
         shared = Counter(urls.values())
         self._known = {url: name for name, url in urls.items() if shared[url] == 1}
@@ -71,6 +84,13 @@ class Gatherer:
             # The file's name, then those of its folders up to the one that was named.
             names = [*reversed(path.relative_to(top).parts), top.resolve().name]
             names += [top.resolve().parent.name] if path == top else []
+            if (
+                path != top
+                and path.suffix.lower() in _TEXTS
+                and not (self._choices.case or self._case_in(names))
+            ):
+                self._skip(Place(path), "its name is not that of a case")
+                continue
             try:
                 self._read_file(path, names)
             except DataError as error:
@@ -80,25 +100,62 @@ class Gatherer:
         """Take a whole run that was read elsewhere."""
         case = self._case(run[0], at, [])
         key = RunKey(case, run[1], run[2], at)
-        with self._about(case):
+        with self.about(case):
             self._add(case, key, output, at, [])
             if patch and (gathered := self.runs.get((case, run[1], run[2]))):
                 self._set_patch(gathered, patch, at)
 
-    def finish(self, first: Path) -> None:
+    def finish(self, first: Path, extractor: Extractor | None = None) -> None:
+        if checkout := self._choices.checkout:
+            for (case, _, _), run in self.runs.items():
+                run.output.leave_checkout(Path(checkout.replace("{case}", case)))
+        if extractor and all(problem.severity == "warning" for problem in self.problems):
+            texts = (run.output.prose for run in self.runs.values() if run.output.status == "ok")
+            extractor.split(texts, work_folder(self.project.root))
+        for (case, _, _), run in self.runs.items():
+            try:
+                with self.about(case):
+                    self._settle(case, run, extractor)
+            except DataError as error:
+                self.problems += error.problems
         if not self.runs and all(problem.severity == "warning" for problem in self.problems):
             self.problems.append(Problem(first, "it holds no output on this track's cases", "check the path"))
         authors = sorted(set().union(*(run.output.authors for run in self.runs.values())))
         if len(authors) > 1:
             cause = f"the comments are by {', '.join(map(quoted, authors[:10]))}"
             self.problems.append(Problem(first, cause, "name the tool's account with --author"))
-        if checkout := self._choices.checkout:
-            for (case, _, _), run in self.runs.items():
-                run.output.leave_checkout(Path(checkout.replace("{case}", case)))
         if status := self._choices.missing:
             for trial in {trial for _, trial, _ in self.runs}:
                 for case in self.cases:
                     self.runs.setdefault((case, trial, 1), Gathered(Place(first), ToolOutput(status=status)))
+
+    def _settle(self, case: str, run: Gathered, extractor: Extractor | None) -> None:
+        """Read what takes all of a run's files."""
+        output, known = run.output, len(run.output.skipped)
+        if output.comments:
+            diff = self.project.diff(case)
+            changed = diff and diff.is_file() and parse_diff(as_text(diff.read_bytes()))
+            paths = [file.path for file in changed] if changed else self.cases[case].scope
+            choices = self._choices
+            read_comments(
+                output.comments, output, choices.author, silence_is_clean=choices.empty_is_clean, paths=paths
+            )
+        if not (run.read_at or run.patch) and output.log:
+            output.fail(run.at, "the run has a log and no output")
+        if output.unread and output.status == "ok":
+            # An agent that fixes code may say what it likes.
+            problem, optional = output.unread[0].problem, bool(run.patch)
+            if extractor and (read := extractor.result(output.prose, run.at)):
+                self.extracted = True
+                output.log = output.log or output.prose
+                output.absorb(read if read.status == "ok" or not optional else ToolOutput())
+            elif optional:
+                output.skip(run.at, "its text holds no findings that can be read", "only the patch is kept")
+            elif not output.prose or self._choices.unreadable_is_error:
+                output.fail(run.at, problem.cause)
+            else:
+                raise DataError(problem)
+        self.problems += output.skipped[known:]
 
     def _files(self, top: Path) -> Iterator[Path]:
         if not top.is_dir():
@@ -106,10 +163,10 @@ class Gatherer:
         for path in visible(top):
             if path.is_dir() and not path.is_symlink():
                 yield from self._files(path)
-            elif path.suffix.lower() in _SUFFIXES:
+            elif path.suffix.lower() in (*_DATA, *_TEXTS):
                 yield path
             else:
-                self._skip(Place(path), f"its name does not end in {', '.join(_SUFFIXES)}")
+                self._skip(Place(path), f"its name does not end in {', '.join(_DATA + _TEXTS)}")
 
     def _skip(self, at: Place, cause: str) -> None:
         self.problems.append(at.problem(cause, "skipped", "warning"))
@@ -118,7 +175,7 @@ class Gatherer:
         return self._known.get(name.strip().casefold())
 
     @contextmanager
-    def _about(self, case: str | None) -> Iterator[None]:
+    def about(self, case: str | None) -> Iterator[None]:
         """Keep the problems found inside from logs, if the case is held or could be."""
         private = case in self._held if case else bool(self._held)
         known = len(self.problems)
@@ -134,13 +191,28 @@ class Gatherer:
         at = Place(path)
         if path.suffix.lower() in _PATCHES:
             case = self._case(None, at, names)
-            with self._about(case):
+            with self.about(case):
                 if run := self._run(case, RunKey(), at, names):
                     self._set_patch(run, read_bytes(path, limits.PATCH_BYTES), at)
             return
+        if path.suffix.lower() == _LOG:
+            if run := self._run(self._case(None, at, names), RunKey(), at, names):
+                run.output.absorb(ToolOutput(log=as_text(read_bytes(path, limits.DATA_FILE_BYTES))))
+            return
+        self._read_output(path, names)
+
+    def _read_output(self, path: Path, names: list[str]) -> None:
+        at = Place(path)
         text = read_text(path, limits.DATA_FILE_BYTES)
-        with self._about(self._case_named(self._choices.case or "") or self._case_in(names)):
-            reader = read_runs(text, path, self._case_named, self._choices.author)
+        with self.about(named := self._case_named(self._choices.case or "") or self._case_in(names)):
+            try:
+                reader = read_runs(text, path, self._case_named)
+            except DataError:
+                # A file about several cases is not one run's answer.
+                if not named or re.search(r'(?i)\b(case|(case|instance|task)[ _]?id)"? ?[:,;\t]', text):
+                    raise
+                self._add(named, RunKey(), read_output(text, path), at, names)
+                return
         if not reader.runs:
             empty = reader.runs[RunKey()] = ToolOutput()
             reader.places[RunKey()] = at
@@ -149,15 +221,17 @@ class Gatherer:
         errors = 0
         names_cases = any(key.case for key in reader.runs)
         for key, output in reader.runs.items():
-            if names_cases and not (key.case or output.findings or output.patch):
-                with self._about(None):
+            if names_cases and not (
+                key.case or output.findings or output.patch or output.comments or output.unread
+            ):
+                with self.about(None):
                     self._leave_wrapper(output, reader.places[key])
                 continue
             try:
                 # A finding without a case, among others that name theirs, is not placed by the file's name.
                 stray = names_cases and not (key.case or self._choices.case)
                 place, named_by = reader.places[key], [] if stray else names
-                with self._about(case := self._case(key.case, place, named_by)):
+                with self.about(case := self._case(key.case, place, named_by)):
                     self._add(case, key, output, place, named_by)
             except DataError as error:
                 self.problems += error.problems
@@ -178,17 +252,26 @@ class Gatherer:
         if (run := self._run(case, key, at, names)) is None:
             return
         again = run.read_at and (run.read_at.file != at.file or (run.has_record and key.record))
-        if again and not self._choices.merge:
+        is_report = not output.comments and bool(
+            output.findings
+            or output.unread
+            or output.log
+            or key.record
+            or output.status != "ok"
+            or output.cost_usd
+        )
+        if again and (is_report or run.has_report) and not self._choices.merge:
             remedy = "number repeats with `trial` or folders such as trial-2, or join parts with --merge"
             raise at.refuse(f"a second run on the same case; the first is in {run.read_at}", remedy)
         run.read_at, run.has_record = at, run.has_record or bool(key.record)
+        run.has_report |= is_report
         self.problems += output.skipped
         if output.patch:
             self._set_patch(run, _patch_bytes(output.patch, at), at)
         run.output.absorb(output)
 
     def _set_patch(self, run: Gathered, patch: bytes, at: Place) -> None:
-        if not self._task.takes_patches:
+        if not self.track.task.takes_patches:
             self._skip(at, "a patch, which a find track does not take")
         elif run.patch not in (None, patch):
             raise at.refuse("a second patch for the same run", "number them with `trial` or `attempt`")

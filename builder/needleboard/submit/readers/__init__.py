@@ -1,1 +1,1 @@
-"""Turn what tools write into findings: SARIF, GitHub review comments, JSON, JSON Lines and CSV."""
+"""Turn what analysers, agents and review bots write into findings."""

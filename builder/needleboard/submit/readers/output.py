@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,8 +18,11 @@ USAGE = ("cost_usd", "seconds", "input_tokens", "output_tokens")
 _LINES = re.compile(r"(?:L|lines? ?)?(\d{1,9})(?:\.0+)?(?: ?(?:[-–]|\.\.|to) ?L?(\d{1,9}))?", re.IGNORECASE)
 # As a spreadsheet shows 1041. With three digits before the mark it could be two lines.
 _GROUPED = re.compile(r"[1-9]\d?[,.'\s]\d{3}")
-_PATH_WITH_LINES = re.compile(r"(.+?)(?::|#(?=L))(L?\d+(?:-L?\d+)?)(?::\d+)?")
-_RULE = re.compile(r"[\w./@-]{1,120}")
+_PATH_WITH_LINES = re.compile(
+    r"(.+?)(?:: ?|#(?=L)|,? \(?[Ll]ines? )(L?\d+(?: ?[-–] ?L?\d+)?)(?::\d+(?:-\d+)?)?\)?"
+)
+_ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)")
+_RULE = re.compile(r"[\w./@:-]{1,120}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,6 +47,14 @@ class Place:
         return f"{self.file}:{self.line}" if self.line else str(self.file)
 
 
+@dataclass(frozen=True, slots=True)
+class Unread:
+    """An answer that no reader accounts for. A model can still split it into findings."""
+
+    problem: Problem
+    text: str
+
+
 @dataclass(slots=True)
 class ToolOutput:
     """One run's output on one case."""
@@ -62,12 +73,21 @@ class ToolOutput:
     patch: str | None = None
     # Who wrote the findings, where they are review comments.
     authors: set[str] = field(default_factory=set)
+    # GitHub's records, which are read together once the run has them all.
+    comments: list[tuple[Place, dict[str, Any]]] = field(default_factory=list)
+    unread: list[Unread] = field(default_factory=list)
+    # Why it failed.
+    failure: str = ""
+
+    @property
+    def prose(self) -> str:
+        return "\n\n".join(unread.text for unread in self.unread).strip()
 
     def skip(self, at: Place, cause: str, outcome: str = "skipped") -> None:
         self.skipped.append(at.problem(cause, outcome, "warning"))
 
     def fail(self, at: Place, cause: str, status: Status = "error") -> None:
-        self.status = status
+        self.status, self.failure = status, self.failure or cause
         self.skip(at, cause, f"the run is recorded as `{status}`")
 
     def add(
@@ -123,9 +143,11 @@ class ToolOutput:
         self.findings += other.findings
         self.skipped += other.skipped
         self.authors |= other.authors
+        self.comments += other.comments
+        self.unread += other.unread
         self.patch = self.patch or other.patch
         if self.status == "ok":
-            self.status = other.status
+            self.status, self.failure = other.status, other.failure
         self.log = "\n".join(filter(None, (self.log, other.log)))
         for name in USAGE:
             if (amount := getattr(other, name)) is not None:
@@ -134,12 +156,25 @@ class ToolOutput:
     def leave_checkout(self, checkout: Path) -> None:
         """Make paths relative, in the text too, so that a finding is the same wherever the tool ran."""
         roots = {clean_path(str(path)).rstrip("/") + "/" for path in (checkout, checkout.resolve())} - {"/"}
+        for root in sorted(roots, key=len, reverse=True):
+            if Path(root).is_absolute():
+                self.unread = [replace(one, text=one.text.replace(root, "")) for one in self.unread]
         for finding in self.findings:
             for root in sorted(roots, key=len, reverse=True):
                 if finding.file:
                     finding.file = finding.file.removeprefix(root)
                 if Path(root).is_absolute():
                     finding.description = finding.description.replace(root, "").strip() or root
+
+
+def without_colours(text: str) -> str:
+    """Text without the escape sequences that a terminal would act on."""
+    return _ESCAPE_SEQUENCE.sub("", text)
+
+
+def one_line(text: str) -> str:
+    """A name, without colours, control characters or line breaks."""
+    return " ".join(re.sub("[\x00-\x1f\x7f-\x9f\ufffe\uffff]", " ", without_colours(text)).split())
 
 
 def _numbers(value: object) -> tuple[int | None, int | None]:

@@ -9,9 +9,10 @@ from typing import Any
 from needleboard.formats.bundle import Status
 from needleboard.formats.problems import quoted
 
-from . import review_comments, sarif
+from . import analysers, leftovers, mentions, review_comments, statements, transcripts
 from .output import Place, ToolOutput
-from .usual_names import meanings, plain, recognise
+from .usual_names import plain, recognise
+from .values import laid_out_as
 
 _STATUS_WORDS: dict[Status, str] = {
     "ok": "ok success succeeded successful complete completed done finished passed pass clean",
@@ -20,8 +21,13 @@ _STATUS_WORDS: dict[Status, str] = {
 }
 _STATUSES = {word: status for status, words in _STATUS_WORDS.items() for word in words.split()}
 _NO = {"false", "no", "0", "none", "null", "{}", "[]"}
-_ABOUT_RUN = {"case", "status", "error", "success", "timed_out", "patch", "cost", "seconds", "milliseconds"}
-_WANTED = "list them under `findings`, each with a `description`, and write `[]` for none"
+_ABOUT_RUN = {
+    *("case", "status", "error", "errors", "success", "timed_out", "patch", "answer"),
+    *("cost", "seconds", "milliseconds", "input_tokens", "output_tokens"),
+}
+_WANTED = leftovers.WANTED
+# Reads a model's answer, given as text or as JSON, into a run.
+AnswerReader = Callable[[Any, Place, ToolOutput], None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,11 +44,11 @@ class RunKey:
 class RecordReader:
     """Collects the runs in one file. `case_named` gives the case that an id or address means, if any."""
 
-    def __init__(self, case_named: Callable[[str], str | None], author: str | None = None) -> None:
+    def __init__(self, case_named: Callable[[str], str | None], read_answer: AnswerReader) -> None:
         self.runs: dict[RunKey, ToolOutput] = {}
         self.places: dict[RunKey, Place] = {}
         self._case_named = case_named
-        self._author = author
+        self._read_answer = read_answer
         self._undescribed: Place | None = None
 
     def read(self, values: list[tuple[Place, Any]]) -> None:
@@ -51,10 +57,10 @@ class RecordReader:
                 raise at.refuse(f"{quoted(value)} is not a finding or a list of them", _WANTED)
             self._visit(value, at, RunKey(), None)
         # With none of its findings read, it must not pass for a clean run.
-        if self._undescribed and not any(run.findings for run in self.runs.values()):
+        if self._undescribed and not any(run.findings or run.comments for run in self.runs.values()):
             raise self._undescribed.refuse("no findings were recognised", _WANTED)
 
-    def _run(self, key: RunKey, at: Place) -> ToolOutput:
+    def run(self, key: RunKey, at: Place) -> ToolOutput:
         if key not in self.runs:
             self.runs[key], self.places[key] = ToolOutput(), at
         return self.runs[key]
@@ -62,54 +68,84 @@ class RecordReader:
     def _visit(self, value: Any, at: Place, key: RunKey, file: str | None) -> None:
         if isinstance(value, list):
             if not value:
-                self._run(key, at)
+                self.run(key, at)
             for index, item in enumerate(value):
                 self._visit(item, at.within(index), key, file)
         elif isinstance(value, str):
-            self._run(key, at).add(at, value, file)
+            self.run(key, at).add(at, value, *((file,) if file else mentions.place_in(value)))
         elif not isinstance(value, dict):
-            self._run(key, at).skip(at, f"{quoted(value)} is not a finding")
+            self.run(key, at).skip(at, f"{quoted(value)} is not a finding")
             self._undescribed = self._undescribed or at
-        elif sarif.is_log(value):
-            sarif.read_log(value, at, self._run(key, at))
+        elif known := analysers.format_of(value):
+            with laid_out_as(known.name, at):
+                known.read(value, at, self.run(_narrowed(key, _numbering(value), at, whole_run=False), at))
+        elif transcripts.is_transcript([value]):
+            output = self.run(_narrowed(key, _numbering(value), at, whole_run=True), at)
+            transcripts.read_transcript([value], at, output, self._read_answer)
         elif review_comments.is_from_github(value):
             case = key.case or value.get("case") or self._case_named(review_comments.address(value))
-            output = self._run(replace(key, case=case and str(case)), at)
-            review_comments.read_comment(value, at, output, self._author)
+            self.run(replace(key, case=case and str(case)), at).comments.append((at, value))
         else:
             self._record(value, at, key, file)
 
     def _record(self, record: dict[str, Any], at: Place, key: RunKey, file: str | None) -> None:
         fields = recognise(record)
+        if "findings" not in fields and leftovers.are_located_findings(fields.get("errors")):
+            fields["findings"] = [("errors", fields.pop("errors"))]
         lists = fields.get("findings", [])
         described = "description" in fields or "title" in fields
         located = "file" in fields or "line" in fields
         if described and ("line" in fields or (located and not any(value for _, value in lists))):
             # A finding with a list of its own, such as `comments`.
             lists = []
-        is_finding = described and not lists
         if not (lists or described or fields.keys() & _ABOUT_RUN):
             self._unnamed(record, at, key, file)
             return
-        key = _narrowed(key, fields, at, whole_run=bool(lists) and "file" not in fields)
-        output = self._run(key, at)
+        # Outside any list, and with nothing of a finding about it, a `message` is the tool's last word.
+        remark = not (lists or located or at.field or "case" in fields) and leftovers.is_remark(record)
+        is_finding = described and not (lists or remark)
+        key = _narrowed(
+            key, fields, at, whole_run=(bool(lists) or "answer" in fields) and "file" not in fields
+        )
+        output = self.run(key, at)
+        if not (located or any(value for _, value in lists)) and (error := statements.http_error(record)):
+            fields["error"] = fields.pop("description", error)
+            fields.pop("status", None)
         # On a finding, `status` and `cost` may be about the finding itself.
         failed = (not (is_finding and located) or "case" in fields) and _read_facts(
             fields, at, output, strict=not is_finding
         )
-        file = fields.get("file", file)
+        file, text = fields.get("file", file), fields.get("description") or fields.get("title")
+        if not (failed or (located and not lists)):
+            leftovers.refuse_unread_findings(record, at, is_finding=is_finding)
         if lists:
-            if described and not failed:
-                output.skip(at, "the text beside a list of findings is a summary")
+            if text and not failed:
+                if statements.is_failure(text) and not any(value for _, value in lists):
+                    output.fail(at, f"the tool did not finish: {quoted(text)}")
+                else:
+                    output.skip(at, "the text beside a list of findings is a summary")
             self._read_lists(fields, at, key, file)
-        elif located or (described and not failed):
-            _read_finding(fields, at, output, file)
+        elif located or (is_finding and not failed):
+            leftovers.refuse_unread_place(record, fields, at, file)
+            _read_finding(fields, at, output, file, leftovers.unread_text(record, fields, at))
             self._undescribed = self._undescribed or (None if described else at)
         elif not (failed or output.patch):
-            _refuse_unread_content(record, at)
+            self._read_rest(record, fields, at, output)
+
+    def _read_rest(
+        self, record: dict[str, Any], fields: dict[str, Any], at: Place, output: ToolOutput
+    ) -> None:
+        """A record about a run, with no list of findings."""
+        answer = fields.get("answer", fields.get("description") or fields.get("title"))
+        if errors := fields.get("errors"):
+            output.fail(at, f"the tool reported errors and no findings: {quoted(errors)}")
+        elif answer is not None:
+            self._read_answer(answer, at, output)
+        else:
+            leftovers.refuse_unread_text(record, at)
 
     def _read_lists(self, fields: dict[str, Any], at: Place, key: RunKey, file: str | None) -> None:
-        output = self._run(key, at)
+        output = self.run(key, at)
         before, runs = len(output.findings), len(self.runs)
         filled = [(name, value) for name, value in fields["findings"] if value is not None]
         for name, value in filled:
@@ -128,28 +164,24 @@ class RecordReader:
         by_case = any(cases.values())
         by_file = all(isinstance(value, list) and "." in name for name, value in record.items())
         if not record or not (by_case or by_file):
-            self._run(key, at).skip(at, "it has no description")
+            leftovers.refuse_unread_findings(record, at, is_finding=False)
+            leftovers.refuse_unread_text(record, at)
+            self.run(key, at).skip(at, "it has no description")
             self._undescribed = self._undescribed or at
             return
         for name, value in record.items():
             inner = replace(key, case=name) if by_case else key
             if value is None:
-                self._run(inner, at).fail(at.within(name), "it is null, not a list")
+                self.run(inner, at).fail(at.within(name), "it is null, not a list")
+            elif isinstance(value, str):
+                self._read_answer(value, at.within(name), self.run(inner, at))
             else:
                 self._visit(value, at.within(name), inner, file if by_case else name)
 
 
-def _refuse_unread_content(record: dict[str, Any], at: Place) -> None:
-    """A run whose findings are under a name that is not known must not pass for a clean one."""
-    for name, value in record.items():
-        inner = value.values() if isinstance(value, dict) else [value]
-        bulky = (
-            item
-            for item in inner
-            if isinstance(item, list) or (isinstance(item, str) and item.count(" ") > 2)
-        )
-        if any(bulky) and meanings([name]) <= {"findings"}:
-            raise at.within(name).refuse("it may hold findings, but none are recognised", _WANTED)
+def _numbering(record: dict[str, Any]) -> dict[str, Any]:
+    """The fields that a script may have added to a known format, to say which run it is."""
+    return {name: record[name] for name in ("case", "trial", "attempt") if record.get(name) is not None}
 
 
 def _narrowed(key: RunKey, fields: dict[str, Any], at: Place, *, whole_run: bool) -> RunKey:
@@ -173,8 +205,8 @@ def _ordinal(fields: dict[str, Any], name: str, at: Place) -> int | None:
     return int(whole[1])
 
 
-def _read_finding(fields: dict[str, Any], at: Place, output: ToolOutput, file: str | None) -> None:
-    title, text, level = fields.get("title", "").strip(), fields.get("description", ""), fields.get("level")
+def _read_finding(fields: dict[str, Any], at: Place, output: ToolOutput, file: str | None, more: str) -> None:
+    title, text, level = fields.get("title", "").strip(), fields.get("description", more), fields.get("level")
     if level == "fatal" and "rule" in fields:
         output.fail(at, f"the tool stopped: {quoted(text)}")
         return
@@ -187,15 +219,7 @@ def _read_finding(fields: dict[str, Any], at: Place, output: ToolOutput, file: s
 
 def _read_facts(fields: dict[str, Any], at: Place, output: ToolOutput, *, strict: bool) -> bool:
     """Take the run's status, cost, time and patch. Returns whether the record says that it failed."""
-    seconds = amount(fields, "seconds", at)
-    if seconds is None and (milliseconds := amount(fields, "milliseconds", at)) is not None:
-        seconds = milliseconds / 1000
-    for name, value in (("cost_usd", amount(fields, "cost", at)), ("seconds", seconds)):
-        if value is not None:
-            if getattr(output, name) not in (None, value):
-                cause = f"one run has two values of {name}, {getattr(output, name):g} and {value:g}"
-                raise at.refuse(cause, "state the run's total, or number the runs with `trial`")
-            setattr(output, name, value)
+    read_usage(fields, at, output)
     output.patch = fields.get("patch", output.patch)
     status = _STATUSES.get(plain(str(fields.get("status", "ok"))), None if strict else "ok")
     if status is None:
@@ -211,7 +235,23 @@ def _read_facts(fields: dict[str, Any], at: Place, output: ToolOutput, *, strict
     return status != "ok"
 
 
-def amount(fields: dict[str, Any], name: str, at: Place) -> float | None:
+def read_usage(fields: dict[str, Any], at: Place, output: ToolOutput) -> None:
+    """Take the run's cost, time and tokens."""
+    seconds = _amount(fields, "seconds", at)
+    if seconds is None and (milliseconds := _amount(fields, "milliseconds", at)) is not None:
+        seconds = milliseconds / 1000
+    used = {"cost_usd": _amount(fields, "cost", at), "seconds": seconds}
+    for name in ("input_tokens", "output_tokens"):
+        used[name] = None if (count := _amount(fields, name, at)) is None else round(count)
+    for name, value in used.items():
+        if value is not None:
+            if getattr(output, name) not in (None, value):
+                cause = f"one run has two values of {name}, {getattr(output, name):g} and {value:g}"
+                raise at.refuse(cause, "state the run's total, or number the runs with `trial`")
+            setattr(output, name, value)
+
+
+def _amount(fields: dict[str, Any], name: str, at: Place) -> float | None:
     """A cost or time among recognised fields, or None if it is unknown."""
     text = str(fields.get(name)).strip().strip("$ ")
     if text.lower() in ("none", "null", "nan", "n/a", "na", "unknown", "-"):

@@ -43,10 +43,6 @@ def address(comment: dict[str, Any]) -> str:
     return str(comment.get("html_url", "")).partition("#")[0]
 
 
-def read_comment(comment: dict[str, Any], at: Place, output: ToolOutput, author: str | None) -> None:
-    read_comments([(at, comment)], output, author, silence_is_clean=True)
-
-
 def read_comments(
     comments: Comments,
     output: ToolOutput,

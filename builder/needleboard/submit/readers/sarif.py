@@ -2,14 +2,12 @@
 
 import re
 from functools import cached_property
-from typing import Any
 from urllib.parse import unquote
 
 from needleboard.formats.problems import quoted
 
 from .output import Place, ToolOutput
-
-Json = dict[str, Any]
+from .values import Json, nested
 
 _NOT_PROBLEMS = ("pass", "notApplicable", "informational")
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\d{1,4})\}")
@@ -45,8 +43,8 @@ class _Run:
     def __init__(self, run: Json, output: ToolOutput) -> None:
         self.run = run
         self.output = output
-        self.driver: Json = _get(run, "tool", "driver") or {}
-        self.extensions: list[Json] = _get(run, "tool", "extensions") or []
+        self.driver: Json = nested(run, "tool", "driver") or {}
+        self.extensions: list[Json] = nested(run, "tool", "extensions") or []
 
     @cached_property
     def rules_by_id(self) -> dict[str, Json]:
@@ -59,7 +57,7 @@ class _Run:
                 for notification in invocation.get(name) or ():
                     descriptor = self.descriptor(notification.get("descriptor") or {})
                     if (
-                        notification.get("level") or _get(descriptor, "defaultConfiguration", "level")
+                        notification.get("level") or nested(descriptor, "defaultConfiguration", "level")
                     ) == "error":
                         text = _message(notification.get("message") or {}, descriptor, self.driver)
                         return f"`{name}` has an error" + (f", {quoted(text)}" if text else "")
@@ -71,42 +69,42 @@ class _Run:
 
     def descriptor(self, reference: Json) -> Json:
         """What the tool declares about one kind of notification."""
-        component = _get(self.extensions, _get(reference, "toolComponent", "index")) or self.driver
+        component = nested(self.extensions, nested(reference, "toolComponent", "index")) or self.driver
         declared = component.get("notifications") or []
         by_id = (kind for kind in declared if "id" in reference and kind.get("id") == reference["id"])
-        return _get(declared, reference.get("index")) or next(by_id, {})
+        return nested(declared, reference.get("index")) or next(by_id, {})
 
     def read(self, result: Json, at: Place) -> None:
         if reason := _not_a_finding(result):
             self.output.skip(at, reason)
             return
-        component = _get(self.extensions, _get(result, "rule", "toolComponent", "index")) or self.driver
-        rule_id = result.get("ruleId") or _get(result, "rule", "id")
+        component = nested(self.extensions, nested(result, "rule", "toolComponent", "index")) or self.driver
+        rule_id = result.get("ruleId") or nested(result, "rule", "id")
         rule = (
-            _get(component, "rules", result.get("ruleIndex"))
-            or _get(component, "rules", _get(result, "rule", "index"))
+            nested(component, "rules", result.get("ruleIndex"))
+            or nested(component, "rules", nested(result, "rule", "index"))
             or self.rules_by_id.get(rule_id, {})
         )
         places = [location.get("physicalLocation") for location in result.get("locations") or ()]
         places = [place for place in places if place]
         if len(places) > 1:
             self.output.skip(at, "it has several locations", "the finding is kept at the first")
-        region = _get(places, 0, "region") or {}
+        region = nested(places, 0, "region") or {}
         if region and "startLine" not in region:
             self.output.skip(at, "its region has offsets but no lines", "the finding is kept without a line")
         self.output.add(
             at,
             _message(result.get("message") or {}, rule, component),
-            self.path(_get(places, 0, "artifactLocation") or result.get("analysisTarget") or {}),
+            self.path(nested(places, 0, "artifactLocation") or result.get("analysisTarget") or {}),
             region.get("startLine"),
             region.get("endLine"),
-            _fix(_get(result, "fixes", 0) or {}),
+            _fix(nested(result, "fixes", 0) or {}),
             rule_id or rule.get("id"),
         )
 
     def path(self, location: Json) -> str | None:
         if "uri" not in location:
-            location = _get(self.run, "artifacts", location.get("index"), "location") or {}
+            location = nested(self.run, "artifacts", location.get("index"), "location") or {}
         uri = location.get("uri")
         if not uri:
             return None
@@ -134,9 +132,9 @@ def _message(message: Json, rule: Json, component: Json) -> str:
     written = message.get("text") or message.get("markdown")
     template: str = (
         written
-        or _get(rule, "messageStrings", message.get("id"), "text")
-        or _get(component, "globalMessageStrings", message.get("id"), "text")
-        or _get(rule, "shortDescription", "text")
+        or nested(rule, "messageStrings", message.get("id"), "text")
+        or nested(component, "globalMessageStrings", message.get("id"), "text")
+        or nested(rule, "shortDescription", "text")
         or ""
     )
     arguments = message.get("arguments") or []
@@ -149,7 +147,7 @@ def _message(message: Json, rule: Json, component: Json) -> str:
         nonlocal room
         if found[1] is None:
             return found[0][0]
-        argument = _get(arguments, int(found[1]))
+        argument = nested(arguments, int(found[1]))
         text = found[0] if argument is None or room < 0 else str(argument)
         room -= len(text)
         return text
@@ -158,16 +156,10 @@ def _message(message: Json, rule: Json, component: Json) -> str:
 
 
 def _fix(fix: Json) -> str | None:
-    code = _get(fix, "artifactChanges", 0, "replacements", 0, "insertedContent", "text")
-    text: str | None = _get(fix, "description", "text") or code
-    return text
-
-
-def _get(value: Any, *path: object) -> Any:
-    """A nested value, or None. An index of -1 means "not set" in SARIF."""
-    for step in path:
-        if isinstance(value, list):
-            value = value[step] if isinstance(step, int) and 0 <= step < len(value) else None
-        else:
-            value = value.get(step) if isinstance(value, dict) else None
-    return value
+    """The replacement code or, where a fix only deletes, its description."""
+    changes = (change.get("replacements") or () for change in fix.get("artifactChanges") or ())
+    inserted = (
+        nested(replacement, "insertedContent", "text") for change in changes for replacement in change
+    )
+    code = "\n".join(filter(None, inserted))
+    return code if code.strip() else nested(fix, "description", "text")

@@ -17,22 +17,26 @@ NAMES = {
     "cost": "cost_usd total_cost_usd cost total_cost usage.cost_usd usage.cost",
     "seconds": "seconds time_seconds duration_seconds duration_s elapsed_seconds",
     "milliseconds": "duration_ms time_ms elapsed_ms",
+    "input_tokens": "input_tokens prompt_tokens usage.input_tokens usage.prompt_tokens",
+    "output_tokens": "output_tokens completion_tokens usage.output_tokens usage.completion_tokens",
+    "answer": "result response output answer review report",
     "patch": "patch model_patch",
-    "findings": "findings issues results comments messages bugs diagnostics general_diagnostics violations "
+    "findings": "findings issues results comments messages bugs diagnostics violations defects "
     "problems vulnerabilities warnings reports items files cases structured_output "
-    "result output review report data",
+    "bugs_found issues_found result output review report data",
     "description": "description message message.text body comment issue_text text extra.message "
-    "details explanation finding issue problem msg",
+    "details explanation finding issue problem bug what_goes_wrong msg",
     "title": "title summary",
-    "file": "file path file_path file_name location.file location.path pos.filename location",
+    "file": "file path file_path file_name location.file location.path pos.filename "
+    "code_location.absolute_file_path location file:line where",
     "line": "line start_line line_start line_number line_no begin_line first_line location.row "
     "location.line location.start_line location.start.line location.lines.begin start.line pos.line "
-    "lines line_range",
+    "code_location.line_range.start line_range.start lines.start lines line_numbers line_range",
     "end_line": "end_line line_end last_line end_location.row location.end_line location.end.line "
-    "location.lines.end end.line",
+    "location.lines.end end.line code_location.line_range.end line_range.end lines.end stop_line",
     "span": "line_range",
     "fix": "suggested_fix suggestion fix fix.message extra.fix recommendation hint",
-    "rule": "rule_id check_id test_id symbol rule code",
+    "rule": "rule_id check_id test_id symbol rule code code.value",
     "level": "severity type",
 }
 _NOT_TEXT = {"findings", "errors", "error"}
@@ -77,12 +81,14 @@ def _holds_findings(name: str, value: object) -> bool:
     # These two are as often lists of paths or ids.
     if name in ("files", "cases") and isinstance(value, list):
         return bool(value) and isinstance(value[0], dict)
-    if name in ("result", "output", "review", "report", "data") and not value:
+    if name in ("result", "output", "review", "report", "data", "structuredoutput") and not value:
         return value == []
     return value is None or isinstance(value, list | dict)
 
 
 def _fits(meaning: str, value: object) -> bool:
+    if meaning == "answer":
+        return isinstance(value, str)
     if value is None or (isinstance(value, str) and not value.strip()):
         return False
     if meaning in ("description", "title", "file", "fix", "patch"):

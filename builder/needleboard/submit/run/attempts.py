@@ -1,124 +1,169 @@
-"""One attempt of a tool on one case: run it in a fresh checkout, and read what it handed in."""
+"""Run a command on a case, in a fresh checkout, on this machine or in the case's environment."""
 
-import re
-import shutil
-from collections.abc import Collection
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from shutil import which
 
 from needleboard.formats import limits
 from needleboard.formats.benchmark import Track
 from needleboard.formats.bundle import Row
 from needleboard.formats.keys import key_of
-from needleboard.formats.problems import DataError
+from needleboard.formats.problems import DataError, refusal
 from needleboard.store.checkouts import Checkouts, scratch_folder
-from needleboard.store.files import read_text
-from needleboard.submit.readers.output import ToolOutput
-from needleboard.submit.readers.reading import read_cost, read_findings
+from needleboard.store.environments import Images
+from needleboard.store.files import read_bytes
+from needleboard.store.project import Project
+from needleboard.system.containers import BrokenEnvironmentError
 from needleboard.system.git import NEUTRAL, Snapshot, user_environment
 from needleboard.system.patches import apply_patch
 from needleboard.system.process import Finished, as_text, execute, in_threads
+from needleboard.system.sandbox import CODE, Container
 
-from .invocation import arguments_for, environment_for, find_program, is_users_file, write_inputs
 from .journal import Attempt
 from .runner import Job, Results, Runner
+from .saved_output import SavedOutput, read_saved
+from .starting import Isolation, check_on_host, find_program, is_users_file, start_in_container, start_on_host
 
 _FEEDBACK_BYTES = 20_000
+_NOT_FOUND = 127
+_NOT_IN_IMAGE = b"the case's environment lacks a program: give the tool by its path, or use --on-host\n"
 
 
 @dataclass(frozen=True, slots=True)
 class Tool:
-    """A command, and how to run it on a track."""
+    """A command, and how to run it."""
 
     command: list[str]
-    track: str
     seconds: float
-    attempts: int = 1
-    ok_exits: tuple[int, ...] = ()
+    attempts: int
+    isolation: Isolation
 
 
 class CommandRunner(Runner):
-    def __init__(self, tool: Tool) -> None:
-        self._tool = tool
+    def __init__(
+        self, project: Project, track: Track, tool: Tool, ok_exits: list[int], say: Callable[[str], None]
+    ) -> None:
+        self._project, self._track, self._tool, self._ok_exits = project, track, tool, ok_exits
+        self._images = Images(project, say)
+        self._containers: dict[str, Container] = {}
 
     def settings(self) -> list[str]:
         # Results from before and after an edit to the tool's script must not be mixed.
-        command = self._tool.command
-        files = [find_program(command), *filter(is_users_file, command[1:])]
-        return [ascii(self._tool), *(key_of(Path(file).read_bytes()) for file in files)]
+        program, *words = self._tool.command
+        files = [*filter(None, [which(program)]), *filter(is_users_file, words)]
+        behaviour = (
+            self._tool.command,
+            self._tool.seconds,
+            self._tool.attempts,
+            self._tool.isolation.on_host,
+        )
+        return [ascii(behaviour), *(key_of(Path(file).read_bytes()) for file in files)]
+
+    def prepare(self, jobs: list[Job], _checkouts: Checkouts) -> None:
+        """Nothing is paid for until every environment works."""
+        for job in jobs:
+            case = self._project.cases[job.case]
+            with self._environment_of(job):
+                tested = self._tool.attempts > 1 and case.public_test
+                image = self._images.of_case(job.case) if tested or not self._tool.isolation.on_host else None
+                if image and tested and case.environment and case.environment not in self._containers:
+                    self._containers[case.environment] = Container(image, self._tool.isolation.memory)
+            if not image or self._tool.isolation.on_host:
+                find_program(self._tool.command)
 
     def run(self, jobs: list[Job], checkouts: Checkouts, at_once: int | None) -> Results:
-        with in_threads(lambda job: (job, attempt(self._tool, checkouts, job)), jobs, at_once) as finished:
+        with in_threads(lambda job: (job, self._attempt(job, checkouts)), jobs, at_once) as finished:
             yield from finished
 
+    def read_again(self, made: Attempt, folder: Path) -> Attempt:
+        if not (made.saved_as and (saved := SavedOutput.load(folder / made.saved_as))):
+            return made
+        row = Row(case=made.row.case, trial=made.row.trial, attempt=made.row.attempt)
+        again = Attempt(row=row, saved_as=made.saved_as, feedback=made.feedback)
+        read_saved(again, saved, self._track, self._ok_exits)
+        return again
 
-def attempt(tool: Tool, checkouts: Checkouts, job: Job) -> Attempt:
-    """Run the tool, going on from its last attempt if there was one."""
-    case, trial, last, logs = job.case, job.trial, job.last, job.folder
-    project = checkouts.project
-    track = project.benchmark.tracks[tool.track]
-    number = job.attempt
-    with scratch_folder(checkouts.scratch) as scratch:
-        checkout, output = scratch / "code", scratch / "output"
-        checkouts.export(case, checkout)
-        snapshot = Snapshot(checkout, scratch / "snapshot")
-        if last and last.edited:
-            _apply(last.patch, checkout, scratch)
-        values = write_inputs(job.brief, scratch, (last and last.feedback) or "")
-        values |= {
-            "checkout": str(checkout),
-            "output": str(output),
-            "trial": str(trial),
-            "attempt": str(number),
-        }
-        done = _start(tool, values, checkout)
-        edits = snapshot.patch() if track.task.takes_patches else b""
-        row = Row(case=case, trial=trial, attempt=number, seconds=round(done.seconds, 3))
-        result = Attempt(row=row, patch=edits or b"")
-        read_result(result, done, output, checkout, track, tool.ok_exits)
+    @contextmanager
+    def _environment_of(self, job: Job) -> Iterator[None]:
+        """A broken environment is never the tool's miss, so it stops the run."""
+        try:
+            yield
+        except BrokenEnvironmentError as error:
+            cause = f"{error} ({error.output[-600:]})" if error.output else str(error)
+            remedy = "repair it and repeat the command; finished runs are kept"
+            raise refusal(self._project.case_file(job.case), cause, remedy) from None
+
+    def _attempt(self, job: Job, checkouts: Checkouts) -> Attempt:
+        result = job.blank()
+        result.saved_as = f"attempt-{job.attempt}" + (f"-retry-{job.retries}" if job.retries else "")
+        with self._environment_of(job):
+            saved = self._start(job, checkouts)
+            saved.save(job.folder / result.saved_as)
+            read_saved(result, saved, self._track, self._ok_exits)
+            if job.attempt < self._tool.attempts:
+                result.feedback = self._feedback(job.case, checkouts, result)
+        return result
+
+    def _start(self, job: Job, checkouts: Checkouts) -> SavedOutput:
+        """Run the tool, going on from its last attempt if there was one."""
+        tool = self._tool
+        with scratch_folder(checkouts.scratch) as scratch:
+            checkout, files = scratch / "code", scratch / "files"
+            checkouts.export(job.case, checkout)
+            snapshot = Snapshot(checkout, scratch / "snapshot")
+            if job.last and job.last.edited:
+                _apply(job.last.patch, checkout, scratch)
+            if image := None if tool.isolation.on_host else self._images.of_case(job.case):
+                done = start_in_container(
+                    tool.command, job, checkout, files, tool.seconds, image, tool.isolation
+                )
+            else:
+                done = start_on_host(tool.command, job, checkout, files, tool.seconds)
+            edits = snapshot.patch() if self._track.task.takes_patches else b""
+            saved = SavedOutput(
+                code=done.code,
+                seconds=round(done.seconds, 3),
+                exceeded=done.exceeded,
+                checkout=CODE if image else str(checkout),
+                stdout=done.out,
+                stderr=done.err,
+                edits=edits or b"",
+            )
+            output = files / "output"
+            try:
+                # From a container, a link would lead to a file of this machine.
+                if image and output.is_symlink():
+                    raise refusal(output, "it is a link", "")
+                saved.output = read_bytes(output, limits.DATA_FILE_BYTES) if output.exists() else None
+            except DataError as error:
+                saved.fault = f"its {{output}} cannot be read: {error.problems[0].cause}"
         if edits is None:
-            result.fail("it left the checkout in a state that git cannot read")
-        if any("{output}" in word for word in tool.command) and not (
-            output.exists() or done.out.strip() or edits
-        ):
-            result.fail("it wrote nothing to {output}")
-        _keep_logs(logs, number, done, output)
-    result.feedback = _feedback(tool, checkouts, case, result) if number < tool.attempts else None
-    result.edited = bool(edits) and edits == result.patch
-    return result
+            saved.fault = "it left the checkout in a state that git cannot read"
+        elif saved.output is None and not (done.out.strip() or edits or saved.fault):
+            promised = any("{output}" in word for word in tool.command)
+            saved.fault = "it wrote nothing to {output}" if promised else None
+        if image and done.code == _NOT_FOUND:
+            saved.stderr += _NOT_IN_IMAGE
+        return saved
 
-
-def _start(tool: Tool, values: dict[str, str], checkout: Path) -> Finished:
-    try:
-        return execute(
-            arguments_for(tool.command, values, checkout),
-            cwd=checkout,
-            env=environment_for(values, checkout),
-            seconds=tool.seconds,
-            output_bytes=limits.DATA_FILE_BYTES,
-        )
-    except OSError as error:
-        return Finished(126, b"", f"it cannot be started ({error.strerror})".encode(), 0)
-
-
-def _feedback(tool: Tool, checkouts: Checkouts, case: str, result: Attempt) -> str | None:
-    """The public tests' output on the patch, or None if there is no call for another attempt."""
-    if not (command := checkouts.project.cases[case].public_test):
-        return None
-    with scratch_folder(checkouts.scratch) as scratch:
-        checkout = scratch / "code"
-        checkouts.export(case, checkout)
-        applied = bool(result.patch) and _apply(result.patch, checkout, scratch)
-        done = execute(
-            ["/bin/sh", "-c", f"exec 2>&1\n{command}"],
-            cwd=checkout,
-            env=environment_for({}, checkout),
-            seconds=tool.seconds,
-            output_bytes=limits.DATA_FILE_BYTES,
-        )
-    if applied and result.row.status == "ok" and done.code == 0:
-        return None
-    return as_text(done.out[-_FEEDBACK_BYTES:]).replace(f"{checkout}/", "")
+    def _feedback(self, name: str, checkouts: Checkouts, result: Attempt) -> str | None:
+        """The public tests' output on the patch, or None if there is no call for another attempt."""
+        case = self._project.cases[name]
+        if not case.public_test:
+            return None
+        with scratch_folder(checkouts.scratch) as scratch:
+            checkout = scratch / "code"
+            checkouts.export(name, checkout)
+            applied = bool(result.patch) and _apply(result.patch, checkout, scratch)
+            if container := self._containers.get(case.environment or ""):
+                done, root = container.check(case.public_test, checkout, self._tool.seconds), CODE
+            else:
+                done, root = check_on_host(case.public_test, checkout, self._tool.seconds), str(checkout)
+        if applied and result.row.status == "ok" and done.code == 0:
+            return None
+        return as_text(done.out[-_FEEDBACK_BYTES:]).replace(f"{root}/", "")
 
 
 def _apply(patch: bytes, checkout: Path, scratch: Path) -> bool:
@@ -129,71 +174,3 @@ def _apply(patch: bytes, checkout: Path, scratch: Path) -> bool:
         return execute([*arguments, str(file)], cwd=checkout, env=env, seconds=120, output_bytes=limits.MIB)
 
     return apply_patch(patch, file, run)
-
-
-def _keep_logs(logs: Path, number: int, done: Finished, output: Path) -> None:
-    logs.mkdir(parents=True, exist_ok=True)
-    for name, content in (("stdout", done.out), ("stderr", done.err)):
-        (logs / f"attempt-{number}.{name}").write_bytes(content)
-    if output.is_file():
-        shutil.copyfile(output, logs / f"attempt-{number}.output")
-
-
-_DIFF = re.compile(rb"^(?:diff --git |--- [^\n]*\n\+\+\+ )", re.MULTILINE)
-_FILE_HEADER = re.compile(rb"^diff --git ", re.MULTILINE)
-# Python and node exit with 1 when they crash, as analysers do when they find something.
-_CRASH = re.compile(rb"^(?:Traceback \(most recent call last\):|Node\.js v\d)", re.MULTILINE)
-
-
-def read_result(
-    result: Attempt, done: Finished, output: Path, checkout: Path, track: Track, ok_exits: Collection[int]
-) -> None:
-    """Fill in an attempt whose patch is the tool's edits. It printed, or else wrote to `output`."""
-    if done.exceeded:
-        result.fail(
-            f"stopped at the {done.exceeded} limit", "timeout" if done.exceeded == "time" else "error"
-        )
-    unreadable = None
-    try:
-        read = _read_output(done, output, checkout, track, result)
-    except DataError as error:
-        read, unreadable = ToolOutput(), f"its output cannot be read: {error.problems[0].message}"
-    found_something = done.code == 1 and read.findings and not _CRASH.search(done.err)
-    if done.code and done.code not in ok_exits and not found_something:
-        last_words = as_text(done.err[-300:]).strip().rpartition("\n")[2]
-        how = f"exited with {done.code}" if done.code > 0 else f"was killed by signal {-done.code}"
-        result.fail(f"it {how}{': ' if last_words else ''}{last_words}")
-    if unreadable:
-        result.fail(unreadable)
-    read.seconds = None
-    result.take(read, track.limits)
-
-
-def _read_output(done: Finished, output: Path, checkout: Path, track: Track, result: Attempt) -> ToolOutput:
-    fixing, origin = track.task.takes_patches, Path("output")
-    in_file = output.exists()
-    raw = read_text(output, limits.DATA_FILE_BYTES).encode() if in_file else done.out
-    if fixing and _DIFF.search(raw):
-        # A log or a note that the tool left behind must not take the place of the diff that it gave.
-        if _only_adds_files(result.patch):
-            result.notes += ["its diff is the patch, not the new files that it left"] if result.patch else []
-            result.patch = raw
-        if _DIFF.search(done.out):
-            return ToolOutput(cost_usd=read_cost(as_text(done.out), origin))
-        raw, in_file = done.out, False
-    try:
-        read = read_findings(as_text(raw), origin, checkout=checkout)
-    except DataError:
-        # An agent that fixes code may print what it likes.
-        if fixing and not in_file:
-            return ToolOutput(cost_usd=read_cost(as_text(raw), origin))
-        raise
-    if fixing and read.patch and _DIFF.search(read.patch.encode()):
-        result.patch = read.patch.encode()
-    elif read.patch and not result.patch:
-        result.notes.append("its `patch` was left out: only a fix track takes one, as the text of a diff")
-    return read
-
-
-def _only_adds_files(edits: bytes) -> bool:
-    return edits.count(b"\nnew file mode ") == len(_FILE_HEADER.findall(edits))

@@ -37,6 +37,11 @@ class Attempt(BaseModel):
     notes: list[str] = []
     feedback: str | None = None
     log: str = ""
+    # The name under which its runner saved the raw output.
+    saved_as: str | None = None
+    # Why some of its answer cannot be read, and that part's text.
+    unread: str | None = None
+    prose: str = ""
 
     def fail(self, why: str, status: Status = "error") -> None:
         if self.row.status == "ok":
@@ -46,7 +51,9 @@ class Attempt(BaseModel):
     def take(self, read: ToolOutput, allowed: Limits) -> None:
         """Fill in what was read from the tool's output, within the track's limits. Set `patch` first."""
         if read.status != "ok":
-            self.fail("it reported that it did not finish", read.status)
+            self.fail(read.failure or "it reported that it did not finish", read.status)
+        if read.unread:
+            self.unread, self.prose = read.unread[0].problem.message, read.prose
         if len(self.patch) > limits.PATCH_BYTES:
             self.fail(f"its patch is larger than the limit of {limits.PATCH_BYTES // limits.MIB} MiB")
             self.patch = b""
@@ -54,7 +61,7 @@ class Attempt(BaseModel):
             if (amount := getattr(read, name)) is not None:
                 setattr(self.row, name, amount)
         self.log = read.log or self.log
-        self.notes += [problem.message for problem in read.skipped]
+        self.notes += [problem.message for problem in read.skipped if problem.cause not in self.notes]
         self.row.findings = _within(allowed, read.findings, self.notes)
 
 
@@ -97,9 +104,10 @@ class Header(BaseModel):
 class Journal:
     """`.needleboard/runs/<id>/`, and the bundle that it becomes."""
 
-    def __init__(self, root: Path, name: str) -> None:
-        self._root = root
-        self.folder = work_folder(root) / "runs" / name
+    def __init__(self, root: Path, name: str, private: Path | None = None) -> None:
+        """`private` is the held folder, if the journal has to be kept there."""
+        self._root, self._private = root, private
+        self.folder = work_folder(private or root) / "runs" / name
         self.bundle = root / "submissions" / name
         self._header = self.folder / "run.json"
 
@@ -146,6 +154,7 @@ class Journal:
     def publish(self, header: Header, project: Project, bundle: Bundle) -> None:
         """Write the bundle, or bring up to date the one that this run wrote before."""
         with transaction(self._root, "run") as change:
+            change.include(self._private)
             self._refuse_foreign_files(header.written)
             # Encrypting the same results again would give other bytes.
             results = key_of_all(

@@ -44,9 +44,16 @@ class Runner(ABC):
     def settings(self) -> list[str]:
         """All that decides how the tool behaves. A run resumes only if these are the same."""
 
+    def prepare(self, _jobs: list[Job], _checkouts: Checkouts) -> None:  # noqa: B027 (it is optional)
+        """Called once with all that is to do, before `run` is given a first few of them and then the rest."""
+
     @abstractmethod
     def run(self, jobs: list[Job], checkouts: Checkouts, at_once: int | None) -> Results:
         """Each job's attempt, as soon as it ends. Closing the generator stops the rest."""
+
+    def read_again(self, made: Attempt, _folder: Path) -> Attempt:
+        """A finished attempt, as today's options read the output that is saved in its job's folder."""
+        return made
 
     def describe(self, submission: Submission, _run_folder: Path) -> Submission:
         """The submission, with what only running could tell."""

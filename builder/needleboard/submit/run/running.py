@@ -1,22 +1,33 @@
 """Run a tool over a track, and make its bundle."""
 
+import os
+import re
+from collections import Counter
 from collections.abc import Callable, Collection
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from needleboard.formats.bundle import Bundle, Submission
+from needleboard.formats.bundle import Bundle, Row, Submission
 from needleboard.formats.keys import key_of, key_of_all
-from needleboard.formats.problems import quoted, raise_errors, refusal
+from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, refusal
 from needleboard.store.checkouts import Checkouts, scratch_folder
+from needleboard.store.environments import recipe_of
 from needleboard.store.project import Project
 from needleboard.store.sources import read_sources
+from needleboard.submit.conditions import tells_held_truth
+from needleboard.submit.extracting import Extractor
+from needleboard.submit.logs import attach_logs, cleaned_log
+from needleboard.submit.readers.output import Place
+from needleboard.submit.secrets import remove_from_results
 
-from .invocation import brief_for
+from .invocation import Brief, briefs_for
 from .journal import Attempt, Header, Journal, Trial
 from .runner import Job, Runner
 
 Slot = tuple[str, int]
+# How many must fail alike to stop a run.
+_FIRST_RUNS = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,120 +39,239 @@ class Plan:
     only: Collection[str] = ()
     retry_errors: bool = False
     restart: bool = False
+    keep_going: bool = False
     cost_usd: float | None = None
     keep_date: bool = True
+    logs: bool = True
+    # Environment variables whose values must not be published.
+    secrets: Collection[str] = ()
+    extractor: Extractor | None = None
 
 
-def run_track(
-    project: Project,
-    entry: Bundle,
-    runner: Runner,
-    plan: Plan,
-    on_progress: Callable[[int, int, list[Attempt], Path], None],
-) -> Bundle | None:
-    """Run what has not been run. The bundle is written, and returned, once no case is left."""
-    track = entry.submission.track
-    cases = project.cases_of(track, entry.submission.edition)
-    journal = Journal(project.root, entry.id)
-    fresh = Header(settings=_settings_key(project, runner, entry.submission), date=entry.submission.date)
-    with scratch_folder() as scratch:
-        checkouts = Checkouts(project, scratch)
-        _check_cases(checkouts, track, cases)
-        with journal.opened(fresh, restart=plan.restart) as header:
-            # Asking for fewer trials than the bundle has does not drop the others.
-            trials = _stored_trials(project, journal, track, cases, max(plan.trials, header.trials))
-            wanted = [slot for slot in trials if not plan.only or slot[0] in plan.only]
-            for slot in wanted:
-                if trials[slot].is_over and _to_retry(trials[slot], plan):
-                    trials[slot].replaced.append(trials[slot].attempts.pop().row)
-            while jobs := [
-                _job(project, track, journal, slot, trials[slot])
-                for slot in wanted
-                if not trials[slot].is_over
-            ]:
-                done = len(wanted) - len(jobs)
-                with closing(runner.run(jobs, checkouts, plan.jobs)) as results:
-                    for job, made in results:
-                        trial = trials[job.case, job.trial]
-                        trial.attempts.append(made)
-                        journal.store(job.case, job.trial, trial)
-                        if trial.is_over:
-                            on_progress(done := done + 1, len(wanted), trial.attempts, job.folder)
-            if not all(trial.is_over for trial in trials.values()):
-                return None
-            entry = replace(entry, submission=runner.describe(entry.submission, journal.folder))
-            if plan.keep_date:
-                entry = replace(entry, submission=entry.submission.model_copy(update={"date": header.date}))
-            bundle = _assemble(project, entry, trials.values(), plan.cost_usd)
-            header.date = bundle.submission.date
-            journal.publish(header, project, bundle)
-    return bundle
+class TrackRun:
+    """`on_progress` is told of each finished trial, with the folder of its output, and `warn` of the rest."""
+
+    def __init__(
+        self,
+        project: Project,
+        entry: Bundle,
+        runner: Runner,
+        plan: Plan,
+        on_progress: Callable[[int, int, list[Attempt], Path], None],
+        warn: Callable[[list[Problem]], None],
+    ) -> None:
+        self._project, self._entry, self._runner, self._plan = project, entry, runner, plan
+        self._on_progress, self._warn = on_progress, warn
+        self._track = project.track(entry.submission.track, entry.submission.edition)
+        self._briefs = briefs_for(project, entry.submission)
+        # A tool repeats its prompt, so then its raw output is held truth.
+        private = project.held_folder if tells_held_truth(project, entry.submission) else None
+        self._journal = Journal(project.root, entry.id, private)
+        self._trials: dict[Slot, Trial] = {}
+
+    def finish(self) -> Bundle | None:
+        """Run what has not been run. The bundle is written, and returned, once no case is left."""
+        submission, plan = self._entry.submission, self._plan
+        fresh = Header(settings=self._settings_key(), date=submission.date)
+        with scratch_folder() as scratch:
+            checkouts = Checkouts(self._project, scratch)
+            self._check_cases(checkouts)
+            with self._journal.opened(fresh, restart=plan.restart) as header:
+                # Asking for fewer trials than the bundle has does not drop the others.
+                self._load(max(plan.trials, header.trials))
+                self._run([slot for slot in self._trials if not plan.only or slot[0] in plan.only], checkouts)
+                if not all(trial.is_over for trial in self._trials.values()):
+                    return None
+                submission = self._runner.describe(submission, self._journal.folder)
+                header.date = header.date if plan.keep_date else submission.date
+                bundle = self._assemble(submission.model_copy(update={"date": header.date}))
+                self._journal.publish(header, self._project, bundle)
+        return bundle
+
+    def _check_cases(self, checkouts: Checkouts) -> None:
+        project = self._project
+        if not self._briefs:
+            cause = f"track {quoted(self._entry.submission.track)} has no cases"
+            raise refusal(project.folder / "cases", cause, "add cases, or accept the drafts")
+        # A change can be reviewed without the code around it.
+        needing_code = [
+            name for name, brief in self._briefs.items() if project.cases[name].source or not brief.diff
+        ]
+        raise_errors(filter(None, map(checkouts.problem, needing_code)))
+
+    def _load(self, count: int) -> None:
+        inputs = {name: _inputs_key(self._project, brief) for name, brief in self._briefs.items()}
+        for slot in ((name, number) for number in range(1, count + 1) for name in inputs):
+            trial = self._trials[slot] = self._journal.load(*slot, inputs[slot[0]])
+            trial.attempts = [self._read_again(made, slot) for made in trial.attempts]
+        self._extract()
+
+    def _read_again(self, made: Attempt, slot: Slot) -> Attempt:
+        again = self._runner.read_again(made, self._journal.logs(*slot))
+        # The first log was cleaned while the keys of that run were known.
+        again.log = made.log
+        again.patch = remove_from_results(again.row.findings, again.patch, self._plan.secrets)
+        return again
+
+    def _run(self, wanted: list[Slot], checkouts: Checkouts) -> None:
+        for trial in (self._trials[slot] for slot in wanted if self._plan.retry_errors):
+            if trial.is_over and self._settled(trial.attempts[-1]).row.status == "error":
+                trial.replaced.append(trial.attempts.pop().row)
+        if jobs := self._jobs(wanted):
+            self._runner.prepare(jobs, checkouts)
+        size = max(_FIRST_RUNS, self._plan.jobs or os.cpu_count() or 1)
+        if len(jobs) > size and not (self._plan.keep_going or self._has_worked()):
+            self._run_jobs(first := self._varied(jobs)[:size], wanted, checkouts)
+            self._stop_if_alike(first)
+        while jobs := self._jobs(wanted):
+            self._run_jobs(jobs, wanted, checkouts)
+
+    def _jobs(self, wanted: list[Slot]) -> list[Job]:
+        journal = self._journal
+        return [
+            Job(
+                *slot,
+                self._briefs[slot[0]],
+                next(reversed(trial.attempts), None),
+                journal.logs(*slot),
+                journal.folder,
+                len(trial.replaced),
+            )
+            for slot in wanted
+            if not (trial := self._trials[slot]).is_over
+        ]
+
+    def _varied(self, jobs: list[Job]) -> list[Job]:
+        """The languages in turn, so that a tool for one of them is not stopped by another."""
+        seen: Counter[str] = Counter()
+
+        def turn(job: Job) -> int:
+            seen[language := self._project.cases[job.case].language] += 1
+            return seen[language]
+
+        return sorted(jobs, key=turn)
+
+    def _run_jobs(self, jobs: list[Job], wanted: list[Slot], checkouts: Checkouts) -> None:
+        done = sum(self._trials[slot].is_over for slot in wanted)
+        with closing(self._runner.run(jobs, checkouts, self._plan.jobs)) as results:
+            for job, made in results:
+                made.log = cleaned_log(made.log, self._plan.secrets)
+                made.patch = remove_from_results(made.row.findings, made.patch, self._plan.secrets)
+                trial = self._trials[job.case, job.trial]
+                trial.attempts.append(made)
+                self._journal.store(job.case, job.trial, trial)
+                if trial.is_over:
+                    self._on_progress(
+                        done := done + 1, len(wanted), [*map(self._settled, trial.attempts)], job.folder
+                    )
+        self._extract()
+
+    def _attempts(self) -> list[Attempt]:
+        return [made for trial in self._trials.values() for made in trial.attempts]
+
+    def _extract(self) -> None:
+        if extractor := self._plan.extractor:
+            extractor.split(
+                (made.prose for made in self._attempts() if made.row.status == "ok"), self._journal.folder
+            )
+
+    def _settled(self, made: Attempt) -> Attempt:
+        """An attempt, with what comes of the part of its answer that no reader accounts for."""
+        if not made.unread or made.row.status != "ok":
+            return made
+        made, extractor = made.model_copy(deep=True), self._plan.extractor
+        # An agent that fixes code may say what it likes.
+        needs_answer = not (self._track.task.takes_patches and (made.patch or made.prose))
+        if extractor and made.prose:
+            if (read := extractor.result(made.prose, Place(Path("output")))) is None:
+                made.notes.append("its prose is still to be split into findings")
+            elif read.status == "ok" or needs_answer:
+                read.findings[:0] = made.row.findings
+                made.take(read, self._track.limits)
+        elif needs_answer:
+            made.fail(f"its output cannot be read: {made.unread}")
+        return made
+
+    def _has_worked(self) -> bool:
+        return any(self._settled(made).row.status == "ok" for made in self._attempts())
+
+    def _stop_if_alike(self, first: list[Job]) -> None:
+        if self._has_worked():
+            return
+        causes = {
+            job.case: self._settled(self._trials[job.case, job.trial].attempts[-1]).notes[0] for job in first
+        }
+        # Without what differs from run to run: names, paths, numbers and ids.
+        if len({re.sub(r"\S*[\d/]\S*", "", cause.replace(case, "")) for case, cause in causes.items()}) == 1:
+            case = min(causes, key=lambda name: self._project.cases[name].held)
+            cause = f"the first {len(first)} runs failed alike, so the rest were not started"
+            remedy = (
+                "repeat the command with --ok-exit or --extract-with to read their saved output again, "
+                "--retry-errors once the cause is gone, --restart if the command changes, or --keep-going"
+            )
+            held = self._project.cases[case].held
+            raise DataError(
+                Problem(self._journal.folder, cause, remedy),
+                Problem(
+                    self._journal.logs(case, 1).parent, causes[case], "the others were alike", private=held
+                ),
+            )
+
+    def _assemble(self, submission: Submission) -> Bundle:
+        plan, extractor = self._plan, self._plan.extractor
+        if extractor and any(made.prose and made.row.status == "ok" for made in self._attempts()):
+            submission = submission.model_copy(update={"extracted_with": extractor.model})
+        bundle, logs = Bundle(self._entry.id, submission, []), {}
+        for trial in self._trials.values():
+            for made in map(self._settled, trial.attempts):
+                row = _with_retries(made.row, trial.replaced, plan.cost_usd)
+                if made.patch:
+                    later = (
+                        f"trial-{row.trial}-attempt-{row.attempt}/"
+                        if (row.trial, row.attempt) != (1, 1)
+                        else ""
+                    )
+                    row.patch = f"patches/{later}{row.case}.diff"
+                    bundle.patches[row.patch] = made.patch
+                bundle.rows.append(row)
+                logs[row.case, row.trial, row.attempt] = made.log
+        if self._track.limits.cost_usd is not None and any(
+            row.status == "ok" and row.cost_usd is None for row in bundle.rows
+        ):
+            cause = "this track limits the cost of a run, and the tool reported none"
+            remedy = "repeat the command with --cost-usd (0 for a free tool); the finished runs are kept"
+            raise refusal(self._project.folder / "benchmark.yaml", cause, remedy)
+        if plan.logs:
+            self._warn(attach_logs(bundle, logs, self._project.held_cases()))
+        return bundle
+
+    def _settings_key(self) -> str:
+        identity = self._entry.submission.model_dump_json(
+            include={"tool", "version", "model", "conditions", "edition"}
+        )
+        return key_of_all([identity, self._track.limits.model_dump_json(), *self._runner.settings()])
 
 
-def _check_cases(checkouts: Checkouts, track: str, cases: Collection[str]) -> None:
-    project = checkouts.project
-    if not cases:
-        cause = f"track {quoted(track)} has no cases"
-        raise refusal(project.folder / "cases", cause, "add cases, or accept the drafts")
-    # A change can be reviewed without the code around it.
-    needing_code = [
-        name for name in cases if project.cases[name].source or not brief_for(project, track, name).diff
-    ]
-    raise_errors(filter(None, map(checkouts.problem, needing_code)))
+def _with_retries(row: Row, replaced: list[Row], usual_cost: float | None) -> Row:
+    """The failed runs that a row replaces were paid for too."""
+    runs = [row, *(old for old in replaced if old.attempt == row.attempt)]
+    totals = {}
+    for name, otherwise in (("cost_usd", usual_cost), ("input_tokens", None), ("output_tokens", None)):
+        amounts = [otherwise if (amount := getattr(run, name)) is None else amount for run in runs]
+        if any(amount is not None for amount in amounts):
+            totals[name] = sum(filter(None, amounts), 0.0 if name == "cost_usd" else 0)
+    return row.model_copy(update=totals)
 
 
-def _stored_trials(
-    project: Project, journal: Journal, track: str, cases: Collection[str], count: int
-) -> dict[Slot, Trial]:
-    inputs = {name: _inputs_key(project, track, name) for name in cases}
-    return {(name, n): journal.load(name, n, inputs[name]) for n in range(1, count + 1) for name in cases}
-
-
-def _to_retry(trial: Trial, plan: Plan) -> bool:
-    return plan.retry_errors and trial.attempts[-1].row.status == "error"
-
-
-def _job(project: Project, track: str, journal: Journal, slot: Slot, trial: Trial) -> Job:
-    last = trial.attempts[-1] if trial.attempts else None
-    brief = brief_for(project, track, slot[0])
-    return Job(*slot, brief, last, journal.logs(*slot), journal.folder, len(trial.replaced))
-
-
-def _assemble(project: Project, entry: Bundle, trials: Collection[Trial], cost_usd: float | None) -> Bundle:
-    bundle = Bundle(entry.id, entry.submission, [])
-    for trial, made in ((each, made) for each in trials for made in each.attempts):
-        row = made.row.model_copy()
-        # The failed runs that this one replaces were paid for too.
-        if row.cost_usd is not None:
-            row.cost_usd += sum(old.cost_usd or 0 for old in trial.replaced if old.attempt == row.attempt)
-        row.cost_usd = cost_usd if row.cost_usd is None else row.cost_usd
-        if made.patch:
-            later = f"trial-{row.trial}-attempt-{row.attempt}/" if (row.trial, row.attempt) != (1, 1) else ""
-            row.patch = f"patches/{later}{row.case}.diff"
-            bundle.patches[row.patch] = made.patch
-        bundle.rows.append(row)
-    capped = project.benchmark.tracks[entry.submission.track].limits.cost_usd is not None
-    if capped and any(row.status == "ok" and row.cost_usd is None for row in bundle.rows):
-        cause = "this track limits the cost of a run, and the tool reported none"
-        remedy = "repeat the command with --cost-usd (0 for a free tool); the finished runs are kept"
-        raise refusal(project.folder / "benchmark.yaml", cause, remedy)
-    return bundle
-
-
-def _settings_key(project: Project, runner: Runner, submission: Submission) -> str:
-    identity = submission.model_dump_json(include={"tool", "version", "model", "conditions", "edition"})
-    limits = project.benchmark.tracks[submission.track].limits.model_dump_json()
-    return key_of_all([identity, limits, *runner.settings()])
-
-
-def _inputs_key(project: Project, track: str, name: str) -> str:
-    case, brief = project.cases[name], brief_for(project, track, name)
-    files = read_sources(source) if (source := project.source(name)) else ()
+def _inputs_key(project: Project, brief: Brief) -> str:
+    case = project.cases[brief.case]
+    files = read_sources(source) if (source := project.source(brief.case)) else ()
     told = (
-        brief.prompt,
+        brief.instruction,
         brief.scope,
         case.commit,
         case.public_test,
         brief.diff and key_of(brief.diff.read_bytes()),
+        case.environment and recipe_of(project, case.environment).image,
     )
     return key_of_all([ascii(told), *(f"{path!a} {key_of(content)}" for path, content in files)])

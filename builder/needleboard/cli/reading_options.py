@@ -1,0 +1,42 @@
+"""The options of `run` and `bundle` that say what is made of a tool's output."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import typer
+
+from needleboard.submit.extracting import Extractor
+from needleboard.submit.readers.output import one_line
+
+from .endpoint_options import endpoint_settings
+from .options import misuse
+
+
+def _option(name: str, metavar: str | None, text: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=text, rich_help_panel="Prose and logs")
+
+
+@dataclass(frozen=True)
+class ReadingOptions:
+    extract_with: Annotated[
+        str | None, _option("--extract-with", "MODEL", "Have this model split free prose into findings.")
+    ] = None
+    endpoint: Annotated[
+        str | None, _option("--endpoint", "URL", "That model's API, as for `judge`. It receives the prose.")
+    ] = None
+    key_env: Annotated[
+        str | None,
+        _option("--key-env", "VARIABLE", "The environment variable with its key. Default: no key."),
+    ] = None
+    logs: Annotated[bool, _option("--logs/--no-logs", None, "Attach each run's log, without keys.")] = True
+
+    @property
+    def secrets(self) -> list[str]:
+        return [self.key_env] if self.key_env else []
+
+    def extractor(self) -> Extractor | None:
+        if not (model := one_line(self.extract_with or "")):
+            if self.endpoint or self.key_env:
+                misuse("extract-with", "name the model that --endpoint and --key-env are for")
+            return None
+        return Extractor(model, endpoint_settings(self.endpoint, self.key_env))

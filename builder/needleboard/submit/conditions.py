@@ -1,0 +1,78 @@
+"""What an entry's conditions add to a case's prompt."""
+
+from pathlib import Path
+
+from needleboard.formats.bundle import Submission
+from needleboard.formats.fields import fold
+from needleboard.formats.problems import Problem, quoted, raise_errors, refusal
+from needleboard.store.files import spelled_as
+from needleboard.store.project import Project, named_held_folder, refuse_public_held_folder
+from needleboard.store.truth import load_truth, missing_truth
+
+_BUGS = "{bugs}"
+# The condition's name promises it, so it holds where the track has no words of its own.
+_DESCRIBED = ("bug_described", fold("yes"))
+_DESCRIPTION = f"This is what has been reported:\n\n{_BUGS}"
+
+
+def _templates(project: Project, entry: Submission) -> dict[str, str]:
+    """By `condition=value`."""
+    prompts, templates = project.track(entry.track, entry.edition).condition_prompts, {}
+    for name, value in sorted(entry.conditions.items()):
+        by_value = prompts.get(spelled_as(name, prompts) or "", {})
+        text = by_value.get(spelled_as(value, by_value) or "", "")
+        if (fold(name), fold(value)) == _DESCRIBED and _BUGS not in text:
+            text = f"{text}\n\n{_DESCRIPTION}"
+        if text:
+            templates[f"{name}={value}"] = text.strip()
+    return templates
+
+
+def tells_held_truth(project: Project, entry: Submission) -> str | None:
+    """The condition under which the prompts hold held cases' bugs, if there is one."""
+    has_held = any(case.held for case in project.cases_of(entry.track, entry.edition).values())
+    return next(
+        (name for name, text in _templates(project, entry).items() if _BUGS in text and has_held), None
+    )
+
+
+def require_truth_access(project: Project, entry: Submission, held: Path | None) -> None:
+    """Without the held folder, a tool cannot have been told the held cases' bugs."""
+    if condition := tells_held_truth(project, entry):
+        folder = named_held_folder(project, held)
+        if not (folder and (folder / "truth").is_dir()):
+            cause = (
+                f"with {quoted(condition)} the prompt describes held bugs, which only the maintainers have"
+            )
+            remedy = "ask them to run your tool; if you are one, name the held folder with --held"
+            raise refusal(project.folder / "benchmark.yaml", cause, remedy)
+        refuse_public_held_folder(project, folder)
+        project.held_folder = folder
+
+
+def condition_texts(project: Project, entry: Submission) -> dict[str, str]:
+    """By case. It reads the truth only if a condition tells of it."""
+    template = "\n\n".join(_templates(project, entry).values())
+    cases = project.cases_of(entry.track, entry.edition)
+    if _BUGS not in template:
+        return dict.fromkeys(cases, template)
+    problems: list[Problem] = []
+    load_truth(project, problems)
+    raise_errors(problems)
+    raise_errors(missing_truth(project, held=False))
+    texts = {}
+    for name, case in cases.items():
+        truth = project.truth[name]
+        told = [(bug.issue or bug.description or "").strip() for bug in truth.counting_bugs]
+        if not (all(told) or truth.excluded):
+            cause, remedy = (
+                "a bug has no words to describe it to a tool",
+                "give it an `issue` or a `description`",
+            )
+            problems.append(Problem(project.truth_file(name), cause, remedy, private=case.held))
+        # Several bugs may come from one report.
+        told = list(dict.fromkeys(filter(None, told)))
+        numbered = told if len(told) == 1 else [f"{number}. {text}" for number, text in enumerate(told, 1)]
+        texts[name] = template.replace(_BUGS, "\n\n".join(numbered) or "No bug is known in this code.")
+    raise_errors(problems)
+    return texts
