@@ -12,11 +12,21 @@ export function element(tag, attributes, ...children) {
   return made;
 }
 
-export const percent = (share) => `${(share * 100).toFixed(1)}%`;
+/** Text whose backticks mark code, as nodes. `with_code` in needleboard/site/filters.py reads spans alike. */
+export function withCode(text) {
+  const pieces = text.split(/(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)/);
+  return pieces.flatMap((piece, index) => [piece, [], element("code", {}, piece)][index % 3]);
+}
+
+// The same as `rounded` and `in_points` in needleboard/public/wording.py. A test holds them together.
+const rounded = (share, places) => Math.floor(share * 10 ** places + 0.5000001);
+const inPoints = (share, decimals = 0) => (rounded(share, decimals + 2) / 10 ** decimals).toFixed(decimals);
+
+export const percent = (share) => `${inPoints(share, 1)}%`;
 export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
 export function points(difference) {
-  const size = Math.abs(difference * 100).toFixed(1);
+  const size = inPoints(Math.abs(difference), 1);
   return size === "0.0" ? size : (difference > 0 ? "+" : "−") + size;
 }
 
@@ -24,7 +34,7 @@ export function points(difference) {
 export function scoreCell(rate) {
   if (!rate || Number.isNaN(rate[0])) return element("td", { class: "score unknown" }, "–");
   const [value, low, high] = rate;
-  const interval = element("small", {}, `${Math.round(low * 100)}–${Math.round(high * 100)}`);
+  const interval = element("small", {}, `${inPoints(low)}–${inPoints(high)}`);
   const bar = element("span", { class: "bar", style: `--value:${value};--low:${low};--high:${high}` });
   const figure = element("span", {}, element("b", {}, percent(value)), interval);
   return element("td", { class: "score", "data-value": value }, element("div", {}, figure, bar));

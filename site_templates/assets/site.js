@@ -38,6 +38,21 @@ for (const heading of document.querySelectorAll("th[data-sort]")) {
   title.replaceWith(button);
 }
 
+for (const button of document.querySelectorAll(".copy button")) {
+  button.addEventListener("click", async () => {
+    const text = button.previousElementSibling;
+    try {
+      await navigator.clipboard.writeText(text.textContent);
+      button.textContent = "Copied";
+    } catch {
+      // A site that is served without HTTPS has no clipboard.
+      getSelection().selectAllChildren(text);
+      button.textContent = "Selected";
+    }
+    setTimeout(() => (button.textContent = "Copy"), 2000);
+  });
+}
+
 function showTarget() {
   const target = document.getElementById(location.hash.slice(1));
   if (target?.matches("details")) target.open = true;

@@ -12,8 +12,20 @@ ABOUT = "≈"
 ESTIMATED = ("precision", "f1", "f_beta")
 
 
+def rounded(share: float, places: int) -> int:
+    """In units of its last decimal place. A half goes away from zero, as in `rounded` in assets/parts.js."""
+    # The excess lifts a half that binary arithmetic left just short.
+    units = int(abs(share) * 10**places + 0.5000001)
+    return -units if share < 0 else units
+
+
+def in_points(share: float, decimals: int = 0) -> str:
+    """A share in percentage points. Every share that is shown is rounded here."""
+    return f"{rounded(share, decimals + 2) / 10**decimals:.{decimals}f}"
+
+
 def percent(share: float | None) -> str:
-    return UNKNOWN if share is None else f"{share * 100:.1f}%"
+    return UNKNOWN if share is None else f"{in_points(share, 1)}%"
 
 
 def with_interval(rate: Rate | None) -> str:
@@ -69,12 +81,13 @@ def success_verb(board: Board) -> str:
 
 def span(rate: Rate) -> str:
     """An interval in whole percentage points."""
-    return f"{rate.low * 100:.0f}–{rate.high * 100:.0f}"
+    return f"{in_points(rate.low)}–{in_points(rate.high)}"
 
 
 def points(difference: float) -> str:
     """A difference between two rates, with its sign."""
-    return f"{difference * 100:+.1f}".replace("-", "−") if abs(difference) >= 0.0005 else "0.0"
+    size = in_points(abs(difference), 1)
+    return size if size == "0.0" else ("+" if difference > 0 else "−") + size
 
 
 def duration(seconds: float | None) -> str:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -18,11 +17,11 @@ import needleboard
 from needleboard.formats.fields import fold
 from needleboard.formats.problems import DataError, refusal
 from needleboard.formats.revision import Erratum
-from needleboard.formats.text import counted
 from needleboard.public import wording
 from needleboard.public.model import METRICS, MIN_CASES, Board, PublicView
 
 from . import addresses
+from .filters import FILTERS
 
 T = TypeVar("T")
 
@@ -33,11 +32,6 @@ _AS_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
 _FROM_ROOT = re.compile(rb'="/(?:(?<=href="/)|(?<=src="/))')
 
 _NO_CORRECTION = ("case-added", "case-retired")
-
-_WORDS = "percent with_interval dollars rank span points duration shorten heading in_sentence day "
-_WORDS += "target_noun success_verb confirmed left_to_judge progress"
-_FILTERS = {name: getattr(wording, name) for name in _WORDS.split()}
-_FILTERS |= {"counted": counted, "number": wording.count, "shell": shlex.quote}
 
 
 class Listed(NamedTuple):
@@ -107,7 +101,7 @@ class Site:
             MIN_CASES=MIN_CASES,
             new_id=lambda: f"_{next(self._ids)}",
         )
-        self.templates.filters.update(_FILTERS, entry_of=view.entries.__getitem__)
+        self.templates.filters.update(FILTERS, entry_of=view.entries.__getitem__)
 
     @cached_property
     def home(self) -> Board | None:

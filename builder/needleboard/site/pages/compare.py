@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import astuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
 from needleboard.public.model import Board
-from needleboard.public.wording import progress
+from needleboard.public.wording import progress, rounded
 from needleboard.site import addresses, outcomes
 from needleboard.site.lead import neighbour_gaps, ranked_rates
 from needleboard.site.writer import Site, chunks, paged
@@ -63,6 +63,6 @@ def _write_figures(site: Site, board: Board, address: str) -> None:
         site.json(f"{address}entries/{name}.json", figures)
 
 
-def _in_thousandths(table: ArrayLike) -> list[list[int]]:
+def _in_thousandths(table: NDArray[np.float64]) -> list[list[int]]:
     """An entry with no rate has no differences, and the page reads none for it."""
-    return np.rint(np.nan_to_num(table) * 1000).astype(int).tolist()  # type: ignore[no-any-return]
+    return [[rounded(share, 3) for share in row] for row in np.nan_to_num(table).tolist()]
