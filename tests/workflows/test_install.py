@@ -63,7 +63,9 @@ def test_an_installed_copy_starts_and_builds_a_benchmark(tmp_path, origin):
     assert "No entries yet" in (tmp_path / "mine/site/index.html").read_text()
     assert all((tmp_path / "mine" / name).read_text() == (REPOSITORY / name).read_text() for name in SHARED)
     pinned = f"{requirement}@{head}" if origin == "git" else requirement.as_uri()
-    assert (tmp_path / "mine/requirements.txt").read_text() == f"needleboard @ {pinned}\n"
+    assert (
+        tmp_path / "mine/requirements.txt"
+    ).read_text() == f"--constraint constraints.txt\nneedleboard @ {pinned}\n"
 
 
 def test_init_keeps_the_held_folder_outside_and_overwrites_nothing(tmp_path):
@@ -71,6 +73,9 @@ def test_init_keeps_the_held_folder_outside_and_overwrites_nothing(tmp_path):
     assert (tmp_path / "mine-held/truth").is_dir()
     assert needleboard("validate", "--root", tmp_path / "mine").ok().out == "0 bundles valid, 0 warnings.\n"
     write(tmp_path / "other-held/notes.txt", "mine")
-    for name in ("mine", "other"):
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+    assert "left its cases as they were" in needleboard("init", tmp_path / "mine").ok().out
+    assert before == {path: path.read_bytes() for path in before}
+    for name in ("other", "other-held"):
         assert "already exists and is not empty" in needleboard("init", tmp_path / name).err
     assert sorted(path.name for path in tmp_path.iterdir()) == ["mine", "mine-held", "other-held"]

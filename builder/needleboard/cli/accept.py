@@ -1,64 +1,189 @@
 """`needleboard accept`."""
 
-from typing import Annotated
+import sys
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
+from needleboard.formats.fields import fold
 from needleboard.formats.text import counted
 from needleboard.formats.truth import Bug
 from needleboard.maintain.mining import accepting
+from needleboard.maintain.mining.curation.decisions import Decisions
+from needleboard.maintain.mining.curation.items import is_denied, items_of
+from needleboard.maintain.mining.curation.labelling import Labeller
+from needleboard.maintain.mining.curation.screen import Screen, opinion, places
 from needleboard.maintain.mining.destination import load_with_held_truth
-from needleboard.public.log import Log, say
+from needleboard.public.log import Log, report, say
+from needleboard.store.demands import untold
+from needleboard.store.listings import Listings
 from needleboard.store.project import Project
-from needleboard.store.transaction import transaction
+from needleboard.store.transaction import finish_interrupted, transaction
+from needleboard.system.endpoint import Settings
 
-from .options import HERE, Held, Root
+from .endpoint_options import endpoint_settings
+from .options import HERE, Held, Root, misuse
 
 _FIX_LINES = 8
 
 
+def _for_models(text: str, **settings: Any) -> Any:
+    return typer.Option(help=text, rich_help_panel="Models", **settings)
+
+
 def accept(
     cases: Annotated[
-        list[str] | None, typer.Argument(help="Ids of drafts. With none, they are listed.")
+        list[str] | None, typer.Argument(help="Ids of drafts. With none, you decide on each at the keyboard.")
     ] = None,
     root: Root = HERE,
     held: Held = None,
-    everything: Annotated[bool, typer.Option("--all", help="Take every draft.")] = False,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Take every draft, but those in which models found no bug.")
+    ] = False,
     rejecting: Annotated[
         bool,
         typer.Option("--reject", help="Delete the drafts instead; `mine` will not bring open ones back."),
     ] = False,
+    listing: Annotated[bool, typer.Option("--list", help="Print the drafts, as without a terminal.")] = False,
+    model: Annotated[
+        list[str] | None, _for_models("First have this model label the bugs. Repeatable.", metavar="NAME")
+    ] = None,
+    endpoint: Annotated[
+        str | None,
+        _for_models("The API's address, which receives the truth. There is no default.", metavar="URL"),
+    ] = None,
+    key_env: Annotated[
+        str | None,
+        _for_models("The environment variable with its key. Default: send no key.", metavar="VARIABLE"),
+    ] = None,
+    concurrency: Annotated[int, _for_models("Calls at once.", min=1, max=256)] = 4,
+    retries: Annotated[int, _for_models("Further tries of a failed call.", min=0, max=20)] = 3,
+    timeout: Annotated[float, _for_models("Seconds to wait for one try.", min=0.1, max=86_400)] = 180,
 ) -> None:
-    """List draft cases, or accept them so that they count."""
+    """Go through draft cases, and accept them so that they count."""
     if (cases and everything) or (rejecting and not (cases or everything)):
         raise typer.BadParameter("give either the ids of drafts or --all")
-    if not (cases or everything):
-        _list(load_with_held_truth(root, held))
-        return
-    with transaction(root, "accept", once_with=cases if rejecting else None) as change:
+    if listing and (cases or everything):
+        misuse("list", "it prints every draft, and accepts none")
+    if (model and rejecting) or (endpoint and not model):
+        misuse("model", "name a model together with its --endpoint, and not to reject")
+    if model:
+        models = list({fold(name): name.strip() for name in model}.values())
+        if not all(0 < len(name) <= 200 and name.isprintable() for name in models):
+            misuse("model", "give a name of 1 to 200 printable characters")
+        settings = endpoint_settings(endpoint, key_env, len(models), timeout, retries, concurrency)
+        _label(root, held, cases, models, settings)
+    if rejecting:
+        _reject(root, held, cases)
+    elif cases or everything:
+        _accept(root, held, cases)
+    else:
+        project = load_with_held_truth(root, held)
+        at_keyboard = sys.stdin.isatty() and sys.stdout.isatty() and Log(project).is_complete
+        if at_keyboard and not listing and (decisions := _decisions(project)).items:
+            Screen(project, decisions).run()
+            _carry_out(root, held)
+        else:
+            _list(project)
+
+
+def _decisions(project: Project) -> Decisions:
+    return Decisions(project, items_of(project, accepting.drafts_of(project)))
+
+
+def _carry_out(root: Path, held: Path | None) -> None:
+    """Rejections come first and alone, so that they stand even if the rest is refused."""
+    with transaction(root, "accept") as change:
+        rejected = _decisions(load_with_held_truth(root, held)).carry_out_rejections(change)
+    if rejected:
+        say(f"Rejected {counted(rejected, 'draft')}.")
+    project = load_with_held_truth(root, held)
+    if names := _decisions(project).accepted():
+        _accept(root, held, names)
+        project = load_with_held_truth(root, held)
+    else:
+        say(f"{_left(project)}.")
+    if _decisions(project).keep_only_these():
+        say("Drafts that you accepted wait until their other bugs, or the other held drafts, are decided.")
+
+
+def _reject(root: Path, held: Path | None, cases: list[str] | None) -> None:
+    with transaction(root, "accept", once_with=cases) as change:
         project = load_with_held_truth(root, held)
         names = accepting.named_cases(project, cases) if cases else accepting.drafts_of(project)
-        left = counted(len(set(accepting.drafts_of(project)) - set(names)), "draft")
-        if rejecting:
-            accepting.reject(change, project, names)
-        else:
-            editions = accepting.accept(
-                change, project, [name for name in names if project.cases[name].draft]
-            )
-    if rejecting:
-        say(f"Rejected {counted(len(names), 'draft')}; {left} left.")
-        return
-    before = f" ({len(names) - len(editions):,} accepted before)" if len(names) > len(editions) else ""
-    say(f"Accepted {counted(len(editions), 'case')}{before}; {left} left.")
+        accepting.reject(change, project, names)
+    say(f"Rejected {counted(len(names), 'draft')}; {_left(project)}.")
+
+
+def _accept(root: Path, held: Path | None, cases: list[str] | None) -> None:
+    with transaction(root, "accept") as change:
+        project = load_with_held_truth(root, held)
+        names = accepting.named_cases(project, cases) if cases else accepting.drafts_of(project)
+        denied = [name for name in names if not cases and _has_denied_bug(project, name)]
+        new = [name for name in names if project.cases[name].draft and name not in denied]
+        editions, listings = accepting.accept(change, project, new)
+    earlier = len(names) - len(new) - len(denied)
+    before = f" ({earlier:,} accepted before)" if earlier else ""
+    say(f"Accepted {counted(len(editions), 'case')}{before}; {_left(project)}.")
+    if denied:
+        say("In those the models found no bug. Decide on them with `needleboard accept`, or by id.")
     for edition in sorted(set(editions.values()) - {1}):
         joined = counted(list(editions.values()).count(edition), "case")
         say(f"Edition {edition} gains {joined}. Entries of earlier editions keep their scores.")
+    _say_listings(project, listings, new)
     if any(project.cases[name].held for name in editions):
         say("The held cases are sealed. Commit the held folder first, then this repository.")
 
 
+def _left(project: Project) -> str:
+    return f"{counted(len(accepting.drafts_of(project)), 'draft')} left"
+
+
+def _has_denied_bug(project: Project, name: str) -> bool:
+    return name in project.truth and any(map(is_denied, project.truth[name].counting_bugs))
+
+
+def _say_listings(project: Project, listings: Listings, new: list[str]) -> None:
+    report(listings.problems)
+    if shown := Log(project).visible(listings.by_case):
+        say(f"Listed other cases' bugs in {counted(len(shown), 'case')}, where they do not count.")
+    if set(shown) - set(new):
+        say("That corrects the truth of earlier cases: if you have a revision, run `needleboard rescore`.")
+
+
+def _label(
+    root: Path, held: Path | None, cases: list[str] | None, models: list[str], settings: Settings
+) -> None:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    finish_interrupted(root)
+    project = load_with_held_truth(root, held)
+    names = accepting.named_cases(project, cases) if cases else accepting.drafts_of(project)
+    items, log = items_of(project, [name for name in names if project.cases[name].draft]), Log(project)
+    labeller = Labeller(project, items, models)
+    try:
+        hidden = not (labeller.calls and sys.stderr.isatty() and log.is_complete)
+        with Progress(console=Console(stderr=True), disable=hidden, transient=True) as progress:
+            task = progress.add_task("Labels", total=len(labeller.calls))
+            labeller.ask(settings, lambda: progress.advance(task))
+    finally:
+        say(f"Saved {log.counted(labeller.saved, 'label', otherwise='the labels received')}.")
+    for (name, why), count in sorted(labeller.failures.items()):
+        say(f"{name} failed on {log.counted(count, 'bug', otherwise='some bugs')}: {why}.")
+    if disputed := sum(bool(item.disagreement) for item in items):
+        log.say(f"The models disagree on {counted(disputed, 'bug')}.")
+    if labeller.failures:
+        say("Nothing was accepted. Repeat the command to ask again what failed, or go on without --model.")
+        raise typer.Exit(1)
+
+
 def _list(project: Project) -> None:
     names, log = accepting.drafts_of(project), Log(project)
+    # The order of held drafts would tell of their bugs.
+    urgent = [name for item in items_of(project, log.visible(names)) if item.labels for name in item.bugs]
+    names = list(dict.fromkeys(urgent + names))
     for name in names:
         case, truth = project.cases[name], project.truth.get(name) if log.shows(name) else None
         scope = f", {counted(len(case.scope), 'file')} in scope" if case.scope else ""
@@ -70,6 +195,8 @@ def _list(project: Project) -> None:
             say(f"  A clean control at {(case.commit or 'its source')[:10]}: any finding counts as false.")
         for bug in truth.bugs if truth else ():
             _describe(bug)
+        if truth and (demands := untold(project.benchmark, case, truth)):
+            say(f"  No prompt tells what its tests demand: {', '.join(demands)}")
         say("")
     say(f"{counted(len(names), 'draft')}.")
     if not all(map(log.shows, names)):
@@ -80,15 +207,16 @@ def _list(project: Project) -> None:
 
 
 def _describe(bug: Bug) -> None:
-    places = [f"{at.file}:{at.line or ''}{f'-{at.end_line}' if at.end_line else ''}" for at in bug.locations]
     say(f"  {bug.id}: {bug.description or 'No description.'}")
-    facts = {"at": ", ".join(places), "origin": bug.origin or "", "fixed": str(bug.fix_date or "")}
+    facts = {"at": places(bug), "origin": bug.origin or "", "fixed": str(bug.fix_date or "")}
     if mined := bug.mined:
         facts["fixed"] += f", +{mined.added} -{mined.removed} lines"
         facts["tests"] = ", ".join(mined.tests) or "none added"
     for label, fact in facts.items():
         if fact:
             say(f"    {label:<7}{fact}")
+    for one in bug.mined.labels if bug.mined else ():
+        say(f"    model  {opinion(one)}")
     lines = (bug.fix or "").expandtabs(4).splitlines()
     changed = [line for line in lines if line[:1] in ("+", "-") and line[:4] not in ("+++ ", "--- ")]
     for line in changed[:_FIX_LINES]:

@@ -3,33 +3,38 @@
 import datetime
 import os
 import re
+import sys
 from collections import Counter
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from needleboard.formats.problems import DataError, refusal, system_problem
-from needleboard.formats.text import counted
+from needleboard.formats.text import counted, printable
 from needleboard.formats.truth import Confidence
+from needleboard.maintain.mining.check_maker import open_check_maker
 from needleboard.maintain.mining.destination import Destination
 from needleboard.maintain.mining.drafts import Source, has_password
 from needleboard.maintain.mining.fixes import Size
 from needleboard.maintain.mining.giveaways import is_held_already
-from needleboard.maintain.mining.held_miner import HeldMiner
+from needleboard.maintain.mining.issues import read_issues
 from needleboard.maintain.mining.messages import Reason
 from needleboard.maintain.mining.miner import Miner
-from needleboard.maintain.mining.repository import open_repository
+from needleboard.maintain.mining.repository import Repository, open_repository
 from needleboard.maintain.mining.search import MiningResult, Settings
 from needleboard.maintain.mining.shortfall import NEEDS, shortfall
+from needleboard.maintain.mining.snapshot_miner import SnapshotMiner
 from needleboard.public.log import Log, say
+from needleboard.store.case_files import note_local_clone
 from needleboard.store.project import Project
 from needleboard.store.transaction import Transaction, transaction
 
 from .options import HERE, Held, misuse
 
-# Only some of the bugs are alive in any one commit, so --hold reads further back.
-_LIMIT, _HELD_LIMIT = 30, 150
+# Only some of the bugs are alive in any one commit, so a snapshot reads further back.
+_LIMIT, _SNAPSHOT_LIMIT = 30, 150
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -57,9 +62,10 @@ def mine(
         Path, typer.Option("--root", "--into", metavar="DIR", help="The benchmark to add to, or to make.")
     ] = HERE,
     held: Held = None,
-    hold: Annotated[
-        bool, typer.Option("--hold", help="Draft held cases: one commit's subsystems, with all its bugs.")
+    snapshot: Annotated[
+        bool, typer.Option("--snapshot", help="Draft one commit's subsystems, with all its bugs.")
     ] = False,
+    hold: Annotated[bool, typer.Option("--hold", help="Draft a snapshot of held cases.")] = False,
     commit: Annotated[
         list[str] | None,
         typer.Option(metavar="SHA", help="Draft only this fix, whatever its message and size. Repeatable."),
@@ -69,13 +75,13 @@ def mine(
         typer.Option(
             min=1,
             help="Stop at this many fixes, earlier runs' included. "
-            f"Default: {_LIMIT}, or {_HELD_LIMIT} with --hold.",
+            f"Default: {_LIMIT}, or {_SNAPSHOT_LIMIT} for a snapshot.",
         ),
     ] = None,
     controls: Annotated[
         int | None,
         typer.Option(
-            min=0, help="Clean control cases to have on each track. Default: 0, or all with --hold."
+            min=0, help="Clean control cases to have on each track. Default: 0, or all in a snapshot."
         ),
     ] = None,
     rev: Annotated[str, typer.Option(metavar="NAME", help="The branch, tag or commit to start at.")] = "HEAD",
@@ -91,18 +97,33 @@ def mine(
     scope_files: Annotated[
         int | None,
         typer.Option(
-            min=1, help="The fewest files in a scan's scope. Default: 15, or with --hold fewer in small code."
+            min=1, help="The fewest files in a scan's scope. Default: 15, or fewer in a small snapshot."
         ),
     ] = None,
     confidence: Annotated[
         Confidence, typer.Option(help="How sure blame must be for a review case.")
     ] = "medium",
+    run_tests: Annotated[
+        bool,
+        typer.Option(
+            "--run-tests", help="Run the fixes' tests in containers, and put those that work on a fix track."
+        ),
+    ] = False,
     test_command: Annotated[
         str | None,
         typer.Option(
             metavar="COMMAND",
             callback=_text,
-            help="Runs {tests} or {files}. Fixes that came with tests then go on a fix track too.",
+            help="Run them in bubblewrap instead, with this command. {files} stands for the test files.",
+        ),
+    ] = None,
+    environment: Annotated[
+        str | None, typer.Option(metavar="ID", help="Run them in this environment of benchmark.yaml instead.")
+    ] = None,
+    issues: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="The repository's issues, from `gh issue list --json number,title,body`."
         ),
     ] = None,
     name: Annotated[
@@ -118,51 +139,98 @@ def mine(
     """Draft cases from the bug fixes in a repository's history."""
     if hold and clone:
         misuse("clone", "a held case has a snapshot, and never names a clone")
-    if scope_files == 1 and not hold:
+    if test_command and environment:
+        misuse("environment", "an environment has its own test command")
+    snapshot, run_tests = snapshot or hold, run_tests or bool(test_command or environment)
+    if scope_files == 1 and not snapshot:
         misuse("scope-files", "a scope of one file would point at its bug; give 2 or more")
     settings = Settings(
         hold=hold,
+        snapshot=snapshot,
         rev=rev,
         chosen=commit or [],
-        limit=limit or (_HELD_LIMIT if hold else _LIMIT),
+        limit=limit or (_SNAPSHOT_LIMIT if snapshot else _LIMIT),
         since=since.date() if since else None,
         match=match,
         size=Size(max_files, max_lines),
         scope_files=scope_files,
         confidence=confidence,
         controls=controls,
-        test_command=test_command,
+        issues=read_issues(issues) if issues else {},
     )
     with open_repository(repo) as repository, transaction(root, "mine") as change:
         top = repository.top
         source = Source.named(top, name, clone or os.path.relpath(top, root.resolve()))
-        destination = Destination(root, held, source.name, fixing=bool(test_command))
+        destination = Destination(root, held, source.name, fixing=run_tests)
         if destination.is_new and root.resolve() == top:
             cause = "a new benchmark would be mixed into the repository that it is mined from"
             raise refusal(root, cause, "give it a folder of its own with --into DIR")
         if not dry_run:
             _set_up_held(change, destination, required=hold)
-        if hold and is_held_already(repository, source, destination.project):
-            say(f"Nothing new to draft: a second snapshot of {source.name} would give its held cases away.")
-            _say_shortfall(destination.project)
+        if snapshot and _has_snapshot(repository, source, destination, hold=hold):
             return
-        result = (HeldMiner if hold else Miner)(repository, source, destination, settings).mine()
+        miner = (SnapshotMiner if snapshot else Miner)(repository, source, destination, settings, _progress)
+        tests = open_check_maker(
+            repository, destination.project, source.name, test_command, _progress, environment
+        )
+        with tests if run_tests and not dry_run else nullcontext() as maker:
+            result = miner.mine(maker)
         project = destination.with_drafts(result.drafts.values())
         _report(result, Log(project), explain=explain, hold=hold)
         if not (result.drafts or (result.known and not hold)):
             raise _no_case(repo, result)
-        if result.drafts and not dry_run:
+        proposed = maker.proposed if maker else {}
+        proposals = [proposed[name] for name in sorted(result.environments & proposed.keys())]
+        if not dry_run:
+            destination.add_environments(change, proposals)
+            destination.update(change, result.retried.values())
             destination.add(change, result.drafts.values(), result.sources)
+            if clone:
+                note_local_clone(root, clone, top)
+    _say_outcome(result, destination, project, dry_run=dry_run, hold=hold)
+    if issues and (Log(project).is_complete or not hold):
+        bugs = (bug for draft in result.drafts.values() for bug in draft.truth.bugs)
+        told = {bug.mined.fix_commit for bug in bugs if bug.mined and bug.issue}
+        say(f"{len(told):,} of the {len(result.fixes):,} new fixes name an issue in {issues}.")
+    if any(proposal.files for proposal in proposals):
+        say(f"Their environments are proposed in {project.folder / 'environments'}.")
+
+
+def _progress(text: str) -> None:
+    """Only to a person, since the number of cases with tests may be held."""
+    if sys.stderr.isatty() and not os.environ.get("CI"):
+        print(printable(text), file=sys.stderr)
+
+
+def _has_snapshot(repository: Repository, source: Source, destination: Destination, *, hold: bool) -> bool:
+    """It says so, if it has."""
+    if hold and is_held_already(repository, source, destination.project):
+        say(f"Nothing new to draft: a second snapshot of {source.name} would give its held cases away.")
+        _say_shortfall(destination.project)
+        return True
+    if not hold and destination.has_open_snapshot(source.name):
+        say(f"Nothing new to draft: {source.name} has a snapshot. To choose again, reject all its drafts.")
+        return True
+    return False
+
+
+def _say_outcome(
+    result: MiningResult, destination: Destination, project: Project, *, dry_run: bool, hold: bool
+) -> None:
+    if result.retried:
+        say(f"Put {counted(len(result.retried), 'earlier draft')} on the fix track.")
     if not result.drafts:
         say("Nothing new to draft. A higher --limit reaches older fixes.")
     elif dry_run:
         say(f"Would write {_tally(result, Log(project))}.")
     else:
-        place = f"a new benchmark in {root}" if destination.is_new else root
+        place = f"a new benchmark in {project.root}" if destination.is_new else project.root
         say(f"Wrote {_tally(result, Log(project))} to {place}.")
+        if destination.example:
+            say("They take the place of the example, first-case.")
         if hold:
             say(f"Their truth is in the held folder, {project.held_folder}.")
-        say("They count once you accept them: `needleboard accept` there lists them.")
+        say("They count once you accept them: run `needleboard accept` there.")
     if hold:
         _say_shortfall(project)
 
@@ -213,7 +281,7 @@ def _report(result: MiningResult, log: Log, *, explain: bool, hold: bool) -> Non
 
 
 def _report_commits(result: MiningResult, *, explain: bool, in_full: bool) -> None:
-    for commit, notes in result.fixes.items():
+    for commit, notes in (result.fixes | result.known_notes).items():
         say(f"{commit.sha[:10]}  {commit.subject[:100]}")
         for note in notes:
             say(f"            {note}")

@@ -8,7 +8,7 @@ import typer
 from needleboard.formats.problems import refusal
 from needleboard.formats.text import counted
 from needleboard.formats.verdict import Judge, JudgeKind
-from needleboard.public.log import Log, say
+from needleboard.public.log import Log, report, say
 from needleboard.review.evidence import EvidenceReader
 from needleboard.review.promotion import accepted_new_bugs, add_promoted_bug, choose
 from needleboard.review.queue import Queue
@@ -100,13 +100,18 @@ def promote(
         project = load_project(root, held, open_only=open_only)
         question, person = choose(Queue(project), finding), Judge(named_judge(judge, root))
         warn_uncounted(project, [(person, question.case.track)])
-        bug, kept_comments = add_promoted_bug(change, project, question, person, given)
+        bug, kept_comments, listings = add_promoted_bug(change, project, question, person, given)
     case = question.case.id
     Log(project).say(
         f"Added bug {bug.id} to {project.truth_file(case)}, and matched the finding to it.",
         case,
         otherwise="Added the bug to the held truth, and matched the finding to it.",
     )
+    report(listings.problems)
+    if others := Log(project).visible(listings.by_case):
+        Log(project).say(
+            f"It stands in {counted(len(others), 'other case')} too, and does not count there.", case
+        )
     if not kept_comments:
         say("The file's layout had to be rewritten, without its comments.")
     say("Run `needleboard review` for the other entries' findings, then `needleboard rescore`.")

@@ -55,6 +55,7 @@ class Mined(Model):
     introduced_by: Label | None = Field(None, description="The commit that blame gives for the bug's lines.")
     confidence: Confidence | None = Field(None, description="How sure it is that this commit made the bug.")
     tests: list[Text] = Field([], description="The tests that the fix added or changed, by name or file.")
+    message: Text | None = Field(None, description="The start of the fix's commit message.")
     labels: list[ModelLabel] = Field([], description="The model-labelled drafts of `accept --model`.")
 
 

@@ -5,6 +5,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 
 from needleboard.formats.benchmark import Benchmark
+from needleboard.public.log import say
 from needleboard.store.saving import yaml_text
 from needleboard.store.transaction import Transaction
 
@@ -15,6 +16,7 @@ _SHARED_FROM = _PACKAGE / "shared_files" if (_PACKAGE / "shared_files").is_dir()
 SHARED = (
     "mkdocs.yml",
     ".gitattributes",
+    "constraints.txt",
     ".github/actions/needleboard/action.yml",
     ".github/workflows/submission.yml",
     ".github/workflows/publish.yml",
@@ -23,6 +25,7 @@ SHARED = (
     ".github/pull_request_template.md",
     ".github/CODEOWNERS",
 )
+_UNKNOWN = "git+https://github.com/OWNER/needleboard@COMMIT"
 _IGNORED = "/site/\n/.venv/\n/.needleboard/\n"
 
 
@@ -32,21 +35,35 @@ def write_scaffold(change: Transaction, root: Path, benchmark: Benchmark) -> Non
     files |= {
         "benchmark/benchmark.yaml": yaml_text(benchmark),
         "README.md": (_NEW_BENCHMARK / "README.md").read_text("utf-8").format(name=benchmark.name),
-        "requirements.txt": requirement() + "\n",
+        # The job that reads held truth installs these, so no new release of a dependency runs there unseen.
+        "requirements.txt": f"--constraint constraints.txt\n{_requirement()}\n",
         ".gitignore": _IGNORED,
         "submissions/.gitkeep": "",
     }
     for name, text in files.items():
         if not (root / name).exists():
             change.write(root / name, text)
+    if not (root / "requirements.txt").exists() and not _is_reachable(_requirement()):
+        say("requirements.txt names a local copy of Needleboard. Give it a git address before you push.")
 
 
 def write_first_case(change: Transaction, root: Path) -> None:
     """An example to copy and then delete."""
-    for path in sorted((_NEW_BENCHMARK / "benchmark").rglob("*.*")):
-        change.write(
-            root / path.relative_to(_NEW_BENCHMARK).as_posix().removesuffix(".txt"), path.read_bytes()
-        )
+    for path, content in _first_case(root).items():
+        change.write(path, content)
+
+
+def untouched_first_case(root: Path) -> list[Path]:
+    """The example's files, if they are all as `init` wrote them."""
+    files = _first_case(root)
+    return list(files) if all(path.is_file() and path.read_bytes() == files[path] for path in files) else []
+
+
+def _first_case(root: Path) -> dict[Path, bytes]:
+    return {
+        root / path.relative_to(_NEW_BENCHMARK).as_posix().removesuffix(".txt"): path.read_bytes()
+        for path in sorted((_NEW_BENCHMARK / "benchmark").rglob("*.*"))
+    }
 
 
 def write_held_folder(change: Transaction, folder: Path) -> None:
@@ -58,9 +75,13 @@ def write_held_folder(change: Transaction, folder: Path) -> None:
             change.write(folder / name, text)
 
 
-def requirement() -> str:
+def _is_reachable(requirement: str) -> bool:
+    return "file:" not in requirement and _UNKNOWN not in requirement
+
+
+def _requirement() -> str:
     """How to install this very Needleboard. Never its bare name, which anyone could claim on an index."""
     origin = json.loads(distribution("needleboard").read_text("direct_url.json") or "{}")
     if pinned := origin.get("vcs_info"):
         return f"needleboard @ {pinned['vcs']}+{origin['url']}@{pinned['commit_id']}"
-    return f"needleboard @ {origin.get('url', 'git+https://github.com/OWNER/needleboard@COMMIT')}"
+    return f"needleboard @ {origin.get('url', _UNKNOWN)}"

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import count
-from typing import Any
+from itertools import count, product
+from typing import Any, NamedTuple
 
 from needleboard.formats.keys import bug_key
 from needleboard.formats.paths import clean_path
@@ -12,7 +12,8 @@ from needleboard.formats.truth import Bug, Location, Truth
 from needleboard.formats.verdict import Judge, Match, Verdict
 from needleboard.matching.auto.places import WIDEST_FINDING
 from needleboard.store.document import Document
-from needleboard.store.editing import with_bug
+from needleboard.store.editing import with_changes
+from needleboard.store.listings import Listings, find_listings, scored_cases
 from needleboard.store.parse import parse
 from needleboard.store.project import Project
 from needleboard.store.saving import add_verdicts
@@ -54,13 +55,17 @@ def choose(queue: Queue, given: str) -> Question:
     return question
 
 
+class Promoted(NamedTuple):
+    bug: Bug
+    # Those of its case's truth file.
+    kept_comments: bool
+    listings: Listings
+
+
 def add_promoted_bug(
     change: Transaction, project: Project, question: Question, judge: Judge, fields: Mapping[str, str]
-) -> tuple[Bug, bool]:
-    """Add the bug, with `fields` over the finding's, and match the finding to it.
-
-    Returns the bug, and whether the truth file's comments were kept.
-    """
+) -> Promoted:
+    """Add the bug, with `fields` over the finding's, match the finding to it, and list it in other cases."""
     name = question.case.id
     path, truth = project.truth_file(name), project.truth[name]
     bugs = [
@@ -74,10 +79,32 @@ def add_promoted_bug(
     raise_errors(as_private(problems) if project.cases[name].held else problems)
     assert extended
     bug = extended.bugs[-1]
+    listings = find_listings(project, (((name, bug), other) for other in scored_cases(project)))
+    _refuse_held_bug(project, name, listings)
+    listings.write(change, project)
     add_verdicts(change, project, {name: _matches(project, question, judge, bug)})
-    edited = with_bug(path, truth, bug)
+    truth.bugs.append(bug)
+    edited = with_changes(path, truth)
     change.write(path, edited.text)
-    return bug, edited.kept_comments
+    return Promoted(bug, edited.kept_comments, listings)
+
+
+def _refuse_held_bug(project: Project, name: str, listings: Listings) -> None:
+    """An open case never lists a held bug, so there a finding of one looks new."""
+    for other, [listed] in listings.by_case.items():
+        secret = project.truth[other].counting_bugs if project.cases[other].held else []
+        places = product(listed.locations, (at for bug in secret for at in bug.locations))
+        if not project.cases[name].held and any(_overlap(*pair) for pair in places):
+            cause = (
+                f"the finding is on the lines of a bug of held case {quoted(other)}, and would give it away"
+            )
+            raise refusal("promote", cause, "promote it once that case is retired", private=True)
+
+
+def _overlap(one: Location, other: Location) -> bool:
+    if not (one.line and other.line) or one.file != clean_path(other.file):
+        return False
+    return one.line <= (other.end_line or other.line) and other.line <= (one.end_line or one.line)
 
 
 def _bug_fields(project: Project, question: Question, truth: Truth) -> dict[str, Any]:

@@ -11,7 +11,6 @@ from pydantic_core import to_jsonable_python
 
 from needleboard.formats.limits import YAML_BYTES
 from needleboard.formats.problems import DataError
-from needleboard.formats.truth import Bug, Truth
 
 from .files import read_text, spelled_as
 from .parse import parse
@@ -37,17 +36,44 @@ def with_fields(path: Path, model: BaseModel, **fields: Any) -> str:
     return _edited(path, model, edit).text
 
 
-def with_bug(path: Path, truth: Truth, bug: Bug) -> Edited:
-    """Add a bug to a file's truth, and return the file's text with it."""
-    truth.bugs.append(bug)
+def with_changes(path: Path, model: BaseModel) -> Edited:
+    """A file's text, edited only where `model` differs from what the file holds."""
+    text = read_text(path, YAML_BYTES)
+    stored = parse(type(model), parse_yaml(text, path, []), [])
+    if stored == model:
+        return Edited(text, kept_comments=True)
+    old, new = (one.model_dump(mode="json", exclude_defaults=True) if one else {} for one in (stored, model))
+    return _edited(path, model, lambda data: _merged(data, old, new))
 
-    def edit(data: Any) -> None:
-        bugs = data[spelled_as("bugs", map(str, data))]
-        if not bugs and not data.fa.flow_style():
-            bugs.fa.set_block_style()
-        bugs.append(bug.model_dump(mode="json", exclude_defaults=True))
 
-    return _edited(path, truth, edit)
+def _merged(data: Any, old: Any, new: Any) -> Any:
+    """The items of a list are told apart by their ids."""
+    from ruamel.yaml.scalarstring import walk_tree
+
+    if isinstance(data, dict) and isinstance(old, dict) and isinstance(new, dict):
+        for name in (name for name in old | new if old.get(name) != new.get(name)):
+            key = spelled_as(name, map(str, data)) or name
+            if name in new:
+                data[key] = _merged(data.get(key), old.get(name), new[name])
+            else:
+                del data[key]
+        return data
+    if old and all(isinstance(items, list) and all(map(_has_id, items)) for items in (data, old, new)):
+        left = {item["id"]: item for item in new}
+        for place, item in reversed(list(enumerate(old))):
+            if item["id"] in left:
+                _merged(data[place], item, left.pop(item["id"]))
+            else:
+                del data[place]
+        data.extend(_merged(None, None, list(left.values())))
+        return data
+    # Text of several lines is written as a block.
+    walk_tree(holder := [new])
+    return holder[0]
+
+
+def _has_id(item: Any) -> bool:
+    return isinstance(item, dict) and "id" in item
 
 
 def _edited(path: Path, model: BaseModel, edit: Callable[[Any], None]) -> Edited:

@@ -86,7 +86,26 @@ def exposures(project: Project, to_hold: Mapping[str, Path] = {}) -> list[Exposu
                 ),
             )
     told = [Exposure(case, SET_APART, problem) for case, problem in fields_that_tell(project, answers.cases)]
-    return [*found.values(), *told]
+    return [*found.values(), *_listed_in_the_open(project, answers.cases), *told]
+
+
+def _listed_in_the_open(project: Project, held: list[str]) -> Iterator[Exposure]:
+    """A case can list another's bug as one that does not count, in the same words and without its fix."""
+    secrets = {
+        (project.cases[name].repo.casefold(), bug.description): name
+        for name in held
+        for bug in project.truth[name].counting_bugs
+        if bug.description and not project.truth[name].excluded
+    }
+    for name in project.truth.keys() - held:
+        for bug in project.truth[name].bugs:
+            if not bug.counts and (
+                case := secrets.get((project.cases[name].repo.casefold(), bug.description or ""))
+            ):
+                cause = f"its {quoted(bug.id)} is a bug of held case {quoted(case)}"
+                remedy = "remove that bug from it, or have both cases held or both open"
+                problem = Problem(project.truth_file(name), cause, remedy, private=True)
+                yield Exposure(case, "a public file lists a bug of a held case", problem)
 
 
 def as_problems(project: Project, found: Sequence[Exposure]) -> list[Problem]:
@@ -114,7 +133,9 @@ class HeldAnswers:
         by_source: dict[Path | None, list[tuple[str, Bug]]] = defaultdict(list)
         for name in self.cases:
             if not (truth := project.truth[name]).excluded:
-                by_source[to_hold.get(name) or project.source(name)] += [(name, bug) for bug in truth.bugs]
+                by_source[to_hold.get(name) or project.source(name)] += [
+                    (name, bug) for bug in truth.counting_bugs
+                ]
         for source, bugs in by_source.items():
             self._add_source(source, bugs)
 

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 
 from needleboard.maintain.mining.scopes import _split
 from support.history import CART, FIXED, PAGING, History
+from support.programs import require
 
 FILE = "shop/paging.py"
 OLD_TEST = "from shop.paging import *\n\n\ndef test_first():\n    assert first([1]) == 1\n"
@@ -43,7 +45,8 @@ def test_a_fix_gives_a_scan_at_its_parent_and_a_review_of_its_origin(history):
         "removed": 1,
         "introduced_by": origin,
         "confidence": "high",
-        "tests": ["tests/test_paging.py::TestPages::test_partial"],
+        "tests": ["tests/test_paging.py"],
+        "message": bug["description"],
     }
     assert review["commit"] == origin
     assert review["bugs"][0]["locations"] == [{"file": FILE, "line": 5}]
@@ -320,46 +323,24 @@ def test_neighbourhoods_cover_every_file_once_and_are_never_narrow(paths, size):
     assert min(map(len, groups)) >= size
 
 
-def test_a_test_command_puts_fixes_with_tests_on_a_fix_track(history):
+def test_running_tests_puts_fixes_with_tests_on_a_fix_track(history):
+    require("bwrap")
     history.commit("Add paging", {FILE: PAGING, "tests/test_paging.py": OLD_TEST})
     history.commit("Fix paging", {FILE: FIXED, "tests/test_paging.py": NEW_TEST})
     history.bug("untested")
-    out = history.mine("--test-command", "pytest -rA {tests}").ok().out
-    assert "not on the fix track: the fix adds or changes no test with a name" in out
+    history.mine().ok()
+    [path] = (
+        path for path in history.root.glob("benchmark/truth/*scan*") if "test_paging" in path.read_text()
+    )
+    path.write_text(f"# Read by Ada.\n{path.read_text()}")
+
+    broken = history.mine("--test-command", "no-such-program {files}").ok().out
+    assert "not on the fix track: the fix came with no test" in broken and not history.cases("repair")
+    out = history.mine("--test-command", f"{sys.executable} -m pytest -rA {{files}}").ok().out
+
+    assert "Put 1 earlier draft on the fix track." in out and path.read_text().startswith("# Read by Ada.")
     [case] = history.cases("repair")
-    new, old = "tests/test_paging.py::TestPages::test_partial", "tests/test_paging.py::test_first"
-    assert case["tracks"] == ["scan", "repair"]
-    assert case["checks"] == {
-        "target": {"command": f"pytest -rA {new}", "tests": [new]},
-        "preservation": {"command": f"pytest -rA {old}", "tests": [old]},
-        "files": {"tests/test_paging.py": NEW_TEST},
-    }
-
-
-def test_checks_leave_out_tests_that_cannot_pass_by_name_and_borrow_a_neighbours(history):
-    many = "@pytest.mark.parametrize(\n    'n', [1, 2]\n)\ndef test_many(n):\n    assert n\n\n\n"
-    history.commit("Add paging", {FILE: PAGING, "tests/test_old.py": many + OLD_TEST})
-    history.commit("Fix paging", {FILE: FIXED, "tests/test_new.py": many + "def test_one():\n    pass\n"})
-    history.mine("--test-command", "pytest -v").ok()
-    [case] = history.cases("repair")
-    assert len(case["bugs"][0]["mined"]["tests"]) == 2
-    assert case["checks"]["target"]["tests"] == ["tests/test_new.py::test_one"]
-    assert case["checks"]["preservation"]["tests"] == ["tests/test_old.py::test_first"]
-
-
-@pytest.mark.parametrize(
-    ("name", "template"),
-    [
-        ("pages_test.go", "func Test{0}(t *testing.T) {{\n\tcheck()\n}}\n"),
-        ("pages.test.js", "it('Test{0}', () => {{\n  check();\n}});\n"),
-        ("src/test/PagesTest.java", "  @Test\n  public void Test{0}() {{\n    check();\n  }}\n"),
-        ("tests/pages.rs", "#[test]\nfn Test{0}() {{\n    check();\n}}\n"),
-    ],
-)
-def test_tests_are_named_in_other_languages(history, name, template):
-    history.commit("Add paging", {FILE: PAGING, name: template.format("Old")})
-    history.commit("Fix paging", {FILE: FIXED, name: template.format("Old") + template.format("New")})
-    history.mine("--test-command", "check {files}").ok()
-    checks = history.cases("repair")[0]["checks"]
-    assert checks["target"] == {"command": f"check {name}", "tests": ["TestNew"]}
-    assert checks["preservation"]["tests"] == ["TestOld"]
+    assert case["tracks"] == ["scan", "repair"] and case["environment"]
+    assert case["checks"]["target"]["tests"] == ["tests/test_paging.py::TestPages::test_partial"]
+    assert case["checks"]["files"] == {"tests/test_paging.py": NEW_TEST}
+    history.run("validate").ok()

@@ -7,6 +7,7 @@ import pytest
 
 from support.bench import needleboard, write
 from support.history import History, fix, module, plant
+from support.programs import require
 
 NAMES = ["alpha", "beta", "gamma"]
 
@@ -106,13 +107,15 @@ def with_tests(history):
         fix(history, name, {"tests/test_shop.py": tests})
     for name in ("gamma", "delta"):
         fix(history, name)
-    history.mine("--hold", "--test-command", "python -m pytest -rA {tests}").ok()
+    require("bwrap")
+    history.mine("--hold", "--test-command", f"{sys.executable} -m pytest -rA {{files}}").ok()
 
 
 def test_the_fix_track_has_as_many_of_the_clean_cases_as_of_the_others(history):
     with_tests(history)
     kinds = [(bool(case["bugs"]), "repair" in case["tracks"]) for case in history.held_cases()]
     assert sorted(kinds) == [(buggy, fixing) for buggy in (0, 1) for fixing in (0, 1) for _ in range(2)]
+    assert len({case["environment"] for case in history.held_cases()}) == 1
     history.run("accept", "--all").ok()
     history.run("validate", "--held", history.held).ok()
 
@@ -124,7 +127,7 @@ def test_checks_fail_on_the_snapshot_and_pass_with_that_case_s_fix_alone(history
         write(tmp_path / "code" / path, text)
 
     def passes(check):
-        command = [sys.executable, "-B", *case["checks"][check]["command"].split()[1:]]
+        command = [sys.executable, "-B", "-m", "pytest", *case["checks"][check]["tests"]]
         return not subprocess.run(command, cwd=tmp_path / "code", capture_output=True, check=False).returncode
 
     assert "test_alpha" not in case["checks"]["files"]["tests/test_shop.py"]

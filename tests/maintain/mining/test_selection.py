@@ -289,5 +289,8 @@ def test_bad_places(history, tmp_path):
     write(settings, {"format": 1, "name": "Old", "tracks": {"hunt": {"task": "find"}}})
     assert "add `scan: {task: find}`" in history.mine().err
     write(settings, {"format": 1, "name": "Old", "tracks": {"scan": {"task": "find"}}})
-    assert "`repair: {task: fix}`" in history.mine("--test-command", "pytest").err
+    assert "has no environment `none`" in history.mine("--environment", "none").err
     assert "Wrote 1 draft (1 on scan)" in history.mine().ok().out
+    # A case that names no tracks would join a new one.
+    write(history.root / "benchmark/cases/old.yaml", {"repo": "old", "language": "c", "draft": True})
+    assert "`repair: {task: fix}`" in history.mine("--test-command", "pytest").err

@@ -1,6 +1,7 @@
 """Accept or reject drafts."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from needleboard.formats.bundle import Submission
@@ -8,6 +9,7 @@ from needleboard.formats.problems import Problem, quoted, raise_errors, refusal,
 from needleboard.maintain.sealing import seal_held
 from needleboard.store.editing import with_fields
 from needleboard.store.files import spelled_as, visible
+from needleboard.store.listings import Counted, Listings, find_listings, scored_cases
 from needleboard.store.parse import load_yaml
 from needleboard.store.project import Project, yaml_path
 from needleboard.store.transaction import Transaction
@@ -35,7 +37,7 @@ def named_cases(project: Project, given: list[str]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def accept(change: Transaction, project: Project, names: list[str]) -> dict[str, int]:
+def accept(change: Transaction, project: Project, names: list[str]) -> tuple[dict[str, int], Listings]:
     """Make drafts count, and give their editions. Nothing changes unless all of them can."""
     _require_held_folder(project, names)
     raise_errors(
@@ -50,10 +52,21 @@ def accept(change: Transaction, project: Project, names: list[str]) -> dict[str,
         editions[name] = max(case.edition, *(open_editions[track] for track in case.tracks or open_editions))
         later = {"edition": editions[name]} if editions[name] != case.edition else {}
         change.write(path, with_fields(path, case, draft=False, **later))
+    listings = find_listings(project, _to_follow(project, set(names)))
+    listings.write(change, project)
     refuse_giveaways(project, names)
-    if any(project.cases[name].held for name in names):
+    if any(project.cases[name].held for name in (*names, *listings.by_case)):
         seal_held(change, project)
-    return editions
+    return editions, listings
+
+
+def _to_follow(project: Project, new: set[str]) -> Iterator[tuple[Counted, str]]:
+    """The new cases' bugs everywhere, and all bugs into the new cases. With none, every mined bug anew."""
+    cases = scored_cases(project)
+    for name in cases:
+        for bug in project.truth[name].counting_bugs:
+            everywhere = name in new or (bug.mined and not new)
+            yield from (((name, bug), target) for target in cases if everywhere or target in new)
 
 
 def reject(change: Transaction, project: Project, names: list[str]) -> None:

@@ -7,7 +7,6 @@ from functools import cache
 
 from needleboard.formats.truth import Bug
 
-from .added_tests import tests_of
 from .carrying import Carried, carry
 from .changes import FileChange
 from .code import Code
@@ -38,7 +37,7 @@ class AliveBug:
     def bug(self) -> Bug:
         lines = [(file.code, file.buggy) for file in self.files]
         patch = b"".join([*(file.patch for file in self.files), *self.patches])
-        bug = bug_of(self.fix, self.origin, tests_of(self.fix).names, lines)
+        bug = bug_of(self.fix, self.origin, lines)
         return bug.model_copy(update={"fix": patch.decode(errors="replace")})
 
 

@@ -1,7 +1,7 @@
 """The benchmark that drafts go into: what it has already, and how they are added."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -12,18 +12,32 @@ from needleboard.formats.case import Case
 from needleboard.formats.problems import refusal
 from needleboard.formats.tasks import FIND, FIX
 from needleboard.formats.truth import Mined
-from needleboard.maintain.keys import set_up_held
-from needleboard.maintain.scaffold import write_scaffold
-from needleboard.store.files import read_bytes, read_text
+from needleboard.maintain.scaffold import untouched_first_case, write_scaffold
+from needleboard.maintain.starting import fill_in_addresses, give_held_folder, save_settings
+from needleboard.store.editing import with_changes
+from needleboard.store.files import read_bytes, read_text, visible
 from needleboard.store.loading import load_project
 from needleboard.store.project import Project, named_held_folder, yaml_path
 from needleboard.store.saving import yaml_text
 from needleboard.store.transaction import Transaction
 
-from .drafts import REPAIR, REVIEW, SCAN, Draft
+from .drafts import PART, REPAIR, REVIEW, SCAN, Draft
+from .proposals.proposing import Proposal
 
 REJECTED = "rejected.txt"
 NAME_HELD_FOLDER = "name it with --held or NEEDLEBOARD_HELD"
+_TRACKS = {
+    SCAN: Track(
+        task=FIND,
+        title="Scan",
+        description="Find the bugs in a group of files, with no hint.",
+        shows_diff=False,
+    ),
+    REVIEW: Track(
+        task=FIND, title="Review", description="Review one change, and find its bugs.", shows_diff=True
+    ),
+    REPAIR: Track(task=FIX, title="Repair", description="Find the bug in a group of files and fix it."),
+}
 
 
 def rejected_ids(project: Project) -> set[str]:
@@ -41,14 +55,28 @@ class Destination:
         self._held = held
         self.is_new = not self._settings.exists()
         if self.is_new:
-            self.project = Project(root, _new_benchmark(name, fixing))
+            self.project = Project(root, _new_benchmark(name))
+            fill_in_addresses(self.project)
         else:
             self.project = load_with_held_truth(root, held)
         # Without the held truth, a held fix would look new and be written into the public tree.
         if self.project.open_only:
             cause = "without the held folder, the bugs of held cases would be drafted again in the open"
             raise refusal(self.project.folder, cause, NAME_HELD_FOLDER)
-        self.benchmark = self.project.benchmark
+        # A benchmark that `init` has just made becomes what a new one would be.
+        self.example = untouched_first_case(root) if len(self.project.cases) == 1 else []
+        if self.example and not visible(root / "submissions"):
+            self.project.cases, self.project.truth = {}, {}
+            self.benchmark.tracks.setdefault(REVIEW, _TRACKS[REVIEW])
+        else:
+            self.example = []
+        # A case that names no tracks would join the new one.
+        if (
+            fixing
+            and not self.benchmark.tracks_for(FIX)
+            and all(c.tracks for c in self.project.cases.values())
+        ):
+            self.benchmark.tracks.setdefault(REPAIR, _TRACKS[REPAIR])
         self.rejected = rejected_ids(self.project)
         tracks = self.benchmark.tracks
         if {tracks[name].task for name in (SCAN, REVIEW) if name in tracks} != {FIND}:
@@ -57,11 +85,15 @@ class Destination:
         if fixing:
             self.fix_track()
 
+    @property
+    def benchmark(self) -> Benchmark:
+        return self.project.benchmark
+
     def fix_track(self) -> str:
         fixing = self.benchmark.tracks_for(FIX)
         if not fixing or SCAN not in self.benchmark.tracks:
             remedy = f"have `{SCAN}: {{task: find}}` and `{REPAIR}: {{task: fix}}` under `tracks`"
-            raise refusal(self._settings, "--test-command needs a scan track and a fix track", remedy)
+            raise refusal(self._settings, "running tests needs a scan track and a fix track", remedy)
         return REPAIR if REPAIR in fixing else fixing[0]
 
     def has(self, case: str) -> bool:
@@ -82,22 +114,28 @@ class Destination:
     def has_held_cases(self) -> bool:
         return any(case.held for case in self.project.cases.values())
 
+    def has_open_snapshot(self, repo: str) -> bool:
+        cases = self.project.cases.items()
+        return any(case.repo == repo and name.split("-")[-2:-1] == [PART] for name, case in cases)
+
     def mined(self) -> list[Mined]:
         """The fixes that cases already have, under any name: a clone's folder can be called anything."""
         return [bug.mined for truth in self.project.truth.values() for bug in truth.bugs if bug.mined]
 
     def controls(self, repo: str, track: str) -> list[Case]:
-        clean = (self.project.cases[name] for name, truth in self.project.truth.items() if not truth.bugs)
+        clean = (
+            self.project.cases[name] for name, truth in self.project.truth.items() if not truth.counting_bugs
+        )
         return [case for case in clean if case.repo == repo and track in (case.tracks or [track])]
 
     def require_scan_track(self) -> None:
         if SCAN not in self.benchmark.tracks:
             remedy = f"add `{SCAN}: {{task: find}}` under `tracks`"
-            raise refusal(self._settings, f"--hold drafts cases for a track named {SCAN}", remedy)
+            raise refusal(self._settings, f"a snapshot gives cases for a track named {SCAN}", remedy)
 
     def make_held_folder(self, change: Transaction) -> None:
         """And the maintainers' key, where there is none."""
-        set_up_held(change, self.project, self._held)
+        give_held_folder(change, self.project, self._held)
 
     def with_drafts(self, drafts: Collection[Draft]) -> Project:
         """The benchmark as it would be."""
@@ -105,11 +143,31 @@ class Destination:
         truth = self.project.truth | {draft.id: draft.truth for draft in drafts}
         return replace(self.project, cases=cases, truth=truth)
 
+    def add_environments(self, change: Transaction, proposals: Iterable[Proposal]) -> None:
+        for proposal in proposals:
+            self.benchmark.environments[proposal.id] = proposal.environment
+            for path, content in proposal.files.items():
+                change.write(self.project.folder / path, content)
+
+    def update(self, change: Transaction, drafts: Iterable[Draft]) -> None:
+        """Earlier drafts, with the maintainer's edits and comments."""
+        for draft in drafts:
+            files = {
+                self.project.truth_file(draft.id): draft.truth,
+                self.project.case_file(draft.id): draft.case,
+            }
+            for path, model in files.items():
+                change.write(path, with_changes(path, model).text)
+
     def add(self, change: Transaction, drafts: Collection[Draft], sources: Mapping[str, bytes]) -> None:
         """Write the drafts, and the benchmark around them if it is new."""
         project = self.with_drafts(drafts)
         if self.is_new:
             write_scaffold(change, project.root, project.benchmark)
+        else:
+            save_settings(change, project)
+        for file in self.example:
+            change.remove(file)
         for draft in drafts:
             change.write(project.truth_file(draft.id), yaml_text(draft.truth))
         for path, archive in sources.items():
@@ -133,21 +191,7 @@ def _changed_lines(diff: bytes) -> list[bytes]:
     return re.findall(rb"(?m)^[-+].*", diff)
 
 
-def _new_benchmark(name: str, fixing: bool) -> Benchmark:
-    tracks = {
-        SCAN: Track(
-            task=FIND,
-            title="Scan",
-            description="Find the bugs in a group of files, with no hint.",
-            shows_diff=False,
-        ),
-        REVIEW: Track(
-            task=FIND, title="Review", description="Review one change, and find its bugs.", shows_diff=True
-        ),
-    }
-    if fixing:
-        tracks[REPAIR] = Track(
-            task=FIX, title="Repair", description="Find the bug in a group of files and fix it."
-        )
+def _new_benchmark(name: str) -> Benchmark:
     description = f"Bugs from the history of {name}, as they stood before their fixes."
+    tracks = {track: _TRACKS[track] for track in (SCAN, REVIEW)}
     return Benchmark(format=1, name=name, description=description, tracks=tracks)

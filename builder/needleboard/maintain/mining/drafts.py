@@ -6,21 +6,27 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import Path
+from typing import get_args
 
 from needleboard.formats.case import Case
 from needleboard.formats.fields import to_id
 from needleboard.formats.problems import refusal
 from needleboard.formats.text import printable
-from needleboard.formats.truth import Bug, Checks, Location, Mined, Truth
+from needleboard.formats.truth import Bug, Confidence, Location, Mined, Truth
 from needleboard.maintain.sealing import new_salt
 
+from .changes import patch_of
 from .code import Code
+from .fix_tests import changed_tests
 from .fixes import Fix
 from .kinds import language_of
 from .messages import description
 from .origins import Origin
+from .repository import Repository
 
 SCAN, REVIEW, REPAIR = "scan", "review", "repair"
+# In the id of an open case that is one part of a snapshot.
+PART = "part"
 
 
 @dataclass(slots=True)
@@ -57,17 +63,10 @@ class Source:
         digest = blake2b(f"{track} {commit}".encode(), digest_size=4).hexdigest()
         return f"{to_id(self.name.rpartition('/')[2])[:40].rstrip('-')}-{track}-{digest}"
 
-    def scan(
-        self,
-        commit: str,
-        language: str,
-        scope: list[str],
-        bugs: list[Bug],
-        repair: tuple[str, Checks] | None = None,
-    ) -> Draft:
-        case = self._case(commit, language, [SCAN, repair[0]] if repair else [SCAN])
+    def scan(self, commit: str, language: str, scope: list[str], bugs: list[Bug]) -> Draft:
+        case = self._case(commit, language, [SCAN])
         case.scope = scope
-        return Draft(self.case_id(SCAN, commit), case, Truth(bugs=bugs, checks=repair[1] if repair else None))
+        return Draft(self.case_id(SCAN, commit), case, Truth(bugs=bugs))
 
     def review(self, commit: str, language: str, diff: bytes, bugs: list[Bug]) -> Draft:
         name = self.case_id(REVIEW, commit)
@@ -75,13 +74,16 @@ class Source:
         case.diff = f"diffs/{name}.diff"
         return Draft(name, case, Truth(bugs=bugs), diff)
 
-    def subsystem(self, name: str, scope: list[str], bugs: list[Bug]) -> Draft:
+    def held_subsystem(self, name: str, scope: list[str], bugs: list[Bug]) -> Draft:
         """Its public fields follow from the scope alone."""
-        languages = Counter(map(language_of, scope))
-        language = min(languages, key=lambda language: (-languages[language], language))
+        language = _main_language(scope)
         case = Case(repo=self.name, language=language, held=True, draft=True, scope=scope, tracks=[SCAN])
-        numbered = [bug.model_copy(update={"id": f"b{number}"}) for number, bug in enumerate(bugs, 1)]
-        return Draft(name, case, Truth(bugs=numbered, salt=new_salt()))
+        return Draft(name, case, Truth(bugs=_numbered(bugs), salt=new_salt()))
+
+    def open_subsystem(self, commit: str, scope: list[str], bugs: list[Bug]) -> Draft:
+        draft = self.scan(commit, _main_language(scope), scope, _numbered(bugs))
+        draft.id = self.case_id(PART, " ".join([commit, *scope]))
+        return draft
 
     def _case(self, commit: str, language: str, tracks: list[str]) -> Case:
         return Case(
@@ -89,7 +91,7 @@ class Source:
         )
 
 
-def bug_of(fix: Fix, origin: Origin, tests: list[str], lines: Iterable[tuple[Code, list[int]]]) -> Bug:
+def bug_of(fix: Fix, origin: Origin, lines: Iterable[tuple[Code, list[int]]]) -> Bug:
     """The bug that a fix corrects, at `lines` of one version of the code."""
     spans = [(code, *span) for code, numbers in lines for span in _spans(numbers)]
     code, first, last = max(spans, key=lambda span: span[2] - span[1])
@@ -98,6 +100,7 @@ def bug_of(fix: Fix, origin: Origin, tests: list[str], lines: Iterable[tuple[Cod
     return Bug(
         id="b1",
         description=description(fix.commit) or None,
+        issue=fix.issue,
         locations=[
             Location(file=code.path, line=first, end_line=last if last > first else None)
             for code, first, last in spans
@@ -106,7 +109,8 @@ def bug_of(fix: Fix, origin: Origin, tests: list[str], lines: Iterable[tuple[Cod
         fix=patch.decode(errors="replace"),
         fix_date=fix.commit.date,
         origin=f"Fixed in {fix.commit.sha[:10]}. Blame points at {origin.commit.sha[:10]} of "
-        f"{origin.commit.date}, with {origin.confidence} confidence: {origin.evidence}.",
+        f"{origin.commit.date} ({origin.commit.subject[:100]}), "
+        f"with {origin.confidence} confidence: {origin.evidence}.",
         mined=Mined(
             fix_commit=fix.commit.sha,
             fingerprint=fix.fingerprint,
@@ -114,13 +118,36 @@ def bug_of(fix: Fix, origin: Origin, tests: list[str], lines: Iterable[tuple[Cod
             removed=sum(removed for _, removed in sizes),
             introduced_by=origin.commit.sha,
             confidence=origin.confidence,
-            tests=tests,
+            tests=changed_tests(fix),
+            message=description(fix.commit) or None,
         ),
     )
 
 
+def review_doubt(origin: Origin, least: Confidence) -> str | None:
+    """Why the commit that brought a bug in gives no review case."""
+    levels = get_args(Confidence)
+    is_unsure = levels.index(origin.confidence) < levels.index(least)
+    doubt = origin.unreviewable or (is_unsure and f"{origin.evidence} ({origin.confidence} confidence)")
+    return f"no review case: blame points at {origin.commit.sha[:10]}, but {doubt}" if doubt else None
+
+
+def review_draft(repository: Repository, source: Source, fix: Fix, origin: Origin) -> Draft:
+    diff = patch_of(repository, origin.commit)
+    return source.review(origin.commit.sha, fix.language, diff, [bug_of(fix, origin, origin.lines)])
+
+
 def has_password(address: str) -> bool:
     return bool(re.match(r"https?://[^/]*@|\w+://[^/:]*:[^/]*@", address, re.IGNORECASE))
+
+
+def _main_language(scope: list[str]) -> str:
+    languages = Counter(map(language_of, scope))
+    return min(languages, key=lambda language: (-languages[language], language))
+
+
+def _numbered(bugs: list[Bug]) -> list[Bug]:
+    return [bug.model_copy(update={"id": f"b{number}"}) for number, bug in enumerate(bugs, 1)]
 
 
 def _spans(numbers: list[int]) -> list[tuple[int, int]]:

@@ -49,6 +49,8 @@ class Fix:
     commit: Commit
     changes: list[FileChange]
     spots: list[Spot]
+    # The report that it was made from, where that is known.
+    issue: str | None = None
 
     @property
     def parent(self) -> str:

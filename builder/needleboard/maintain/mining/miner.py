@@ -1,21 +1,18 @@
 """Draft open cases: each fix on its own parent, and on the change that brought its bug in."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
-from typing import get_args
 
-from needleboard.formats.truth import Checks, Confidence
-
-from .added_tests import NoChecks, Tests, checks_of, tests_of
-from .changes import patch_of
+from .check_maker import CheckMaker
 from .code import Code
 from .controls import Controls
 from .destination import Destination
-from .drafts import REVIEW, SCAN, Draft, Source, bug_of
-from .fixes import Fix
+from .drafts import REVIEW, SCAN, Draft, Source, bug_of, review_doubt, review_draft
+from .fix_track import Candidate, add_checks
+from .fixes import Fix, read_fix
 from .giveaways import Giveaways, is_held_already
 from .messages import Reason, SetAside
-from .origins import Origin
 from .repository import Repository
 from .scopes import SCOPE_FILES, neighbourhoods, scope_of
 from .search import MiningResult, Search, Settings
@@ -25,8 +22,14 @@ class Miner:
     """It writes nothing."""
 
     def __init__(
-        self, repository: Repository, source: Source, destination: Destination, settings: Settings
+        self,
+        repository: Repository,
+        source: Source,
+        destination: Destination,
+        settings: Settings,
+        on_progress: Callable[[str], None],
     ) -> None:
+        self._on_progress = on_progress
         self._repository = repository
         self._source = source
         self._destination = destination
@@ -36,8 +39,10 @@ class Miner:
         self._result = self._search.result
         self._giveaways = Giveaways(repository, destination.project)
 
-    def mine(self) -> MiningResult:
+    def mine(self, maker: CheckMaker | None) -> MiningResult:
         self._search.run(self._take)
+        if maker:
+            self._run_tests(maker)
         if self._settings.controls:
             self._add_controls(self._settings.controls)
         if self._result.drafts and is_held_already(self._repository, self._source, self._destination.project):
@@ -78,39 +83,37 @@ class Miner:
         return SetAside(Reason.REJECTED, draft.id) if rejected else None
 
     def _drafts(self, fix: Fix, notes: list[str]) -> Iterator[Draft]:
-        origin, tests = self._search.blame.origin(fix), tests_of(fix)
-        tracks = self._destination.benchmark.tracks
+        origin, tracks = self._search.blame.origin(fix), self._destination.benchmark.tracks
         if SCAN in tracks:
             lines: dict[Code, list[int]] = {}
             for spot in fix.spots:
                 lines.setdefault(spot.change.before, []).extend(spot.lines)
             groups = neighbourhoods(self._repository, fix.parent, self._scope_files)
             scope = scope_of(groups, {code.path for code in lines})
-            bug = bug_of(fix, origin, tests.names, lines.items())
-            yield self._source.scan(fix.parent, fix.language, scope, [bug], self._repair(fix, tests, notes))
+            yield self._source.scan(fix.parent, fix.language, scope, [bug_of(fix, origin, lines.items())])
         if REVIEW in tracks:
-            if doubt := self._doubt(origin):
-                notes.append(f"no review case: blame points at {origin.commit.sha[:10]}, but {doubt}")
+            if doubt := review_doubt(origin, self._settings.confidence):
+                notes.append(doubt)
             else:
-                bug = bug_of(fix, origin, tests.names, origin.lines)
-                diff = patch_of(self._repository, origin.commit)
-                yield self._source.review(origin.commit.sha, fix.language, diff, [bug])
+                yield review_draft(self._repository, self._source, fix, origin)
 
-    def _doubt(self, origin: Origin) -> str | None:
-        levels = get_args(Confidence)
-        unsure = levels.index(origin.confidence) < levels.index(self._settings.confidence)
-        return origin.unreviewable or (
-            f"{origin.evidence} ({origin.confidence} confidence)" if unsure else None
-        )
-
-    def _repair(self, fix: Fix, tests: Tests, notes: list[str]) -> tuple[str, Checks] | None:
-        if not (command := self._settings.test_command):
-            return None
-        try:
-            return self._destination.fix_track(), checks_of(self._repository, fix, tests, command)
-        except NoChecks as why:
-            notes.append(f"not on the fix track: {why}")
-            return None
+    def _run_tests(self, maker: CheckMaker) -> None:
+        """Also of earlier drafts that have no checks, since their environment may have been mended."""
+        result, project = self._result, self._destination.project
+        candidates = []
+        for commit in (*result.fixes, *result.known):
+            name = self._source.case_id(SCAN, commit.parents[0])
+            if name in project.truth and project.cases[name].draft and not project.truth[name].checks:
+                result.retried[name] = Draft(name, project.cases[name], project.truth[name])
+            if not (draft := (result.drafts | result.retried).get(name)):
+                continue
+            if [bug.mined and bug.mined.fix_commit for bug in draft.truth.counting_bugs] == [commit.sha]:
+                fix = read_fix(self._repository, commit, None)
+                candidates.append(Candidate(draft, [commit], partial(maker.for_fix, fix)))
+            else:
+                result.notes_of(commit).append("not on the fix track: its case has another bug too")
+        add_checks(candidates, self._destination, result, self._on_progress)
+        result.retried = {name: draft for name, draft in result.retried.items() if draft.truth.checks}
 
     def _add_controls(self, number: int) -> None:
         result, source = self._result, self._source

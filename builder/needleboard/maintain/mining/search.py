@@ -3,7 +3,7 @@
 import datetime
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from needleboard.formats.problems import refusal
 from needleboard.formats.truth import Confidence
@@ -12,6 +12,7 @@ from .behaviour import require_changed_behaviour, require_sign_of_bug
 from .destination import Destination
 from .drafts import Draft
 from .fixes import Fix, Size, read_fix
+from .issues import issue_of
 from .messages import Messages, Reason, SetAside
 from .origins import Blame
 from .repository import Commit, Repository
@@ -36,7 +37,9 @@ class Settings:
     controls: int | None
     confidence: Confidence
     hold: bool
-    test_command: str | None
+    snapshot: bool
+    # The texts of the repository's issues, by number.
+    issues: dict[int, str]
 
 
 @dataclass(slots=True)
@@ -52,6 +55,14 @@ class MiningResult:
     commits: int = 0
     # The archive that held drafts share, by its path in the benchmark's folder.
     sources: dict[str, bytes] = field(default_factory=dict)
+    # Earlier drafts whose tests were run now, and what there is to say about their fixes.
+    retried: dict[str, Draft] = field(default_factory=dict)
+    known_notes: dict[Commit, list[str]] = field(default_factory=dict)
+    # The ids of those in which tests were run.
+    environments: set[str] = field(default_factory=set)
+
+    def notes_of(self, fix: Commit) -> list[str]:
+        return self.fixes[fix] if fix in self.fixes else self.known_notes.setdefault(fix, [])
 
     @property
     def read(self) -> int:
@@ -119,4 +130,10 @@ class Search:
             require_sign_of_bug(fix)
         if (first := self._fingerprints.setdefault(fix.fingerprint, commit.sha)) != commit.sha:
             raise SetAside(Reason.BACKPORT, f"the same change as {first[:10]}")
-        self.result.fixes[commit] = take(fix)
+        self.result.fixes[commit] = take(replace(fix, issue=self._issue(fix)))
+
+    def _issue(self, fix: Fix) -> str | None:
+        if not self._settings.issues:
+            return None
+        commits = (self.commits[sha] for sha in self._repository.between(fix.parent, fix.commit.sha))
+        return issue_of(fix, [f"{one.subject}\n{one.body}" for one in commits], self._settings.issues)

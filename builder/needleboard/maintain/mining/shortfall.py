@@ -19,7 +19,7 @@ def shortfall(project: Project) -> list[str]:
     for name, truth in project.truth.items():
         if project.cases[name].held and not truth.excluded:
             for track in project.cases[name].tracks or tracks:
-                counts[track] = counts.get(track, 0) + bool(truth.bugs)
+                counts[track] = counts.get(track, 0) + bool(truth.counting_bugs)
     sentences = [_sentence(track, counts[track]) for track in tracks if track in counts]
     return sentences + [_HOW] * any(number < MIN_CASES for number in counts.values())
 

@@ -1,25 +1,28 @@
-"""Draft held cases that cannot give each other away: the subsystems of one commit."""
+"""Draft the subsystems of one commit. No code is scanned twice, and no held case gives another away."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from needleboard.formats.case import Case
 from needleboard.formats.limits import BUGS_PER_CASE, DATA_FILE_BYTES, MIB
 from needleboard.formats.problems import refusal
 from needleboard.formats.text import counted
+from needleboard.formats.truth import Checks
 from needleboard.maintain.holding import opaque_id, refuse_exposure, snapshot
 from needleboard.store.checkouts import Checkouts, scratch_folder
 from needleboard.store.exposure import exposures
 from needleboard.store.project import Project
 from needleboard.store.telltales import fields_that_tell
 
-from .added_tests import NoChecks
 from .alive import AliveBug, Lifetimes
-from .carried_checks import carried_checks
+from .check_maker import CheckMaker
 from .destination import Destination
-from .drafts import SCAN, Draft, Source
+from .drafts import REVIEW, SCAN, Draft, Source, review_doubt, review_draft
+from .fix_tests import NoChecks
+from .fix_track import Candidate, add_checks
 from .fixes import Fix, read_fix
 from .giveaways import Giveaways
 from .messages import Reason, SetAside
@@ -45,12 +48,18 @@ class Cut:
         return sum(bool(bugs) for _, bugs in self.subsystems), len(self.bugs)
 
 
-class HeldMiner:
+class SnapshotMiner:
     """It writes nothing."""
 
     def __init__(
-        self, repository: Repository, source: Source, destination: Destination, settings: Settings
+        self,
+        repository: Repository,
+        source: Source,
+        destination: Destination,
+        settings: Settings,
+        on_progress: Callable[[str], None],
     ) -> None:
+        self._on_progress = on_progress
         destination.require_scan_track()
         self._repository = repository
         self._source = source
@@ -60,23 +69,45 @@ class HeldMiner:
         self._result = self._search.result
         named = (case.commit for case in destination.project.cases.values() if case.commit)
         self._open_commits = repository.existing(named)
-        # The fixes whose bugs anyone can know.
-        self._public = self._search.known | repository.reached_by(self._open_commits)
+        # The fixes whose bugs count elsewhere or, for held cases, that anyone can know.
+        self._public = self._search.known | repository.reached_by(self._open_commits if settings.hold else ())
 
-    def mine(self) -> MiningResult:
+    def mine(self, maker: CheckMaker | None) -> MiningResult:
         fixes = self._fixes()
         bugs = [(fix, self._search.blame.origin(fix)) for fix in fixes]
         lifetimes = Lifetimes(self._repository, self._search.commits, bugs)
         # Bugs only accumulate between fixes, so the most are alive just before one.
         alive = {commit: lifetimes.alive_in(commit) for commit in dict.fromkeys(fix.parent for fix in fixes)}
+        cut = self._mine_held(alive, maker) if self._settings.hold else self._mine_open(alive, maker)
+        self._set_aside_the_rest({bug.fix.commit for bug in alive[cut.commit]} if cut else None)
+        return self._result
+
+    def _mine_held(self, alive: dict[str, list[AliveBug]], maker: CheckMaker | None) -> Cut | None:
         while cut := self._best_cut(alive):
             with self._checkout(cut.commit) as code:
                 if not (exposed := self._exposed(cut, code)):
-                    self._draft(cut, code)
-                    break
+                    self._add_snapshot(self._drafts(cut, maker), code)
+                    return cut
             self._public |= exposed
-        self._set_aside_the_rest({bug.fix.commit for bug in alive[cut.commit]} if cut else None)
-        return self._result
+        return None
+
+    def _mine_open(self, alive: dict[str, list[AliveBug]], maker: CheckMaker | None) -> Cut | None:
+        if not (cut := self._best_cut(alive)):
+            return None
+        drafts = self._result.drafts = {draft.id: draft for draft in self._drafts(cut, maker)}
+        for bug in cut.bugs if REVIEW in self._destination.benchmark.tracks else ():
+            if not (note := review_doubt(bug.origin, self._settings.confidence)):
+                draft = review_draft(self._repository, self._source, bug.fix, bug.origin)
+                if self._destination.has(note := draft.id) or note in self._destination.rejected:
+                    continue
+                if (earlier := drafts.setdefault(draft.id, draft)) is not draft:
+                    earlier.absorb(draft)
+            self._result.fixes[bug.fix.commit].append(note)
+        giveaways = Giveaways(self._repository, self._destination.project)
+        if any(giveaways.by_draft(draft) or self._destination.holds(draft) for draft in drafts.values()):
+            cause = "an open snapshot of this repository would give its held cases away"
+            raise refusal(self._repository.path, cause, "mine another repository for open cases")
+        return cut
 
     def _fixes(self) -> list[Fix]:
         """With those of open cases, since code that has their bugs is no clean control."""
@@ -131,7 +162,7 @@ class HeldMiner:
     def _exposed(self, cut: Cut, code: Path) -> set[str]:
         """The fixes that are given away. Each is tried as a case, so that it costs no other bug its place."""
         drafts = [
-            self._source.subsystem(bug.fix.commit.sha, scope, [bug.bug()])
+            self._source.held_subsystem(bug.fix.commit.sha, scope, [bug.bug()])
             for scope, bugs in cut.subsystems
             for bug in bugs
         ]
@@ -146,17 +177,38 @@ class HeldMiner:
             [replace(draft, case=draft.case.model_copy(update={"held": False})) for draft in drafts]
         )
 
-    def _draft(self, cut: Cut, code: Path) -> None:
-        # The ids are random, so their order is too, and any first few of them are a fair sample.
-        named = {opaque_id(): subsystem for subsystem in cut.subsystems}
-        buggy: list[Draft] = []
-        clean: list[Draft] = []
-        for name, (scope, bugs) in sorted(named.items()):
-            draft = self._source.subsystem(name, scope, [bug.bug() for bug in bugs])
-            notes = self._add_checks(draft, cut.commit, bugs) if bugs else []
-            self._result.fixes |= {bug.fix.commit: [name, *notes] for bug in bugs}
-            (buggy if bugs else clean).append(draft)
-        drafts = sorted(buggy + self._controls(buggy, clean), key=lambda draft: draft.id)
+    def _drafts(self, cut: Cut, maker: CheckMaker | None) -> list[Draft]:
+        # The ids are random or digests, so any first few of them are a fair sample.
+        made = [(self._draft(cut.commit, scope, bugs), bugs) for scope, bugs in cut.subsystems]
+        made.sort(key=lambda pair: pair[0].id)
+        for draft, bugs in made:
+            self._result.fixes |= {bug.fix.commit: [draft.id] for bug in bugs}
+        buggy, clean = ([draft for draft, bugs in made if bool(bugs) is kind] for kind in (True, False))
+        if maker:
+            candidates = [
+                Candidate(draft, [bug.fix.commit for bug in bugs], partial(_checks, maker, cut, draft, bugs))
+                for draft, bugs in made
+                if bugs
+            ]
+            add_checks(candidates, self._destination, self._result, self._on_progress)
+        # An environment that only some cases named would set them apart.
+        environment = next((draft.case.environment for draft in buggy if draft.truth.checks), None)
+        for draft in buggy + clean:
+            draft.case.environment = environment
+        chosen = self._search.commits[cut.commit]
+        (self._result.held_notes if self._settings.hold else self._result.notes).append(
+            f"The snapshot is commit {chosen.sha[:10]} of {chosen.date}, with "
+            f"{counted(len(cut.bugs), 'bug')} in {len(buggy):,} of its subsystems."
+        )
+        return sorted(buggy + self._controls(buggy, clean), key=lambda draft: draft.id)
+
+    def _draft(self, commit: str, scope: list[str], alive: list[AliveBug]) -> Draft:
+        bugs = [bug.bug() for bug in alive]
+        if self._settings.hold:
+            return self._source.held_subsystem(opaque_id(), scope, bugs)
+        return self._source.open_subsystem(commit, scope, bugs)
+
+    def _add_snapshot(self, drafts: list[Draft], code: Path) -> None:
         refuse_exposure(self._as_if_open(drafts), {draft.id: code for draft in drafts})
         path, archive = f"sources/{opaque_id()}.tar.gz", snapshot(code)
         if len(archive) > DATA_FILE_BYTES:
@@ -165,27 +217,12 @@ class HeldMiner:
         for draft in drafts:
             draft.case.source = path
         self._result.drafts, self._result.sources = {draft.id: draft for draft in drafts}, {path: archive}
-        chosen = self._search.commits[cut.commit]
-        self._result.held_notes.append(
-            f"The snapshot is commit {chosen.sha[:10]} of {chosen.date}, with "
-            f"{counted(len(cut.bugs), 'bug')} in {len(buggy):,} of its subsystems."
-        )
-
-    def _add_checks(self, draft: Draft, commit: str, bugs: list[AliveBug]) -> list[str]:
-        if not (command := self._settings.test_command):
-            return []
-        try:
-            if any(path not in draft.case.scope for bug in bugs for path in bug.lines):
-                raise NoChecks("a bug reaches outside the scope")
-            draft.truth.checks = carried_checks(self._repository, commit, bugs, command)
-        except NoChecks as why:
-            return [f"its case is not on the fix track: {why}"]
-        draft.case.tracks = [SCAN, self._destination.fix_track()]
-        return []
 
     def _controls(self, buggy: list[Draft], clean: list[Draft]) -> list[Draft]:
-        """The same share of them is on the fix track as of the cases with bugs."""
+        """Of held ones, the same share is on the fix track as of the cases with bugs."""
         clean = clean[: self._settings.controls]
+        if not self._settings.hold:
+            return clean
         fixable = sum(bool(draft.truth.checks) for draft in buggy)
         share = round(len(clean) * fixable / len(buggy))
         if 0 < fixable < len(buggy):
@@ -210,3 +247,9 @@ class HeldMiner:
             reason = Reason.OUT_OF_SCOPE if alive is None or commit in alive else Reason.NOT_ALIVE
             self._result.aside[commit] = SetAside(Reason.PUBLIC if commit.sha in self._public else reason)
             del self._result.fixes[commit]
+
+
+def _checks(maker: CheckMaker, cut: Cut, draft: Draft, bugs: list[AliveBug]) -> tuple[Checks, str]:
+    if any(path not in draft.case.scope for bug in bugs for path in bug.lines):
+        raise NoChecks("a bug reaches outside the scope")
+    return maker.for_bugs(cut.commit, bugs)

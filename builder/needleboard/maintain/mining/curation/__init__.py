@@ -1,0 +1,1 @@
+"""Decide on drafts, at the keyboard and with models."""

@@ -1,0 +1,96 @@
+"""Start a benchmark, or give one that `mine` or `import` made whatever it lacks."""
+
+import os
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from needleboard.formats.benchmark import Benchmark, Track
+from needleboard.formats.fields import FORMAT
+from needleboard.formats.problems import DataError, refusal
+from needleboard.formats.tasks import FIND
+from needleboard.store.editing import with_changes
+from needleboard.store.files import enclosing_repository
+from needleboard.store.loading import load_project
+from needleboard.store.project import Project, named_held_folder, yaml_path
+from needleboard.store.transaction import WORK_FOLDER, Transaction, refuse_filled
+from needleboard.system.git import git
+
+from .keys import set_up_held
+from .scaffold import write_first_case, write_scaffold
+
+_PROMPT = "Find the bugs in this code. For each, give its file, its line and what goes wrong."
+# What a repository has that was just made on GitHub.
+_OF_NEW_REPOSITORY = re.compile(rf"\.git|\.gitignore|(README|LICEN[CS]E)(\.\w+)?|{re.escape(WORK_FOLDER)}")
+_GITHUB = re.compile(r"(?:(?:\w+://)?(?:[^/@]*@)?github\.com[:/])?([\w-]+)/([\w.-]+?)(?:\.git)?/?", re.ASCII)
+
+
+def is_started(root: Path) -> bool:
+    return yaml_path(root / "benchmark", "benchmark").exists()
+
+
+def start(change: Transaction, root: Path, held: Path | None, settings: dict[str, str]) -> Project:
+    """Files that exist are left as they are, but for the `settings` that are given."""
+    if is_new := not is_started(root):
+        if root.exists() and not all(_OF_NEW_REPOSITORY.fullmatch(path.name) for path in root.iterdir()):
+            refuse_filled(root)
+        scan = Track(task=FIND, title="Find bugs", prompt=_PROMPT)
+        project = Project(root, Benchmark(format=FORMAT, name=root.name[:200], tracks={"scan": scan}))
+    else:
+        project = load_project(root, open_only=True, bundles=False)
+    project.benchmark = project.benchmark.model_copy(update=settings)
+    fill_in_addresses(project)
+    if held or not (project.benchmark.recipients or enclosing_repository(root.parent)):
+        if is_new and not held:
+            refuse_filled(root.with_name(f"{root.name}-held"))
+        give_held_folder(change, project, held)
+    write_scaffold(change, root, project.benchmark)
+    if is_new:
+        write_first_case(change, root)
+    else:
+        save_settings(change, project)
+    return project
+
+
+def give_held_folder(change: Transaction, project: Project, option: Path | None) -> None:
+    """A first one that the option names is kept in the settings, so that it need not be named again."""
+    root, folder = project.root.resolve(), named_held_folder(project, option)
+    outer = enclosing_repository(root.parent)
+    is_inside = outer and folder and enclosing_repository(folder.resolve()) == outer
+    if is_inside and not (project.benchmark.recipients or project.benchmark.demonstration):
+        cause = f"the held folder would lie in the git repository {outer}"
+        raise refusal(project.root, cause, "name a folder outside that with --held")
+    is_first = not (project.benchmark.held or project.benchmark.recipients)
+    set_up_held(change, project, option)
+    if option and is_first:
+        project.benchmark.held = Path(os.path.relpath(option.resolve(), root)).as_posix()
+
+
+def save_settings(change: Transaction, project: Project) -> None:
+    path = yaml_path(project.folder, "benchmark")
+    if (text := with_changes(path, project.benchmark).text).encode() != path.read_bytes():
+        change.write(path, text)
+
+
+def github_address(given: str) -> str | None:
+    """Of `owner/name` or of a remote, without any password in it."""
+    found = _GITHUB.fullmatch(given.strip())
+    return f"https://github.com/{found[1]}/{found[2]}" if found else None
+
+
+def remote_of(root: Path) -> str | None:
+    """The benchmark's own repository on GitHub, if its folder is a clone of that."""
+    with suppress(DataError):
+        if (root / ".git").exists():
+            remote = git(root, "config", "--get", "remote.origin.url").decode(errors="replace")
+            return github_address(remote) if "github.com" in remote else None
+    return None
+
+
+def fill_in_addresses(project: Project) -> None:
+    """The workflows publish the site on GitHub Pages, so its address follows from the repository's."""
+    benchmark = project.benchmark
+    benchmark.repository = benchmark.repository or remote_of(project.root)
+    if not benchmark.url and (found := _GITHUB.fullmatch(benchmark.repository or "")):
+        host, name = f"{found[1].lower()}.github.io", found[2]
+        benchmark.url = f"https://{host}/" if name.lower() == host else f"https://{host}/{name}/"

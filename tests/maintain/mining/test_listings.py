@@ -1,0 +1,161 @@
+"""Each bug counts in one case, and is listed in the others whose code has it."""
+
+import json
+
+import pytest
+import yaml
+
+from support.bench import key, write
+from support.history import fix, module, plant
+
+NAMES = ["alpha", "beta", "gamma"]
+
+
+def standing(history, track="scan"):
+    """By the file of each case's first bug that counts: the files and lines of those that do not."""
+    return {
+        next(bug for bug in case["bugs"] if bug.get("counts", True))["locations"][0]["file"][5:-3]: sorted(
+            (at["file"][5:-3], at["line"])
+            for bug in case["bugs"]
+            for at in bug["locations"]
+            if bug.get("counts") is False
+        )
+        for case in history.cases(track)
+    }
+
+
+def test_a_bug_is_listed_from_its_origin_to_its_fix(history):
+    history.commit("Add modules", {f"shop/{name}.py": module(name) for name in ("alpha", "beta")})
+    fix(history, "alpha")
+    wrapped = "\n\n" + module("beta").replace("    ", "\t").replace("'", '"')
+    history.commit("Move beta", {"shop/beta.py": None, "core/beta.py": wrapped})
+    history.commit("Add gamma", {"shop/gamma.py": module("gamma")})
+    history.commit("Fix beta", {"core/beta.py": wrapped.replace("beta_total //", "-beta_total //")})
+    fix(history, "gamma")
+    history.mine().ok()
+    assert "Listed other cases' bugs in 3 cases" in history.run("accept", "--all").ok().out
+    assert standing(history) == {"alpha": [("beta", 9)], "beta": [("gamma", 9)], "gamma": []}
+    assert standing(history, "review") == {"beta": [], "gamma": [("beta", 11)]}
+    before = history.files()
+    history.run("accept", "--all").ok()
+    assert history.files() == before
+
+
+def test_a_finding_of_a_listed_bug_is_neither_found_nor_false(history):
+    plant(history, ["alpha", "beta"])
+    history.mine().ok()
+    history.run("accept", "--all").ok()
+    [case] = (case for case in history.cases("scan") if len(case["bugs"]) == 2)
+    findings = [{"file": f"shop/{name}.py", "line": 9, "description": name} for name in ("alpha", "beta")]
+    entry = {"format": 1, "tool": "Moth", "organization": "Moth", "track": "scan", "date": "2027-01-02"}
+    write(history.root / "submissions/moth/submission.yaml", entry)
+    write(history.root / "submissions/moth/results.jsonl", [{"case": case["id"], "findings": findings}])
+    for number, bug in enumerate(case["bugs"], 1):
+        asked = ("--case", case["id"], "--submission", "moth", "--finding", number, "--bug", bug["id"])
+        history.run("record", "--question", "match", *asked, "--answer", "yes", "--judge", "Ada").ok()
+    [scored] = json.loads(history.run("score", "--format", "json").ok().out)["entries"]
+    assert (scored["bugs"], scored["confirmed"], scored["precision"]) == (2, 1, 1)
+
+
+def test_listings_have_the_accepted_words_and_leave_out_what_was_rejected(history):
+    plant(history, NAMES)
+    history.mine("--clone", str(history.path / "elsewhere")).ok()
+    ids = {case["bugs"][0]["locations"][0]["file"][5:-3]: case["id"] for case in history.cases("scan")}
+    first, later = (history.root / f"benchmark/truth/{ids[name]}.yaml" for name in ("alpha", "beta"))
+    first.write_text(f"# Checked.\n{first.read_text()}")
+    history.run("accept", ids["alpha"]).ok()
+    assert standing(history)["alpha"] == []
+    later.write_text(later.read_text().replace("description: Fix the", "description: It drops the"))
+    history.run("accept", "--reject", ids["gamma"]).ok()
+    assert "run `needleboard rescore`" in history.run("accept", ids["beta"]).ok().out
+    assert first.read_text().startswith("# Checked.")
+    [_, listed] = yaml.safe_load(first.read_text())["bugs"]
+    assert listed["description"] == "It drops the last page of beta" and "fix" not in listed
+
+
+def test_code_that_cannot_be_had_is_reported(history):
+    plant(history, NAMES)
+    history.mine().ok()
+    moved = history.path.rename(history.path.with_name("moved"))
+    assert "bugs cannot be followed" in history.run("accept", "--all").ok().err
+    moved.rename(history.path)
+    history.run("accept", "--all").ok()
+    assert standing(history)["alpha"] == [("beta", 9), ("gamma", 9)]
+
+
+def test_a_bug_that_an_open_case_lists_cannot_be_held(history):
+    plant(history, ["alpha", "beta"])
+    history.mine("--confidence", "high").ok()
+    history.run("accept", "--reject", history.cases("review")[0]["id"]).ok()
+    history.run("accept", "--all").ok()
+    [beta] = (case["id"] for case in history.cases("scan") if len(case["bugs"]) == 1)
+    refused = history.run("hold", beta)
+    assert refused.code == 1 and "lists a bug of a held case" in refused.err
+
+
+def test_an_open_snapshot_scans_each_file_once(history):
+    fixes = plant(history, NAMES, ["clean"])
+    assert "with 3 bugs in 3 of its subsystems" in history.mine("--snapshot").ok().out
+    history.run("accept", "--all").ok()
+    cases = history.cases("scan")
+    assert {case["commit"] for case in cases} == {history.git("rev-parse", f"{fixes[0]}^")}
+    scanned = sorted(path for case in cases for path in case["scope"])
+    assert scanned == sorted(f"shop/{name}.py" for name in (*NAMES, "clean", "cart"))
+    for track in ("scan", "review"):
+        mined = [bug["mined"]["fix_commit"] for case in history.cases(track) for bug in case["bugs"]]
+        assert sorted(mined) == sorted(fixes)
+    assert "has a snapshot" in history.mine("--snapshot").ok().out
+    assert "0 new fixes, 3 mined before" in history.mine().ok().out
+
+
+@pytest.mark.parametrize("layout", ["--snapshot", "--hold"])
+def test_a_bug_that_spans_subsystems_is_listed_in_the_other(history, layout):
+    history.commit("Add modules", {f"shop/{name}.py": module(name) for name in NAMES})
+    fix(history, "alpha", {"shop/beta.py": module("beta").replace("items[0]", "items[-1]")})
+    last = module("beta", fixed=True).replace("items[0]", "items[-1]")
+    history.commit("Fix beta", {"shop/beta.py": "SIZE = 1\n".join(["", last])})
+    history.mine(layout).ok()
+    history.run("accept", "--all").ok()
+    cases = history.held_cases() or history.cases("scan")
+    [beta] = (case for case in cases if case["scope"] == ["shop/beta.py"])
+    assert [bug.get("counts", True) for bug in beta["bugs"]] == [True, False]
+    assert {"file": "shop/beta.py", "line": 2} in beta["bugs"][1]["locations"]
+    assert (b"last page of alpha" in b"".join(history.files().values())) == (layout != "--hold")
+    history.run("validate").ok()
+
+
+FOUND = {"file": "shop/alpha.py", "line": 2, "description": "An empty list raises IndexError"}
+
+
+def promote(bench, versions, *, held=(), bugs=()):
+    for name, text in versions.items():
+        write(bench.root / f"benchmark/sources/{name}/shop/alpha.py", text)
+        bench.case(name, list(bugs) if name in held else [], source=f"sources/{name}", held=name in held)
+    bench.bundle("zebra", {name: [FOUND] if name == "c1" else [] for name in versions})
+    bench.verdict("c1", question="triage", finding=key(FOUND), answer="new-bug")
+    return bench.run("promote", bench.run("promote").ok().out.split()[0], "--judge", "Ada")
+
+
+def listed(bench, name):
+    bugs = yaml.safe_load((bench.home(name) / f"truth/{name}.yaml").read_text())["bugs"]
+    return [(bug["locations"][0]["line"], bug.get("counts", True)) for bug in bugs]
+
+
+def test_a_promoted_bug_counts_once(bench):
+    code = module("alpha")
+    versions = {"c1": code, "c2": f"import os\n{code}", "c3": code.replace("items[0]", "next(items)")}
+    assert "It stands in 1 other case too" in promote(bench, versions).ok().out
+    assert [listed(bench, name) for name in versions] == [[(2, True)], [(3, False)], []]
+
+
+@pytest.mark.usefixtures("at_a_terminal")
+def test_a_bug_promoted_in_a_held_case_stays_out_of_open_ones(bench):
+    promote(bench, dict.fromkeys(("c1", "c2", "c3"), module("alpha")), held=("c1", "c2")).ok()
+    assert [listed(bench, name) for name in ("c1", "c2", "c3")] == [[(2, True)], [(2, False)], []]
+
+
+@pytest.mark.usefixtures("at_a_terminal")
+def test_a_held_bug_is_not_promoted_in_an_open_case(bench):
+    bug = {"id": "b1", "description": "No items", "locations": [{"file": "shop/alpha.py", "line": 2}]}
+    refused = promote(bench, dict.fromkeys(("c1", "c2"), module("alpha")), held=["c2"], bugs=[bug])
+    assert refused.code == 1 and "would give it away" in refused.err and listed(bench, "c1") == []
