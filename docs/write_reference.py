@@ -10,6 +10,8 @@ from typer.main import get_command
 from needleboard.cli import make_app
 from needleboard.formats import limits
 from needleboard.formats.schemas import FOLDER, MODELS, schema
+from needleboard.public import columns
+from needleboard.public.model import METRICS
 
 GENERATED = "<!-- Written by `make reference`. Edit the code instead. -->"
 FILES = {
@@ -51,6 +53,13 @@ than letter case.
 {limits.BUNDLE_BYTES // limits.MIB} MiB unpacked |
 | Bugs in a case | {limits.BUGS_PER_CASE} |
 | Problems reported per file | about {limits.PROBLEMS_PER_FILE} |"""
+TABLES = {
+    "scores": columns.of_scores(list(METRICS)),
+    "runs": columns.RUNS,
+    "findings": columns.FINDINGS,
+    "outcomes": columns.of_outcomes(["language", "severity"]),
+    "breakdowns": columns.BREAKDOWNS,
+}
 
 
 def table(headings: list[str], rows: list[list[str]]) -> str:
@@ -120,6 +129,13 @@ def pages() -> dict[str, str]:
             if title not in described:
                 described.add(title)
                 formats += [f"### {title}", part["description"], model_table(part)]
+    formats += [
+        "## Tables",
+        "The [DataFrames](python.md) and the site's CSV downloads. What is unknown is empty.",
+    ]
+    for name, of_table in TABLES.items():
+        rows = [[f"`{column}`", meaning] for column, (_, meaning) in of_table.items()]
+        formats += [f"### `{name}`", table(["Column", "Meaning"], rows)]
     return {"commands.md": "\n\n".join(commands) + "\n", "formats.md": "\n\n".join(formats) + "\n"}
 
 

@@ -124,13 +124,15 @@ def test_a_control_character_in_a_name_is_refused_but_a_stored_one_is_scored(ben
 
 
 def test_a_bad_bundle_is_listed_with_its_reason_and_can_be_repaired(bench):
-    prepared(bench).bundle("lost", {"c1": []}, track="<b>gone")
-    bench.bundle("torn", {"c9": []})
+    prepared(bench).bundle("lost", {"c1": []}, track="gone")
+    bench.bundle("torn", {"<b>": []})
     commit(bench.root)
     assert published(bench)[1] == ["lost", "torn"] and bench.run("validate").code == 1
     home = (bench.root / "site/index.html").read_text()
-    assert "track: unknown track `&lt;b&gt;gone`" in home and str(bench.root) not in home
-    assert "Not scored: torn (results.jsonl:1: case: unknown case `c9`)" in bench.run("score").ok().out
+    assert (
+        "track: unknown track `gone`" in home and "case `&lt;b&gt;`" in home and str(bench.root) not in home
+    )
+    assert "Not scored: torn (results.jsonl:1: case: unknown case `<b>`)" in bench.run("score").ok().out
     git(bench.root, "checkout", "--quiet", "-b", "repair")
     bench.bundle("torn", {"c1": []})
     shutil.rmtree(bench.root / "submissions/lost")

@@ -35,7 +35,7 @@ def score(
         # Only this format needs pandas, which is slow to load.
         from needleboard.public.frames import scores_csv
 
-        print(scores_csv(view), end="")
+        print(scores_csv(with_citation(view, project)).text, end="")
         return
     if view.open_only:
         say("Open cases only: these are not the ranked figures.")

@@ -51,6 +51,14 @@ class KeptRules(Model):
     conditions: dict[Id, list[Label]] = Field(description="Its conditions and their values.")
 
 
+def in_edition(tracks: dict[str, Track], kept: list[KeptRules], name: str, edition: int) -> Track:
+    """A track, with the limits and conditions that the entries of one edition are held to."""
+    for rules in kept:
+        if (rules.track, rules.edition) == (name, edition):
+            return tracks[name].model_copy(update={"limits": rules.limits, "conditions": rules.conditions})
+    return tracks[name]
+
+
 class Rules(Model):
     """The settings and algorithms that scores depend on."""
 

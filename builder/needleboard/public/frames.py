@@ -2,49 +2,19 @@
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from needleboard.formats.text import csv_text
 from needleboard.scoring.figures import tidy
+from needleboard.scoring.targets import dimensions
 
+from . import columns
+from .columns import Columns
 from .exports import score_records
 from .log import shown
-from .model import METRICS, PublicRun, PublicView
-
-
-def _columns(names: str, dtype: str) -> dict[str, str]:
-    return dict.fromkeys(names.split(), dtype)
-
-
-_SCORES = (
-    _columns("submission tool organization track", "string")
-    | {"edition": "int", "conditions": "object", "basis": "string", "settled": "bool", "withdrawn": "string"}
-    | _columns("best_rank worst_rank cases", "Int64")
-    | _columns("answered bugs found fixable fixed confirmed possible false reports_per_case", "float")
-    | _columns("cost_usd cost_per_success seconds open_score", "float")
-)
-_MARKS = {"truth_access": "boolean", "was_public": "bool", "barred": "string"}
-_RUN = _columns("board submission case", "string") | _columns("trial attempt", "int")
-_RUNS = (
-    _RUN
-    | {"status": "string", "cost_usd": "float", "seconds": "float"}
-    | _columns("input_tokens output_tokens", "Int64")
-    | _columns("findings unmatched bugs found", "int")
-    | {"fixed": "boolean", "counts": "bool"}
-)
-_FINDINGS = (
-    _RUN
-    | {"file": "string", "line": "Int64", "end_line": "Int64"}
-    | _columns("description suggested_fix matches pending triage", "string")
-)
-_OUTCOMES = _columns("board case bugs category submission", "string") | _columns("success possible", "float")
-_BREAKDOWNS = (
-    _columns("board basis dimension label", "string")
-    | {"cases": "int", "targets": "int", "submission": "string"}
-    | _columns("successes rate low high", "float")
-)
+from .model import METRICS, PublicFinding, PublicRun, PublicView
 
 
 class Results:
@@ -60,14 +30,18 @@ class Results:
         """A row per entry: the fields of `score --format json`, and flat columns for the nested ones."""
         records = score_records(self._view)
         rates = [name for name in METRICS if any(name in record for record in records)]
-        columns = _SCORES | _MARKS | {name + end: "float" for name in rates for end in ("", "_low", "_high")}
-        frame = pd.DataFrame([record | _flattened(record) for record in records])
-        return frame.reindex(columns=list(dict.fromkeys([*frame.columns, *columns]))).astype(columns)
+        types = _types(columns.of_scores(rates))
+        frame = pd.DataFrame(
+            [record | _flattened(record) | {"revision": self._view.cited} for record in records]
+        )
+        return frame.reindex(columns=list(dict.fromkeys([*frame.columns, *types]))).astype(types)
 
     @cached_property
     def runs(self) -> pd.DataFrame:
         """A row per run on an open case."""
-        return _frame(_RUNS, [place | self._of_run(place["case"], run) for place, run in self._open_runs()])
+        return _frame(
+            columns.RUNS, [place | self._of_run(place["case"], run) for place, run in self._open_runs()]
+        )
 
     @cached_property
     def findings(self) -> pd.DataFrame:
@@ -78,14 +52,14 @@ class Results:
             | {"matches": " ".join(public.matches), "pending": " ".join(public.pending)}
             | {"triage": public.triage.answer if public.triage else None}
             for place, run in self._open_runs()
-            for public in run.said
+            for public in _counted(run)
         ]
-        return _frame(_FINDINGS, rows)
+        return _frame(columns.FINDINGS, rows)
 
     @cached_property
     def outcomes(self) -> pd.DataFrame:
         """A row per entry and open target, with the share of trials that succeeded."""
-        rows = []
+        rows, further = [], dimensions(self._view.benchmark)[1:]
         for board in self._view.boards:
             grid = board.grid
             for target, hits, possible in zip(grid.targets, grid.hits.T, grid.possible.T, strict=True):
@@ -96,8 +70,9 @@ class Results:
                     target.labels["category"],
                 )
                 shares = zip(board.headline.order, hits.tolist(), possible.tolist(), strict=True)
-                rows += [(*place, *of_entry) for of_entry in shares]
-        return _frame(_OUTCOMES, rows)
+                labels = [target.labels[name] for name in further]
+                rows += [(*place, *of_entry, *labels) for of_entry in shares]
+        return _frame(columns.of_outcomes(further), rows)
 
     @cached_property
     def breakdowns(self) -> pd.DataFrame:
@@ -117,14 +92,14 @@ class Results:
             for cell in cells
             for name, successes in cell.successes.items()
         ]
-        return _frame(_BREAKDOWNS, rows)
+        return _frame(columns.BREAKDOWNS, rows)
 
     def _open_runs(self) -> Iterator[tuple[dict[str, Any], PublicRun]]:
         for case in self._view.cases.values():
             for runs in case.open.runs().values() if case.open else ():
                 for run in runs:
                     place = self._view.entries[run.entry].board, run.entry, case.id, run.trial, run.attempt
-                    yield dict(zip(_RUN, place, strict=True)), run
+                    yield dict(zip(columns.RUN, place, strict=True)), run
 
     def _of_run(self, case: str, run: PublicRun) -> dict[str, Any]:
         track, truth = self._view.entries[run.entry].submission.track, self._view.cases[case].open
@@ -134,8 +109,8 @@ class Results:
             "seconds": run.seconds,
             "input_tokens": run.input_tokens,
             "output_tokens": run.output_tokens,
-            "findings": len(run.said),
-            "unmatched": sum(not (public.matches or public.pending) for public in run.said),
+            "findings": len(_counted(run)),
+            "unmatched": sum(not (public.matches or public.pending) for public in _counted(run)),
             "bugs": len(run.bugs),
             "found": sum(result.state == "found" for result in run.bugs.values()),
             "fixed": run.fixed if self._view.benchmark.tracks[track].task.takes_patches else None,
@@ -143,21 +118,32 @@ class Results:
         }
 
 
-def scores_csv(view: PublicView) -> str:
+class Table(NamedTuple):
+    """A CSV file, and what its columns mean."""
+
+    text: str
+    columns: Columns
+
+
+def scores_csv(view: PublicView) -> Table:
     scores = Results(view).scores
-    known = [name for name in METRICS if name in scores and scores[name].notna().any()]
-    table = scores[[*_SCORES, *(name + end for name in known for end in ("", "_low", "_high")), *_MARKS]]
-    conditions = ["; ".join(map("=".join, chosen.items())) for chosen in table["conditions"]]
-    return _csv(table.assign(conditions=conditions))
+    known = columns.of_scores([name for name in METRICS if name in scores and scores[name].notna().any()])
+    conditions = ["; ".join(map("=".join, chosen.items())) for chosen in scores["conditions"]]
+    return Table(_csv(scores[list(known)].assign(conditions=conditions)), known)
 
 
-def breakdowns_csv(view: PublicView) -> str:
-    return _csv(Results(view).breakdowns)
+def breakdowns_csv(view: PublicView) -> Table:
+    return Table(_csv(Results(view).breakdowns), columns.BREAKDOWNS)
 
 
-def outcomes_csv(view: PublicView) -> str:
+def outcomes_csv(view: PublicView) -> Table:
     outcomes = Results(view).outcomes
-    return csv_text([outcomes.columns, *outcomes.to_numpy(object).tolist()])
+    text = csv_text([outcomes.columns, *outcomes.to_numpy(object).tolist()])
+    return Table(text, columns.of_outcomes(dimensions(view.benchmark)[1:]))
+
+
+def _counted(run: PublicRun) -> list[PublicFinding]:
+    return run.said if run.status == "ok" else []
 
 
 def _flattened(record: dict[str, Any]) -> dict[str, Any]:
@@ -167,8 +153,12 @@ def _flattened(record: dict[str, Any]) -> dict[str, Any]:
     return flat | {"open_score": record["open"] and record["open"][record["rank_by"]]}
 
 
-def _frame(columns: dict[str, str], rows: list[Any]) -> pd.DataFrame:
-    return pd.DataFrame(rows, columns=list(columns)).astype(columns)
+def _types(of_table: Columns) -> dict[str, str]:
+    return {name: column.type for name, column in of_table.items()}
+
+
+def _frame(of_table: Columns, rows: list[Any]) -> pd.DataFrame:
+    return pd.DataFrame(rows, columns=list(of_table)).astype(_types(of_table))
 
 
 def _csv(frame: pd.DataFrame) -> str:

@@ -129,6 +129,8 @@ class PublicFinding(NamedTuple):
     verdicts: tuple[Judged, ...]
     # Its class if it matches no bug: `new-bug`, `false`, `low-value` or `repeat`.
     triage: Ruling | None
+    # Why it is neither found nor false, if so.
+    aside: Literal["repeat", "overruled", "not counted"] | None = None
 
 
 class BugResult(NamedTuple):
@@ -163,6 +165,8 @@ class PublicRun(NamedTuple):
     output_tokens: int | None
     # A key of its entry's `logs`.
     log: str | None
+    # Why it did not answer or, on a fix track, did not fix the case, as a sentence.
+    why: str | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -192,6 +196,8 @@ class CaseView:
     tracks: list[str]
     seal: Seal | None
     open: OpenCase | None
+    # Whether anyone can get its code or its change, to run a tool on.
+    has_public_code: bool
 
 
 @dataclass(frozen=True, kw_only=True)

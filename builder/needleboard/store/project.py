@@ -11,7 +11,7 @@ from needleboard.formats.bundle import Bundle
 from needleboard.formats.case import Case
 from needleboard.formats.entries import ClosedEdition, EntryRecord
 from needleboard.formats.problems import Problem, refusal
-from needleboard.formats.revision import KeptRules
+from needleboard.formats.revision import KeptRules, in_edition
 from needleboard.formats.seals import Seal
 from needleboard.formats.truth import Truth
 from needleboard.formats.verdict import Verdict
@@ -56,12 +56,7 @@ class Project:
         return {name: case for name, case in self.cases.items() if case.is_in(track, edition)}
 
     def track(self, name: str, edition: int) -> Track:
-        """A track, with the limits and conditions that the entries of one edition are held to."""
-        track = self.benchmark.tracks[name]
-        for kept in self.kept_rules:
-            if (kept.track, kept.edition) == (name, edition):
-                return track.model_copy(update={"limits": kept.limits, "conditions": kept.conditions})
-        return track
+        return in_edition(self.benchmark.tracks, self.kept_rules, name, edition)
 
     def editions(self, track: str) -> list[int]:
         return sorted({case.edition for case in self.cases_of(track).values()}) or [1]

@@ -1,13 +1,20 @@
-"""The method, verifier reliability, how to submit, the downloads and the 404 page."""
+"""The method, verifier reliability, the downloads and the 404 page."""
 
 from needleboard.formats.schemas import schema_files
 from needleboard.public import exports
 from needleboard.site.measures import known, measures
 from needleboard.site.writer import Site, chunks, paged
 
+from . import submitting
 from .errata import citation_of
 
 _CASES_PER_PAGE = 200
+_DOWNLOADS = {
+    "scores.csv": "Every entry's figures and intervals, a row each.",
+    "scores.json": "The same names, with every detail, such as trials and attempts.",
+    "breakdowns.csv": "Every entry by category, language and facet.",
+    "outcomes.csv": "Every entry on every open bug or case.",
+}
 
 
 def write(site: Site) -> None:
@@ -32,8 +39,7 @@ def write(site: Site) -> None:
         for pager, some in paged("/method/verifier/", chunks(rows, _CASES_PER_PAGE)):
             summary = "Whether the tests fail on the buggy code and pass on the human fix."
             site.page(pager, "verifier.html", "Verifier reliability", search=summary, rows=some)
-    summary = "Run your tool, make a bundle of results, validate it and open a pull request."
-    site.page("/submit/", "submit.html", "Submit a tool", search=summary)
+    submitting.write(site)
     _write_downloads(site)
     not_found = "not_found.html" if site.view.benchmark.url else "not_found_plain.html"
     site.page("/404.html", not_found, "Page not found")
@@ -43,17 +49,23 @@ def _write_downloads(site: Site) -> None:
     # Only this job's worker waits for pandas to load.
     from needleboard.public import frames
 
-    exported = {
-        "scores.csv": (frames.scores_csv, "Every entry's figures and intervals, a row each."),
-        "scores.json": (exports.scores_json, "The same with every detail, such as trials and attempts."),
-        "breakdowns.csv": (frames.breakdowns_csv, "Every entry by category, language and facet."),
-        "outcomes.csv": (frames.outcomes_csv, "Every entry on every open bug or case."),
+    view, schemas = site.view, schema_files()
+    tables = {
+        "scores.csv": frames.scores_csv(view),
+        "breakdowns.csv": frames.breakdowns_csv(view),
+        "outcomes.csv": frames.outcomes_csv(view),
     }
-    view, downloads, schemas = site.view, [], schema_files()
-    for name, (export, explanation) in exported.items():
-        content = export(view).encode(errors="replace")
+    texts = {name: table.text for name, table in tables.items()} | {"scores.json": exports.scores_json(view)}
+    downloads = []
+    for name, explanation in _DOWNLOADS.items():
+        content = texts[name].encode(errors="replace")
         site.file(f"/downloads/{name}", content)
         downloads.append((name, explanation, len(content)))
+    dictionary = {
+        name: {column: meaning for column, (_, meaning) in table.columns.items()}
+        for name, table in tables.items()
+    }
+    site.json("/downloads/dictionary.json", dictionary)
     for path, text in schemas.items():
         site.file(path, text)
     site.page(
@@ -62,6 +74,7 @@ def _write_downloads(site: Site) -> None:
         "Downloads",
         search="Scores as CSV and JSON, the schemas, and how to cite.",
         downloads=downloads,
+        dictionary=dictionary,
         schemas=list(schemas),
         citation=citation_of(view),
     )

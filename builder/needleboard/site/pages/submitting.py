@@ -1,0 +1,46 @@
+"""The Submit page: for each track, the commands and files that enter its newest edition."""
+
+import shlex
+from typing import NamedTuple
+
+from needleboard.formats.benchmark import Track
+from needleboard.formats.revision import in_edition
+from needleboard.public.model import CaseView, PublicView
+from needleboard.site.writer import Site
+
+
+class Offer(NamedTuple):
+    """How to enter one track."""
+
+    id: str
+    track: Track
+    edition: int
+    cases: list[CaseView]
+    # The first value of each.
+    conditions: dict[str, str]
+
+    @property
+    def entry(self) -> str:
+        return f"my-tool-{self.id}"[:100].rstrip(".")
+
+    @property
+    def options(self) -> list[str]:
+        return [
+            f'--id {self.entry} --tool "My Tool" --organization "My Company"',
+            f"--track {self.id} --edition {self.edition}",
+            *(f"--condition {shlex.quote(f'{name}={value}')}" for name, value in self.conditions.items()),
+            "--no-network --no-truth-access",
+        ]
+
+
+def write(site: Site) -> None:
+    offers = [offer for name in site.view.benchmark.tracks if (offer := _offer(site.view, name)).cases]
+    summary = "Run your tool, make a bundle of results, validate it and open a pull request."
+    site.page("/submit/", "submit.html", "Submit a tool", search=summary, offers=offers)
+
+
+def _offer(view: PublicView, name: str) -> Offer:
+    cases = [case for case in view.cases.values() if name in case.tracks]
+    edition = max((case.case.edition for case in cases), default=1)
+    track = in_edition(view.benchmark.tracks, view.kept_rules, name, edition)
+    return Offer(name, track, edition, cases, {key: values[0] for key, values in track.conditions.items()})

@@ -1,0 +1,70 @@
+"""What a case page says of each run."""
+
+import re
+from html import unescape
+
+import pytest
+
+from needleboard.formats.keys import bug_key
+from needleboard.formats.truth import Bug
+from support.bench import BUG, FAR, HIT, key, write
+
+MODEL = {"judge": "opus", "kind": "model"}
+
+
+@pytest.fixture
+def case(bench):
+    bench.case("c1")
+    return bench
+
+
+def said(bench):
+    bench.run("build").ok()
+    html = (bench.root / "site/cases/c1/index.html").read_text().partition('id="_said"')[2]
+    return " ".join(unescape(re.sub(r"<[^>]+>", " ", html)).split())
+
+
+def test_a_repeat_of_a_match_is_not_called_unmatched(case):
+    case.bundle("a", {"c1": [HIT, FAR]})
+    case.match("c1", HIT, ["b1"], **MODEL)
+    case.match("c1", FAR, [], reason="An importer's sentence.", **MODEL)
+    case.verdict("c1", question="triage", finding=key(FAR), answer="repeat", repeats=[key(HIT)], **MODEL)
+    text = said(case)
+    assert "Repeats a match" in text and "Matches no known bug" not in text and "importer" not in text
+
+
+def test_an_overruled_run_says_so(case):
+    case.bundle("a", {"c1": [HIT]})
+    case.match("c1", HIT, ["b1"], **MODEL)
+    bug = bug_key(Bug.model_validate(BUG), "scan")
+    case.verdict("c1", question="outcome", check="found", submission="a", bug=bug, answer=False)
+    text = said(case)
+    assert "A judge ruled that the run did not find it." in text and "but overruled" in text
+    assert "Describes" not in text and "None of its findings" not in text
+
+
+@pytest.mark.parametrize(
+    ("passed", "sentence"),
+    [(True, "It was judged not to resolve the case."), (False, "A judge overruled its checks.")],
+)
+def test_an_overruled_patch_says_so(case, passed, sentence):
+    write(case.bundle("a", [{"case": "c1", "patch": "p.diff"}], track="repair") / "p.diff", "patch")
+    for check in ("target", "preservation"):
+        tests = {"judge": "verify", "kind": "test", "reason": "One log."}
+        case.verdict("c1", question="outcome", check=check, submission="a", answer=passed, **tests)
+    case.verdict("c1", question="outcome", check="fixed", submission="a", answer=not passed)
+    text = said(case)
+    assert sentence in text and text.count("One log.") == 1
+
+
+def test_a_contaminated_run_shows_what_the_tool_said(case):
+    case.bundle("a", {"c1": [HIT]})
+    case.verdict("c1", question="outcome", check="contaminated", submission="a", answer=True)
+    assert f"{HIT['description']} Not judged, as the run is a miss" in said(case)
+
+
+def test_a_reason_is_printed_once(case):
+    case.bundle("a", {"c1": [FAR]})
+    case.match("c1", FAR, [], reason="Only style.")
+    case.verdict("c1", question="triage", finding=key(FAR), answer="low-value", reason="Only style.")
+    assert said(case).count("Only style.") == 1
