@@ -8,11 +8,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from needleboard.review import asking
-from support.bench import FAR, HIT, key
+from needleboard.system import chat
+from support.bench import FAR, HIT, key, write
 from support.judging import PATIENCE, verdicts
 from support.models import judge
 from support.programs import LLAMA, require
+from support.tools import rows
 
 PATIENT = "--timeout", 600, "--concurrency", 1
 
@@ -51,7 +52,7 @@ def llama(tmp_path_factory):
 
 def test_every_answer_is_usable_and_recorded(bench, llama, monkeypatch):
     # Has the check for truncation run on real token counts, without a slow, long prompt.
-    monkeypatch.setattr(asking, "_SMALLEST_CONTEXT", 0)
+    monkeypatch.setattr(chat, "_SMALLEST_CONTEXT", 0)
     bench.case("c1")
     bench.bundle("zebra", {"c1": [HIT, FAR]})
     assert judge(bench, llama, *PATIENT).ok().out == "Saved 2 answers.\nNo question is open.\n"
@@ -72,3 +73,14 @@ def test_a_reply_that_is_cut_off_stores_nothing(bench, llama):
     bench.bundle("zebra", {"c1": [HIT]})
     judged = judge(bench, llama, *PATIENT, "--max-tokens", 5)
     assert judged.code == 1 and "the reply was cut off" in judged.out and verdicts(bench, "c1") == []
+
+
+def test_prose_is_split_into_the_tool_s_own_sentences(bench, llama):
+    bench.case("c1")
+    sentences = ["The count in shop.py is one too high on line 2.", "The file is never closed."]
+    named = ("--tool=T", "--track=scan", "--id=finder", "--extract-with=m1", "--endpoint", llama.url)
+    bench.run("bundle", write(bench.root.parent / "c1.txt", " ".join(sentences)), *named).ok()
+    [row] = rows(bench)
+    assert "extracted_with: m1" in (bench.root / "submissions/finder/submission.yaml").read_text()
+    assert row["findings"]
+    assert all(set(finding["description"].split("\n")) <= set(sentences) for finding in row["findings"])

@@ -210,3 +210,13 @@ def test_a_track_may_limit_attempts(bench, folder):
     bench.settings(scan={"limits": {"attempts": 2}})
     bench.bundle("a", [{"case": "c2", "attempt": attempt} for attempt in (1, 2, 3)])
     assert "results.jsonl:3: error: attempt: this track allows 2 attempts" in bench.run("validate").out
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"), [("hnt", "yes", "unknown condition"), ("hint", "ye", "unknown value")]
+)
+def test_a_prompt_for_a_misspelt_condition_is_refused(bench, name, value, cause):
+    bench.settings(
+        scan={"conditions": {"hint": ["no", "yes"]}, "condition_prompts": {name: {value: "Look."}}}
+    )
+    assert f"{cause}; did you mean" in bench.run("validate").out

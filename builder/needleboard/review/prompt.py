@@ -3,8 +3,9 @@
 import json
 from typing import Any
 
-import jiter
 from pydantic import BaseModel, ValidationError
+
+from needleboard.system.chat import json_in
 
 from .evidence import Evidence
 from .questions import Answer, Question
@@ -119,7 +120,7 @@ class Prompt:
     def read(self, content: str) -> list[Answer]:
         """An answer per question. One that is missing, contradictory or off the list is a failure."""
         try:
-            reply = _Reply.model_validate(_json_in(content))
+            reply = _Reply.model_validate(json_in(content))
         except ValueError:
             return self.failed("the reply was not the JSON that was asked for")
         return [self._answer(reply, *asked) for asked in zip(self._listed, self._repeatable, strict=True)]
@@ -167,11 +168,3 @@ def _record(**fields: Any) -> dict[str, Any]:
 
 def _any_of(words: list[str]) -> dict[str, Any]:
     return {"type": "string", "enum": words}
-
-
-def _json_in(content: str) -> Any:
-    """The only object in a reply. Without a schema, models put thoughts, prose or a code fence around it."""
-    if content.lstrip().startswith("<think>"):
-        content = content.partition("</think>")[2]
-    braced = content[content.index("{") : content.rindex("}") + 1]
-    return jiter.from_json(braced.encode(), catch_duplicate_keys=True)

@@ -1,15 +1,16 @@
 """The public half of a benchmark: settings, cases, entry records and seals."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
-from needleboard.formats.benchmark import Benchmark
+from needleboard.formats.benchmark import Benchmark, Track
 from needleboard.formats.case import Case
 from needleboard.formats.entries import Entries
 from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, refusal, suggest
 from needleboard.formats.seals import Seals
 
 from .arrivals import closed_without_record
-from .document import Document
+from .document import Document, FieldPath
 from .editions import kept_rules
 from .environments import dockerfile_fault
 from .files import files_by_id, spelled_as
@@ -60,6 +61,7 @@ def _load_settings(path: Path, problems: list[Problem]) -> Benchmark:
             for condition, values in track.conditions.items()
             if not values
         ]
+        problems += _check_prompts(track, ("tracks", name, "condition_prompts"), document)
     for name, environment in benchmark.environments.items():
         if (first := spelled_as(name, benchmark.environments)) != name:
             cause = f"differs from {quoted(first)} only in letter case"
@@ -67,6 +69,20 @@ def _load_settings(path: Path, problems: list[Problem]) -> Benchmark:
         if environment.dockerfile and (fault := dockerfile_fault(path.parent, environment.dockerfile)):
             problems.append(document.problem(("environments", name, "dockerfile"), *fault))
     return benchmark
+
+
+def _check_prompts(track: Track, at: FieldPath, document: Document) -> Iterator[Problem]:
+    """A misspelt name would add no text, and nobody would notice."""
+    for given, by_value in track.condition_prompts.items():
+        if (name := spelled_as(given, track.conditions)) is None:
+            remedy = suggest(given, track.conditions, "declare it under `conditions`")
+            yield document.problem((*at, given), "unknown condition", remedy)
+            continue
+        for value in by_value:
+            if not spelled_as(value, track.conditions[name]):
+                yield document.problem(
+                    (*at, given, value), "unknown value", suggest(value, track.conditions[name])
+                )
 
 
 def _check_case(project: Project, case: Case, document: Document) -> list[Problem]:
