@@ -24,7 +24,7 @@ def page(bench):
 def examples(html):
     return [
         unescape(re.sub("<[^>]+>", "", text))
-        for text in re.findall(r'<pre class="copy".*?</pre>', html, re.S)
+        for text in re.findall(r'<div class="copy">.*?</pre>', html, re.S)
     ]
 
 

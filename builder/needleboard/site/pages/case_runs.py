@@ -8,7 +8,7 @@ from needleboard.formats.tasks import Task
 from needleboard.public.model import OpenCase, PublicFinding, PublicRun, PublicView
 from needleboard.site import code
 
-# Weights are in characters, with an estimate for the markup.
+# Weights are in characters, with an estimate for the markup. Escaping can make text five times as long.
 _PAGE_WEIGHT = 400_000
 _FINDING_WEIGHT = 150
 _RUN_WEIGHT = 500
