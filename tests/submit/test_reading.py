@@ -95,6 +95,7 @@ def test_usual_shapes(value):
         {"Issues": None, "Report": {}},
         {"source": {"name": "lint"}},
         {"errors": []},
+        [{"file": "a.py", "summary": "Looks fine", "issues": []}],
         {"reason": "build-finished", "success": True},
         "# example.test/m\n{}\n# example.test/m/g\n{}\n",
         {
@@ -189,6 +190,9 @@ def test_a_sarif_error_notification_fails_the_run(name, notification, status):
         ({"summary": "One bug", "by_level": {"high": [ONE]}}, "by_level: it may hold findings"),
         ({"summary": "One bug", "worst": ONE}, "worst: it may hold findings"),
         ({"summary": "Two bugs were found."}, "in no format"),
+        ({"review": {"title": "Review", "summary": "Two bugs were found."}}, "in no format"),
+        ({"description": "My review", "seen": ["The last page is dropped"]}, "seen: it may hold findings"),
+        ({"file": "a.py", "summary": "One bug", "seen": [ONE]}, "looks like the finding's place"),
         ([{"message": "Bad", "file": "a.py", "range": {"start": {"line": 2}}}], "range.start.line: it looks"),
         ([{"message": "Bad", "line": 2, "source_file": "a.py"}], "source_file: it looks"),
         ([{"message": "Bad", "at": "a.py:2"}], "at: it looks"),

@@ -104,6 +104,8 @@ def test_a_retry_that_reports_no_cost_keeps_the_first_one(bench, monkeypatch):
     "script",
     [
         f"Path('shop.py').write_text({FIXED!r}); answer('')",
+        f"Path('shop.py').write_text({FIXED!r}); answer('Error: too many pages, is now gone.')",
+        f"Path('shop.py').write_text({FIXED!r}); print('Traceback (most recent call last):\\nFixed that.')",
         f"answer('Apply:\\n```diff\\n' + {FIX!r} + '```')",
     ],
 )
@@ -131,7 +133,9 @@ report("with " + os.environ["SHOP_API_KEY"], output_tokens=7)
     bundle = load_project(bench.root).bundles["finder"]
     held = next(row for row in bundle.rows if row.case == "h-1")
     assert b"thought of h-1 [removed]" in bundle.logs[held.log] and held.output_tokens == 7
+    monkeypatch.delenv("SHOP_API_KEY")
     run_tool(bench, script, "--no-logs", track="repair").ok()
+    assert said(bench) == ["with [removed]"]
     assert not list((bench.root / "submissions").rglob("*.txt"))
 
 
@@ -148,6 +152,7 @@ def test_bundle_attaches_transcripts_and_log_files(bench, tmp_path):
         bench.case(name)
     envelope = {"type": "result", "subtype": "success", "result": "No bugs.", "usage": {"output_tokens": 3}}
     write(tmp_path / "out/c1.json", json.dumps(envelope))
+    write(tmp_path / "out/c1.stderr.txt", "Some noise")
     write(tmp_path / "out/c2.txt", "a.py:1: Bad\n")
     write(tmp_path / "out/c2.log", f"Authorization: Bearer {KEY}")
     write(tmp_path / "out/c3.log", "It started.")

@@ -4,6 +4,7 @@ import asyncio
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
@@ -132,6 +133,9 @@ class Extractor:
 def _passages(text: str) -> list[str]:
     """Sentences, and blocks of code."""
     passages = []
+    # JSON of a shape that no reader knows gets a line for each value.
+    with suppress(ValueError, RecursionError):
+        text = json.dumps(json.loads(text), indent=0, ensure_ascii=False)
     for index, part in enumerate(_FENCED.split(text)):
         passages += (
             [part] if index % 2 else [one for line in part.split("\n") for one in _SENTENCE_END.split(line)]

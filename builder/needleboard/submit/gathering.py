@@ -80,21 +80,30 @@ class Gatherer:
 
     def read(self, inputs: list[Path]) -> None:
         files = {path.resolve(): (path, top) for top in inputs for path in self._files(top)}
-        for path, top in files.values():
+        for path, top in sorted(files.values(), key=lambda found: found[0].suffix.lower() in _TEXTS):
             # The file's name, then those of its folders up to the one that was named.
             names = [*reversed(path.relative_to(top).parts), top.resolve().name]
             names += [top.resolve().parent.name] if path == top else []
-            if (
-                path != top
-                and path.suffix.lower() in _TEXTS
-                and not (self._choices.case or self._case_in(names))
-            ):
-                self._skip(Place(path), "its name is not that of a case")
-                continue
             try:
-                self._read_file(path, names)
+                if path != top and path.suffix.lower() in _TEXTS and (cause := self._why_a_note(path, names)):
+                    self._skip(Place(path), cause)
+                else:
+                    self._read_file(path, names, is_log=path.suffix.lower() == _LOG and len(files) > 1)
             except DataError as error:
                 self.problems += error.problems
+
+    def _why_a_note(self, path: Path, names: list[str]) -> str | None:
+        """Why a text in a folder is not taken for a tool's output."""
+        if not (case := self._case_in(names) or self._case_named(self._choices.case or "")):
+            return "its name is not that of a case"
+        read_from = (
+            run.read_at.file for (name, _, _), run in self.runs.items() if name == case and run.read_at
+        )
+        beside = [file for file in read_from if file.parent == path.parent and file.suffix.lower() in _DATA]
+        numbered_alike = any(_NUMBERED.findall(file.name) == _NUMBERED.findall(path.name) for file in beside)
+        if numbered_alike and path.suffix.lower() != _LOG and not self._choices.merge:
+            return f"{quoted(beside[0].name)} is this case's output"
+        return None
 
     def add(self, run: RunId, output: ToolOutput, at: Place, patch: bytes | None = None) -> None:
         """Take a whole run that was read elsewhere."""
@@ -144,13 +153,14 @@ class Gatherer:
             output.fail(run.at, "the run has a log and no output")
         if output.unread and output.status == "ok":
             # An agent that fixes code may say what it likes.
-            problem, optional = output.unread[0].problem, bool(run.patch)
+            problem = output.unread[0].problem
+            optional = self.track.task.takes_patches and bool(run.patch or output.prose)
             if extractor and (read := extractor.result(output.prose, run.at)):
                 self.extracted = True
                 output.log = output.log or output.prose
                 output.absorb(read if read.status == "ok" or not optional else ToolOutput())
             elif optional:
-                output.skip(run.at, "its text holds no findings that can be read", "only the patch is kept")
+                output.skip(run.at, "its text holds no findings that can be read", "the text is left out")
             elif not output.prose or self._choices.unreadable_is_error:
                 output.fail(run.at, problem.cause)
             else:
@@ -187,7 +197,7 @@ class Gatherer:
             if private:
                 self.problems[known:] = as_private(self.problems[known:])
 
-    def _read_file(self, path: Path, names: list[str]) -> None:
+    def _read_file(self, path: Path, names: list[str], *, is_log: bool) -> None:
         at = Place(path)
         if path.suffix.lower() in _PATCHES:
             case = self._case(None, at, names)
@@ -195,7 +205,7 @@ class Gatherer:
                 if run := self._run(case, RunKey(), at, names):
                     self._set_patch(run, read_bytes(path, limits.PATCH_BYTES), at)
             return
-        if path.suffix.lower() == _LOG:
+        if is_log:
             if run := self._run(self._case(None, at, names), RunKey(), at, names):
                 run.output.absorb(ToolOutput(log=as_text(read_bytes(path, limits.DATA_FILE_BYTES))))
             return
@@ -209,7 +219,11 @@ class Gatherer:
                 reader = read_runs(text, path, self._case_named)
             except DataError:
                 # A file about several cases is not one run's answer.
-                if not named or re.search(r'(?i)\b(case|(case|instance|task)[ _]?id)"? ?[:,;\t]', text):
+                if (
+                    not named
+                    or self.track.task.takes_patches
+                    or re.search(r'(?i)\b(case|(case|instance|task)[ _]?id)"? ?[:,;\t]', text)
+                ):
                     raise
                 self._add(named, RunKey(), read_output(text, path), at, names)
                 return

@@ -39,18 +39,27 @@ def without_secrets(text: str, variables: Collection[str] = ()) -> str:
     return _IN_ADDRESS.sub(rf"\1{_REMOVED}", _LABELLED.sub(rf"\1{_REMOVED}", text))
 
 
+def without_own_keys(content: bytes, variables: Collection[str] = ()) -> bytes:
+    for key in _own_keys(variables):
+        content = content.replace(os.fsencode(key), _REMOVED.encode())
+    return content
+
+
+def _own_keys(variables: Collection[str]) -> list[str]:
+    """What is scored must not lose a word because it is someone's password too."""
+    return [key for key in _values(variables) if len(key) >= _SHORTEST_IN_RESULTS and re.search(r"\d", key)]
+
+
 def remove_from_results(findings: list[Finding], patch: bytes, variables: Collection[str] = ()) -> bytes:
-    """Change findings, and return the patch. They are scored, so only our own keys are taken out."""
-    keys = [key for key in _values(variables) if len(key) >= _SHORTEST_IN_RESULTS and re.search(r"\d", key)]
+    """Take our own keys out of findings, and return the patch without them."""
+    keys = _own_keys(variables)
     for finding in findings if keys else ():
         finding.description = _without(finding.description, keys)
         finding.suggested_fix = finding.suggested_fix and _without(finding.suggested_fix, keys)
-    for key in keys:
-        if (known := os.fsencode(key)) in patch:
-            lines = patch.split(b"\n")
-            added = (line.replace(known, _REMOVED.encode()) if line[:1] == b"+" else line for line in lines)
-            patch = b"\n".join(added)
-    return patch
+    if without_own_keys(patch, variables) == patch:
+        return patch
+    lines = patch.split(b"\n")
+    return b"\n".join(without_own_keys(line, variables) if line[:1] == b"+" else line for line in lines)
 
 
 def _values(variables: Collection[str]) -> list[str]:

@@ -13,7 +13,7 @@ WANTED = "list them under `findings`, each with a `description`, and write `[]` 
 
 # Where analysers keep their rules, their timings and what they were told to leave out.
 _NOT_FINDINGS = re.compile(r"suppressed\w*|skipped\w*|useddeprecatedrules|rules(meta)?|paths|time|usage")
-_OF_A_FINDING = {"description", "title", "finding", "issue", "problem", "bug", "comment", "body", "severity"}
+_OF_A_FINDING = {"description", "finding", "issue", "problem", "bug", "comment", "body", "severity"}
 _LINE_NAME = re.compile(r"(?!base|dead|pipe|time)\w*?(line|row)s?(no|nr|num|number|start|begin|range|from)?")
 _FILE_NAME = re.compile(r"\w*(file|filename|path|uri)")
 _NUMBER = re.compile(r"L?\d+(-L?\d+)?")

@@ -182,6 +182,9 @@ class _Text:
         # A list that is asked for by name outweighs whatever is said around it.
         named = any(nested(one.value, "findings") is not None for one in reports)
         read = None if named else text_lines.read_lines(text, self._origin)
+        # An agent's own failure is in its envelope. An error in its answer is one that it quotes.
+        if read and read.status != "ok" and self._is_answer:
+            read = None
         if read is None and not (reports and (named or not mentions.places_in(rest))):
             from .markdown import read_markdown
 

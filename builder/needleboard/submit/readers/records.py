@@ -95,14 +95,20 @@ class RecordReader:
         lists = fields.get("findings", [])
         described = "description" in fields or "title" in fields
         located = "file" in fields or "line" in fields
-        if described and ("line" in fields or (located and not any(value for _, value in lists))):
-            # A finding with a list of its own, such as `comments`.
+        # A finding may have a list of its own, such as `comments`. A file's `summary` heads its list.
+        is_worded = (
+            "description" in fields or not leftovers.is_remark(record) or "title" in map(plain, record)
+        )
+        if described and (
+            "line" in fields or (located and is_worded and not any(value for _, value in lists))
+        ):
             lists = []
         if not (lists or described or fields.keys() & _ABOUT_RUN):
             self._unnamed(record, at, key, file)
             return
         # Outside any list, and with nothing of a finding about it, a `message` is the tool's last word.
-        remark = not (lists or located or at.field or "case" in fields) and leftovers.is_remark(record)
+        stands_alone = not (located or at.field.endswith("]") or "case" in fields)
+        remark = stands_alone and leftovers.is_remark(record)
         is_finding = described and not (lists or remark)
         key = _narrowed(
             key, fields, at, whole_run=(bool(lists) or "answer" in fields) and "file" not in fields
@@ -117,13 +123,10 @@ class RecordReader:
         )
         file, text = fields.get("file", file), fields.get("description") or fields.get("title")
         if not (failed or (located and not lists)):
-            leftovers.refuse_unread_findings(record, at, is_finding=is_finding)
+            leftovers.refuse_unread_findings(record, at, is_finding=is_finding and not stands_alone)
         if lists:
-            if text and not failed:
-                if statements.is_failure(text) and not any(value for _, value in lists):
-                    output.fail(at, f"the tool did not finish: {quoted(text)}")
-                else:
-                    output.skip(at, "the text beside a list of findings is a summary")
+            if not failed:
+                _note_summary(record, text, at, output, has_findings=any(value for _, value in lists))
             self._read_lists(fields, at, key, file)
         elif located or (is_finding and not failed):
             leftovers.refuse_unread_place(record, fields, at, file)
@@ -177,6 +180,16 @@ class RecordReader:
                 self._read_answer(value, at.within(name), self.run(inner, at))
             else:
                 self._visit(value, at.within(name), inner, file if by_case else name)
+
+
+def _note_summary(
+    record: dict[str, Any], text: str | None, at: Place, output: ToolOutput, *, has_findings: bool
+) -> None:
+    """What is said beside a list of findings is not one of them."""
+    if text and not has_findings and statements.is_failure(text):
+        output.fail(at, f"the tool did not finish: {quoted(text)}")
+    elif text or any(isinstance(value, str) and mentions.places_in(value) for value in record.values()):
+        output.skip(at, "the text beside a list of findings is a summary")
 
 
 def _numbering(record: dict[str, Any]) -> dict[str, Any]:

@@ -100,6 +100,7 @@ class CommandRunner(Runner):
         result.saved_as = f"attempt-{job.attempt}" + (f"-retry-{job.retries}" if job.retries else "")
         with self._environment_of(job):
             saved = self._start(job, checkouts)
+            saved.remove_keys(self._tool.isolation.variables)
             saved.save(job.folder / result.saved_as)
             read_saved(result, saved, self._track, self._ok_exits)
             if job.attempt < self._tool.attempts:

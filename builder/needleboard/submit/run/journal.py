@@ -52,6 +52,8 @@ class Attempt(BaseModel):
         """Fill in what was read from the tool's output, within the track's limits. Set `patch` first."""
         if read.status != "ok":
             self.fail(read.failure or "it reported that it did not finish", read.status)
+            if not any(read.failure in note for note in self.notes):
+                self.notes.append(read.failure)
         if read.unread:
             self.unread, self.prose = read.unread[0].problem.message, read.prose
         if len(self.patch) > limits.PATCH_BYTES:
@@ -61,7 +63,7 @@ class Attempt(BaseModel):
             if (amount := getattr(read, name)) is not None:
                 setattr(self.row, name, amount)
         self.log = read.log or self.log
-        self.notes += [problem.message for problem in read.skipped if problem.cause not in self.notes]
+        self.notes += [problem.message for problem in read.skipped if problem.cause != read.failure]
         self.row.findings = _within(allowed, read.findings, self.notes)
 
 

@@ -19,7 +19,7 @@ from needleboard.submit.conditions import tells_held_truth
 from needleboard.submit.extracting import Extractor
 from needleboard.submit.logs import attach_logs, cleaned_log
 from needleboard.submit.readers.output import Place
-from needleboard.submit.secrets import remove_from_results
+from needleboard.submit.secrets import remove_from_results, without_secrets
 
 from .invocation import Brief, briefs_for
 from .journal import Attempt, Header, Journal, Trial
@@ -110,7 +110,6 @@ class TrackRun:
         again = self._runner.read_again(made, self._journal.logs(*slot))
         # The first log was cleaned while the keys of that run were known.
         again.log = made.log
-        again.patch = remove_from_results(again.row.findings, again.patch, self._plan.secrets)
         return again
 
     def _run(self, wanted: list[Slot], checkouts: Checkouts) -> None:
@@ -156,6 +155,7 @@ class TrackRun:
         with closing(self._runner.run(jobs, checkouts, self._plan.jobs)) as results:
             for job, made in results:
                 made.log = cleaned_log(made.log, self._plan.secrets)
+                made.notes = [without_secrets(note, self._plan.secrets) for note in made.notes]
                 made.patch = remove_from_results(made.row.findings, made.patch, self._plan.secrets)
                 trial = self._trials[job.case, job.trial]
                 trial.attempts.append(made)

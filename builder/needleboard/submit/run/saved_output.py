@@ -13,6 +13,7 @@ from needleboard.store.atomic import write_atomic
 from needleboard.submit.readers import statements
 from needleboard.submit.readers.output import USAGE, ToolOutput
 from needleboard.submit.readers.reading import read_output
+from needleboard.submit.secrets import remove_from_results, without_own_keys
 from needleboard.system.process import as_text
 
 from .journal import Attempt
@@ -39,6 +40,12 @@ class SavedOutput(BaseModel):
     # The `{output}` file, if the tool wrote one.
     output: bytes | None = None
     edits: bytes = b""
+
+    def remove_keys(self, variables: Collection[str]) -> None:
+        """Now, since they may no longer be in the environment when it is read again."""
+        self.stdout, self.stderr = (without_own_keys(text, variables) for text in (self.stdout, self.stderr))
+        self.output = self.output and without_own_keys(self.output, variables)
+        self.edits = remove_from_results([], self.edits, variables)
 
     def save(self, stem: Path) -> None:
         for name in _STREAMS:
@@ -126,6 +133,9 @@ def _read_fix(saved: SavedOutput, result: Attempt) -> ToolOutput:
             return ToolOutput(**{name: getattr(printed, name) for name in USAGE})
         return _read(saved.stdout, saved)
     read = _read(given, saved) if saved.output is None else _read_answer(saved, saved.output)
+    # Among an agent's chatter, a traceback or an error is the code's or a test's.
+    if result.patch and not (read.log or given.lstrip().startswith((b"{", b"["))) and read.status != "ok":
+        read = ToolOutput(**{name: getattr(read, name) for name in USAGE})
     if read.patch and _DIFF.search(read.patch.encode()):
         result.patch = read.patch.encode()
     elif (
