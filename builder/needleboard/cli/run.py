@@ -22,6 +22,7 @@ from needleboard.store.slips import unstated_diffs
 from needleboard.store.transaction import finish_interrupted
 from needleboard.submit.conditions import require_truth_access, tells_held_truth
 from needleboard.submit.run.attempts import CommandRunner, Tool
+from needleboard.submit.run.commits import take_commits
 from needleboard.submit.run.journal import Attempt
 from needleboard.submit.run.running import Plan, TrackRun
 from needleboard.submit.run.starting import Isolation
@@ -104,6 +105,7 @@ def run(
     require_truth_access(project, submission, held)
     report(problem for problem in unstated_diffs(project) if problem.field == f"tracks.{submission.track}")
     only = known_names("case", case, cases)
+    take_commits(project, submission, only)
 
     seconds = min(filter(None, (timeout, track.limits.seconds)), default=DEFAULT_SECONDS)
     runner = engine_runner(engine, project, submission, seconds, attempts)

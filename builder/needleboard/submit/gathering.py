@@ -70,7 +70,7 @@ class Gatherer:
         # Whether a model has split any prose.
         self.extracted = False
         self.cases = project.cases_of(submission.track, submission.edition)
-        self._choices, self.project = choices, project
+        self.project, self.submission, self._choices = project, submission, choices
         self._held = {name for name, case in self.cases.items() if case.held}
         self.track = project.track(submission.track, submission.edition)
         urls = {name: case.url.casefold().rstrip("/") for name, case in self.cases.items() if case.url}
