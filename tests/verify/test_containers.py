@@ -48,10 +48,12 @@ def test_the_network_is_there_only_when_asked_for(base):
     ("limit", "script", "seconds"),
     [("time", "sleep 600", 5), ("output", "yes", 60), ("memory", "exec tail /dev/zero", 60)],
 )
-def test_a_limit_stops_the_container(base, limit, script, seconds):
+def test_a_limit_stops_the_container(base, limit, script, seconds, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     mark = secrets.token_hex(8)
     assert run(base, f"{script} # {mark}", seconds=seconds).exceeded == limit
     assert mark not in podman("ps", "--all", "--no-trunc")
+    assert not list(tmp_path.iterdir())
 
 
 def images_of(bench, dockerfile, said):

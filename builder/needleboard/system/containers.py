@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from needleboard.formats.limits import MIB
 from needleboard.formats.problems import quoted, refusal
@@ -44,7 +45,7 @@ class Engine:
         if not (program := next(filter(None, map(shutil.which, names)), None)):
             remedy = "install Podman (`sudo apt install podman`) or Docker"
             raise refusal(names[0], "an environment needs a container engine, and there is none", remedy)
-        self.program = program
+        self.program = str(Path(program).absolute())
         if (done := self._call("info")).code:
             remedy = f"start it, or name another engine in {ENGINE_VARIABLE}"
             raise refusal(program, f"it does not answer ({last_lines(done.err, 1)})", remedy)
@@ -90,7 +91,7 @@ class Mount:
     @property
     def option(self) -> str:
         # The option is a line of CSV.
-        source = f"source={self.path}".replace('"', '""')
+        source = f"source={self.path.absolute()}".replace('"', '""')
         return f'--mount=type=bind,"{source}",target={self.inside}{"" if self.writable else ",readonly"}'
 
 
@@ -142,8 +143,10 @@ class Image:
         command = [engine.program, "run", *options, self.name, "-c", _ENTER, "sh", *arguments]
         at_once = ["--time=0"] if engine.is_podman else []
         # Killing the engine's client leaves the container running.
-        with if_abandoned([engine.program, "rm", "--force", "--volumes", *at_once, name]) as finished:
-            done = execute(command, seconds=seconds, output_bytes=output_bytes, env=ours)
+        remove = [engine.program, "rm", "--force", "--volumes", *at_once, name]
+        # Podman leaves a file in its own folder when memory runs out.
+        with TemporaryDirectory() as folder, if_abandoned(remove) as finished:
+            done = execute(command, seconds=seconds, output_bytes=output_bytes, cwd=Path(folder), env=ours)
             if not done.exceeded and done.code >= 0:
                 finished()
         _, started, err = done.err.partition(_STARTED)
