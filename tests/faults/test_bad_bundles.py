@@ -100,6 +100,7 @@ DESCRIPTION = st.fixed_dictionaries(
     st.lists(ROW, min_size=3, max_size=3),
 )
 @example("new", {"tool": "\x1b[1mAcme\x1b[0m"}, [{"cost_usd": 5, "findings": [HIT]}] * 3)
+@example("new", {"tool": "Acme href=", "url": "https://a.example/?src="}, [{"findings": [HIT]}] * 3)
 @example("new", {"tool": "Cheap"}, [{"cost_usd": 5e-324, "findings": [HIT]}] * 3)
 def test_any_bundle_leaves_the_other_entries_published(base, name, description, rows):
     bench, before = base
@@ -189,3 +190,25 @@ def test_missing_runs_count_towards_the_limit(bench, monkeypatch):
     monkeypatch.setattr(limits, "BUNDLE_RUNS", 20)
     prepared(bench).bundle("sparse", [{"case": "c1", "trial": trial} for trial in range(1, 8)])
     assert "21 runs, counting missing ones, and the limit is 20" in bench.run("validate", "sparse").out
+
+
+def test_a_path_that_is_slow_to_clean_is_refused(bench):
+    prepared(bench).bundle("slow", {"c1": [FAR | {"file": "./ " * 300 + "a.py"}]})
+    assert "it is padded with dots" in bench.run("validate", "slow").out
+
+
+def test_a_file_for_another_key_is_set_aside_and_can_then_be_deleted(bench):
+    bench.case("h1", held=True)
+    bench.make_key()
+    bench.encrypted("foreign", {"h1": []})
+    bench.make_key()
+    bench.encrypted("good", {"h1": []})
+    assert list(bench.scores()) == ["good"]
+    bench.run("rescore", "--accept", "First").ok()
+    commit(bench.root)
+    for name, code in (("foreign", 0), ("good", 1)):
+        git(bench.root, "checkout", "--quiet", "-b", name)
+        shutil.rmtree(bench.root / "submissions" / name)
+        commit(bench.root)
+        git(bench.root, "checkout", "--quiet", "main")
+        assert bench.run("check-pr", name).code == code

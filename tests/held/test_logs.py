@@ -1,5 +1,6 @@
 import json
 
+from needleboard.formats import limits
 from support.bench import HIT, write
 
 HELD = [f"h{number}" for number in range(5)]
@@ -45,3 +46,25 @@ def test_what_is_left_to_judge_does_not_tell_how_many_bugs_a_held_case_has(bench
         bench.encrypted(f"on-{case}", dict.fromkeys(HELD, ()) | {case: [HIT]})
     assert [entry["possible"] for entry in bench.scores().values()] == [7, 7]
     assert "0 of 7 confirmed, up to 7 left to judge" in bench.run("score").out
+
+
+def test_a_log_that_tells_of_held_cases_is_not_left_readable(bench):
+    prepare(bench)
+    for held_log, text, cause in (
+        ("run.txt", "Line 41", "both held and open"),
+        (None, "On h3", "names a held case"),
+    ):
+        rows = [{"case": "c1", "log": "run.txt"}, *({"case": case, "log": held_log} for case in HELD)]
+        write(bench.bundle("agent", rows) / "run.txt", text)
+        assert cause in bench.run("encrypt", "agent").err
+
+
+def test_open_logs_cannot_take_an_encrypted_entry_off_the_board(bench, monkeypatch):
+    monkeypatch.setattr(limits, "BUNDLE_LOG_BYTES", 10)
+    prepare(bench)
+    folder = bench.encrypted(
+        "agent", [{"case": case, "log": "h.txt"} for case in HELD], {"h.txt": "12345678"}
+    )
+    write(folder / "results.jsonl", [{"case": "c1", "log": "c.txt"}])
+    write(folder / "c.txt", "12345678")
+    assert list(bench.scores()) == ["agent"]

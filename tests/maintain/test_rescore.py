@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -177,3 +178,15 @@ def test_validate_catches_two_revisions_with_one_number(released):
     write(path, path.read_text().replace(' "reason"', '<<<<<<< HEAD\n "reason"'))
     result = released.run("validate")
     assert result.code == 1 and "0001.json:5: error: a git conflict marker" in result.out
+
+
+def test_any_figure_that_changes_ends_the_citation(released):
+    rows = [{"case": case, "findings": [HIT] * (case != "c3")} for case in ("c1", "c2", "c3")]
+    released.bundle("a", [*rows, {"case": "c3", "attempt": 2, "findings": [HIT]}])
+    assert cited(released) is None
+
+
+def test_only_a_stated_reason_removes_an_entry(released):
+    shutil.rmtree(released.root / "submissions/b")
+    assert "it can no longer be scored" in released.run("rescore", "--update").err
+    assert "Recorded revision 2." in released.run("rescore", "--accept", "Removed at its maker's request").out

@@ -288,3 +288,8 @@ def test_what_is_seldom_meant_is_pointed_out(fork):
     shutil.rmtree(fork.bench.root / "submissions/new")
     fork.bench.encrypted("new", {"c1": [HIT]} | HELD, network=False, truth_access=False, edition=1)
     assert "::warning" not in fork.check().ok().out
+
+
+def test_no_file_may_change_how_other_entries_are_checked_out(fork):
+    write(fork.bench.root / "submissions/.gitattributes", "old/results.jsonl -text\n")
+    assert fork.check().code == 1

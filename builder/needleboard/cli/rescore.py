@@ -52,7 +52,9 @@ def rescore(
         if rescoring.last and not differs:
             outcome = f"Nothing has changed since revision {rescoring.last.number}."
         elif accept or (update and not rescoring.corrects):
-            _refuse_unready(project, rescoring, allow_pending=allow_pending)
+            raise_errors(dropped_entries(project, rescoring.last, may_delete=bool(accept)))
+            if not allow_pending:
+                _refuse_unsettled(project, rescoring)
             reason = accept and accept.strip()
             revision = record_revision(change, project, rescoring, reason, datetime.date.today())
             outcome = f"Recorded revision {revision.number}."
@@ -65,9 +67,8 @@ def rescore(
         say("Recorded the closed editions in benchmark/entries.yaml. Check the entries that they list.")
 
 
-def _refuse_unready(project: Project, rescoring: Rescoring, *, allow_pending: bool) -> None:
-    raise_errors(dropped_entries(project, rescoring.last))
-    if rescoring.unsettled and not allow_pending:
+def _refuse_unsettled(project: Project, rescoring: Rescoring) -> None:
+    if rescoring.unsettled:
         cause = f"the change leaves {counted(len(rescoring.unsettled), 'entry', 'entries')} provisional"
         remedy = "settle them with `review`, `judge` or `verify`, or pass --allow-pending"
         raise refusal(project.folder / "revisions", cause, remedy)

@@ -133,6 +133,6 @@ class Bundle:
 
     def with_rows(self, rows: list[Row]) -> "Bundle":
         """With some of its rows, and the files that those name."""
-        patches = {row.patch: self.patches[row.patch] for row in rows if row.patch}
-        logs = {row.log: self.logs[row.log] for row in rows if row.log}
+        patches = {row.patch: self.patches[row.patch] for row in rows if row.patch in self.patches}
+        logs = {row.log: self.logs[row.log] for row in rows if row.log in self.logs}
         return replace(self, rows=rows, patches=patches, logs=logs)

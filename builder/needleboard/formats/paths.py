@@ -6,6 +6,7 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 _FILE_URL = re.compile(r"file:(?://[^/]*(?=/)(?<!:)|/+(?=[a-z]:))?", re.IGNORECASE)
+_MOST_PASSES = 5
 _DRIVE = re.compile(r"/?([A-Za-z]:/)")
 
 
@@ -19,6 +20,13 @@ def clean_path(text: str) -> str:
     while (path := _clean_once(text)) != text:
         text = path
     return path
+
+
+def is_contrived(text: str) -> bool:
+    """Whether cleaning takes so many passes that a bundle of such paths would hold up a build."""
+    for _ in range(_MOST_PASSES):
+        text = _clean_once(text)
+    return text != _clean_once(text)
 
 
 def _clean_once(text: str) -> str:

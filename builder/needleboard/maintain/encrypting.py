@@ -29,10 +29,11 @@ def left_readable(project: Project, bundle: Bundle) -> list[Problem]:
     """What the next commit would publish, though the bundle's rows were encrypted."""
     within, names = f"submissions/{bundle.id}", HeldNames(project)
     folder = project.root / within
-    cause = "it names a held case, and would stay readable since no row names it"
+    cause = "it names a held case, and would stay readable since no row on that case names it"
+    open_logs = {row.log for row in bundle.rows if row.log and not project.cases[row.case].held}
     problems = [
         Problem(path, cause, "move it out of the repository")
-        for path in stray_files(bundle, folder)
+        for path in [*stray_files(bundle, folder), *(named_file(folder, name) for name in sorted(open_logs))]
         if names.in_path(path.relative_to(folder).as_posix())
         or names.in_words(read_bytes(path, DATA_FILE_BYTES))
     ]

@@ -90,16 +90,16 @@ def compare_with_last_revision(project: Project) -> Rescoring:
     )
 
 
-def dropped_entries(project: Project, last: Revision | None) -> list[Problem]:
+def dropped_entries(project: Project, last: Revision | None, *, may_delete: bool = False) -> list[Problem]:
     """The entries of the last revision that a new one would lack, unless they have withdrawn."""
-    recorded = last.submissions if last else set()
-    cause = "the last revision has this entry, and it can no longer be scored"
-    remedy = "undo the change to the rules or to its files, or add `withdrawn:` to its submission.yaml"
-    return [
-        Problem(project.root / "submissions" / name, cause, remedy)
-        for name, (bundle, _) in project.not_scored.items()
-        if name in recorded and not (bundle and bundle.submission.withdrawn)
-    ]
+    problems = []
+    for name in sorted((last.submissions if last else set()) - project.bundles.keys()):
+        bundle, _ = project.not_scored.get(name, (None, None))
+        if not (bundle.submission.withdrawn if bundle else may_delete and name not in project.not_scored):
+            cause = "the last revision has this entry, and it can no longer be scored"
+            remedy = "restore it, add `withdrawn:`, or delete it and say why with `rescore --accept`"
+            problems.append(Problem(project.root / "submissions" / name, cause, remedy))
+    return problems
 
 
 def _held_states(project: Project, last: Revision) -> dict[str, CaseState]:

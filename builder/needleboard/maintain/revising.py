@@ -6,7 +6,7 @@ import re
 from needleboard.formats.fields import FORMAT
 from needleboard.formats.problems import refusal
 from needleboard.formats.revision import CaseState, Change, HeldRevision, Move, Revision
-from needleboard.public.revisions import frozen, missing
+from needleboard.public.revisions import frozen, missing, scores_digest
 from needleboard.scoring.state import held_digest, rules_digest, truth_digest
 from needleboard.store.project import Project
 from needleboard.store.revisions import revision_file
@@ -47,6 +47,8 @@ def record_revision(
         moves=moves(rescoring, with_held=False),
         boards=[frozen(board, after) for board in after.boards],
         rules=rescoring.rules,
+        scores_digest=scores_digest(after),
+        not_scored=sorted(after.not_scored),
         editions={track: project.editions(track)[-1] for track in project.benchmark.tracks},
         cases={} if updates else opened,
     )
@@ -82,6 +84,8 @@ def news(rescoring: Rescoring) -> str:
             events["Withdraws"].append(entry.name)
         elif entry.settled and not was[name].settled:
             events["Settles"].append(entry.name)
+    known = rescoring.last.not_scored if rescoring.last else []
+    events["Sets aside"] = [name for name in rescoring.after.not_scored if name not in known]
     sentences = [
         f"{verb} {', '.join(names[:_NAMED])}{f' and {len(names) - _NAMED} more' * (len(names) > _NAMED)}."
         for verb, names in events.items()

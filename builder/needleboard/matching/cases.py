@@ -160,13 +160,15 @@ def _reported(reported: list[Finding]) -> dict[str, Finding]:
     )
     findings = {finding_key(finding): finding for finding in ordered}
 
-    def has_twin(finding: Finding) -> bool:
-        path = clean_path(finding.file or "")
-        parts = path.split("/") if is_absolute(path) else []
-        shorter = ("/".join(parts[start:]) for start in range(1, len(parts)))
-        return any(finding_key(replace(finding, file=path)) in findings for path in shorter if path)
+    paths = {key: clean_path(finding.file or "") for key, finding in findings.items()}
+    known = set(paths.values())
 
-    return {key: finding for key, finding in findings.items() if not has_twin(finding)}
+    def has_twin(key: str) -> bool:
+        shorter = (paths[key][at + 1 :] for at, mark in enumerate(paths[key]) if mark == "/")
+        twins = (replace(findings[key], file=path) for path in shorter if path and path in known)
+        return is_absolute(paths[key]) and any(finding_key(twin) in findings for twin in twins)
+
+    return {key: finding for key, finding in findings.items() if not has_twin(key)}
 
 
 def _why_unfixable(has_bugs: bool, verdicts: Sequence[Judged], basis: str | None) -> str | None:

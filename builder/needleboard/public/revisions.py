@@ -5,8 +5,10 @@ import re
 from collections.abc import Sequence
 
 from needleboard.formats.fields import to_id
+from needleboard.formats.keys import key_of
 from needleboard.formats.revision import Erratum, FrozenBoard, FrozenEntry, Move, Revision
 
+from .exports import score_records
 from .model import Board, PublicView
 
 
@@ -45,12 +47,25 @@ def frozen(board: Board, view: PublicView) -> FrozenBoard:
     )
 
 
-def holds(revision: Erratum, view: PublicView) -> bool:
-    """Whether a revision has the boards of a view, and no others."""
+def holds(revision: Revision, view: PublicView) -> bool:
+    """Whether a revision has the boards of a view and no others, and was made of the same figures."""
     boards = [frozen(board, view) for board in view.boards if board.headline.order]
-    return len(boards) == sum(bool(board.entries) for board in revision.boards) and not missing(
-        boards, revision
+    same_boards = len(boards) == sum(bool(board.entries) for board in revision.boards)
+    return (
+        same_boards
+        and not missing(boards, revision)
+        and view.not_scored.keys() <= set(revision.not_scored)
+        and revision.scores_digest in (None, scores_digest(view))
     )
+
+
+def scores_digest(view: PublicView) -> str:
+    return key_of(json.dumps(_rounded(json.dumps(score_records(view))), sort_keys=True))
+
+
+def _rounded(text: str) -> object:
+    """The last digits can differ between machines."""
+    return json.loads(text, parse_float=lambda number: round(float(number), 8))
 
 
 def missing(boards: Sequence[FrozenBoard], revision: Erratum) -> list[FrozenBoard]:
@@ -59,9 +74,7 @@ def missing(boards: Sequence[FrozenBoard], revision: Erratum) -> list[FrozenBoar
     unfrozen = set() if revision.benchmark else {"cost_per_success", "seconds"}
 
     def figures(board: FrozenBoard) -> object:
-        text = board.model_dump_json(exclude={"entries": {"__all__": unfrozen}})
-        # The last digits can differ between machines.
-        return json.loads(text, parse_float=lambda number: round(float(number), 8))
+        return _rounded(board.model_dump_json(exclude={"entries": {"__all__": unfrozen}}))
 
     stored = {board.id: figures(board) for board in revision.boards}
     return [board for board in boards if board.entries and figures(board) != stored.get(board.id)]

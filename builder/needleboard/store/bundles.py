@@ -96,7 +96,9 @@ def load_bundle(project: Project, name: str, folder: Path, problems: list[Proble
     readable = any(case in reader.cases and reader.cases[case].held for case in reader.texts)
     was_public = readable or project.record(name).was_public or bool(manifest and manifest.was_public)
     bundle = Bundle(name, submission, reader.rows, reader.patches, manifest, was_public, reader.logs)
-    problems += too_large(project, bundle, reader.path)
+    for retired in (False, True) if manifest and manifest.salts else (False,):
+        part = bundle.with_rows([row for row in bundle.rows if (row.case in encrypted) == retired])
+        problems += too_large(project, part, reader.path)
     if manifest:
         problems += check_manifest(bundle, manifest, reader)
     if project.is_late(bundle):

@@ -88,6 +88,12 @@ def public_files(project: Project, bundle: Bundle, *, was_public: bool = False) 
     held = sorted(readable_held_rows(project, bundle), key=lambda row: (row.case, row.trial, row.attempt))
     if not held:
         return bundle_files(bundle)
+    rows = [row for row in bundle.rows if not project.cases[row.case].held]
+    if shared := {row.log for row in held if row.log} & {row.log for row in rows}:
+        cause = (
+            f"rows on both held and open cases name the log {quoted(min(shared))}, so it would be published"
+        )
+        raise refusal(bundle.id, cause, "give each case a log of its own")
     paths = _content_paths(bundle)
     lines: dict[str, list[str]] = {}
     for row in held:
@@ -108,14 +114,12 @@ def public_files(project: Project, bundle: Bundle, *, was_public: bool = False) 
         "digests": {case: rows_digest(part.salts[case], of_case) for case, of_case in lines.items()},
         "was_public": was_public,
     }
-    rows = [row for row in bundle.rows if row.case not in lines]
     _refuse_too_large(bundle.id, json_lines(rows).encode(), lines.values(), "send fewer trials or findings")
-    public = bundle.with_rows(rows)
     # The vendor cannot open it again, so check now what the build will.
     reader = RowReader(project, Path(bundle.id), bundle.submission.track, bundle.submission.edition, [])
     reader.read((), 0, part)
-    raise_errors(too_large(project, _joined(public, reader, ()), bundle.id))
-    return bundle_files(public) | encrypted_files(project, part, stated)
+    raise_errors(_part_too_large(bundle, reader))
+    return bundle_files(bundle.with_rows(rows)) | encrypted_files(project, part, stated)
 
 
 def _content_paths(files: Bundle | RowReader) -> dict[str, dict[str, str]]:
@@ -124,6 +128,11 @@ def _content_paths(files: Bundle | RowReader) -> dict[str, dict[str, str]]:
         "patch": {name: content_path("patch", content) for name, content in files.patches.items()},
         "log": {name: content_path("log", content) for name, content in files.logs.items()},
     }
+
+
+def _part_too_large(bundle: Bundle, reader: RowReader) -> list[Problem]:
+    part = replace(bundle, rows=reader.rows, patches=reader.patches, logs=reader.logs)
+    return too_large(reader.project, part, reader.path)
 
 
 def _joined(bundle: Bundle, reader: RowReader, retired: Container[str]) -> Bundle:
@@ -240,7 +249,8 @@ def open_bundles(project: Project) -> dict[str, Opened]:
             continue
         path = project.root / "submissions" / name / ENCRYPTED
         keys = keys or age.read_keys(project.held_folder)
-        if keys.keys().isdisjoint(manifest.recipients):
+        # With the benchmark's own key at hand, the fault is the entry's.
+        if keys.keys().isdisjoint({*manifest.recipients, *project.benchmark.recipients}):
             cause = f"no key here opens the results of {quoted(name)}"
             remedy = "restore the key, or ask a maintainer who has one to run `needleboard encrypt`"
             raise refusal(project.held_folder / age.KEY_FILE, cause, remedy)
@@ -265,7 +275,7 @@ def _open(project: Project, path: Path, bundle: Bundle, manifest: Manifest, keys
     problems: list[Problem] = []
     reader = RowReader(project, path, bundle.submission.track, bundle.submission.edition, problems)
     reader.read(manifest.digests, manifest.trials, part)
-    problems += too_large(project, _joined(bundle, reader, manifest.salts), path)
+    problems += _part_too_large(bundle, reader)
     if errors := [problem for problem in problems if problem.severity == "error"]:
         raise DataError(Problem(path, "its rows break the track's rules", remedy), *as_private(errors))
     same_cases = reader.texts.keys() == part.salts.keys() == manifest.digests.keys()

@@ -8,6 +8,7 @@ from needleboard.formats import limits
 from needleboard.formats.benchmark import Track
 from needleboard.formats.bundle import Row
 from needleboard.formats.encrypted import HeldPart
+from needleboard.formats.paths import is_contrived
 from needleboard.formats.problems import DataError, Problem, quoted, refusal, suggest
 
 from .document import Document
@@ -17,6 +18,8 @@ from .parse import parse
 from .project import Project
 
 RunId = tuple[str, int, int]
+# Cleaning one of these is quick, whatever it holds.
+_SHORT_PATH = 80
 
 
 class RowReader:
@@ -119,6 +122,12 @@ class RowReader:
                 self.problems.append(
                     document.problem(("findings", index, "description"), cause, "shorten it")
                 )
+            if finding.file and len(finding.file) > _SHORT_PATH and is_contrived(finding.file):
+                cause, remedy = (
+                    "it is padded with dots, slashes and spaces",
+                    "give the path from the code's root",
+                )
+                self.problems.append(document.problem(("findings", index, "file"), cause, remedy))
             if finding.end_line and (not finding.line or finding.end_line < finding.line):
                 cause, remedy = "`end_line` needs a `line` at or before it", "give the first line as `line`"
                 self.problems.append(document.problem(("findings", index, "end_line"), cause, remedy))

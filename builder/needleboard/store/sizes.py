@@ -10,7 +10,10 @@ from .project import Project
 
 
 def too_large(project: Project, bundle: Bundle, path: Path | str) -> list[Problem]:
-    """A small file can ask for much: by naming a patch again and again, or a trial that has one row."""
+    """A small file can ask for much: by naming a patch again and again, or a trial that has one row.
+
+    Rows that are or were encrypted have limits of their own, since a check without the key cannot add them.
+    """
     rows, submission = bundle.rows, bundle.submission
     trials = max((row.trial for row in rows), default=1)
     runs = trials * len(project.cases_of(submission.track, submission.edition))

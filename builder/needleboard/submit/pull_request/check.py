@@ -114,7 +114,8 @@ def _oversights(base: Project, bundle: Bundle) -> list[Problem]:
 
 def _bundle_of(path: str) -> str:
     top, name, *inside = [*path.split("/"), ""]
-    is_note = inside == [""] and (name.startswith(".") or name.endswith(".md"))
+    # Not any dot file: .gitattributes would change how other entries are checked out.
+    is_note = inside == [""] and (name == ".gitkeep" or name.endswith(".md"))
     return name if top == "submissions" and not is_note else ""
 
 
@@ -170,7 +171,7 @@ def _encryption(base: Project, proposed: dict[str, Bundle]) -> list[Problem]:
             problems.append(Problem(f"submissions/{name}/results.jsonl", cause, remedy))
         elif bundle.manifest and (first := files.setdefault(bundle.manifest.sha256, name)) != name:
             problems.append(Problem(path, f"it is a copy of the file of {quoted(first)}", remedy))
-        elif not old and is_stale(base, bundle):
+        elif bundle.manifest != (old and old.manifest) and is_stale(base, bundle):
             cause = "the benchmark's keys or held cases have changed since it was encrypted"
             problems.append(Problem(path, cause, f"pull the base branch, and {remedy}"))
     return problems

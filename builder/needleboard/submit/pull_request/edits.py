@@ -23,7 +23,10 @@ def stored(base: Project, name: str) -> Bundle | None:
 
 
 def _was_scored(base: Project, name: str) -> bool:
-    return name in base.bundles or any(name in revision.submissions for revision in read_revisions(base, []))
+    """Without the key, only a revision tells that an entry's encrypted results were of no use."""
+    revisions = read_revisions(base, [])
+    set_aside = name not in base.bundles or (revisions and name in revisions[-1].not_scored)
+    return not set_aside or any(name in revision.submissions for revision in revisions)
 
 
 def deletion(base: Project, name: str) -> Problem:
