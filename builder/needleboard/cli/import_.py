@@ -94,7 +94,7 @@ def import_swebench(
     into: Into,
     date: Date = None,
 ) -> None:
-    """SWE-bench's per-task results, or its harness's predictions and reports."""
+    """SWE-bench's per-task results, or its harness's predictions and reports; and its tasks, if given."""
     _run(into, sources[0], partial(swebench.read, sources, date))
 
 

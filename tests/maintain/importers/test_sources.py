@@ -4,8 +4,10 @@ import hashlib
 import json
 
 import pytest
+import yaml
 
-from support.bench import write
+from support.bench import needleboard, write
+from support.repositories import commit
 
 DIFF = "diff --git a/x b/x\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n"
 PULL = "https://github.com/acme/shop/pull/1"
@@ -222,3 +224,75 @@ def test_sweeper_refuses_two_agents_in_one_run(importer, tmp_path):
         run / "predictions/s2/artifacts/logs-scoped/harness.meta.json", {"harness": "acme", "model": "n"}
     )
     assert "both `acme with m` and `acme with n`" in importer.refusal("sweeper", run)
+
+
+def case_of(importer, name):
+    return yaml.safe_load(importer.files()[f"benchmark/cases/{name}.yaml"])
+
+
+def test_swebench_takes_the_issue_and_the_commit(importer, tmp_path):
+    write_json(tmp_path / "in/m.run.json", {"resolved_ids": ["acme__shop-1", "acme__shop-2"]})
+    task = {"repo": "acme/shop", "base_commit": "0a1b2c3", "problem_statement": "Lost page\r\nIt floors."}
+    rows = [task | {"instance_id": f"acme__shop-{number}", "patch": "the fix"} for number in (1, 3)]
+    write(tmp_path / "in/tasks.jsonl", rows)
+    said = importer.run("swebench", tmp_path / "in").ok().out
+    assert "not in the files: 1." in said and "no result names them: 1." in said
+    assert case_of(importer, "acme__shop-1") == {
+        "repo": "acme/shop",
+        "language": "Not stated",
+        "title": "Lost page",
+        "prompt": "Resolve this issue.\n\nLost page\nIt floors.",
+        "clone": "https://github.com/acme/shop.git",
+        "commit": "0a1b2c3",
+    }
+    assert "prompt" not in case_of(importer, "acme__shop-2")
+
+
+@pytest.fixture
+def history(tmp_path, monkeypatch):
+    """A repository's commits, which git takes from here in place of GitHub."""
+    folder = tmp_path / "mirror/acme/shop.git"
+    commits = []
+    for text in ("start", "bug", "bug, and more", "fixed"):
+        write(folder / "a.py", f"{text}\n")
+        commits.append(commit(folder))
+    monkeypatch.setenv("GIT_ALLOW_PROTOCOL", "file")
+    monkeypatch.setenv("GIT_CONFIG_COUNT", "1")
+    monkeypatch.setenv("GIT_CONFIG_KEY_0", f"url.file://{tmp_path}/mirror/.insteadOf")
+    monkeypatch.setenv("GIT_CONFIG_VALUE_0", "https://github.com/")
+    return commits
+
+
+def given_to_a_tool(importer, *options):
+    """The code, and the lines that the diff changes."""
+    seen = importer.root.parent / "seen.txt"
+    script = f'{{ cat a.py; grep "^[-+][a-z]" "$NEEDLEBOARD_DIFF"; }} >{seen}; echo []'
+    needleboard("run", "--root", importer.root, "--tool", "new", *options, "--", "sh", "-c", script).ok()
+    return seen.read_text().splitlines()
+
+
+@pytest.mark.parametrize("fix", ["commit", "pull"])
+def test_a_new_tool_runs_on_sm100(importer, tmp_path, history, fix):
+    url = f"https://github.com/acme/shop/{fix}/{history[3] if fix == 'commit' else 7}"
+    write_json(
+        tmp_path / "in/SM-100.json", [{"id": "a", "url": url, "language": "Go", "introduced_by": history[1]}]
+    )
+    write_json(tmp_path / "in/results.json", [])
+    if fix == "pull":
+        assert "before-fix.json can give: 1." in importer.run("sm100", tmp_path / "in").out
+        write_json(tmp_path / "in/before-fix.json", {"a": history[2]})
+    importer.run("sm100", tmp_path / "in").ok()
+    assert given_to_a_tool(importer, "--track", "review") == ["bug", "-start", "+bug"]
+    assert given_to_a_tool(importer, "--track", "scan") == ["bug, and more"]
+
+
+def test_a_new_tool_runs_on_bugbench(importer, tmp_path, history):
+    case = {
+        "id": "a",
+        "repo": "acme/shop",
+        "base_commit": history[0],
+        "truth": {"introducing_commit": history[1]},
+    }
+    write(tmp_path / "in/a.yaml", case)
+    importer.run("bugbench", tmp_path / "in").ok()
+    assert given_to_a_tool(importer, "--condition", "context=diff+repo") == ["bug", "-start", "+bug"]

@@ -21,7 +21,7 @@ from needleboard.formats.verdict import Grade, Judge, Scale, TriageLabel
 from needleboard.store.parse import readings
 
 from .imported import NOT_STATED, Imported, SourceAnswer
-from .source import SourceModel, filled, folder_with, read_source
+from .source import SourceModel, code_at, filled, folder_with, read_source
 
 _LABELS: dict[str, TriageLabel] = {"TP-novel": "new-bug", "FP": "false", "low-value": "low-value"}
 _FOUND_FROM = 2
@@ -37,6 +37,7 @@ class _Line(SourceModel):
 class _Truth(SourceModel):
     buggy_lines: list[_Line] = []
     blame_confidence: str = ""
+    introducing_commit: str | None = None
 
 
 class _Case(SourceModel):
@@ -143,9 +144,11 @@ def _start() -> Imported:
 
 def _add_case(imported: Imported, given: _Case) -> None:
     home, pull = f"https://github.com/{given.repo}", given.introducing_pr_number
-    details = filled(
-        title=given.introducing_pr_title, url=pull and f"{home}/pull/{pull}", commit=given.base_commit
-    )
+    # A bug's `base_commit` is from before the bug. A clean case's is its pull request's merge.
+    commit = given.truth.introducing_commit if given.kind == "bug" else given.base_commit
+    imported.remarks["cases on which no tool can be run, as the source gives no commit"] += not commit
+    details = filled(title=given.introducing_pr_title, url=pull and f"{home}/pull/{pull}")
+    details |= code_at(given.repo, commit)
     case = Case(repo=given.repo, language=given.language or NOT_STATED, **details)
     title, text = given.fix_pr_title, given.bug_description.replace("\r\n", "\n")
     facts = filled(

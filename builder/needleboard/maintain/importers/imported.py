@@ -118,8 +118,7 @@ def _verdicts(finding: str, bugs: dict[str, str], judge: Judge, answer: SourceAn
         matches = sorted(answer.matches)
         verdicts.append(Match(question="match", bugs=judged, answer=matches, reason=answer.reason, **who))
     if failed := {name: key for name, key in bugs.items() if name in answer.failed}:
-        reason = "The source's judge failed."
-        verdicts.append(Match(question="match", bugs=failed, answer=None, reason=reason, **who))
+        verdicts.append(Match(question="match", bugs=failed, answer=None, **who))
     if answer.label:
         verdicts.append(Triage(question="triage", answer=answer.label, repeats=list(answer.repeats), **who))
     return verdicts

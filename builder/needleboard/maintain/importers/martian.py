@@ -345,7 +345,7 @@ def _add_row(imported: Imported, bundle: Bundle, case: str, review: _Review, pat
             key for other, key in matched.items() if other in review.same_as(text)
         ] or matched.values()
         if repeated:
-            add(text, "The source counts it as a repeat of a match.", frozenset(), tuple(repeated))
+            add(text, "", frozenset(), tuple(repeated))
         else:
             imported.remarks["candidates left out, as the source's evaluation does not cover them"] += 1
 

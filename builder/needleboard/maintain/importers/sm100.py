@@ -3,7 +3,9 @@
 import datetime
 import re
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import StringConstraints
 
 from needleboard.formats.benchmark import Credit, Limits, Track
 from needleboard.formats.case import Case
@@ -14,12 +16,14 @@ from needleboard.formats.truth import Bug, Location
 from needleboard.formats.verdict import Judge
 
 from .imported import NOT_STATED, Imported
-from .source import SourceModel, filled, folder_with, github_repository, read_source
+from .source import SourceModel, code_at, filled, folder_with, github_repository, read_source
 
 _JUDGE = Judge("SM-100's authors", "import")
 _LEVELS = ["low", "medium", "high"]
 _LANGUAGES = {"JS": "JavaScript", "TS": "TypeScript"}
 _CHANGE = re.compile(r"github\.com/[^/]+/[^/]+/(?:pull|commit)/\w+")
+_FIX_COMMIT = re.compile(r"/commit/([0-9a-f]{7,40})\b")
+_Hash = Annotated[str, StringConstraints(pattern="^[0-9a-f]{7,40}$")]
 _Level = Literal["Low", "Medium", "High"]
 # By file: first and last lines.
 _Spans = dict[str, list[tuple[int, int]]]
@@ -54,10 +58,12 @@ def read(source: Path, date: datetime.date | None) -> Imported:
     imported = _start()
     path = source / "fix-lines.json"
     spans = read_source(dict[str, _Spans], path) if path.exists() else {}
+    path = source / "before-fix.json"
+    before_fix = read_source(dict[str, _Hash], path) if path.exists() else {}
     cases = {}
     for bug in read_source(list[_Bug], source / "SM-100.json"):
         cases[_change(bug.url)] = bug.id
-        _add_case(imported, bug, spans.get(bug.id, {}))
+        _add_case(imported, bug, spans.get(bug.id, {}), before_fix.get(bug.id))
     path = source / "results.json"
     for result in read_source(list[_Result], path):
         for track, found in (("scan", result.needle_in_haystack), ("review", result.pr_review)):
@@ -101,13 +107,21 @@ def _start() -> Imported:
     )
 
 
-def _add_case(imported: Imported, bug: _Bug, spans: _Spans) -> None:
+def _add_case(imported: Imported, bug: _Bug, spans: _Spans, before_fix: str | None) -> None:
     repo, commit = github_repository(bug.url), bug.introduced_by
+    # The source reviews the commit that brought the bug in, and scans the code just before the fix.
+    if not before_fix and (fix := _FIX_COMMIT.search(bug.url)):
+        before_fix = f"{fix[1]}^"
+    imported.remarks[
+        "cases without their code before the fix, which before-fix.json can give"
+    ] += not before_fix
     case = Case(
         repo=repo or NOT_STATED,
         language=_LANGUAGES.get(bug.language, bug.language),
         tracks=None if commit else ["scan"],
-        **filled(commit=commit, url=repo and commit and f"https://github.com/{repo}/commit/{commit}"),
+        **filled(url=repo and commit and f"https://github.com/{repo}/commit/{commit}"),
+        **filled(commit=commit, commits=commit and before_fix and {"scan": before_fix})
+        | code_at(repo, commit or before_fix),
     )
     # The lines are those just before the fix. In the introducing change only the files are known.
     locations = [

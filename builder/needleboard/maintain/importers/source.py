@@ -55,6 +55,11 @@ def github_repository(url: str) -> str | None:
     return found[1] if found else None
 
 
+def code_at(repo: str | None, commit: str | None) -> dict[str, Any]:
+    """The fields with which `run` can fetch a case's code."""
+    return {"clone": f"https://github.com/{repo}.git", "commit": commit} if repo and commit else {}
+
+
 def filled(**fields: Any) -> dict[str, Any]:
     """The fields that have a value, since sources write an unknown one as empty text or 0."""
     stripped = {name: value.strip() if isinstance(value, str) else value for name, value in fields.items()}

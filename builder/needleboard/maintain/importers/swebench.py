@@ -23,7 +23,7 @@ from needleboard.store.files import read_bytes, read_text
 from needleboard.store.json_file import json_values
 
 from .imported import NOT_STATED, Imported
-from .source import SourceModel, as_shape
+from .source import SourceModel, as_shape, code_at, filled
 
 # Why a run may leave no report although the patch can be to blame: as a run report names it, and in logs.
 _STOPPED_REASONS = ("tests_timed_out", "out_of_memory")
@@ -35,6 +35,15 @@ _STOPPED = re.compile(
 class _Task(SourceModel):
     resolved: bool | None
     cost: float | None = None
+
+
+class _Issue(SourceModel):
+    """A row of the data set."""
+
+    instance_id: str
+    problem_statement: str
+    repo: str = ""
+    base_commit: str = ""
 
 
 class _Prediction(SourceModel):
@@ -85,6 +94,7 @@ class Files:
         self.tasks: set[str] = set()
         # The models that come from the site's per-task file, which has no patches.
         self.published: set[str] = set()
+        self.issues: dict[str, _Issue] = {}
         self.unread: list[Path] = []
 
     def read(self, paths: list[Path]) -> None:
@@ -99,6 +109,8 @@ class Files:
                 reports.append(Document(path, data))
             elif _has(data, "model_patch") or _has(first, "model_patch"):
                 self._predictions(path, data)
+            elif _has(data, "problem_statement") or _has(first, "problem_statement"):
+                self._issues(path, data)
             elif isinstance(first, dict) and _has(next(iter(first.values()), None), "resolved"):
                 self._per_task(Document(path, data))
             else:
@@ -136,16 +148,13 @@ class Files:
                 self.runs[model][name].cost = task.cost
                 self._decide(model, name, task.resolved, document.path)
 
+    def _issues(self, path: Path, data: Any) -> None:
+        rows = Document(path, _as_list(data, "problem_statement"))
+        self.issues |= {issue.instance_id: issue for issue in as_shape(list[_Issue], rows)}
+
     def _predictions(self, path: Path, data: Any) -> None:
-        if _has(data, "model_patch"):
-            data = [data]
-        elif isinstance(data, dict):
-            data = [
-                {"instance_id": key} | prediction if isinstance(prediction, dict) else prediction
-                for key, prediction in data.items()
-            ]
         # As in the harness, the last prediction for a task wins.
-        for prediction in as_shape(list[_Prediction], Document(path, data)):
+        for prediction in as_shape(list[_Prediction], Document(path, _as_list(data, "model_patch"))):
             run = self.runs[prediction.model_name_or_path or path.stem][prediction.instance_id]
             run.patch = (prediction.model_patch or "").encode()
 
@@ -188,6 +197,15 @@ class Files:
             raise refusal(path, cause, "import the files of one evaluation for each model")
 
 
+def _as_list(data: Any, key: str) -> Any:
+    """Rows that have `key`, from one row, a list of them, or an object keyed by task."""
+    if _has(data, key):
+        return [data]
+    if isinstance(data, dict):
+        return [{"instance_id": name} | row if isinstance(row, dict) else row for name, row in data.items()]
+    return data
+
+
 def _many(data: object) -> bool:
     return isinstance(data, list | dict)
 
@@ -225,7 +243,12 @@ def read(sources: list[Path], date: datetime.date | None) -> Imported:
     imported = _start(published=bool(files.published))
     imported.remarks["JSON files left out, as they are neither results nor predictions"] += len(files.unread)
     for task in sorted(files.tasks):
-        _add_case(imported, task)
+        _add_case(imported, task, files.issues.get(task))
+    if files.issues:
+        imported.remarks["tasks whose issue text is not in the files"] += len(
+            files.tasks - files.issues.keys()
+        )
+        imported.remarks["tasks left out, as no result names them"] += len(files.issues.keys() - files.tasks)
     for model, runs in sorted(files.runs.items()):
         _add_entry(imported, model, runs, date, published=model in files.published)
     return imported
@@ -253,10 +276,16 @@ def _start(*, published: bool) -> Imported:
     )
 
 
-def _add_case(imported: Imported, task: str) -> None:
+def _add_case(imported: Imported, task: str, issue: _Issue | None) -> None:
     parts = _TASK.fullmatch(task)
     repo = f"{parts[1]}/{parts[2]}" if parts else NOT_STATED
-    case = Case(repo=repo, language="Python" if parts and parts[2] in _PYTHON.split() else NOT_STATED)
+    language = "Python" if parts and parts[2] in _PYTHON.split() else NOT_STATED
+    text = issue.problem_statement.replace("\r\n", "\n").strip() if issue else ""
+    details = filled(title=text.partition("\n")[0][:200], prompt=text and f"Resolve this issue.\n\n{text}")
+    if issue:
+        repo = issue.repo or repo
+        details |= code_at(issue.repo, issue.base_commit)
+    case = Case(repo=repo, language=language, **details)
     fix = f"https://github.com/{repo}/pull/{parts[3]}" if parts else None
     imported.add_case(task, case, [Bug(id="b1", fix_url=fix)])
 
