@@ -17,6 +17,8 @@ _NAMES = {
     "podman": ("podman",),
     "busybox": ("busybox",),
     "bash-static": ("bash-static",),
+    # Made by .ci/install-harbor.
+    "harbor": (str(LLAMA.with_name("harbor") / "bin/harbor"),),
     "llama-server": (str(LLAMA / "bin/llama-server"),),
 }
 # Looked up once, before any test changes PATH.

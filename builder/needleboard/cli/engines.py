@@ -1,4 +1,4 @@
-"""The options of `run` and `bundle` for tools that are not a local command."""
+"""How `run` and `bundle` reach the tools that are not a local command."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,26 +7,43 @@ from typing import Any
 from needleboard.formats.bundle import Submission
 from needleboard.store.project import Project
 from needleboard.submit.gathering import Gatherer
+from needleboard.submit.harbor.saved import finished_trials, gather_trials, trial_folders
+from needleboard.submit.harbor.trials import describe
 from needleboard.submit.run.runner import Runner
 
+from .agents import AgentOptions, agent_runner, describe_agent
+from .bots import BotOptions, bot_runner, describe_bot
 from .entry import SubmissionOptions
+from .options import misuse
 
 
 @dataclass(frozen=True)
-class EngineOptions:
+class EngineOptions(BotOptions, AgentOptions):
     """Further options of `run`."""
 
 
-def describe_engine(_options: EngineOptions, _entry: SubmissionOptions) -> dict[str, Any]:
+def describe_engine(options: EngineOptions, entry: SubmissionOptions) -> dict[str, Any]:
     """The submission's fields that follow from the options."""
-    return {}
+    if options.agent and options.bot:
+        misuse("agent", "give either an agent or a bot")
+    if not options.bot and (options.github or options.clean_up or options.public):
+        misuse("bot", "name the bot that --github, --public and --clean-up are for")
+    if not options.agent and (options.backend or options.model_host or options.harbor or options.write_tasks):
+        misuse("agent", "name the agent that --backend, --model-host, --harbor and --write-tasks are for")
+    if options.agent:
+        return describe_agent(options.agent, entry)
+    return describe_bot(options.bot, entry) if options.bot else {}
 
 
 def engine_runner(
-    _options: EngineOptions, _project: Project, _submission: Submission, _seconds: float, _attempts: int
+    options: EngineOptions, project: Project, submission: Submission, seconds: float, attempts: int
 ) -> Runner | None:
     """The runner that the options ask for, if any."""
-    return None
+    if options.agent:
+        if attempts > 1:
+            misuse("attempts", "an agent runs the tests itself, so it gets one attempt")
+        return agent_runner(options.agent, options, project, submission, seconds)
+    return bot_runner(options.bot, options, project, submission, seconds) if options.bot else None
 
 
 @dataclass(frozen=True)
@@ -34,11 +51,13 @@ class SavedOptions:
     """Further options of `bundle`."""
 
 
-def describe_saved(_options: SavedOptions, _inputs: list[Path]) -> dict[str, Any]:
-    """The submission's fields that the inputs state."""
-    return {}
+def describe_saved(_options: SavedOptions, inputs: list[Path]) -> dict[str, Any]:
+    """The submission's fields that Harbor's jobs among the inputs state."""
+    return describe(finished_trials([folder for path in inputs for folder in trial_folders(path)]))
 
 
-def gather_saved(_options: SavedOptions, inputs: list[Path], _gatherer: Gatherer) -> list[Path]:
-    """Gather the inputs that an engine wrote, and return the others."""
-    return inputs
+def gather_saved(_options: SavedOptions, inputs: list[Path], gatherer: Gatherer) -> list[Path]:
+    """Gather Harbor's jobs, and return the other inputs."""
+    if folders := [folder for path in inputs for folder in trial_folders(path)]:
+        gather_trials(folders, gatherer)
+    return [path for path in inputs if not trial_folders(path)]

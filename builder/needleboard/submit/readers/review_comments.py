@@ -66,7 +66,7 @@ def why_unfinished(notice: Notice) -> str:
     if notice.announced:
         return f"the bot says that it made {notice.announced} comments, and none is here"
     what = "did not review" if notice.state == "failed" else "had not finished"
-    return f"the bot {what}: {quoted(notice.words)}"
+    return f"the bot {what}" + (f": {quoted(notice.words)}" if notice.words else "")
 
 
 def read_review(comments: Comments, output: ToolOutput, bot: Bot | None, paths: Collection[str]) -> Notice:

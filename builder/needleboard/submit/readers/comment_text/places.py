@@ -17,6 +17,8 @@ PERMALINK = re.compile(
 _IN_CHANGE = re.compile(rf"/files#diff-(?P<digest>[0-9a-f]{{64}})R{_LINES}")
 _WRITTEN = re.compile(rf"{_PATH}(?::L?|#L| ?\[R?(?=[\d-]+\])|[`*]*,? \(?(?:[Ll]ines? |L)){_LINES}(?!\w)")
 _ADDRESS = re.compile(r"\w{1,10}://[^\s)]+")
+# On a line of its own, any name will do.
+_LABEL = re.compile(rf"\*\*(?P<file>[^*\n:`]{{1,300}}):{_LINES}\*\* *$", re.MULTILINE)
 _FILE_ALONE = re.compile(rf"\*\*{_PATH}\*\*(?::|$)")
 
 
@@ -30,6 +32,8 @@ class Spot:
 def find_spot(text: str, paths: Collection[str] = ()) -> Spot | None:
     """The first place that a text cites. A link knows the whole path, so it goes before words."""
     text = shown(text)
+    if label := _LABEL.match(text):
+        return _spot(label["file"], label)
     if (found := _IN_CHANGE.search(text)) and (path := _with_digest(found["digest"], paths)):
         return _spot(path, found)
     # Not the port in `https://example.com:8080`.
@@ -50,7 +54,7 @@ def links_into_change(text: str) -> bool:
 def starts_with_spot(line: str) -> bool:
     """Whether the line is a place, or has one as its label."""
     line = shown(line).strip()
-    if PERMALINK.match(line) or _FILE_ALONE.match(line):
+    if PERMALINK.match(line) or _LABEL.match(line) or _FILE_ALONE.match(line):
         return True
     bare = line.lstrip("*`")
     return bool((found := _WRITTEN.match(bare)) and re.match(r"[*`]*(?:$|:| [-–—] )", bare[found.end() :]))

@@ -1,0 +1,82 @@
+"""The options of `run` for a coding agent, which Harbor runs."""
+
+import re
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from needleboard.formats.bundle import Submission
+from needleboard.formats.problems import quoted
+from needleboard.formats.text import counted
+from needleboard.public.log import say
+from needleboard.store.project import Project
+from needleboard.submit.harbor.runner import HarborRunner
+from needleboard.submit.harbor.tasks import DEFAULT_IMAGE, TaskSettings, write_tasks
+from needleboard.submit.run.runner import Runner
+
+from .entry import SubmissionOptions
+from .options import misuse
+
+# They would make the entry say something other than what ran.
+_OURS = re.compile(
+    r"(?:--(?:agent|model|config|path|dataset|task|jobs-dir|job-name|n-attempts)|-[amcpdtok])(?:=.*)?"
+)
+
+
+def _option(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, rich_help_panel="A coding agent")
+
+
+@dataclass(frozen=True)
+class AgentOptions:
+    agent: Annotated[str | None, _option("NAME", "One of Harbor's agents, or `module:Class`.")] = None
+    backend: Annotated[str | None, _option("NAME", "Harbor's environment. Default: podman or docker.")] = None
+    image: Annotated[str, _option("NAME", "The image for cases without a container.")] = DEFAULT_IMAGE
+    model_host: Annotated[
+        list[str] | None, _option("HOST", "The model's host, if Harbor cannot tell it. Repeatable.")
+    ] = None
+    harbor: Annotated[str, _option("OPTIONS", "Further options of `harbor run`, in quotes.")] = ""
+    write_tasks: Annotated[Path | None, _option("DIR", "Only write the tasks, to run them elsewhere.")] = None
+
+
+def describe_agent(name: str, entry: SubmissionOptions) -> dict[str, Any]:
+    if entry.network is False:
+        misuse("no-network", "an agent has to reach its model, and by default it reaches nothing else")
+    return {"tool": name, "network": "model"}
+
+
+def agent_runner(
+    name: str, options: AgentOptions, project: Project, submission: Submission, seconds: float
+) -> Runner:
+    track = project.track(submission.track, submission.edition)
+    if not re.fullmatch(r"[A-Za-z0-9][\w.:/@-]*", options.image, re.ASCII):
+        misuse("image", "write it as `python:3.12`")
+    hosts = tuple(sorted(options.model_host or ()))
+    if wrong := [host for host in hosts if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9.-]*", host)]:
+        misuse("model-host", f"{quoted(wrong[0])} is not one host; write it as `api.example.com`")
+    limited_to = None if submission.network is True else hosts
+    tasks = TaskSettings(
+        submission.track, submission.conditions, track.task, seconds, options.image, limited_to
+    )
+    if folder := options.write_tasks:
+        say(f"Wrote {counted(write_tasks(project, submission, tasks, folder), 'task')} into {folder}.")
+        model = ("--model", submission.model) if submission.model else ()
+        words = ["harbor", "run", "--path", str(folder), "--agent", name, *model, "--disable-verification"]
+        say(f"Run them with: HARBOR_TELEMETRY=0 {shlex.join(words)}")
+        raise typer.Exit
+    return HarborRunner(
+        name, submission.model, options.backend, _arguments(options.harbor), tasks, track.limits
+    )
+
+
+def _arguments(text: str) -> tuple[str, ...]:
+    try:
+        arguments = tuple(shlex.split(text))
+    except ValueError as error:
+        misuse("harbor", str(error).lower())
+    if ours := next(filter(_OURS.fullmatch, arguments), None):
+        misuse("harbor", f"{quoted(ours)} is set by `run`; use its own options")
+    return arguments

@@ -1,0 +1,100 @@
+"""The options of `run` for a hosted review bot."""
+
+import os
+import re
+import sys
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import typer
+
+from needleboard.formats.bundle import Submission
+from needleboard.formats.problems import quoted, refusal, suggest
+from needleboard.formats.text import counted
+from needleboard.public.log import say
+from needleboard.store.project import Project
+from needleboard.submit.bots.table import Bot, find_bot, known_bots
+from needleboard.submit.run.runner import Runner
+
+from .entry import SubmissionOptions
+from .options import misuse
+
+_PANEL = "A hosted bot"
+_SAFE_ADDRESS = re.compile(r"https://[^\s/@]+(/\S*)?|http://(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(/\S*)?")
+
+
+@dataclass(frozen=True)
+class BotOptions:
+    bot: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="A review bot, or a YAML file about one.", rich_help_panel=_PANEL),
+    ] = None
+    github: Annotated[
+        str | None,
+        typer.Option(metavar="OWNER", help="The account where the bot is installed.", rich_help_panel=_PANEL),
+    ] = None
+    github_api: Annotated[
+        str,
+        typer.Option(metavar="URL", envvar="GITHUB_API_URL", help="GitHub's API.", rich_help_panel=_PANEL),
+    ] = "https://api.github.com"
+    public: Annotated[
+        bool,
+        typer.Option("--public", help="Make the open cases' repositories public.", rich_help_panel=_PANEL),
+    ] = False
+    poll: Annotated[
+        float,
+        typer.Option(min=0.01, metavar="SECONDS", help="The time between looks.", rich_help_panel=_PANEL),
+    ] = 20
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Create the repositories without asking.", rich_help_panel=_PANEL)
+    ] = False
+    clean_up: Annotated[
+        bool,
+        typer.Option("--clean-up", help="Only delete what stopped runs have left.", rich_help_panel=_PANEL),
+    ] = False
+
+
+def chosen_bot(name: str) -> Bot:
+    return find_bot(name) or misuse("bot", f"unknown bot {quoted(name)}; {suggest(name, known_bots())}")
+
+
+def describe_bot(name: str, entry: SubmissionOptions) -> dict[str, Any]:
+    if entry.network is False or entry.model_network:
+        misuse("bot", "nothing here limits a hosted bot's network, so its entry says `network: true`")
+    return {"tool": chosen_bot(name).tool, "network": True}
+
+
+def bot_runner(
+    name: str, options: BotOptions, project: Project, submission: Submission, seconds: float
+) -> Runner:
+    track = project.track(submission.track, submission.edition)
+    if track.task.takes_patches:
+        misuse("bot", "a review bot needs a find track")
+    if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,38}", owner := options.github or "", re.ASCII):
+        misuse("github", "name the user or organization in which the bot is installed")
+    if not _SAFE_ADDRESS.fullmatch(options.github_api):
+        misuse("github-api", "give an https address, since the token is sent to it")
+    if not (token := (os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN") or "").strip()):
+        raise refusal("GITHUB_TOKEN", "it is not set", "make a token with repo, workflow and delete_repo")
+
+    from needleboard.submit.bots.github import Account
+    from needleboard.submit.bots.ledger import Ledger
+    from needleboard.submit.bots.runner import BotRunner
+
+    account = Account(owner, options.github_api.rstrip("/"), token, gap=min(1, options.poll))
+    ledger = Ledger(project.root, account)
+    if options.clean_up:
+        with account.connected():
+            deleted = sum(map(ledger.remove, ledger.all()))
+        say(f"Deleted {counted(deleted, 'repository', 'repositories')}.")
+        raise typer.Exit
+    confirm = (lambda: None) if options.yes else _ask
+    return BotRunner(
+        chosen_bot(name), account, ledger, track.limits, seconds, options.poll, options.public, confirm
+    )
+
+
+def _ask() -> None:
+    if not sys.stdin.isatty():
+        raise refusal("--yes", "there is no terminal to ask in, so nothing was created", "add it to go ahead")
+    typer.confirm("Create them?", abort=True)

@@ -1,0 +1,61 @@
+"""What a bot has posted on a pull request so far."""
+
+from collections.abc import Collection
+from datetime import datetime
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from needleboard.submit.readers.comment_text.notices import Notice, read_notice
+from needleboard.submit.readers.output import Place, ToolOutput
+from needleboard.submit.readers.review_comments import read_review
+
+from .github import Record
+from .table import Bot
+
+_TIMES = ("created_at", "updated_at", "submitted_at", "completed_at")
+
+
+class Answer(BaseModel):
+    comments: list[Record] = []
+    checks: list[Record] = []
+    # When the bot was called, by GitHub's clock.
+    called_at: str | None = None
+
+    def read(self, bot: Bot, paths: Collection[str], origin: Path) -> tuple[ToolOutput, Notice]:
+        output = ToolOutput(log=self._log(), seconds=self._seconds())
+        notice = read_review([(Place(origin), comment) for comment in self.comments], output, bot, paths)
+        if not self.checks:
+            return output, notice
+        check = self.checks[0]
+        if check["status"] != "completed":
+            return output, Notice("waiting", f"its check is {check['status']}")
+        if notice.state in ("done", "failed") or notice.announced:
+            return output, notice
+        # Some bots post nothing when they find nothing, or when they fail.
+        said = read_notice(words := _words_of(check), words, bot.failures)
+        if said.state == "failed" or said.announced:
+            return output, said if said.state == "failed" else Notice("waiting", announced=said.announced)
+        if said.state == "done" or check["conclusion"] == "success":
+            return output, Notice("done")
+        return output, Notice("failed", f"its check ended as {check['conclusion']}")
+
+    def _seconds(self) -> float | None:
+        times = [
+            record[name] for record in self.comments + self.checks for name in _TIMES if record.get(name)
+        ]
+        if not (times and self.called_at):
+            return None
+        last = max(map(datetime.fromisoformat, times))
+        return max(0, (last - datetime.fromisoformat(self.called_at)).total_seconds())
+
+    def _log(self) -> str:
+        parts = [f"--- check {check['conclusion']}\n{_words_of(check)}" for check in self.checks]
+        for comment in self.comments:
+            place = f" on {comment['path']}:{comment.get('line') or ''}" if comment.get("path") else ""
+            parts.append(f"--- {comment['user']['login']}{place}\n{comment['body']}")
+        return "\n\n".join(parts)
+
+
+def _words_of(check: Record) -> str:
+    return "\n\n".join(check["output"].get(part) or "" for part in ("title", "summary"))

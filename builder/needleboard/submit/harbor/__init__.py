@@ -1,0 +1,1 @@
+"""Run a coding agent on Harbor, and read Harbor's jobs."""

@@ -1,0 +1,309 @@
+"""`run --bot`, against the stand-in for GitHub. The bots are scripted."""
+
+import json
+import subprocess
+import sys
+import time
+from functools import partial
+
+import pytest
+
+from support.bench import write
+from support.github import TOKEN, USER, GitHub, reply
+from support.repositories import commit, every_object, git
+
+RABBIT = "coderabbitai[bot]"
+BEFORE = "".join(f"line {number}\n" for number in range(1, 13))
+AFTER = BEFORE.replace("line 9\n", "pages = total // size\n")
+DIFF = """\
+diff --git a/shop/a.py b/shop/a.py
+--- a/shop/a.py
++++ b/shop/a.py
+@@ -8,3 +8,3 @@
+ line 8
+-line 9
++pages = total // size
+ line 10
+"""
+
+
+@pytest.fixture
+def github(tmp_path, monkeypatch):
+    stand_in = GitHub(tmp_path / "github")
+    monkeypatch.setenv("GITHUB_API_URL", stand_in.address)
+    monkeypatch.setenv("GITHUB_TOKEN", TOKEN)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    stand_in.bot = lambda repository, _call: [
+        partial(repository.line_comment, RABBIT, "Floors.", "shop/a.py", 9)
+    ]
+    yield stand_in
+    stand_in.close()
+
+
+@pytest.fixture(autouse=True)
+def _one_case(bench, github):
+    bench.settings(scan={"shows_diff": True})
+    add_case(bench, "c1")
+
+
+def add_case(bench, name, code=AFTER, **fields):
+    write(bench.root / f"benchmark/sources/{name}/shop/a.py", code)
+    write(bench.root / f"benchmark/sources/{name}/README", f"About {name}\n")
+    write(bench.root / f"benchmark/diffs/{name}.diff", DIFF)
+    bench.case(name, **{"source": f"sources/{name}", "diff": f"diffs/{name}.diff"} | fields)
+
+
+def arguments(*options, bot="coderabbit", owner="acme"):
+    return ["--track", "scan", "--id", "bot", "--bot", bot, "--github", owner, "--poll", "0.01", *options]
+
+
+def run(bench, *options, **named):
+    return bench.run("run", *arguments("--yes", *options, **named))
+
+
+def rows(bench):
+    return list(map(json.loads, (bench.root / "submissions/bot/results.jsonl").read_text().splitlines()))
+
+
+def places(row):
+    return [(finding.get("file"), finding.get("line")) for finding in row.get("findings", [])]
+
+
+def writes(github):
+    return [(method, path) for method, path, _ in github.requests if method != "GET"]
+
+
+def test_a_review_from_start_to_end(bench, github):
+    def bot(repository, call):
+        assert call == "@coderabbitai review"
+        lines = [partial(repository.line_comment, RABBIT, f"Bug {n}", "shop/a.py", n) for n in (8, 9, 10)]
+        return [
+            partial(repository.comment, RABBIT, "Currently processing new changes in this PR."),
+            *[lambda: None] * 5,
+            partial(repository.review, RABBIT, "**Actionable comments posted: 3**\n\n**README:1**\n* Stale."),
+            partial(repository.line_comment, "bob", "A person's remark", "shop/a.py", 9),
+            *lines,
+        ]
+
+    github.bot = bot
+    theirs = github.add("acme", "needleboard-000000000000")
+    run(bench).ok()
+
+    (row,) = rows(bench)
+    assert places(row) == [("shop/a.py", 8), ("shop/a.py", 9), ("shop/a.py", 10), ("README", 1)]
+    assert row["seconds"] >= 0
+    submission = (bench.root / "submissions/bot/submission.yaml").read_text()
+    assert "tool: CodeRabbit" in submission and "network: true" in submission
+    (made,) = github.created
+    assert made.private and "c1" not in made.pull["title"] + made.description.split("run")[0]
+    assert git(made.folder, "rev-list", "--all", "--count") == "2"
+    assert git(made.folder, "show", "main:shop/a.py") == BEFORE.strip()
+    assert git(made.folder, "diff", "--name-only", "main", "change") == "shop/a.py"
+    assert list(github.repositories.values()) == [theirs]
+    assert any(status == 304 for _, _, status in github.requests)
+
+
+def test_nothing_is_created_before_the_plan_is_accepted(bench, github):
+    result = bench.run("run", *arguments())
+    assert result.code == 1 and "a private repository for c1, changing 1 file" in result.out
+    assert not writes(github)
+
+
+def test_held_cases_stay_private_and_alone(bench, github):
+    bench.make_key()
+    add_case(bench, "h1", held=True)
+    result = run(bench, "--public", owner=USER).ok()
+    assert "a PUBLIC repository for c1" in result.out and "Floors" not in result.text
+    assert [made.private for made in github.created] == [False, True]
+    assert b"About h1" not in every_object(github.created[0].folder)
+    assert [row["case"] for row in rows(bench)] == ["c1"]
+
+
+def test_no_code_goes_to_a_repository_that_turned_out_public(bench, github):
+    add = github.add
+    github.add = lambda owner, name, description, _private: add(owner, name, description, private=False)
+    assert "is not private, so no code was sent" in run(bench).err
+    assert not every_object(github.created[0].folder)
+
+
+def test_a_commit_is_sent_without_its_history(bench, github):
+    clone = bench.root.parent / "shop"
+    write(clone / "shop/a.py", "an earlier version\n")
+    commit(clone)
+    write(clone / "shop/a.py", AFTER)
+    buggy = commit(clone, "A telling message")
+    write(clone / "shop/a.py", "the fix\n")
+    commit(clone)
+    bench.case("c1", clone=str(clone), commit=buggy, diff="diffs/c1.diff")
+    run(bench).ok()
+    sent = every_object(github.created[0].folder)
+    assert AFTER.encode() in sent and not any(text in sent for text in (b"earlier", b"telling", b"the fix"))
+
+
+@pytest.mark.parametrize(
+    ("fields", "code", "changed"),
+    [
+        ({"source": None}, AFTER, "1\t1\tshop/a.py"),
+        ({}, BEFORE, "1\t1\tshop/a.py"),
+        ({"diff": None, "scope": ["shop"]}, AFTER, "12\t0\tshop/a.py"),
+        ({"diff": None}, AFTER, "1\t0\tREADME\n12\t0\tshop/a.py"),
+    ],
+)
+def test_each_kind_of_case_becomes_a_change_with_the_same_line_numbers(bench, github, fields, code, changed):
+    add_case(bench, "c1", code, **fields)
+    run(bench).ok()
+    folder = github.created[0].folder
+    assert git(folder, "diff", "--numstat", "main", "change") == changed
+    assert git(folder, "grep", "-n", "pages", "change") == "change:shop/a.py:9:pages = total // size"
+
+
+def test_a_diff_that_does_not_fit_stops_the_run_before_anything_is_made(bench, github):
+    add_case(bench, "c2", "other code\n")
+    assert "c2.yaml: error: its `diff` does not fit its code" in run(bench).err
+    assert not writes(github)
+
+
+def test_a_prompt_calls_nobody(bench, github):
+    add_case(bench, "c1", prompt="```\n@everyone")
+    run(bench).ok()
+    assert github.created[0].pull["body"] == "````text\n```\n@everyone\n````"
+
+
+def test_a_requested_reviewer_with_two_logins(bench, github):
+    def bot(repository, call):
+        hidden = (
+            "<details><summary>Comments suppressed (1)</summary>\n\n**shop/a.py:2**\n* Unused.\n</details>"
+        )
+        return [
+            partial(repository.line_comment, "Copilot", "Floors.", "shop/a.py", 9),
+            partial(repository.review, call, hidden),
+        ]
+
+    github.bot = bot
+    run(bench, bot="Copilot").ok()
+    assert places(rows(bench)[0]) == [("shop/a.py", 9), ("shop/a.py", 2)]
+
+
+@pytest.mark.parametrize(
+    ("conclusion", "summary", "status"),
+    [("success", "", "ok"), ("neutral", "Done - no issues found!", "ok"), ("neutral", "Error", "error")],
+)
+def test_a_bot_that_answers_only_in_its_check(bench, github, conclusion, summary, status):
+    github.bot = lambda repository, _call: [
+        *[partial(repository.check, "Cursor Bugbot", None)] * 6,
+        partial(repository.check, "Cursor Bugbot", conclusion, summary),
+    ]
+    run(bench, bot="bugbot")
+    (trial,) = (bench.root / ".needleboard").rglob("trial.json")
+    assert json.loads(trial.read_text())["attempts"][0]["row"].get("status", "ok") == status
+
+
+def test_a_bot_from_a_file_that_writes_in_the_description(bench, github):
+    def bot(repository, call):
+        assert call == "/look"
+        return [lambda: repository.pull.update(body=repository.pull["body"] + "\n\n1. `shop/a.py:9` floors")]
+
+    github.bot = bot
+    row = {"tool": "Acme", "logins": ["acme[bot]"], "comment": "/look", "edits_description": True}
+    run(bench, bot=str(write(bench.root.parent / "acme.yaml", row))).ok()
+    assert places(rows(bench)[0]) == [("shop/a.py", 9)]
+
+
+def test_a_rate_limited_bot_gets_its_pause_and_is_tried_again(bench, github):
+    add_case(bench, "c2")
+    works, called = github.bot, []
+
+    def bot(repository, call):
+        called.append(time.monotonic())
+        limited = partial(repository.comment, RABBIT, "## Rate limit exceeded\n\nPlease wait 2 seconds.")
+        return works(repository, call) if called[1:] else [limited]
+
+    github.bot = bot
+    assert "Rate limit exceeded" in run(bench, "--jobs", "1").ok().err
+    assert [row.get("status", "ok") for row in rows(bench)] == ["error", "ok"]
+    assert called[1] - called[0] > 2
+    run(bench, "--retry-errors").ok()
+    assert list(map(places, rows(bench))) == [[("shop/a.py", 9)]] * 2
+    assert len(github.created) == 3 and not github.repositories
+
+
+@pytest.mark.parametrize(
+    ("said", "why"),
+    [(None, "error"), ("Review in progress", "timeout"), ("## Walkthrough\nIt pages.", "timeout")],
+)
+def test_no_verdict_in_time_is_never_a_clean_run(bench, github, said, why):
+    github.bot = lambda repository, _call: [partial(repository.comment, RABBIT, said)] if said else []
+    assert f"c1: {why}" in run(bench, "--timeout", "0.2").err
+    assert not github.repositories
+
+
+def test_githubs_rate_limits_are_waited_out(bench, github):
+    refused = reply("BasicError", message="API rate limit exceeded")
+    limits = {
+        "POST": (403, refused, {"Retry-After": 0}),
+        "GET": (403, refused, {"X-RateLimit-Remaining": 0, "X-RateLimit-Reset": int(time.time())}),
+    }
+    github.before = lambda method, _path: limits.pop(method, None)
+    assert run(bench).ok().out.count("rate limit is reached") == 2
+    assert len(github.created) == 1
+
+
+@pytest.mark.parametrize("step", ["/repos", "receive-pack", "/pulls", "/comments", "/reviews", "DELETE"])
+def test_a_killed_run_goes_on_where_it_was(bench, github, step):
+    def kill(method, path):
+        if method == step or (path.endswith(step) and (method == "POST" or github.created[0].line_comments)):
+            process.kill()
+
+    github.after = kill
+    command = [sys.executable, "-m", "needleboard", "run", "--root", bench.root, *arguments("--yes")]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        assert process.wait(120) == -9
+    github.after = lambda _method, _path: None
+    run(bench).ok()
+    (made,) = github.created
+    assert len(made.comments) == 1 and places(rows(bench)[0]) == [("shop/a.py", 9)]
+    assert not github.repositories
+
+
+def stop_at(bench, github, method):
+    github.before = lambda used, _path: used == method and (403, reply("BasicError", message="No rights"), {})
+    result = run(bench)
+    assert result.code == 1 and "got 403 (No rights)" in result.err and "Left on GitHub: 1" in result.out
+    github.before = lambda _method, _path: None
+
+
+def test_a_review_is_kept_when_its_repository_cannot_be_deleted(bench, github):
+    stop_at(bench, github, "DELETE")
+    run(bench).ok()
+    assert len(github.created) == 1 and not github.repositories and places(rows(bench)[0])
+
+
+def test_a_discarded_runs_repositories_are_deleted(bench, github):
+    stop_at(bench, github, "DELETE")
+    assert f"To delete, from a discarded run: {github.created[0].name}" in run(bench, "--restart").ok().out
+    assert len(github.created) == 2 and not github.repositories
+
+
+@pytest.mark.parametrize(("description", "deleted"), [(None, 1), ("Now someone else's", 0)])
+def test_cleaning_up_touches_only_what_was_made(bench, github, description, deleted):
+    stop_at(bench, github, "PUT")
+    github.created[0].description = description or github.created[0].description
+    assert f"Deleted {deleted} repositor" in run(bench, "--clean-up").ok().out
+    assert len(github.repositories) == 1 - deleted
+
+
+def test_a_token_that_cannot_finish_the_job_is_refused_first(bench, github, monkeypatch):
+    github.scopes = "repo, workflow"
+    assert "it lacks delete_repo" in run(bench).err
+    monkeypatch.setenv("GITHUB_TOKEN", "wrong")
+    assert "got 401 (Bad credentials); put a valid token" in run(bench).err
+    monkeypatch.delenv("GITHUB_TOKEN")
+    monkeypatch.delenv("GH_TOKEN", raising=False)
+    assert "GITHUB_TOKEN: error: it is not set" in run(bench).err
+    assert not writes(github)
+
+
+def test_misuse(bench, github):
+    assert "coderabbit" in run(bench, bot="coderabit").err
+    assert run(bench, "--track", "repair").code == run(bench, owner="acme/shop").code == 2
+    assert not github.requests
