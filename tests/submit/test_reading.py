@@ -199,6 +199,7 @@ def test_a_sarif_error_notification_fails_the_run(name, notification, status):
         ('Found:\n{"findings": [' + json.dumps(ONE) + ', {"file": "b', "not valid JSON"),
         ("<checkstyle><file name='a'><error", "not valid XML"),
         ('<?xml version="1.0"?><!DOCTYPE a [<!ENTITY b "c">]><checkstyle/>', "document type"),
+        ({"generalDiagnostics": [{"message": "", "file": "a.py"}]}, "it has no description"),
         ({"generalDiagnostics": [{"message": 3}]}, "not laid out as pyright"),
         ({"message": "Not Found", "documentation_url": "https://example.com"}, "error from GitHub"),
         ({"findings": [], "cost_usd": -1}, "not a plain number"),

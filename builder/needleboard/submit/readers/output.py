@@ -14,6 +14,7 @@ from needleboard.formats.problems import DataError, Problem, quoted
 
 # What a run used, by the name that it has here and in a row.
 USAGE = ("cost_usd", "seconds", "input_tokens", "output_tokens")
+UNDESCRIBED = "it has no description"
 
 _LINES = re.compile(r"(?:L|lines? ?)?(\d{1,9})(?:\.0+)?(?: ?(?:[-–]|\.\.|to) ?L?(\d{1,9}))?", re.IGNORECASE)
 # As a spreadsheet shows 1041. With three digits before the mark it could be two lines.
@@ -102,7 +103,7 @@ class ToolOutput:
     ) -> None:
         """Keep a finding, with as much of its place as makes sense."""
         if not (description := description.replace("\r\n", "\n").strip()):
-            self.skip(at, "it has no description")
+            self.skip(at, UNDESCRIBED)
             return
         if isinstance(rule, str) and _RULE.fullmatch(rule) and rule not in description:
             description += f" [{rule}]"

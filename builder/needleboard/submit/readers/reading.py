@@ -16,7 +16,7 @@ from needleboard.store.table_file import parse_table
 
 from . import analysers, cargo, checkstyle, mentions, statements, text_lines, transcripts
 from .embedded_json import Embedded, is_finding, is_report, split_json
-from .output import Place, ToolOutput, Unread, without_colours
+from .output import UNDESCRIBED, Place, ToolOutput, Unread, without_colours
 from .records import RecordReader, RunKey, read_usage
 from .review_comments import read_comments
 from .usual_names import meanings, recognise
@@ -115,6 +115,11 @@ class _Text:
             self._leave_out("\n" * xml[0].count("\n") + xml[1])
         elif text.strip() and not self._read_json(text):
             self._read_text(text)
+        runs = self._records.runs.values()
+        wordless = [problem for run in runs for problem in run.skipped if problem.cause == UNDESCRIBED]
+        # With none of its findings read, it must not pass for a clean run.
+        if wordless and not any(run.findings for run in runs):
+            raise DataError(replace(wordless[0], severity="error", remedy="give each finding its text"))
         return self._records
 
     def _read_json(self, text: str) -> bool:
@@ -181,14 +186,15 @@ class _Text:
         reports = list({repr(one.value): one for one in found if is_report(one)}.values())
         # A list that is asked for by name outweighs whatever is said around it.
         named = any(nested(one.value, "findings") is not None for one in reports)
-        read = None if named else text_lines.read_lines(text, self._origin)
+        spaced = text.replace("\xa0", " ")
+        read = None if named else text_lines.read_lines(spaced, self._origin)
         # An agent's own failure is in its envelope. An error in its answer is one that it quotes.
         if read and read.status != "ok" and self._is_answer:
             read = None
         if read is None and not (reports and (named or not mentions.places_in(rest))):
             from .markdown import read_markdown
 
-            read = read_markdown(text, self._origin)
+            read = read_markdown(spaced, self._origin)
             reports = [one for one in reports if one.value]
         if read:
             self._output.absorb(read)
