@@ -109,6 +109,10 @@ def test_a_stream_that_is_cut_anywhere_is_never_a_finished_run(name):
 ANSWERS = [
     "1. **a.py:3** - Drops a page.\n2. **src/b.js:9** - Leaks a file.",
     "1.\xa0a.py:3\xa0Drops a page.\n2.\xa0src/b.js,\xa0line\xa09: Leaks a file.",
+    "Found:\na.py:3 Drops a page.\n**src/b.js:9** Leaks a file.",
+    "In `a.py`:\n\n1. **Line 3**: Drops a page.\n\nIn src/b.js:\n\n- Line 9: Leaks a file.",
+    '[{"file": "a.py", "location": "f, line 3", "bug": "Drops a page"}, '
+    '{"location": {"file": "src/b.js", "lines": "9-12"}, "bug": "Leaks a file"}]',
     "I found two bugs:\n\n- `a.py:3`: Drops a page.\n  It matters.\n- Leaks a file (src/b.js, line 9).",
     "* [a.py:3](/checkout/a.py:3) — Drops a page.\n* [b.js](/checkout/src/b.js#L9): Leaks a file.",
     "1. Drops a page, on line 3 of `a.py`.\n\n   ```python\n   x = 1\n   ```\n\n2. Leaks a "

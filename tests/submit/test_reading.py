@@ -105,6 +105,7 @@ def test_usual_shapes(value):
         },
         {"message": "No issues found."},
         "No bugs found.",
+        "No bugs found.\n\n| File | Line | Bug |\n|---|---|---|\n",
         "## Review\n\nI reviewed the module. I didn't find any bugs; it handles empty input correctly.",
         'I checked a.py:3 and it holds.\n\n```json\n{"findings": []}\n```',
         "Nothing stood out.\n\n```json\n[]\n```",

@@ -4,6 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 from markdown_it import MarkdownIt
@@ -50,12 +51,12 @@ class _Block:
 
 
 def read_markdown(text: str, origin: Path) -> ToolOutput | None:
-    """None if it has no finding, or names a place that no finding accounts for."""
+    """None if it has neither a finding nor an empty table of them, or names a further place."""
     if len(text) > _LONGEST:
         return None
     reader = _Reader(text, origin)
     tree = SyntaxTreeNode(MarkdownIt("commonmark", {"html": False}).enable("table").parse(text))
-    reader.read([reader.block(node) for node in tree.children], None)
+    reader.read([part for node in tree.children for part in _parts(reader.block(node))], None)
     return reader.result()
 
 
@@ -64,6 +65,7 @@ class _Reader:
         self._lines, self._origin = text.split("\n"), origin
         self._output, self._rows = ToolOutput(), ToolOutput()
         self._left: list[_Block] = []
+        self._has_table = False
 
     def block(self, node: SyntaxTreeNode) -> _Block:
         first, end = node.map or (0, 0)
@@ -83,6 +85,8 @@ class _Reader:
                 self._add(head.at, head.text, file)
             elif head.node.type not in ("table", "bullet_list", "ordered_list"):
                 self._left.append(head)
+            elif head.node.type == "table" and len(head.node.children) == 1:
+                self._read_table(head, file)
             elif _NOT_FINDINGS.search(introduction.rpartition(". ")[2]):
                 self._output.skip(head.at, f"it follows {quoted(introduction)}")
             elif head.node.type == "table":
@@ -90,6 +94,8 @@ class _Reader:
             else:
                 self._read_list(head, file)
             introduction = head.text if head.node.type == "paragraph" else ""
+            if introduction.endswith(":") and not head.level:
+                file = mentions.only_file_in(introduction) or file
 
     def _read_section(self, head: _Block, body: list[_Block], file: str | None) -> None:
         named = mentions.place_in(head.text, file)
@@ -156,6 +162,7 @@ class _Reader:
         if not (known & {"description", "title"} and known & {"file", "line"}):
             self._left.append(block)
             return
+        self._has_table = True
         for index, row in enumerate(rows, 2):
             at, cells = Place(self._origin, (block.at.line or 0) + index), dict(zip(names, row, strict=True))
             fields = recognise(cells)
@@ -191,7 +198,10 @@ class _Reader:
         output.absorb(self._rows)
         lines = {finding.line for finding in output.findings}
         if not any(finding.file or finding.line for finding in output.findings):
-            return None
+            is_empty = self._has_table and not output.findings
+            return (
+                output if is_empty and all(statements.is_clean(block.text) for block in self._left) else None
+            )
         for block in self._left:
             if block.node.type in ("fence", "code_block", "hr"):
                 continue
@@ -204,6 +214,22 @@ class _Reader:
             if not (block.node.type == "paragraph" and (is_preamble or block.text.endswith(":"))):
                 output.skip(block.at, f"{quoted(block.text)} is not a finding with a place")
         return output
+
+
+def _starts_finding(line: str) -> bool:
+    return bool(_NUMBERED.match(line) or (mentions.after_place(line) and mentions.place_in(line).line))
+
+
+def _parts(block: _Block) -> list[_Block]:
+    """Findings with no blank line between them are one paragraph to Markdown."""
+    lines = block.text.split("\n")
+    starts = [index for index, line in enumerate(lines) if _starts_finding(line)]
+    if block.node.type != "paragraph" or len(starts) < 2:
+        return [block]
+    return [
+        _Block(block.node, Place(block.at.file, (block.at.line or 1) + start), "\n".join(lines[start:end]))
+        for start, end in pairwise(sorted({0, *starts, len(lines)}))
+    ]
 
 
 def _is_labelled_finding(block: _Block) -> bool:

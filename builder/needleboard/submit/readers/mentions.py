@@ -67,6 +67,11 @@ def place_in(text: str, file: str | None = None) -> Mention:
     return _mention(file, line) if line else Mention(file)
 
 
+def only_file_in(text: str) -> str | None:
+    files = set(_FILE.findall(unmarked(text)))
+    return files.pop() if len(files) == 1 else None
+
+
 def after_place(text: str) -> str | None:
     """The rest of a text that starts with a file or a line."""
     start = re.match(r"[*`\[(]*", text)

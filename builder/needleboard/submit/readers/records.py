@@ -224,6 +224,8 @@ def _read_finding(fields: dict[str, Any], at: Place, output: ToolOutput, file: s
         output.fail(at, f"the tool stopped: {quoted(text)}")
         return
     line, end_line = fields.get("line"), fields.get("end_line")
+    if line is None and fields.get("place", file) != file:
+        _, line, end_line = mentions.place_in(fields["place"])
     if end_line is None and isinstance(span := fields.get("span"), list) and span:
         line, end_line = span[0], span[-1]
     text = text if title in text else f"{title}\n\n{text}"

@@ -31,9 +31,11 @@ NAMES = {
     "code_location.absolute_file_path location file:line where",
     "line": "line start_line line_start line_number line_no begin_line first_line location.row "
     "location.line location.start_line location.start.line location.lines.begin start.line pos.line "
-    "code_location.line_range.start line_range.start lines.start lines line_numbers line_range",
+    "code_location.line_range.start line_range.start lines.start location.lines "
+    "lines line_numbers line_range",
     "end_line": "end_line line_end last_line end_location.row location.end_line location.end.line "
     "location.lines.end end.line code_location.line_range.end line_range.end lines.end stop_line",
+    "place": "location where",
     "span": "line_range",
     "fix": "suggested_fix suggestion fix fix.message extra.fix recommendation hint",
     "rule": "rule_id check_id test_id symbol rule code code.value",
@@ -91,6 +93,6 @@ def _fits(meaning: str, value: object) -> bool:
         return isinstance(value, str)
     if value is None or (isinstance(value, str) and not value.strip()):
         return False
-    if meaning in ("description", "title", "file", "fix", "patch"):
+    if meaning in ("description", "title", "file", "place", "fix", "patch"):
         return isinstance(value, str)
     return meaning in _NOT_TEXT or not isinstance(value, dict)
