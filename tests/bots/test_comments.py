@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from needleboard.formats.problems import DataError
+from needleboard.submit.readers.comment_text.notices import read_notice
 from needleboard.submit.readers.output import Place, ToolOutput
 from needleboard.submit.readers.review_comments import read_comments
 
@@ -224,6 +225,13 @@ def test_a_review_that_did_not_happen_is_a_failure(body):
 @pytest.mark.parametrize("body", FAILURES)
 def test_a_review_that_came_after_all_is_kept(body):
     assert places(top(body), on_line("Off by one")) == [("shop/a.py", 7, None)]
+
+
+@pytest.mark.parametrize(
+    ("body", "seconds"), [(FAILURES[0], 2400), (FAILURES[1], 185), ("Review timed out after 30 minutes.", 0)]
+)
+def test_the_pause_that_a_bot_asks_for(body, seconds):
+    assert read_notice(body, body).delay == seconds
 
 
 def test_a_call_without_an_answer_is_a_failure():

@@ -59,6 +59,7 @@ _ASIDE = _any_of(
     r"^no [\w ]{1,30}(?:identified|detected|found|special attention)\W*$|^thanks? (?:you )?for\b",
 )
 _BUT = re.compile(r"\b(?:but|however|except|although|though|other than|apart from|aside from)\b", re.I)
+_ASKS_TO_WAIT = re.compile(r"\b(?:wait|(?:again|available|resets?|retry) in)\b.{0,60}", re.IGNORECASE)
 _DELAY = re.compile(r"(\d{1,4}) ?(hour|minute|second)s?\b", re.IGNORECASE)
 _SECONDS = {"hour": 3600, "minute": 60, "second": 1}
 
@@ -80,7 +81,8 @@ def read_notice(text: str, raw: str, own_failures: Iterable[str] = ()) -> Notice
     failed, waiting = _FAILED.search(text) or next(filter(None, own), None), _WAITING.search(text)
     # A bot that reviews only when called says "skipped" of every new pull request.
     if failed and not (waiting and "disabled" in waiting[0]):
-        said = text[failed.start() :][:600]
+        # Not the time after which it failed.
+        said = asked[0] if (asked := _ASKS_TO_WAIT.search(text, failed.start())) else ""
         delay = sum(int(number) * _SECONDS[unit.lower()] for number, unit in _DELAY.findall(said)[:2])
         return Notice("failed", _line_of(failed), delay=delay)
     if counted := _COUNT.search(text):
