@@ -155,12 +155,13 @@ class Erratum(Model):
     )
 
     @property
-    def kind(self) -> Literal["first", "update", "new edition", "correction"]:
+    def kind(self) -> Literal["first", "update", "new edition", "retirement", "correction"]:
         if self.number == 1 or self.updates:
             return "update" if self.updates else "first"
-        return (
-            "new edition" if any(change.kind == "edition-opened" for change in self.changes) else "correction"
-        )
+        kinds = {change.kind for change in self.changes}
+        if "edition-opened" in kinds:
+            return "new edition"
+        return "retirement" if kinds == {"case-retired"} and not self.held_changed else "correction"
 
     @property
     def submissions(self) -> set[str]:

@@ -26,7 +26,8 @@ class Offer(NamedTuple):
     @property
     def options(self) -> list[str]:
         return [
-            f'--id {self.entry} --tool "My Tool" --organization "My Company"',
+            f"--id {self.entry}",
+            '--tool "My Tool" --organization "My Company"',
             f"--track {self.id} --edition {self.edition}",
             *(f"--condition {shlex.quote(f'{name}={value}')}" for name, value in self.conditions.items()),
             "--no-network --no-truth-access",
