@@ -1,6 +1,8 @@
 // Compares two entries from their own files. Every interval was computed when the site was built.
 
-import { address, counted, element, load, percent, points, remember, restore, scoreCell } from "./parts.js";
+import { NOT_LOADED, address, counted, element, fill, load, percent, points, quoted } from "./parts.js";
+import { scoreCell, setQuery, withCode } from "./parts.js";
+import { keep, kept, returnToPlace } from "./place.js";
 
 const STEP = 20;
 const panel = document.getElementById("_compare");
@@ -12,7 +14,7 @@ let latest = 0;
 
 async function chosen(select) {
   const option = { id: select.value, row: select.selectedIndex, name: select.selectedOptions[0].text };
-  return { ...option, ...(await load(`${src}entries/${option.id}.json`, verdict)) };
+  return { ...option, ...(await load(`${src}entries/${option.id}.json`)) };
 }
 
 const interval = (low, high) => `${points(low / 1000)} to ${points(high / 1000)}`;
@@ -68,29 +70,46 @@ function onlyOne(targets, entry, other) {
   const unshared = entry.hits.filter((target) => !shared.has(target));
   const list = element("ul", { class: "targets" });
   const more = element("button", { type: "button", class: "button quiet" }, "Show more");
-  const extend = () => {
-    for (const target of unshared.slice(list.children.length, list.children.length * 2 + STEP)) {
+  const listName = `only ${entry.id} ${other.id}`;
+  const extend = (length) => {
+    keep(listName, length);
+    for (const target of unshared.slice(list.children.length, length)) {
       const [name, path, text] = targets[target];
       const link = element("a", { href: `${address(path)}#${other.id}` }, name);
-      list.append(element("li", {}, link, element("span", {}, text)));
+      list.append(element("li", {}, link, element("span", {}, withCode(text))));
     }
     more.hidden = list.children.length === unshared.length;
   };
-  more.addEventListener("click", extend);
-  extend();
+  more.addEventListener("click", () => extend(list.children.length * 2 + STEP));
+  extend(kept(listName) ?? STEP);
   const caption = `${counted(unshared.length, open + noun)}${unshared.length ? `. Each leads to why ${other.name} missed it` : ""}.`;
   const title = element("h2", {}, `Only ${entry.name} ${verb}`);
   return element("section", {}, title, element("p", { class: "caption" }, caption), list, more);
 }
 
-async function show() {
-  const turn = ++latest;
-  const [board, a, b] = await Promise.all([load(`${src}board.json`, verdict), chosen(form.a), chosen(form.b)]);
-  if (turn !== latest) return;
-  const [title, text] = judgement(a, b);
+function say(title, ...text) {
   const summary = element("div", {}, element("h2", {}, title), element("p", {}, text));
   verdict.replaceChildren(element("section", { class: "lead" }, summary));
+}
+
+function sayNotLoaded() {
+  const again = element("button", { type: "button", class: "button quiet" }, "Try again");
+  again.addEventListener("click", show);
+  say("No comparison", NOT_LOADED, " ", again);
+}
+
+async function show() {
+  const turn = ++latest;
+  // The last pair's result must never stand under the new names.
   details.replaceChildren();
+  const absent = [form.a, form.b].filter((select) => !select.value).map((select) => quoted(unknown[select.name]));
+  if (absent.length) return say(`This board has no entry ${absent.join(" or ")}`, "Choose one from the list above.");
+  say("Loading…");
+  const loaded = await Promise.all([load(`${src}board.json`), chosen(form.a), chosen(form.b)]).catch(() => null);
+  if (turn !== latest) return;
+  if (!loaded) return sayNotLoaded();
+  const [board, a, b] = loaded;
+  say(...judgement(a, b));
   if (a.id === b.id) return;
   if (a.categories.length && b.categories.length) details.append(...byCategory(board.categories, a, b));
   if (board.targets.length) {
@@ -100,9 +119,13 @@ async function show() {
 
 form.addEventListener("change", () => {
   show();
-  remember(form);
+  setQuery(Object.fromEntries(new FormData(form)));
 });
-restore(form);
+const unknown = Object.fromEntries(fill(form));
 const asked = new URLSearchParams(location.search);
-if (asked.has("a") && !asked.has("b")) form.b.selectedIndex = form.a.selectedIndex ? form.a.selectedIndex - 1 : 1;
-show();
+// An entry that is asked for alone meets its neighbour.
+for (const [given, other] of [[form.a, form.b], [form.b, form.a]]) {
+  if (asked.has(given.name) && !asked.has(other.name)) other.selectedIndex = given.selectedIndex ? given.selectedIndex - 1 : 1;
+}
+for (const name in unknown) form[name].selectedIndex = -1;
+show().then(returnToPlace);

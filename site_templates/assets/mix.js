@@ -2,10 +2,14 @@
 
 import { combine } from "./combine.js";
 import { address, element, load, points, remember, restore, scoreCell } from "./parts.js";
+import { returnToPlace } from "./place.js";
 
 const panel = document.getElementById("_mix");
 const form = panel.querySelector("form");
 const verdict = panel.querySelector("[data-part=verdict]");
+restore(form, /^(language$|category\.|severity\.)/, panel);
+// On a narrow screen the weights would push the result out of sight.
+if (matchMedia("(max-width: 59.99em)").matches) form.closest("details").open = false;
 const { figures, strata, entries, minCases } = await load(panel.dataset.src, verdict);
 const unweighted = combine(figures, strata.map(() => 1));
 
@@ -68,5 +72,5 @@ function change() {
 form.addEventListener("input", change);
 // The fields take their first values after this event.
 form.addEventListener("reset", () => setTimeout(change));
-restore(form);
 show();
+returnToPlace();

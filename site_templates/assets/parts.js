@@ -1,5 +1,7 @@
 // The pieces that scripts build pages from. Text only ever becomes text nodes.
 
+export { keep, kept, returnToPlace } from "./place.js";
+
 const root = document.querySelector(".brand").href;
 
 /** The full address of a page, from its address within the site. */
@@ -42,31 +44,71 @@ export function scoreCell(rate) {
 
 const loaded = new Map();
 
-/** Fetch a JSON file once. A failure is shown in `status`, and the next call tries again. */
+export const NOT_LOADED = "The figures could not be loaded. Check your connection and try again.";
+
+/** Fetch a JSON file once. A failure is shown in `status`, if given, and the next call tries again. */
 export async function load(url, status) {
-  if (!loaded.has(url)) loaded.set(url, fetch(url).then((response) => response.json()));
+  if (!loaded.has(url)) {
+    loaded.set(url, fetch(url).then((response) => (response.ok ? response.json() : Promise.reject(new Error(url)))));
+  }
   try {
     return await loaded.get(url);
   } catch (error) {
     loaded.delete(url);
-    status.replaceChildren("The figures could not be loaded. Check your connection and reload the page.");
+    status?.replaceChildren(NOT_LOADED);
     throw error;
   }
 }
 
-/** Set a form from the page's address. Values that a field does not offer are ignored. */
-export function restore(form) {
-  const saved = new URLSearchParams(location.search);
-  for (const field of form.elements) {
-    const value = saved.get(field.name);
-    if (value === null || (field.type === "range" && !/^\d+$/.test(value))) continue;
-    if (!field.options || [...field.options].some((option) => option.value === value)) field.value = value;
+function offers(field, value) {
+  if (!field) return false;
+  if (field.options) return [...field.options].some((option) => option.value === value);
+  return field.type !== "range" || (/^\d+$/.test(value) && Number(value) <= field.max);
+}
+
+/** Set a form from the page's address, and return the names and values that it does not offer. */
+export function fill(form, alsoOurs = /^$/) {
+  const unknown = [];
+  for (const [name, value] of new URLSearchParams(location.search)) {
+    const field = form.elements.namedItem(name);
+    if (offers(field, value)) field.value = value;
+    else if (field || alsoOurs.test(name)) unknown.push([name, value]);
   }
+  return unknown;
+}
+
+export const quoted = (text) => `“${text.length > 80 ? `${text.slice(0, 80)}…` : text}”`;
+
+/** Set a form from the page's address, and say above `shownIn` what had to be left out. */
+export function restore(form, alsoOurs, shownIn = form) {
+  const unknown = fill(form, alsoOurs);
+  if (!unknown.length) return;
+  const asked = unknown.slice(0, 5).map(([name, value]) => quoted(`${name}=${value}`));
+  const text = `The address asks for ${asked.join(", ")}, which this page does not have. What follows leaves that out.`;
+  const notice = element("p", { class: "notice", role: "alert" }, text);
+  shownIn.before(notice);
+  const dismiss = () => {
+    notice.remove();
+    setQuery(Object.fromEntries(unknown.map(([name]) => [name, null])));
+  };
+  // Before the form's own listeners, which write the new choice.
+  for (const action of ["input", "reset"]) {
+    form.addEventListener(action, () => notice.isConnected && dismiss(), { capture: true });
+  }
+}
+
+/** Change parameters of the page's address. Null removes one. */
+export function setQuery(changes) {
+  const url = new URL(location);
+  for (const [name, value] of Object.entries(changes)) {
+    if (value === null) url.searchParams.delete(name);
+    else url.searchParams.set(name, value);
+  }
+  history.replaceState(history.state, "", url);
 }
 
 /** Keep a form's choices in the page's address, so that it can be shared. */
 export function remember(form) {
-  const changed = [...form.elements].filter((field) => field.name && field.value !== (field.defaultValue ?? ""));
-  const query = new URLSearchParams(changed.map((field) => [field.name, field.value])).toString();
-  history.replaceState(null, "", query ? `?${query}` : location.pathname);
+  const named = [...form.elements].filter((field) => field.name);
+  setQuery(Object.fromEntries(named.map(({ name, value, defaultValue }) => [name, value === (defaultValue ?? "") ? null : value])));
 }

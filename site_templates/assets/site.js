@@ -1,41 +1,25 @@
-// Every page: tables that sort, and links that open the run they point at.
+// Every page: sorting, column names that stay in view, copy buttons, and links that open the run they point at.
 
-const collator = new Intl.Collator("en", { numeric: true });
+import { address } from "./parts.js";
+import { returnToPlace } from "./place.js";
+import { sortAsAsked } from "./sorting.js";
 
-/** Order two values. Unknown ones come last in either direction. */
-export function ordered(first, second, direction) {
-  if (first === null || second === null) return (first === null) - (second === null);
-  const numbers = typeof first === "number" && typeof second === "number";
-  return direction * (numbers ? first - second : collator.compare(first, second));
+export { ordered } from "./sorting.js";
+
+// By then the page's own script is listening.
+addEventListener("DOMContentLoaded", () => sortAsAsked().then(returnToPlace));
+
+// A grid scrolls within its box, whose top can itself pass under the site's header.
+for (const box of document.querySelectorAll(".scroll:has(> .grid, > .heat)")) {
+  addEventListener("scroll", () => {
+    const visibleFrom = Math.max(document.querySelector(".md-header").getBoundingClientRect().bottom, 0);
+    box.style.setProperty("--covered", `${Math.max(visibleFrom - box.getBoundingClientRect().top - 1, 0)}px`);
+  });
 }
 
-function sortValue(cell) {
-  if (cell.matches(".number, .score, .rank, .heat td")) {
-    return "value" in cell.dataset ? Number(cell.dataset.value) : null;
-  }
-  return cell.dataset.value ?? cell.textContent.trim();
-}
-
-function sortBy(heading) {
-  const table = heading.closest("table");
-  const now = heading.getAttribute("aria-sort");
-  const ascending = now ? now === "descending" : heading.dataset.sort === "up";
-  table.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
-  heading.setAttribute("aria-sort", ascending ? "ascending" : "descending");
-  const detail = { column: heading.cellIndex, direction: ascending ? 1 : -1 };
-  // A table that has more rows than it shows sorts itself, and cancels this.
-  if (!table.dispatchEvent(new CustomEvent("sort", { detail, cancelable: true }))) return;
-  const rows = [...table.tBodies[0].rows].map((row) => [sortValue(row.cells[detail.column]), row]);
-  rows.sort(([first], [second]) => ordered(first, second, detail.direction));
-  table.tBodies[0].append(...rows.map(([, row]) => row));
-}
-
-for (const heading of document.querySelectorAll("th[data-sort]")) {
-  const title = heading.querySelector(".title");
-  const button = Object.assign(document.createElement("button"), { type: "button", className: "title" });
-  button.append(...title.childNodes);
-  button.addEventListener("click", () => sortBy(heading));
-  title.replaceWith(button);
+// A benchmark that states no address of its own is where it is being read.
+for (const text of document.querySelectorAll(".unaddressed pre")) {
+  text.textContent = text.textContent.replace(/(?<=\]\(|=")SITE\//g, () => address(""));
 }
 
 for (const button of document.querySelectorAll(".copy button")) {

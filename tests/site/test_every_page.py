@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -14,6 +15,7 @@ OF_BOARD = ("by/category/", "by/language/python/", "compare/", "mix/", "grid/", 
 KINDS = (
     *("", "boards/repair-hint-no/", *(f"boards/scan/{part}" for part in OF_BOARD)),
     *("cases/", "cases/c05/", "cases/c00/", "cases/clean/", "entries/person/", "entries/alpha-told/"),
+    *("entries/beta/missed/", "entries/alpha/false/"),
     *("tools/", "tools/alpha/", "method/", "method/verifier/", "submit/", "downloads/"),
     *("errata/", "revisions/2/", "404.html"),
 )
@@ -25,7 +27,7 @@ SIDEWAYS = "document.documentElement.scrollWidth - document.documentElement.clie
 def settled(reader, address):
     page = reader.open(address)
     if page.locator("[data-part=verdict]").count():
-        expect(page.locator("[data-part=verdict]")).not_to_be_empty()
+        expect(page.locator("[data-part=verdict]")).to_have_text(re.compile("^(?!Loading)."))
     page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
     return page
 

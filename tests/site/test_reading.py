@@ -61,7 +61,7 @@ def test_a_reader_follows_an_entry_to_why_it_missed(read, site):
     page = read(site).open()
     names(page).get_by_text("Beta").click()
     expect(page.locator(".sections [aria-current]")).to_have_text("Tools")
-    page.get_by_role("link", name="c12").click()
+    page.get_by_role("link", name="c12").first.click()
     run = page.locator("#beta")
     expect(run).to_be_in_viewport()
     expect(run.locator("summary")).to_contain_text("It reported on the right file, but not this bug.")

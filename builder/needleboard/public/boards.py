@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -19,6 +20,7 @@ from needleboard.scoring.tally import Tally
 from needleboard.scoring.targets import Grid, dimensions
 from needleboard.store.project import Project
 
+from .false_findings import false_findings
 from .held import Secrecy
 from .model import Board, Entry, Standing
 
@@ -74,7 +76,14 @@ def with_details(board: Board, project: Project, tally: Tally, secrecy: Secrecy,
     exposed = not secrecy.exposed.isdisjoint(case.id for case in tally.held.cases)
     audit = np.array([audited(tally.cases) if tally.track.judging == "shortlist" else []], float)
     (miss_rate,) = rates(audit, np.ones_like(audit))
-    return replace(board, exposed=exposed, corrected=corrected, audited=audit.size, miss_rate=miss_rate)
+    return replace(
+        board,
+        exposed=exposed,
+        corrected=corrected,
+        audited=audit.size,
+        miss_rate=miss_rate,
+        false_findings=partial(false_findings, tally.open.cases),
+    )
 
 
 def _open_cells(project: Project, tally: Tally, dimension: str) -> list[Cell]:

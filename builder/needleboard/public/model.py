@@ -23,7 +23,9 @@ from needleboard.scoring.ranking import Robustness
 from needleboard.scoring.stats.comparison import MIN_CASES, Comparison
 from needleboard.scoring.targets import Grid, Target
 
-__all__ = ["METRICS", "MIN_CASES", "Cell", "Figures", "Rate", "Target", "metrics_of"]
+from .false_findings import FalseFindings
+
+__all__ = ["METRICS", "MIN_CASES", "Cell", "FalseFindings", "Figures", "Rate", "Target", "metrics_of"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -111,6 +113,8 @@ class Board:
     miss_rate: Rate | None = None
     # The entries that are set aside.
     not_scored: list[str]
+    # By entry, on the open cases. Made on demand.
+    false_findings: Callable[[], dict[str, list[FalseFindings]]] = dict
 
     @property
     def standings(self) -> list[Standing]:

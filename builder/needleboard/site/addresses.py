@@ -22,6 +22,10 @@ def entry(name: str) -> str:
     return f"/entries/{_folder(name)}/"
 
 
+def badge(entry_id: str) -> str:
+    return f"/badges/{entry_id}.svg"
+
+
 def log(entry_id: str, path: str) -> str:
     """Always a text file, whatever the bundle calls it, so that no browser runs it."""
     return f"{entry(entry_id)}logs/{hashlib.sha256(path.encode()).hexdigest()[:16]}.txt"

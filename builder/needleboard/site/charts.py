@@ -3,8 +3,9 @@
 import json
 import math
 import re
+from datetime import date
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from markupsafe import Markup
 
@@ -18,6 +19,15 @@ _LABELS = 30
 # Beyond this many points, their intervals would hide them.
 _INTERVALS = 30
 _Box = tuple[float, float, float, float]
+
+
+class Axis(NamedTuple):
+    """What runs across a chart: a rate, an amount, or a day as its ordinal."""
+
+    title: str
+    kind: Literal["rate", "amount", "day"]
+    # A d3 format. Days need none.
+    format: str = ""
 
 
 class Point(NamedTuple):
@@ -46,14 +56,18 @@ def frontier(points: list[Point], *, more_x_is_better: bool) -> list[Point]:
     return best
 
 
-def scatter(points: list[Point], best: list[Point], x_title: str, y_title: str, x_format: str) -> Markup:
-    """`x_format` is a d3 format: a rate, where more is better, or else an amount, where less is."""
+def scatter(points: list[Point], best: list[Point], axis: Axis, y_title: str) -> Markup:
     import vl_convert
 
     least, most = min(point.x for point in points), max(point.x for point in points)
-    is_rate = x_format.endswith("%")
-    logarithmic = not is_rate and least > 0 and most > 30 * least
-    x_domain = [least / 1.6, most * 1.6] if logarithmic else [0, _top(most) if is_rate else most * 1.12 or 1]
+    logarithmic = axis.kind == "amount" and least > 0 and most > 30 * least
+    if axis.kind == "day":
+        margin = max((most - least) * 0.06, 3)
+        x_domain = [least - margin, most + margin]
+    elif logarithmic:
+        x_domain = [least / 1.6, most * 1.6]
+    else:
+        x_domain = [0, _top(most) if axis.kind == "rate" else most * 1.12 or 1]
     top = _top(max(point.rate.high if len(points) <= _INTERVALS else point.y for point in points))
     along = math.log if logarithmic else float
     start, end = map(along, x_domain)
@@ -61,24 +75,39 @@ def scatter(points: list[Point], best: list[Point], x_title: str, y_title: str, 
         point: ((along(point.x) - start) / (end - start) * WIDTH, (1 - point.y / top) * HEIGHT)
         for point in [*reversed(best), *points]
     }
-    x_scale = {"type": "log" if logarithmic else "linear", "domain": x_domain, "nice": False}
-    x_axis = {"title": x_title + (" (log scale)" if logarithmic else ""), "format": x_format}
+    x_scale = {"type": "log" if logarithmic else "linear", "domain": x_domain, "nice": False, "zero": False}
+    x_axis: dict[str, object] = {"title": axis.title + (" (log scale)" if logarithmic else "")}
+    x_axis |= _day_ticks(*x_domain) if axis.kind == "day" else {"format": axis.format}
     if logarithmic:
         decades = range(math.floor(math.log10(least)) - 1, math.ceil(math.log10(most)) + 1)
         ticks = [step * 10.0**power for power in decades for step in ((1, 3) if len(decades) < 7 else (1,))]
-        x_axis["values"] = [tick for tick in ticks if x_domain[0] <= tick <= x_domain[1]]  # type: ignore[assignment]
+        x_axis["values"] = [tick for tick in ticks if x_domain[0] <= tick <= x_domain[1]]
+    # The last record stands until the last entry.
+    still_best = [point._replace(x=most) for point in best[-1:] if axis.kind == "day"]
     spec = json.loads(SPEC.read_bytes())
     y_axis = {"title": y_title, "format": ".0%", "titleX": -46}
     spec["encoding"]["x"] |= {"scale": x_scale, "axis": x_axis}
     spec["encoding"]["y"] |= {"scale": {"domain": [0, top]}, "axis": y_axis}
-    spec["params"] = [{"name": "step", "value": "step-before" if is_rate else "step-after"}]
+    spec["params"] = [{"name": "step", "value": "step-before" if axis.kind == "rate" else "step-after"}]
     spec["datasets"] = {
         "intervals": [_row(point) for point in points if len(points) <= _INTERVALS],
-        "frontier": [_row(point) for point in best],
+        "frontier": [_row(point) for point in best + still_best],
         "points": [_row(point) | {"best": point in best} for point in points],
         "labels": _labels(pixels, best),
     }
     return _inline(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
+
+
+def _day_ticks(start: float, end: float) -> dict[str, object]:
+    """At most four: on the first of a month, or on any day where the axis is too short for that."""
+    days = range(max(math.ceil(start), 1), min(math.floor(end), date.max.toordinal()) + 1)
+    firsts = [day for day in days if date.fromordinal(day).day == 1]
+    ticks, words = (firsts, "%b %Y") if len(firsts) > 2 else (list(days), "%-d %b %Y")
+    milliseconds = f"(datum.value - {date(1970, 1, 1).toordinal()}) * 86400000"
+    return {
+        "values": ticks[:: math.ceil(len(ticks) / 4)],
+        "labelExpr": f"utcFormat({milliseconds}, '{words}')",
+    }
 
 
 def _top(rate: float) -> float:

@@ -9,6 +9,8 @@ from markupsafe import Markup, escape
 from needleboard.formats.text import counted
 from needleboard.public import wording
 
+from .tabs import tabs, varied_dimensions
+
 # A fenced block, or a span on one line. `withCode` in assets/parts.js reads spans alike.
 _CODE = re.compile(r"```[\w+#-]{0,20}\r?\n((?s:.*?))```(?:\r?\n)?|(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\2(?!`)")
 # A longer word must be free to break, or it would not fit a phone.
@@ -38,6 +40,8 @@ FILTERS: dict[str, Callable[..., object]] = {
     **{name: getattr(wording, name) for name in _WORDING.split()},
     "counted": counted,
     "number": wording.count,
+    "tabs": tabs,
+    "varied_dimensions": varied_dimensions,
     "shell": shlex.quote,
     "with_code": with_code,
     "whole_words": whole_words,

@@ -6,15 +6,11 @@ from needleboard.public.wording import heading
 from needleboard.site import addresses, outcomes
 from needleboard.site.lead import Lead, lead
 from needleboard.site.measures import known, measures
+from needleboard.site.tabs import dimensions, varied_dimensions
 from needleboard.site.writer import Site, chunks, paged
 
 _LABELS_PER_HEATMAP = 16
 _ROWS_PER_PAGE = 100
-
-
-def dimensions(board: Board) -> list[str]:
-    """Category is always among them, so that its page is there to explain an empty board."""
-    return list(dict.fromkeys(["category", *board.open.breakdowns, *board.headline.breakdowns]))
 
 
 def write(site: Site) -> None:
@@ -51,17 +47,18 @@ def _heatmaps(site: Site, board: Board, dimension: str, cells: list[tuple[Standi
         for start in range(0, most or 1, _LABELS_PER_HEATMAP)
         for names in chunks(board.headline.order, _ROWS_PER_PAGE)
     ]
-    label_pages = site.label_pages(board, dimension)
+    label_pages, varied = site.label_pages(board, dimension), varied_dimensions(board)
     for pager, (names, start) in paged(addresses.dimension(board.id, dimension), parts):
         shown = [(standing, row[start : start + _LABELS_PER_HEATMAP]) for standing, row in cells]
         site.page(
             pager,
             "heatmap.html",
             f"By {heading(dimension).lower()}: {board.title}",
-            search="Which tool is best for each kind of bug.",
+            search="Which tool is best for each kind of bug." if dimension in varied else None,
             board=board,
             dimension=dimension,
-            dimensions=dimensions(board),
+            dimensions=varied,
+            same_columns=[number for number, (_, other) in enumerate(parts, 1) if other == start],
             label_pages=label_pages,
             names=names,
             tables=[(standing, [(cell, _lead(cell)) for cell in row]) for standing, row in shown if row],
@@ -102,5 +99,6 @@ def _label_pages(
             meaning=meaning,
             tables=tables,
             targets=targets,
+            with_entries=range(1, len(chunks(board.headline.order, _ROWS_PER_PAGE)) + 1),
             rows=slice(start, start + _ROWS_PER_PAGE),
         )

@@ -10,6 +10,7 @@ from needleboard.public.model import Board
 from needleboard.public.wording import progress, rounded
 from needleboard.site import addresses, outcomes
 from needleboard.site.lead import neighbour_gaps, ranked_rates
+from needleboard.site.tabs import tabs
 from needleboard.site.writer import Site, chunks, paged
 
 _CATEGORIES = 24
@@ -21,9 +22,8 @@ def write(site: Site) -> None:
         address = addresses.board(board.id, "compare/")
         for pager, gaps in paged(address, chunks(neighbour_gaps(board.headline), _GAPS_PER_PAGE)):
             summary = "Is one tool really ahead of another? The difference, and what only one of them found."
-            site.page(
-                pager, "compare.html", f"Compare: {board.title}", search=summary, board=board, gaps=gaps
-            )
+            search = summary if "compare/" in tabs(board) else None
+            site.page(pager, "compare.html", f"Compare: {board.title}", search=search, board=board, gaps=gaps)
         if len(board.headline.order) > 1:
             _write_figures(site, board, address)
 

@@ -4,13 +4,12 @@ from typing import NamedTuple
 
 from needleboard.formats.fields import fold
 from needleboard.formats.revision import Erratum, FrozenBoard, FrozenEntry
-from needleboard.public import wording
-from needleboard.public.model import METRICS, Board, Entry
-from needleboard.public.wording import shorten
-from needleboard.site import addresses, outcomes
+from needleboard.public.model import Entry
+from needleboard.site import addresses, badges, outcomes
 from needleboard.site.measures import known, measures
 from needleboard.site.writer import Site, chunks, paged
 
+from . import entry_lists
 from .errata import citation_of
 
 LISTED = 10
@@ -33,13 +32,19 @@ def write(site: Site) -> None:
     for board in view.boards:
         targets, all_measures = outcomes.targets(view, board), measures(board)
         easiest = sorted(range(len(targets)), key=lambda column: -targets[column].succeeded)
-        standings = board.standings
+        standings, false_findings = board.standings, board.false_findings()
         label_pages = {
             name: site.label_pages(board, name) for standing in standings for name in standing.breakdowns
         }
         for row, name in enumerate(board.headline.order):
             entry, possible = view.entries[name], board.grid.possible[row].tolist()
             submission, figures = entry.submission, [standing.figures[name] for standing in standings]
+            lists = entry_lists.EntryLists(
+                missed=[targets[column] for column in easiest if not possible[column]],
+                false=entry_lists.false_rows(false_findings.get(name, [])),
+                alone=outcomes.alone(board, targets, row),
+            )
+            entry_lists.write(site, board, entry, lists)
             site.page(
                 addresses.entry(name),
                 "entry.html",
@@ -51,13 +56,13 @@ def write(site: Site) -> None:
                 measures=known(all_measures, figures),
                 funnel=[stage for stage in _FUNNEL if stage in figures[0].rates],
                 label_pages=label_pages,
-                alone=outcomes.alone(board, targets, row),
-                missed=[targets[column] for column in easiest if not possible[column]],
+                lists=lists,
+                badge=badges.snippets(site, entry),
                 LISTED=LISTED,
                 history=history.get(name, [])[:_HISTORY],
                 citation=citation,
             )
-            site.file(f"/badges/{name}.svg", _badge(site, board, entry))
+            site.file(addresses.badge(name), badges.badge(site, board, entry))
             for path, log in entry.logs.items():
                 site.text(addresses.log(name, path), log)
 
@@ -72,32 +77,6 @@ def _history(revisions: list[Erratum]) -> dict[str, list[Past]]:
                 if not (revision.updates and past and past[0].entry == entry):
                     past.insert(0, Past(revision, board, entry))
     return history
-
-
-def _badge(site: Site, board: Board, entry: Entry) -> bytes:
-    """It travels without its page, so it carries every caveat itself."""
-    standing, view = board.headline, site.view
-    figures, rank = standing.figures[entry.id], standing.rank_ranges.get(entry.id)
-    metric = "precision" if board.track.metric == "precision" else METRICS[board.track.metric].title
-    parts = {
-        f"{metric} {wording.percent(figures.value(board.track.metric))}": entry.settled,
-        f"rank {wording.rank(rank)} of {len(standing.rank_ranges)}": rank and not board.withheld,
-        f"provisional: {wording.progress(figures)}": not entry.settled,
-        f"{entry.barred}, not ranked": entry.barred,
-        "matched automatically": board.track.accepts_auto,
-        "open cases only": board.withheld,
-        "demonstration": view.benchmark.demonstration,
-    }
-    message = " · ".join(part for part, holds in parts.items() if holds)
-    label = shorten(view.benchmark.name, 40) + (
-        f" · {shorten(board.title, 50)}" if len(view.boards) > 1 else ""
-    )
-    return site.render(
-        "badge.svg",
-        label=label,
-        message="withdrawn" if entry.submission.withdrawn else message,
-        ranked=bool(rank) and not board.withheld,
-    )
 
 
 _TOOLS_PER_PAGE = 100

@@ -26,13 +26,13 @@ def write(site: Site) -> None:
         _write_grid(site, board, targets, shared)
         for pager, some in paged(addresses.board(board.id, "unsolved/"), chunks(unsolved, _ROWS_PER_PAGE)):
             title = f"Bugs that nobody {verb}: {board.title}"
-            site.page(pager, "unsolved.html", title, search="", targets=some, **shared)
+            site.page(pager, "unsolved.html", title, search="" if some else None, targets=some, **shared)
         for pager, pairs in paged(addresses.board(board.id, "alone/"), chunks(alone, _ROWS_PER_PAGE)):
             by_entry: dict[str, list[outcomes.TargetLink]] = {}
             for name, target in pairs:
                 by_entry.setdefault(name, []).append(target)
             title = f"What each entry alone {verb}: {board.title}"
-            site.page(pager, "alone.html", title, search="", by_entry=by_entry, **shared)
+            site.page(pager, "alone.html", title, search="" if pairs else None, by_entry=by_entry, **shared)
 
 
 def _write_grid(
@@ -55,7 +55,7 @@ def _write_grid(
             for column in columns
         ]
         title = f"Who {success_verb(board)} what: {board.title}"
-        summary = "Every open case by every entry."
+        summary = "Every open case by every entry." if rows else None
         site.page(
             pager, "grid.html", title, search=summary, names=names[shown], used=used, rows=rows, **shared
         )

@@ -5,9 +5,9 @@ from itertools import compress
 
 from needleboard.public.model import MIN_CASES, Board
 from needleboard.site import addresses
+from needleboard.site.tabs import MIX_DIMENSIONS, tabs
 from needleboard.site.writer import Site
 
-DIMENSIONS = ("category", "severity", "language")
 _MOST_LABELS = 30
 _REST = "all others"
 
@@ -15,12 +15,13 @@ _REST = "all others"
 def write(site: Site) -> None:
     for board in site.view.boards:
         address = addresses.board(board.id, "mix/")
-        labels = {dimension: _labels(board, dimension) for dimension in DIMENSIONS}
+        labels = {dimension: _labels(board, dimension) for dimension in MIX_DIMENSIONS}
         usable = bool(board.grid.targets and board.grid.settled.any())
         title = f"Your bug mix: {board.title}"
         summary = "Weight categories and severities, or pick a language, and see the board reorder."
         offered = {dimension: sizes for dimension, sizes in labels.items() if len(sizes) > 1}
-        site.page(address, "mix.html", title, search=summary, board=board, usable=usable, labels=offered)
+        search = summary if "mix/" in tabs(board) else None
+        site.page(address, "mix.html", title, search=search, board=board, usable=usable, labels=offered)
         if usable:
             site.json(f"{address}figures.json", _figures(site, board, labels))
 
@@ -40,7 +41,9 @@ def _figures(site: Site, board: Board, labels: dict[str, dict[str, int]]) -> dic
     numbers: dict[str, int] = {}
     keys = []
     for target in board.grid.targets:
-        key = tuple(label if (label := target.labels[name]) in labels[name] else _REST for name in DIMENSIONS)
+        key = tuple(
+            label if (label := target.labels[name]) in labels[name] else _REST for name in MIX_DIMENSIONS
+        )
         strata.setdefault(key, set()).add(numbers.setdefault(target.case, len(numbers)))
         keys.append(key)
     place = {key: number for number, key in enumerate(strata)}
@@ -49,7 +52,7 @@ def _figures(site: Site, board: Board, labels: dict[str, dict[str, int]]) -> dic
         "figures": board.grid.mix([place[key] for key in keys]),
         # A few of each stratum's cases are enough to tell whether a mix has too few.
         "strata": [
-            {"labels": dict(zip(DIMENSIONS, key, strict=True)), "cases": sorted(cases)[:MIN_CASES]}
+            {"labels": dict(zip(MIX_DIMENSIONS, key, strict=True)), "cases": sorted(cases)[:MIN_CASES]}
             for key, cases in strata.items()
         ],
         "minCases": MIN_CASES,

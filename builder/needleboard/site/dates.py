@@ -1,0 +1,53 @@
+"""Since when an entry has had its result."""
+
+import datetime
+from collections.abc import Iterator, Sequence
+
+from needleboard.formats.revision import Erratum
+from needleboard.public.model import Board, PublicView
+
+# The last digits of a score can differ between machines.
+_SAME = 1e-8
+
+
+def result_dates(view: PublicView, board: Board) -> dict[str, datetime.date]:
+    """A vendor could backdate a bundle or replace its results, so only the revisions date its entry."""
+    dates = {}
+    for name, (date, score) in _on_record(view.revisions, board.id).items():
+        figures = board.headline.figures.get(name)
+        if figures and not _differ(score, figures.value(board.track.metric)):
+            dates[name] = date
+    for name in board.headline.order:
+        entry = view.entries[name]
+        if entry.record.run_by != "vendor" and entry.submission.date:
+            dates[name] = entry.submission.date
+    return dates
+
+
+def _on_record(revisions: Sequence[Erratum], board_id: str) -> dict[str, tuple[datetime.date, float | None]]:
+    """Each entry's last recorded score, and the day since which only corrections have moved it."""
+    record: dict[str, tuple[datetime.date, float | None]] = {}
+    for date, name, score, corrected in _listings(revisions, board_id):
+        if name in record and (corrected or not _differ(record[name][1], score)):
+            since, before = record[name]
+            record[name] = since, before if score is None and not corrected else score
+        elif score is not None:
+            record[name] = date, score
+    return record
+
+
+def _listings(
+    revisions: Sequence[Erratum], board_id: str
+) -> Iterator[tuple[datetime.date, str, float | None, bool]]:
+    """Oldest first. The flag says that the truth or the rules changed since the listing before."""
+    for revision in revisions:
+        for boards, corrected in ((revision.boards_before, False), (revision.boards, not revision.updates)):
+            for board in (board for board in boards if board.id == board_id):
+                for entry in board.entries:
+                    rate = entry.scores.get(board.metric)
+                    yield revision.date, entry.submission, rate.value if rate else None, corrected
+
+
+def _differ(first: float | None, second: float | None) -> bool:
+    """A provisional entry has no score to compare."""
+    return first is not None and second is not None and abs(first - second) > _SAME
