@@ -80,3 +80,11 @@ def test_run_is_offered_only_where_the_cases_have_code(bench):
     bench.case("c2", tracks=["scan"])
     runs = [example for example in examples(page(bench)) if example.startswith("needleboard run")]
     assert ["--track repair" in example for example in runs] == [True]
+
+
+def test_the_examples_avoid_a_condition_that_only_maintainers_can_run(bench):
+    bench.settings(scan={"conditions": {"bug_described": ["yes", "no"]}})
+    bench.case("h1", held=True, tracks=["scan"])
+    html = page(bench)
+    assert "<code>bug_described=yes</code> the prompt describes held bugs" in html
+    assert "--condition bug_described=no" in "".join(examples(html))

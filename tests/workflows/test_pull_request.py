@@ -293,3 +293,11 @@ def test_what_is_seldom_meant_is_pointed_out(fork):
 def test_no_file_may_change_how_other_entries_are_checked_out(fork):
     write(fork.bench.root / "submissions/.gitattributes", "old/results.jsonl -text\n")
     assert fork.check().code == 1
+
+
+def test_a_vendor_cannot_have_been_told_the_held_bugs(fork):
+    fork.upstream.settings(repair={"conditions": {"bug_described": ["no", "yes"]}})
+    commit(fork.upstream.root)
+    git(fork.bench.root, "pull", "--quiet")
+    fork.bench.encrypted("told", {"c1": []} | HELD, track="repair", conditions={"bug_described": "yes"})
+    assert "which a vendor cannot have" in fork.check().ok().out

@@ -3,36 +3,21 @@
 from pathlib import Path
 
 from needleboard.formats.bundle import Submission
-from needleboard.formats.fields import fold
 from needleboard.formats.problems import Problem, quoted, raise_errors, refusal
-from needleboard.store.files import spelled_as
+from needleboard.formats.prompts import BUGS, added_prompts
 from needleboard.store.project import Project, named_held_folder, refuse_public_held_folder
 from needleboard.store.truth import load_truth, missing_truth
 
-_BUGS = "{bugs}"
-# The condition's name promises it, so it holds where the track has no words of its own.
-_DESCRIBED = ("bug_described", fold("yes"))
-_DESCRIPTION = f"This is what has been reported:\n\n{_BUGS}"
-
 
 def _templates(project: Project, entry: Submission) -> dict[str, str]:
-    """By `condition=value`."""
-    prompts, templates = project.track(entry.track, entry.edition).condition_prompts, {}
-    for name, value in sorted(entry.conditions.items()):
-        by_value = prompts.get(spelled_as(name, prompts) or "", {})
-        text = by_value.get(spelled_as(value, by_value) or "", "")
-        if (fold(name), fold(value)) == _DESCRIBED and _BUGS not in text:
-            text = f"{text}\n\n{_DESCRIPTION}"
-        if text:
-            templates[f"{name}={value}"] = text.strip()
-    return templates
+    return added_prompts(project.track(entry.track, entry.edition), entry.conditions)
 
 
 def tells_held_truth(project: Project, entry: Submission) -> str | None:
     """The condition under which the prompts hold held cases' bugs, if there is one."""
     has_held = any(case.held for case in project.cases_of(entry.track, entry.edition).values())
     return next(
-        (name for name, text in _templates(project, entry).items() if _BUGS in text and has_held), None
+        (name for name, text in _templates(project, entry).items() if BUGS in text and has_held), None
     )
 
 
@@ -54,7 +39,7 @@ def condition_texts(project: Project, entry: Submission) -> dict[str, str]:
     """By case. It reads the truth only if a condition tells of it."""
     template = "\n\n".join(_templates(project, entry).values())
     cases = project.cases_of(entry.track, entry.edition)
-    if _BUGS not in template:
+    if BUGS not in template:
         return dict.fromkeys(cases, template)
     problems: list[Problem] = []
     load_truth(project, problems)
@@ -73,6 +58,6 @@ def condition_texts(project: Project, entry: Submission) -> dict[str, str]:
         # Several bugs may come from one report.
         told = list(dict.fromkeys(filter(None, told)))
         numbered = told if len(told) == 1 else [f"{number}. {text}" for number, text in enumerate(told, 1)]
-        texts[name] = template.replace(_BUGS, "\n\n".join(numbered) or "No bug is known in this code.")
+        texts[name] = template.replace(BUGS, "\n\n".join(numbered) or "No bug is known in this code.")
     raise_errors(problems)
     return texts

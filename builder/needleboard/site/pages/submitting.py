@@ -4,6 +4,7 @@ import shlex
 from typing import NamedTuple
 
 from needleboard.formats.benchmark import Track
+from needleboard.formats.prompts import BUGS, added_prompts
 from needleboard.formats.revision import in_edition
 from needleboard.public.model import CaseView, PublicView
 from needleboard.site.writer import Site
@@ -16,8 +17,10 @@ class Offer(NamedTuple):
     track: Track
     edition: int
     cases: list[CaseView]
-    # The first value of each.
+    # For the examples.
     conditions: dict[str, str]
+    # The conditions whose prompts describe held bugs, which only the maintainers can run.
+    reserved: list[str]
 
     @property
     def entry(self) -> str:
@@ -44,4 +47,14 @@ def _offer(view: PublicView, name: str) -> Offer:
     cases = [case for case in view.cases.values() if name in case.tracks]
     edition = max((case.case.edition for case in cases), default=1)
     track = in_edition(view.benchmark.tracks, view.kept_rules, name, edition)
-    return Offer(name, track, edition, cases, {key: values[0] for key, values in track.conditions.items()})
+    has_held = any(case.open is None for case in cases)
+    conditions, reserved = {}, []
+    for key, values in track.conditions.items():
+        telling = [
+            value
+            for value in values
+            if has_held and BUGS in "".join(added_prompts(track, {key: value}).values())
+        ]
+        conditions[key] = min(values, key=telling.__contains__)
+        reserved += [f"{key}={value}" for value in telling]
+    return Offer(name, track, edition, cases, conditions, reserved)

@@ -15,6 +15,7 @@ from needleboard.store.held_rows import is_stale, readable_held_rows
 from needleboard.store.history import committed_held_files
 from needleboard.store.project import Project
 from needleboard.store.truth import load_truth, missing_truth
+from needleboard.submit.conditions import tells_held_truth
 
 from .edits import deletion, edits, stored
 from .tree import Proposal
@@ -105,6 +106,9 @@ def _oversights(base: Project, bundle: Bundle) -> list[Problem]:
     if "edition" not in entry.model_fields_set and (newest := base.editions(entry.track)[-1]) > 1:
         cause = f"it is not stated, so the entry goes to edition 1, and the newest is {newest}"
         problems.append(Problem(path, cause, "state the one that it ran on", field="edition"))
+    if condition := tells_held_truth(base, entry):
+        cause = f"with {quoted(condition)} the prompt describes held bugs, which a vendor cannot have"
+        problems.append(Problem(path, cause, "maintainers, merge it only if you ran it", field="conditions"))
     answered = any(row.status == "ok" and (row.findings or row.patch) for row in bundle.rows)
     if not answered and (bundle.rows or not bundle.manifest):
         cause = f"it has no finding or patch on any {'open ' * bool(bundle.manifest)}case"
