@@ -68,3 +68,12 @@ def test_a_reason_is_printed_once(case):
     case.match("c1", FAR, [], reason="Only style.")
     case.verdict("c1", question="triage", finding=key(FAR), answer="low-value", reason="Only style.")
     assert said(case).count("Only style.") == 1
+
+
+def test_a_finding_and_its_verdict_stay_text(case):
+    markup = '<i onclick="x">`<u>`'
+    finding = {"file": markup, "description": markup, "suggested_fix": markup}
+    case.bundle("a", {"c1": [finding]})
+    case.match("c1", finding, [], judge=markup, reason=markup)
+    text = said(case)
+    assert (text.count('<i onclick="x">'), text.count("`<u>`"), text.count(" <u> ")) == (5, 3, 2)

@@ -9,23 +9,12 @@ from markupsafe import Markup, escape
 from needleboard.formats.text import counted
 from needleboard.public import wording
 
+from .findings import finding_list, judges
+from .inline_code import with_code
 from .tabs import tabs, varied_dimensions
 
-# A fenced block, or a span on one line. `withCode` in assets/parts.js reads spans alike.
-_CODE = re.compile(r"```[\w+#-]{0,20}\r?\n((?s:.*?))```(?:\r?\n)?|(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\2(?!`)")
 # A longer word must be free to break, or it would not fit a phone.
 _HYPHENATED = re.compile(r"(?<!\S)(?=\S{2,32}(?!\S))\S*-\S*")
-
-
-def with_code(text: str) -> str:
-    """Text whose backticks mark code. All of it stays text, and no other Markdown is read."""
-    if "`" not in text:
-        return text
-    return Markup(_CODE.sub(_as_code, str(escape(text))))
-
-
-def _as_code(found: re.Match[str]) -> str:
-    return f"<code>{found[3]}</code>" if found[2] else f'<code class="block">{found[1]}</code>'
 
 
 def whole_words(command: str) -> Markup:
@@ -43,6 +32,8 @@ FILTERS: dict[str, Callable[..., object]] = {
     "tabs": tabs,
     "varied_dimensions": varied_dimensions,
     "shell": shlex.quote,
-    "with_code": with_code,
+    "with_code": lambda text: Markup(with_code(text)),
+    "finding_list": finding_list,
+    "judges": lambda *given: Markup(judges(*given)),
     "whole_words": whole_words,
 }
