@@ -143,6 +143,10 @@ def test_namesakes_are_told_apart_by_their_packages(output):
     assert states_of(expected, results_in_output(output)) == expected
 
 
+def test_what_a_cargo_test_prints_does_not_pass_it():
+    assert states_of(["a"], results_in_output("test a ... take a look\nFAILED")) == {"a": "failed"}
+
+
 def test_a_doc_test_may_move():
     output = "   Doc-tests cart\ntest src/lib.rs - total (line 14) ... ok"
     name = "src/lib.rs - total (line 12)"

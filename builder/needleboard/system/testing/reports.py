@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, Literal
-from xml.etree import ElementTree
 
 from junitparser import JUnitXml, JUnitXmlError, TestCase, TestSuite
 
@@ -106,16 +105,17 @@ def _go_json_results(lines: list[str]) -> Iterator[Result]:
 
 
 def _cargo_results(lines: list[str]) -> Iterator[Result]:
-    """What a test's own programs print comes between its name and its result."""
+    """What a test's own programs print comes between its name and its result, and may end like one."""
     program, running = "", None
     for line in lines:
         if found := _CARGO_PROGRAM.match(line):
             program, running = f"{found[1] or found[2]}::", None
         elif found := _CARGO_TEST.match(line):
             running = found[1]
+        elif line.startswith(("failures:", "successes:", "test result:")):
+            running = None
         if running and (end := _CARGO_END.search(line)):
             yield program + running, _state(end[0])
-            running = None
 
 
 def _unittest_results(lines: list[str]) -> Iterator[Result]:
@@ -132,9 +132,11 @@ def _unittest_results(lines: list[str]) -> Iterator[Result]:
 
 
 def results_in_junit(report: bytes) -> Iterator[Result]:
+    # No report needs entities, and some parsers would read files for them.
+    report = report.replace(b"<!ENTITY", b"<!")
     try:
         suites = JUnitXml.fromstring(_NOT_XML.sub(b" ", report))
-    except (ElementTree.ParseError, JUnitXmlError, ValueError, LookupError):
+    except (SyntaxError, JUnitXmlError, ValueError, LookupError):
         return
     # Node puts tests outside any suite too, and tells namesakes apart only by the suites around them.
     waiting: list[tuple[Any, list[str]]] = [(suites, [])]
