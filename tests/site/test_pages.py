@@ -4,29 +4,14 @@ import gzip
 import json
 import random
 import re
-from html import unescape
 from xml.etree import ElementTree
 
 import pytest
 
 from support.bench import BUG, FAR, HIT, REPOSITORY, write
 from support.judging import exported
+from support.pages import built, text
 from support.showcase import with_held_cases
-
-
-def text(site, address=""):
-    html = (site / address / "index.html").read_text()
-    html = re.sub(
-        r"<(script|svg|span popover).*?</(script|svg|span)>|<button.*?</button>", "", html, flags=re.S
-    )
-    return " ".join(
-        unescape(re.sub(r"<[^>]*>", "", re.sub(r"<(t[dh]|small|d[dt]|p|span)\b", r" <\1", html))).split()
-    )
-
-
-def built(bench, *options):
-    bench.run("build", "--check-links", *options).ok()
-    return bench.root / "site"
 
 
 @pytest.mark.parametrize(

@@ -13,6 +13,11 @@ SUB_PATH = "/team/board/"
 
 
 class _Handler(SimpleHTTPRequestHandler):
+    def send_head(self):
+        if self.server.answers and not self.server.answers(self.path):
+            return self.send_error(503)
+        return super().send_head()
+
     def translate_path(self, path):
         inside = path.removeprefix(SUB_PATH) if path.startswith(SUB_PATH) else "outside-the-site"
         return super().translate_path(f"/{inside}")
@@ -22,9 +27,10 @@ class _Handler(SimpleHTTPRequestHandler):
 
 
 @contextmanager
-def served(folder):
-    """The address of a folder, served on the loopback interface."""
+def served(folder, answers=None):
+    """The address of a folder, served on the loopback interface. `answers` can delay or refuse a path."""
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, directory=folder)) as server:
+        server.answers = answers
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}{SUB_PATH}"

@@ -11,6 +11,10 @@ LLAMA = Path(__file__).parents[2] / ".venv/llama"
 
 _NAMES = {
     "chromium": ("chromium", "chromium-browser", "google-chrome"),
+    "firefox": ("firefox-esr", "firefox"),
+    # Made by .ci/install-firefox.
+    "geckodriver": ("geckodriver", str(LLAMA.with_name("gecko") / "bin/geckodriver")),
+    "cmark-gfm": ("cmark-gfm",),
     "age": ("age",),
     "bwrap": ("bwrap",),
     "node": ("node",),

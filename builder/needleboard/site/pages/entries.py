@@ -5,7 +5,7 @@ from typing import NamedTuple
 from needleboard.formats.fields import fold
 from needleboard.formats.revision import Erratum, FrozenBoard, FrozenEntry
 from needleboard.public.model import Entry
-from needleboard.site import addresses, badges, outcomes
+from needleboard.site import addresses, badges
 from needleboard.site.measures import known, measures
 from needleboard.site.writer import Site, chunks, paged
 
@@ -30,20 +30,13 @@ def write(site: Site) -> None:
     citation = citation_of(view)
     history = _history(view.revisions)
     for board in view.boards:
-        targets, all_measures = outcomes.targets(view, board), measures(board)
-        easiest = sorted(range(len(targets)), key=lambda column: -targets[column].succeeded)
-        standings, false_findings = board.standings, board.false_findings()
+        all_measures, standings = measures(board), board.standings
         label_pages = {
             name: site.label_pages(board, name) for standing in standings for name in standing.breakdowns
         }
-        for row, name in enumerate(board.headline.order):
-            entry, possible = view.entries[name], board.grid.possible[row].tolist()
+        for name, lists in zip(board.headline.order, entry_lists.of_board(site, board), strict=True):
+            entry = view.entries[name]
             submission, figures = entry.submission, [standing.figures[name] for standing in standings]
-            lists = entry_lists.EntryLists(
-                missed=[targets[column] for column in easiest if not possible[column]],
-                false=entry_lists.false_rows(false_findings.get(name, [])),
-                alone=outcomes.alone(board, targets, row),
-            )
             entry_lists.write(site, board, entry, lists)
             site.page(
                 addresses.entry(name),

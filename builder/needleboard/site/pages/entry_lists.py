@@ -1,48 +1,82 @@
 """What a vendor can learn from: an entry's misses, false findings and lone successes on open cases."""
 
+from collections.abc import Iterator, Sequence
+from functools import cache
+from operator import attrgetter
 from typing import Any, NamedTuple
+
+from markupsafe import Markup
 
 from needleboard.formats.bundle import Finding
 from needleboard.public.model import Board, Entry, FalseFindings
 from needleboard.public.wording import success_verb
-from needleboard.site import addresses
-from needleboard.site.outcomes import TargetLink
+from needleboard.site import addresses, outcomes
 from needleboard.site.writer import Site, chunks, paged
 
-_ROWS_PER_PAGE = 100
+# Most cases with false findings take only a link and a count.
+_ROWS_PER_PAGE = {"missed": 250, "false": 1000, "alone": 250}
 # The case pages have every finding in full. These bound what an entry's list repeats of them.
-QUOTED = 300
+_QUOTED = 200
 _QUOTED_PER_CASE = 10
 
 
-class FalseRow(NamedTuple):
-    """A case, how many false findings an entry has on it, and those of them that the list quotes."""
+class Quoted(NamedTuple):
+    """A case, how many false findings an entry has on it, and those of them that its list quotes."""
 
     case: str
-    address: str
     total: int
-    quoted: list[tuple[Finding, str | None]]
+    findings: list[tuple[Finding, str | None]]
 
 
-class EntryLists(NamedTuple):
-    """The fields are also the last parts of the lists' addresses."""
+class EntryList(NamedTuple):
+    """One of an entry's lists, or a page of it."""
 
-    missed: list[TargetLink]
-    false: list[FalseRow]
-    alone: list[TargetLink]
+    entry: str
+    # Bugs or findings, in the whole list.
+    size: int
+    # As HTML whose link has an empty fragment. Entries share rows, so each is rendered once.
+    rows: Sequence[str]
+    # Of false findings: the cases that come before the rows, and how many cases the whole list has.
+    quoted: Sequence[Quoted] = ()
+    cases: int = 0
+
+    def html(self, most: int | None = None) -> Markup:
+        # Submitted text never matches: its quotes are escaped.
+        return Markup("".join(self.rows[:most]).replace('/#"', f'/#{self.entry}"'))
 
 
-def false_rows(by_case: list[FalseFindings]) -> list[FalseRow]:
-    """The cases with the most first."""
-    rows, room = [], QUOTED
-    for case, findings in sorted(by_case, key=lambda on_case: -len(on_case.findings)):
-        quoted = findings[: min(room, _QUOTED_PER_CASE)]
-        room -= len(quoted)
-        rows.append(FalseRow(case, addresses.case(case), len(findings), quoted))
-    return rows
+def of_board(site: Site, board: Board) -> Iterator[dict[str, EntryList]]:
+    """For each entry in the board's order, its lists by the last part of their addresses."""
+    macros: Any = site.templates.get_template("parts/entry_lists.html").module
+    target_row, case_row = macros.target_row, cache(macros.case_row)
+    targets = outcomes.targets(site.view, board)
+    rows = {target.name: target_row(target, board) for target in targets}
+    easiest = sorted(range(len(targets)), key=lambda column: -targets[column].succeeded)
+    false_findings = board.false_findings()
+    for number, name in enumerate(board.headline.order):
+        possible = board.grid.possible[number].tolist()
+        missed = [rows[targets[column].name] for column in easiest if not possible[column]]
+        alone = [rows[target.name] for target in outcomes.alone(board, targets, number)]
+        false = sorted(false_findings.get(name, []), key=attrgetter("total"), reverse=True)
+        quoted = list(_quoted(false))
+        counted = [case_row(case, total) for case, total, _ in false[len(quoted) :]]
+        yield {
+            "missed": EntryList(name, len(missed), missed),
+            "false": EntryList(name, sum(on_case.total for on_case in false), counted, quoted, len(false)),
+            "alone": EntryList(name, len(alone), alone),
+        }
 
 
-def write(site: Site, board: Board, entry: Entry, lists: EntryLists) -> None:
+def _quoted(by_case: list[FalseFindings]) -> Iterator[Quoted]:
+    room = _QUOTED
+    for on_case in by_case:
+        findings = on_case.as_written()[:_QUOTED_PER_CASE]
+        if (room := room - len(findings)) < 0:
+            return
+        yield Quoted(on_case.case, on_case.total, findings)
+
+
+def write(site: Site, board: Board, entry: Entry, lists: dict[str, EntryList]) -> None:
     """Pages for each list that is not empty."""
     titles = {
         "missed": f"What {entry.name} missed",
@@ -50,7 +84,8 @@ def write(site: Site, board: Board, entry: Entry, lists: EntryLists) -> None:
         "alone": f"What {entry.name} alone {success_verb(board)}",
     }
     context: dict[str, Any] = {"board": board, "entry": entry, "lists": lists}
-    for kind, listed in lists._asdict().items():
-        if listed:
-            for pager, rows in paged(f"{addresses.entry(entry.id)}{kind}/", chunks(listed, _ROWS_PER_PAGE)):
-                site.page(pager, "entry_list.html", titles[kind], kind=kind, rows=rows, **context)
+    for kind, listed in lists.items():
+        parts = chunks(listed.rows, _ROWS_PER_PAGE[kind]) if listed.size else []
+        for pager, rows in paged(f"{addresses.entry(entry.id)}{kind}/", parts):
+            shown = listed._replace(rows=rows, quoted=listed.quoted if pager.number == 1 else ())
+            site.page(pager, "entry_list.html", titles[kind], kind=kind, listed=shown, **context)

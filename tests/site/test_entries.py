@@ -1,0 +1,156 @@
+"""What a vendor learns from its entry, and when the site says that the entry came."""
+
+import json
+import re
+import subprocess
+from html import unescape
+from xml.etree import ElementTree
+
+import pytest
+
+from needleboard.public import wording
+from needleboard.site.filters import with_code
+from support.bench import BUG, FAR, HIT, write
+from support.pages import built, text
+from support.programs import require
+from support.showcase import HOSTILE, with_held_cases
+
+
+def linked(site, address):
+    """The cases of a list, over all of its pages."""
+    pages = sorted((site / address).rglob("index.html"))
+    return [
+        case for page in pages for case in re.findall(r'<li><a href="[./]+cases/([^/]+)/#', page.read_text())
+    ]
+
+
+def test_see_them_all_lists_that_entry_s_misses(site):
+    assert 'entries/beta/missed/">See them all' in (site / "entries/beta/index.html").read_text()
+    assert sorted(linked(site, "entries/beta/missed")) == [f"c{number}" for number in range(12, 24)]
+    assert linked(site, "entries/gamma/alone") == ["c22"]
+
+
+def test_false_findings_are_those_that_the_figures_count(site):
+    assert "Unmatched findings 22" in text(site, "entries/alpha")
+    listed = text(site, "entries/alpha/false")
+    assert "22 findings on 22 cases match no known bug" in listed
+    assert listed.count(FAR["description"]) == 22
+    assert HIT["description"] not in listed
+    assert (listed.count("judged of low value"), listed.count("no verdict")) == (1, 21)
+    assert linked(site, "entries/gamma/false")[-1] == "clean"
+    # Two trials sent the same finding on two of its four cases.
+    assert "4 findings on 4 cases" in text(site, "entries/person/false")
+    # Its only finding awaits a verdict.
+    assert not (site / "entries/delta/false").exists()
+
+
+def test_the_lists_tell_nothing_of_held_cases(bench):
+    with_held_cases(bench)
+    secret = {f"held{number}": [FAR | {"description": "A secret remark."}] for number in range(12)}
+    rows = {"open0": [FAR], **secret}
+    for case, [finding] in rows.items():
+        bench.match(case, finding, [])
+    bench.bundle("noisy", rows)
+    site = built(bench)
+    assert linked(site, "entries/noisy/false") == ["open0"]
+    assert linked(site, "entries/noisy/missed") == ["open0", "open1", "open2"]
+    assert not [page for page in site.rglob("*.html") if "secret remark" in page.read_text()]
+
+
+def test_a_flood_of_false_findings_is_counted_but_not_repeated(bench):
+    cases = [f"c{number:03}" for number in range(120)]
+    flood = [{"file": "f" * 200, "description": f"Remark {number} " + "x " * 500} for number in range(20)]
+    for case in cases:
+        bench.case(case, [])
+    bench.bundle("noisy", dict.fromkeys(cases, flood))
+    site = built(bench)
+    assert "2,400 findings on 120 cases" in text(site, "entries/noisy/false")
+    assert "And 10 more." in text(site, "entries/noisy/false")
+    assert linked(site, "entries/noisy/false") == cases
+    assert sum(page.stat().st_size for page in site.glob("entries/noisy/**/*.html")) < 200_000
+
+
+@pytest.mark.parametrize(
+    ("fixture", "entry", "description", "base"),
+    [
+        ("site", "beta", "Beta on Example", "https://example.org/team/board"),
+        ("hostile_site", "one", None, "https://example.org/a%27b%7Bc%7D"),
+    ],
+)
+def test_github_renders_the_badge_as_one_linked_image(request, fixture, entry, description, base):
+    page = (request.getfixturevalue(fixture) / f"entries/{entry}/index.html").read_text()
+    markdown, html = (
+        unescape(re.sub("<[^>]*>", "", pre)) for pre in re.findall("<pre>(.*?)</pre>", page)[:2]
+    )
+    extensions = ["-e", "autolink", "-e", "strikethrough", "-e", "table"]
+    command = [require("cmark-gfm"), *extensions]
+    rendered = subprocess.run(command, input=markdown, text=True, capture_output=True, check=True).stdout
+    for paragraph in (rendered, f"<p>{html.replace('></a>', '/></a>')}</p>"):
+        _, link, image = ElementTree.fromstring(paragraph).iter()
+        assert link.attrib == {"href": f"{base}/entries/{entry}/"}
+        assert image.get("src") == f"{base}/badges/{entry}.svg"
+        shown = wording.shorten(HOSTILE, 100)
+        assert image.get("alt") == (description or f"{shown} on {shown}")
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("Call `a<b>` & `c`", "Call <code>a&lt;b&gt;</code> &amp; <code>c</code>"),
+        ("``a ` b`` **c** [d](e)", "<code>a ` b</code> **c** [d](e)"),
+        ("One ` <i>\nand ` another", "One ` &lt;i&gt;\nand ` another"),
+        ("Try:\r\n```py\r\n`a` < 1\r\n```\r\nDone", 'Try:\r\n<code class="block">`a` &lt; 1\r\n</code>Done'),
+    ],
+)
+def test_backticks_mark_code_and_nothing_else_is_markup(written, shown):
+    assert with_code(written) == shown
+
+
+def test_a_half_is_rounded_up():
+    shares = (17 / 80, 1 / 16, 1 / 2000, 0.21249)
+    assert list(map(wording.percent, shares)) == ["21.3%", "6.3%", "0.1%", "21.2%"]
+    assert (wording.points(-17 / 80), wording.points(-0.0004)) == ("−21.3", "0.0")
+
+
+def test_a_board_offers_only_tabs_that_have_something_to_show(bench, site):
+    def tabs(built_site):
+        [bar] = re.findall('<nav class="tabs".*?</nav>', (built_site / "index.html").read_text(), re.S)
+        return re.findall(">([^<>]+)</a>", bar)
+
+    assert tabs(site) == ["Ranking", "By category", "Compare two", "Your bug mix", "Who found what"]
+    plain = [{"id": "b1", "description": "A token is logged."}]
+    bench.case("c1", plain, language="go")
+    bench.bundle("alpha", {"c1": []})
+    assert tabs(built(bench)) == ["Ranking", "Who found what"]
+    bench.case("c2", plain, language="rust")
+    assert tabs(built(bench)) == ["Ranking", "By language", "Your bug mix", "Who found what"]
+
+
+def test_the_best_score_over_time_trusts_the_record_and_not_the_vendor(bench):
+    cases = [f"c{number}" for number in range(5)]
+
+    def enter(name, found, date="2001-01-01"):
+        bench.bundle(name, dict.fromkeys(cases[:found], (HIT,)), date=date)
+
+    def record(date):
+        bench.run("rescore", "--accept", "Recorded.").ok()
+        last = max(bench.root.glob("benchmark/revisions/*.json"))
+        write(last, json.dumps(json.loads(last.read_text()) | {"date": date}))
+
+    bench.settings(scan={"judges": ["auto"]})
+    for case in cases:
+        bench.case(case)
+    write(bench.root / "benchmark/entries.yaml", {"entries": {"ours": {"run_by": "maintainers"}}})
+    enter("ours", 1, "2025-06-01")
+    for name in ("early", "replaced", "replaced-since"):
+        enter(name, 2 if name == "early" else 1)
+    record("2026-01-10")
+    enter("replaced", 3)
+    record("2026-03-10")
+    bench.case("c4", [BUG], truth={"excluded": "Unsound."})
+    record("2026-05-10")
+    enter("replaced-since", 4)
+    enter("unrecorded", 2)
+    home = text(built(bench))
+    assert "replaced (75.0%, 2026-03-10), early (50.0%, 2026-01-10), ours (25.0%, 2025-06-01)." in home
+    assert "their date is not on record: replaced-since, unrecorded." in home
