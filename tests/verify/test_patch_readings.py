@@ -2,7 +2,7 @@
 
 import pytest
 
-from needleboard.system.patches import apply_patch
+from needleboard.system.patches import apply_patch, parse_diff
 from needleboard.system.process import execute
 from support.bench import write
 
@@ -49,3 +49,7 @@ def test_what_a_patch_changes(tmp_path, patch, changes):
     assert apply_patch(patch.encode(), file, run) == bool(changes)
     after = {str(path.relative_to(code)): path.read_text() for path in code.rglob("*") if path.is_file()}
     assert after == BEFORE | changes
+
+
+def test_a_line_number_too_long_for_python_is_no_diff():
+    assert parse_diff(edit(count="0" * 5000 + "6")) == []

@@ -35,7 +35,7 @@ def parse_diff(text: str) -> list["PatchedFile"]:
 
     try:
         return list(PatchSet(text.replace("\r\n", "\n")))
-    except UnidiffParseError:
+    except (UnidiffParseError, ValueError):
         return []
 
 
