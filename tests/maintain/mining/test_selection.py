@@ -91,6 +91,22 @@ def test_a_test_makes_up_for_a_doubtful_title(history, title):
     )
 
 
+@pytest.mark.parametrize(
+    ("heading", "reason"),
+    [
+        ("## Bug fixes", "drafted"),
+        ("Fixed\n-----", "drafted"),
+        ("Features:", "by its changelog"),
+        ("# 2.0", "no test"),
+    ],
+)
+def test_the_changelog_says_what_the_message_does_not(history, heading, reason):
+    log = f"# Changes\n\n{heading}\n\n- Older.\n"
+    history.commit("Add paging", {FILE: PAGING, "CHANGELOG.md": log})
+    fix = history.commit("Round up\n\nFixes #12", {FILE: FIXED, "CHANGELOG.md": f"{log}- Round up.\n"})
+    assert reason in reason_for(history, fix)
+
+
 RAISES = "def check(size):\n    raise ValueError('the size %d is too small' % size)\n"
 MODEL = "class Page(Model):\n    size: int\n"
 

@@ -7,20 +7,24 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
+from .changelogs import changelog_entries
 from .changes import FileChange
 from .fixes import Fix, Spot
-from .messages import Reason, SetAside, title_and_body, words
+from .messages import Reason, SetAside, mentions_fix, title_and_body, words
 
 _CHECKERS = (
-    r"\w*lint(s|ers?|ing)?|ruff|pyright|pyre|pytype|pyflakes|pep ?8|pycodestyle|isort|pyupgrade|pre-commit"
+    r"clippy|mypy"
+    r"|\w*lint(s|ers?|ing)?|ruff|pyright|pyre|pytype|pyflakes|pep ?8|pycodestyle|isort|pyupgrade|pre-commit"
     r"|noqa|prettier|biome|tsc|golangci|goimports|gofumpt|staticcheck|gosec|go ?vet|ineffassign|shellcheck"
     r"|rubocop|checkstyle|spotbugs|phpstan|psalm|clang-(tidy|format)|cppcheck|sonar\w*|code[- ]?(spell|ql)"
 )
+_CHECKER = words(rf"\b({_CHECKERS})\b")
 _TYPES = r"typings?|type[- ]?(hint|annotat|ignor|check|def|declar|stub)\w*|annotations?|typescript|jsdoc"
 _UPKEEP = words(
     rf"\b({_TYPES}|docs?|documentation|godoc|javadoc|changelog|readme|comments?|examples?|wording"
     r"|misspell\w*|white ?space|indentation|(code|coding) ?(style|format\w*|quality|smells?)|nits?|unused"
-    r"|deprecated|dead code|refactor\w*|renam\w+|(variable|func|function|method|test) names?|naming|coverage"
+    r"|deprecations?|dead code"
+    r"|refactor\w*|renam\w+|(variable|func|function|test) names?|help (text|message)|naming|coverage"
     r"|benchmarks?|tests?|ci|version number|(build|compil\w+) (errors?|failures?|warnings?)|warnings)\b"
     r"|\bfix\w*\W+(the |some )?(types?|format(ting)?|imports?|style|build|chore)\b(?! *[a-z])"
 )
@@ -31,6 +35,7 @@ _NO_CORRECTION = words(
     r"|^(remove|drop|replace|use|avoid|prevent)\b.*\b(dependency|deprecated|unused|unnecessary|redundant)\b"
     r"|^fix\w* (?!.*\b(and|add\w*|with|in|for|when)\b)[\w ]*\btests?\W*(#\d+\W*)?$"
     rf"|\b({_CHECKERS})\b"
+    r"|\b(review|PR) (comments|feedback)|\bformatting (issues|errors)|\b(more clear|clearer)\b"
     r"|\bfla[ck]+(y|iness)\b|^\w+\((refactor|chore|style|lint\w*|typ(es|ings?)|docs?|tests?|ci|build)\)"
 )
 _SYMPTOM = words(
@@ -43,10 +48,15 @@ _WRONG = words(
     r"|\bfix\w*\b(?!:? +(\S*#\d|https?://))"
 )
 _CORRECTS = words(r"\b(fix|prevent|guard|handle|correct|repair)(e?s|ed)?\b|\bmissing\b")
+_OF_BUILD = words(r"\b(fail\w* to|(not|n['’]t)) (compile|build)\b|\b(build|compil\w+) (error|fail)")
+_LOGGED_AS_FIX = words(r"fix|bug|security")
+_LOGGED_AS_OTHER = words(r"feature|added|\bnew\b|enhance|performance|deprecat|removed")
 _OFFERS = words(r"(allow|enable|permit|let|new)s?\b")
 # Code that shows its strings to a person.
-_TELLS = words(r"error|exception|warn|deprecat|log|print|echo|message|msg|raise|throw|panic|help|usage")
+_TELLS = words(r"error|exception|warn|deprecat|log|print|echo|message|msg|raise|throw|panic|help|usage|about")
 _PROSE = re.compile(r"[A-Za-z]+ [A-Za-z]+ ")
+# A long string may hold a program or a query as well as a text.
+_OF_SCRIPT = re.compile(r"[$=|<>&*_]|\w\(|[A-Z]{2,} [A-Z]{2,}")
 _PLACEHOLDER = re.compile(r"%\S|\{[^}]*\}|\\.")
 
 
@@ -73,12 +83,19 @@ def require_sign_of_bug(fix: Fix) -> None:
     action = re.sub(r"^(\S+: +)+", "", title)
     if _NO_CORRECTION.search(title) or _NO_CORRECTION.search(action):
         raise SetAside(Reason.UPKEEP)
-    tells_of_fault = _SYMPTOM.search(body) or _WRONG.search(f"{title}\n{body}") or _CORRECTS.search(title)
+    headings = " ".join(entry.heading for entry in changelog_entries(fix.changes))
+    if _LOGGED_AS_FIX.search(headings):
+        return
+    if _LOGGED_AS_OTHER.search(headings) and not mentions_fix(fix.commit):
+        raise SetAside(Reason.FEATURE, "by its changelog")
+    message = f"{title}\n{body}"
+    tells_of_fault = _SYMPTOM.search(body) or _WRONG.search(message) or _CORRECTS.search(title)
     if _OFFERS.match(action) and not tells_of_fault:
         raise SetAside(Reason.FEATURE)
     if fix.has_tests:
         return
-    if _UPKEEP.search(title) or _UPKEEP.search(action):
+    # The name of a merged branch is in the subject.
+    if _UPKEEP.search(title) or _OF_BUILD.search(message) or _CHECKER.search(fix.commit.subject[:500]):
         raise SetAside(Reason.UPKEEP)
     if not tells_of_fault:
         raise SetAside(Reason.NO_SIGN)
@@ -118,7 +135,7 @@ def _rewords(spot: Spot) -> bool:
             before.outside_strings(was) == after.outside_strings(now)
             and _PLACEHOLDER.findall(old) == _PLACEHOLDER.findall(new)
             and _PROSE.search(old)
-            and _TELLS.search(statement)
+            and (_TELLS.search(statement) or not (statement or _OF_SCRIPT.search(old + new)))
         ):
             return False
     return True

@@ -129,7 +129,7 @@ def review_doubt(origin: Origin, least: Confidence) -> str | None:
     levels = get_args(Confidence)
     is_unsure = levels.index(origin.confidence) < levels.index(least)
     doubt = origin.unreviewable or (is_unsure and f"{origin.evidence} ({origin.confidence} confidence)")
-    return f"no review case: blame points at {origin.commit.sha[:10]}, but {doubt}" if doubt else None
+    return f"no review case: blame points at {origin.commit.sha[:10]}; {doubt}" if doubt else None
 
 
 def review_draft(repository: Repository, source: Source, fix: Fix, origin: Origin) -> Draft:

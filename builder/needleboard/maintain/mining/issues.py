@@ -10,6 +10,7 @@ from needleboard.formats.problems import refusal
 from needleboard.store.files import read_text
 from needleboard.store.json_file import json_values
 
+from .changelogs import changelog_entries
 from .fixes import Fix
 from .messages import words
 
@@ -18,7 +19,6 @@ _REMEDY = "make it with `gh issue list --state closed --limit 5000 --json number
 # Not `other/repository#12`.
 _REFERENCE = r"(?:(?<![\w/])#|\bgh-|\bissue[- _]?|/issues/|[:{]issue[:}]`)(\d{1,9})\b"
 _CLOSES = words(rf"\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):? +((?:\S*?{_REFERENCE}(?:,| |and)*)+)")
-_CHANGELOG = words(r"(^|/)(change|history|news|release)[^/]*(/|$)")
 _HIDDEN = re.compile(r"<!--.*?-->", re.DOTALL)
 
 
@@ -46,13 +46,7 @@ def read_issues(path: Path) -> dict[int, str]:
 
 def issue_of(fix: Fix, messages: list[str], issues: Mapping[int, str]) -> str | None:
     """Those that the messages close, or else that the titles name, or else that the changelog gains."""
-    logged = (
-        change.after.lines[line - 1]
-        for change in fix.changes
-        if change.kind == "docs" and change.size and _CHANGELOG.search(change.path)
-        for block in change.blocks
-        for line in block.added
-    )
+    logged = (entry.line for entry in changelog_entries(fix.changes))
     closed = (found[1] for message in messages for found in _CLOSES.finditer(message[:10_000]))
     titles = (message.partition("\n")[0] for message in messages)
     for texts in (closed, titles, logged):

@@ -46,7 +46,8 @@ _PATTERNS: dict[Kind, str] = {
     "test": r"(tests?|specs?|__tests__|__mocks__|__snapshots__|testdata|fixtures|e2e|[^/]+[._]tests)/"
     r"|(test[-_][^/]*|tests?\.\w+|conftest\.py|[^/]*[-_.](tests?|test-d|spec|unittest)\.\w+|[^/]*\.bats"
     r"|(?-i:[^/]*[a-z0-9](Tests?|Spec))\.(java|kt|cs|scala|swift|php|groovy))$",
-    "docs": r"(?:^(?:docs?|documentation|examples?|samples|man|changelog\.d|changes|news)/)"
+    "docs": r"(?:^(?:docs?|documentation|examples?|samples|demos?"
+    r"|sandbox|playground|man|changelog\.d|changes|news)/)"
     r"|[^/]*\.(md|mdx|markdown|rst|adoc)$"
     r"|(readme|changelog|changes|history|news|licen[cs]e|authors|notice|contributing)(\.txt)?$",
     "tooling": r"\.[^/]+|(makefile|dockerfile|jenkinsfile|tox\.ini|noxfile\.py|gradlew|mvnw|build\.rs)$"

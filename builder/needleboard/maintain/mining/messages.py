@@ -145,7 +145,7 @@ def named_origins(commit: Commit) -> list[str]:
 
 
 def mentions_fix(commit: Commit) -> bool:
-    return bool(_SAYS_FIX.search(commit.subject[:500]))
+    return bool(_SAYS_FIX.search(title_and_body(commit)[0]))
 
 
 def keeps_behaviour(commit: Commit) -> bool:
