@@ -170,6 +170,23 @@ def test_an_origin_is_doubted_where_the_bug_may_be_older_or_newer(history, title
     assert history.only_bug("scan")["mined"]["confidence"] == confidence
 
 
+@pytest.mark.parametrize(
+    ("before", "later", "said"),
+    [
+        ("def pages(total, size):\n    raise NotImplementedError\n", "", "in place of code"),
+        ("", "".join(f"N{number} = {number}\n" for number in range(9)), "most of their file is newer"),
+    ],
+)
+def test_an_origin_is_less_sure_among_older_or_newer_code(history, before, later, said):
+    history.commit("Start paging", {FILE: before})
+    history.commit("Count pages", {FILE: CALL})
+    history.commit("Go on", {FILE: CALL + later})
+    history.commit("Fix rounding", {FILE: CALL.replace("down", "up") + later})
+    history.mine().ok()
+    bug = history.only_bug("review")
+    assert bug["mined"]["confidence"] == "medium" and said in bug["origin"]
+
+
 def test_tests_within_a_rust_file_are_not_buggy_lines(history):
     code = "fn pages() -> u8 {\n    1\n}\n\n#[cfg(test)]\nmod tests {\n    fn a() { check(1); }\n}\n"
     history.commit("Add paging", {"src/pages.rs": code})

@@ -127,19 +127,29 @@ def _weigh(
         return "low", doubt
     if any(uses_later_names(spot.change, changes[line.at.path].after) for spot, line in own):
         return "low", _LATER_CODE
-    if doubt := _lesser_doubt(fix, commit, own):
+    if doubt := _lesser_doubt(fix, commit, changes, own):
         return "medium", doubt
-    return ("high", "it wrote every line at fault") if has_all else ("medium", f"{share} at fault")
+    return ("high", "it added every line at fault") if has_all else ("medium", f"{share} at fault")
 
 
-def _lesser_doubt(fix: Fix, commit: Commit, own: Lines) -> str | None:
+def _lesser_doubt(fix: Fix, commit: Commit, changes: Mapping[str, FileChange], own: Lines) -> str | None:
     if all(spot.gap for spot, _ in own):
         return "the fix only inserts, and it wrote the lines beside the gap"
     if any(line.edited_by for _, line in own):
         return "it wrote what the fix changed, but later commits edited those lines"
     if mentions_fix(commit) and "regress" not in f"{fix.commit.subject} {fix.commit.body}".lower():
         return "it wrote the lines, but as a fix, which may only have been incomplete"
+    if any(line.replaces_code for _, line in own):
+        return "it wrote the lines, in place of code that may have had the bug too"
+    if any(_is_mostly_newer(spot.change.before, changes[line.at.path].after) for spot, line in own):
+        return "it wrote the lines, but most of their file is newer, and may have made them wrong"
     return None
+
+
+def _is_mostly_newer(code: Code, earlier: Code) -> bool:
+    """By its lines, and by its names, which reformatting leaves as they are."""
+    now, then = ({line.strip() for line in version.lines} for version in (code, earlier))
+    return 2 * len(now & then) < len(now) and not code.names <= earlier.names
 
 
 def _rewording(commit: Commit, own: Lines) -> str | None:

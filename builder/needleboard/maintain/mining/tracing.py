@@ -54,6 +54,8 @@ class Traced:
     at: Blamed
     # Whether the fix puts back words that this commit took out of the line.
     is_undone: bool = False
+    # Whether this commit took out code where it put the line in.
+    replaces_code: bool = False
     # Whether some of the faulty words are older still.
     is_partly_older: bool = False
     # The later commits that changed other words of the line, and so may have made it wrong.
@@ -110,7 +112,7 @@ class Tracer:
             written = [word.text for word in words if word.number in faulty - earlier.kept.keys()]
             only_renames = keeps_behaviour(commit) and all(map(str.isidentifier, written))
             if not is_alike or not faulty or (written and not only_renames):
-                return replace(traced, is_partly_older=bool(older))
+                return replace(traced, is_partly_older=bool(older), replaces_code=True)
             older = older or list(earlier.kept.values())
             line = older[0].line
             faulty = {word.number for word in older if word.line == line}
