@@ -5,12 +5,12 @@
 The files are Python's own standard library. Each commit edits one line; one in ten fixes a planted bug.
 """
 
+import os
 import random
 import subprocess
 import sys
 import sysconfig
 import tempfile
-import time
 from pathlib import Path
 
 import yaml
@@ -57,9 +57,11 @@ def generate(repo: Path, commits: int) -> dict[str, tuple[str, str, int]]:
 
 
 def timed(*arguments: str | Path) -> float:
-    start = time.perf_counter()
+    """Seconds of processor time, git's included."""
+    start = os.times()
     subprocess.run([sys.executable, "-m", "needleboard", *arguments], check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start
+    end = os.times()
+    return end.children_user + end.children_system - start.children_user - start.children_system
 
 
 def is_traced(bug: dict, fixes: dict[str, tuple[str, str, int]]) -> bool:

@@ -7,7 +7,7 @@ import ast
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cache
@@ -24,8 +24,8 @@ _RECORD = re.compile(rb"(?m)^([0-9a-f]{40,64}) (\d+) (\d+).*\n(?:[^\t].*\n)*?fil
 _MOST_STEPS = 12
 # A line is looked for together with this many on each side.
 _MARGIN = 3
-# The share of a line's words that an earlier version of it has.
-_ALIKE = 0.5
+# The share of a line's characters that an earlier version of it has.
+_ALIKE = 0.45
 # Code counts as moved from elsewhere if this many words, and this share of them, were taken out there.
 _MOVED_WORDS, _MOVED_SHARE = 10, 0.6
 _COMPARED_WORDS, _COMPARED_BLOCKS = 5_000, 5
@@ -106,7 +106,7 @@ class Tracer:
                 return traced
             older = [earlier.kept[place] for place in sorted(faulty) if place in earlier.kept]
             words = words_of(change.after, [traced.at.line])
-            is_alike = bool(earlier.kept) and len(earlier.kept) >= _ALIKE * len(words)
+            is_alike = _size(earlier.kept.values()) > _ALIKE * _size(words)
             if new_in_fix and new_in_fix <= {word.text for word in earlier.removed} and is_alike:
                 return replace(traced, is_undone=True)
             written = [word.text for word in words if word.number in faulty - earlier.kept.keys()]
@@ -159,6 +159,10 @@ class Tracer:
 def words_of(code: Code, lines: list[int]) -> list[Word]:
     words = (Word(line, number, text) for line in lines for number, text in enumerate(code.words(line)))
     return list(words)[:_COMPARED_WORDS]
+
+
+def _size(words: Iterable[Word]) -> int:
+    return sum(len(word.text) for word in words)
 
 
 def _matcher(old: list[Word], new: list[Word]) -> SequenceMatcher[str]:
