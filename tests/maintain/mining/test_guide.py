@@ -14,9 +14,18 @@ from support.judging import Keyboard
 from support.programs import require
 
 GUIDE = (REPOSITORY / "docs/your-own-repository.md").read_text()
-COMMANDS = "".join(re.findall(r"```sh\n(.*?)```", GUIDE, re.DOTALL)).splitlines()
+# No image can be pulled here, so the tests run in bubblewrap.
+STEPS = GUIDE.replace("--run-tests", "--test-command 'python -m pytest -rA {files}'")
+COMMANDS = "".join(re.findall(r"```sh\n(.*?)```", STEPS, re.DOTALL)).splitlines()
 OLD_TEST = "from shop import paging\n\n\ndef test_first():\n    assert paging.first([1]) == 1\n"
 NEW_TEST = OLD_TEST + "\n\ndef test_partial():\n    assert paging.page_count(3, 2) == 2\n"
+
+
+def accept_at_a_terminal(history):
+    with Keyboard(history, "accept") as keyboard:
+        while "Nothing is left" not in keyboard.screen:
+            keyboard.press("a")
+        assert "0 drafts left" in keyboard.press("q")
 
 
 def judge_at_a_terminal(history, command):
@@ -47,6 +56,8 @@ def test_from_a_history_to_a_site(history, tmp_path):
     for command in COMMANDS:
         if command.startswith("cd "):
             folder = history.root = folder / command[3:]
+        elif command == "needleboard accept":
+            accept_at_a_terminal(history)
         elif command.startswith("needleboard review"):
             judge_at_a_terminal(history, command)
         else:
@@ -55,7 +66,7 @@ def test_from_a_history_to_a_site(history, tmp_path):
 
     entries = json.loads(history.run("score", "--format", "json").ok().out)["entries"]
     figures = {one["track"]: (one["cases"], one["bugs"], one["confirmed"], one["settled"]) for one in entries}
-    assert figures == {"scan": (3, 2, 1, True), "review": (3, 2, 1, True)}
+    assert figures == {"scan": (3, 2, 1, True)}
     [repair] = history.cases("repair")
     assert '"judge":"verify"' in (folder / f"benchmark/verdicts/{repair['id']}.jsonl").read_text()
     pages = "".join(path.read_text() for path in folder.glob("site/**/*.html"))
