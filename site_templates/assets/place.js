@@ -1,8 +1,17 @@
 // What Back restores where the browser builds the page anew: open folds, lengthened lists and scrolling.
 
+/** A browser that blocks cookies refuses this too. */
+function storage() {
+  try {
+    return sessionStorage;
+  } catch {
+    return null;
+  }
+}
+
 const [arrival] = performance.getEntriesByType("navigation");
 const returning = ["back_forward", "reload"].includes(arrival?.type);
-const state = (returning && JSON.parse(sessionStorage.getItem(location.href))) || {};
+const state = (returning && JSON.parse(storage()?.getItem(location.href) ?? null)) || {};
 const all = (selector) => [...document.querySelectorAll(selector)];
 let place = state.place;
 
@@ -30,5 +39,5 @@ addEventListener("pagehide", () => {
     folds: all(".page details").map((fold) => fold.open),
     boxes: all(".scroll").map((box) => [box.scrollLeft, box.scrollTop]),
   });
-  sessionStorage.setItem(location.href, JSON.stringify(state));
+  storage()?.setItem(location.href, JSON.stringify(state));
 });
