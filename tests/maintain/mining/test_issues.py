@@ -8,7 +8,11 @@ from support.bench import write
 from support.history import FIXED, PAGING
 
 ISSUES = [
-    {"number": 7, "title": "A page is lost", "body": "<!-- Be kind. -->\r\nThree items,\r\ntwo a page."},
+    {
+        "number": 7,
+        "title": "A page is lost",
+        "body": "<!-- Be kind. -->\r\nThree items,\r\n\x1b[31mtwo a page.\0",
+    },
     {"number": 8, "title": "Another", "body": None},
     {"number": 9, "title": "Round up", "body": "The fix", "pull_request": {}},
 ]

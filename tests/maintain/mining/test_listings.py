@@ -108,6 +108,12 @@ def test_an_open_snapshot_scans_each_file_once(history):
     assert "0 new fixes, 3 mined before" in history.mine().ok().out
 
 
+def test_no_open_snapshot_stands_beside_a_held_one(history):
+    plant(history, NAMES)
+    history.mine("--hold", "--limit", 1).ok()
+    assert "would give its held cases away" in history.mine("--snapshot", "--name", "other").err
+
+
 @pytest.mark.parametrize("layout", ["--snapshot", "--hold"])
 def test_a_bug_that_spans_subsystems_is_listed_in_the_other(history, layout):
     history.commit("Add modules", {f"shop/{name}.py": module(name) for name in NAMES})

@@ -19,6 +19,8 @@ _REMEDY = "make it with `gh issue list --state closed --limit 5000 --json number
 # Not `other/repository#12`.
 _REFERENCE = r"(?:(?<![\w/])#|\bgh-|\bissue[- _]?|/issues/|[:{]issue[:}]`)(\d{1,9})\b"
 _CLOSES = words(rf"\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):? +((?:\S*?{_REFERENCE}(?:,| |and)*)+)")
+# Pasted logs bring these, and no command can be given a NUL.
+_CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f]")
 _HIDDEN = re.compile(r"<!--.*?-->", re.DOTALL)
 
 
@@ -59,4 +61,4 @@ def issue_of(fix: Fix, messages: list[str], issues: Mapping[int, str]) -> str | 
 def _text(title: str, body: Any) -> str:
     """Without the instructions that an issue's template leaves in comments."""
     shown = _HIDDEN.sub("", str(body or "")[: 2 * _LONGEST].replace("\r\n", "\n"))
-    return f"{title.strip()}\n\n{shown.strip()}".strip()
+    return _CONTROL.sub("", f"{title.strip()}\n\n{shown.strip()}").strip()

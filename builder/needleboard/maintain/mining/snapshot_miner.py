@@ -24,7 +24,7 @@ from .drafts import REVIEW, SCAN, Draft, Source, review_doubt, review_draft
 from .fix_tests import NoChecks
 from .fix_track import Candidate, add_checks
 from .fixes import Fix, read_fix
-from .giveaways import Giveaways
+from .giveaways import Giveaways, is_held_already
 from .messages import Reason, SetAside
 from .repository import Commit, Repository
 from .scopes import neighbourhoods
@@ -61,6 +61,10 @@ class SnapshotMiner:
     ) -> None:
         self._on_progress = on_progress
         destination.require_scan_track()
+        # Even the subsystems that it left out would show where held bugs are.
+        if not settings.hold and is_held_already(repository, source, destination.project):
+            cause = "an open snapshot of this repository would give its held cases away"
+            raise refusal(repository.path, cause, "mine another repository for open cases")
         self._repository = repository
         self._source = source
         self._destination = destination
@@ -103,10 +107,6 @@ class SnapshotMiner:
                 if (earlier := drafts.setdefault(draft.id, draft)) is not draft:
                     earlier.absorb(draft)
             self._result.fixes[bug.fix.commit].append(note)
-        giveaways = Giveaways(self._repository, self._destination.project)
-        if any(giveaways.by_draft(draft) or self._destination.holds(draft) for draft in drafts.values()):
-            cause = "an open snapshot of this repository would give its held cases away"
-            raise refusal(self._repository.path, cause, "mine another repository for open cases")
         return cut
 
     def _fixes(self) -> list[Fix]:
