@@ -162,7 +162,6 @@ def test_answers(answer):
         "- a.py:3 Drops a page.\n\nAlso, src/b.js:9 leaks a file.",
         "No bugs found, except that the last page is dropped.",
         "No issues in a.py. The other file drops the last page.",
-        "I found no bugs because I could not read the files.",
         "No bugs found.\n\n- a.py:3 rounds up",
         "- Read the code\n- Ran the tests",
         "The handler ignores it when the rate limit is reached, and then retries for ever.",

@@ -26,6 +26,15 @@ EDIT = f"Path('shop.py').write_text({FIXED!r})\n"
         ("print('shop.py:2:1: warning: off by one', file=sys.stderr)", "ok", "1 finding"),
         ("print('/usr/lib/x.py:2: DeprecationWarning: old', file=sys.stderr)", "ok", "0 findings"),
         ("print('[{\"description\": ')", "error", "its output cannot be read"),
+        ("print('Scanned 3 files, 0 errors', file=sys.stderr)", "ok", "0 findings"),
+        ("print('Error: 401 Unauthorized', file=sys.stderr)", "error", "the tool stopped"),
+        ("print('Traceback (most recent call last):', file=sys.stderr)", "error", "the tool stopped"),
+        ("print('The connection was refused', file=sys.stderr)", "error", "its output cannot be read"),
+        ("print('I doubt shop.py:2 a little', file=sys.stderr)", "error", "its output cannot be read"),
+        ("json.dump({'m/g': {'printf': {'error': 'skipped'}}}, sys.stderr)", "error", "analyser stopped"),
+        ("print('Checking shop'); print('shop.py:2:1: error: leak', file=sys.stderr)", "ok", "1 finding"),
+        ("Path(told['output']).touch(); print('Error: out of credit')", "error", "the tool stopped"),
+        ("Path(told['output']).touch(); print('working')", "ok", "0 findings"),
         ("report(status='failed')", "error", "did not finish"),
     ],
 )
@@ -55,6 +64,29 @@ def test_cost_time_and_paths(bench):
     assert row["findings"] == [{"description": "One page too many", "file": "shop.py", "line": 2}]
     assert row["cost_usd"] == 0.25
     assert row["seconds"] >= 0.1
+
+
+@pytest.mark.parametrize(
+    ("text", "status", "descriptions"),
+    [
+        ("Traceback (most recent call last):", "error", []),
+        ("Rate limit exceeded", "error", []),
+        ("shop.py:1: One page too many", "ok", ["One page too many"]),
+        ("- `shop.py:1`: One page too many", "ok", ["One page too many"]),
+    ],
+)
+def test_a_cost_on_the_last_line_is_kept_after_any_text(bench, text, status, descriptions):
+    shop_case(bench)
+    run_tool(bench, f"print({text!r}); print(json.dumps({{'cost_usd': 2}}))").ok()
+    (row,) = rows(bench)
+    assert (row["cost_usd"], row.get("status", "ok"), said(bench)) == (2, status, descriptions)
+
+
+def test_a_key_of_letters_alone_is_removed_from_findings(bench, monkeypatch):
+    shop_case(bench)
+    monkeypatch.setenv("FINDER_API_KEY", "qwertyuiopasdfghjkl")
+    run_tool(bench, "report('with ' + os.environ['FINDER_API_KEY'])").ok()
+    assert said(bench) == ["with [removed]"]
 
 
 def test_track_limits_are_met_and_each_cut_is_reported(bench):

@@ -1,7 +1,6 @@
 """Read a tool's output files and sort what they hold into runs on a track's cases."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,8 +8,8 @@ from pathlib import Path
 
 from needleboard.formats import limits
 from needleboard.formats.bundle import Status, Submission
-from needleboard.formats.problems import DataError, Problem, as_private, quoted, suggest
-from needleboard.store.files import read_bytes, read_text, visible
+from needleboard.formats.problems import DataError, Problem, as_private, quoted
+from needleboard.store.files import read_bytes, read_text
 from needleboard.store.project import Project
 from needleboard.store.rows import RunId
 from needleboard.store.transaction import work_folder
@@ -18,19 +17,13 @@ from needleboard.system.patches import parse_diff
 from needleboard.system.process import as_text
 
 from .extracting import Extractor
+from .output_files import LOG, PATCHES, CaseNames, OutputFile, find_files, numbers_in
 from .readers.output import Place, ToolOutput
 from .readers.reading import read_output, read_runs
-from .readers.records import RunKey
 from .readers.review_comments import read_comments
+from .readers.run_facts import RunKey
 
-_PATCHES = (".diff", ".patch")
-_LOG = ".log"
-_DATA = (".sarif", ".json", ".jsonl", ".ndjson", ".csv", ".tsv", *_PATCHES)
-# A folder may hold notes too, so these are read only where a name tells their case.
-_TEXTS = (".txt", ".md", ".out", ".xml", ".checkstyle", ".rdjson", ".rdjsonl", ".gitlab", ".github", _LOG)
-_NUMBERED = re.compile(r"(?<![a-z0-9])(trial|attempt)[ _-]?(\d{1,3})(?![a-z0-9])", re.IGNORECASE)
 _MOST_ERRORS = 20
-_SUFFIX = re.compile(r"\.|--|$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,41 +66,39 @@ class Gatherer:
         self.project, self.submission, self._choices = project, submission, choices
         self._held = {name for name, case in self.cases.items() if case.held}
         self.track = project.track(submission.track, submission.edition)
-        urls = {name: case.url.casefold().rstrip("/") for name, case in self.cases.items() if case.url}
-        shared = Counter(urls.values())
-        self._known = {url: name for name, url in urls.items() if shared[url] == 1}
-        self._known |= {name.casefold(): name for name in project.cases}
+        self._names = CaseNames(self.cases, project.cases, choices.case)
 
     def read(self, inputs: list[Path]) -> None:
-        files = {path.resolve(): (path, top) for top in inputs for path in self._files(top)}
-        for path, top in sorted(files.values(), key=lambda found: found[0].suffix.lower() in _TEXTS):
-            # The file's name, then those of its folders up to the one that was named.
-            names = [*reversed(path.relative_to(top).parts), top.resolve().name]
-            names += [top.resolve().parent.name] if path == top else []
+        files = find_files(inputs, self.problems)
+        for file in files:
             try:
-                if path != top and path.suffix.lower() in _TEXTS and (cause := self._why_a_note(path, names)):
-                    self._skip(Place(path), cause)
+                if file.may_be_a_note and (cause := self._why_a_note(file)):
+                    self._skip(Place(file.path), cause)
                 else:
-                    self._read_file(path, names, is_log=path.suffix.lower() == _LOG and len(files) > 1)
+                    self._read_file(
+                        file.path, file.names, is_log=file.path.suffix.lower() == LOG and len(files) > 1
+                    )
             except DataError as error:
                 self.problems += error.problems
 
-    def _why_a_note(self, path: Path, names: list[str]) -> str | None:
+    def _why_a_note(self, file: OutputFile) -> str | None:
         """Why a text in a folder is not taken for a tool's output."""
-        if not (case := self._case_in(names) or self._case_named(self._choices.case or "")):
+        if not (case := self._names.of_file(file.names)):
             return "its name is not that of a case"
         read_from = (
             run.read_at.file for (name, _, _), run in self.runs.items() if name == case and run.read_at
         )
-        beside = [file for file in read_from if file.parent == path.parent and file.suffix.lower() in _DATA]
-        numbered_alike = any(_NUMBERED.findall(file.name) == _NUMBERED.findall(path.name) for file in beside)
-        if numbered_alike and path.suffix.lower() != _LOG and not self._choices.merge:
-            return f"{quoted(beside[0].name)} is this case's output"
+        if (
+            file.path.suffix.lower() != LOG
+            and not self._choices.merge
+            and (data := file.data_beside(read_from))
+        ):
+            return f"{quoted(data.name)} is this case's output"
         return None
 
     def add(self, run: RunId, output: ToolOutput, at: Place, patch: bytes | None = None) -> None:
         """Take a whole run that was read elsewhere."""
-        case = self._case(run[0], at, [])
+        case = self._names.of_run(run[0], at, [])
         key = RunKey(case, run[1], run[2], at)
         with self.about(case):
             self._add(case, key, output, at, [])
@@ -167,22 +158,8 @@ class Gatherer:
                 raise DataError(problem)
         self.problems += output.skipped[known:]
 
-    def _files(self, top: Path) -> Iterator[Path]:
-        if not top.is_dir():
-            yield top
-        for path in visible(top):
-            if path.is_dir() and not path.is_symlink():
-                yield from self._files(path)
-            elif path.suffix.lower() in (*_DATA, *_TEXTS):
-                yield path
-            else:
-                self._skip(Place(path), f"its name does not end in {', '.join(_DATA + _TEXTS)}")
-
     def _skip(self, at: Place, cause: str) -> None:
         self.problems.append(at.problem(cause, "skipped", "warning"))
-
-    def _case_named(self, name: str) -> str | None:
-        return self._known.get(name.strip().casefold())
 
     @contextmanager
     def about(self, case: str | None) -> Iterator[None]:
@@ -199,14 +176,14 @@ class Gatherer:
 
     def _read_file(self, path: Path, names: list[str], *, is_log: bool) -> None:
         at = Place(path)
-        if path.suffix.lower() in _PATCHES:
-            case = self._case(None, at, names)
+        if path.suffix.lower() in PATCHES:
+            case = self._names.of_run(None, at, names)
             with self.about(case):
                 if run := self._run(case, RunKey(), at, names):
                     self._set_patch(run, read_bytes(path, limits.PATCH_BYTES), at)
             return
         if is_log:
-            if run := self._run(self._case(None, at, names), RunKey(), at, names):
+            if run := self._run(self._names.of_run(None, at, names), RunKey(), at, names):
                 run.output.absorb(ToolOutput(log=as_text(read_bytes(path, limits.DATA_FILE_BYTES))))
             return
         self._read_output(path, names)
@@ -214,9 +191,9 @@ class Gatherer:
     def _read_output(self, path: Path, names: list[str]) -> None:
         at = Place(path)
         text = read_text(path, limits.DATA_FILE_BYTES)
-        with self.about(named := self._case_named(self._choices.case or "") or self._case_in(names)):
+        with self.about(named := self._names.of_file(names)):
             try:
-                reader = read_runs(text, path, self._case_named)
+                reader = read_runs(text, path, self._names.named)
             except DataError:
                 # A file about several cases is not one run's answer.
                 if (
@@ -245,7 +222,7 @@ class Gatherer:
                 # A finding without a case, among others that name theirs, is not placed by the file's name.
                 stray = names_cases and not (key.case or self._choices.case)
                 place, named_by = reader.places[key], [] if stray else names
-                with self.about(case := self._case(key.case, place, named_by)):
+                with self.about(case := self._names.of_run(key.case, place, named_by)):
                     self._add(case, key, output, place, named_by)
             except DataError as error:
                 self.problems += error.problems
@@ -297,35 +274,11 @@ class Gatherer:
         if case not in self.cases:
             self._skip(at, f"case {quoted(case)} is not in this track and edition")
             return None
-        path = "/".join(names).casefold()
-        # A case's own id, such as `free-trial-2`, numbers nothing.
-        found = _NUMBERED.findall(path.replace(case.casefold(), "") if _NUMBERED.search(case) else path)
-        numbers = {word: int(number) for word, number in reversed(found)}
+        numbers = numbers_in(names, case)
         run = (case, key.trial or numbers.get("trial", 1), key.attempt or numbers.get("attempt", 1))
         if 0 in run:
             raise at.refuse("its path names trial or attempt 0", "number them from 1")
         return self.runs.setdefault(run, Gathered(at))
-
-    def _case(self, stated: str | None, at: Place, names: list[str]) -> str:
-        chosen = self._choices.case
-        if given := stated or chosen:
-            if (case := self._case_named(given)) is None:
-                remedy = suggest(given, self.cases, "use the name of a file in benchmark/cases")
-                raise at.refuse(f"unknown case {quoted(given)}", remedy)
-            if chosen and self._case_named(chosen) != case:
-                raise at.refuse(f"it is about case {quoted(case)}, not {quoted(chosen)}", "leave out --case")
-            return case
-        if case := self._case_in(names):
-            return case
-        remedy = "add a `case` field, name the file or its folder after the case, or use --case"
-        raise at.refuse("cannot tell which case it is about", remedy)
-
-    def _case_in(self, names: list[str]) -> str | None:
-        for name in names:
-            for end in reversed([found.start() for found in _SUFFIX.finditer(name)]):
-                if case := self._case_named(name[:end]):
-                    return case
-        return None
 
 
 def _patch_bytes(patch: str, at: Place) -> bytes:

@@ -46,8 +46,8 @@ def without_own_keys(content: bytes, variables: Collection[str] = ()) -> bytes:
 
 
 def _own_keys(variables: Collection[str]) -> list[str]:
-    """What is scored must not lose a word because it is someone's password too."""
-    return [key for key in _values(variables) if len(key) >= _SHORTEST_IN_RESULTS and re.search(r"\d", key)]
+    """What is scored must not lose a short word because it is someone's password too."""
+    return [key for key in _values(variables) if len(key) >= _SHORTEST_IN_RESULTS]
 
 
 def remove_from_results(findings: list[Finding], patch: bytes, variables: Collection[str] = ()) -> bytes:

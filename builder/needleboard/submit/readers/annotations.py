@@ -19,7 +19,7 @@ def read_command(command: re.Match[str], at: Place, output: ToolOutput, *, alone
     given = {name.strip().lower(): _unescaped(_PROPERTY_ESCAPE, value) for name, _, value in pairs if value}
     text = _REPEATED_PLACE.sub("", _unescaped(_ESCAPE, command["message"]))
     title = given.get("title", "")
-    if re.fullmatch(r"F\d{4}", title) or ("file" not in given and alone and command["level"] == "error"):
+    if "file" not in given and alone and command["level"] == "error":
         output.fail(at, f"the tool stopped: {quoted(text)}")
     elif "file" not in given:
         output.skip(at, f"{quoted(text)} is about no file")

@@ -13,8 +13,14 @@ WANTED = "list them under `findings`, each with a `description`, and write `[]` 
 
 # Where analysers keep their rules, their timings and what they were told to leave out.
 _NOT_FINDINGS = re.compile(r"suppressed\w*|skipped\w*|useddeprecatedrules|rules(meta)?|paths|time|usage")
+# Where a tool tells what it did. Only a place makes a finding of that.
+_OF_THE_RUN = re.compile(
+    r"\w*(logs?|steps|trace|checks|checked|commands)|meta(data)?|debug|stats|config|stderr"
+)
 _OF_A_FINDING = {"description", "finding", "issue", "problem", "bug", "comment", "body", "severity"}
-_LINE_NAME = re.compile(r"(?!base|dead|pipe|time)\w*?(line|row)s?(no|nr|num|number|start|begin|range|from)?")
+_LINE_NAME = re.compile(
+    r"(?!base|dead|pipe|time|max|min|total|num|count|added|removed|deleted)\w*?(line|row)s?(no|nr|num|number|start|begin|range|from)?"
+)
 _FILE_NAME = re.compile(r"\w*(file|filename|path|uri)")
 _NUMBER = re.compile(r"L?\d+(-L?\d+)?")
 
@@ -45,6 +51,21 @@ def are_located_findings(value: object) -> bool:
     return all(recognise(item).keys() >= {"description", "file", "line"} for item in value)
 
 
+def message_without_place(item: object) -> str | None:
+    """The text of a list's item, if nothing about it says that it is a finding."""
+    if isinstance(item, dict):
+        fields = recognise(item)
+        is_bare = fields.keys() <= {"description", "level", "rule"} and _OF_A_FINDING.isdisjoint(
+            {*map(plain, item)} - {"severity"}
+        )
+        item = (
+            fields.get("description")
+            if is_bare and not any(isinstance(part, dict | list) for part in item.values())
+            else None
+        )
+    return item if isinstance(item, str) and not mentions.place_in(item).line else None
+
+
 def is_remark(record: Json) -> bool:
     return _OF_A_FINDING.isdisjoint(map(plain, record))
 
@@ -63,8 +84,9 @@ def refuse_unread_findings(record: Json, at: Place, *, is_finding: bool) -> None
         known = meanings([path[-1]]) if isinstance(path[-1], str) else set()
         if _is_sentence(value) or (value and known & {"description", "title"} and isinstance(value, str)):
             worded.add(path[0])
-            listed = any(isinstance(step, int) for step in path) and not is_finding
-            if listed or mentions.places_in(value):
+            of_the_run = any(isinstance(step, str) and _OF_THE_RUN.fullmatch(plain(step)) for step in path)
+            listed = any(isinstance(step, int) for step in path) and not of_the_run
+            if not is_finding and (listed or mentions.places_in(value)):
                 located.add(path[0])
         elif known & ({"file"} if is_finding else {"file", "line"}):
             located.add(path[0])
@@ -102,8 +124,6 @@ def refuse_unread_place(record: Json, fields: Json, at: Place, file: str | None)
 
 def unread_text(record: Json, fields: Json, at: Place) -> str:
     """What a finding with only a title says under other names."""
-    if "description" in fields:
-        return ""
     if "title" not in fields:
         refuse_unread_text(record, at)
     return "\n\n".join(filter(_is_sentence, _unknown(record).values()))

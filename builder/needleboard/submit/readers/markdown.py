@@ -1,157 +1,128 @@
 """Findings as models write them: a table's rows, a list's items or sections, each naming its place."""
 
 import re
-import textwrap
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise
+from collections import defaultdict
 from pathlib import Path
 
-from markdown_it import MarkdownIt
-from markdown_it.tree import SyntaxTreeNode
-
+from needleboard.formats.bundle import Finding
 from needleboard.formats.problems import quoted
 
 from . import mentions, statements
-from .output import Place, ToolOutput
-from .usual_names import meanings, recognise
+from .headings import Role, role_of
+from .markdown_blocks import NUMBERED, Block, parse_blocks, sections
+from .output import PROSE_REMEDY, Place, ToolOutput, Unread
+from .usual_names import meanings, plain, recognise
 
 _LONGEST = 500_000
 _LONGEST_PREAMBLE = 300
-_MARKER = re.compile(r"\s*(?:[-*+]|\d+[.)])\s+(?:\[[ x]\] )?")
-# `**1. Title**` or `Bug 2: title` at the start of a paragraph.
-_NUMBERED = re.compile(r"\**(?:(?:bug|issue|finding|problem) #?\d+\b|\d+[.)] )", re.IGNORECASE)
-_LABEL = re.compile(r"(?:[-*] )?\W{0,3}(?:file|path|location|where|lines?)\W{0,3}:", re.IGNORECASE)
-_NOT_FINDINGS = re.compile(
-    r"\b(?:not (?:a )?(?:bugs?|issues?)|non-(?:issues?|bugs?)|false positives?|ruled out|dismissed|strengths"
-    r"|positives?|looks? (?:good|fine|correct)|(?:is|are) (?:fine|correct)|no (?:bugs?|issues?|problems?))\b"
-    r"|\b(?:checked|verified|reviewed|examined)\W*$",
-    re.IGNORECASE,
+_TITLE_WORDS = 3
+_PASSED = re.compile(
+    r"[*\s]*(?:[✅✔✓👍].*|(?:ok|pass(?:ed)?|fine|correct|good|not a bug|false positive)\W*)",
+    re.IGNORECASE | re.DOTALL,
 )
-_BELOW_HEADINGS = 7
+_ANALYSER_LINE = re.compile(r"\n[\w -]{1,80}\.\w+:\d+: ")
+_SEPARATED = re.compile(r"\d[`*)]* ?(?::|[—–-]) ")
 
 
-@dataclass(frozen=True, slots=True)
-class _Block:
-    node: SyntaxTreeNode
-    at: Place
-    text: str
-
-    @property
-    def level(self) -> int | None:
-        """How high a heading it is, if it is one or a paragraph that serves as one."""
-        if self.node.type == "heading":
-            return int(self.node.tag[1])
-        if self.node.type != "paragraph":
-            return None
-        title = self.text.partition("\n")[0]
-        bold = title.startswith("**") and not _LABEL.match(title) and mentions.place_in(title).line
-        named = bold or _NUMBERED.match(title) or mentions.after_place(title) is not None
-        return _BELOW_HEADINGS if named else None
+class _AmbiguousError(Exception):
+    def __init__(self, at: Place, text: str, doubt: str) -> None:
+        self.problem = at.problem(f"{quoted(text)} {doubt}", PROSE_REMEDY)
 
 
 def read_markdown(text: str, origin: Path) -> ToolOutput | None:
-    """None if it has neither a finding nor an empty table of them, or names a further place."""
+    """None if it has no finding and does not say so. What could be read in two ways is left unread."""
     if len(text) > _LONGEST:
         return None
-    reader = _Reader(text, origin)
-    tree = SyntaxTreeNode(MarkdownIt("commonmark", {"html": False}).enable("table").parse(text))
-    reader.read([part for node in tree.children for part in _parts(reader.block(node))], None)
-    return reader.result()
+    reader = _Reader()
+    try:
+        reader.read(parse_blocks(mentions.without_links(text), origin), None, Role.NEUTRAL)
+        return reader.result()
+    except _AmbiguousError as doubt:
+        return ToolOutput(unread=[Unread(doubt.problem, text)])
 
 
 class _Reader:
-    def __init__(self, text: str, origin: Path) -> None:
-        self._lines, self._origin = text.split("\n"), origin
-        self._output, self._rows = ToolOutput(), ToolOutput()
-        self._left: list[_Block] = []
-        self._has_table = False
+    def __init__(self) -> None:
+        self._output = ToolOutput()
+        # Each finding with the role of its section, and whether it is a table's row.
+        self._found: list[tuple[Place, Finding, Role, bool]] = []
+        self._left: list[tuple[Block, Role]] = []
+        self._asides: list[Block] = []
+        self._has_table = self._has_findings_section = False
 
-    def block(self, node: SyntaxTreeNode) -> _Block:
-        first, end = node.map or (0, 0)
-        text = "\n".join(self._lines[first:end])
-        if node.type == "list_item" and (marker := _MARKER.match(text)):
-            title, _, body = text[marker.end() :].partition("\n")
-            text = f"{title}\n{textwrap.dedent(body)}"
-        return _Block(node, Place(self._origin, first + 1), text.strip().lstrip("# "))
-
-    def read(self, blocks: list[_Block], file: str | None) -> None:
-        """`file` is the one that an enclosing heading names."""
-        introduction = ""
-        for head, body in _sections(blocks):
+    def read(self, blocks: list[Block], file: str | None, role: Role) -> None:
+        """`file` and `role` are those of the enclosing heading."""
+        introduced = role
+        for head, body in sections(blocks):
             if head.level:
-                self._read_section(head, body, file)
-            elif _is_labelled_finding(head):
-                self._add(head.at, head.text, file)
-            elif head.node.type not in ("table", "bullet_list", "ordered_list"):
-                self._left.append(head)
-            elif head.node.type == "table" and len(head.node.children) == 1:
-                self._read_table(head, file)
-            elif _NOT_FINDINGS.search(introduction.rpartition(". ")[2]):
-                self._output.skip(head.at, f"it follows {quoted(introduction)}")
+                self._read_section(head, body, file, introduced)
+            elif introduced is Role.ASIDE and (head.is_list or head.node.type == "table"):
+                self._set_aside(head, [])
+            elif head.is_list:
+                self._read_list(head, file, introduced)
             elif head.node.type == "table":
-                self._read_table(head, file)
+                self._read_table(head, file, introduced)
+            elif _is_labelled_finding(head):
+                self._add(head.at, head.text, file, introduced)
             else:
-                self._read_list(head, file)
-            introduction = head.text if head.node.type == "paragraph" else ""
-            if introduction.endswith(":") and not head.level:
-                file = mentions.only_file_in(introduction) or file
+                self._left.append((head, role))
+            if not head.level:
+                introduced = role
+            if _introduces(head) and not head.level:
+                file = mentions.only_file_in(head.text) or file
+                introduced = role if head.role in (Role.NEUTRAL, Role.OTHER) else head.role
 
-    def _read_section(self, head: _Block, body: list[_Block], file: str | None) -> None:
+    def _set_aside(self, head: Block, body: list[Block]) -> None:
+        self._asides += body or [head]
+        self._output.skip(head.at, f"{quoted(head.title)} is not given as a finding")
+
+    def _read_section(self, head: Block, body: list[Block], file: str | None, role: Role) -> None:
         named = mentions.place_in(head.text, file)
-        if self._is_one_finding(head, body):
-            text = "\n\n".join(block.text for block in (head, *body))
-            self._add(head.at, text, named.file if mentions.after_place(head.text) == "" else file)
-        elif _NOT_FINDINGS.search(head.text):
-            self._output.skip(head.at, f"the section {quoted(head.text)} is not of findings")
-        else:
-            if mentions.after_place(head.text) not in (None, "") or "\n" in head.text:
-                self._left.append(head)
-            self.read(body, named.file)
-
-    def _is_one_finding(self, head: _Block, body: list[_Block]) -> bool:
-        lines = [line for block in body if block.node.type != "fence" for line in block.text.split("\n")]
-        labels = [mentions.place_in(line).line for line in lines if _LABEL.match(line)]
-        if len({*labels} - {None}) > 1 or any(block.level and _NUMBERED.match(block.text) for block in body):
-            return False
-        if mentions.place_in(head.text).line:
-            return True
-        items = (self.block(node).text for block in body if _is_list(block) for node in block.node.children)
-        if not body or sum(mentions.after_place(item) is not None for item in items) > 1:
-            return False
-        first = body[0].text.partition("\n")[0]
-        only_place = mentions.after_place(first) == "" and mentions.places_in(first)
-        numbered = _NUMBERED.match(head.text) and not _is_list(body[0])
-        return bool(only_place or numbered or (labels and not body[0].level))
-
-    def _read_list(self, block: _Block, file: str | None) -> None:
-        items = [self.block(node) for node in block.node.children]
-        if any(_LABEL.match(item.text) for item in items) and not all(
-            _LABEL.match(item.text) for item in items
-        ):
-            # One finding's fields, as a list.
-            self._left.append(block)
+        is_label = mentions.after_place(head.title) is None and not (
+            named.line and head.node.type == "heading"
+        )
+        if is_label and head.role is Role.ASIDE and not NUMBERED.match(head.title):
+            # A section of findings may stand under "Overview".
+            inner = (i for i, block in enumerate(body) if block.level and block.role is Role.FINDINGS)
+            end = next(inner, len(body))
+            self._set_aside(head, body[:end])
+            self.read(body[end:], file, role)
             return
+        end = _end_of_finding(head, body)
+        if _is_one_finding(head, body[:end], role):
+            _refuse_further_findings(head, body[:end])
+            text = "\n\n".join(block.text for block in (head, *body[:end]))
+            self._add(head.at, text, named.file if mentions.after_place(head.text) == "" else file, role)
+            self.read(body[end:], file, role)
+            return
+        if mentions.after_place(head.text) not in (None, "") or "\n" in head.text:
+            self._left.append((head, role))
+        self._has_findings_section |= head.role is Role.FINDINGS
+        is_document = head.at.line == 1 and head.level == 1
+        keeps_role = head.role is Role.OTHER and (role is Role.FINDINGS or named.file or is_document)
+        self.read(body, named.file, role if keeps_role or head.role is Role.NEUTRAL else head.role)
+
+    def _read_list(self, block: Block, file: str | None, role: Role) -> None:
+        items = block.children
+        labelled = [bool(mentions.LABEL.match(item.text)) for item in items]
         placed = (mentions.place_in(item.text).line or mentions.after_place(item.text) for item in items)
-        if not any(placed):
-            self._left.append(block)
+        # With only some items labelled, they are one finding's fields.
+        if any(labelled) != all(labelled) or not any(placed):
+            self._left.append((block, role))
             return
         for item in items:
-            title = item.text.partition("\n")[0]
-            inner = [self.block(node) for node in item.node.children[1:]]
-            entries = [
-                self.block(node).text for part in inner if _is_list(part) for node in part.node.children
-            ]
+            inner = item.children[1:]
+            entries = [entry for part in inner if part.is_list for entry in part.children]
             # An item that only names a file or a severity, above the findings.
-            groups = entries and all(
-                mentions.place_in(text).line and not _LABEL.match(text) for text in entries
-            )
-            if groups and not mentions.place_in(title).line and len(title.split()) <= 3:
-                self.read(inner, mentions.place_in(title, file).file)
+            groups = entries and all(mentions.place_in(one.text).line and not one.is_field for one in entries)
+            named, said = mentions.place_in(item.title, file), role_of(item.title)
+            is_label = len(item.title.split()) <= _TITLE_WORDS or said is Role.ASIDE
+            if groups and not named.line and is_label:
+                self.read(inner, named.file, role if said in (Role.NEUTRAL, Role.OTHER) else said)
             else:
-                self._add(item.at, item.text, file)
+                self._add(item.at, item.text, file, role)
 
-    def _read_table(self, block: _Block, file: str | None) -> None:
+    def _read_table(self, block: Block, file: str | None, role: Role) -> None:
         header, *rows = (
             [cell.children[0].content if cell.children else "" for cell in row.children]
             for part in block.node.children
@@ -159,97 +130,229 @@ class _Reader:
         )
         names = [mentions.unmarked(name) for name in header]
         known = meanings(names)
-        if not (known & {"description", "title"} and known & {"file", "line"}):
-            self._left.append(block)
+        # With no line and no word for a bug, it may describe the changed files.
+        of_bugs = (
+            Role.FINDINGS in (role, *map(role_of, names)) or "line" in known or mentions.places_in(block.text)
+        )
+        if not (of_bugs and known & {"description", "title"} and known & {"file", "line"}):
+            self._left.append((block, role))
             return
         self._has_table = True
         for index, row in enumerate(rows, 2):
-            at, cells = Place(self._origin, (block.at.line or 0) + index), dict(zip(names, row, strict=True))
+            at, cells = Place(block.at.file, (block.at.line or 0) + index), dict(zip(names, row, strict=True))
             fields = recognise(cells)
             words = [text for name, text in cells.items() if meanings([name]) & {"description", "title"}]
             words += [text for name, text in cells.items() if not meanings([name]) and text.count(" ") > 2]
             where = mentions.unmarked(fields.get("file", ""))
-            place = mentions.place_in(where, None if where else file)
+            place = mentions.place_in(fields.get("file", ""), None if where else file)
             line = mentions.unmarked(fields.get("line", "")).strip("-—– ")
             if line and (joined := mentions.places_in(line)):
                 place, line = joined[0], ""
             first, last = (line, fields.get("end_line")) if line else (place.line, place.last)
-            text = "\n\n".join(filter(None, words))
-            if statements.is_clean(text):
-                self._output.skip(at, "it says that nothing was found")
+            verdicts = (
+                cells[name] for name in names if plain(name) in ("status", "verdict", "result", "severity")
+            )
+            if any(map(_PASSED.fullmatch, verdicts)):
+                self._output.skip(at, "it is marked as no bug")
             else:
-                self._rows.add(at, text, place.file or where, first, last, fields.get("fix"))
+                text = "\n\n".join(filter(None, words))
+                self._keep(at, text, role, place.file or where, first, last, fields.get("fix"), is_row=True)
 
-    def _add(self, at: Place, text: str, file: str | None) -> None:
+    def _add(self, at: Place, text: str, file: str | None, role: Role) -> None:
         words = (mentions.after_place(text) or text).removesuffix("---")
-        if statements.is_clean(words):
-            self._output.skip(at, "it says that nothing was found")
+        self._keep(at, words, role, *mentions.place_in(text, file))
+
+    def _keep(
+        self,
+        at: Place,
+        text: str,
+        role: Role,
+        file: str | None,
+        first: object,
+        last: object,
+        fix: str | None = None,
+        *,
+        is_row: bool = False,
+    ) -> None:
+        if role is Role.ASIDE or statements.is_clean(text) or _PASSED.fullmatch(text):
+            self._output.skip(at, f"{quoted(text)} is not given as a finding")
             return
-        place = mentions.place_in(text, file)
-        if place.file is None:
-            self._output.skip(at, "it names no file", "the finding is kept without one")
-        self._output.add(at, words, *place)
+        if role is Role.DOUBTFUL or (role is not Role.FINDINGS and statements.is_praise(text)):
+            raise _AmbiguousError(at, text, "may be a finding or a remark")
+        self._output.add(at, text, file, first, last, fix)
+        if self._output.findings:
+            self._found.append((at, self._output.findings.pop(), role, is_row))
+
+    def _without_repeats(self) -> list[Finding]:
+        """Tables and summaries go over the other findings again."""
+        told: dict[str, list[Finding]] = defaultdict(list)
+        kept: list[Finding] = []
+        for rank in range(4):
+            new = []
+            for at, finding, role, is_row in self._found:
+                if 2 * (role is Role.RECAP) + is_row != rank:
+                    continue
+                if any(_repeats(finding, other) for other in told[_base_name(finding)]):
+                    continue
+                if role is Role.RECAP and kept and not finding.line:
+                    self._output.skip(at, f"{quoted(finding.description)} is not a finding with a place")
+                    continue
+                if (role is Role.RECAP and kept) or (role is Role.OTHER and self._has_findings_section):
+                    raise _AmbiguousError(
+                        at, finding.description, "stands apart from the findings, and may be one"
+                    )
+                if finding.file is None:
+                    self._output.skip(at, "it names no file", "the finding is kept without one")
+                new.append(finding)
+            kept += new
+            for finding in new:
+                told[_base_name(finding)].append(finding)
+        return kept
 
     def result(self) -> ToolOutput | None:
         output = self._output
-        # A table beside the findings sums them up.
-        told = {(finding.file, finding.line) for finding in output.findings}
-        self._rows.findings = [row for row in self._rows.findings if (row.file, row.line) not in told]
-        output.absorb(self._rows)
-        lines = {finding.line for finding in output.findings}
+        output.findings = self._without_repeats()
         if not any(finding.file or finding.line for finding in output.findings):
-            is_empty = self._has_table and not output.findings
-            return (
-                output if is_empty and all(statements.is_clean(block.text) for block in self._left) else None
-            )
-        for block in self._left:
+            return output if not output.findings and self._is_clean() else None
+        lines = {finding.line for finding in output.findings}
+        for block, role in self._left:
             if block.node.type in ("fence", "code_block", "hr"):
                 continue
             named = [*mentions.places_in(block.text), mentions.place_in(block.text)]
-            if any(place.line and place.line not in lines for place in named) or statements.is_clean(
-                block.text
-            ):
-                return None
+            if any(place.line and place.line not in lines for place in named):
+                raise _AmbiguousError(block.at, block.text, "names a line outside the findings")
+            if role in (Role.NEUTRAL, Role.RECAP) and statements.denies_bugs(block.text):
+                raise _AmbiguousError(block.at, block.text, "denies bugs, in an answer that lists places")
             is_preamble = block.at.line == 1 and len(block.text) <= _LONGEST_PREAMBLE
             if not (block.node.type == "paragraph" and (is_preamble or block.text.endswith(":"))):
                 output.skip(block.at, f"{quoted(block.text)} is not a finding with a place")
         return output
 
-
-def _starts_finding(line: str) -> bool:
-    return bool(_NUMBERED.match(line) or (mentions.after_place(line) and mentions.place_in(line).line))
-
-
-def _parts(block: _Block) -> list[_Block]:
-    """Findings with no blank line between them are one paragraph to Markdown."""
-    lines = block.text.split("\n")
-    starts = [index for index, line in enumerate(lines) if _starts_finding(line)]
-    if block.node.type != "paragraph" or len(starts) < 2:
-        return [block]
-    return [
-        _Block(block.node, Place(block.at.file, (block.at.line or 1) + start), "\n".join(lines[start:end]))
-        for start, end in pairwise(sorted({0, *starts, len(lines)}))
-    ]
+    def _is_clean(self) -> bool:
+        """Whether it says that there are no findings, and has only asides besides."""
+        said = []
+        for block, _ in self._left:
+            is_label = _introduces(block) and block.role is Role.ASIDE and not statements.is_clean(block.text)
+            said += (
+                statements.sentences(block.text)[: -1 if is_label else None]
+                if block.node.type != "hr"
+                else []
+            )
+        if any(statements.has_reservation(block.text) for block in self._asides):
+            return False
+        return statements.is_clean("\n".join(said)) if said else self._has_table
 
 
-def _is_labelled_finding(block: _Block) -> bool:
+def _base_name(finding: Finding) -> str:
+    return (finding.file or "").rpartition("/")[2]
+
+
+def _repeats(finding: Finding, other: Finding) -> bool:
+    short, long = sorted((f"/{finding.file}", f"/{other.file}"), key=len)
+    if not (finding.line and other.line):
+        return long.endswith(short) and not finding.line
+    overlap = max(finding.line, other.line) <= min(
+        finding.end_line or finding.line, other.end_line or other.line
+    )
+    return long.endswith(short) and overlap
+
+
+def _introduces(block: Block) -> bool:
+    is_label = block.text.endswith((":", "**")) or (
+        len(block.text.split()) <= _TITLE_WORDS and block.text[-1:].isalpha()
+    )
+    return block.node.type == "paragraph" and is_label
+
+
+def _is_labelled_finding(block: Block) -> bool:
     """A paragraph with one `Line:` or `Location:` among its own words."""
     lines = block.text.split("\n") if block.node.type == "paragraph" else []
-    labelled = [line for line in lines if _LABEL.match(line)]
+    labelled = [line for line in lines if mentions.LABEL.match(line)]
     return sum(bool(mentions.place_in(line).line) for line in labelled) == 1 and len(lines) > len(labelled)
 
 
-def _is_list(block: _Block) -> bool:
-    return block.node.type.endswith("_list")
+def _placed_items(block: Block) -> list[mentions.Mention]:
+    items = block.children if block.is_list else []
+    return [mentions.place_in(item.title) for item in items if mentions.after_place(item.text) is not None]
 
 
-def _sections(blocks: list[_Block]) -> Iterator[tuple[_Block, list[_Block]]]:
-    """Each heading with all that is under it, and each block that is under none."""
-    index = 0
-    while index < len(blocks):
-        head, end = blocks[index], index + 1
-        if level := head.level:
-            while end < len(blocks) and (blocks[end].level or level + 1) > level:
-                end += 1
-        yield head, blocks[index + 1 : end]
-        index = end
+def _end_of_finding(head: Block, body: list[Block]) -> int:
+    """Once a finding has its place, a title with another place or the label of a group ends it."""
+    own = mentions.place_in(head.text)
+    for index, block in enumerate(body):
+        named = mentions.place_in(block.text)
+        if own.line and not block.is_field:
+            following = body[index + 1 : index + 2]
+            in_sentence = mentions.after_place(block.title) is not None and not _SEPARATED.search(block.title)
+            if block.level and named.line and named[:2] != own[:2] and not in_sentence:
+                return index
+            leads_on = following and (mentions.place_in(following[0].text).line or following[0].level)
+            is_group = block.role in (Role.FINDINGS, Role.RECAP, Role.ASIDE)
+            if leads_on and is_group and (block.level or _introduces(block)):
+                return index
+            # A subheading with a place of its own under it.
+            if leads_on and block.node.type == "heading" and _opens_with_place(following[0]):
+                return index
+        elif not own.line and _opens_with_place(block):
+            own = named
+    return len(body)
+
+
+def _opens_with_place(block: Block) -> bool:
+    is_place = mentions.after_place(block.title) == "" or mentions.LABEL.match(block.title)
+    return bool(is_place and mentions.place_in(block.text).line)
+
+
+def _is_one_finding(head: Block, body: list[Block], role: Role) -> bool:
+    lines = [line for block in body if block.node.type != "fence" for line in block.text.split("\n")]
+    labels = [mentions.place_in(line).line for line in lines if mentions.LABEL.match(line)]
+    if len({*labels} - {None}) > 1 or any(block.level and NUMBERED.match(block.text) for block in body):
+        return False
+    if mentions.place_in(head.text).line:
+        return True
+    if not body:
+        return bool(NUMBERED.match(head.text) and "\n" in head.text)
+    if head.role is Role.RECAP or (head.role is Role.FINDINGS and _is_group_label(head)):
+        return _opens_with_place(body[0]) and sum(map(_opens_with_place, body)) == 1
+    has_title = head.role in (Role.OTHER, Role.DOUBTFUL) and len(head.title.split()) >= _TITLE_WORDS
+    in_words = body[0].node.type in ("paragraph", "fence") and not body[0].text.endswith(":")
+    titles = sum(
+        bool(block.level and not block.is_field and mentions.place_in(block.text).line) for block in body
+    )
+    if titles > 1 and not _opens_with_place(body[0]):
+        return False
+    if has_title and in_words and NUMBERED.match(head.text):
+        return True
+    if sum(len(_placed_items(block)) for block in body) > 1:
+        return _opens_with_place(body[0])
+    if (
+        has_title
+        and in_words
+        and head.level != 1
+        and (role is Role.FINDINGS or mentions.places_in(body[0].text))
+    ):
+        return head.role is Role.OTHER or role is Role.FINDINGS
+    numbered = NUMBERED.match(head.text) and not body[0].is_list
+    return bool(_opens_with_place(body[0]) or numbered or (labels and not body[0].level))
+
+
+def _is_group_label(head: Block) -> bool:
+    """As "2. Minor issues" is, and "Bug 2" is not."""
+    is_plural = len(head.title.split()) <= _TITLE_WORDS and head.title.rstrip("*:").endswith("s")
+    return is_plural or not NUMBERED.match(head.text)
+
+
+def _refuse_further_findings(head: Block, body: list[Block]) -> None:
+    """A paragraph, unlike a heading, does not say how much of what follows is its own."""
+    if head.node.type == "heading":
+        return
+    if further := _ANALYSER_LINE.search(head.text):
+        raise _AmbiguousError(head.at, further[0].strip(), "may start another finding")
+    own = mentions.place_in(head.text).file
+    for before, block in zip((head, *body), body, strict=False):
+        if (
+            own
+            and not before.is_field
+            and any(place.file not in (own, None) for place in _placed_items(block))
+        ):
+            raise _AmbiguousError(block.at, block.text, "may be more findings, or part of the one above")

@@ -14,6 +14,7 @@ from needleboard.formats.problems import DataError, Problem, quoted
 
 # What a run used, by the name that it has here and in a row.
 USAGE = ("cost_usd", "seconds", "input_tokens", "output_tokens")
+PROSE_REMEDY = "have the tool write JSON, or split its prose into findings with --extract-with MODEL"
 UNDESCRIBED = "it has no description"
 
 _LINES = re.compile(r"(?:L|lines? ?)?(\d{1,9})(?:\.0+)?(?: ?(?:[-–]|\.\.|to) ?L?(\d{1,9}))?", re.IGNORECASE)
@@ -23,6 +24,8 @@ _PATH_WITH_LINES = re.compile(
     r"(.+?)(?:: ?|#(?=L)|,? \(?[Ll]ines? )(L?\d+(?: ?[-–] ?L?\d+)?)(?::\d+(?:-\d+)?)?\)?"
 )
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)")
+# The file that flake8 or ruff could not read, and Pylint's fatal messages.
+_FATAL_RULE = re.compile(r"\[?(?:E902|F00\d\d|F0202)\b")
 _RULE = re.compile(r"[\w./@:-]{1,120}")
 
 
@@ -104,6 +107,9 @@ class ToolOutput:
         """Keep a finding, with as much of its place as makes sense."""
         if not (description := description.replace("\r\n", "\n").strip()):
             self.skip(at, UNDESCRIBED)
+            return
+        if _FATAL_RULE.match(description) or _FATAL_RULE.match(str(rule)):
+            self.fail(at, f"the tool stopped: {quoted(description)}")
             return
         if isinstance(rule, str) and _RULE.fullmatch(rule) and rule not in description:
             description += f" [{rule}]"

@@ -15,10 +15,11 @@ from needleboard.store.json_file import json_values, parse_json
 from needleboard.store.table_file import parse_table
 
 from . import analysers, cargo, checkstyle, mentions, statements, text_lines, transcripts
-from .embedded_json import Embedded, is_finding, is_report, split_json
-from .output import UNDESCRIBED, Place, ToolOutput, Unread, without_colours
-from .records import RecordReader, RunKey, read_usage
+from .embedded_json import Embedded, is_finding, is_report, reports_among, split_json
+from .output import PROSE_REMEDY, UNDESCRIBED, Place, ToolOutput, Unread, without_colours
+from .records import RecordReader
 from .review_comments import read_comments
+from .run_facts import RunKey, is_usage, read_usage
 from .usual_names import meanings, recognise
 from .values import nested
 
@@ -26,7 +27,6 @@ _JSON_START = re.compile(r'\s*(\{|\[\s*[\[\]{"])')
 _FENCE = re.compile(r"\s*```\w*(?=\n)((?:(?!\n```).)*)\n```\s*", re.DOTALL)
 _GO_PACKAGE = re.compile(r"^# \S+(?: \[\S+\])?$", re.MULTILINE)
 _MARKDOWN_TABLE = re.compile(r"^[ |:]{0,99}-+[ :]*\|[ |:-]*$", re.MULTILINE)
-_PROSE_REMEDY = "have the tool write JSON, or split its prose into findings with --extract-with MODEL"
 
 
 def read_findings(text: str, origin: Path, *, checkout: Path | None = None) -> ToolOutput:
@@ -48,7 +48,7 @@ def read_output(text: str, origin: Path, *, checkout: Path | None = None) -> Too
             read_comments(output.comments, output)
     except DataError as error:
         output = ToolOutput(unread=[Unread(error.problems[0], text)])
-    if output.unread and output.cost_usd is None:
+    if (output.unread or output.status != "ok") and output.cost_usd is None:
         # A script may print its cost after anything.
         for part in (text, text.strip().rpartition("\n")[2]):
             with suppress(DataError):
@@ -81,7 +81,7 @@ def _read_answer(answer: Any, at: Place, output: ToolOutput, *, within_answer: b
         return
     try:
         if within_answer:
-            raise at.refuse("no findings were recognised", _PROSE_REMEDY)
+            raise at.refuse("no findings were recognised", PROSE_REMEDY)
         read = _joined(_Text(at.file, lambda _name: None, is_answer=True).read(text))
     except DataError as error:
         read = ToolOutput(unread=[Unread(error.problems[0], text)])
@@ -107,6 +107,7 @@ class _Text:
 
     def read(self, text: str) -> RecordReader:
         text = without_colours(text).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        text = self._without_usage(text)
         # Language models like to wrap their answer in one.
         if fenced := _FENCE.fullmatch(text):
             text = fenced[1]
@@ -121,6 +122,17 @@ class _Text:
         if wordless and not any(run.findings for run in runs):
             raise DataError(replace(wordless[0], severity="error", remedy="give each finding its text"))
         return self._records
+
+    def _without_usage(self, text: str) -> str:
+        """A script may print its cost on a last line, after text of any format."""
+        body, _, last = text.rstrip().rpartition("\n")
+        if body.strip() and last.startswith("{") and not (self._is_answer or _JSON_START.match(text)):
+            at = Place(self._origin, body.count("\n") + 2)
+            with suppress(DataError):
+                if is_usage(record := parse_json(last, self._origin)):
+                    read_usage(recognise(record), at, self._output)
+                    return body
+        return text
 
     def _read_json(self, text: str) -> bool:
         """Read a text that is all JSON, or a program's JSON between its other lines."""
@@ -170,7 +182,14 @@ class _Text:
     def _leave_out(self, rest: str) -> None:
         """The lines around a report."""
         lines = [(n, line) for n, line in enumerate(rest.split("\n"), 1) if not text_lines.is_chatter(line)]
-        if crashes := [(n, line) for n, line in lines if text_lines.is_crash(line)]:
+        # An agent's events say for themselves whether it finished.
+        is_empty = not any(run.findings or run.log for run in self._records.runs.values())
+        crashes = [
+            (n, line)
+            for n, line in lines
+            if text_lines.is_crash(line) or (is_empty and text_lines.is_logged_error(line))
+        ]
+        if crashes:
             self._output.fail(
                 Place(self._origin, crashes[0][0]), f"the tool stopped: {quoted(crashes[0][1])}"
             )
@@ -183,7 +202,7 @@ class _Text:
             self._records.read(rows or [(self._at, [])])
             return
         found, rest, _ = split_json(text, self._origin)
-        reports = list({repr(one.value): one for one in found if is_report(one)}.values())
+        reports = reports_among(found)
         # A list that is asked for by name outweighs whatever is said around it.
         named = any(nested(one.value, "findings") is not None for one in reports)
         spaced = text.replace("\xa0", " ")
@@ -196,7 +215,7 @@ class _Text:
 
             read = read_markdown(spaced, self._origin)
             reports = [one for one in reports if one.value]
-        if read:
+        if read and not (read.unread and reports):
             self._output.absorb(read)
         elif reports:
             self._read_reports(reports, rest, text)
@@ -212,15 +231,33 @@ class _Text:
             self._leave_unread(text, "it holds several lists of findings that differ")
             return
         self._records.read([(Place(self._origin, one.line), one.value) for one in reports])
-        lines = {finding.line for run in self._records.runs.values() for finding in run.findings}
-        if others := [place for place in mentions.places_in(rest) if place.line not in lines]:
+        findings = [finding for run in self._records.runs.values() for finding in run.findings]
+        lines, files = {one.line for one in findings}, {one.file for one in findings}
+        places = mentions.places_in(rest)
+        if not findings and (cause := self._failure_in(rest)):
+            self._output.fail(self._at, cause)
+        elif not findings and statements.claims_bugs(rest):
+            self._leave_unread(text, "it speaks of bugs, and its JSON lists none")
+        elif places and is_finding(reports[0].value) and not any(place.file in files for place in places):
+            self._output.findings.clear()
+            self._leave_unread(text, "its JSON is about other files than its text, and may be an example")
+        elif not self._is_answer and "Traceback (most recent call last):" in rest and "```" not in rest:
+            self._output.fail(self._at, "the tool crashed")
+        elif others := [place for place in places if place.line not in lines]:
             cause = f"the text around the JSON also names {quoted(f'{others[0].file}:{others[0].line}')}"
             self._output.skip(self._at, cause, "only the JSON is read")
-        if not self._is_answer and "Traceback (most recent call last):" in rest and "```" not in rest:
-            self._output.fail(self._at, "the tool crashed")
+
+    def _failure_in(self, rest: str) -> str | None:
+        """What the text around an empty report says went wrong."""
+        if statements.could_not_review(rest) or statements.is_failure(rest):
+            return f"the tool did not finish: {quoted(rest.strip())}"
+        for line in () if self._is_answer or "```" in rest else rest.split("\n"):
+            if text_lines.is_crash(line) or text_lines.is_logged_error(line):
+                return f"the tool stopped: {quoted(line)}"
+        return None
 
     def _leave_unread(self, text: str, cause: str) -> None:
-        self._output.unread.append(Unread(self._at.problem(cause, _PROSE_REMEDY), text))
+        self._output.unread.append(Unread(self._at.problem(cause, PROSE_REMEDY), text))
 
     def _table_rows(self, text: str) -> list[tuple[Place, Any]] | None:
         try:

@@ -1,44 +1,22 @@
 """Find the runs and findings in JSON values or table rows, by their fields' usual names."""
 
-import math
-import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
-from needleboard.formats.bundle import Status
 from needleboard.formats.problems import quoted
 
 from . import analysers, leftovers, mentions, review_comments, statements, transcripts
 from .output import Place, ToolOutput
+from .run_facts import ABOUT_RUN, RunKey, narrowed, numbering, read_facts, reported_errors
 from .usual_names import plain, recognise
 from .values import laid_out_as
 
-_STATUS_WORDS: dict[Status, str] = {
-    "ok": "ok success succeeded successful complete completed done finished passed pass clean",
-    "error": "error errored failed failure fail crash crashed cancelled canceled aborted killed skipped",
-    "timeout": "timeout timedout",
-}
-_STATUSES = {word: status for status, words in _STATUS_WORDS.items() for word in words.split()}
-_NO = {"false", "no", "0", "none", "null", "{}", "[]"}
-_ABOUT_RUN = {
-    *("case", "status", "error", "errors", "success", "timed_out", "patch", "answer"),
-    *("cost", "seconds", "milliseconds", "input_tokens", "output_tokens"),
-}
 _WANTED = leftovers.WANTED
+# Tools keep their own messages under these names as often as findings.
+_OF_MESSAGES = {"warnings", "messages", "diagnostics", "output", "data"}
 # Reads a model's answer, given as text or as JSON, into a run.
 AnswerReader = Callable[[Any, Place, ToolOutput], None]
-
-
-@dataclass(frozen=True, slots=True)
-class RunKey:
-    """Which run a record is part of, as far as the records say."""
-
-    case: str | None = None
-    trial: int | None = None
-    attempt: int | None = None
-    # Where the run's own record is. Findings that each name their case have none, and add up.
-    record: Place | None = None
 
 
 class RecordReader:
@@ -72,17 +50,18 @@ class RecordReader:
             for index, item in enumerate(value):
                 self._visit(item, at.within(index), key, file)
         elif isinstance(value, str):
-            self.run(key, at).add(at, value, *((file,) if file else mentions.place_in(value)))
+            if not _is_about_review(value, at, self.run(key, at), file):
+                self.run(key, at).add(at, value, *((file,) if file else mentions.place_in(value)))
         elif not isinstance(value, dict):
             self.run(key, at).skip(at, f"{quoted(value)} is not a finding")
             self._undescribed = self._undescribed or at
         elif known := analysers.format_of(value):
             with laid_out_as(known.name, at):
-                known.read(value, at, self.run(_narrowed(key, _numbering(value), at, whole_run=False), at))
+                known.read(value, at, self.run(narrowed(key, numbering(value), at, whole_run=False), at))
         elif transcripts.is_transcript([value]):
-            output = self.run(_narrowed(key, _numbering(value), at, whole_run=True), at)
+            output = self.run(narrowed(key, numbering(value), at, whole_run=True), at)
             transcripts.read_transcript([value], at, output, self._read_answer)
-        elif review_comments.is_from_github(value):
+        elif review_comments.is_from_github(value) and "file" not in value:
             case = key.case or value.get("case") or self._case_named(review_comments.address(value))
             self.run(replace(key, case=case and str(case)), at).comments.append((at, value))
         else:
@@ -90,8 +69,11 @@ class RecordReader:
 
     def _record(self, record: dict[str, Any], at: Place, key: RunKey, file: str | None) -> None:
         fields = recognise(record)
-        if "findings" not in fields and leftovers.are_located_findings(fields.get("errors")):
-            fields["findings"] = [("errors", fields.pop("errors"))]
+        # Linters sort findings into errors and warnings. Beside `results`, errors are the tool's own.
+        others = fields.get("findings", [])
+        by_level = all(plain(name) == "warnings" for name, _ in others)
+        if by_level and leftovers.are_located_findings(fields.get("errors")):
+            fields["findings"] = [("errors", fields.pop("errors")), *others]
         lists = fields.get("findings", [])
         described = "description" in fields or "title" in fields
         located = "file" in fields or "line" in fields
@@ -103,22 +85,25 @@ class RecordReader:
             "line" in fields or (located and is_worded and not any(value for _, value in lists))
         ):
             lists = []
-        if not (lists or described or fields.keys() & _ABOUT_RUN):
+        if not (lists or described or fields.keys() & ABOUT_RUN):
             self._unnamed(record, at, key, file)
             return
         # Outside any list, and with nothing of a finding about it, a `message` is the tool's last word.
         stands_alone = not (located or at.field.endswith("]") or "case" in fields)
         remark = stands_alone and leftovers.is_remark(record)
         is_finding = described and not (lists or remark)
-        key = _narrowed(
+        key = narrowed(
             key, fields, at, whole_run=(bool(lists) or "answer" in fields) and "file" not in fields
         )
         output = self.run(key, at)
-        if not (located or any(value for _, value in lists)) and (error := statements.http_error(record)):
+        is_reply = not (located or any(value for _, value in lists)) and (
+            stands_alone or leftovers.is_remark(record)
+        )
+        if is_reply and (error := statements.http_error(record)):
             fields["error"] = fields.pop("description", error)
             fields.pop("status", None)
         # On a finding, `status` and `cost` may be about the finding itself.
-        failed = (not (is_finding and located) or "case" in fields) and _read_facts(
+        failed = (not (is_finding and located) or "case" in fields) and read_facts(
             fields, at, output, strict=not is_finding
         )
         file, text = fields.get("file", file), fields.get("description") or fields.get("title")
@@ -130,7 +115,7 @@ class RecordReader:
             self._read_lists(fields, at, key, file)
         elif located or (is_finding and not failed):
             leftovers.refuse_unread_place(record, fields, at, file)
-            _read_finding(fields, at, output, file, leftovers.unread_text(record, fields, at))
+            _read_finding(record, fields, at, output, file)
             self._undescribed = self._undescribed or (None if described else at)
         elif not (failed or output.patch):
             self._read_rest(record, fields, at, output)
@@ -151,15 +136,33 @@ class RecordReader:
         output = self.run(key, at)
         before, runs = len(output.findings), len(self.runs)
         filled = [(name, value) for name, value in fields["findings"] if value is not None]
+        messages: list[tuple[Place, str]] = []
         for name, value in filled:
-            self._visit(value or [], at.within(name), key, file)
+            if file or plain(name) not in _OF_MESSAGES or not isinstance(value, list):
+                self._visit(value or [], at.within(name), key, file)
+                continue
+            for index, item in enumerate(value):
+                if text := leftovers.message_without_place(item):
+                    messages.append((at.within(name).within(index), text))
+                else:
+                    self._visit(item, at.within(name).within(index), key, file)
+        is_empty = len(output.findings) == before and len(self.runs) == runs
+        if messages and is_empty and all(plain(name) in _OF_MESSAGES for name, _ in filled):
+            raise messages[0][0].refuse("it may be a finding or a message of the tool's own", _WANTED)
+        for place, text in messages:
+            if is_empty and statements.is_failure(text):
+                output.fail(place, f"the tool did not finish: {quoted(text)}")
+            else:
+                output.skip(place, f"{quoted(text)} names no place, and is taken for a log message")
+        errors, warnings = reported_errors(fields.get("errors"))
+        if warnings:
+            output.skip(at, f"the tool warned: {quoted(warnings)}", "the run is kept")
         if not filled and output.status == "ok" and not output.patch:
             output.fail(at, f"{quoted(fields['findings'][0][0])} is null, not a list")
-        elif errors := fields.get("errors"):
-            if len(output.findings) == before and len(self.runs) == runs:
-                output.fail(at, f"the tool reported errors and no findings: {quoted(errors)}")
-            else:
-                output.skip(at, f"the tool reported errors: {quoted(errors)}", "its findings are kept")
+        elif errors and is_empty:
+            output.fail(at, f"the tool reported errors and no findings: {quoted(errors)}")
+        elif errors:
+            output.skip(at, f"the tool reported errors: {quoted(errors)}", "its findings are kept")
 
     def _unnamed(self, record: dict[str, Any], at: Place, key: RunKey, file: str | None) -> None:
         """A record with no known field may be keyed by case or by file."""
@@ -186,41 +189,35 @@ def _note_summary(
     record: dict[str, Any], text: str | None, at: Place, output: ToolOutput, *, has_findings: bool
 ) -> None:
     """What is said beside a list of findings is not one of them."""
-    if text and not has_findings and statements.is_failure(text):
-        output.fail(at, f"the tool did not finish: {quoted(text)}")
-    elif text or any(isinstance(value, str) and mentions.places_in(value) for value in record.values()):
+    said = [value for value in record.values() if isinstance(value, str)]
+    if not has_findings and (notice := next(filter(statements.is_failure, said), None)):
+        output.fail(at, f"the tool did not finish: {quoted(notice)}")
+    elif text or any(map(mentions.places_in, said)):
         output.skip(at, "the text beside a list of findings is a summary")
 
 
-def _numbering(record: dict[str, Any]) -> dict[str, Any]:
-    """The fields that a script may have added to a known format, to say which run it is."""
-    return {name: record[name] for name in ("case", "trial", "attempt") if record.get(name) is not None}
+def _is_about_review(text: str, at: Place, output: ToolOutput, file: str | None) -> bool:
+    """Takes an item such as "No bugs found", which some tools put in place of a finding."""
+    if statements.is_clean(text):
+        output.skip(at, "it says that nothing was found")
+    elif not file and statements.could_not_review(text) and statements.is_failure(text):
+        output.fail(at, f"the tool did not finish: {quoted(text)}")
+    else:
+        return False
+    return True
 
 
-def _narrowed(key: RunKey, fields: dict[str, Any], at: Place, *, whole_run: bool) -> RunKey:
-    if not fields.keys() & {"case", "trial", "attempt"}:
-        return key
-    named = RunKey(
-        str(fields["case"]).strip() if "case" in fields else key.case,
-        _ordinal(fields, "trial", at) or key.trial,
-        _ordinal(fields, "attempt", at) or key.attempt,
+def _read_finding(
+    record: dict[str, Any], fields: dict[str, Any], at: Place, output: ToolOutput, file: str | None
+) -> None:
+    title, text = (
+        fields.get("title", "").strip(),
+        fields.get("description") or leftovers.unread_text(record, fields, at),
     )
-    if named == replace(key, record=None):
-        return key
-    return replace(named, record=at) if whole_run or "patch" in fields else named
-
-
-def _ordinal(fields: dict[str, Any], name: str, at: Place) -> int | None:
-    if name not in fields:
-        return None
-    if not (whole := re.fullmatch(r"0*([1-9]\d{0,2})(\.0+)?", str(fields[name]).strip())):
-        raise at.refuse(f"{name} {quoted(fields[name])} is not a whole number from 1", "number them from 1")
-    return int(whole[1])
-
-
-def _read_finding(fields: dict[str, Any], at: Place, output: ToolOutput, file: str | None, more: str) -> None:
-    title, text, level = fields.get("title", "").strip(), fields.get("description", more), fields.get("level")
-    if level == "fatal" and "rule" in fields:
+    if not fields.get("line") and _is_about_review(f"{title}\n{text}", at, output, file):
+        return
+    # Pylint's own failure.
+    if record.get("type") == "fatal" and "symbol" in record:
         output.fail(at, f"the tool stopped: {quoted(text)}")
         return
     line, end_line = fields.get("line"), fields.get("end_line")
@@ -230,55 +227,3 @@ def _read_finding(fields: dict[str, Any], at: Place, output: ToolOutput, file: s
         line, end_line = span[0], span[-1]
     text = text if title in text else f"{title}\n\n{text}"
     output.add(at, text, file, line, end_line, fields.get("fix"), fields.get("rule"))
-
-
-def _read_facts(fields: dict[str, Any], at: Place, output: ToolOutput, *, strict: bool) -> bool:
-    """Take the run's status, cost, time and patch. Returns whether the record says that it failed."""
-    read_usage(fields, at, output)
-    output.patch = fields.get("patch", output.patch)
-    status = _STATUSES.get(plain(str(fields.get("status", "ok"))), None if strict else "ok")
-    if status is None:
-        raise at.refuse(f"unknown status {quoted(fields['status'])}", "use `ok`, `error` or `timeout`")
-    said = {name: str(fields[name]).strip().lower() not in _NO for name in fields.keys() & _ABOUT_RUN}
-    if said.get("timed_out"):
-        status = "timeout"
-    elif status == "ok" and (said.get("error") or said.get("success") is False):
-        status = "error"
-    if status != "ok" and output.status == "ok":
-        detail = f": {quoted(fields['error'])}" if said.get("error") else ""
-        output.fail(at, f"the tool did not finish{detail}", status)
-    return status != "ok"
-
-
-def read_usage(fields: dict[str, Any], at: Place, output: ToolOutput) -> None:
-    """Take the run's cost, time and tokens."""
-    seconds = _amount(fields, "seconds", at)
-    if seconds is None and (milliseconds := _amount(fields, "milliseconds", at)) is not None:
-        seconds = milliseconds / 1000
-    used = {"cost_usd": _amount(fields, "cost", at), "seconds": seconds}
-    for name in ("input_tokens", "output_tokens"):
-        used[name] = None if (count := _amount(fields, name, at)) is None else round(count)
-    for name, value in used.items():
-        if value is not None:
-            if getattr(output, name) not in (None, value):
-                cause = f"one run has two values of {name}, {getattr(output, name):g} and {value:g}"
-                raise at.refuse(cause, "state the run's total, or number the runs with `trial`")
-            setattr(output, name, value)
-
-
-def _amount(fields: dict[str, Any], name: str, at: Place) -> float | None:
-    """A cost or time among recognised fields, or None if it is unknown."""
-    text = str(fields.get(name)).strip().strip("$ ")
-    if text.lower() in ("none", "null", "nan", "n/a", "na", "unknown", "-"):
-        return None
-    # A decimal comma, unless it could be marking thousands.
-    if re.fullmatch(r"0,\d+|\d+,(\d\d?|\d{4,})", text):
-        text = text.replace(",", ".")
-    try:
-        number = float(text)
-    except ValueError:
-        number = math.nan
-    if not 0 <= number <= 1e12:
-        cause = f"{name} {quoted(fields[name])} is not a plain number from 0"
-        raise at.refuse(cause, "write it like 1234.5, or leave it out if it is unknown")
-    return number

@@ -7,11 +7,12 @@ from pathlib import Path
 from needleboard.formats.problems import quoted
 
 from . import annotations, mentions
+from .headings import Role, role_of
 from .output import Place, ToolOutput
 
 _WORD = r"[^\s:*`|\"<>]"
 # A path may hold spaces once it has begun with a folder.
-_IN_FOLDER = rf"{_WORD}{{0,200}}[/\\](?:{_WORD}| (?=\w)){{1,200}}?"
+_IN_FOLDER = rf"{_WORD}{{0,200}}[/\\](?:{_WORD}| (?=[\w\[(])){{1,200}}?"
 _PATH = rf"(?P<file>(?:[A-Za-z]:(?=[/\\]))?(?:{_IN_FOLDER}|{_WORD}{{1,200}}?))"
 _LINE = r"(?P<line>\d{1,9})"
 _COLUMN_AND_END = r"(?::\d+(?:-\d+)?)?(?::(?!\d+:)| [-–—](?= )| (?=[A-Z]+\d))"
@@ -24,17 +25,27 @@ _FORMS = [
         rf": line {_LINE}, col \d+,",
     )
 ]
-# With a column too, the words before it can only be a file's name.
-_FORMS.append(re.compile(rf"(?P<file>\w+(?: \w+){{1,2}}\.\w+):{_LINE}:\d+: (?P<text>\S.*)"))
+# Before a column, a rule or a severity, words can only be a file's name, even with spaces or no ending.
+_ANY_NAME = r"(?P<file>(?:[A-Za-z]:)?[^\s:*`|\"<>#-][^:*`|\"<>]{0,300})"
+_SURE_FORM = re.compile(
+    r"(?P<file>(?!(?:In|At|See) )[\w()-]+(?: [\w()-]+){1,3}(?:/[\w /-]{1,200})?\.\w+"
+    r"|\.?[A-Za-z_][\w./-]{0,200})"
+    rf":{_LINE}(?::\d+: |: (?=\[?[A-Z]+\d+\b|(?:error|warning|note): ))(?P<text>\S.*)"
+)
 _FILE_NAME = re.compile(r".*(?:\.[A-Za-z]\w*|[/\\][A-Za-z][\w-]*|file)")
-_FILE_HEADING = re.compile(rf"{_PATH}:?")
+_FILE_HEADING = re.compile(rf"{_ANY_NAME}:?")
 _UNDER_HEADING = re.compile(rf"\s+{_LINE}:\d+\s+(?P<text>\S.*)")
-_ARROW = re.compile(rf"\s*--> {_PATH}:{_LINE}:\d+")
+_ARROW = re.compile(rf"\s*--> {_ANY_NAME}:{_LINE}:\d+")
 _EXCERPT = re.compile(r"\s*(?:\d+\s*)?\||\s*[\^~][\^~\s]*$")
 _CARET = re.compile(r"\s*\^[\^~]*\s*")
-_NOTE = re.compile(r"note: (?!.*\[[A-Z]+\d+\]$)")
-# Pylint's fatal messages, the file that flake8 or ruff could not read, and gcc's missing header.
-_FATAL = re.compile(r"\[?(?:F00\d\d|F0202|E902)\b|fatal error: ")
+# Also Python's warnings about the tool's own code.
+_NOTE = re.compile(r"note: (?!.*\[[A-Z]+\d+\]$)|(?:Deprecation|Future|User|Resource)Warning: ")
+# A compiler's missing header, and a shell's missing program.
+_FATAL = re.compile(r"fatal error: |command not found: ")
+_LOGGED_ERROR = re.compile(
+    r"(?:\[?\d[\d:.,/TZ+ -]{7,40}\]? ?|time=\S+ )?"
+    r"(?:level=(?:error|fatal)\b|\[?(?:ERRO|ERROR|FATAL|CRITICAL)\b)"
+)
 _CRASH = re.compile(
     r"Traceback \(most recent call last\):|Node\.js v\d|panic: |thread '.*' panicked|vet: "
     r"|Segmentation fault|Killed$|Found \d+ errors? .*\(errors prevented further checking\)"
@@ -55,6 +66,10 @@ _CHATTER = re.compile(
             r"\d+|\d+ {2,}[A-Z]+\d+ .*|Finished in \d.*",
             # Go's packages
             r"# \[?[\w-]+[./][\w./-]+(?: \[.*)?\]?|# command-line-arguments",
+            # gcc and clang
+            r"(?:In file included |inlined )?from \S.{0,300}:\d+(?::\d+)?[:,]",
+            r"In function .*,|inlined from .*",
+            r"cc1\w*: \w+ warnings being treated as errors",
             # Cargo
             r"(?:Checking|Compiling) [\w-]+ v\d.*|warning: `\S+` .{0,99}generated \d+ warning.*",
             r"error: (?:could not compile|aborting due to) .*|warning: build failed, waiting .*",
@@ -80,6 +95,11 @@ def is_crash(line: str) -> bool:
     return bool(_CRASH.match(line))
 
 
+def is_logged_error(line: str) -> bool:
+    """A program may log an error and go on, so this is a failure only where it found nothing."""
+    return bool(_LOGGED_ERROR.match(line))
+
+
 @dataclass(slots=True)
 class _Found:
     at: Place
@@ -102,6 +122,8 @@ def read_lines(text: str, origin: Path) -> ToolOutput | None:
             break
     for one in reader.found:
         output.add(one.at, "\n".join(one.text), one.file, None if one.line == "0" else one.line, one.last)
+    if not output.findings and (logged := next(filter(is_logged_error, lines), None)):
+        output.fail(Place(origin, lines.index(logged) + 1), f"the tool stopped: {quoted(logged)}")
     if output.findings or output.status != "ok":
         return output
     is_clean = any(_CLEAN.fullmatch(line.strip()) for line in lines)
@@ -153,7 +175,7 @@ class _Reader:
             self._heading, self._current = line.strip().removesuffix(":"), None
         elif current and (line[0].isspace() or any(map(_CARET.fullmatch, following))):
             current.text.append(line.strip())
-        elif mentions.places_in(line[:_LONGEST_LINE]):
+        elif mentions.places_in(line[:_LONGEST_LINE]) or _heads_other_things(line, following):
             return False
         elif current:
             current.text.append(line.strip())
@@ -168,9 +190,14 @@ def _finding_in(line: str, at: Place, heading: str | None) -> _Found | None:
         return _Found(at, heading, found["line"], None, [" ".join(found["text"].split())])
     for form in _FORMS:
         found = form.fullmatch(line)
-        if found and _FILE_NAME.fullmatch(found["file"]) and not mentions.is_host(found["file"]):
+        if (
+            found
+            and _FILE_NAME.fullmatch(found["file"])
+            and not mentions.is_host(found["file"], found["line"])
+        ):
             return _Found(at, found["file"], found["line"], found.groupdict().get("last"), [found["text"]])
-    return None
+    found = _SURE_FORM.fullmatch(line)
+    return _Found(at, found["file"], found["line"], None, [found["text"]]) if found else None
 
 
 def _keep(new: _Found, found: list[_Found], output: ToolOutput) -> _Found:
@@ -178,7 +205,7 @@ def _keep(new: _Found, found: list[_Found], output: ToolOutput) -> _Found:
     text = new.text[0]
     if _FATAL.match(text):
         output.fail(new.at, f"the tool stopped: {quoted(text)}")
-    elif not _NOTE.match(text):
+    elif not (_NOTE.match(text) or new.file == "nofile"):
         found.append(new)
     elif found and (found[-1].file, found[-1].line) == (new.file, new.line):
         found[-1].text.append(text)
@@ -186,6 +213,14 @@ def _keep(new: _Found, found: list[_Found], output: ToolOutput) -> _Found:
     else:
         output.skip(new.at, "it is a note")
     return new
+
+
+def _heads_other_things(line: str, following: list[str]) -> bool:
+    """Whether the lines under it may be another file's, or no findings at all."""
+    is_label = line.startswith(("#", "**")) or line.endswith(":")
+    if is_label and role_of(line) in (Role.ASIDE, Role.RECAP, Role.DOUBTFUL):
+        return True
+    return bool(following and _UNDER_HEADING.fullmatch(following[0]))
 
 
 def _heads_findings(line: str, following: list[str]) -> bool:

@@ -9,9 +9,10 @@ from pydantic import BaseModel
 
 from needleboard.formats.benchmark import Track
 from needleboard.formats.paths import is_absolute
+from needleboard.formats.problems import quoted
 from needleboard.store.atomic import write_atomic
-from needleboard.submit.readers import statements
-from needleboard.submit.readers.output import USAGE, ToolOutput
+from needleboard.submit.readers import mentions, statements
+from needleboard.submit.readers.output import USAGE, Place, ToolOutput
 from needleboard.submit.readers.reading import read_output
 from needleboard.submit.secrets import remove_from_results, without_own_keys
 from needleboard.system.process import as_text
@@ -23,6 +24,12 @@ _FENCED_DIFF = re.compile(r"^```(?:diff|patch)\n((?:diff --git |--- ).*?\n)```$"
 _FILE_HEADER = re.compile(rb"^diff --git ", re.MULTILINE)
 # Python and node exit with 1 when they crash, as analysers do when they find something.
 _CRASH = re.compile(rb"^(?:Traceback \(most recent call last\):|Node\.js v\d)", re.MULTILINE)
+_TROUBLE = re.compile(
+    r"(?<!\bno )(?<!\b0 )(?<![\w/.-])(?:\w*(?:error|exception)s?|fail(?:ed|ures?)|fatal|denied|refused"
+    r"|unable|cannot|could ?n[o']t|not found|invalid|unauthori[sz]ed|forbidden|timed out|aborted)"
+    r"\b(?![./]\w|[:=] ?0)",
+    re.IGNORECASE,
+)
 _STREAMS = ("stdout", "stderr", "output", "edits")
 _ORIGIN = Path("output")
 
@@ -104,21 +111,45 @@ def _read(content: bytes, saved: SavedOutput) -> ToolOutput:
 
 
 def _read_answer(saved: SavedOutput, file: bytes | None) -> ToolOutput:
-    if file is not None:
+    if file is not None and file.strip():
         read, printed = _read(file, saved), _read(saved.stdout, saved)
         # An agent may write its answer to the file and its events, with their cost, to standard output.
-        for name in USAGE:
-            if getattr(read, name) is None:
-                setattr(read, name, getattr(printed, name))
+        _copy_usage(printed, read)
         if printed.log and printed.status != "ok":
             read.status, read.failure = printed.status, printed.failure
-        return printed if not file.strip() and printed.log else read
-    if saved.stdout.strip() or not saved.stderr.strip():
-        return _read(saved.stdout, saved)
-    # Compilers report there. Places outside the checkout are warnings about the tool's own code.
-    errors = _read(saved.stderr, saved)
-    errors.findings = [found for found in errors.findings if found.file and not is_absolute(found.file)]
-    return errors if errors.findings or statements.is_failure(as_text(saved.stderr)) else ToolOutput()
+        return read
+    printed = _read(saved.stdout, saved) if file is None else _read_messages(saved.stdout, saved)
+    is_silent = not (printed.findings or printed.log) and printed.status == "ok"
+    if not is_silent or mentions.places_in(printed.prose):
+        return printed
+    errors = _read_messages(saved.stderr, saved)
+    if file is None and saved.stdout.strip():
+        # Progress on standard output, and findings on standard error, as cppcheck has it.
+        return errors if printed.unread and errors.findings else printed
+    printed.absorb(errors)
+    return printed
+
+
+def _copy_usage(source: ToolOutput, target: ToolOutput) -> None:
+    for name in USAGE:
+        if getattr(target, name) is None:
+            setattr(target, name, getattr(source, name))
+
+
+def _read_messages(content: bytes, saved: SavedOutput) -> ToolOutput:
+    """A stream that may hold a report, a failure or mere progress."""
+    read = _read(content, saved)
+    if read.log:
+        return read
+    # Places outside the checkout are warnings about the tool's own code.
+    read.findings = [found for found in read.findings if not (found.file and is_absolute(found.file))]
+    text = read.prose
+    in_code = any(not is_absolute(place.file or "") for place in mentions.places_in(text))
+    is_report = in_code or text.startswith(('{"', "{\n", "[{", "[\n", "<")) or statements.claims_bugs(text)
+    if read.unread and not (is_report or _TROUBLE.search(text)):
+        read.unread.clear()
+        read.skip(Place(_ORIGIN), f"it gave no findings, and said {quoted(text)}", "read as a clean run")
+    return read
 
 
 def _read_fix(saved: SavedOutput, result: Attempt) -> ToolOutput:
