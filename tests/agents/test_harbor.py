@@ -111,6 +111,14 @@ def test_a_find_track_with_trials_a_kill_and_a_retry(bench, image, tmp_path):
     assert "telemetry=0" in log and "The code is in /code" in log and KEY not in log
     assert set((tmp_path / "policies.txt").read_text().splitlines()) == {"allowlist models.example", "public"}
 
+    # Answers are read again, but one whose files are gone is kept as it was.
+    shutil.rmtree(next(bench.root.rglob("a__*")))
+    for answer in bench.root.rglob("b__*/artifacts/**/findings.json"):
+        answer.write_text(answer.read_text().replace("41", "42"))
+    bench.run("run", *given).ok()
+    assert [row["findings"][0]["line"] for row in rows(bench)] == [41, 41, 42, 42]
+    assert [row["cost_usd"] for row in rows(bench)] == [0.05, 0.05, 0.1, 0.05]
+
 
 EDITS = """\
 set -e

@@ -123,6 +123,7 @@ def test_findings_inside_blocks_are_kept_once():
         "<h3>Code Review by Qodo</h3>\n\n<code>🐞 Bugs (2)</code>  <code>📘 Rule violations (0)</code>\n\n"
         + entry(1, "Lost page", floored, "6-7")
         + entry(2, "Leak", "The file stays open.", "20-22")
+        + details("Did you know?", "Findings can be sorted.")
     )
     inline = on_line(f"1\\. Lost page <code>🐞 Bug</code>\n\n<pre>\n{floored}\n</pre>")
     assert places(top(summary)) == [("shop/a.py", 6, 7), ("shop/a.py", 20, 22)]
@@ -159,6 +160,18 @@ def test_a_link_into_the_change_names_its_file_by_digest():
         + details("<h3>Comments Outside Diff (2)</h3>", "1. `shop/a.py`, line 7-9\n   Lost page\n\n"
         "2. `shop/b.py`, line 3\n   Leak\n   " + details("Prompt To Fix With AI", "Do.")),
         "| Where | Bug |\n|---|---|\n| `shop/a.py:7-9` | Lost page |\n| `shop/b.py:3` | Leak |",
+        "| Severity | File | Lines | Issue |\n|-|-|-|-|\n| High | `shop/a.py` | 7-9 | Lost page |\n"
+        "| Low | shop/b.py | 3 | Leak |",
+        "- [x] Read it\n- [ ] Post it\n\n## To do\n\n"
+        "- [ ] `shop/a.py:7-9` lost page\n- [ ] `shop/b.py:3` leak",
+        "I found two bugs.\n\nAt `shop/a.py:7-9` is a lost page.\n\nIt floors.\n\n"
+        "At `shop/b.py:3` is a leak.",
+        "### 1. Lost page\n\n**File:** `shop/a.py`\n**Lines:** 7-9\n\n"
+        "### 2. Leak\n\nFile: shop/b.py\nLine: 3",
+        "### Lost page\n\n- **File:** shop/a.py\n- **Lines:** 7-9\n\n"
+        "### Leak\n\n- **File**: shop/b.py\n- Line: 3",
+        "### Bugs\n\n1. `shop/a.py:7-9` lost page\n\n### Security\n\nI have no concerns here.\n\n"
+        "### Performance\n\n`shop/b.py:3` has a leak.\n\n### Tests\n\n- Thorough\n\n### Nits\n\nNone.",
     ],
 )  # fmt: skip
 def test_one_comment_with_all_findings(body):
@@ -172,15 +185,61 @@ def test_one_comment_with_all_findings(body):
     [
         "The rate limit is never enforced, so a client can exceed its quota.",
         "The handler encountered an error and could not complete the upload, yet it returns 200.",
-        "No issues found in the tests, but the last page is dropped.",
         "### Lost page\n\nThe count is floored. Either:\n\n- round up\n- add one",
         "The cache is never cleared. To fix it:\n\n- clear it on save\n- add a test",
-        "This PR drops the last page.",
         "It calls https://example.com:8080 without a timeout.",
     ],
 )
-def test_prose_about_a_bug_is_one_finding(body):
+def test_prose_with_no_sign_of_a_review_is_not_guessed_at(body):
+    output = read(top(body))
+    assert not output.findings and body.split("\n")[-1] in output.prose
+    assert "--extract-with" in output.unread[0].problem.remedy
+    assert places(review(body), on_line("Unused")) == [("shop/a.py", 7, None), (None, None, None)]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "No issues found in the tests, but the last page is dropped.",
+        "No issues found in the tests. The last page is dropped.",
+        "`pages()` drops the last page.",
+        "`pages()` drops the last page when there are no comments.",
+        "Found 1 issue:\n\n1. Posts with no comments lose their last page.",
+        "Found one issue:\n\nRate limit exceeded replies lose the last page.",
+        "## Bugs\n\n- [ ] The review screen drops the last page",
+        "### Bug 1: the last page\n\nIt is dropped.",
+        "### Security\n\nNo issues found.\n\n### Bugs\n\nThe last page is dropped.",
+        "### Security\n\nNo issues found.\n\n### Performance\n\nThe last page takes quadratic time.",
+        "Found 1 issue.\n\n### Test coverage\n\nGood, though the last page has none.\n\n### Style\n\nClean.",
+    ],
+)
+def test_a_finding_needs_no_place_in_what_is_clearly_a_review(body):
     assert places(top(body)) == [(None, None, None)]
+    assert "last page" in read(top(body)).findings[0].description
+
+
+def test_a_line_that_is_named_apart_from_its_changed_file():
+    assert places(top("In `a.py`, the loop on line 4 floors."), paths=["shop/a.py"]) == [("a.py", 4, None)]
+
+
+def test_rows_on_one_line_stay_apart_and_do_not_repeat_a_line_comment():
+    body = "| File | Line | Issue |\n|-|-|-|\n| shop/a.py | 7 | Floors |\n| shop/a.py | 7 | Divides by zero |"
+    assert len(places(top(body))) == 2 and len(places(top(body), on_line("Floors"))) == 1
+
+
+def test_one_finding_may_cite_two_places():
+    body = "In `a.py:1` the count is floored.\n\nThis makes `b.py:2` lose a page."
+    assert places(top(body)) == [("a.py", 1, None)]
+
+
+def test_a_summary_alone_is_no_clean_review():
+    summary = top(
+        "<h3>PR Summary by Acme</h3>\n\nPages.\n\n<h3>File Changes</h3>\n\n"
+        + details("1. shop/a.py <code>+5/-1</code>", f"Adds a helper. <a href='{DIFF}R1-R5'>shop/a.py</a>")
+    )
+    assert read(summary, paths=["shop/a.py"]).status == "error"
+    assert places(summary, silence_is_clean=True) == places(summary, top("No issues found.")) == []
+    assert places(top("## Summary\n\n- `a.py:1` floors")) == [("a.py", 1, None)]
 
 
 @pytest.mark.parametrize(
@@ -195,6 +254,13 @@ def test_prose_about_a_bug_is_one_finding(body):
         "<h3>Code Review by Qodo</h3>\n<code>🐞 Bugs (0)</code>\n"
         "<h3>Great, no issues found!</h3>\nAll is well.",
         "LGTM",
+        "**Nothing blocking.** I found no bugs in this version.",
+        "I found no issues in the paging logic.",
+        "## Overview\n\nBetter errors.\n\n- Rate limit exceeded replies are 429\n\nIt generated no comments.",
+        "## Overview\n\nSomething went wrong is now a page.\n\n## Result\n\nAcme generated no comments.",
+        'No issues found. The text "you have reached your limit" is shown in time.',
+        "LGTM, a small fix.\n\n"
+        + details("Reasoning", "### Risks\nNone.\n\n### Scrutiny\nLow: it changes `pages` only."),
     ],
 )
 def test_clean_reviews(body):
@@ -213,6 +279,14 @@ FAILURES = [
     "Currently processing new changes in this PR.",
     details("✅ Actions performed", "Review triggered."),
     "Acme has reviewed your changes and found 2 potential issues.",
+    "## Summary\n\nReview failed: the model timed out. No issues found.",
+    "Skipping Acme: it is turned off here.",
+    "Acme has hit the 20-review limit of a trial.",
+    # No phrase is known for these.
+    "## Acme Review\n\nReviews are on request here. Write `@acme review` to get one.",
+    "### Acme is resting.\n\n**On a team?**\nAsk for a seat.\n\n**Self-hosted?**\nSee your dashboard.",
+    "Add an `acme.json` to this repository first.",
+    "<h3>Code Review by Acme</h3>\n\nSorry, our queue is full.",
 ]
 
 
@@ -224,7 +298,8 @@ def test_a_review_that_did_not_happen_is_a_failure(body):
 
 @pytest.mark.parametrize("body", FAILURES)
 def test_a_review_that_came_after_all_is_kept(body):
-    assert places(top(body), on_line("Off by one")) == [("shop/a.py", 7, None)]
+    for notice in (top(body), review(body)):
+        assert places(notice, on_line("Off by one")) == [("shop/a.py", 7, None)]
 
 
 @pytest.mark.parametrize(

@@ -237,6 +237,65 @@ def test_no_verdict_in_time_is_never_a_clean_run(bench, github, said, why):
     assert not github.repositories
 
 
+ON_REQUEST = "## Acme\n\nReviews are on request here. Write `@acme review` to get one."
+
+
+@pytest.mark.parametrize("first", [ON_REQUEST, "Hang tight!"])
+def test_a_review_is_waited_for_after_a_notice(bench, github, first):
+    works = github.bot
+    github.bot = lambda repository, call: [
+        partial(repository.review if "@" in first else repository.comment, RABBIT, first),
+        partial(repository.comment, RABBIT, "## Summary\n\n- Edits `shop/a.py:9`"),
+        *[lambda: None] * 8,
+        *works(repository, call),
+    ]
+    run(bench).ok()
+    assert [finding["description"] for finding in rows(bench)[0]["findings"]] == ["Floors."]
+
+
+@pytest.mark.parametrize(("summary", "status"), [("No issues found", "ok"), ("", "error")])
+def test_only_a_verdict_in_the_check_outweighs_a_notice(bench, github, summary, status):
+    github.bot = lambda repository, _call: [
+        partial(repository.review, "claude[bot]", ON_REQUEST),
+        partial(repository.check, "Claude Code Review", "success", summary),
+    ]
+    run(bench, "--timeout", "2", bot="claude")
+    (trial,) = (bench.root / ".needleboard").rglob("trial.json")
+    row = json.loads(trial.read_text())["attempts"][0]["row"]
+    assert (row.get("status", "ok"), places(row)) == (status, [])
+
+
+def test_a_saved_answer_is_read_again(bench, github):
+    works = github.bot
+    github.bot = lambda repository, _call: [partial(repository.comment, RABBIT, "No `coins` are left.")]
+    row = {"tool": "Acme", "logins": [RABBIT], "comment": "/look"}
+    run(bench, bot=str(write(bench.root.parent / "acme.yaml", row))).ok()
+    assert places(rows(bench)[0]) == [(None, None)]
+    github.bot = works
+    row["failures"] = ["are left"]
+    run(bench, "--retry-errors", bot=str(write(bench.root.parent / "acme.yaml", row))).ok()
+    assert places(rows(bench)[0]) == [("shop/a.py", 9)] and len(github.created) == 2
+
+
+@pytest.mark.parametrize("status", [401, 429, 503])
+def test_a_push_that_fails_stops_the_run_and_is_not_the_bots_error(bench, github, status):
+    github.before = lambda _method, path: ".git/" in path and (status, b"", {})
+    result = run(bench)
+    assert result.code == 1 and "git push: error" in result.err and "repeat the command" in result.err
+    github.before = lambda _method, _path: None
+    run(bench).ok()
+    assert places(rows(bench)[0]) == [("shop/a.py", 9)] and len(github.created) == 1
+
+
+def test_code_that_github_will_never_take_does_not_hold_up_the_other_cases(bench, github):
+    add_case(bench, "c2")
+    github.before = lambda _method, path: (
+        f"{github.created[0].name}.git/" in path and (413, b"", {}) if github.created else None
+    )
+    assert "GitHub refuses its code" in run(bench).ok().err
+    assert [row.get("status", "ok") for row in rows(bench)] == ["error", "ok"]
+
+
 def test_githubs_rate_limits_are_waited_out(bench, github):
     refused = reply("BasicError", message="API rate limit exceeded")
     limits = {

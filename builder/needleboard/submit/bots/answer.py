@@ -1,6 +1,5 @@
 """What a bot has posted on a pull request so far."""
 
-from collections.abc import Collection
 from datetime import datetime
 from pathlib import Path
 
@@ -21,10 +20,13 @@ class Answer(BaseModel):
     checks: list[Record] = []
     # When the bot was called, by GitHub's clock.
     called_at: str | None = None
+    # The changed files.
+    paths: list[str] = []
 
-    def read(self, bot: Bot, paths: Collection[str], origin: Path) -> tuple[ToolOutput, Notice]:
+    def read(self, bot: Bot, origin: Path) -> tuple[ToolOutput, Notice]:
         output = ToolOutput(log=self._log(), seconds=self._seconds())
-        notice = read_review([(Place(origin), comment) for comment in self.comments], output, bot, paths)
+        comments = [(Place(origin), comment) for comment in self.comments]
+        notice = read_review(comments, output, bot, self.paths)
         if not self.checks:
             return output, notice
         check = self.checks[0]
@@ -36,6 +38,9 @@ class Answer(BaseModel):
         said = read_notice(words := _words_of(check), words, bot.failures)
         if said.state == "failed" or said.announced:
             return output, said if said.state == "failed" else Notice("waiting", announced=said.announced)
+        # A check can succeed without a review, so it takes a verdict to outweigh what may be a refusal.
+        if notice.state == "unclear" and said.state != "done":
+            return output, notice
         if said.state == "done" or check["conclusion"] == "success":
             return output, Notice("done")
         return output, Notice("failed", f"its check ended as {check['conclusion']}")

@@ -1,17 +1,22 @@
 """The two commits of each case's pull request. They have no other history."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from needleboard.formats import limits
-from needleboard.formats.problems import refusal
+from needleboard.formats.problems import DataError, refusal
 from needleboard.store.checkouts import Checkouts, scratch_folder
 from needleboard.submit.run.invocation import Brief
-from needleboard.system.git import NEUTRAL, git, user_environment
+from needleboard.system.git import NEUTRAL, call_git, git, user_environment
 from needleboard.system.patches import apply_patch, parse_diff
 from needleboard.system.process import Finished, as_text, execute
 
 BASE, HEAD = "main", "change"
+# A rule of GitHub's or the owner's, a size limit, or an object that git takes for harmful.
+_REFUSED = re.compile(
+    r"\bGH\d{3}\b|\bdeclined\b|(?:HTTP|error:) 413\b|\bexceeds\b|\bfsck\b|remote: error: object "
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,11 +49,21 @@ class Branches:
             base, head, self._git("diff-tree", "-r", "-z", "--name-only", base, head).split("\0")[:-1]
         )
 
-    def push(self, change: Change, address: str, credentials: dict[str, str]) -> None:
+    def push(self, change: Change, address: str, credentials: dict[str, str]) -> str | None:
+        """Returns why, if the server will never take this code. Any other failure may pass, so it raises."""
+        env = user_environment() | NEUTRAL | credentials | {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
         # The first branch that arrives becomes the default.
         for commit, branch in ((change.base, BASE), (change.head, HEAD)):
             arguments = ("push", "--quiet", "--", address, f"{commit}:refs/heads/{branch}")
-            git(self._folder, *arguments, env=NEUTRAL | credentials | {"GIT_TERMINAL_PROMPT": "0"})
+            try:
+                call_git(
+                    ["-C", self._folder, *arguments], env, Path("git push"), "repeat the command to go on"
+                )
+            except DataError as error:
+                if not _REFUSED.search(cause := error.problems[0].cause):
+                    raise
+                return cause
+        return None
 
     def _trees(self, brief: Brief) -> tuple[str, str]:
         project = self._checkouts.project

@@ -9,14 +9,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from needleboard.formats.benchmark import Limits
+from needleboard.formats.bundle import Row
 from needleboard.formats.keys import key_of_all
-from needleboard.formats.problems import DataError, refusal
+from needleboard.formats.problems import refusal
 from needleboard.formats.text import counted
 from needleboard.public.log import say
 from needleboard.store.atomic import write_atomic
 from needleboard.store.checkouts import Checkouts
 from needleboard.submit.readers.comment_text.notices import Notice
-from needleboard.submit.readers.review_comments import why_unfinished
+from needleboard.submit.readers.output import Place
+from needleboard.submit.readers.review_comments import conclude
 from needleboard.submit.run.journal import Attempt
 from needleboard.submit.run.runner import Job, Results, Runner
 
@@ -96,6 +98,12 @@ class BotRunner(Runner):
                 say(f"Left on GitHub: {number}. Repeat the command to go on, or add --clean-up to delete.")
             raise
 
+    def read_again(self, made: Attempt, folder: Path) -> Attempt:
+        if not (made.saved_as and (folder / made.saved_as).exists()):
+            return made
+        row = Row(case=made.row.case, trial=made.row.trial, attempt=made.row.attempt)
+        return self._read(Attempt(row=row), folder / made.saved_as)
+
     def _plan(self, jobs: list[Job], checkouts: Checkouts) -> tuple[list[_Review], list[Repository]]:
         """A review for each job, and the repositories that no job will need again."""
         entry, run = jobs[0].run_folder.name, _run_id(jobs[0].run_folder)
@@ -148,7 +156,7 @@ class BotRunner(Runner):
             for review in [review for review in active if self._has_ended(review)]:
                 active.remove(review)
                 self.ledger.remove(review.repository)
-                yield review.job, self._attempt(review)
+                yield review.job, self._read(review.job.blank(), review.file)
 
     def _start(self, review: _Review, branches: Branches) -> Attempt | None:
         """Each step can be repeated after a kill. Returns a failed attempt if GitHub refuses the code."""
@@ -160,11 +168,9 @@ class BotRunner(Runner):
             raise refusal(found["html_url"], "the repository is not private, so no code was sent", remedy)
         # A case's own workflows would run with the owner's secrets.
         account.turn_off_actions(made.name)
-        try:
-            branches.push(review.change, found["clone_url"], account.git_credentials())
-        except DataError as error:
+        if why := branches.push(review.change, found["clone_url"], account.git_credentials()):
             refused = review.job.blank()
-            refused.fail(f"its code could not be pushed: {error.problems[0].cause}")
+            refused.fail(f"GitHub refuses its code: {why}")
             return refused
         pull = account.pull_request(made.name) or account.open(made.name, review.title, review.description)
         number = pull["number"]
@@ -182,7 +188,7 @@ class BotRunner(Runner):
         answer = self._poll(review)
         review.quiet_polls = review.quiet_polls + 1 if answer == review.answer else 0
         review.answer = answer
-        notice = answer.read(self.bot, review.change.paths, review.file)[1]
+        notice = answer.read(self.bot, review.file)[1]
         settled = notice.state in ("done", "failed") and review.quiet_polls >= _QUIET_POLLS
         if not settled and time.time() - (review.repository.called or 0) <= self.seconds:
             return False
@@ -203,7 +209,8 @@ class BotRunner(Runner):
         if bot.edits_description and added:
             own.append({"body": added, "user": {"login": bot.logins[0]}, "updated_at": pull["updated_at"]})
         checks = self.account.checks(name, review.change.head, bot.check) if bot.check else []
-        return Answer(comments=own, checks=checks, called_at=[*self._calls(everyone), pull][0]["created_at"])
+        called_at = [*self._calls(everyone), pull][0]["created_at"]
+        return Answer(comments=own, checks=checks, called_at=called_at, paths=review.change.paths)
 
     def _calls(self, comments: list[Record]) -> list[Record]:
         return [
@@ -215,13 +222,13 @@ class BotRunner(Runner):
             self._paused_until = max(self._paused_until, time.time() + notice.delay)
             say(f"{self.bot.tool} asks for a pause. No pull request is opened for {notice.delay} s.")
 
-    def _attempt(self, review: _Review) -> Attempt:
-        made, answer = review.job.blank(), Answer.model_validate_json(review.file.read_bytes())
-        output, notice = answer.read(self.bot, review.change.paths, review.file)
+    def _read(self, made: Attempt, file: Path) -> Attempt:
+        made.saved_as = file.name
+        output, notice = Answer.model_validate_json(file.read_bytes()).read(self.bot, file)
         if notice.state == "silent":
             made.fail(f"it did not answer; is it installed on all of {self.account.owner}'s repositories?")
-        elif notice.state != "done":
-            made.fail(why_unfinished(notice), "error" if notice.state == "failed" else "timeout")
+        else:
+            conclude(notice, output, Place(file), unfinished="timeout")
         made.take(output, self.limits)
         return made
 

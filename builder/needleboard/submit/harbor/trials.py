@@ -1,5 +1,7 @@
 """Read one trial of a Harbor job."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -112,27 +114,38 @@ class Trial:
 
     def read(self, case: str, task: Task, checkouts: Checkouts) -> tuple[ToolOutput, bytes]:
         """Its output and its patch. Whatever the agent got wrong makes a failed run, with its cost."""
-        output, patch = self._usage(), b""
-        if failure := self.result.exception_info:
-            last_words = failure.exception_message.strip().rpartition("\n")[2][-300:]
-            status: Any = "timeout" if failure.exception_type == "AgentTimeoutError" else "error"
-            output.fail(self.at, f"Harbor reports {failure.exception_type}: {last_words}", status)
-        try:
+        output, patch = self._outcome(), b""
+        with self._failing(output):
             output.log = self._text("agent/trajectory.json") or self._other_logs()
             if task.takes_patches:
                 patch = self._patch(case, checkouts)
             self._read_findings(output, task)
+        return output, patch
+
+    def read_answer(self, task: Task) -> ToolOutput:
+        """Its output without the log and the patch."""
+        with self._failing(output := self._outcome()):
+            self._read_findings(output, task)
+        return output
+
+    @contextmanager
+    def _failing(self, output: ToolOutput) -> Iterator[None]:
+        try:
+            yield
         except DataError as error:
             if output.status == "ok":
                 output.fail(self.at, error.problems[0].cause)
-        return output, patch
 
-    def _usage(self) -> ToolOutput:
+    def _outcome(self) -> ToolOutput:
         used, span = self.result.agent_result or _Usage(), self.result.agent_execution
         output = ToolOutput(cost_usd=used.cost_usd)
         output.input_tokens, output.output_tokens = used.n_input_tokens, used.n_output_tokens
         if span and span.started_at and span.finished_at:
             output.seconds = max(0, round(span.finished_at.timestamp() - span.started_at.timestamp(), 3))
+        if failure := self.result.exception_info:
+            last_words = failure.exception_message.strip().rpartition("\n")[2][-300:]
+            status: Any = "timeout" if failure.exception_type == "AgentTimeoutError" else "error"
+            output.fail(self.at, f"Harbor reports {failure.exception_type}: {last_words}", status)
         return output
 
     def _read_findings(self, output: ToolOutput, task: Task) -> None:

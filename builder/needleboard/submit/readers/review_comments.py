@@ -4,17 +4,19 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import groupby
 from typing import Any, get_args
 
-from needleboard.formats.bundle import Finding
+from needleboard.formats.bundle import Finding, Status
 from needleboard.formats.problems import quoted
 from needleboard.submit.bots.table import Bot, bot_behind, named_author
 
+from .comment_text.bodies import read_body
 from .comment_text.markup import Markup
-from .comment_text.notices import Notice, State, read_notice
+from .comment_text.notices import Notice, State
 from .comment_text.places import Spot
 from .comment_text.splitting import Item, Splitter
-from .output import Place, ToolOutput
+from .output import Place, ToolOutput, Unread
 
 Comments = Sequence[tuple[Place, dict[str, Any]]]
 
@@ -55,18 +57,33 @@ def read_comments(
     if not comments:
         return
     notice = read_review(comments, output, named_author(author) if author else None, paths)
-    if notice.state in ("failed", "waiting"):
-        output.fail(comments[0][0], why_unfinished(notice))
-    elif notice.state == "silent" and not silence_is_clean and any(_is_call(each) for _, each in comments):
-        cause = "the bot was called and did not answer (--empty-is-clean says that it found nothing)"
-        output.fail(comments[0][0], cause)
+    called = any(_is_call(comment) for _, comment in comments)
+    if notice.state == "silent":
+        if called and not silence_is_clean:
+            cause = "the bot was called and did not answer (--empty-is-clean says that it found nothing)"
+            output.fail(comments[0][0], cause)
+    elif not (notice.state == "summary" and silence_is_clean):
+        conclude(notice, output, comments[0][0])
 
 
-def why_unfinished(notice: Notice) -> str:
-    if notice.announced:
-        return f"the bot says that it made {notice.announced} comments, and none is here"
-    what = "did not review" if notice.state == "failed" else "had not finished"
-    return f"the bot {what}" + (f": {quoted(notice.words)}" if notice.words else "")
+def conclude(notice: Notice, output: ToolOutput, at: Place, unfinished: Status = "error") -> None:
+    """Nothing more will come, so fail a run that shows no review."""
+    if notice.state == "done" or (notice.state == "summary" and output.findings):
+        return
+    said = f": {quoted(notice.words)}" if notice.words else ""
+    if notice.prose:
+        cause = f"the bot's comment names no code and gives no verdict{said}"
+        remedy = "if it is a review, split it into findings with --extract-with MODEL"
+        output.unread.append(Unread(at.problem(cause, remedy), notice.prose))
+    elif notice.announced:
+        output.fail(
+            at, f"the bot says that it made {notice.announced} comments, and none is here", unfinished
+        )
+    elif notice.state in ("failed", "unclear"):
+        output.fail(at, f"the bot did not review{said}")
+    else:
+        what = "had not finished" if notice.state == "waiting" else "posted a summary and no verdict"
+        output.fail(at, f"the bot {what}{said}", unfinished)
 
 
 def read_review(comments: Comments, output: ToolOutput, bot: Bot | None, paths: Collection[str]) -> Notice:
@@ -76,32 +93,41 @@ def read_review(comments: Comments, output: ToolOutput, bot: Bot | None, paths: 
     """
     own = _own_comments(comments, output, bot)
     paths = {*paths, *filter(None, (_path(comment) for _, comment in own))}
+    failures, has_lines = bot.failures if bot else (), any(_path(comment) for _, comment in own)
     notices, stated = [Notice("silent")], list[tuple[Place, Item]]()
     for at, comment in own:
         if _path(comment):
             _add_line_comment(comment, at, output)
             continue
-        notice, items = _read_body(comment, paths, bot)
+        notice, items = read_body(_body(comment), comment.get("state"), paths, failures, has_lines=has_lines)
         notices.append(notice)
         if len(stated) + len(items) > _MOST_FINDINGS:
             raise at.refuse(f"the comments list over {_MOST_FINDINGS:,} findings", "keep only the review's")
         stated += [(at, item) for item in items]
         if not items and _body(comment):
-            output.skip(at, "it holds no finding" if notice.state != "failed" else "it reports a failure")
-    if any(notice.state != "summary" for notice in notices[1:]):
-        # Beside a verdict or a failure, a description of the change is no finding.
-        stated = [(at, item) for at, item in stated if item.spot or not item.in_summary]
-    for at, item in sorted(stated, key=lambda pair: pair[1].in_summary):
-        if _is_repeat(item, output.findings):
-            output.skip(at, f"{quoted(item.text)} repeats other findings")
-        else:
-            spot = item.spot or Spot("")
-            output.add(at, item.text, spot.file, spot.line, spot.end_line, item.fix)
-    if output.findings:
+            output.skip(at, _why_left_out(notice))
+    # A description of the change that cites no place is no finding.
+    stated = [(at, item) for at, item in stated if item.spot or not item.in_summary]
+    for kind, alike in groupby(sorted(stated, key=_may_retell), _may_retell):
+        earlier = list(output.findings)
+        for at, item in alike:
+            if _is_repeat(item, earlier, retells=any(kind)) or _is_repeat(item, output.findings):
+                output.skip(at, f"{quoted(item.text)} repeats other findings")
+            else:
+                spot = item.spot or Spot("")
+                output.add(at, item.text, spot.file, spot.line, spot.end_line, item.fix)
+    # A summary can come before the review, even if it cites lines.
+    if output.findings and (has_lines or any(notice.state == "done" for notice in notices)):
         return Notice("done")
     furthest = max(notices, key=lambda notice: (get_args(State).index(notice.state), notice.announced))
     # Line comments can be missing from what was saved, or come a moment after the review that counts them.
     return replace(furthest, state="waiting") if furthest.announced else furthest
+
+
+def _why_left_out(notice: Notice) -> str:
+    if notice.state == "unclear":
+        return f"{quoted(notice.words)} names no code and gives no verdict"
+    return "it reports a failure" if notice.state == "failed" else "it holds no finding"
 
 
 def _own_comments(comments: Comments, output: ToolOutput, bot: Bot | None) -> Comments:
@@ -126,31 +152,25 @@ def _own_comments(comments: Comments, output: ToolOutput, bot: Bot | None) -> Co
     return list(own.values())
 
 
-def _read_body(comment: dict[str, Any], paths: Collection[str], bot: Bot | None) -> tuple[Notice, list[Item]]:
-    markup = Markup(_body(comment))
-    notice = read_notice(markup.prose(), _body(comment), bot.failures if bot else ())
-    if notice.state == "summary" and comment.get("state"):
-        # A review without words only holds line comments, unless it approves.
-        notice = Notice("done" if _body(comment) or comment["state"] == "APPROVED" else "summary")
-    items = Splitter(markup, paths).items()
-    if notice.state in ("failed", "waiting") and not any(item.spot and item.spot.line for item in items):
-        return notice, []
-    return notice, items
-
-
 def _add_line_comment(comment: dict[str, Any], at: Place, output: ToolOutput) -> None:
     item = Splitter(Markup(_body(comment))).whole()
     output.add(at, item.text or _body(comment), _path(comment), *_lines(comment, at, output), item.fix)
 
 
-def _is_repeat(item: Item, findings: list[Finding]) -> bool:
-    """Whether it is about the lines of another finding, and comes from a summary or has the same words."""
+def _may_retell(stated: tuple[Place, Item]) -> tuple[bool, bool]:
+    return stated[1].in_summary, stated[1].in_table
+
+
+def _is_repeat(item: Item, findings: list[Finding], *, retells: bool = False) -> bool:
+    """Whether it is about the lines of another finding, and retells it or has the same words."""
     if not (spot := item.spot):
-        return item.in_summary and bool(findings)
+        return False
+    if not spot.line:
+        return retells and any(f"/{finding.file}".endswith(f"/{spot.file}") for finding in findings)
     return any(
-        item.in_summary or _same_words(item.text, finding.description)
+        retells or _same_words(item.text, finding.description)
         for finding in findings
-        if finding.line and spot.line and f"/{finding.file}".endswith(f"/{spot.file}")
+        if finding.line and f"/{finding.file}".endswith(f"/{spot.file}")
         if spot.line <= (finding.end_line or finding.line) and finding.line <= (spot.end_line or spot.line)
     )
 

@@ -18,6 +18,8 @@ _FENCE = re.compile(r"( *)(`{3,}|~{3,}) *([^`\s]*)[^`]*")
 _REGION = re.compile(
     r"<!-- (walkthrough|tips|pre_merge_checks_walkthrough|finishing_touch_checkbox)_start -->"
 )
+# A box that asks the bot to do something.
+_BUTTON = re.compile(r"^ *[-*] \[ \] <!--.*", re.MULTILINE)
 _DETAILS = re.compile(r"(</?(?:details|summary)\b[^<>]{0,100}>)", re.IGNORECASE)
 _TAGS = (
     "a|b|blockquote|del|div|em|i|ins|kbd|picture|s|source|span|strong|sub|sup|table|tbody|td|th|thead|[ou]l"
@@ -48,13 +50,13 @@ _BOILERPLATE_TITLE = re.compile(
     r"|analysis chain|verification (?:agent|inconclusive|successful)|tools|learnings (?:added|used)"
     r"|(?:recent )?review (?:details|info)|run configuration|commits|actions? performed|autofix(?: \(beta\))?"
     r"|files (?:selected|ignored|skipped|with no reviewable) .*|(?:additional )?context (?:used|sources)"
-    r"|walkthrough|(?:pre-merge|passed) checks.*|finishing touches|tips|share|about \w+ in github"
+    r"|walkthrough|(?:pre-merge|passed) checks.*|finishing touches|tips?(?: of the day)?|share|about \w+ in github"
     r"|show a summary per file|(?:tool )?usage guide|fix all issues with ai agents"
     r")\W*",
     re.IGNORECASE,
 )
 _BOILERPLATE_LINE = re.compile(
-    r"^(?: *[-*] \[[ x]\] .*|[^\w\n\0]*(?:"
+    r"^(?: *[-*] \[x\] .*|[^\w\n\0]*(?:"
     r"\[!\w+\]|generated with \[?claude.*|(?:was this )?useful\? react with.*|(?:\[(?:dismiss|view) ↗.*)"
     r"|comment `[^`]+` to (?:trigger|get) .*|add (?:copilot )?custom instructions.*"
     r"|tip: you can customi[sz]e.*"
@@ -135,7 +137,7 @@ def _without_hidden(text: str) -> str:
         before, _, rest = text.partition(f"<!-- {name}_start -->")
         _, closed, after = rest.partition(f"<!-- {name}_end -->")
         text = before + after if closed else text
-    first, *others = text.split("<!--")
+    first, *others = _BUTTON.sub("", text).split("<!--")
     return first + "".join(part.partition("-->")[2] if "-->" in part else f"<!--{part}" for part in others)
 
 
