@@ -203,6 +203,8 @@ def test_prose_with_no_sign_of_a_review_is_not_guessed_at(body):
         "No issues found in the tests, but the last page is dropped.",
         "No issues found in the tests. The last page is dropped.",
         "`pages()` drops the last page.",
+        "LGTM.\n\nOne nit: the last page is dropped.",
+        "LGTM overall. `pages()` drops the last page.",
         "`pages()` drops the last page when there are no comments.",
         "Found 1 issue:\n\n1. Posts with no comments lose their last page.",
         "Found one issue:\n\nRate limit exceeded replies lose the last page.",
@@ -225,6 +227,11 @@ def test_a_line_that_is_named_apart_from_its_changed_file():
 def test_rows_on_one_line_stay_apart_and_do_not_repeat_a_line_comment():
     body = "| File | Line | Issue |\n|-|-|-|\n| shop/a.py | 7 | Floors |\n| shop/a.py | 7 | Divides by zero |"
     assert len(places(top(body))) == 2 and len(places(top(body), on_line("Floors"))) == 1
+
+
+@pytest.mark.parametrize("file", ["bin/run", "Gemfile"])
+def test_a_file_without_an_ending(file):
+    assert places(top(f"`{file}:4`: floors\n`{file}:9`: leaks")) == [(file, 4, None), (file, 9, None)]
 
 
 def test_one_finding_may_cite_two_places():
@@ -256,6 +263,9 @@ def test_a_summary_alone_is_no_clean_review():
         "LGTM",
         "**Nothing blocking.** I found no bugs in this version.",
         "I found no issues in the paging logic.",
+        "No issues found. `pages()` is correct.",
+        details("Confidence Score: 5/5", "Safe.") + details("Sandbox Logs", "- Ran `make`\n- Ran the tests"),
+        "<code>Bugs (0)</code>\n\n" + details("Context", "Rules used: `12`"),
         "## Overview\n\nBetter errors.\n\n- Rate limit exceeded replies are 429\n\nIt generated no comments.",
         "## Overview\n\nSomething went wrong is now a page.\n\n## Result\n\nAcme generated no comments.",
         'No issues found. The text "you have reached your limit" is shown in time.',
@@ -287,6 +297,11 @@ FAILURES = [
     "### Acme is resting.\n\n**On a team?**\nAsk for a seat.\n\n**Self-hosted?**\nSee your dashboard.",
     "Add an `acme.json` to this repository first.",
     "<h3>Code Review by Acme</h3>\n\nSorry, our queue is full.",
+    "Internal error: `Timeout`",
+    "Could not clone the code.\n\n```\nfatal: gone\n```",
+    "Review failed\n\nThrown at worker.js:12",
+    "**Acme finished @ada's task**\n\nI was unable to fetch the diff with `gh`.",
+    "<h3>Code Review by Acme</h3>\n\n<code>🐞 Bugs (3)</code>",
 ]
 
 

@@ -267,7 +267,7 @@ def test_only_a_verdict_in_the_check_outweighs_a_notice(bench, github, summary, 
 
 def test_a_saved_answer_is_read_again(bench, github):
     works = github.bot
-    github.bot = lambda repository, _call: [partial(repository.comment, RABBIT, "No `coins` are left.")]
+    github.bot = lambda repository, _call: [partial(repository.comment, RABBIT, "No `coins()` are left.")]
     row = {"tool": "Acme", "logins": [RABBIT], "comment": "/look"}
     run(bench, bot=str(write(bench.root.parent / "acme.yaml", row))).ok()
     assert places(rows(bench)[0]) == [(None, None)]

@@ -1,14 +1,12 @@
 """Whether a comment that is on no line is a review. Only a sign of one makes its text findings."""
 
-import re
 from collections.abc import Collection
 from dataclasses import replace
 
 from .markup import Markup
-from .notices import Notice, is_about_service, read_notice
+from .notices import Notice, is_about_service, names_function, read_notice
 from .splitting import Item, Splitter
 
-_CODE = re.compile(r"`[^`\n]+`|```|\w\(\)")
 _VERDICTS = ("APPROVED", "CHANGES_REQUESTED")
 
 
@@ -30,6 +28,9 @@ def read_body(
     items = splitter.items()
     if notice.state in ("failed", "waiting"):
         items = [item for item in items if item.spot and item.spot.line]
+        if "review" in notice.words.casefold():
+            # Such a line is in the bot's own code.
+            items = [item for item in items if notice.words not in item.text]
     retold = [item for item in items if item.in_summary]
     stated = [item for item in items if not item.in_summary]
     kept = [item for item in stated if _is_about_code(item, paths) or not is_about_service(item.text)]
@@ -51,5 +52,5 @@ def read_body(
 def _is_about_code(item: Item, paths: Collection[str]) -> bool:
     if item.spot or item.is_listed:
         return True
-    names_code = _CODE.search(item.text) or any(path in item.text for path in paths if "." in path)
-    return bool(names_code) and not is_about_service(item.text)
+    names_code = names_function(item.text) or any(path in item.text for path in paths if "." in path)
+    return names_code and not is_about_service(item.text)

@@ -50,7 +50,8 @@ _BOILERPLATE_TITLE = re.compile(
     r"|analysis chain|verification (?:agent|inconclusive|successful)|tools|learnings (?:added|used)"
     r"|(?:recent )?review (?:details|info)|run configuration|commits|actions? performed|autofix(?: \(beta\))?"
     r"|files (?:selected|ignored|skipped|with no reviewable) .*|(?:additional )?context (?:used|sources)"
-    r"|walkthrough|(?:pre-merge|passed) checks.*|finishing touches|tips?(?: of the day)?|share|about \w+ in github"
+    r"|walkthrough|(?:pre-merge|passed) checks.*|finishing touches|tips?(?: of the day)?"
+    r"|share|about \w+ in github"
     r"|show a summary per file|(?:tool )?usage guide|fix all issues with ai agents"
     r")\W*",
     re.IGNORECASE,

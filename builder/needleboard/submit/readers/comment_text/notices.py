@@ -62,6 +62,7 @@ _COUNT = _any_of(
     r"^actionable comments posted: (\d{1,4})",
     rf"\b(\d{{1,4}}) (?:files? reviewed, (\d{{1,4}}) comments?|{_KINDS} (?:posted|found))",
 )
+_COUNT_BADGE = re.compile(r"Bugs \((\d{1,4})\)</code>")
 _FINISHED = _any_of(
     r"\bconfidence score: \d|^\w+ finished (?:@\S+|the) task|^code review by \w+",
     r"^reviewed commit\b|\breviewed [1-9]\d* out of \d",
@@ -70,7 +71,7 @@ _ASIDE = _any_of(
     r"^(?:here are some|reviewed commit|some comments are outside|review had issues posting)",
     r"^no [\w ]{1,30}(?:identified|detected|found|special attention)\W*$|^thanks? (?:you )?for\b",
 )
-_BUT = re.compile(r"\b(?:but|however|except|although|though|other than|apart from|aside from)\b", re.I)
+_BUT = re.compile(r"\b(?:but|however|except|although|though|other than|apart from|aside from|nit)\b", re.I)
 # Words that are quoted or supposed are about the code's behaviour.
 _NOT_ASSERTED = re.compile(
     r'`[^`\n]*`|"[^"\n]*"|“[^“”\n]*”|\b(?:when(?:ever)?|if|unless|where|whether)\b[^,.:;\n]*', re.IGNORECASE
@@ -80,7 +81,8 @@ _SUMMARY_SECTION = re.compile(r"^#+ .{0,40}\b(?:summary|overview|changes)\b.*(?:
 _SERVICE = re.compile(
     r"\b(?:review(?:s|ed|er|ing)?|trial|subscription|billing|dashboard|credits|upgrade|installed|seat|beta"
     r"|(?:your|this) (?:plan|account|organi[sz]ation|team|repository|settings)|pr author|try again|sorry"
-    r"|learn more)\b|(?<![\w`])@\w|`[@/][\w-]+ \w+`",
+    r"|learn more|(?:i|we)(?: was| were| am)? (?:unable|could not|couldn't|cannot))\b"
+    r"|^\W*(?:\w+ )?error:|^\W*(?:could not|unable to|failed to) |(?<![\w`])@\w|`[@/][\w-]+ \w+`",
     re.IGNORECASE,
 )
 _APPROVAL = re.compile(
@@ -118,7 +120,9 @@ def read_notice(text: str, raw: str, own_failures: Iterable[str] = ()) -> Notice
     counted = _COUNT.search(asserted)
     number = [group for group in counted.groups() if group][-1].casefold() if counted else "0"
     announced = _NUMBERS.index(number) if number in _NUMBERS else int(number)
-    is_verdict = bool(counted or _CLEAN.search(asserted) or "Bugs (0)" in raw)
+    if badge := _COUNT_BADGE.search(raw):
+        announced = int(badge[1])
+    is_verdict = bool(counted or badge or _CLEAN.search(asserted))
     failed = None if announced else _failure(text, own_failures, is_verdict)
     waiting = _WAITING.search(text)
     # A bot that reviews only when called says "skipped" of every new pull request.
@@ -160,21 +164,26 @@ def is_remark(paragraph: str) -> bool:
     """Whether a paragraph is only about the review."""
     asserted = _NOT_ASSERTED.sub(" ", paragraph)
     rest = _CLEAN_IN_PART.sub("", asserted)
-    if has_reservation(paragraph):
+    if may_find_fault(paragraph):
         return False
     if rest != asserted and (len(re.findall(r"\w[.!](?:\s|$)", asserted)) <= 1 or is_approval(rest)):
         return True
     return any(pattern.search(rest) for pattern in (_CLEAN, _COUNT, _ASIDE, _WAITING))
 
 
-def has_reservation(text: str) -> bool:
-    return _BUT.search(text) is not None
+def may_find_fault(text: str) -> bool:
+    """Whether a text may hold a finding, although it stands beside a clean verdict."""
+    return bool(_BUT.search(text)) or (names_function(text) and not is_approval(_CLEAN.sub("", text)))
+
+
+def names_function(text: str) -> bool:
+    return re.search(r"\w\(\)", text) is not None
 
 
 def is_approval(text: str) -> bool:
     """Whether a text approves of something, and finds no fault."""
     rest = _APPROVAL.sub("", text)
-    return rest != text and not (has_reservation(rest) or _COMPLAINT.search(rest))
+    return rest != text and not (_BUT.search(rest) or _COMPLAINT.search(rest))
 
 
 def is_about_service(text: str) -> bool:

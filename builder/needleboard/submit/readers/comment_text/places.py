@@ -18,6 +18,9 @@ PERMALINK = re.compile(
 _IN_CHANGE = re.compile(rf"/files#diff-(?P<digest>[0-9a-f]{{64}})R{_LINES}")
 # Qodo writes `a.py[R6-7]`.
 _IN_BRACKETS = re.compile(r"(?<=\w) ?\[R?(\d{1,9}(?:-R?\d{1,9})?)\]")
+_WITHOUT_ENDING = re.compile(
+    rf"(?<![\w./-])(?P<file>(?:[\w.-]{{1,99}}/){{1,20}}[\w-]+|[A-Z][a-z]+file):{_LINES}\b"
+)
 _LINK_WORDS = re.compile(r"\[[^\[\]]*\]\($")
 _ADDRESS = re.compile(r"\w{1,10}://[^\s)]+")
 # On a line of its own, any name will do.
@@ -58,6 +61,8 @@ def find_spot(text: str, paths: Collection[str] = (), *, apart: bool = False) ->
         return Spot(written.file, written.line, written.last)
     if joined and joined.file:
         return Spot(joined.file, joined.line, joined.last)
+    if bare := _WITHOUT_ENDING.search(words):
+        return _spot(bare["file"], bare)
     return Spot(file) if (file := _file_alone(text)) else None
 
 
@@ -75,7 +80,8 @@ def starts_with_spot(line: str) -> bool:
     line = shown(line).strip()
     if PERMALINK.match(line) or _LABEL.match(line) or _file_alone(line):
         return True
-    return mentions.is_place(_END_OF_LABEL.split(mentions.unmarked(line[:400]), maxsplit=1)[0])
+    label = _END_OF_LABEL.split(mentions.unmarked(line[:400]), maxsplit=1)[0]
+    return mentions.is_place(label) or bool(_WITHOUT_ENDING.fullmatch(label))
 
 
 def _with_digest(digest: str, paths: Collection[str]) -> str | None:

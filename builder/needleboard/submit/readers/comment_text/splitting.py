@@ -11,7 +11,7 @@ from needleboard.submit.readers import statements
 from needleboard.submit.readers.markdown import read_markdown
 
 from .markup import CODE, Block, Markup, shown, without_addresses
-from .notices import has_reservation, is_approval, is_remark, says_all_clean
+from .notices import is_approval, is_remark, may_find_fault, says_all_clean
 from .places import FILE_FIELD, PERMALINK, Spot, find_spot, links_into_change, starts_with_spot
 
 _NUMBERED = re.compile(
@@ -30,7 +30,8 @@ _SUMMARY = re.compile(
 # Praise, and accounts of what the change does.
 _NO_FINDINGS = re.compile(
     r"\W*(?:strengths|positives?(?: \w+)?|what(?:'s| is| looks| works| was done) (?:good|well)|highlights"
-    r"|(?:key |file )?changes|walkthroughs?|important files changed|flowchart|\w+ diagram|poem)\W*",
+    r"|(?:key |file )?changes|walkthroughs?|important files changed|flowchart|\w+ diagram|poem"
+    r"|context|[\w -]{0,20} logs)\W*",
     re.IGNORECASE,
 )
 _GROUP = re.compile(
@@ -39,16 +40,16 @@ _GROUP = re.compile(
 )
 # A title that says that findings follow, or that one does.
 _OF_FINDINGS = re.compile(
-    r"\W*(?:(?:\w+ ){0,2}(?:issues|bugs|problems|findings|concerns|suggestions|nits)"
+    r"\W*(?:(?!known )(?:\w+ ){0,2}(?:issues|bugs|problems|findings|concerns|suggestions|nits)"
     r"(?: found)?[^\w?]*[\d)]*$"
     r"|(?:bug|issue|finding|problem)(?: #?\d+\b|:))",
     re.IGNORECASE,
 )
 # A side of the change that a review goes through, whether or not anything is wrong with it.
 _TOPIC = re.compile(
-    r"[\W\d]*(?:(?:code|test|error) )?(?:security|performance|tests?|testing|coverage|quality|style|design"
-    r"|documentation|correctness|architecture|maintainability|readability|compatibility|handling|best practices)"
-    r"(?: (?:and |& )?\w+)?\W*",
+    r"[\W\d]*(?:(?:code|test|error) )?(?:security|performance|tests?|testing|coverage|quality|style"
+    r"|design|documentation|correctness|architecture|maintainability|readability|compatibility|handling"
+    r"|best practices)(?: (?:and |& )?\w+)?\W*",
     re.IGNORECASE,
 )
 _GOES_ON = re.compile(r"\s|\W*(?:this|that|it|so|as a result|see|(?:to |suggested )?fix)\b", re.IGNORECASE)
@@ -105,7 +106,7 @@ class Splitter:
         if item.spot or item.is_listed:
             return True
         # Not a step of the bot's own work, nor the reasons for a clean verdict.
-        return not _TASK.match(item.text) and not (self._opens_clean and not has_reservation(item.text))
+        return not _TASK.match(item.text) and not (self._opens_clean and not may_find_fault(item.text))
 
     def _finished(self, item: Item) -> Item:
         """Its code put back, but for what it proposes, which becomes the fix."""
@@ -150,7 +151,7 @@ class Splitter:
                 text += part
                 titles = [found[1] for line in part.split("\n") if (found := _heading(line))]
                 heading = titles[-1][:200] if titles else heading
-            elif _NO_FINDINGS.fullmatch(heading) and not _is_group(part):
+            elif _NO_FINDINGS.fullmatch(heading) and not _stands_alone(part):
                 continue
             elif _is_part_of_finding(part) and text.strip():
                 # Indented, so that nothing in it starts another finding.
@@ -175,7 +176,9 @@ class Splitter:
             )
         elif not _NO_FINDINGS.fullmatch(block.title[:200]):
             items = self._block(block, summary=bool(_SUMMARY.fullmatch(block.title[:200])))
-            yield from _under(block.title, items)
+            # What is folded away under a clean verdict explains it.
+            explains = self._opens_clean and not _GROUP.search(block.title)
+            yield from _under(block.title, (item for item in items if item.spot or not explains))
 
     def _sections(self, text: str, *, summary: bool, title: str = "") -> Iterator[Item]:
         self.has_summary |= summary
@@ -259,7 +262,7 @@ class Splitter:
             describes = bool(not title and _DESCRIBES_CHANGE.match(part))
             self.has_summary |= describes
             item = self._item(f"{title}\n\n{part}", summary or describes)
-            if item.spot or not (summary or (self._clean and not title and not has_reservation(part))):
+            if item.spot or not (summary or (self._clean and not title and not may_find_fault(part))):
                 yield item
 
     def _item(self, text: str, summary: bool = False) -> Item:
@@ -307,8 +310,9 @@ def _by_place(paragraphs: list[str]) -> list[str]:
     return list(map("\n\n".join, parts))
 
 
-def _is_group(block: Block) -> bool:
-    return bool(_GROUP.search(block.title)) and not _NUMBERED.match(block.title)
+def _stands_alone(block: Block) -> bool:
+    """Whether a block holds findings, whatever heading came before it."""
+    return bool(find_spot(block.title) or (_GROUP.search(block.title) and not _NUMBERED.match(block.title)))
 
 
 def _under(title: str, items: Iterable[Item]) -> Iterator[Item]:
