@@ -74,8 +74,8 @@ def _is_quoted(text: str, start: int, end: int, *, alone: bool) -> bool:
     before, after = _FENCE_BEFORE.sub("", text[max(0, start - 80) : start]).rstrip(), text[end : end + 80]
     if _FORM.search(text, start, end):
         return True
-    if alone and _ASKED_FOR.match(text, start) and not after.strip("`\n "):
-        return False
+    if alone and _ASKED_FOR.match(text, start):
+        return bool(_SHOWS_DATA.search(before) and after.strip("`\n "))
     if _SHOWS_DATA.search(before):
         return True
     if not before or before.endswith((":", ".", "!", "*")):

@@ -34,19 +34,19 @@ _RECAP = _set("summary recap conclusion verdict recommendations suggestions next
 _APPROVAL = _set("good fine correct ok okay well strengths positive positives praise liked safe solid")
 _ACTIVITY = _set(
     "checked verified reviewed examined inspected considered looked tested testing verification ran change "
-    "changes changed overview walkthrough does questions assumptions scope context background"
+    "changes changed overview walkthrough does questions assumptions scope context background coverage"
 )
 _FILLER = _set(
     "a an the this these those that which what s i ve we it is are was were be been have has and or of in to "
     "for at by as with on out up here there following things items areas points parts aspects observations "
     "notes code review pr pull request diff patch files file found looks look seems works done all also "
     "other some key main overall final open made steps recommended suggested dr results comments full "
-    "detailed details potential possible additional but not no non one two three fix table"
+    "detailed details potential possible additional but not no non one two three fix table test tests"
 )
 _STOCK = _BUGS | _ONE_BUG | _KINDS | _RECAP | _APPROVAL | _ACTIVITY | _FILLER
 _DISMISSED = re.compile(
     r"\b(?:not?|non|t)[ -](?:an? |real |actual(?:ly)? )?(?:bugs?|issues?|problems?)\b"
-    r"|\b(?:false (?:positives?|alarms?)|ruled out|dismissed|rejected)\b"
+    r"|\b(?:false (?:positives?|alarms?)|ruled out|dismissed|rejected|not (?:reported|flagged))\b"
     r"|\b(?:bugs|issues|problems) (?:already )?(?:fixed|resolved|addressed)\b"
 )
 _LONGEST = 300

@@ -65,7 +65,8 @@ class _Reader:
             elif _is_labelled_finding(head):
                 self._add(head.at, head.text, file, introduced)
             else:
-                self._left.append((head, role))
+                # Under a file's name, "No issues" is about that file alone.
+                self._left.append((head, Role.OTHER if file else role))
             if not head.level:
                 introduced = role
             if _introduces(head) and not head.level:

@@ -8,9 +8,13 @@ from . import mentions
 
 _words = partial(re.compile, flags=re.IGNORECASE)
 _LONGEST = 600
+# The words before the point of a notice.
+_LONGEST_LEAD = 7
+# "No major issues" leaves room for minor ones.
+_SOME = r"significant|serious|major|critical|blocking|security|logic"
 _KIND = (
-    r"(?:(?:obvious|real|actual|actionable|new|clear|definite|functional|correctness|introduced|significant"
-    r"|genuine|concrete|discrete|logic|security),? ){0,3}"
+    r"(?:(?:obvious|real|actual|actionable|new|clear|definite|functional|correctness|introduced|genuine"
+    rf"|concrete|discrete|{_SOME}),? ){{0,3}}"
 )
 _BUG = rf"{_KIND}(?:bugs?|issues?|problems?|findings?|defects?|errors|regressions?|concerns|vulnerabilities)"
 _BUGS = rf"{_BUG}(?:(?:,| or|, or) {_BUG}){{0,3}}"
@@ -20,7 +24,7 @@ _NOTHING = _words(
     rf"(?:(?:(?:found|see|saw|identified|detected|spotted|there (?:are|were|is)) )?(?:no|zero|0) {_BUGS}"
     rf"|(?:did|do|could|ca) ?n?n[o'’]t (?:find|see|identify|spot) (?:any|an?) {_BUGS})"
     r"(?: (?:were|was|have been))?(?: (?:found|identified|detected|introduced|to report|here))?"
-    r"(?: (?:in|with|by) (?P<scope>(?:[\w./`'-]+ ?){1,5}))?"
+    r"(?: (?:in|with|by) (?P<scope>[\w./`'-]+(?: [\w./`'-]+){0,4}))?"
     r"|nothing (?:found|to report|to flag)|lgtm|none(?: found)?"
     r"|(?:(?:it|this|all|everything) )?looks good(?: to me)?"
 )
@@ -34,6 +38,7 @@ _ACTIVITY = _words(
     r"|(?:the|its|their) \S+|`[^`]+`|(?:the|this) "
     r"(?:change|patch|diff|PR) (?:adds|renames|moves)(?: \S+){1,12}"
 )
+_SOUGHT = _words(r"(?:I )?(?:checked|looked) for (?!.*\b(?:found|but|saw|is|are)\b)[\w., -]{1,80}")
 _PRAISE = _words(
     r"\b(?:correctly|properly|as (?:expected|intended|documented))\b"
     r"|\b(?:is|are|looks?|seems?|appears?) (?:all )?(?:correct|fine|good|sound|ok|safe)(?: to me)?$"
@@ -46,6 +51,7 @@ _RESERVATION = _words(
 _SOME_BUGS = _words(
     rf"(?<!n't )(?<!not )\b(?:found|identified|spotted|there (?:is|are)) "
     rf"(?:an?|one|two|three|four|five|several|[1-9]\d*) {_BUG}\b"
+    r"(?! (?!in|at|with|that|which|where|when|here|worth|and)\w)"
 )
 _NOTICE = _words(
     r"(?:rate|usage|session|spending|token)[ -]limit(?:ed\b| (?:was |has been )?(?:exceeded|reached|hit))"
@@ -55,7 +61,10 @@ _NOTICE = _words(
     r"|^\W*(?:request|review(?:er)?|analysis|scan) (?:timed out|failed)"
 )
 _ABOUT_CODE = _words(r"\b(?:reviewed|checked|returns?|handles?|adds?|raises?|when|that|which)\b")
-_CODE = r"(?:repo\w*|code\w*|files|diff|changes?|patch|sources?|workspace|checkout|anything|review)\b"
+_CODE = (
+    r"(?:repo\w*|code\w*|files|diff|changes?|patch|sources?"
+    r"|workspace|checkout|anything|review|analysis|scan)\b"
+)
 _COULD_NOT = _words(
     r"(?:^|\b(?:I|we)(?:['’]m| am| was| were)? ?)"
     r"(?:could ?n[o'’]t|can ?n?[o'’]t|unable to|(?:not|n['’]t) able to|failed to|do ?n[o'’]t have) "
@@ -66,6 +75,7 @@ _COULD_NOT = _words(
     rf"|^(?:the )?{_CODE} (?:could not be|(?:was|were|is) not) "
     r"(?:read|accessed|accessible|performed|completed|run)$"
     r"|\bno (?:review|analysis) (?:was|could be) (?:performed|done|run)|^review(?:er)? failed\b"
+    r"|\b(?:nothing|no files?|no code) (?:was|were|could be) (?:reviewed|read|inspected|analy[sz]ed|scanned)$"
 )
 
 
@@ -91,7 +101,8 @@ def is_clean(text: str) -> bool:
     """Whether a text says that there are no bugs, and nothing that could be one."""
     if len(text) > _LONGEST or mentions.place_in(text).line:
         return False
-    clauses = [part for sentence in sentences(text) if not is_praise(sentence) for part in _clauses(sentence)]
+    said = (one for one in sentences(text) if not (is_praise(one) or _SOUGHT.fullmatch(one)))
+    clauses = [part for sentence in said for part in _clauses(sentence)]
     claims = [found for part in clauses if (found := _NOTHING.fullmatch(part))]
     others = [part for part in clauses if not _NOTHING.fullmatch(part)]
     return (
@@ -104,7 +115,8 @@ def is_clean(text: str) -> bool:
 def denies_bugs(text: str) -> bool:
     """Whether any part of a text says that the code as a whole has no bugs."""
     claims = (_NOTHING.fullmatch(part) for sentence in sentences(text) for part in _clauses(sentence))
-    return any(claim and _WHOLE.fullmatch(claim["scope"] or "code") for claim in claims)
+    whole = (claim for claim in claims if claim and _WHOLE.fullmatch(claim["scope"] or "code"))
+    return any(not re.search(_SOME, claim[0], re.IGNORECASE) for claim in whole)
 
 
 def claims_bugs(text: str) -> bool:
@@ -123,7 +135,8 @@ def is_failure(text: str) -> bool:
     if could_not_review(text):
         return True
     notices = (found for part in sentences(text) if (found := _NOTICE.search(part)))
-    is_notice = any(not _ABOUT_CODE.search(found.string, 0, found.start()) for found in notices)
+    leads = (found.string[: found.start()] for found in notices if not _NOTHING.fullmatch(found.string))
+    is_notice = any(len(lead.split()) <= _LONGEST_LEAD and not _ABOUT_CODE.search(lead) for lead in leads)
     return is_notice and len(text) <= _LONGEST // 2 and not (named.file or denies_bugs(text))
 
 
