@@ -37,11 +37,14 @@ ANSWERS = {
         f"At first I doubted the branch for the case of rate limit exceeded. It holds.\n\n{EMPTY}",
     ],
     "failed": [
+        f"Unable to review: the patch is blank.\n\n{EMPTY}",
         f"Each command was blocked, so nothing was reviewed.\n\n{EMPTY}",
         "I found no bugs because I could not read the files.",
         f"I wasn't able to open the repository.\n\n```json\n{EMPTY}\n```",
     ],
     "refused": [
+        "### Skips a row (a.py:3)\n\nI saw this too:\n\n- b.py:9: leaks a file.",
+        "**1. Skips a row** (`a.py:3`)\n\n**In production:** `b.py:9` hits it.",
         "The parser gives no error for a cut file.",
         "There is no error check after the write.",
         "I read the patch and found one bug: a row is skipped. No issues in the docs.",
@@ -58,6 +61,8 @@ ANSWERS = {
         "| File | Description |\n|---|---|\n| a.py | Adds paging |",
     ],
     "a.py:3": [
+        "**1. Skips a row** (`a.py:3`)\n\n**What happens:** `b.py:9` gets too few.",
+        "### Skips a row (a.py:3)\n\nIt is called from:\n\n- b.py:9",
         f"No major issues.\n\n{FIRST}",
         "### a.py\n- Line 3: skips a row.\n\n### b.py\n\nNo issues.",
         f"## Bugs\n{FIRST}## Test coverage\n- `b.py:9` covers it.",
@@ -73,6 +78,8 @@ ANSWERS = {
         "**1. Skips a row** (`a.py:3`)\n\n**Fix:** round up, as `b.py:9` does.",
     ],
     "a.py:3 b.py:9": [
+        "**Bug:** `a.py:3` skips a row.\n\n**Bug:** `b.py:9` leaks a file.",
+        "### Rows are not checked\n\n`a.py:3` takes any.\n\n### Size isn't verified\n\n`b.py:9` trusts it.",
         "- a.py:3: No error is logged when it fails.\n- b.py:9: No errors reach the caller.",
         f"1. `a.py:3` always sends `{EMPTY}`.\n2. `b.py:9` leaks a file.",
         "The bugs that I verified:\n\n- `a.py:3` skips a row.\n- `b.py:9` leaks a file.",
@@ -121,6 +128,7 @@ def test_answers(expected, answer):
         ({"findings": [], "warnings": ["Rate limit exceeded"]}, "failed"),
         ({"findings": [], "summary": "The scan could not be completed."}, "failed"),
         ({"findings": [], "summary": "No bugs in the rate limited client."}, "clean"),
+        ({"findings": [], "error_message": "The model gave up"}, "failed"),
         ({"findings": [], "errors": [ONE]}, "failed"),
         ({"results": [], "errors": [{"level": "warn", "message": "Parsed in part"}]}, "clean"),
         ({"errors": [ONE], "warnings": []}, "a.py:3"),

@@ -28,6 +28,7 @@ _BUGS = _set("bugs issues findings problems defects concerns vulnerabilities reg
 _ONE_BUG = _set("bug issue finding problem defect regression")
 _KINDS = _set(
     "critical high medium low major minor blocking blockers severity priority must should required requested "
+    "error handling "
     "p security correctness performance logic concurrency reliability style warnings more nitpicks"
 )
 _RECAP = _set("summary recap conclusion verdict recommendations suggestions next fixes action tl assessment")
@@ -68,6 +69,8 @@ def role_of(label: str) -> Role:
     if words & _ACTIVITY:
         if words & {"found", *_ONE_BUG} or (is_stock and words & _KINDS):
             return Role.FINDINGS
+        if not is_stock and words & {"not", "never", "t"}:
+            return Role.OTHER
         if not is_stock or "not" in words:
             return Role.DOUBTFUL
         return Role.RECAP if words & {"suggested", "recommended"} else Role.ASIDE

@@ -48,7 +48,7 @@ def _unknown(record: Json) -> Json:
 def are_located_findings(value: object) -> bool:
     if not (isinstance(value, list) and value and all(isinstance(item, dict) for item in value)):
         return False
-    return all(recognise(item).keys() >= {"description", "file", "line"} for item in value)
+    return any(recognise(item).keys() >= {"description", "file", "line"} for item in value)
 
 
 def message_without_place(item: object) -> str | None:

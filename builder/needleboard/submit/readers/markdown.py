@@ -10,23 +10,25 @@ from needleboard.formats.problems import quoted
 from . import mentions, statements
 from .headings import Role, role_of
 from .markdown_blocks import NUMBERED, Block, parse_blocks, sections
-from .output import PROSE_REMEDY, Place, ToolOutput, Unread
+from .markdown_extent import (
+    TITLE_WORDS,
+    AmbiguousError,
+    end_of_finding,
+    introduces,
+    is_labelled_finding,
+    is_one_finding,
+    refuse_further_findings,
+)
+from .output import Place, ToolOutput, Unread
 from .usual_names import meanings, plain, recognise
 
+_LABELLED_SENTENCE = re.compile(r"\*\*[^\d*]+(?::\*\*|\*\*:)")
 _LONGEST = 500_000
 _LONGEST_PREAMBLE = 300
-_TITLE_WORDS = 3
 _PASSED = re.compile(
     r"[*\s]*(?:[✅✔✓👍].*|(?:ok|pass(?:ed)?|fine|correct|good|not a bug|false positive)\W*)",
     re.IGNORECASE | re.DOTALL,
 )
-_ANALYSER_LINE = re.compile(r"\n[\w -]{1,80}\.\w+:\d+: ")
-_SEPARATED = re.compile(r"\d[`*)]* ?(?::|[—–-]) ")
-
-
-class _AmbiguousError(Exception):
-    def __init__(self, at: Place, text: str, doubt: str) -> None:
-        self.problem = at.problem(f"{quoted(text)} {doubt}", PROSE_REMEDY)
 
 
 def read_markdown(text: str, origin: Path) -> ToolOutput | None:
@@ -37,7 +39,7 @@ def read_markdown(text: str, origin: Path) -> ToolOutput | None:
     try:
         reader.read(parse_blocks(mentions.without_links(text), origin), None, Role.NEUTRAL)
         return reader.result()
-    except _AmbiguousError as doubt:
+    except AmbiguousError as doubt:
         return ToolOutput(unread=[Unread(doubt.problem, text)])
 
 
@@ -52,8 +54,16 @@ class _Reader:
 
     def read(self, blocks: list[Block], file: str | None, role: Role) -> None:
         """`file` and `role` are those of the enclosing heading."""
-        introduced = role
+        introduced, after_numbered = role, False
         for head, body in sections(blocks):
+            if (
+                after_numbered
+                and _LABELLED_SENTENCE.match(head.text)
+                and head.level
+                and head.role is Role.OTHER
+            ):
+                raise AmbiguousError(head.at, head.text, "may be a finding, or part of the one above")
+            after_numbered = bool(NUMBERED.match(head.text))
             if head.level:
                 self._read_section(head, body, file, introduced)
             elif introduced is Role.ASIDE and (head.is_list or head.node.type == "table"):
@@ -62,14 +72,14 @@ class _Reader:
                 self._read_list(head, file, introduced)
             elif head.node.type == "table":
                 self._read_table(head, file, introduced)
-            elif _is_labelled_finding(head):
+            elif is_labelled_finding(head):
                 self._add(head.at, head.text, file, introduced)
             else:
                 # Under a file's name, "No issues" is about that file alone.
                 self._left.append((head, Role.OTHER if file else role))
             if not head.level:
                 introduced = role
-            if _introduces(head) and not head.level:
+            if introduces(head) and not head.level:
                 file = mentions.only_file_in(head.text) or file
                 introduced = role if head.role in (Role.NEUTRAL, Role.OTHER) else head.role
 
@@ -89,9 +99,9 @@ class _Reader:
             self._set_aside(head, body[:end])
             self.read(body[end:], file, role)
             return
-        end = _end_of_finding(head, body)
-        if _is_one_finding(head, body[:end], role):
-            _refuse_further_findings(head, body[:end])
+        end = end_of_finding(head, body)
+        if is_one_finding(head, body[:end], role):
+            refuse_further_findings(head, body[:end])
             text = "\n\n".join(block.text for block in (head, *body[:end]))
             self._add(head.at, text, named.file if mentions.after_place(head.text) == "" else file, role)
             self.read(body[end:], file, role)
@@ -117,7 +127,7 @@ class _Reader:
             # An item that only names a file or a severity, above the findings.
             groups = entries and all(mentions.place_in(one.text).line and not one.is_field for one in entries)
             named, said = mentions.place_in(item.title, file), role_of(item.title)
-            is_label = len(item.title.split()) <= _TITLE_WORDS or said is Role.ASIDE
+            is_label = len(item.title.split()) <= TITLE_WORDS or said is Role.ASIDE
             if groups and not named.line and is_label:
                 self.read(inner, named.file, role if said in (Role.NEUTRAL, Role.OTHER) else said)
             else:
@@ -179,7 +189,7 @@ class _Reader:
             self._output.skip(at, f"{quoted(text)} is not given as a finding")
             return
         if role is Role.DOUBTFUL or (role is not Role.FINDINGS and statements.is_praise(text)):
-            raise _AmbiguousError(at, text, "may be a finding or a remark")
+            raise AmbiguousError(at, text, "may be a finding or a remark")
         self._output.add(at, text, file, first, last, fix)
         if self._output.findings:
             self._found.append((at, self._output.findings.pop(), role, is_row))
@@ -199,7 +209,7 @@ class _Reader:
                     self._output.skip(at, f"{quoted(finding.description)} is not a finding with a place")
                     continue
                 if (role is Role.RECAP and kept) or (role is Role.OTHER and self._has_findings_section):
-                    raise _AmbiguousError(
+                    raise AmbiguousError(
                         at, finding.description, "stands apart from the findings, and may be one"
                     )
                 if finding.file is None:
@@ -221,9 +231,9 @@ class _Reader:
                 continue
             named = [*mentions.places_in(block.text), mentions.place_in(block.text)]
             if any(place.line and place.line not in lines for place in named):
-                raise _AmbiguousError(block.at, block.text, "names a line outside the findings")
+                raise AmbiguousError(block.at, block.text, "names a line outside the findings")
             if role in (Role.NEUTRAL, Role.RECAP) and statements.denies_bugs(block.text):
-                raise _AmbiguousError(block.at, block.text, "denies bugs, in an answer that lists places")
+                raise AmbiguousError(block.at, block.text, "denies bugs, in an answer that lists places")
             is_preamble = block.at.line == 1 and len(block.text) <= _LONGEST_PREAMBLE
             if not (block.node.type == "paragraph" and (is_preamble or block.text.endswith(":"))):
                 output.skip(block.at, f"{quoted(block.text)} is not a finding with a place")
@@ -233,7 +243,7 @@ class _Reader:
         """Whether it says that there are no findings, and has only asides besides."""
         said = []
         for block, _ in self._left:
-            is_label = _introduces(block) and block.role is Role.ASIDE and not statements.is_clean(block.text)
+            is_label = introduces(block) and block.role is Role.ASIDE and not statements.is_clean(block.text)
             said += (
                 statements.sentences(block.text)[: -1 if is_label else None]
                 if block.node.type != "hr"
@@ -256,104 +266,3 @@ def _repeats(finding: Finding, other: Finding) -> bool:
         finding.end_line or finding.line, other.end_line or other.line
     )
     return long.endswith(short) and overlap
-
-
-def _introduces(block: Block) -> bool:
-    is_label = block.text.endswith((":", "**")) or (
-        len(block.text.split()) <= _TITLE_WORDS and block.text[-1:].isalpha()
-    )
-    return block.node.type == "paragraph" and is_label
-
-
-def _is_labelled_finding(block: Block) -> bool:
-    """A paragraph with one `Line:` or `Location:` among its own words."""
-    lines = block.text.split("\n") if block.node.type == "paragraph" else []
-    labelled = [line for line in lines if mentions.LABEL.match(line)]
-    return sum(bool(mentions.place_in(line).line) for line in labelled) == 1 and len(lines) > len(labelled)
-
-
-def _placed_items(block: Block) -> list[mentions.Mention]:
-    items = block.children if block.is_list else []
-    return [mentions.place_in(item.title) for item in items if mentions.after_place(item.text) is not None]
-
-
-def _end_of_finding(head: Block, body: list[Block]) -> int:
-    """Once a finding has its place, a title with another place or the label of a group ends it."""
-    own = mentions.place_in(head.text)
-    for index, block in enumerate(body):
-        named = mentions.place_in(block.text)
-        if own.line and not block.is_field:
-            following = body[index + 1 : index + 2]
-            in_sentence = mentions.after_place(block.title) is not None and not _SEPARATED.search(block.title)
-            if block.level and named.line and named[:2] != own[:2] and not in_sentence:
-                return index
-            leads_on = following and (mentions.place_in(following[0].text).line or following[0].level)
-            is_group = block.role in (Role.FINDINGS, Role.RECAP, Role.ASIDE)
-            if leads_on and is_group and (block.level or _introduces(block)):
-                return index
-            # A subheading with a place of its own under it.
-            if leads_on and block.node.type == "heading" and _opens_with_place(following[0]):
-                return index
-        elif not own.line and _opens_with_place(block):
-            own = named
-    return len(body)
-
-
-def _opens_with_place(block: Block) -> bool:
-    is_place = mentions.after_place(block.title) == "" or mentions.LABEL.match(block.title)
-    return bool(is_place and mentions.place_in(block.text).line)
-
-
-def _is_one_finding(head: Block, body: list[Block], role: Role) -> bool:
-    lines = [line for block in body if block.node.type != "fence" for line in block.text.split("\n")]
-    labels = [mentions.place_in(line).line for line in lines if mentions.LABEL.match(line)]
-    if len({*labels} - {None}) > 1 or any(block.level and NUMBERED.match(block.text) for block in body):
-        return False
-    if mentions.place_in(head.text).line:
-        return True
-    if not body:
-        return bool(NUMBERED.match(head.text) and "\n" in head.text)
-    if head.role is Role.RECAP or (head.role is Role.FINDINGS and _is_group_label(head)):
-        return _opens_with_place(body[0]) and sum(map(_opens_with_place, body)) == 1
-    has_title = head.role in (Role.OTHER, Role.DOUBTFUL) and len(head.title.split()) >= _TITLE_WORDS
-    in_words = body[0].node.type in ("paragraph", "fence") and not body[0].text.endswith(":")
-    titles = sum(
-        bool(block.level and not block.is_field and mentions.place_in(block.text).line) for block in body
-    )
-    if titles > 1 and not _opens_with_place(body[0]):
-        return False
-    if has_title and in_words and NUMBERED.match(head.text):
-        return True
-    if sum(len(_placed_items(block)) for block in body) > 1:
-        return _opens_with_place(body[0])
-    if (
-        has_title
-        and in_words
-        and head.level != 1
-        and (role is Role.FINDINGS or mentions.places_in(body[0].text))
-    ):
-        return head.role is Role.OTHER or role is Role.FINDINGS
-    numbered = NUMBERED.match(head.text) and not body[0].is_list
-    return bool(_opens_with_place(body[0]) or numbered or (labels and not body[0].level))
-
-
-def _is_group_label(head: Block) -> bool:
-    """As "2. Minor issues" is, and "Bug 2" is not."""
-    is_plural = len(head.title.split()) <= _TITLE_WORDS and head.title.rstrip("*:").endswith("s")
-    return is_plural or not NUMBERED.match(head.text)
-
-
-def _refuse_further_findings(head: Block, body: list[Block]) -> None:
-    """A paragraph, unlike a heading, does not say how much of what follows is its own."""
-    if head.node.type == "heading":
-        return
-    if further := _ANALYSER_LINE.search(head.text):
-        raise _AmbiguousError(head.at, further[0].strip(), "may start another finding")
-    own = mentions.place_in(head.text).file
-    for before, block in zip((head, *body), body, strict=False):
-        if (
-            own
-            and not before.is_field
-            and any(place.file not in (own, None) for place in _placed_items(block))
-        ):
-            raise _AmbiguousError(block.at, block.text, "may be more findings, or part of the one above")

@@ -22,7 +22,8 @@ _BOLD = re.compile(r"[^\w*`]{0,4}\*\*([^*]+)\*\*:?")
 # A part of one finding.
 _FIELD = re.compile(
     r"\W*(?:(?:suggested|proposed|recommended|root|affected|failure) )?"
-    r"(?:fix|impact|why(?: [\w ]{1,20})?|cause|evidence|example|problem|issue|bug|description|details?"
+    r"(?:(?:why|how|what (?:happens|goes)|steps|expected|actual)(?: [\w ]{1,20})?"
+    r"|fix|impact|cause|evidence|example|problem|issue|bug|description|details?"
     r"|explanation|recommendation|suggestion|severity|note|scenario|trigger|code|callers?|call sites?"
     r"|repro\w*|function|result|consequence|see also|locations)\W*(?::|\*\*|$)",
     re.IGNORECASE,

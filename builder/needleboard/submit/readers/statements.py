@@ -75,6 +75,7 @@ _COULD_NOT = _words(
     rf"|^(?:the )?{_CODE} (?:could not be|(?:was|were|is) not) "
     r"(?:read|accessed|accessible|performed|completed|run)$"
     r"|\bno (?:review|analysis) (?:was|could be) (?:performed|done|run)|^review(?:er)? failed\b"
+    r"|^(?:I (?:was |am )?)?(?:unable to|could ?n[o'’]t|can ?n?[o'’]t) (?:review|analy[sz]e|scan)$"
     r"|\b(?:nothing|no files?|no code) (?:was|were|could be) (?:reviewed|read|inspected|analy[sz]ed|scanned)$"
 )
 

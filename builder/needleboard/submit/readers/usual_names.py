@@ -10,7 +10,7 @@ NAMES = {
     "trial": "trial",
     "attempt": "attempt",
     "status": "status",
-    "error": "error is_error",
+    "error": "error is_error error_message error_msg failure_reason",
     "errors": "errors",
     "success": "success ok",
     "timed_out": "timed_out",
