@@ -108,6 +108,8 @@ class TrackRun:
 
     def _read_again(self, made: Attempt, slot: Slot) -> Attempt:
         again = self._runner.read_again(made, self._journal.logs(*slot))
+        again.patch = remove_from_results(again.row.findings, again.patch, self._plan.secrets)
+        again.notes = [without_secrets(note, self._plan.secrets) for note in again.notes]
         # The first log was cleaned while the keys of that run were known.
         again.log = made.log
         return again
