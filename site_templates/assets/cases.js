@@ -1,7 +1,9 @@
 // The case index: filters and sorts all cases, not only those of this page.
 
-import { address, counted, element, load, remember, restore } from "./parts.js";
-import { ordered } from "./site.js";
+import { find, summary, terms } from "./finding.js";
+import { address, counted, element, load, remember, restore, withCode } from "./parts.js";
+import { keep, kept, returnToPlace } from "./place.js";
+import { ordered } from "./sorting.js";
 
 const STEP = 100;
 const form = document.getElementById("_filter");
@@ -13,59 +15,82 @@ const sortKeys = [
   (row) => row.repo,
   (row) => row.language,
   (row) => row.categories.join(", ") || null,
-  (row) => (row.entries ? row.solved / row.entries : null),
+  (row) => row.solved,
 ];
-let all, sort;
-let shown = STEP;
+let sort;
+let shown = kept("shown") ?? STEP;
+let asked = 0;
 
-function parse([id, path, text, repo, language, categories, marks, solved, entries, words]) {
-  const searched = [id, text, repo, language, ...categories, words].join(" ").toLowerCase();
-  return { id, path, text, repo, language, categories, marks, solved, entries, searched };
+/** Every case, in the order of the search index, with one board's results. */
+async function allRows(board) {
+  const [cases, results] = await Promise.all([
+    load(address("data/cases.json")),
+    board ? load(address(`data/solved/${board}.json`)) : { solved: [] },
+  ]);
+  const unsolved = new Set(results.unsolved);
+  return cases.map(([id, repo, language, categories, marks], number) => {
+    const result = { solved: results.solved[number] ?? null, entries: results.entries, unsolved: unsolved.has(number) };
+    return { number, id, repo, language, categories, marks, ...result };
+  });
 }
 
-function matching() {
-  const { words, language, category, mark } = Object.fromEntries(new FormData(form));
-  const terms = words.toLowerCase().split(/\s+/);
-  return all.filter(
+async function matching({ words, language, category, mark, board }) {
+  const wanted = terms(words);
+  const [all, found] = await Promise.all([allRows(board || form.dataset.board), wanted.length && find("cases", wanted)]);
+  const rows = (found ? found.map(({ number }) => all[number]) : all).filter(
     (row) =>
-      terms.every((term) => row.searched.includes(term)) &&
       (!language || row.language === language) &&
       (!category || row.categories.includes(category)) &&
-      (!mark || row.marks.includes(mark)),
+      (!mark || (mark === "unsolved" ? row.unsolved : row.marks.includes(mark))),
   );
+  if (sort) rows.sort((a, b) => ordered(sortKeys[sort.column](a), sortKeys[sort.column](b), sort.direction));
+  return { rows, total: all.length };
 }
 
-function tableRow(row) {
-  const tags = row.marks
-    .filter((mark) => mark !== "open" && mark !== "unsolved")
-    .flatMap((mark) => [" ", element("span", { class: "tag" }, mark)]);
-  const link = element("a", { href: address(row.path) }, row.id);
+async function tableRow(row) {
+  const { href, text } = await summary("cases", row.number);
+  const tags = row.marks.filter((mark) => mark !== "open").flatMap((mark) => [" ", element("span", { class: "tag" }, mark)]);
+  const cell = (content, kind = "") => element("td", { class: content ? kind : `${kind} unknown` }, content || "–");
   return element(
     "tr",
     {},
-    element("th", { scope: "row" }, link, tags, element("small", {}, row.text)),
-    [row.repo, row.language, row.categories.join(", ") || "–"].map((text) => element("td", {}, text)),
-    element("td", { class: "number" }, row.entries ? `${row.solved} of ${row.entries}` : "–"),
+    element("th", { scope: "row" }, element("a", { href }, row.id), tags, element("small", {}, withCode(text))),
+    [row.repo, row.language, row.categories.join(", ")].map((content) => cell(content)),
+    cell(row.solved !== null && `${row.solved} of ${row.entries}`, "number"),
   );
 }
 
 async function show() {
-  const rows = await load(form.dataset.src, status);
-  all ??= rows.map(parse);
-  const found = matching();
-  if (sort) found.sort((a, b) => ordered(sortKeys[sort.column](a), sortKeys[sort.column](b), sort.direction));
-  table.tBodies[0].replaceChildren(...found.slice(0, shown).map(tableRow));
-  status.textContent = `${found.length.toLocaleString("en")} of ${counted(all.length, "case")}`;
-  more.hidden = found.length <= shown;
-  document.querySelector(".pager")?.remove();
+  const turn = ++asked;
+  keep("shown", shown);
+  table.setAttribute("aria-busy", "true");
+  let listed = [];
+  let note = "The cases could not be loaded. Check your connection and try again.";
+  let left = 0;
+  try {
+    const { rows, total } = await matching(Object.fromEntries(new FormData(form)));
+    if (turn !== asked) return;
+    listed = await Promise.all(rows.slice(0, shown).map(tableRow));
+    note = `${rows.length.toLocaleString("en")} of ${counted(total, "case")}`;
+    left = rows.length - listed.length;
+  } finally {
+    // Also after a failure, so that the last answer does not stand under a new question.
+    if (turn === asked) {
+      table.tBodies[0].replaceChildren(...listed);
+      table.removeAttribute("aria-busy");
+      status.textContent = note;
+      more.hidden = !left;
+      document.querySelector(".pager")?.remove();
+      returnToPlace();
+    }
+  }
 }
 
-form.addEventListener("focusin", () => load(form.dataset.src, status), { once: true });
 form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("input", () => {
   shown = STEP;
-  show();
   remember(form);
+  show();
 });
 table.addEventListener("sort", (event) => {
   event.preventDefault();
@@ -77,4 +102,4 @@ more.addEventListener("click", () => {
   show();
 });
 restore(form);
-if ([...new FormData(form).values()].some(Boolean)) show();
+if ([...new FormData(form).values()].some(Boolean) || shown > STEP) show();

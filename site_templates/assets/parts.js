@@ -1,7 +1,5 @@
 // The pieces that scripts build pages from. Text only ever becomes text nodes.
 
-export { keep, kept, returnToPlace } from "./place.js";
-
 const root = document.querySelector(".brand").href;
 
 /** The full address of a page, from its address within the site. */

@@ -4,8 +4,6 @@ import { address } from "./parts.js";
 import { returnToPlace } from "./place.js";
 import { sortAsAsked } from "./sorting.js";
 
-export { ordered } from "./sorting.js";
-
 // By then the page's own script is listening.
 addEventListener("DOMContentLoaded", () => sortAsAsked().then(returnToPlace));
 

@@ -7,17 +7,15 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
 from needleboard.site import build
-from support.bench import HIT, REPOSITORY, needleboard_process, write
-
-
-def files(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+from support.bench import HIT, needleboard_process, write
+from support.sites import files, mkdocs_build, mkdocs_yml
 
 
 def start(bench, *arguments, program="needleboard"):
@@ -25,12 +23,6 @@ def start(bench, *arguments, program="needleboard"):
     return subprocess.Popen(
         command, cwd=bench.root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
     )
-
-
-def mkdocs_build(root, *arguments):
-    write(root / "mkdocs.yml", (REPOSITORY / "mkdocs.yml").read_text())
-    command = [sys.executable, "-m", "mkdocs", "build", "--strict", *arguments]
-    return subprocess.run(command, cwd=root, capture_output=True, text=True, check=False)
 
 
 def wait_until(holds):
@@ -160,41 +152,83 @@ def test_a_broken_template_is_named_and_leaves_the_last_site(bench, good, name, 
     assert files(bench.root / "site") == good
 
 
-@pytest.mark.parametrize("program", ["needleboard", "mkdocs"])
-def test_serve_rebuilds_on_change_and_keeps_the_last_good_site(bench, program):
-    write(bench.root / "mkdocs.yml", (REPOSITORY / "mkdocs.yml").read_text())
+GATE = """
+import os, markdown
+
+class Gate(markdown.preprocessors.Preprocessor):
+    def run(self, lines):
+        if os.path.exists("gate"):
+            open("gate").read()
+        return lines
+
+class Extension(markdown.Extension):
+    def extendMarkdown(self, md):
+        md.preprocessors.register(Gate(), "gate", 1)
+
+makeExtension = Extension
+"""
+
+
+@contextmanager
+def serving(bench, program):
     with socket.create_server(("127.0.0.1", 0)) as unused:
         address = f"127.0.0.1:{unused.getsockname()[1]}"
     options = ["--port", "0"] if program == "needleboard" else ["--dev-addr", address]
-    bench.settings(url="https://example.org/team/board")
-    bench.case("c1", title="First title")
-
-    def line_with(words):
-        return next(line for line in server.stdout if words in line)
-
-    def get(address):
-        with build_opener(ProxyHandler({})).open(url + address) as response:
-            return response.read().decode()
-
     with start(bench, "serve", *options, program=program) as server:
         try:
-            url = line_with("Serving on").split()[-1]
-            assert url.startswith("http://127.0.0.1:")
-            assert url.endswith("/team/board/" if program == "needleboard" else f"{address}/")
-            assert "First title" in get("cases/c1/")
-            with pytest.raises(HTTPError) as missing:
-                get("a/b/c/")
-            assert b'href="/team/board/assets/site.css"' in missing.value.read()
-
-            # The folder of submissions did not exist when the server started.
-            bench.bundle("alpha", {"c1": [HIT]})
-            wait_until(lambda: "alpha" in get("cases/c1/"))
-            bench.case("c1", title="Second title", tracks=["no-such-track"])
-            line_with("unknown track")
-            line_with("Still serving the last good site.")
-            assert "First title" in get("cases/c1/")
-            bench.case("c1", title="Second title")
-            wait_until(lambda: "Second title" in get("cases/c1/"))
+            yield server
         finally:
             server.send_signal(signal.SIGINT)
     assert server.returncode == 0
+
+
+def line_with(server, words):
+    return next(line for line in server.stdout if words in line)
+
+
+def get(address):
+    with build_opener(ProxyHandler({})).open(address) as response:
+        return response.read().decode()
+
+
+@pytest.mark.parametrize("program", ["needleboard", "mkdocs"])
+def test_serve_rebuilds_on_change_and_keeps_the_last_good_site(bench, program):
+    mkdocs_yml(bench.root)
+    bench.settings(url="https://example.org/team/board")
+    bench.case("c1", title="First title")
+    with serving(bench, program) as server:
+        url = line_with(server, "Serving on").split()[-1]
+        assert url.startswith("http://127.0.0.1:")
+        assert url.endswith("/team/board/")
+        assert "First title" in get(url + "cases/c1/")
+        with pytest.raises(HTTPError) as missing:
+            get(url + "a/b/c/")
+        assert b'href="/team/board/assets/site.css"' in missing.value.read()
+
+        # The folder of submissions did not exist when the server started.
+        bench.bundle("alpha", {"c1": [HIT]})
+        wait_until(lambda: "alpha" in get(url + "cases/c1/"))
+        bench.case("c1", title="Second title", tracks=["no-such-track"])
+        line_with(server, "unknown track")
+        line_with(server, "Still serving the last good site.")
+        assert "First title" in get(url + "cases/c1/")
+        bench.case("c1", title="Second title")
+        wait_until(lambda: "Second title" in get(url + "cases/c1/"))
+
+
+@pytest.mark.parametrize("program", ["needleboard", "mkdocs"])
+def test_serve_sees_an_edit_made_during_its_first_build(bench, program):
+    bench.case("c1")
+    # Reading the page waits on this pipe, which holds the first build until the edit is made.
+    os.mkfifo(gate := bench.root / "gate")
+    write(bench.root / "gate.py", GATE)
+    mkdocs_yml(bench.root, markdown_extensions=["gate"])
+    page = write(bench.root / "pages/news.md", "First news")
+    with serving(bench, program) as server:
+        with gate.open("w"):
+            write(page, "Second news")
+            gate.unlink()
+        url = line_with(server, "Serving on").split()[-1]
+        wait_until(lambda: "Second news" in get(f"{url}news/"))
+        mkdocs_yml(bench.root, site_name="Renamed")
+        wait_until(lambda: "Renamed" in get(url))

@@ -55,7 +55,7 @@ def test_axe_finds_nothing_serious_and_nothing_scrolls_sideways(read, site, held
             check(settled(reader, address))
     reader.page.keyboard.press("/")
     reader.page.keyboard.type("alpha")
-    expect(reader.page.locator(".md-search-result__link").first).to_be_visible()
+    expect(reader.page.locator(".results li a").first).to_be_visible()
     check(reader.page)
     assert not found, "\n".join(map(str, found))
 
@@ -83,7 +83,7 @@ def test_submitted_text_stays_text_in_search_and_filter_results(read, hostile_si
     expect(page.locator("#_count")).to_have_text("2 of 2 cases")
     expect(page.locator("table.cases")).to_contain_text("<script>alert(2)</script>")
     page.get_by_placeholder("Search").press_sequentially("alert")
-    expect(page.locator(".md-search-result__list")).to_contain_text("<script>alert(2)</script>")
+    expect(page.locator(".results")).to_contain_text("<script>alert(2)</script>")
     assert page.locator("[onerror]").count() == 0
 
 

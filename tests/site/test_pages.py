@@ -178,9 +178,6 @@ def test_long_lists_are_paged_and_stay_reachable(bench, read):
     assert max(page.stat().st_size for page in site.rglob("*.html")) < 700_000
     assert "c449" in text(site, "cases/page~5")
     assert "e109" in text(site, "boards/scan/page~2")
-    index = (site / "search/search_index.json").read_bytes()
-    assert len(json.loads(index)["docs"]) > 450
-    assert len(gzip.compress(index)) < 61_000
     reader = read(site)
     reader.open().wait_for_load_state("networkidle")
     assert (

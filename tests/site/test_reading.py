@@ -45,7 +45,7 @@ def test_columns_sort_both_ways_with_unknown_figures_last(read, site):
 def test_search_finds_a_case_from_any_depth(read, site):
     page = read(site).open("boards/scan/by/category/")
     page.get_by_placeholder("Search").press_sequentially("zebra")
-    page.locator(".md-search-result__link", has_text="Zebra crossing").click()
+    page.locator(".results a", has_text="Zebra crossing").click()
     expect(page.locator(".page h1")).to_have_text("Zebra crossing")
 
 
@@ -196,7 +196,7 @@ def test_the_leaderboard_loads_under_200_kb(read, site):
     reader = read(site)
     reader.open().wait_for_load_state("networkidle")
     files = {name or "index.html" for name in reader.requested}
-    assert "search/search_index.json" in files
+    assert "assets/site.css" in files
     fixed = sum(len(gzip.compress((site / name).read_bytes())) for name in files)
-    # A large benchmark adds a search index of up to 60 kB and a table of up to 100 rows.
+    # A large benchmark adds a table of up to 100 rows.
     assert fixed < 110_000

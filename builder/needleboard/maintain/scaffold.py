@@ -38,6 +38,7 @@ def write_scaffold(change: Transaction, root: Path, benchmark: Benchmark) -> Non
         # The job that reads held truth installs these, so no new release of a dependency runs there unseen.
         "requirements.txt": f"--constraint constraints.txt\n{_requirement()}\n",
         ".gitignore": _IGNORED,
+        "pages/.gitkeep": "",
         "submissions/.gitkeep": "",
     }
     for name, text in files.items():

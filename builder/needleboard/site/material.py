@@ -1,19 +1,22 @@
-"""All that the site asks of MkDocs and Material: a page frame, its assets and a preview server."""
+"""All that the site asks of its theme, Material for MkDocs: a page frame, its assets and its colours."""
 
 import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any
 
 import jinja2
+from mkdocs.config.config_options import ExtraScriptValue
+from mkdocs.theme import Theme
 
-if TYPE_CHECKING:
-    from mkdocs.livereload import LiveReloadServer
+from needleboard.formats.problems import DataError, quoted, suggest
+
+from .authored import DEFAULT_COLOUR, Frame
+from .settings import Settings
 
 _ROOT = "__root__"
 _SHADES = (("light", "default", "weather-night", "dark"), ("dark", "slate", "weather-sunny", "light"))
-_PALETTE = [
+_FOLLOWING_THE_SYSTEM = [
     {
         "media": f"(prefers-color-scheme: {shade})",
         "scheme": scheme,
@@ -21,76 +24,74 @@ _PALETTE = [
     }
     for shade, scheme, icon, other in _SHADES
 ]
+_PRIMARY = r"--md-primary-fg-color:\s*(#[0-9a-fA-F]{3,8}|(?:rgb|hsl)a?\([\d\s.,%/]+\)|[a-z]+)\s*[;}!]"
 
 
-class Frame(NamedTuple):
-    """A Jinja2 template with a block for each part of a page, and Material's files that it loads."""
-
-    source: str
-    assets: dict[str, Path]
-
-
-def render_frame(templates: jinja2.BaseLoader) -> Frame:
+def render_frame(
+    settings: Settings, templates: jinja2.BaseLoader, stylesheets: Sequence[Path], *, has_own_logo: bool
+) -> Frame:
     """Render `material.html` once. MkDocs does not escape, so it is given no text from the benchmark."""
-    from mkdocs.theme import Theme
-
-    theme = Theme("material", font=False, palette=_PALETTE)
-    material = [Path(folder) for folder in theme.dirs]
+    options: dict[str, Any] = {"favicon": None} | settings.theme | {"name": "material", "font": False}
+    theme = Theme(**options)
+    folders = [Path(folder) for folder in theme.dirs]
+    colours = "".join(path.read_text("utf-8") for path in folders[0].glob("assets/**/palette.*.css"))
+    theme["palette"] = palette = _palette(settings, colours)
     environment = theme.get_env()
-    environment.loader = jinja2.ChoiceLoader([templates, jinja2.FileSystemLoader(material)])
-    template = environment.get_template("material.html")
-    html = template.render(config={"theme": theme, "extra": {}, "plugins": {}}, page=None, base_url=_ROOT)
-    used = set(re.findall(rf"{_ROOT}/(assets/[\w./-]+)", html))
-    assets = {name: folder / name for name in sorted(used) for folder in material if (folder / name).exists()}
+    environment.loader = jinja2.ChoiceLoader([templates, jinja2.FileSystemLoader(folders)])
+    config: dict[str, Any] = {
+        "theme": theme,
+        "extra": {},
+        "plugins": {},
+        "extra_css": settings.values.get("extra_css") or [],
+    }
+    config["extra_javascript"] = list(map(_script, settings.values.get("extra_javascript") or []))
+    try:
+        html = environment.get_template("material.html").render(
+            config=config, page=None, base_url=_ROOT, has_own_logo=has_own_logo
+        )
+    except jinja2.TemplateNotFound as error:
+        if not str(error.name).startswith(".icons/"):
+            raise
+        cause = f"there is no icon {quoted(Path(str(error.name)).stem)}"
+        raise DataError(settings.problem("theme", cause, "name one like `material/bug`")) from None
+    used = set(re.findall(rf'="{_ROOT}/(assets/[\w./-]+)', html))
+    assets = {name: folder / name for name in sorted(used) for folder in folders if (folder / name).exists()}
     # Links are written from the root like any page's. Scripts are told where the root is.
     html = re.sub(rf"{_ROOT}/?", "{{ root }}", html.replace(f'="{_ROOT}/', '="/'))
-    return Frame(re.sub(r"\s*\n\s*", "\n", html).strip(), assets)
+    colour = _colour(palette[0]["primary"], colours, stylesheets)
+    return Frame(re.sub(r"\s*\n\s*", "\n", html).strip(), assets, colour)
 
 
-def serve_folder(
-    folder: Path,
-    port: int,
-    base: str,
-    watched: Sequence[Path],
-    rebuild: Callable[[], None],
-    started: Callable[[str], None],
-) -> None:
-    """Serve a site on the loopback address until interrupted, reloading open pages after each rebuild."""
-    from mkdocs.livereload import LiveReloadServer
-
-    class Server(LiveReloadServer):
-        def server_activate(self) -> None:
-            super().server_activate()
-            started(f"http://127.0.0.1:{self.server_port}{self.mount_path}")
-
-    server = Server(rebuild, "127.0.0.1", port, str(folder), base)
-    server.error_handler = lambda code: (folder / "404.html").read_bytes() if code == 404 else None
-    watch(server, watched)
-    try:
-        with suppress(KeyboardInterrupt):
-            server.serve()  # type: ignore[no-untyped-call]
-    finally:
-        server.shutdown()
+def _script(given: str | dict[str, Any]) -> ExtraScriptValue:
+    options = given if isinstance(given, dict) else {"path": given, "type": "module" * given.endswith(".mjs")}
+    script = ExtraScriptValue()
+    script.update(options)
+    return script
 
 
-def watch(server: "LiveReloadServer", folders: Sequence[Path]) -> None:
-    """Rebuild on changes in these folders. MkDocs cannot watch one that is not there."""
-    present: set[Path] = set()
+def _palette(settings: Settings, colours: str) -> list[dict[str, Any]]:
+    """Colours given without a scheme are for both the light and the dark one."""
+    given = settings.theme.get("palette") or {}
+    if isinstance(given, dict):
+        given = [given] if "scheme" in given else [shade | given for shade in _FOLLOWING_THE_SYSTEM]
+    if not (isinstance(given, list) and all(isinstance(option, dict) for option in given)):
+        cause = "it is not a mapping or a list of them"
+        raise DataError(settings.problem("theme.palette", cause, "write `primary: teal` under it"))
+    palette = [{"primary": "custom", "accent": "custom"} | option for option in given]
+    for role in ("primary", "accent"):
+        known = ["custom", *re.findall(rf"data-md-color-{role}=([\w-]+)", colours)]
+        for option in palette:
+            option[role] = name = str(option[role]).replace(" ", "-")
+            if name not in known:
+                remedy = "name one of Material's, or set `--md-primary-fg-color` in `extra_css`"
+                cause = f"{quoted(name)} is not a colour for `{role}`"
+                raise DataError(settings.problem("theme.palette", cause, suggest(name, known, remedy)))
+    return palette
 
-    def look_again() -> bool:
-        changed = present ^ {folder for folder in folders if folder.is_dir()}
-        for folder in changed:
-            # A folder that has gone may have ended its own watch.
-            with suppress(OSError, KeyError):
-                (server.unwatch if folder in present else server.watch)(str(folder))
-        present.symmetric_difference_update(changed)
-        return bool(changed)
 
-    def between_requests() -> None:
-        if look_again():
-            with server._rebuild_cond:
-                server._want_rebuild = True
-                server._rebuild_cond.notify_all()
-
-    look_again()
-    server.service_actions = between_requests  # type: ignore[method-assign]
+def _colour(primary: str, colours: str, stylesheets: Sequence[Path]) -> str:
+    """The last plain value that a stylesheet sets, or else the palette's."""
+    found = re.findall(rf"data-md-color-primary={primary}\]\{{{_PRIMARY}", colours)
+    for path in filter(Path.is_file, stylesheets):
+        found += re.findall(_PRIMARY, path.read_text("utf-8", "replace"))[:1]
+    return str(found[-1]) if found else "#222" if primary in ("black", "white") else DEFAULT_COLOUR

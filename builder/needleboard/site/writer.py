@@ -17,11 +17,13 @@ import needleboard
 from needleboard.formats.fields import fold
 from needleboard.formats.problems import DataError, refusal
 from needleboard.formats.revision import Erratum
-from needleboard.public import wording
 from needleboard.public.model import METRICS, MIN_CASES, Board, PublicView
 
 from . import addresses
+from .authored import Authored, Frame
 from .filters import FILTERS
+from .navigation import SECTIONS, all_tabs
+from .settings import Settings
 
 T = TypeVar("T")
 
@@ -29,7 +31,7 @@ T = TypeVar("T")
 _CONTROLS = bytes(code for code in (*range(32), 127) if code not in b"\t\n\r")
 _AS_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
 # Starts with a literal, which the search can skip ahead to.
-_FROM_ROOT = re.compile(rb'="/(?:(?<=href="/)|(?<=src="/))')
+_FROM_ROOT = re.compile(rb'="/(?:(?<=href="/)|(?<=src="/))(?!/)')
 
 _NO_CORRECTION = ("case-added", "case-retired")
 
@@ -77,15 +79,30 @@ def paged(address: str, parts: Sequence[T]) -> Iterator[tuple[Pager, T]]:
 class Site:
     """A site being written into a folder."""
 
-    def __init__(self, view: PublicView, folder: Path, loader: jinja2.BaseLoader, frame: str) -> None:
+    def __init__(
+        self,
+        view: PublicView,
+        folder: Path,
+        loader: jinja2.BaseLoader,
+        frame: Frame,
+        settings: Settings,
+        authored: Authored,
+    ) -> None:
         self.view = view
         self.folder = folder
+        self.frame = frame
+        self.settings = settings
+        self.authored = authored
+        self.name = settings.site_name(view.benchmark)
+        self.description: str = settings.values.get("site_description") or view.benchmark.description or ""
+        self.tabs = all_tabs(authored.tabs)
+        self.introduction = next((page for page in authored.pages if page.address == "/"), None)
         self.written = Written()
         self.boards = {board.id: board for board in view.boards}
         self.has_held_cases = any(case.open is None for case in view.cases.values())
         self._ids = count()
         self.templates = jinja2.Environment(
-            loader=jinja2.ChoiceLoader([jinja2.DictLoader({"frame.html": frame}), loader]),
+            loader=jinja2.ChoiceLoader([jinja2.DictLoader({"frame.html": frame.source}), loader]),
             autoescape=True,
             undefined=jinja2.StrictUndefined,
             trim_blocks=True,
@@ -99,6 +116,7 @@ class Site:
             to=addresses,
             METRICS=METRICS,
             MIN_CASES=MIN_CASES,
+            SECTIONS=SECTIONS,
             new_id=lambda: f"_{next(self._ids)}",
         )
         self.templates.filters.update(FILTERS, entry_of=view.entries.__getitem__)
@@ -141,6 +159,10 @@ class Site:
         slugs = addresses.slugs(cell.label for cell in cells if not cell.merged)
         return {label: f"{addresses.dimension(board.id, dimension)}{slug}/" for label, slug in slugs.items()}
 
+    def preview(self, board: Board | None) -> str:
+        """The address of the image for shared links to a board's pages, or to any other."""
+        return addresses.board(board.id, "preview.png") if board else "/assets/preview.png"
+
     def render(self, template: str, /, **context: Any) -> bytes:
         self._ids = count()
         text = self.templates.get_template(template).render(context)
@@ -165,7 +187,7 @@ class Site:
         self.file(f"{address}index.html" if is_folder else address, html)
         self.written.pages += 1
         if search is not None and pager.number == 1:
-            self.written.listed.append(Listed(address, title, wording.shorten(search, 300)))
+            self.written.listed.append(Listed(address, title, search))
 
     def text(self, address: str, content: bytes) -> None:
         """Write a submitted file as UTF-8 that no terminal obeys. Its mark tells browsers the encoding."""

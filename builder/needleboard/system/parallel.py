@@ -3,8 +3,9 @@
 import multiprocessing
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -25,6 +26,16 @@ def in_parallel(jobs: Sequence[Callable[[], T]]) -> list[T]:
             return list(pool.map(_run, range(len(jobs))))  # type: ignore[arg-type]
     finally:
         _inherited = ()
+
+
+@contextmanager
+def meanwhile(job: Callable[[], T]) -> Iterator[Callable[[], T]]:
+    """Start a job in a forked worker, and yield what waits for its result. Both are pickled."""
+    if sys.platform != "linux":
+        yield job
+        return
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork"), _follow_parent) as pool:
+        yield pool.submit(job).result
 
 
 def _run(index: int) -> object:

@@ -1,11 +1,11 @@
-"""The list of cases: pages for reading, and one file for filtering them all in the browser."""
+"""The list of cases: pages for reading, and the data for filtering them all in the browser."""
 
 from typing import NamedTuple
 
 from needleboard.formats.fields import lowered
-from needleboard.public.model import CaseView
+from needleboard.public.model import Board, CaseView
 from needleboard.public.wording import shorten
-from needleboard.site import addresses
+from needleboard.site import addresses, search
 from needleboard.site.writer import Site, chunks, paged
 
 CASES_PER_PAGE = 100
@@ -13,7 +13,7 @@ _CHOICES = 200
 
 
 class CaseRow(NamedTuple):
-    """One case. `assets/cases.js` reads these fields by position."""
+    """One case."""
 
     id: str
     address: str
@@ -21,75 +21,88 @@ class CaseRow(NamedTuple):
     repo: str
     language: str
     categories: list[str]
-    # Of `open`, `held`, `clean`, `unsolved`, `disputed` and `excluded`.
+    # Of `open`, `held`, `clean`, `disputed` and `excluded`.
     marks: list[str]
-    # Entries that found or fixed something here, and entries that were scored on it.
+    # On the board that the page starts with: entries that succeeded here, and entries that count.
     solved: int | None
     entries: int | None
-    # Further words to filter by.
-    words: str
+
+
+class Solved(NamedTuple):
+    """How one board's entries did on its open cases."""
+
+    entries: int
+    by_case: dict[str, int]
+    # The cases on which none of them did or still may succeed.
+    unsolved: set[str]
 
 
 def write(site: Site) -> None:
-    solved, entries, possible = _successes(site)
-    rows = [
-        _row(case, solved.get(name), entries.get(name), name in possible)
-        for name, case in site.view.cases.items()
-    ]
     # Open cases have more to read, so they come first.
-    rows.sort(key=lambda row: "held" in row.marks)
-    site.json("/data/cases.json", [row._replace(address=row.address[1:]) for row in rows])
+    cases = sorted(site.view.cases.values(), key=lambda case: case.open is None)
+    counted = {board.id: _solved(site, board) for board in site.view.boards}
+    counted = {name: solved for name, solved in counted.items() if solved.entries and solved.by_case}
+    boards = sorted((site.boards[name] for name in counted), key=lambda board: board is not site.home)
+    rows = [_row(case, counted[boards[0].id] if boards else None) for case in cases]
+    search.write_cases(site, cases, [row.text for row in rows])
+    # `assets/cases.js` reads these by position.
+    site.json(
+        "/data/cases.json", [(row.id, row.repo, row.language, row.categories, row.marks) for row in rows]
+    )
+    for name, solved in counted.items():
+        by_row = [solved.by_case.get(row.id) for row in rows]
+        unsolved = [number for number, row in enumerate(rows) if row.id in solved.unsolved]
+        site.json(
+            f"/data/solved/{name}.json", {"entries": solved.entries, "solved": by_row, "unsolved": unsolved}
+        )
     choices = {
         "language": sorted({row.language for row in rows})[:_CHOICES],
         "category": sorted({label for row in rows for label in row.categories})[:_CHOICES],
-        "mark": {mark for row in rows for mark in row.marks},
+        "mark": {mark for row in rows for mark in row.marks}
+        | {"unsolved" for solved in counted.values() if solved.unsolved},
     }
-    held = sum(case.open is None for case in site.view.cases.values())
+    context = {"choices": choices, "boards": boards, "held": sum(case.open is None for case in cases)}
     for pager, some in paged("/cases/", chunks(rows, CASES_PER_PAGE)):
         summary = "Filter all cases by words, language and category."
-        site.page(pager, "case_index.html", "Cases", search=summary, rows=some, choices=choices, held=held)
+        site.page(pager, "case_index.html", "Cases", search=summary, rows=some, **context)
 
 
-def _successes(site: Site) -> tuple[dict[str, int], dict[str, int], set[str]]:
-    """By open case, over all boards; and the cases on which some entry did or still may succeed."""
-    solved: dict[str, int] = {}
-    entries: dict[str, int] = {}
-    possible = set()
-    for board in site.view.boards:
-        columns: dict[str, list[int]] = {}
-        for column, target in enumerate(board.grid.targets):
-            columns.setdefault(target.case, []).append(column)
-        hits, may = board.grid.hits.T > 0, board.grid.possible.sum(axis=0).tolist()
-        for case, of_case in columns.items():
-            solved[case] = solved.get(case, 0) + int(hits[of_case].any(axis=0).sum())
-            entries[case] = entries.get(case, 0) + len(board.headline.order)
-            if any(may[column] for column in of_case):
-                possible.add(case)
-    return solved, entries, possible
+def _solved(site: Site, board: Board) -> Solved:
+    """Patches written with the answers in view, such as the reference ones, say nothing of a case."""
+    patches = board.track.task.takes_patches
+    submissions = (site.view.entries[name].submission for name in board.headline.order)
+    counts = [
+        row for row, made in enumerate(submissions) if not (made.withdrawn or (patches and made.truth_access))
+    ]
+    columns: dict[str, list[int]] = {}
+    for column, target in enumerate(board.grid.targets):
+        columns.setdefault(target.case, []).append(column)
+    hits, possible = board.grid.hits[counts].T > 0, board.grid.possible[counts].sum(axis=0).tolist()
+    return Solved(
+        len(counts),
+        {case: int(hits[of_case].any(axis=0).sum()) for case, of_case in columns.items()},
+        {case for case, of_case in columns.items() if not any(possible[column] for column in of_case)},
+    )
 
 
-def _row(case: CaseView, solved: int | None, entries: int | None, possible: bool) -> CaseRow:
+def _row(case: CaseView, solved: Solved | None) -> CaseRow:
     task, truth = case.case, case.open
     bugs = truth.bugs if truth else []
     marks = {
         "held": not truth,
         "open": truth,
         "clean": truth and not any(bug.counts for bug in bugs),
-        "unsolved": entries and not possible,
         "disputed": truth and truth.disputed,
         "excluded": truth and truth.excluded,
     }
-    descriptions = " ".join(bug.description or "" for bug in bugs)
-    files = " ".join(dict.fromkeys(at.file for bug in bugs for at in bug.locations))
     return CaseRow(
         id=case.id,
         address=addresses.case(case.id),
-        text=shorten(task.title or descriptions, 140),
+        text=shorten(task.title or " ".join(bug.description or bug.issue or "" for bug in bugs), 140),
         repo=task.repo,
         language=task.language.casefold(),
         categories=sorted({lowered(bug.category) for bug in bugs if bug.category}),
         marks=[mark for mark, holds in marks.items() if holds],
-        solved=solved if entries else None,
-        entries=entries or None,
-        words=shorten(f"{shorten(files, 200)} {descriptions}", 800),
+        solved=solved.by_case.get(case.id) if solved else None,
+        entries=solved.entries if solved and case.id in solved.by_case else None,
     )
