@@ -23,12 +23,10 @@ def write(site: Site, cases: Sequence[CaseView]) -> None:
     for case in cases:
         task, address = case.case, addresses.case(case.id)
         title = f"{case.id}: {task.title}" if task.title else case.id
-        words = [task.repo, task.language]
         if case.open is None:
-            site.page(address, "case.html", title, search=" ".join(["Held case.", *words]), case=case)
+            site.page(address, "case.html", title, search="", case=case)
             continue
         bugs = case.open.bugs
-        words = [*(bug.description or "" for bug in bugs), *(bug.category or "" for bug in bugs), *words]
         runs = case.open.runs()
         results = listed_runs(site.view, case.open, runs)
         parts = in_pages(results)
@@ -49,7 +47,7 @@ def write(site: Site, cases: Sequence[CaseView]) -> None:
         }
         for pager, part in paged(address, parts):
             tracks = [(track, list(some)) for track, some in groupby(part, attrgetter("track"))]
-            site.page(pager, "case.html", title, search=" ".join(words), tracks=tracks, **context)
+            site.page(pager, "case.html", title, search="", tracks=tracks, **context)
 
 
 def _finders(runs: dict[str, list[PublicRun]]) -> dict[str, tuple[Counter[str], int]]:
