@@ -221,6 +221,16 @@ def test_an_embed_follows_the_results_and_outlasts_a_bad_bundle(small):
     assert ": not scored." in html(small, "news")
 
 
+def test_a_board_that_goes_with_a_bad_bundle_does_not_stop_the_site(small):
+    small.settings(scan={"conditions": {"hint": ["no", "yes"]}})
+    for name, hint in (("alpha", "no"), ("beta", "yes")):
+        small.bundle(name, {"c1": [HIT]}, conditions={"hint": hint})
+    write(small.root / "submissions/beta/submission.yaml", "{")
+    write(small.root / "pages/news.md", "{{ board scan-hint-yes }}")
+    small.run("build", "--check-links").ok()
+    assert "<p>not scored</p>" in html(small, "news")
+
+
 @pytest.mark.parametrize(
     ("nav", "expected"),
     [
@@ -283,6 +293,7 @@ def test_a_setting_that_cannot_work_is_refused_by_name(small, settings, message)
         ("a.md", "{{ chart scan }}", "write `chart BOARD CHART`"),
         ("a.md", "See {{ board scan }}", "give it a paragraph of its own"),
         ("a.md", b"\ncaf\xe9", "pages/a.md:2: error: the text is not in the UTF-8"),
+        ("a.MD", "# A", "end its name in `.md`"),
         ("method.md", "# Ours", "its address, `method/`, belongs to the generated site"),
         ("entries/later.md", "# Ours", "belongs to the generated site"),
         ("assets/site.css", "", "belongs to the generated site"),
@@ -377,7 +388,8 @@ def test_one_colour_recolours_everything(read, small, settings, css, colour, hue
             read(small.root / "site", color_scheme=scheme).open().evaluate(HUES)
             == [pytest.approx(hue, abs=3)] * 4
         )
-    assert colour in (small.root / "site/assets/logo.svg").read_text()
+    for image in ("assets/logo.svg", "badges/alpha.svg"):
+        assert colour in (small.root / "site" / image).read_text()
 
 
 def test_a_palette_can_fix_the_scheme_or_leave_it_to_a_switch(read, small):

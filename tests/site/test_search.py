@@ -6,6 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from support.bench import BUG, HIT, Bench, write
+from support.browser import served
+from support.engines import in_firefox
 from support.showcase import FIX
 
 CASES = 10_000
@@ -165,3 +167,21 @@ def test_on_a_phone_a_case_and_its_result_need_no_scrolling_sideways(read, site)
         expect(cell).to_be_in_viewport(ratio=1)
     page.get_by_placeholder("Search").fill("zebra")
     expect(page.locator(".results")).to_be_in_viewport(ratio=1)
+
+
+def test_firefox_searches_filters_and_comes_back(large):
+    def enter(field, words):
+        event = "new Event('input', { bubbles: true })"
+        tab.value(f"{field}.focus(), {field}.value = {words!r}, {field}.dispatchEvent({event})")
+
+    with in_firefox() as tab, served(large) as url:
+        tab.open(f"{url}cases/")
+        enter("one('.search input')", "範囲外 time.sleep")
+        tab.shows("texts('.results li b')", ["c9876"])
+        enter("one('[name=words]')", "File999")
+        tab.shows("text('#_count')", "11 of 10,001 cases")
+        tab.click("table.cases tbody a")
+        tab.shows("text('h1')", "c0999")
+        tab.back()
+        tab.shows("text('#_count')", "11 of 10,001 cases")
+    assert tab.errors == []

@@ -70,6 +70,8 @@ def read_docs(settings: Settings) -> Authored:
     for file in files:
         if not (path := folder / file.src_uri).resolve().is_relative_to(folder.resolve()):
             raise refusal(path, f"it links to a place outside {folder.name}/", "put the file itself there")
+        if path.suffix.lower() == ".md" != path.suffix:
+            raise refusal(path, "MkDocs would copy it and make no page of it", "end its name in `.md`")
     raise_errors(_missing_files(settings, config, files))
     navigation = get_navigation(files, config)
     pages = [_render(file, folder, config, files, root) for file in files.documentation_pages()]
@@ -138,7 +140,7 @@ def _missing_files(settings: Settings, config: MkDocsConfig, files: Files) -> It
 def _render(file: File, folder: Path, config: MkDocsConfig, files: Files, root: Path) -> MarkdownPage:
     page, source = file.page, folder / file.src_uri
     assert page is not None
-    file.content_string = text = read_text(source, YAML_BYTES).replace("\r\n", "\n")
+    file.content_string = text = re.sub("\r\n?", "\n", read_text(source, YAML_BYTES))
     page.read_source(config)
     try:
         with chdir(root):

@@ -20,6 +20,10 @@ class EmbedError(Exception):
     """A cause and its remedy."""
 
 
+class _SetAsideError(Exception):
+    """What is named went with an entry's bad bundle. One vendor must not be able to stop the site."""
+
+
 class _Kind(NamedTuple):
     usage: str
     show: Callable[..., str]
@@ -37,10 +41,10 @@ def embed(site: Site, words: Sequence[str], *, alone: bool) -> tuple[str, bool]:
         )
     if kind.is_block and not alone:
         raise EmbedError(f"a {name} cannot stand within a line", "give it a paragraph of its own")
-    # One vendor's bad bundle must not stop the site.
-    if arguments[0] in site.view.not_scored and name == "figure":
+    try:
+        return Markup.escape(kind.show(site, *arguments)), kind.is_block
+    except _SetAsideError:
         return "not scored", False
-    return Markup.escape(kind.show(site, *arguments)), kind.is_block
 
 
 def _one_of(name: str, known: Collection[str], what: str) -> str:
@@ -50,6 +54,10 @@ def _one_of(name: str, known: Collection[str], what: str) -> str:
 
 
 def _named_board(site: Site, name: str) -> Board:
+    # A board of conditions is there only while it has an entry.
+    of_conditions = name.startswith(tuple(f"{track}-" for track in site.view.benchmark.tracks))
+    if name not in site.boards and of_conditions and site.view.not_scored:
+        raise _SetAsideError
     return site.boards[_one_of(name, site.boards, "a board")]
 
 
@@ -83,6 +91,8 @@ def _leader(site: Site, name: str) -> str:
 
 
 def _figure(site: Site, name: str, which: str | None = None) -> str:
+    if name in site.view.not_scored:
+        raise _SetAsideError
     entry = site.view.entries[_one_of(name, site.view.entries, "an entry")]
     board = site.boards[entry.board]
     offered = {measure.key: measure for measure in measures(board) if measure.key.islower()}
