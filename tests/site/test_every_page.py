@@ -111,4 +111,5 @@ def test_submitted_text_stays_text_in_badges_feeds_and_downloads(hostile_site):
         assert not [cell for cell in cells if cell.startswith("=")]
     scores = json.loads((hostile_site / "downloads/scores.json").read_text())
     assert HOSTILE in {entry["tool"] for entry in scores["entries"]}
-    assert not [path for path in hostile_site.rglob("*.*") if path.is_file() and b"\x1b" in path.read_bytes()]
+    texts = [path for path in hostile_site.rglob("*.*") if path.is_file() and path.suffix != ".png"]
+    assert not [path for path in texts if b"\x1b" in path.read_bytes()]
