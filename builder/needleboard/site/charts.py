@@ -126,7 +126,7 @@ def _row(point: Point) -> dict[str, object]:
 
 def _valid(text: str) -> str:
     """The renderer panics on what XML forbids."""
-    return "".join(filter(str.isprintable, shorten(text, 300)))
+    return "".join(sign if sign.isprintable() else " " for sign in shorten(text, 300))
 
 
 def _labels(pixels: dict[Point, tuple[float, float]], best: list[Point]) -> list[dict[str, object]]:
