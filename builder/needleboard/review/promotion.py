@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import count, product
+from itertools import count
 from typing import Any, NamedTuple
 
 from needleboard.formats.keys import bug_key
@@ -11,8 +11,10 @@ from needleboard.formats.problems import Problem, as_private, quoted, raise_erro
 from needleboard.formats.truth import Bug, Location, Truth
 from needleboard.formats.verdict import Judge, Match, Verdict
 from needleboard.matching.auto.places import WIDEST_FINDING
+from needleboard.store.case_files import open_case_files
 from needleboard.store.document import Document
 from needleboard.store.editing import with_changes
+from needleboard.store.following import on_same_lines, share_file_name
 from needleboard.store.listings import Listings, find_listings, scored_cases
 from needleboard.store.parse import parse
 from needleboard.store.project import Project
@@ -79,8 +81,9 @@ def add_promoted_bug(
     raise_errors(as_private(problems) if project.cases[name].held else problems)
     assert extended
     bug = extended.bugs[-1]
+    if not project.cases[name].held:
+        _refuse_held_bug(project, name, bug)
     listings = find_listings(project, (((name, bug), other) for other in scored_cases(project)))
-    _refuse_held_bug(project, name, listings)
     listings.write(change, project)
     add_verdicts(change, project, {name: _matches(project, question, judge, bug)})
     truth.bugs.append(bug)
@@ -89,22 +92,25 @@ def add_promoted_bug(
     return Promoted(bug, edited.kept_comments, listings)
 
 
-def _refuse_held_bug(project: Project, name: str, listings: Listings) -> None:
+def _refuse_held_bug(project: Project, name: str, bug: Bug) -> None:
     """An open case never lists a held bug, so there a finding of one looks new."""
-    for other, [listed] in listings.by_case.items():
-        secret = project.truth[other].counting_bugs if project.cases[other].held else []
-        places = product(listed.locations, (at for bug in secret for at in bug.locations))
-        if not project.cases[name].held and any(_overlap(*pair) for pair in places):
-            cause = (
-                f"the finding is on the lines of a bug of held case {quoted(other)}, and would give it away"
+    repo = project.cases[name].repo.casefold()
+    held = [other for other, case in project.cases.items() if case.held and case.repo.casefold() == repo]
+    if held and (project.open_only or not project.held_folder):
+        cause = "its repository has held cases, and the held folder must show that it gives none away"
+        remedy = "leave out --open-only, and name the folder with --held or NEEDLEBOARD_HELD"
+        raise refusal("promote", cause, remedy)
+    truths = {other: project.truth[other] for other in held if other in project.truth}
+    with open_case_files(project) as files_of:
+        for other, truth in truths.items():
+            near = (
+                secret
+                for secret in truth.counting_bugs
+                if not truth.excluded and share_file_name(bug, secret)
             )
-            raise refusal("promote", cause, "promote it once that case is retired", private=True)
-
-
-def _overlap(one: Location, other: Location) -> bool:
-    if not (one.line and other.line) or one.file != clean_path(other.file):
-        return False
-    return one.line <= (other.end_line or other.line) and other.line <= (one.end_line or one.line)
+            if any(on_same_lines(bug, files_of(name), secret, files_of(other)) for secret in near):
+                cause = f"the finding is on the lines of a bug of held case {quoted(other)}, and would give it away"
+                raise refusal("promote", cause, "promote it once that case is retired", private=True)
 
 
 def _bug_fields(project: Project, question: Question, truth: Truth) -> dict[str, Any]:

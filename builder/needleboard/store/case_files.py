@@ -36,6 +36,12 @@ class CaseFiles:
         return [path] if self.has(path) else self._by_name.get(path.rpartition("/")[2], [])
 
 
+def files_at(source: Path) -> CaseFiles:
+    """Those of a folder or an archive."""
+    paths = source_files(source) if source.exists() else []
+    return CaseFiles(paths, lambda path: dict(read_sources(source, [path]))[path], frozenset())
+
+
 def note_local_clone(root: Path, address: str, folder: Path) -> None:
     """Spare this machine from fetching what it has already."""
     (work_folder(root) / _note(address)).write_bytes(os.fsencode(folder.resolve()))
@@ -47,10 +53,7 @@ def open_case_files(project: Project) -> Iterator[Callable[[str], CaseFiles]]:
     with scratch_folder() as scratch:
         checkouts = Checkouts(project, scratch)
 
-        @cache
-        def of_source(source: Path) -> CaseFiles:
-            paths = source_files(source) if source.exists() else []
-            return CaseFiles(paths, lambda path: dict(read_sources(source, [path]))[path], frozenset())
+        of_source = cache(files_at)
 
         @cache
         def of_commit(clone: str, commit: str) -> CaseFiles:

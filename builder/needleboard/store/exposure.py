@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,10 @@ from needleboard.formats.paths import clean_path
 from needleboard.formats.problems import Problem, quoted
 from needleboard.formats.truth import Bug, Truth
 
+from .case_files import files_at
 from .files import read_bytes
+from .following import follow, on_same_lines, overlap, share_file_name
+from .listings import Counted, listing_id
 from .project import Project
 from .sources import read_sources
 from .telltales import fields_that_tell
@@ -86,26 +90,61 @@ def exposures(project: Project, to_hold: Mapping[str, Path] = {}) -> list[Exposu
                 ),
             )
     told = [Exposure(case, SET_APART, problem) for case, problem in fields_that_tell(project, answers.cases)]
-    return [*found.values(), *_listed_in_the_open(project, answers.cases), *told]
+    return [*found.values(), *_listed_in_the_open(project, answers.cases, to_hold), *told]
 
 
-def _listed_in_the_open(project: Project, held: list[str]) -> Iterator[Exposure]:
-    """A case can list another's bug as one that does not count, in the same words and without its fix."""
-    secrets = {
-        (project.cases[name].repo.casefold(), bug.description): name
-        for name in held
+def _listed_in_the_open(project: Project, held: list[str], to_hold: Mapping[str, Path]) -> Iterator[Exposure]:
+    """A case can list another's bug as one that does not count, without its fix and in any words."""
+    code_at = cache(files_at)
+
+    def is_at_place(secret: Counted, name: str, listed: Bug) -> bool:
+        case, bug = secret
+        if not share_file_name(bug, listed):
+            return False
+        ours, theirs = to_hold.get(case) or project.source(case), project.source(name)
+        # Code that is named by its commit would have to be fetched.
+        if not (ours and theirs):
+            return bug.locations == listed.locations or overlap(bug.locations, listed.locations)
+        codes = code_at(ours), code_at(theirs)
+        return follow(bug, *codes) == listed.locations or on_same_lines(bug, codes[0], listed, codes[1])
+
+    secrets: dict[str, list[Counted]] = defaultdict(list)
+    for name in held:
+        if not (truth := project.truth[name]).excluded:
+            secrets[project.cases[name].repo.casefold()] += [(name, bug) for bug in truth.counting_bugs]
+    open_cases = [
+        name for name in sorted(project.truth.keys() - held) if project.cases[name].repo.casefold() in secrets
+    ]
+    public = {
+        mark
+        for name in open_cases
         for bug in project.truth[name].counting_bugs
-        if bug.description and not project.truth[name].excluded
+        for mark in _marks(listing_id(name, bug), bug)
     }
-    for name in project.truth.keys() - held:
-        for bug in project.truth[name].bugs:
-            if not bug.counts and (
-                case := secrets.get((project.cases[name].repo.casefold(), bug.description or ""))
-            ):
+    by_mark = {
+        (repo, mark): name
+        for repo, bugs in secrets.items()
+        for name, bug in bugs
+        for mark in _marks(listing_id(name, bug), bug)
+    }
+    for name in open_cases:
+        repo = project.cases[name].repo.casefold()
+        for bug in (bug for bug in project.truth[name].bugs if not bug.counts):
+            marks = _marks(bug.id, bug)
+            cases = {by_mark[repo, mark] for mark in marks if (repo, mark) in by_mark}
+            # `hold` renames cases, and people reword and rename bugs. Then only the place is left.
+            if not cases and public.isdisjoint(marks):
+                cases = {secret[0] for secret in secrets[repo] if is_at_place(secret, name, bug)}
+            for case in sorted(cases):
                 cause = f"its {quoted(bug.id)} is a bug of held case {quoted(case)}"
                 remedy = "remove that bug from it, or have both cases held or both open"
                 problem = Problem(project.truth_file(name), cause, remedy, private=True)
                 yield Exposure(case, "a public file lists a bug of a held case", problem)
+
+
+def _marks(listed_as: str, bug: Bug) -> set[str]:
+    """What a bug and its listings have in common, until one of them is edited."""
+    return {f"id {listed_as.casefold()}", *([f"words {bug.description}"] if bug.description else [])}
 
 
 def as_problems(project: Project, found: Sequence[Exposure]) -> list[Problem]:

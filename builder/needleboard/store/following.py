@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from difflib import get_close_matches
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
 
 from needleboard.formats.paths import clean_path
@@ -42,6 +43,27 @@ def follow(bug: Bug, source: CaseFiles, target: CaseFiles) -> list[Location]:
             places = (_follow(bug, at, source.read(path), there, target) for there in target.places_of(path))
             found += next(filter(None, places), [])
     return found
+
+
+def on_same_lines(one: Bug, its_code: CaseFiles, other: Bug, other_code: CaseFiles) -> bool:
+    """Whether two bugs share a line, each in its own version of the code."""
+    return overlap(follow(one, its_code, other_code), other.locations) or overlap(
+        follow(other, other_code, its_code), one.locations
+    )
+
+
+def overlap(these: list[Location], those: list[Location]) -> bool:
+    return any(
+        one.line <= (other.end_line or other.line) and other.line <= (one.end_line or one.line)
+        for one, other in product(these, those)
+        if one.line and other.line and clean_path(one.file) == clean_path(other.file)
+    )
+
+
+def share_file_name(one: Bug, other: Bug) -> bool:
+    """Bugs that do not are never on the same lines, which is known without their code."""
+    these, those = ({clean_path(at.file).rpartition("/")[2] for at in bug.locations} for bug in (one, other))
+    return not these.isdisjoint(those)
 
 
 def _follow(bug: Bug, at: Location, content: bytes, path: str, target: CaseFiles) -> list[Location]:

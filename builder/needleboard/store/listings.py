@@ -71,14 +71,14 @@ def _may_list(project: Project, name: str, target: str) -> bool:
     return is_related and (case.held or not source.held)
 
 
-def _listing_id(name: str, bug: Bug) -> str:
+def listing_id(name: str, bug: Bug) -> str:
     """The same for a mined bug on every track."""
     return f"fix-{bug.mined.fix_commit[:12]}" if bug.mined else to_id(f"{name[:80]}-{bug.id}")
 
 
 def _is_among(name: str, bug: Bug, known: list[Bug]) -> bool:
     return any(
-        other.id.casefold() == _listing_id(name, bug)
+        other.id.casefold() == listing_id(name, bug)
         or (bug.mined.fingerprint == other.mined.fingerprint if bug.mined and other.mined else False)
         or (not bug.mined and bug.description and bug.description == other.description)
         for other in known
@@ -93,7 +93,7 @@ def _listing(
     if not any(not scope or "./" in scope or f"{at.file}/".startswith(scope) for at in places):
         return None
     listing = Bug(
-        id=_listing_id(name, bug),
+        id=listing_id(name, bug),
         description=bug.description,
         locations=places,
         counts=False,

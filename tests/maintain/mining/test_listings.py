@@ -1,6 +1,7 @@
 """Each bug counts in one case, and is listed in the others whose code has it."""
 
 import json
+import shutil
 
 import pytest
 import yaml
@@ -133,13 +134,13 @@ def test_a_bug_that_spans_subsystems_is_listed_in_the_other(history, layout):
 FOUND = {"file": "shop/alpha.py", "line": 2, "description": "An empty list raises IndexError"}
 
 
-def promote(bench, versions, *, held=(), bugs=()):
+def promote(bench, versions, *, held=(), bugs=(), options=()):
     for name, text in versions.items():
         write(bench.root / f"benchmark/sources/{name}/shop/alpha.py", text)
         bench.case(name, list(bugs) if name in held else [], source=f"sources/{name}", held=name in held)
     bench.bundle("zebra", {name: [FOUND] if name == "c1" else [] for name in versions})
     bench.verdict("c1", question="triage", finding=key(FOUND), answer="new-bug")
-    return bench.run("promote", bench.run("promote").ok().out.split()[0], "--judge", "Ada")
+    return bench.run("promote", bench.run("promote").ok().out.split()[0], "--judge", "Ada", *options)
 
 
 def listed(bench, name):
@@ -161,7 +162,46 @@ def test_a_bug_promoted_in_a_held_case_stays_out_of_open_ones(bench):
 
 
 @pytest.mark.usefixtures("at_a_terminal")
-def test_a_held_bug_is_not_promoted_in_an_open_case(bench):
-    bug = {"id": "b1", "description": "No items", "locations": [{"file": "shop/alpha.py", "line": 2}]}
+@pytest.mark.parametrize("words", ["No items", FOUND["description"]])
+def test_a_held_bug_is_not_promoted_in_an_open_case(bench, words):
+    bug = {"id": "b1", "description": words, "locations": [{"file": "shop/alpha.py", "line": 2}]}
     refused = promote(bench, dict.fromkeys(("c1", "c2"), module("alpha")), held=["c2"], bugs=[bug])
     assert refused.code == 1 and "would give it away" in refused.err and listed(bench, "c1") == []
+
+
+def test_nothing_is_promoted_beside_held_cases_without_their_truth(bench):
+    refused = promote(
+        bench, dict.fromkeys(("c1", "c2"), module("alpha")), held=["c2"], options=["--open-only"]
+    )
+    assert refused.code == 1 and "leave out --open-only" in refused.err and listed(bench, "c1") == []
+
+
+def edit_bug(path, **fields):
+    truth = yaml.safe_load(path.read_text())
+    next(bug for bug in truth["bugs"] if bug.get("counts", True)).update(fields)
+    write(path, truth)
+
+
+@pytest.mark.parametrize("renamed", [{}, {"id": "other"}])
+def test_a_reworded_bug_that_an_open_case_lists_cannot_be_held(bench, renamed):
+    promote(bench, {"c1": module("alpha"), "c2": f"import os\n{module('alpha')}"}).ok()
+    shutil.rmtree(bench.root / "submissions")
+    edit_bug(bench.truth_file("c1"), description="It fails on no items", **renamed)
+    refused = bench.run("hold", "c1")
+    assert refused.code == 1 and "lists a bug of a held case" in refused.err
+
+
+def held_together(bench):
+    """A reworded bug and its listing, whose id has the name that the bug's case had before."""
+    promote(bench, {"c1": module("alpha"), "c2": f"import os\n{module('alpha')}"}).ok()
+    shutil.rmtree(bench.root / "submissions")
+    bench.run("hold", "c1", "c2").ok()
+    counting, listing = sorted(bench.held.glob("truth/*.yaml"), key=lambda path: "counts" in path.read_text())
+    edit_bug(counting, description="It fails on no items")
+    bench.run("seal").ok()
+    return listing
+
+
+def test_a_case_that_lists_a_reworded_held_bug_is_not_retired(bench):
+    refused = bench.run("retire", held_together(bench).stem)
+    assert refused.code == 1 and "lists a bug of a held case" in refused.err
