@@ -109,7 +109,8 @@ def _refuse_held_bug(project: Project, name: str, bug: Bug) -> None:
                 if not truth.excluded and share_file_name(bug, secret)
             )
             if any(on_same_lines(bug, files_of(name), secret, files_of(other)) for secret in near):
-                cause = f"the finding is on the lines of a bug of held case {quoted(other)}, and would give it away"
+                held_bug = f"a bug of held case {quoted(other)}"
+                cause = f"the finding is on the lines of {held_bug}, and would give it away"
                 raise refusal("promote", cause, "promote it once that case is retired", private=True)
 
 

@@ -205,3 +205,48 @@ def held_together(bench):
 def test_a_case_that_lists_a_reworded_held_bug_is_not_retired(bench):
     refused = bench.run("retire", held_together(bench).stem)
     assert refused.code == 1 and "lists a bug of a held case" in refused.err
+
+
+def test_a_listing_is_reworded_after_its_case_was_held(bench):
+    listing = held_together(bench)
+    bench.run("accept", "--all").ok()
+    assert "It fails on no items" in listing.read_text()
+    bench.run("validate", "--held", bench.held).ok()
+
+
+def test_listings_take_their_bug_s_new_words(history):
+    plant(history, ["alpha", "beta"])
+    history.mine().ok()
+    history.run("accept", "--all").ok()
+    alpha, beta = sorted(history.cases("scan"), key=lambda case: -len(case["bugs"]))
+    edit_bug(history.root / f"benchmark/truth/{beta['id']}.yaml", description="A part of a page is lost")
+    assert "run `needleboard rescore`" in history.run("accept", "--all").ok().out
+    assert "A part of a page is lost" in (history.root / f"benchmark/truth/{alpha['id']}.yaml").read_text()
+    assert "Listed" not in history.run("accept", "--all").ok().out
+
+
+@pytest.mark.parametrize(("tracks", "left"), [(["scan"], ["scan"]), (["scan", "review"], ["review"])])
+def test_a_promoted_bug_counts_once_after_its_fix_is_mined(history, tracks, left):
+    history.commit("Add modules", {f"shop/{name}.py": module(name) for name in ("alpha", "beta")})
+    fix(history, "alpha")
+    history.mine().ok()
+    history.run("accept", "--all").ok()
+    [first] = history.cases("scan")
+    path = history.root / f"benchmark/truth/{first['id']}.yaml"
+    promoted = {
+        "id": "b2",
+        "description": "A page is lost",
+        "locations": [{"file": "shop/beta.py", "line": 9}],
+    }
+    write(path, {"bugs": [*first["bugs"], promoted]})
+    before = path.read_text()
+    fix(history, "beta")
+    history.mine().ok()
+    [draft] = (case["id"] for case in history.cases("scan") if case.get("draft"))
+    file = history.root / f"benchmark/cases/{draft}.yaml"
+    write(file, yaml.safe_load(file.read_text()) | {"tracks": tracks})
+    assert "if it is another bug" in history.run("accept", "--all").ok().err
+    history.run("accept", "--all").ok()
+    assert sum(bug.get("counts", True) for case in history.cases("scan") for bug in case["bugs"]) == 2
+    [second] = (case for case in history.cases(left[0]) if case["id"] == draft)
+    assert (second["tracks"], len(second["bugs"]), path.read_text()) == (left, 1, before)

@@ -9,11 +9,12 @@ from needleboard.formats.problems import Problem, quoted, raise_errors, refusal,
 from needleboard.maintain.sealing import seal_held
 from needleboard.store.editing import with_fields
 from needleboard.store.files import spelled_as, visible
-from needleboard.store.listings import Counted, Listings, find_listings, scored_cases
+from needleboard.store.listings import Counted, Listings, find_listings, reword_listings, scored_cases
 from needleboard.store.parse import load_yaml
 from needleboard.store.project import Project, yaml_path
 from needleboard.store.transaction import Transaction
 
+from .counting_once import count_once
 from .destination import NAME_HELD_FOLDER, REJECTED
 from .vetting import refuse_giveaways
 
@@ -52,7 +53,10 @@ def accept(change: Transaction, project: Project, names: list[str]) -> tuple[dic
         editions[name] = max(case.edition, *(open_editions[track] for track in case.tracks or open_editions))
         later = {"edition": editions[name]} if editions[name] != case.edition else {}
         change.write(path, with_fields(path, case, draft=False, **later))
+    copies = count_once(change, project, names)
     listings = find_listings(project, _to_follow(project, set(names)))
+    listings.problems += copies
+    reword_listings(project, listings)
     listings.write(change, project)
     refuse_giveaways(project, names)
     if any(project.cases[name].held for name in (*names, *listings.by_case)):
