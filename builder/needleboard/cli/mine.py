@@ -26,6 +26,7 @@ from needleboard.maintain.mining.repository import Repository, open_repository
 from needleboard.maintain.mining.search import MiningResult, Settings
 from needleboard.maintain.mining.shortfall import NEEDS, shortfall
 from needleboard.maintain.mining.snapshot_miner import SnapshotMiner
+from needleboard.maintain.mining.snapshot_retry import SnapshotRetry
 from needleboard.public.log import Log, say
 from needleboard.store.case_files import note_local_clone
 from needleboard.store.project import Project
@@ -167,9 +168,17 @@ def mine(
             raise refusal(root, cause, "give it a folder of its own with --into DIR")
         if not dry_run:
             _set_up_held(change, destination, required=hold)
-        if snapshot and _has_snapshot(repository, source, destination, hold=hold):
+        only_once = _why_no_snapshot(repository, source, destination, hold=hold) if snapshot else None
+        if only_once and (dry_run or not run_tests):
+            _say_outcome(
+                MiningResult(), destination, destination.project, only_once, dry_run=dry_run, hold=hold
+            )
             return
-        miner = (SnapshotMiner if snapshot else Miner)(repository, source, destination, settings, _progress)
+        miner = (
+            SnapshotRetry(repository, destination, settings, _progress)
+            if only_once
+            else (SnapshotMiner if snapshot else Miner)(repository, source, destination, settings, _progress)
+        )
         tests = open_check_maker(
             repository, destination.project, source.name, test_command, _progress, environment
         )
@@ -177,17 +186,17 @@ def mine(
             result = miner.mine(maker)
         project = destination.with_drafts(result.drafts.values())
         _report(result, Log(project), explain=explain, hold=hold)
-        if not (result.drafts or (result.known and not hold)):
+        if not (result.drafts or only_once or (result.known and not hold)):
             raise _no_case(repo, result)
         proposed = maker.proposed if maker else {}
         proposals = [proposed[name] for name in sorted(result.environments & proposed.keys())]
         if not dry_run:
             destination.add_environments(change, proposals)
-            destination.update(change, result.retried.values())
+            destination.update(change, [*result.retried.values(), *result.beside_retried])
             destination.add(change, result.drafts.values(), result.sources)
             if clone:
                 note_local_clone(root, clone, top)
-    _say_outcome(result, destination, project, dry_run=dry_run, hold=hold)
+    _say_outcome(result, destination, project, only_once, dry_run=dry_run, hold=hold)
     if issues and (Log(project).is_complete or not hold):
         bugs = (bug for draft in result.drafts.values() for bug in draft.truth.bugs)
         told = {bug.mined.fix_commit for bug in bugs if bug.mined and bug.issue}
@@ -202,24 +211,30 @@ def _progress(text: str) -> None:
         print(printable(text), file=sys.stderr)
 
 
-def _has_snapshot(repository: Repository, source: Source, destination: Destination, *, hold: bool) -> bool:
-    """It says so, if it has."""
+def _why_no_snapshot(
+    repository: Repository, source: Source, destination: Destination, *, hold: bool
+) -> str | None:
     if hold and is_held_already(repository, source, destination.project):
-        say(f"Nothing new to draft: a second snapshot of {source.name} would give its held cases away.")
-        _say_shortfall(destination.project)
-        return True
+        return f"a second snapshot of {source.name} would give its held cases away"
     if not hold and destination.has_open_snapshot(source.name):
-        say(f"Nothing new to draft: {source.name} has a snapshot. To choose again, reject all its drafts.")
-        return True
-    return False
+        return f"{source.name} has a snapshot. To choose again, reject all its drafts"
+    return None
 
 
 def _say_outcome(
-    result: MiningResult, destination: Destination, project: Project, *, dry_run: bool, hold: bool
+    result: MiningResult,
+    destination: Destination,
+    project: Project,
+    only_once: str | None,
+    *,
+    dry_run: bool,
+    hold: bool,
 ) -> None:
     if result.retried:
         say(f"Put {counted(len(result.retried), 'earlier draft')} on the fix track.")
-    if not result.drafts:
+    if only_once:
+        say(f"Nothing new to draft: {only_once}.")
+    elif not result.drafts:
         say("Nothing new to draft. A higher --limit reaches older fixes.")
     elif dry_run:
         say(f"Would write {_tally(result, Log(project))}.")

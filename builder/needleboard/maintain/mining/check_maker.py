@@ -15,6 +15,7 @@ from needleboard.store.environments import Recipe, recipe_of
 from needleboard.store.files import spelled_as
 from needleboard.store.isolations import Isolations
 from needleboard.store.project import Project
+from needleboard.store.sources import read_sources
 from needleboard.system.containers import BrokenEnvironmentError
 
 from .alive import AliveBug
@@ -49,20 +50,20 @@ class CheckMaker:
         # The environments that were asked for and that the benchmark does not have yet.
         self.proposed: dict[str, Proposal] = {}
 
-    def for_fix(self, fix: Fix) -> tuple[Checks, str]:
-        """The checks of a fix on its own parent, and their environment."""
+    def for_fix(self, fix: Fix, own: str | None = None) -> tuple[Checks, str]:
+        """The checks of a fix on its parent, and their environment: the draft's `own`, if it names one."""
         tests = tests_on_parent(fix)
         patch = b"".join(change.patch for change in fix.repair if change.size)
         return self._measure(
-            fix.parent, [patch.decode(errors="replace")], tests, fix.language, by_language=True
+            fix.parent, [patch.decode(errors="replace")], tests, fix.language, own, by_language=True
         )
 
-    def for_bugs(self, commit: str, bugs: Sequence[AliveBug]) -> tuple[Checks, str]:
+    def for_bugs(self, commit: str, bugs: Sequence[AliveBug], own: str | None = None) -> tuple[Checks, str]:
         """A patch must fix all of a case's bugs, so each needs tests that fit the commit's own test files."""
         _require_joint_fix(bugs)
         tests = tests_carried_to(self._repository, commit, (bug.fix for bug in bugs))
         fixes = list(dict.fromkeys(bug.bug().fix or "" for bug in bugs))
-        return self._measure(commit, fixes, tests, bugs[0].fix.language, by_language=False)
+        return self._measure(commit, fixes, tests, bugs[0].fix.language, own, by_language=False)
 
     def environment_at(self, commit: str) -> str | None:
         return self._environment(ProjectFiles(self._repository, commit), None)
@@ -70,18 +71,33 @@ class CheckMaker:
     def _environment(self, files: ProjectFiles, language: str | None) -> str | None:
         if not isinstance(chosen := self._choose(files, language), Proposal):
             return chosen
-        if chosen.id not in self._project.benchmark.environments:
-            self.proposed[chosen.id] = chosen
+        known = self._project.benchmark.environments
+        dockerfile = chosen.environment.dockerfile
+        renamed = (name for name, one in known.items() if dockerfile and one.dockerfile == dockerfile)
+        if name := spelled_as(chosen.id, known) or next(renamed, None):
+            return name
+        # The files of an earlier proposal may have been mended, even if nothing names them now.
+        if dockerfile and (folder := (self._project.folder / dockerfile).parent).is_dir():
+            files_there = {**chosen.recipe.files, **dict(read_sources(folder))}
+            chosen = replace(chosen, recipe=replace(chosen.recipe, files=files_there))
+        self.proposed[chosen.id] = chosen
         return chosen.id
 
     def _recipe(self, name: str) -> Recipe:
         return self.proposed[name].recipe if name in self.proposed else recipe_of(self._project, name)
 
     def _measure(
-        self, commit: str, fixes: list[str], tests: NewTests, language: str, *, by_language: bool
+        self,
+        commit: str,
+        fixes: list[str],
+        tests: NewTests,
+        language: str,
+        own: str | None,
+        *,
+        by_language: bool,
     ) -> tuple[Checks, str]:
         files = ProjectFiles(self._repository, commit)
-        if not (name := self._environment(files, language if by_language else None)):
+        if not (name := own or self._environment(files, language if by_language else None)):
             raise NoChecks(
                 "its files do not say how to run its tests, so give an environment or a test command"
             )

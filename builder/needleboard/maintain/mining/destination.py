@@ -21,7 +21,7 @@ from needleboard.store.project import Project, named_held_folder, yaml_path
 from needleboard.store.saving import yaml_text
 from needleboard.store.transaction import Transaction
 
-from .drafts import PART, REPAIR, REVIEW, SCAN, Draft
+from .drafts import REPAIR, REVIEW, SCAN, Draft, is_open_subsystem
 from .proposals.proposing import Proposal
 
 REJECTED = "rejected.txt"
@@ -116,7 +116,7 @@ class Destination:
 
     def has_open_snapshot(self, repo: str) -> bool:
         cases = self.project.cases.items()
-        return any(case.repo == repo and name.split("-")[-2:-1] == [PART] for name, case in cases)
+        return any(case.repo == repo and is_open_subsystem(name) for name, case in cases)
 
     def mined(self) -> list[Mined]:
         """The fixes that cases already have, under any name: a clone's folder can be called anything."""
@@ -147,11 +147,13 @@ class Destination:
         for proposal in proposals:
             self.benchmark.environments[proposal.id] = proposal.environment
             for path, content in proposal.files.items():
-                change.write(self.project.folder / path, content)
+                if not (self.project.folder / path).exists():
+                    change.write(self.project.folder / path, content)
 
     def update(self, change: Transaction, drafts: Iterable[Draft]) -> None:
         """Earlier drafts, with the maintainer's edits and comments."""
         for draft in drafts:
+            change.include(self.project.home(draft.id))
             files = {
                 self.project.truth_file(draft.id): draft.truth,
                 self.project.case_file(draft.id): draft.case,

@@ -36,6 +36,11 @@ class Draft:
     truth: Truth
     diff: bytes | None = None
 
+    def join(self, track: str) -> None:
+        """A case that names no tracks is on all of them."""
+        if self.case.tracks and track not in self.case.tracks:
+            self.case.tracks = [*self.case.tracks, track]
+
     def absorb(self, other: "Draft") -> None:
         """Two bugs in the same code make one case, or finding one would count as false in the other."""
         for bug in other.truth.bugs:
@@ -135,6 +140,10 @@ def review_doubt(origin: Origin, least: Confidence) -> str | None:
 def review_draft(repository: Repository, source: Source, fix: Fix, origin: Origin) -> Draft:
     diff = patch_of(repository, origin.commit)
     return source.review(origin.commit.sha, fix.language, diff, [bug_of(fix, origin, origin.lines)])
+
+
+def is_open_subsystem(name: str) -> bool:
+    return name.split("-")[-2:-1] == [PART]
 
 
 def has_password(address: str) -> bool:

@@ -8,6 +8,8 @@ from needleboard.formats.truth import Checks
 from needleboard.store.demands import untold
 from needleboard.system.process import in_threads
 
+from .alive import AliveBug
+from .check_maker import CheckMaker
 from .destination import Destination
 from .drafts import Draft
 from .fix_tests import NoChecks
@@ -37,12 +39,39 @@ def add_checks(
                 result.environments |= {outcome.environment} if outcome.environment else set()
             else:
                 truth.checks, case.environment = outcome
-                case.tracks = [*(case.tracks or ()), destination.fix_track()]
+                candidate.draft.join(destination.fix_track())
                 result.environments.add(case.environment)
                 if demands := untold(destination.benchmark, case, truth):
                     notes.append(f"its tests demand what no prompt tells: {', '.join(map(quoted, demands))}")
             for commit in candidate.fixes:
                 result.notes_of(commit).extend(notes)
+
+
+def subsystem_candidate(maker: CheckMaker, commit: str, draft: Draft, bugs: list[AliveBug]) -> Candidate:
+    def measure() -> tuple[Checks, str]:
+        if draft.case.scope and any(path not in draft.case.scope for bug in bugs for path in bug.lines):
+            raise NoChecks("a bug reaches outside the scope")
+        return maker.for_bugs(commit, bugs, draft.case.environment)
+
+    return Candidate(draft, [bug.fix.commit for bug in bugs], measure)
+
+
+def share_environment(drafts: Sequence[Draft]) -> None:
+    """In a snapshot, an environment that only some cases named would set them apart."""
+    environment = next((draft.case.environment for draft in drafts if draft.truth.checks), None)
+    for draft in drafts:
+        draft.case.environment = draft.case.environment or environment
+
+
+def add_held_controls(buggy: Sequence[Draft], clean: Sequence[Draft], destination: Destination) -> None:
+    """The same share of them is on the fix track as of the cases with bugs."""
+    if not (fixable := sum(bool(draft.truth.checks) for draft in buggy)):
+        return
+    share, track = round(len(clean) * fixable / len(buggy)), destination.fix_track()
+    if fixable < len(buggy):
+        share = max(1, min(share, len(clean) - 1))
+    for draft in sorted(clean, key=lambda draft: track not in (draft.case.tracks or [track]))[:share]:
+        draft.join(track)
 
 
 def _measured(candidate: Candidate) -> tuple[Candidate, tuple[Checks, str] | NoChecks]:

@@ -109,7 +109,9 @@ class Miner:
                 continue
             if [bug.mined and bug.mined.fix_commit for bug in draft.truth.counting_bugs] == [commit.sha]:
                 fix = read_fix(self._repository, commit, None)
-                candidates.append(Candidate(draft, [commit], partial(maker.for_fix, fix)))
+                candidates.append(
+                    Candidate(draft, [commit], partial(maker.for_fix, fix, draft.case.environment))
+                )
             else:
                 result.notes_of(commit).append("not on the fix track: its case has another bug too")
         add_checks(candidates, self._destination, result, self._on_progress)

@@ -55,8 +55,10 @@ class MiningResult:
     commits: int = 0
     # The archive that held drafts share, by its path in the benchmark's folder.
     sources: dict[str, bytes] = field(default_factory=dict)
-    # Earlier drafts whose tests were run now, and what there is to say about their fixes.
+    # Earlier drafts that are on the fix track now, and the others of their snapshot.
     retried: dict[str, Draft] = field(default_factory=dict)
+    beside_retried: list[Draft] = field(default_factory=list)
+    # What there is to say about earlier drafts' fixes.
     known_notes: dict[Commit, list[str]] = field(default_factory=dict)
     # The ids of those in which tests were run.
     environments: set[str] = field(default_factory=set)

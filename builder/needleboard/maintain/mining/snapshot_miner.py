@@ -3,14 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from needleboard.formats.case import Case
 from needleboard.formats.limits import BUGS_PER_CASE, DATA_FILE_BYTES, MIB
 from needleboard.formats.problems import refusal
 from needleboard.formats.text import counted
-from needleboard.formats.truth import Checks
 from needleboard.maintain.holding import opaque_id, refuse_exposure, snapshot
 from needleboard.store.checkouts import Checkouts, scratch_folder
 from needleboard.store.exposure import exposures
@@ -20,9 +18,8 @@ from needleboard.store.telltales import fields_that_tell
 from .alive import AliveBug, Lifetimes
 from .check_maker import CheckMaker
 from .destination import Destination
-from .drafts import REVIEW, SCAN, Draft, Source, review_doubt, review_draft
-from .fix_tests import NoChecks
-from .fix_track import Candidate, add_checks
+from .drafts import REVIEW, Draft, Source, review_doubt, review_draft
+from .fix_track import add_checks, add_held_controls, share_environment, subsystem_candidate
 from .fixes import Fix, read_fix
 from .giveaways import Giveaways, is_held_already
 from .messages import Reason, SetAside
@@ -185,16 +182,9 @@ class SnapshotMiner:
             self._result.fixes |= {bug.fix.commit: [draft.id] for bug in bugs}
         buggy, clean = ([draft for draft, bugs in made if bool(bugs) is kind] for kind in (True, False))
         if maker:
-            candidates = [
-                Candidate(draft, [bug.fix.commit for bug in bugs], partial(_checks, maker, cut, draft, bugs))
-                for draft, bugs in made
-                if bugs
-            ]
+            candidates = [subsystem_candidate(maker, cut.commit, draft, bugs) for draft, bugs in made if bugs]
             add_checks(candidates, self._destination, self._result, self._on_progress)
-        # An environment that only some cases named would set them apart.
-        environment = next((draft.case.environment for draft in buggy if draft.truth.checks), None)
-        for draft in buggy + clean:
-            draft.case.environment = environment
+        share_environment(buggy + clean)
         chosen = self._search.commits[cut.commit]
         (self._result.held_notes if self._settings.hold else self._result.notes).append(
             f"The snapshot is commit {chosen.sha[:10]} of {chosen.date}, with "
@@ -219,16 +209,10 @@ class SnapshotMiner:
         self._result.drafts, self._result.sources = {draft.id: draft for draft in drafts}, {path: archive}
 
     def _controls(self, buggy: list[Draft], clean: list[Draft]) -> list[Draft]:
-        """Of held ones, the same share is on the fix track as of the cases with bugs."""
         clean = clean[: self._settings.controls]
         if not self._settings.hold:
             return clean
-        fixable = sum(bool(draft.truth.checks) for draft in buggy)
-        share = round(len(clean) * fixable / len(buggy))
-        if 0 < fixable < len(buggy):
-            share = max(1, min(share, len(clean) - 1))
-        for draft in clean[:share]:
-            draft.case.tracks = [SCAN, self._destination.fix_track()]
+        add_held_controls(buggy, clean, self._destination)
         if telling := self._telling(buggy + clean) - self._telling(buggy):
             self._result.held_notes.append(
                 f"The clean subsystems are left out, since their {' and '.join(sorted(telling))} "
@@ -247,9 +231,3 @@ class SnapshotMiner:
             reason = Reason.OUT_OF_SCOPE if alive is None or commit in alive else Reason.NOT_ALIVE
             self._result.aside[commit] = SetAside(Reason.PUBLIC if commit.sha in self._public else reason)
             del self._result.fixes[commit]
-
-
-def _checks(maker: CheckMaker, cut: Cut, draft: Draft, bugs: list[AliveBug]) -> tuple[Checks, str]:
-    if any(path not in draft.case.scope for bug in bugs for path in bug.lines):
-        raise NoChecks("a bug reaches outside the scope")
-    return maker.for_bugs(cut.commit, bugs)
