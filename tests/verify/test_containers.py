@@ -112,3 +112,8 @@ def test_a_wrong_environment_is_reported(bench, environments, message):
     result = bench.run("validate")
     assert result.code == 1
     assert message in result.text
+
+
+def test_this_machine_s_names_are_not_seen_and_only_tmp_and_shm_are_written(base):
+    script = "cat /etc/hosts; for at in /run /var/tmp /tmp /dev/shm; do touch $at/x && echo $at; done"
+    assert run(base, script).out.decode() == "127.0.0.1 localhost sandbox\n::1 localhost\n/tmp\n/dev/shm\n"

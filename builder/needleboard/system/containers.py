@@ -16,6 +16,7 @@ from .process import Finished, as_text, execute, if_abandoned
 
 ENGINE_VARIABLE = "NEEDLEBOARD_ENGINE"
 PROCESSES = 512
+HOSTS = "127.0.0.1 localhost sandbox\n::1 localhost\n"
 
 _BUILD_SECONDS = 3600
 _KILLED = 137
@@ -131,6 +132,8 @@ class Image:
             *(() if network else ("--network=none", "--hostname=sandbox")),
             *(("--env-host=false", "--image-volume=ignore") if engine.is_podman else ()),
             *(f"--tmpfs={place}:rw,exec,mode=1777,size={memory},{fresh}" for place in ("/tmp", *in_memory)),
+            # Podman makes these writable. Its option against that also takes /dev/shm in later versions.
+            *(f"--tmpfs={place}:ro" for place in ("/run", "/var/tmp") if engine.is_podman),
             *(mount.option for mount in mounts),
         ]
         variables = dict.fromkeys(_PROXIES, "") | {"HOME": "/tmp"} | dict(env or {})
@@ -140,12 +143,17 @@ class Image:
             f"--env={key}" if ours.get(key) == value else f"--env={key}={value}"
             for key, value in variables.items()
         ]
-        command = [engine.program, "run", *options, self.name, "-c", _ENTER, "sh", *arguments]
         at_once = ["--time=0"] if engine.is_podman else []
         # Killing the engine's client leaves the container running.
         remove = [engine.program, "rm", "--force", "--volumes", *at_once, name]
         # Podman leaves a file in its own folder when memory runs out.
         with TemporaryDirectory() as folder, if_abandoned(remove) as finished:
+            if not network:
+                # Podman would copy this machine's names.
+                (hosts := Path(folder, "hosts")).write_text(HOSTS)
+                hosts.chmod(0o644)
+                options.append(Mount(hosts, "/etc/hosts").option)
+            command = [engine.program, "run", *options, self.name, "-c", _ENTER, "sh", *arguments]
             done = execute(command, seconds=seconds, output_bytes=output_bytes, cwd=Path(folder), env=ours)
             if not done.exceeded and done.code >= 0:
                 finished()

@@ -1,6 +1,7 @@
 """Run strangers' code in bubblewrap or a container: no network, no secrets, nothing of ours writable."""
 
 import os
+import re
 import shutil
 import sys
 from collections import defaultdict
@@ -11,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from needleboard.formats.limits import MIB
 from needleboard.formats.problems import refusal
 
-from .containers import PROCESSES, BrokenEnvironmentError, Image, Mount, last_lines
+from .containers import HOSTS, PROCESSES, BrokenEnvironmentError, Image, Mount, last_lines
 from .git import NEUTRAL
 from .process import Finished, Limit, as_text, execute
 
@@ -26,7 +27,7 @@ _ISOLATION = (
 _ETC = {
     "passwd": "tester:x:1000:1000::/tmp:/bin/sh\n",
     "group": "tester:x:1000:\n",
-    "hosts": "127.0.0.1 localhost sandbox\n::1 localhost\n",
+    "hosts": HOSTS,
 }
 _VARIABLES = {"HOME": "/tmp", "LANG": "C.UTF-8", "TZ": "UTC", "CI": "1", "NO_COLOR": "1"}
 _VARIABLES |= {"PYTHONHASHSEED": "0", JUNIT_VARIABLE: "/tmp/junit.xml"}
@@ -148,9 +149,23 @@ def python_path(code: Path) -> list[str]:
     folders = [folder for pattern in _PYTHON_ROOTS for folder in sorted(code.glob(pattern))]
     return [
         folder.relative_to(code).as_posix()
-        for folder in [*(folder for folder in folders if not (folder / "__init__.py").exists()), code]
+        for folder in [*(folder for folder in folders if not _is_package(folder, code)), code]
         if (names := python_modules(folder)) and sys.stdlib_module_names.isdisjoint(names)
     ]
+
+
+def _is_package(folder: Path, code: Path) -> bool:
+    """Whether the code imports the folder itself. A stray `__init__.py` does not make it so."""
+    if not (folder / "__init__.py").exists():
+        return False
+    name = re.escape(folder.name).encode()
+    by_name = re.compile(rb"(?m)^[ \t]*(?:from|import) +(?:\w+\.)*%b\b" % name)
+    relative = re.compile(rb"(?m)^[ \t]*from +\.")
+    for path in code.rglob("*.py"):
+        text = path.read_bytes() if path.is_file() and not path.is_symlink() else b""
+        if by_name.search(text) or (path.parent == folder and relative.search(text)):
+            return True
+    return False
 
 
 def python_modules(folder: Path) -> dict[str, Path]:
