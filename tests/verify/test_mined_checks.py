@@ -1,6 +1,7 @@
 """Checks that come from running a fix's tests, and the environments proposed for them."""
 
 import json
+import re
 import tomllib
 
 import pytest
@@ -165,7 +166,7 @@ def test_a_period_ends_when_dependencies_change_and_not_at_a_release(history):
 
 
 @pytest.mark.parametrize(
-    ("main", "said"), [("index.js", "ln -s /code"), ("dist/index.js", "--before 2024-01-")]
+    ("main", "said"), [("index.js", "ln -s /code"), ("dist/index.js", "--before 2024-01-01 'shop@*'")]
 )
 def test_an_image_has_no_release_that_could_hold_the_fix(history, main, said):
     files = {
@@ -173,7 +174,18 @@ def test_an_image_has_no_release_that_could_hold_the_fix(history, main, said):
         "index.js": "",
         "yarn.lock": "shop@^1:",
     }
-    assert said in proposal(history, files, "javascript").recipe.files["Dockerfile"].decode()
+    dockerfile = proposal(history, files, "javascript").recipe.files["Dockerfile"].decode()
+    assert said in dockerfile
+    assert "-path '*/node_modules/shop' -prune -exec rm" in dockerfile
+
+
+@pytest.mark.parametrize("language", ["python", "javascript", "go", "rust"])
+def test_a_proposal_tells_no_more_of_the_date_than_the_year(history, language):
+    files = {"package.json": json.dumps({"name": "shop", "main": "dist/a.js"}), "yarn.lock": "shop@^1:"}
+    files |= {"go.mod": "module shop\n", "Cargo.toml": "", "setup.py": ""}
+    first, later = (proposal(history, files | {"notes": text}, language) for text in "ab")
+    assert first == later
+    assert set(re.findall(rb"\d{4}-(\d\d-\d\d)", b"".join(first.files.values()))) <= {b"01-01"}
 
 
 def test_go_gets_the_version_that_it_asks_for(history):

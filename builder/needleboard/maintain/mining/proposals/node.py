@@ -49,8 +49,7 @@ def propose(files: ProjectFiles) -> Setup | None:
     major = max(first_number(files.text(".nvmrc")) or usual, lowest, 20 if runner == "node" else _OLDEST_NODE)
     install = "npm install --legacy-peer-deps --no-audit --no-fund"
     name = str(package.get("name", ""))
-    keeps_release = _is_needed_built(files, name, package)
-    before = files.day if keeps_release else f"{max(files.year, _FIRST_YEAR) + 1}-01-01"
+    before = f"{max(files.year, _FIRST_YEAR) + 1}-01-01"
     dockerfile = [
         f"FROM docker.io/library/node:{major}",
         f"COPY {' '.join(copied)} /dependencies/",
@@ -59,11 +58,16 @@ def propose(files: ProjectFiles) -> Setup | None:
     ]
     if runner == "jest":
         dockerfile += [f"RUN mkdir /reporter && cd /reporter && {install} --prefix . jest-junit@16"]
-    if not keeps_release and re.fullmatch(r"(@\w[\w.-]*/)?\w[\w.-]*", name, re.ASCII):
+    if re.fullmatch(r"(@\w[\w.-]*/)?\w[\w.-]*", name, re.ASCII):
+        stand_in = "/code"
+        if _is_needed_built(files, name, package):
+            stand_in = f"/release/node_modules/{name}"
+            earlier = f"--prefix . --before {files.year}-01-01 '{name}@*'"
+            dockerfile += [f"RUN mkdir /release && cd /release && {install} {earlier}"]
         dockerfile += ["# A release that came in as a dependency could hold the fix."]
         place = f"/node_modules/{name}"
         dockerfile += [f"RUN find /node_modules -path '*{place}' -prune -exec rm -rf {{}} + \\"]
-        dockerfile += [f" && mkdir -p {place.rpartition('/')[0]} && ln -s /code {place}"]
+        dockerfile += [f" && mkdir -p {place.rpartition('/')[0]} && ln -s {stand_in} {place}"]
     dockerfile += ["ENV PATH=/node_modules/.bin:$PATH"]
     texts = {path: json.dumps(data, indent=2, sort_keys=True) + "\n" for path, data in copied.items()}
     return Setup(dockerfile, texts, _LINK + command)

@@ -29,8 +29,8 @@ class ProjectFiles:
         self._commit = commit
         modes = repository.modes(commit)
         self.paths = {path for path, mode in modes.items() if mode in REGULAR and can_be_named(path)}
-        self.day = repository.git("log", "-1", "--format=%cs", commit).decode().strip()
-        self.year = first_number(self.day)
+        # Proposals are public, and a finer date would point at a held case's commit.
+        self.year = first_number(repository.git("log", "-1", "--format=%cs", commit).decode())
 
     def text(self, path: str) -> str:
         content = self._repository.read(self._commit, path) if path in self.paths else b""
