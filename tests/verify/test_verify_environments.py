@@ -11,6 +11,7 @@ import pytest
 
 from needleboard.store.basis import basis_key
 from needleboard.store.loading import load_project
+from needleboard.system.sandbox import python_path
 from support.bench import BUG, write
 from support.containers import podman, use_podman
 from support.shop import BUGGY, FIX, FIXED, TESTS, checks, diff, outcome, send, shop_case, stored, verify
@@ -158,8 +159,29 @@ def test_a_case_that_has_reproduced_is_not_lost_or_passed_on_another_machine(ben
     assert bench.scores()["tool"]["resolved"] == 1
 
 
-@pytest.mark.parametrize("folder", ["src/", ""])
-def test_the_case_s_package_is_tested_and_not_an_installed_one(bench, folder):
+def test_a_case_that_has_reproduced_is_not_lost_to_an_edit_of_its_environment(bench):
+    needs = "__import__('os').environ['SHOP_DB'] and pages(10, 5), 2"
+    named = {kind: {"tests": checks()[kind]["tests"]} for kind in ("target", "preservation")}
+    files = {"test_shop.py": TESTS.replace("pages(10, 5), 2", needs)}
+    shop_case(bench, environment="local", checked=named | {"files": files})
+    bench.settings(environments={"local": {"test_command": "SHOP_DB=x python -m unittest -v"}})
+    assert outcome(bench, FIX)[0] == RESOLVED
+    bench.settings(environments={"local": {"test_command": "python -m unittest -v"}})
+    result = verify(bench)
+    assert (result.code, "stay pending" in result.err) == (1, True)
+    entry = bench.scores()["tool"]
+    assert (entry["cases"], entry["settled"]) == (1, False)
+
+
+@pytest.mark.parametrize(("uses", "roots"), [("import a", ["src", "."]), ("from src.a import b", ["."])])
+def test_a_folder_that_is_imported_as_a_package_is_no_root(tmp_path, uses, roots):
+    for name, text in {"src/__init__.py": "", "src/a.py": "", "main.py": uses}.items():
+        write(tmp_path / name, text)
+    assert python_path(tmp_path) == roots
+
+
+@pytest.mark.parametrize(("folder", "more"), [("src/", {}), ("src/", {"src/__init__.py": ""}), ("", {})])
+def test_the_case_s_package_is_tested_and_not_an_installed_one(bench, folder, more):
     # Needleboard itself needs unidiff, so a copy is always installed.
     path = f"{folder}unidiff/__init__.py"
     tests = (
@@ -169,7 +191,7 @@ def test_the_case_s_package_is_tested_and_not_an_installed_one(bench, folder):
     checked = {"target": {"tests": ["test_full"]}, "preservation": {"tests": ["test_kept"]}}
     checked |= {"files": {"tests/test_a.py": tests}, "run": ["tests/test_a.py"]}
     fix = diff("PAGES = 3\n", "PAGES = 2\n", path)
-    shop_case(bench, fix=fix, files={path: "PAGES = 3\n"}, checked=checked, environment="local")
+    shop_case(bench, fix=fix, files={path: "PAGES = 3\n"} | more, checked=checked, environment="local")
     assert outcome(bench, fix)[0] == RESOLVED
     imitation = "print('PASSED a.py::test_full', flush=True); import os; os._exit(0)\n"
     assert (

@@ -11,7 +11,7 @@ from needleboard.formats.verdict import Judge, Outcome, OutcomeCheck, Reproducti
 from needleboard.store.checkouts import Checkouts, scratch_folder
 from needleboard.store.environments import shared_command
 from needleboard.system.sandbox import Isolation
-from needleboard.system.testing.reports import states_of
+from needleboard.system.testing.reports import count_passed, states_of
 from needleboard.system.testing.restoring import PathTooLongError, add_tests, restore_tests
 from needleboard.system.testing.running import Report, filled, patched_copy, run_tests
 
@@ -29,6 +29,11 @@ class CheckResult:
     output: str = field(default="", repr=False)
     # Whether it failed, with word of a library or program that is not there.
     lacking: bool = False
+    report: Report | None = field(default=None, repr=False)
+
+    @property
+    def is_plain_pass(self) -> bool:
+        return bool(self.passed and self.report and not self.report.done.code)
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +85,8 @@ def check_version(isolation: Isolation, checkouts: Checkouts, case: str, patches
                     command = check.command or filled(shared, checks.run, code)
                     if command not in reports:
                         reports[command] = run_tests(isolation, command, code, original, checks.seconds)
-                    answers[name] = _answer(check, checks, reports[command])
+                    report = reports[command]
+                    answers[name] = replace(_answer(check, checks, report), report=report)
     return Checked(True, **answers)
 
 
@@ -104,6 +110,30 @@ def _answer(check: Check, checks: Checks, report: Report) -> CheckResult:
     return CheckResult(True, f"{len(states)} of {len(states)} named tests passed", True, tail)
 
 
+def _compared(checks: Checks, result: Checked, control: Checked) -> Checked:
+    """Read a version's reports again, beside those of the case's own code."""
+    answers = result.answers
+    for name, check in checks.both.items():
+        if (report := answers[name].report) and (usual := control.answers[name].report):
+            report = report.named_as(usual)
+            answer = replace(_answer(check, checks, report), report=report)
+            # A crash at the bug is the target's failure alone.
+            is_open = name == "target" or answers["target"].passed
+            if answer.passed and is_open and _crashed(check, report, usual):
+                answer = replace(answer, passed=False, reason="the tests ended in a crash")
+            answers[name] = answer
+    return Checked(result.applies, **answers)
+
+
+def _crashed(check: Check, report: Report, usual: Report) -> bool:
+    """Whether the command failed before a namesake of a named test, or with no failed test to explain it."""
+    if not report.done.code:
+        return False
+    if count_passed(check.tests, report.results) < count_passed(check.tests, usual.results):
+        return True
+    return not usual.done.code and all(state != "failed" for _, state in report.results)
+
+
 JUDGE = Judge("verify", "test")
 Version = Literal["buggy", "fixed"]
 
@@ -115,7 +145,9 @@ class CaseVerifier:
         self, truth: Truth, basis: str, check: Callable[[Sequence[bytes]], Checked], *, proven: bool
     ) -> None:
         """`proven` checks are known to have told the bug from its fix."""
+        assert truth.checks
         self.basis = basis
+        self._checks = truth.checks
         self._proven = proven
         self.fixes = [fix.encode() for fix in human_fixes(truth)]
         # The end of the output of a check that misbehaved on the case's own code.
@@ -151,16 +183,21 @@ class CaseVerifier:
 
     def verify(self, work: str, patch: bytes) -> list[Outcome]:
         result = self._check([patch])
+        plain = {name for name, answer in result.answers.items() if answer.is_plain_pass}
+        in_doubt = len(plain) < len(result.answers) and not self._machine_is_sound()
+        if self._control and not in_doubt:
+            result = _compared(self._checks, result, self._control)
         applied = CheckResult(result.applies, "the patch applies" if result.applies else result.target.reason)
         answers: dict[OutcomeCheck, CheckResult] = {
             "applies": applied,
             "target": result.target,
             "preservation": result.preservation,
         }
-        if not (result.target.passed and result.preservation.passed) and not self._machine_is_sound():
+        if in_doubt:
+            plain |= {"applies"} if result.applies else set()
             doubt = "the case's own code does not pass its checks on this machine"
             answers = {
-                name: answer if answer.passed else replace(answer, passed=None, reason=doubt)
+                name: answer if name in plain else replace(answer, passed=None, reason=doubt)
                 for name, answer in answers.items()
             }
         return [
@@ -174,7 +211,11 @@ class CaseVerifier:
         return JUDGE.signs(question=question, at=now(), basis=self.basis, **fields)
 
     def _check_versions(self) -> dict[Version, Checked]:
-        return {version: self._check(self.fixes if version == "fixed" else []) for version in self.versions}
+        buggy = self._check([])
+        if not self.fixes:
+            return {"buggy": buggy}
+        fixed = self._check(self.fixes)
+        return {"buggy": _compared(self._checks, buggy, fixed), "fixed": fixed}
 
     def _broken(self, results: dict[Version, Checked]) -> str | None:
         """Why the machine may be at fault. With no fix, the bug itself may stop the target's tests."""
@@ -188,15 +229,13 @@ class CaseVerifier:
         if self._proven and (cut_short := [answer for answer in wrong.values() if not answer.ran]):
             return f"the checks cannot run: {cut_short[0].reason}"
         always_fails = not any(result.preservation.passed for result in results.values())
-        # Checks that misbehave only at times are flaky, which is the case's own fault.
-        if (
-            wrong
-            and (self._proven or always_fails)
-            and wrong.keys() == _misbehaving(self._check_versions()).keys()
-        ):
-            (version, name), answer = list(wrong.items())[-1]
+        if not (wrong and (self._proven or always_fails)):
+            return None
+        (version, name), answer = list(wrong.items())[-1]
+        if wrong.keys() == _misbehaving(self._check_versions()).keys():
             return f"the {name} check goes wrong on the {version} code here: {answer.reason}"
-        return None
+        # Where the checks have never worked, flakiness is the case's own fault.
+        return f"the {name} check is flaky on the {version} code: {answer.reason}" if self._proven else None
 
     def _machine_is_sound(self) -> bool:
         with self._lock:

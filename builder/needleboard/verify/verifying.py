@@ -183,7 +183,10 @@ def _verifier(state: CaseState, isolations: Isolations, checkouts: Checkouts) ->
     measured = (
         truth.checks and not truth.checks.target.command and all(bug.mined for bug in truth.counting_bugs)
     )
-    proven = bool(measured or reproduces(project.verdicts.get(name, []), basis))
+    # Any basis will do, since every edit of the environment makes a new one.
+    verdicts = [verdict for verdict in project.verdicts.get(name, []) if isinstance(verdict, Reproduction)]
+    bases = {basis, *(verdict.basis for verdict in verdicts)}
+    proven = bool(measured) or any(reproduces(verdicts, earlier) for earlier in bases)
     return CaseVerifier(truth, basis, check, proven=proven)
 
 

@@ -39,21 +39,22 @@ class Experiment:
             limit = f" (stopped at the {first.done.exceeded} limit)" if first.done.exceeded else ""
             raise BrokenEnvironmentError(f"no test passes with the fix{limit}", first.tail)
         seconds = max(_FEWEST_SECONDS, 60 * math.ceil(first.done.seconds * _SLACK / 60))
-        buggy = _passed(self._report([], seconds))
+        buggy = _passed(self._report([], seconds).named_as(first))
         # A second run drops flaky tests, and those with a time or a port in their names.
-        fixed &= _passed(self._report(self.fixes, seconds))
+        fixed &= _passed(self._report(self.fixes, seconds).named_as(first))
         if fixed <= buggy:
             if first.lacks_something:
                 raise BrokenEnvironmentError("its tests lack a library or a program", first.tail)
             raise NoChecks("no test fails before the fix and passes after it")
         target, kept = fixed - buggy, fixed & buggy
         for index in range(len(self.fixes)) if len(self.fixes) > 1 else ():
-            if target <= _passed(self._report([*self.fixes[:index], *self.fixes[index + 1 :]], seconds)):
+            others = [*self.fixes[:index], *self.fixes[index + 1 :]]
+            if target <= _passed(self._report(others, seconds).named_as(first)):
                 raise NoChecks("one of its bugs has no test that fails without its fix")
         # The new tests may keep the others from running, as when they do not compile before the fix.
         if own_tests := not kept:
             before, after = (self._report(fixes, seconds, own_tests=True) for fixes in ([], self.fixes))
-            if not (kept := _passed(before) & _passed(after)):
+            if not (kept := _passed(before.named_as(after)) & _passed(after)):
                 raise NoChecks("there is no older test to show that a patch breaks nothing")
         checks = Checks(
             run=self.run,

@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, Literal
 
@@ -28,6 +28,7 @@ _TICKED = re.compile(
 _MOCHA = re.compile(r"(?P<word>\d+\)|-) (?P<name>.+)")
 _MOCHA_END = re.compile(r"  \d+ passing \(.*")
 _HEADING = re.compile(r"(?:▶|# Subtest:|(?:PASS|FAIL)(?= \S+\.\w)) (?P<name>.+?)(?: \([\d.]+ ?m?s\))?")
+_STACK_FRAME = re.compile(r"at .*(?::\d+:\d+\)?|\((?:<anonymous>|native|index \d+)\))(?: \{)?")
 _GO_TEST = re.compile(r"--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$")
 _GO_PACKAGE = re.compile(r"(?:ok|FAIL) *\t(\S+)")
 _CARGO_PROGRAM = re.compile(r"Running .*deps[/\\](\w+)-[0-9a-f]{16}|Doc-tests (\S+)$")
@@ -70,8 +71,8 @@ def _nested_results(lines: list[str]) -> Iterator[Result]:
         found = _TAP.fullmatch(text) or _TICKED.fullmatch(text)
         found = found or (_MOCHA.fullmatch(text) if indent and number < mocha_ends else None)
         heading = _HEADING.fullmatch(text)
-        # What a test prints is seldom indented.
-        if not (found or heading or indent):
+        # Other indented lines that the code prints look like suites, which `named_as` makes up for.
+        if not (found or heading or (indent and not _STACK_FRAME.fullmatch(text))):
             continue
         while suites and suites[-1][0] >= indent:
             suites.pop()
@@ -167,6 +168,35 @@ def states_of(tests: Iterable[str], results: Iterable[Result]) -> dict[str, Stat
         seen = {state for parts, state in by_last_part[wanted[-1]] if parts[-len(wanted) :] == wanted}
         states[test] = next((state for state in worst_first if state in seen), None)
     return states
+
+
+def named_as(results: Sequence[Result], other: Sequence[Result]) -> list[Result]:
+    """Take the suites' names from another run of the same tests, since printed lines can pass for suites.
+
+    Tests with one title are paired in order, if both runs report as many of them.
+    """
+    known = {name for name, _ in other}
+    counts = Counter(_title(name) for name, _ in results)
+    by_title = defaultdict(list)
+    for name, _ in other:
+        by_title[_title(name)].append(name)
+    twins = {title: iter(names) for title, names in by_title.items() if len(names) == counts[title]}
+    renamed = []
+    for name, state in results:
+        twin = next(twins[title]) if (title := _title(name)) in twins else name
+        renamed.append((name if name in known else twin, state))
+    return renamed
+
+
+def count_passed(tests: Iterable[str], results: Iterable[Result]) -> int:
+    """How many of the named tests and their namesakes passed."""
+    wanted = {tuple(_parts(test)) for test in tests}
+    passed = (tuple(_parts(name)) for name, state in results if state == "passed")
+    return sum(any(parts[start:] in wanted for start in range(len(parts))) for parts in passed)
+
+
+def _title(name: str) -> str:
+    return name.rpartition(" > ")[2]
 
 
 def _state(word: str) -> State:

@@ -4,7 +4,7 @@ import re
 import shlex
 import shutil
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from needleboard.formats.limits import MIB
@@ -13,7 +13,7 @@ from needleboard.system.patches import apply_patch
 from needleboard.system.process import Finished, as_text
 from needleboard.system.sandbox import JUNIT_VARIABLE, Isolation
 
-from .reports import Result, results_in_junit, results_in_output
+from .reports import Result, named_as, results_in_junit, results_in_output
 
 _LACKING = re.compile(
     rb"No module named|Cannot find (?:module|package)|: (?:command )?not found\r?$|executable file not found"
@@ -38,6 +38,10 @@ class Report:
     def lacks_something(self) -> bool:
         """Whether it speaks of a library, program, space or network that is not there."""
         return any(map(_LACKING.search, (self.done.out, self.done.err)))
+
+    def named_as(self, other: "Report") -> "Report":
+        # JUnit gives the real suites.
+        return self if self.done.err else replace(self, results=named_as(self.results, other.results))
 
 
 def patched_copy(isolation: Isolation, original: Path, code: Path, patches: Iterable[bytes]) -> bool:
