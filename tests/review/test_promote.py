@@ -110,3 +110,11 @@ def test_a_held_bug_stays_held_and_out_of_logs(bench, monkeypatch):
     assert "c1" not in bench.run("promote", name).ok().text
     assert "discount" in (bench.held / "truth/c1.yaml").read_text()
     assert bench.scores()["zebra"]["confirmed"] == 1
+
+
+@pytest.mark.parametrize("tracks", [["scan"], ["scan", "repair"]])
+def test_promoting_in_a_clean_case_warns_of_its_fix_tracks(bench, tracks):
+    bench.case("c1", [], tracks=tracks)
+    bench.bundle("zebra", {"c1": [NEW]})
+    accept(bench)
+    assert ("lowers the score" in bench.run("promote", *listed(bench)).ok().err) == ("repair" in tracks)

@@ -21,7 +21,13 @@ from support.sites import files, mkdocs_build, mkdocs_yml
 def start(bench, *arguments, program="needleboard"):
     command = [sys.executable, "-m", program, *arguments]
     return subprocess.Popen(
-        command, cwd=bench.root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        command,
+        cwd=bench.root,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        # A shell's background job inherits an ignored interrupt, and a server would then never stop.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
 
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from needleboard.formats.keys import bug_key
 from needleboard.formats.paths import clean_path
 from needleboard.formats.problems import Problem, as_private, quoted, raise_errors, refusal
+from needleboard.formats.tasks import FIX
 from needleboard.formats.truth import Bug, Location, Truth
 from needleboard.formats.verdict import Judge, Match, Verdict
 from needleboard.matching.auto.places import WIDEST_FINDING
@@ -86,10 +87,29 @@ def add_promoted_bug(
     listings = find_listings(project, (((name, bug), other) for other in scored_cases(project)))
     listings.write(change, project)
     add_verdicts(change, project, {name: _matches(project, question, judge, bug)})
+    listings.problems += _joins_fix_tracks(project, name)
     truth.bugs.append(bug)
     edited = with_changes(path, truth)
     change.write(path, edited.text)
     return Promoted(bug, edited.kept_comments, listings)
+
+
+def _joins_fix_tracks(project: Project, name: str) -> list[Problem]:
+    """A clean case counts on no fix track, until it has a bug."""
+    case, truth = project.cases[name], project.truth[name]
+    tracks = [quoted(track) for track in project.benchmark.tracks_for(FIX) if case.is_in(track)]
+    if truth.counting_bugs or not tracks:
+        return []
+    cause = (
+        f"the case was clean and now counts on {', '.join(tracks)} too, "
+        "which lowers the score of every entry that sent no patch for it"
+    )
+    remedy = (
+        "give it a `fix` and `checks`, or leave fix tracks out of the case's `tracks` "
+        "and remove any rows for it from their bundles"
+    )
+    problems = [Problem(project.truth_file(name), cause, remedy, severity="warning")]
+    return as_private(problems) if case.held else problems
 
 
 def _refuse_held_bug(project: Project, name: str, bug: Bug) -> None:
