@@ -55,6 +55,9 @@ TRICKS = [
     "\x85",
     '"><a href="/nowhere">',
     "{{ 1 }}",
+    " id=",
+    " class=",
+    " src=",
     "good",
     "index.html",
 ]

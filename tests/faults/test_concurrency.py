@@ -77,7 +77,8 @@ def test_the_same_command_at_once_takes_turns(tmp_path):
     assert sorted(verdict["judge"] for verdict in verdicts(bench, "c1")) == ["ada", *judges]
     assert at_once(bench, [COMMANDS["rescore"]] * 2) == [0, 0]
     assert [path.name for path in (bench.root / "benchmark/revisions").iterdir()] == ["0001.json"]
-    for name in ("bundle", "init", "retire"):
+    assert at_once(bench, [COMMANDS["init"]] * 2) == [0, 0]
+    for name in ("bundle", "retire"):
         assert sorted(at_once(bench, [COMMANDS[name]] * 2)) == [0, 1]
 
 

@@ -160,7 +160,7 @@ def _inline(svg: str) -> Markup:
     """Vega escapes the text. Its labels for screen readers become tooltips: the table serves those."""
     svg = re.sub(r'<path aria-label="([^"]*)"([^<>]*)/>', _with_tooltip, svg)
     svg = re.sub(r">[^<]+<", lambda text: text[0].replace('"', "&#34;"), svg)
-    return Markup(re.sub(r' (?:role|aria-\w+|class|font-family|pointer-events)="[^"]*"', "", svg))
+    return Markup(re.sub(r' (?:role|aria-\w+|class|font-family|pointer-events)="(?![\s>]|/>)[^"]*"', "", svg))
 
 
 def _with_tooltip(point: re.Match[str]) -> str:

@@ -17,10 +17,12 @@ from needleboard.system.parallel import in_parallel
 from .addresses import base_path
 from .writer import Site, chunks
 
-# Submitted text never matches these, as its quotes are escaped.
-_LINKS = (re.compile(rb'href="([^"]*)"'), re.compile(rb'src="([^"]*)"'))
-_ID = re.compile(rb' id="([^"]*)"')
-_IN_TAG = re.compile(r'<[^<>]* (?:href|src)="([^"]*)"')
+# Submitted text has its quotes escaped, but can end an attribute's value with `href=`. What follows
+# that closing quote starts no value.
+_VALUE = rb'="(?![\s>]|/>)([^"]*)"'
+_LINKS = (re.compile(b"href" + _VALUE), re.compile(b"src" + _VALUE))
+_ID = re.compile(b" id" + _VALUE)
+_IN_TAG = re.compile(r'<[^<>]* (?:href|src)="(?![\s>]|/>)([^"]*)"')
 _FROM_ROOT = re.compile("^/(?!/)")
 _ELSEWHERE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
 _MOST_PROBLEMS = 50

@@ -31,7 +31,7 @@ T = TypeVar("T")
 _CONTROLS = bytes(code for code in (*range(32), 127) if code not in b"\t\n\r")
 _AS_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
 # Starts with a literal, which the search can skip ahead to.
-_FROM_ROOT = re.compile(rb'="/(?:(?<=href="/)|(?<=src="/))(?!/)')
+_FROM_ROOT = re.compile(rb'="/(?:(?<=href="/)|(?<=src="/))(?![/>])')
 
 _NO_CORRECTION = ("case-added", "case-retired")
 
@@ -191,7 +191,7 @@ class Site:
 
     def text(self, address: str, content: bytes) -> None:
         """Write a submitted file as UTF-8 that no terminal obeys. Its mark tells browsers the encoding."""
-        self.file(address, content.decode("utf-8-sig", "replace").encode("utf-8-sig").translate(_AS_SPACES))
+        self.file(address, content.decode("utf-8-sig", "ignore").encode("utf-8-sig").translate(_AS_SPACES))
 
     def json(self, address: str, content: object) -> None:
         self.file(address, json.dumps(content, separators=(",", ":"), allow_nan=False))
