@@ -131,7 +131,8 @@ def _listed_in_the_open(project: Project, held: list[str], to_hold: Mapping[str,
         repo = project.cases[name].repo.casefold()
         for bug in (bug for bug in project.truth[name].bugs if not bug.counts):
             marks = _marks(bug.id, bug)
-            cases = {by_mark[repo, mark] for mark in marks if (repo, mark) in by_mark}
+            # Words that an open bug has too are public already.
+            cases = {by_mark[repo, mark] for mark in marks - public if (repo, mark) in by_mark}
             # `hold` renames cases, and people reword and rename bugs. Then only the place is left.
             if not cases and public.isdisjoint(marks):
                 cases = {secret[0] for secret in secrets[repo] if is_at_place(secret, name, bug)}
