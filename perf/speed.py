@@ -1,6 +1,7 @@
 """Time whole commands beside their peers, in one run. Prints the tables of docs/performance.md."""
 
 import argparse
+import compileall
 import os
 import re
 import shutil
@@ -239,6 +240,8 @@ if __name__ == "__main__":
     parser.add_argument("parts", nargs="*", default=PARTS, help=f"of {', '.join(PARTS)}")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
+    # An installed package has its bytecode, whatever this environment says about writing it.
+    compileall.compile_dir(HERE.parent / "builder", quiet=1)
     row("Work", "Needleboard", "Beside", "Result", "Target")
     row(*["---"] * 5)
     with tempfile.TemporaryDirectory() as scratch:

@@ -1,18 +1,14 @@
-"""A benchmark's environments: what their images are built from, and the images themselves."""
+"""A benchmark's environments: what their images are built from."""
 
 import codecs
-import threading
-from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from needleboard.formats.environment import Environment
 from needleboard.formats.keys import key_of, key_of_all
 from needleboard.formats.problems import quoted, refusal
-from needleboard.system.containers import BrokenEnvironmentError, Engine, Image
 
-from .checkouts import scratch_folder
 from .project import Project, named_held_folder
 from .sources import read_sources
 
@@ -75,48 +71,3 @@ def recipe_of(project: Project, name: str) -> Recipe:
             cause = "its folder overlaps the held folder, and an image must not contain truth"
             raise refusal(path, cause, "give it a folder of its own, such as environments/NAME/")
     return Recipe(environment, dict(read_sources(path.parent)))
-
-
-class Images:
-    """Pulls or builds each image when it is first wanted. Threads may share it."""
-
-    def __init__(self, project: Project, on_progress: Callable[[str], None] = lambda _text: None) -> None:
-        self._project = project
-        self._on_progress = on_progress
-        self._engine: Engine | None = None
-        self._made: dict[str, BrokenEnvironmentError | None] = {}
-        self._locks: dict[str | None, threading.Lock] = defaultdict(threading.Lock)
-
-    def of_case(self, case: str) -> Image | None:
-        """None if the case names no container. Raises BrokenEnvironmentError if there can be no image."""
-        name = self._project.cases[case].environment
-        return self.of_recipe(name, recipe_of(self._project, name)) if name else None
-
-    def of_recipe(self, name: str, recipe: Recipe) -> Image | None:
-        if not (image := recipe.image):
-            return None
-        with self._locks[None]:
-            engine = self._engine = self._engine or Engine()
-            lock = self._locks[image]
-        with lock:
-            if image not in self._made:
-                self._made[image] = None if engine.has(image) else self._make(engine, name, image, recipe)
-        if error := self._made[image]:
-            raise BrokenEnvironmentError(f"environment {quoted(name)}: {error}", error.output)
-        return Image(engine, image)
-
-    def _make(self, engine: Engine, name: str, image: str, recipe: Recipe) -> BrokenEnvironmentError | None:
-        self._on_progress(f"{'Building' if recipe.files else 'Pulling'} the environment {name}.")
-        try:
-            if not recipe.files:
-                engine.pull(image)
-                return None
-            with scratch_folder() as context:
-                for path, content in recipe.files.items():
-                    (context / path).parent.mkdir(parents=True, exist_ok=True)
-                    (context / path).write_bytes(content)
-                    (context / path).chmod(0o755 if content.startswith(b"#!") else 0o644)
-                engine.build(image, context / recipe.dockerfile)
-        except BrokenEnvironmentError as error:
-            return error
-        return None

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from needleboard.system.sandbox import Container, Isolation, Sandbox
 
-from .environments import Images, Recipe
+from .environments import Recipe
+from .images import Images
 from .project import Project, named_held_folder
 
 

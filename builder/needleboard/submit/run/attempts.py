@@ -12,8 +12,8 @@ from needleboard.formats.bundle import Row
 from needleboard.formats.keys import key_of
 from needleboard.formats.problems import DataError, refusal
 from needleboard.store.checkouts import Checkouts, scratch_folder
-from needleboard.store.environments import Images
 from needleboard.store.files import read_bytes
+from needleboard.store.images import Images
 from needleboard.store.project import Project
 from needleboard.system.containers import BrokenEnvironmentError
 from needleboard.system.git import NEUTRAL, Snapshot, user_environment
