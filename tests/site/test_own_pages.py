@@ -435,3 +435,9 @@ def test_the_starter_has_a_page_of_its_own(read, tmp_path):
         page.get_by_placeholder("Search").fill(word)
         expect(page.get_by_role("list", name="Matching cases").get_by_role("link").first).to_be_visible()
         page.reload()
+
+
+def test_a_benchmark_whose_last_page_has_gone_still_builds(small):
+    mkdocs_yml(small.root)
+    shutil.rmtree(small.root / "pages")
+    small.run("build", "--check-links").ok()

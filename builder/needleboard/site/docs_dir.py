@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import chdir
 from copy import deepcopy
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import unquote, urlsplit
 from xml.etree.ElementTree import Element
@@ -63,8 +64,10 @@ def read_docs(settings: Settings) -> Authored:
     beside_data = _is_beside_data(settings, folder)
     root = settings.root.resolve()
     # Extensions such as snippets take paths from the working folder.
-    with chdir(root):
-        config = _config(settings, root)
+    with chdir(root), TemporaryDirectory() as empty:
+        # Git keeps no empty folder, so the usual one goes with its last page.
+        is_gone = settings.values.get("docs_dir") == "pages" and not (root / "pages").exists()
+        config = _config(settings, root, {"docs_dir": empty} if is_gone else {})
         files = _top_files(config) if beside_data else get_files(config)
     files = Files(file for file in files if file.inclusion.is_included())  # type: ignore[no-untyped-call]
     for file in files:
@@ -92,8 +95,8 @@ def _is_beside_data(settings: Settings, folder: Path) -> bool:
     return False
 
 
-def _config(settings: Settings, root: Path) -> MkDocsConfig:
-    values = deepcopy(settings.values)
+def _config(settings: Settings, root: Path, instead: dict[str, str]) -> MkDocsConfig:
+    values = deepcopy(settings.values) | instead
     own = values.get("markdown_extensions") or []
     listed = [{name: options} for name, options in own.items()] if isinstance(own, dict) else own
     config = MkDocsConfig(config_file_path=str(root / settings.file.name))
