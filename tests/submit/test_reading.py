@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from needleboard.formats.problems import DataError
-from needleboard.submit.readers.reading import read_findings
+from needleboard.submit.readers.reading import read_output
 from needleboard.submit.readers.usual_names import NAMES
 
 ANALYSERS = Path(__file__).parent / "analysers"
@@ -19,7 +19,10 @@ ONE = {"file": "a.py", "line": 3, "description": "Off by one"}
 
 def read(value, checkout=None):
     text = value if isinstance(value, str) else json.dumps(value)
-    return read_findings(text, Path("out"), checkout=checkout)
+    output = read_output(text, Path("out"), checkout=checkout)
+    if output.unread:
+        raise DataError(output.unread[0].problem)
+    return output
 
 
 def found(value):

@@ -18,10 +18,9 @@ def over_the_limit(project: Project, chosen: dict[str, Path], others: dict[str, 
     problems = []
     limit = project.benchmark.entries_per_organization
     remedy = "wait for the next edition, or ask the maintainers to raise `entries_per_organization`"
-    for names in _by_organization_and_board(project, others):
-        if len(names) <= limit:
-            continue
-        arrivals = arrival_order(project, names)
+    too_many = [names for names in _by_organization_and_board(project, others) if len(names) > limit]
+    arrivals = arrival_order(project, [name for names in too_many for name in names]) if too_many else {}
+    for names in too_many:
         cause = f"{len(names)} entries on this board ({', '.join(sorted(names))}), and the limit is {limit}"
         problems += [
             Problem(yaml_path(chosen[name], "submission"), cause, remedy, field="organization")

@@ -65,9 +65,6 @@ class CheckMaker:
         fixes = list(dict.fromkeys(bug.bug().fix or "" for bug in bugs))
         return self._measure(commit, fixes, tests, bugs[0].fix.language, own, by_language=False)
 
-    def environment_at(self, commit: str) -> str | None:
-        return self._environment(ProjectFiles(self._repository, commit), None)
-
     def _environment(self, files: ProjectFiles, language: str | None) -> str | None:
         if not isinstance(chosen := self._choose(files, language), Proposal):
             return chosen

@@ -16,6 +16,9 @@ _BOARD_FIELDS = ("track", "edition", "conditions")
 _RESULTS = {"rows", "status", "findings", "patch"}
 _NAMED_CASES = 5
 
+# By a row's field, the cases on which it differs. `rows` is for those that came or went.
+_Changed = dict[str, set[str]]
+
 
 def stored(base: Project, name: str) -> Bundle | None:
     """An entry of the base branch, even one that is set aside."""
@@ -44,14 +47,14 @@ def edits(base: Project, proposed: dict[str, Bundle]) -> list[Problem]:
 
 def _of_bundle(base: Project, new: Bundle, first: Bundle) -> Iterator[Problem]:
     path, old = f"submissions/{new.id}/submission.yaml", stored(base, new.id)
-    owner = (old or new).submission.organization
-    if _owners(base, new) != _owners(base, first) or _takes_a_name(base, new):
+    owner, changed = (old or new).submission.organization, _changed_cases(old, new) if old else {}
+    if _owners(base, new) != _owners(base, first) or _takes_a_name(base, new, changed):
         cause = f"this is another organization's bundle, that of {quoted(owner)}"
         yield Problem(path, cause, "change only one organization's bundles, and give it no other's name")
-    elif old and _was_scored(base, new.id) and (refused := _unfair(base, old, new)):
+    elif old and _was_scored(base, new.id) and (refused := _unfair(base, old, new, changed)):
         yield refused
     elif old:
-        changes = [*_of_rows(old, new), *_described(old, new).values()] or ["the form of its files"]
+        changes = [*_of_rows(old, new, changed), *_described(old, new).values()] or ["the form of its files"]
         remedy = f"maintainers, check that the author speaks for them in changing {'; '.join(changes)}"
         yield Problem(path, f"it changes an entry of {quoted(owner)}", remedy, severity="warning")
     elif new.id in base.not_scored:
@@ -64,16 +67,16 @@ def _owners(base: Project, new: Bundle) -> tuple[str, str]:
     return fold((stored(base, new.id) or new).submission.organization), fold(new.submission.organization)
 
 
-def _takes_a_name(base: Project, new: Bundle) -> bool:
+def _takes_a_name(base: Project, new: Bundle, changed: _Changed) -> bool:
     """An organization may change its name, but not to another's, or results along with it."""
-    (before, after), old = _owners(base, new), stored(base, new.id)
-    if old is None or before == after:
+    before, after = _owners(base, new)
+    if before == after:
         return False
     in_use = any(fold(bundle.submission.organization) == after for bundle in base.bundles.values())
-    return in_use or not _RESULTS.isdisjoint(_changed_cases(old, new))
+    return in_use or not _RESULTS.isdisjoint(changed)
 
 
-def _unfair(base: Project, old: Bundle, new: Bundle) -> Problem | None:
+def _unfair(base: Project, old: Bundle, new: Bundle, changed: _Changed) -> Problem | None:
     folder = f"submissions/{new.id}"
     if new.manifest and not old.manifest and readable_held_rows(base, old):
         cause = "without the key, nobody can check that it holds the stored rows"
@@ -83,7 +86,7 @@ def _unfair(base: Project, old: Bundle, new: Bundle) -> Problem | None:
     # Under a limit on cost or time, those decide whether a run counts.
     limits = base.track(old.submission.track, old.submission.edition).limits
     deciding = _RESULTS | {field for field in ("cost_usd", "seconds") if getattr(limits, field) is not None}
-    rerun = (cases for field, cases in _changed_cases(old, new).items() if field in deciding)
+    rerun = (cases for field, cases in changed.items() if field in deciding)
     if old.manifest != new.manifest or any(not held.isdisjoint(cases) for cases in rerun):
         cause = "it replaces a published run on held or retired cases"
         remedy = "submit it as a new entry, under a new id; to add costs, state `mean_cost_usd` instead"
@@ -107,23 +110,22 @@ def _value(value: object) -> str:
     return "nothing" if value is None else quoted(value)
 
 
-def _of_rows(old: Bundle, new: Bundle) -> list[str]:
+def _of_rows(old: Bundle, new: Bundle, changed: _Changed) -> list[str]:
     """Results first, so that nothing else pushes them out of a long message."""
     changes = ["its encrypted results"] * (old.manifest != new.manifest)
-    for field, cases in sorted(_changed_cases(old, new).items(), key=lambda item: item[0] not in _RESULTS):
+    for field, cases in sorted(changed.items(), key=lambda item: item[0] not in _RESULTS):
         named = ", ".join(sorted(cases)[:_NAMED_CASES]) + ", …" * (len(cases) > _NAMED_CASES)
         what = f"its results ({field})" if field in _RESULTS else field
         changes.append(f"{what} on {counted(len(cases), 'case')} ({named})")
     return changes
 
 
-def _changed_cases(old: Bundle, new: Bundle) -> dict[str, set[str]]:
-    """By field, the cases on which it differs. `rows` is for those that came or went."""
+def _changed_cases(old: Bundle, new: Bundle) -> _Changed:
     before, after = (
         {(row.case, row.trial, row.attempt): _content(bundle, row) for row in bundle.rows}
         for bundle in (old, new)
     )
-    changed: dict[str, set[str]] = {}
+    changed: _Changed = {}
     for run in before.keys() | after.keys():
         both = run in before and run in after
         for field in (

@@ -29,19 +29,12 @@ _GO_PACKAGE = re.compile(r"^# \S+(?: \[\S+\])?$", re.MULTILINE)
 _MARKDOWN_TABLE = re.compile(r"^[ |:]{0,99}-+[ :]*\|[ |:-]*$", re.MULTILINE)
 
 
-def read_findings(text: str, origin: Path, *, checkout: Path | None = None) -> ToolOutput:
+def read_output(text: str, origin: Path, *, checkout: Path | None = None) -> ToolOutput:
     """One run's output on one case, in any supported format. Blank text is no findings.
 
-    `origin` names the text in messages. Raises DataError when the text is unreadable.
+    `origin` names the text in messages.
+    What is unreadable is left in `unread`, beside the run's cost.
     """
-    output = read_output(text, origin, checkout=checkout)
-    if output.unread:
-        raise DataError(output.unread[0].problem)
-    return output
-
-
-def read_output(text: str, origin: Path, *, checkout: Path | None = None) -> ToolOutput:
-    """Like `read_findings`, but what is unreadable is left in `unread`, beside the run's cost."""
     try:
         output = _joined(read_runs(text, origin))
         if output.comments:
