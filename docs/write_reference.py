@@ -2,6 +2,8 @@
 
 import inspect
 import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
@@ -12,6 +14,10 @@ from needleboard.formats import limits
 from needleboard.formats.schemas import FOLDER, MODELS, schema
 from needleboard.public import columns
 from needleboard.public.model import METRICS
+from needleboard.review.subjects import SUBJECTS
+from needleboard.submit.bots.table import known_bots
+from needleboard.submit.readers.usual_names import NAMES
+from needleboard.system.testing.restoring import TEST_FILES, TEST_SETTINGS
 
 GENERATED = "<!-- Written by `make reference`. Edit the code instead. -->"
 FILES = {
@@ -48,11 +54,16 @@ than letter case.
 | One line of JSON Lines | {limits.LINE_BYTES // limits.MIB} MiB and {limits.LINE_VALUES:,} values |
 | Findings in a row | {limits.FINDINGS_PER_ROW:,}, and the track's own `limits` |
 | A patch | {limits.PATCH_BYTES // limits.MIB} MiB |
+| A log | {limits.LOG_BYTES // limits.MIB} MiB |
+| One entry, on open and on held cases each | {limits.BUNDLE_RUNS:,} runs, counting missing ones; \
+{limits.BUNDLE_FINDINGS:,} findings; {limits.BUNDLE_LOG_BYTES // limits.MIB} MiB of logs; \
+{limits.REPEATED_PATCH_BYTES // limits.MIB} MiB of patches that further rows name again |
 | A bundle in a pull request | {limits.BUNDLE_BYTES // limits.MIB} MiB and {limits.BUNDLE_FILES:,} files |
 | Encrypted results | {limits.DATA_FILE_BYTES // limits.MIB} MiB, and \
 {limits.BUNDLE_BYTES // limits.MIB} MiB unpacked |
 | Bugs in a case | {limits.BUGS_PER_CASE} |
 | Problems reported per file | about {limits.PROBLEMS_PER_FILE} |"""
+ARGUMENTS = ["Argument", "Default", "Meaning"]
 TABLES = {
     "scores": columns.of_scores(list(METRICS)),
     "runs": columns.RUNS,
@@ -70,21 +81,96 @@ def table(headings: list[str], rows: list[list[str]]) -> str:
     )
 
 
-def command_sections(command: Any, path: str) -> list[str]:
+def listed(words: Iterable[object]) -> str:
+    return ", ".join(f"`{word}`" for word in words)
+
+
+def link(heading: str) -> str:
+    return f"[{heading}](#{heading.lower().replace(' ', '-')})"
+
+
+def commands_of(command: Any, path: str) -> Iterator[tuple[str, Any]]:
+    """Each command that can be run, with the words that call it."""
     if subcommands := getattr(command, "commands", None):
-        return [
-            part for name, child in subcommands.items() for part in command_sections(child, f"{path} {name}")
-        ]
-    rows, hints = [], get_type_hints(inspect.unwrap(command.callback))
-    for parameter in command.params:
-        is_option = parameter.opts[0].startswith("-")
-        name = ", ".join(parameter.opts) if is_option else (parameter.metavar or parameter.name.upper())
-        plain_default = parameter.default not in (None, False, "") and not callable(parameter.default)
-        default = "required" if parameter.required else f"`{parameter.default}`" if plain_default else ""
-        kind = hints.get(parameter.name)
-        choices = ", ".join(f"`{choice}`" for choice in get_args(kind) if get_origin(kind) is Literal)
-        rows.append([f"`{name}`", default, f"{parameter.help or ''} {choices}"])
-    return [f"## `{path}`", command.help.strip(), table(["Argument", "Default", "Meaning"], rows)]
+        for name, child in subcommands.items():
+            yield from commands_of(child, f"{path} {name}")
+    else:
+        yield path, command
+
+
+def choices_of(kind: Any) -> list[str]:
+    if get_origin(kind) is Literal:
+        return list(get_args(kind))
+    return [choice for part in get_args(kind) for choice in choices_of(part)]
+
+
+def parameter_row(parameter: Any, kind: Any) -> list[str]:
+    choices = choices_of(kind)
+    if not parameter.opts[0].startswith("-"):
+        names = [parameter.metavar or parameter.name.upper()]
+    elif parameter.is_flag:
+        names = [*parameter.opts, *parameter.secondary_opts]
+    else:
+        value = parameter.metavar or "|".join(choices) or ("N" if int in (kind, *get_args(kind)) else "VALUE")
+        names = [f"{name} {value}" for name in parameter.opts]
+    default = parameter.opts[0] if parameter.default is True else parameter.default
+    plain_default = default not in (None, False, "") and not callable(default)
+    shown = "required" if parameter.required else f"`{default}`" if plain_default else ""
+    return [listed(names), shown, parameter.help or ""]
+
+
+def command_sections() -> list[str]:
+    """A section for each command. A group of options that an earlier command has is linked, not repeated."""
+    commands = dict(commands_of(get_command(make_app()), "needleboard"))
+    sections, written = [", ".join(map(link, commands)) + "."], {}
+    for path, command in commands.items():
+        hints, groups = get_type_hints(inspect.unwrap(command.callback)), defaultdict(list)
+        for parameter in command.params:
+            groups[parameter.rich_help_panel].append(parameter_row(parameter, hints.get(parameter.name)))
+        sections += [f"## `{path}`", command.help.strip(), table(ARGUMENTS, groups.pop(None))]
+        if shared := [title for title, rows in groups.items() if written.get(title) == rows]:
+            sections.append(f"It also takes the options under {' and '.join(map(link, shared))}.")
+        for title, rows in groups.items():
+            if title not in shared:
+                written[title] = rows
+                sections += [f"### {title}", table(ARGUMENTS, rows)]
+    return sections
+
+
+def question_sections() -> list[str]:
+    rows = [
+        [f"`{name}`", subject.ask, listed(choice.word for choice in (*subject.further, *subject.choices))]
+        for name, subject in SUBJECTS.items()
+    ]
+    return [
+        "## Questions",
+        "`record` takes all of these; `review` and `judge` ask those that `--ask` lists.",
+        table(["Name", "Question", "Answers"], rows),
+    ]
+
+
+def built_in_sections() -> list[str]:
+    """The names, bots and paths that the program knows by itself."""
+    names = [[meaning.replace("_", " "), listed(known.split())] for meaning, known in NAMES.items()]
+    bots = [
+        [f"`{name}`", bot.tool, f"`{bot.comment}`" if bot.comment else "A review request", listed(bot.logins)]
+        for name, bot in known_bots().items()
+    ]
+    protected = [["Always", listed(TEST_FILES)], ["Unless the human fix changes it", listed(TEST_SETTINGS)]]
+    return [
+        "## Field names in a tool's output",
+        "[`run` and `bundle`](bundling.md) know these, in any letter case, with or without spaces and "
+        "underscores. A dot leads into a nested object.",
+        table(["Meaning", "Names, best first"], names),
+        "## Review bots",
+        "[`run --bot`](bots.md) knows these.",
+        table(["Name", "Tool", "Called by", "Logins"], bots),
+        "## Protected paths",
+        "[`verify`](verifying.md) undoes a patch on these paths, and on those in a case's `protect`. "
+        "It also restores the `.sh` scripts that a test command names and any top-level Python module "
+        "that the patch deletes, and removes a new one that is named like pytest or the standard library.",
+        table(["When", "Paths"], protected),
+    ]
 
 
 def type_of(field: dict[str, Any]) -> str:
@@ -94,7 +180,7 @@ def type_of(field: dict[str, Any]) -> str:
     if options := field.get("anyOf"):
         return " or ".join(type_of(option) for option in options if option.get("type") != "null")
     if values := field.get("enum") or ("const" in field and [field["const"]]):
-        return ", ".join(f"`{value}`" for value in values)
+        return listed(values)
     if field["type"] == "array":
         return f"list of {type_of(field['items'])}"
     if field["type"] == "object":
@@ -120,7 +206,7 @@ def model_table(model: dict[str, Any]) -> str:
 
 def pages() -> dict[str, str]:
     commands = ["# Commands", GENERATED, "Exit code 0 is success, 1 is bad data and 2 is misuse."]
-    commands += command_sections(get_command(make_app()), "needleboard")
+    commands += command_sections() + question_sections()
     formats, described = ["# File formats", GENERATED, FORMATS_INTRO], set()
     for name in MODELS:
         whole = schema(name)
@@ -136,6 +222,7 @@ def pages() -> dict[str, str]:
     for name, of_table in TABLES.items():
         rows = [[f"`{column}`", meaning] for column, (_, meaning) in of_table.items()]
         formats += [f"### `{name}`", table(["Column", "Meaning"], rows)]
+    formats += built_in_sections()
     return {"commands.md": "\n\n".join(commands) + "\n", "formats.md": "\n\n".join(formats) + "\n"}
 
 

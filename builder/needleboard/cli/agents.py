@@ -32,11 +32,16 @@ def _option(metavar: str, text: str) -> Any:
 
 @dataclass(frozen=True)
 class AgentOptions:
-    agent: Annotated[str | None, _option("NAME", "One of Harbor's agents, or `module:Class`.")] = None
-    backend: Annotated[str | None, _option("NAME", "Harbor's environment. Default: podman or docker.")] = None
+    agent: Annotated[
+        str | None, _option("NAME", "One of Harbor's agents, or `module:Class` for your own.")
+    ] = None
+    backend: Annotated[
+        str | None,
+        _option("NAME", "Harbor's `--env`, such as modal. Default: podman if installed, else docker."),
+    ] = None
     image: Annotated[str, _option("NAME", "The image for cases without a container.")] = DEFAULT_IMAGE
     model_host: Annotated[
-        list[str] | None, _option("HOST", "The model's host, if Harbor cannot tell it. Repeatable.")
+        list[str] | None, _option("HOST", "A further host of the model, such as a gateway. Repeatable.")
     ] = None
     harbor: Annotated[str, _option("OPTIONS", "Further options of `harbor run`, in quotes.")] = ""
     write_tasks: Annotated[Path | None, _option("DIR", "Only write the tasks, to run them elsewhere.")] = None

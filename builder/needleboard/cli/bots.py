@@ -27,7 +27,11 @@ _SAFE_ADDRESS = re.compile(r"https://[^\s/@]+(/\S*)?|http://(localhost|127\.0\.0
 class BotOptions:
     bot: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="A review bot, or a YAML file about one.", rich_help_panel=_PANEL),
+        typer.Option(
+            metavar="NAME",
+            help="A review bot's name, or a YAML file that describes one.",
+            rich_help_panel=_PANEL,
+        ),
     ] = None
     github: Annotated[
         str | None,
@@ -35,22 +39,37 @@ class BotOptions:
     ] = None
     github_api: Annotated[
         str,
-        typer.Option(metavar="URL", envvar="GITHUB_API_URL", help="GitHub's API.", rich_help_panel=_PANEL),
+        typer.Option(
+            metavar="URL",
+            envvar="GITHUB_API_URL",
+            help="The API, for GitHub Enterprise.",
+            rich_help_panel=_PANEL,
+        ),
     ] = "https://api.github.com"
     public: Annotated[
         bool,
-        typer.Option("--public", help="Make the open cases' repositories public.", rich_help_panel=_PANEL),
+        typer.Option(
+            "--public",
+            help="Make the open cases' repositories public, for a bot's free plan.",
+            rich_help_panel=_PANEL,
+        ),
     ] = False
     poll: Annotated[
         float,
-        typer.Option(min=0.01, metavar="SECONDS", help="The time between looks.", rich_help_panel=_PANEL),
+        typer.Option(
+            min=0.01, metavar="SECONDS", help="How often to look for the review.", rich_help_panel=_PANEL
+        ),
     ] = 20
     yes: Annotated[
         bool, typer.Option("--yes", help="Create the repositories without asking.", rich_help_panel=_PANEL)
     ] = False
     clean_up: Annotated[
         bool,
-        typer.Option("--clean-up", help="Only delete what stopped runs have left.", rich_help_panel=_PANEL),
+        typer.Option(
+            "--clean-up",
+            help="Only delete the repositories that stopped runs have left.",
+            rich_help_panel=_PANEL,
+        ),
     ] = False
 
 

@@ -38,7 +38,10 @@ def bundle(
     ] = None,
     case: Annotated[
         str | None,
-        typer.Option(metavar="ID", help="Default: a `case` field, or the file's or folder's name."),
+        typer.Option(
+            metavar="ID",
+            help="The case of output with no `case` field. Default: the file's or folder's name.",
+        ),
     ] = None,
     checkout: Annotated[
         str | None,
@@ -53,16 +56,23 @@ def bundle(
         typer.Option(help="The status of cases with no output; `ok` means that it found nothing."),
     ] = None,
     empty_is_clean: Annotated[
-        bool, typer.Option("--empty-is-clean", help="An empty file means no findings, not a failed run.")
+        bool,
+        typer.Option(
+            "--empty-is-clean", help="An empty file, or a bot's silence or lone summary, means no findings."
+        ),
     ] = False,
     unreadable_is_error: Annotated[
         bool,
         typer.Option("--unreadable-is-error", help="Record an answer that cannot be read as a failed run."),
     ] = False,
     merge: Annotated[
-        bool, typer.Option("--merge", help="Join several outputs on a case into one run.")
+        bool,
+        typer.Option("--merge", help="Join several outputs on a case into one run, adding up cost and time."),
     ] = False,
-    trim: Annotated[bool, typer.Option("--trim", help="Cut what is over the track's caps.")] = False,
+    trim: Annotated[
+        bool,
+        typer.Option("--trim", help="Keep the first findings up to the track's cap, and shorten long ones."),
+    ] = False,
 ) -> None:
     """Make a bundle from what an analyser, an agent or a review bot has written."""
     choices = Choices(case, checkout, author, merge, empty_is_clean, missing, unreadable_is_error)

@@ -40,25 +40,43 @@ class SubmissionOptions:
     ] = None
     id: Annotated[
         str | None,
-        _option("--id", "ID", "The bundle's folder name. Default: from tool, version, track and conditions."),
+        _option(
+            "--id",
+            "ID",
+            "The bundle's folder name. Default: from tool, version, model, track and conditions.",
+        ),
     ] = None
     date: Annotated[str | None, _option("--date", "DATE", "When the tool was run. Default: today.")] = None
-    edition: Annotated[int | None, _option("--edition", "N", "Default: the track's latest.")] = None
+    edition: Annotated[
+        int | None, _option("--edition", "N", "The edition of the cases. Default: the track's latest.")
+    ] = None
     version: Annotated[str | None, _option("--version", "TEXT", "The tool's version.")] = None
     model: Annotated[str | None, _option("--model", "NAME", "The language model behind it.")] = None
     url: Annotated[str | None, _option("--url", "URL", "The tool's home page.")] = None
     kind: Annotated[str | None, _option("--kind", "tool|human", "`human` makes a human baseline.")] = None
     network: Annotated[
         bool | None,
-        _option("--network/--no-network", None, "State whether the tool could reach the network."),
+        _option(
+            "--network/--no-network",
+            None,
+            "State whether the tool could reach the network. `run` enforces it in a container.",
+        ),
     ] = None
     model_network: Annotated[
         bool,
-        _option("--model-network", None, "State that it could reach its model's endpoint and nothing else."),
+        _option(
+            "--model-network",
+            None,
+            "State that it could reach only its model. `run` enforces it only for an agent.",
+        ),
     ] = False
     truth_access: Annotated[
         bool | None,
-        _option("--truth-access/--no-truth-access", None, "State whether its authors could see the truth."),
+        _option(
+            "--truth-access/--no-truth-access",
+            None,
+            "State whether its makers or tuners could see the held truth.",
+        ),
     ] = None
     notes: Annotated[str | None, _option("--notes", "TEXT", "What is needed to repeat the run.")] = None
 

@@ -43,11 +43,15 @@ def import_martian(
     source: Source,
     into: Into,
     judge: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Whose verdicts count: a folder under results/.")
+        str | None,
+        typer.Option(metavar="NAME", help="Whose findings and verdicts count: a folder under results/."),
     ] = None,
     profile: Annotated[
         martian.Profile | None,
-        typer.Option(help="Which categories of bug count. Default: core, if the source has categories."),
+        typer.Option(
+            help="Which categories count. strict: bug, security, concurrency, data and api. "
+            "core, the default, adds perf, test_gap and doc_defect. all adds style and speculative."
+        ),
     ] = None,
     beta: Annotated[
         float | None,

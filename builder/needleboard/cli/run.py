@@ -50,11 +50,22 @@ def run(
         Path | None, typer.Option(metavar="DIR", help="The held folder, for private code or described bugs.")
     ] = None,
     trials: Annotated[int, typer.Option(min=1, max=1000, help="Independent repeats of each case.")] = 1,
-    attempts: Annotated[int, typer.Option(min=1, max=1000, help="Tries at a fix, after public tests.")] = 1,
-    jobs: Annotated[int | None, typer.Option(min=1, help="Runs at once. Default: one a core.")] = None,
+    attempts: Annotated[
+        int,
+        typer.Option(
+            min=1, max=1000, help="Tries at a fix, until the case's `public_test` passes. Not for agents."
+        ),
+    ] = 1,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, help="Runs at once. Default: one a core, or 3 for a bot.")
+    ] = None,
     timeout: Annotated[
         float | None,
-        typer.Option(min=0.01, metavar="SECONDS", help="Default: the track's limit, or 30 minutes."),
+        typer.Option(
+            min=0.01,
+            metavar="SECONDS",
+            help="For one run. It cannot raise the track's limit. Default: that limit, or 30 minutes.",
+        ),
     ] = None,
     ok_exit: Annotated[
         list[int] | None, typer.Option(metavar="CODE", help="An exit code that means success. Repeatable.")
@@ -64,9 +75,12 @@ def run(
         typer.Option(min=0, max=1_000_000, metavar="USD", help="The cost of each run that reports none."),
     ] = None,
     case: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Try this case alone. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="ID", help="Try this case first; the bundle waits for the rest. Repeatable."),
     ] = None,
-    retry_errors: Annotated[bool, typer.Option("--retry-errors", help="Run the failed runs again.")] = False,
+    retry_errors: Annotated[
+        bool, typer.Option("--retry-errors", help="Rerun each `error`. Its cost is added to the new run's.")
+    ] = False,
     restart: Annotated[bool, typer.Option("--restart", help="Discard an unfinished run.")] = False,
     keep_going: Annotated[
         bool, typer.Option("--keep-going", help="Go on although the first runs all fail alike.")

@@ -37,7 +37,9 @@ def verify(
     expose: Annotated[
         list[Path] | None,
         typer.Option(
-            metavar="DIR", exists=True, help="A toolchain to show the sandbox, read-only. Repeatable."
+            metavar="DIR",
+            exists=True,
+            help="Show the sandbox this toolchain, read-only, and put it on PATH. Repeatable.",
         ),
     ] = None,
     again: Annotated[bool, typer.Option("--again", help="Rerun what already has a verdict.")] = False,

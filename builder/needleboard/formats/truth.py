@@ -101,6 +101,7 @@ class Check(Model):
     command: Text | None = Field(
         None,
         description="A shell command, run in the root of the patched code. "
+        "It must exit with 0, unless a target test failed in it. "
         "Default: the `test_command` of the case's environment.",
     )
     tests: list[Text] = Field(min_length=1, description="The names of the tests that must pass.")
