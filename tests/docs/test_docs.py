@@ -1,3 +1,4 @@
+import json
 import os
 import re
 import runpy
@@ -5,22 +6,29 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
+from typer.main import get_command
 
+from needleboard.cli import make_app
 from support.bench import REPOSITORY, needleboard, write
+from support.judging import Keyboard
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+REFERENCE = runpy.run_path(str(REPOSITORY / "docs/write_reference.py"))
 
 
 def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (REPOSITORY / "docs" / page).read_text(), re.DOTALL)
 
 
-def follow(page, folder):
-    """Run a guide's commands as written, except those that install what is installed already."""
-    lines = "".join(blocks(page, "sh")).splitlines()
-    script = "\n".join(line for line in lines if not re.match(r"pip install|.*\.venv", line))
+def steps(page):
+    """A page's commands as written, except those that install what is installed already."""
+    return re.sub(r"(?m)^(pip install|.*\.venv).*\n", "", "".join(blocks(page, "sh")))
+
+
+def follow(script, folder):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(
         ["bash", "-ec", script], cwd=folder, env=os.environ | {"PATH": path}, capture_output=True, text=True
@@ -37,7 +45,7 @@ def fork(tmp_path):
 
 
 def test_the_vendors_guide(fork):
-    assert "1 bundle valid, 0 warnings." in follow("vendors.md", fork)
+    assert "1 bundle valid, 0 warnings." in follow(steps("vendors.md"), fork)
 
 
 def test_the_vendors_example_files_lack_only_the_other_cases(fork):
@@ -49,16 +57,40 @@ def test_the_vendors_example_files_lack_only_the_other_cases(fork):
 
 def test_the_maintainers_guide(tmp_path):
     (tmp_path / "clone").mkdir()
-    assert "Recorded revision 1." in follow("maintainers.md", tmp_path / "clone")
-    assert len(list((tmp_path / "my-benchmark/site/cases").glob("h-*"))) == 5
+    root = tmp_path / "my-benchmark"
+    before, after = steps("maintainers.md").split("needleboard review --judge Ada\n")
+    assert "Recorded revision 1." in follow(before, tmp_path / "clone")
+    with Keyboard(SimpleNamespace(root=root), "review", "--judge", "Ada") as keyboard:
+        assert "Nothing is left" in keyboard.press(*"yyyyy")
+        keyboard.press("q")
+    follow(after, root)
+    [entry] = json.loads((root / "site/downloads/scores.json").read_text())["entries"]
+    assert (entry["basis"], entry["found"], entry["rank_range"]) == ("held", 5, [1, 1])
 
 
-def test_the_reference_pages_have_not_drifted():
-    for name, text in runpy.run_path(str(REPOSITORY / "docs/write_reference.py"))["pages"]().items():
-        assert (REPOSITORY / "docs" / name).read_text() == text, "run `make reference`"
+def test_the_example_of_saved_output(tmp_path):
+    needleboard("init", root := tmp_path / "bench").ok()
+    assert "1 finding. It is valid." in follow(steps("bundling.md"), root)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_commands_and_their_options_exist(page):
+    commands = dict(REFERENCE["commands_of"](get_command(make_app()), "needleboard"))
+    for line in re.findall(
+        r"(?m)(?:^|`)(needleboard (?:import \w+|(?!import)[a-z])[^`\n]*)", page.read_text()
+    ):
+        words = line.split(" -- ")[0].split()
+        command = commands[" ".join(words[: 3 if words[1] == "import" else 2])]
+        known = {name for option in command.params for name in (*option.opts, *option.secondary_opts)}
+        assert {word for word in words if word.startswith("--")} <= known, line
+
+
+def test_the_reference_pages_have_not_drifted():
+    for name, text in REFERENCE["pages"]().items():
+        assert (REPOSITORY / "docs" / name).read_text() == text, "run `make reference`"
+
+
+@pytest.mark.parametrize("page", [*PAGES, REPOSITORY / "CHANGELOG.md"], ids=lambda page: page.name)
 def test_links_lead_somewhere_and_the_readme_lists_the_page(page):
     for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         linked = page.parent / target if target else page
@@ -68,4 +100,4 @@ def test_links_lead_somewhere_and_the_readme_lists_the_page(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
             ]
-    assert page == PAGES[0] or f"(docs/{page.name})" in PAGES[0].read_text()
+    assert page == PAGES[0] or f"({page.relative_to(REPOSITORY)})" in PAGES[0].read_text()
