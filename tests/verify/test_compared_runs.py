@@ -21,12 +21,12 @@ echo "  full"; expect 10 2; echo "  part"; expect 11 3; echo "  2 passing (1ms)"
 """
 
 
-def shell_case(bench, tests, target, kept):
+def shell_case(bench, tests, target, kept, fixed=RIGHT):
     bench.settings(environments={"local": {"test_command": "sh t.sh"}})
     write(bench.root / "benchmark/sources/c1/shop.sh", WRONG)
     named = {"target": {"tests": [target]}, "preservation": {"tests": [kept]}}
     truth = {"checks": named | {"files": {"t.sh": tests + "exit ${code:-0}\n"}}}
-    bench.case("c1", [BUG | {"fix": patch(RIGHT)}], truth, source="sources/c1", environment="local")
+    bench.case("c1", [BUG | {"fix": patch(fixed)}], truth, source="sources/c1", environment="local")
 
 
 def patch(code):
@@ -41,6 +41,21 @@ def test_a_namesake_does_not_stand_in_for_a_test_that_crashed(bench, other):
     answers, why = outcome(bench, patch("pages() { [ $1 = 10 ] || exit 1; n=2; }\n"))
     assert (answers, "crash" in why) == ((True, False, True), True)
     assert outcome(bench, patch(RIGHT))[0] == (True, True, True)
+
+
+def test_a_patch_that_exits_cleanly_before_a_namesake_is_not_resolved(bench):
+    shell_case(bench, TAP, "equal", "loads")
+    for resumed in ("", "# after the case itself was tested\n"):
+        answers, why = outcome(bench, patch(f"pages() {{ [ $1 = 10 ] || exit 0; n=2; }}\n{resumed}"))
+        assert (answers, "ended early" in why) == ((True, False, True), True)
+
+
+def test_a_patch_need_not_bring_the_namesakes_that_the_human_fix_brings(bench):
+    shell_case(
+        bench, f"{TAP}pages 12; echo 'ok 3 - loads'\n", "equal", "loads", f"{RIGHT}echo 'ok 4 - loads'\n"
+    )
+    assert outcome(bench, patch(RIGHT))[0] == (True, True, True)
+    assert outcome(bench, patch(RIGHT.replace("{", "{ [ $1 = 12 ] && exit 0;")))[0] == (True, True, False)
 
 
 def test_a_crash_after_the_tests_fails_a_patch_unless_the_human_fix_has_it_too(bench):

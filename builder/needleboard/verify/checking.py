@@ -110,7 +110,7 @@ def _answer(check: Check, checks: Checks, report: Report) -> CheckResult:
     return CheckResult(True, f"{len(states)} of {len(states)} named tests passed", True, tail)
 
 
-def _compared(checks: Checks, result: Checked, control: Checked) -> Checked:
+def _compared(checks: Checks, result: Checked, control: Checked, buggy: Callable[[], Checked]) -> Checked:
     """Read a version's reports again, beside those of the case's own code."""
     answers = result.answers
     for name, check in checks.both.items():
@@ -118,20 +118,26 @@ def _compared(checks: Checks, result: Checked, control: Checked) -> Checked:
             report = report.named_as(usual)
             answer = replace(_answer(check, checks, report), report=report)
             # A crash at the bug is the target's failure alone.
-            is_open = name == "target" or answers["target"].passed
-            if answer.passed and is_open and _crashed(check, report, usual):
-                answer = replace(answer, passed=False, reason="the tests ended in a crash")
+            if answer.passed and (name == "target" or answers["target"].passed):
+                ended_early = _passes_fewer(check, report, usual)
+                if ended_early and name == "preservation" and not report.done.code:
+                    # The human fix may bring namesakes of its own, such as doc tests.
+                    ended_early = _passes_fewer(check, report, buggy().preservation.report or usual)
+                if ended_early or _crashed(report, usual):
+                    answer = replace(answer, passed=False, reason="the tests ended early or in a crash")
             answers[name] = answer
     return Checked(result.applies, **answers)
 
 
-def _crashed(check: Check, report: Report, usual: Report) -> bool:
-    """Whether the command failed before a namesake of a named test, or with no failed test to explain it."""
-    if not report.done.code:
-        return False
-    if count_passed(check.tests, report.results) < count_passed(check.tests, usual.results):
-        return True
-    return not usual.done.code and all(state != "failed" for _, state in report.results)
+def _passes_fewer(check: Check, report: Report, usual: Report) -> bool:
+    """A test that never ran is not reported, and a namesake that passed must not stand in for it."""
+    return count_passed(check.tests, report.results) < count_passed(check.tests, usual.results)
+
+
+def _crashed(report: Report, usual: Report) -> bool:
+    """Whether the command failed with no failed test to explain it."""
+    no_test_failed = all(state != "failed" for _, state in report.results)
+    return bool(report.done.code) and not usual.done.code and no_test_failed
 
 
 JUDGE = Judge("verify", "test")
@@ -153,7 +159,7 @@ class CaseVerifier:
         # The end of the output of a check that misbehaved on the case's own code.
         self.evidence = ""
         self._check = check
-        self._control: Checked | None = None
+        self._own: dict[Version, Checked] = {}
         self._lock = threading.Lock()
 
     @property
@@ -162,8 +168,8 @@ class CaseVerifier:
 
     def reproduce(self, repeat: int) -> list[Reproduction]:
         """Run the checks once on each version of the case's own code."""
-        results = self._check_versions()
-        self._control = control = results[self.versions[-1]]
+        self._own = results = self._check_versions()
+        control = results[self.versions[-1]]
         wrong = _misbehaving(results)
         self.evidence = next(
             (answer.output for answer in reversed(wrong.values()) if answer.output), self.evidence
@@ -184,9 +190,11 @@ class CaseVerifier:
     def verify(self, work: str, patch: bytes) -> list[Outcome]:
         result = self._check([patch])
         plain = {name for name, answer in result.answers.items() if answer.is_plain_pass}
-        in_doubt = len(plain) < len(result.answers) and not self._machine_is_sound()
-        if self._control and not in_doubt:
-            result = _compared(self._checks, result, self._control)
+        control = self._own_code(self.versions[-1])
+        is_sound = control.preservation.passed and (control.target.passed or not self.fixes)
+        in_doubt = len(plain) < len(result.answers) and not is_sound
+        if not in_doubt:
+            result = _compared(self._checks, result, control, lambda: self._own_code("buggy"))
         applied = CheckResult(result.applies, "the patch applies" if result.applies else result.target.reason)
         answers: dict[OutcomeCheck, CheckResult] = {
             "applies": applied,
@@ -215,7 +223,7 @@ class CaseVerifier:
         if not self.fixes:
             return {"buggy": buggy}
         fixed = self._check(self.fixes)
-        return {"buggy": _compared(self._checks, buggy, fixed), "fixed": fixed}
+        return {"buggy": _compared(self._checks, buggy, fixed, lambda: buggy), "fixed": fixed}
 
     def _broken(self, results: dict[Version, Checked]) -> str | None:
         """Why the machine may be at fault. With no fix, the bug itself may stop the target's tests."""
@@ -237,10 +245,12 @@ class CaseVerifier:
         # Where the checks have never worked, flakiness is the case's own fault.
         return f"the {name} check is flaky on the {version} code: {answer.reason}" if self._proven else None
 
-    def _machine_is_sound(self) -> bool:
+    def _own_code(self, version: Version) -> Checked:
+        """A run that patches are compared with. After a resume, it has yet to be made."""
         with self._lock:
-            control = self._control = self._control or self._check(self.fixes)
-        return bool(control.preservation.passed and (control.target.passed or not self.fixes))
+            if version not in self._own:
+                self._own[version] = self._check(self.fixes if version == "fixed" else [])
+            return self._own[version]
 
 
 def _misbehaving(results: dict[Version, Checked]) -> dict[tuple[Version, str], CheckResult]:
