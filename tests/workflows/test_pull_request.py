@@ -1,4 +1,5 @@
 import copy
+import json
 import shutil
 
 import pytest
@@ -61,6 +62,29 @@ def test_another_organizations_bundle_is_flagged(fork):
     )
     fork.bench.encrypted("new", {"c1": []} | HELD)
     assert "::error file=submissions/old/submission.yaml::this is another organization's" in fork.check().out
+
+
+def test_results_that_were_not_scored_are_replaced_only_once(bench, tmp_path, monkeypatch):
+    def send(bench, findings):
+        shutil.rmtree(bench.root / "submissions/probe", ignore_errors=True)
+        return bench.encrypted("probe", HELD | {"h0": findings})
+
+    for name in HELD:
+        bench.case(name, held=True)
+    bench.make_key()
+    manifest = send(bench, []) / "held.json"
+    write(manifest, json.dumps(json.loads(manifest.read_text()) | {"trials": 2}))
+    assert "Recorded revision 1" in bench.run("rescore", "--accept", "First").ok().out
+    commit(bench.root)
+    fork = Fork(bench, tmp_path, monkeypatch)
+    send(fork.bench, [FAR])
+    assert "its encrypted results" in fork.check().ok().out
+    git(bench.root, "merge", "--quiet", "FETCH_HEAD")
+    assert list(bench.scores()) == ["probe"]
+    send(fork.bench, [HIT])
+    assert "it replaces a published run" in fork.check().out
+    shutil.rmtree(fork.bench.root / "submissions/probe")
+    assert "entries stay listed" in fork.check().out
 
 
 def test_an_entry_is_neither_deleted_nor_rerun(fork):

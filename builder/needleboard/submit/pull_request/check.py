@@ -17,7 +17,7 @@ from needleboard.store.project import Project
 from needleboard.store.truth import load_truth, missing_truth
 from needleboard.submit.conditions import tells_held_truth
 
-from .edits import deletion, edits, stored
+from .edits import deletion, edits, scored_entries, stored
 from .tree import Proposal
 
 
@@ -42,7 +42,7 @@ def check(proposal: Proposal) -> Checked | None:
     if not (names := sorted({_bundle_of(path) for path in in_bundles})):
         return None
     base, is_sound = _load_base(proposal.root)
-    project = replace(base, bundles={}, not_scored={})
+    project, scored = replace(base, bundles={}, not_scored={}), scored_entries(base, names)
     problems = [
         Problem(path, "a submission also changes this file", "send that change in a pull request of its own")
         for path in sorted(paths - set(in_bundles))
@@ -65,14 +65,14 @@ def check(proposal: Proposal) -> Checked | None:
             elif folder.exists():
                 folders.append(folder)
             else:
-                problems.append(deletion(base, name))
+                problems.append(deletion(name, scored))
         if folders:
             load_bundles(project, problems, folders)
         for bundle in project.bundles.values():
             problems += _unknown_files(bundle, Path(scratch), paths)
         problems += copied_bundles(replace(base, bundles=base.bundles | project.bundles), project.bundles)
         problems = [_in_repository(problem, Path(scratch), base.root) for problem in problems]
-    problems += edits(base, project.bundles) + _encryption(base, project.bundles)
+    problems += edits(base, project.bundles, scored) + _encryption(base, project.bundles)
     for bundle in project.bundles.values():
         problems += [] if stored(base, bundle.id) else _oversights(base, bundle)
     if not is_sound:

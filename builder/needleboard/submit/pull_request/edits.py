@@ -1,6 +1,6 @@
 """What a pull request may do to a stored entry, and how the maintainers are told of it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from needleboard.formats.bundle import Bundle, Row
@@ -10,7 +10,8 @@ from needleboard.formats.problems import Problem, quoted
 from needleboard.formats.text import counted
 from needleboard.store.held_rows import readable_held_rows
 from needleboard.store.project import Project
-from needleboard.store.revisions import read_revisions
+from needleboard.store.revisions import read_revisions, revision_file
+from needleboard.system.git import git
 
 _BOARD_FIELDS = ("track", "edition", "conditions")
 _RESULTS = {"rows", "status", "findings", "patch"}
@@ -25,33 +26,44 @@ def stored(base: Project, name: str) -> Bundle | None:
     return base.not_scored[name].bundle if name in base.not_scored else base.bundles.get(name)
 
 
-def _was_scored(base: Project, name: str) -> bool:
-    """Without the key, only a revision tells that an entry's encrypted results were of no use."""
+def scored_entries(base: Project, names: Collection[str]) -> set[str]:
+    """Those of these entries that the site may have scored, so that their results are final."""
+    if not (known := {name for name in names if name in base.bundles or name in base.not_scored}):
+        return set()
     revisions = read_revisions(base, [])
-    set_aside = name not in base.bundles or (revisions and name in revisions[-1].not_scored)
-    return not set_aside or any(name in revision.submissions for revision in revisions)
+    recorded = set().union(*(revision.submissions for revision in revisions))
+    # Without the key, only a revision tells that encrypted results were of no use, and only of those it saw.
+    useless = known.intersection(revisions[-1].not_scored if revisions else ())
+    useless = {name for name in useless if not _changed_since(base, revisions[-1].number, name)}
+    return (known & recorded) | (known & base.bundles.keys() - useless)
 
 
-def deletion(base: Project, name: str) -> Problem:
-    if _was_scored(base, name):
+def _changed_since(base: Project, revision: int, name: str) -> bool:
+    path = revision_file(base.folder, revision).relative_to(base.root).as_posix()
+    commit = git(base.root, "log", "-1", "--format=%H", "--", path).decode().strip() or "HEAD"
+    return bool(git(base.root, "diff", "--name-only", commit, "HEAD", "--", f"submissions/{name}"))
+
+
+def deletion(name: str, scored: set[str]) -> Problem:
+    if name in scored:
         remedy = "restore it, and give the reason as `withdrawn:` in its submission.yaml"
         return Problem(f"submissions/{name}", "the entry is deleted, but entries stay listed", remedy)
     cause, remedy = "it deletes a bundle that is not scored", "maintainers, check that the author may do so"
     return Problem(f"submissions/{name}", cause, remedy, severity="warning")
 
 
-def edits(base: Project, proposed: dict[str, Bundle]) -> list[Problem]:
+def edits(base: Project, proposed: dict[str, Bundle], scored: set[str]) -> list[Problem]:
     new_first = sorted(proposed.values(), key=lambda bundle: stored(base, bundle.id) is not None)
-    return [problem for bundle in new_first for problem in _of_bundle(base, bundle, new_first[0])]
+    return [problem for bundle in new_first for problem in _of_bundle(base, bundle, new_first[0], scored)]
 
 
-def _of_bundle(base: Project, new: Bundle, first: Bundle) -> Iterator[Problem]:
+def _of_bundle(base: Project, new: Bundle, first: Bundle, scored: set[str]) -> Iterator[Problem]:
     path, old = f"submissions/{new.id}/submission.yaml", stored(base, new.id)
     owner, changed = (old or new).submission.organization, _changed_cases(old, new) if old else {}
     if _owners(base, new) != _owners(base, first) or _takes_a_name(base, new, changed):
         cause = f"this is another organization's bundle, that of {quoted(owner)}"
         yield Problem(path, cause, "change only one organization's bundles, and give it no other's name")
-    elif old and _was_scored(base, new.id) and (refused := _unfair(base, old, new, changed)):
+    elif old and new.id in scored and (refused := _unfair(base, old, new, changed)):
         yield refused
     elif old:
         changes = [*_of_rows(old, new, changed), *_described(old, new).values()] or ["the form of its files"]
