@@ -275,6 +275,18 @@ def test_retire_does_not_leave_a_few_cases_to_be_subtracted(held, left):
     assert not (held.root / "benchmark/truth/h5.yaml").exists()
 
 
+@pytest.mark.parametrize(("in_go", "retired", "left"), [(6, "h0 h1", "h2 h3 h4 h5"), (2, "", "go0 go1")])
+def test_retire_does_not_leave_a_few_cases_of_one_language(held, in_go, retired, left):
+    shutil.rmtree(held.root / "submissions")
+    for language, count in (("go", in_go), ("rust", 7)):
+        for number in range(count):
+            held.case(f"{language}{number}", held=True, tracks=["scan"], language=language)
+    held.run("seal").ok()
+    names = retired.split() or HELD
+    assert f"or these too: {left}\n" in held.run("retire", *names).err
+    held.run("retire", *names, *left.split()).ok()
+
+
 @pytest.mark.parametrize("bugs", [[], [BUG | {"counts": False}]])
 def test_clean_cases_and_other_editions_do_not_hide_the_few_that_are_left(held, bugs):
     held.case("h1", bugs, held=True, tracks=["scan"])

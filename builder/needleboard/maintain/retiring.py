@@ -1,8 +1,10 @@
 """Publish held cases: their truth and verdicts, private code, and every entry's rows."""
 
+from collections import defaultdict
 from pathlib import Path
 
 from needleboard.formats.entries import ClosedEdition, Entries
+from needleboard.formats.fields import fold
 from needleboard.formats.problems import Problem, quoted, raise_errors, suggest
 from needleboard.public.held import MIN_HELD
 from needleboard.store.arrivals import drop_late_merges, editions_closed_by
@@ -73,16 +75,26 @@ def _too_few_left(project: Project, names: list[str]) -> list[Problem]:
             held = {name for name, case in project.cases_of(track, edition).items() if case.held}
             # Two editions' totals differ by that of the cases which the later one added.
             added = {name for name in held if project.cases[name].edition == edition}
-            for group in (held, added):
+            for group in (held, added, *_by_language(project, held, with_bugs)):
                 left = group.difference(names)
                 if left and left != group and len(left & with_bugs) < MIN_HELD:
                     cause = (
                         f"it would leave fewer than {MIN_HELD} held cases with bugs for edition {edition} of "
-                        f"{track}, and earlier totals would give their results away"
+                        f"{track}, or in one of its languages, so earlier totals would give them away"
                     )
                     remedy = f"retire fewer cases, or these too: {' '.join(sorted(left))}"
                     problems.setdefault(tuple(sorted(left)), Problem("retire", cause, remedy))
     return list(problems.values())
+
+
+def _by_language(project: Project, held: set[str], with_bugs: set[str]) -> list[set[str]]:
+    """What a cell of the breakdown by language may have been. Unlike a bug's labels, a language is public."""
+    by_language = defaultdict(set)
+    for name in sorted(held):
+        by_language[fold(project.cases[name].language)].add(name)
+    large = [names for names in by_language.values() if len(names & with_bugs) >= MIN_HELD]
+    rest = held.difference(*large)
+    return large + ([rest] if len(rest & with_bugs) >= MIN_HELD else [rest | names for names in large])
 
 
 def _shared_code(project: Project, names: list[str]) -> list[Problem]:
