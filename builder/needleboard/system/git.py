@@ -1,9 +1,13 @@
 """Every call of git, and the snapshot from which a tool's patch is taken."""
 
 import os
+import secrets
 import shutil
 import subprocess
-from collections.abc import Sequence
+import tempfile
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from needleboard.formats.problems import DataError, refusal
@@ -37,14 +41,46 @@ def git(folder: Path, *arguments: str | Path, env: dict[str, str] = NEUTRAL, std
 def call_git(
     arguments: Sequence[str | Path], env: dict[str, str], subject: Path, remedy: str, stdin: bytes = b""
 ) -> bytes:
-    """Run git with exactly `env`. A failure is a problem with `about`."""
+    """Run git with exactly `env`. A failure is a problem with `subject`."""
     if not shutil.which("git"):
         raise refusal("git", "it is not installed", "install git")
     done = subprocess.run(["git", *arguments], env=env, input=stdin, capture_output=True, check=False)
     if done.returncode:
-        said = " ".join(as_text(done.stderr).split())[:400]
-        raise refusal(subject, f"git failed ({said})", remedy)
+        raise _failure(subject, done.stderr, remedy)
     return done.stdout
+
+
+@contextmanager
+def running_git(
+    arguments: Sequence[str | Path], env: dict[str, str], subject: Path, remedy: str
+) -> Iterator[Callable[[str], bytes]]:
+    """One git for many questions, each a line of its input. Threads may share it.
+
+    The command must echo a line that names no object, as `cat-file --batch` and `diff-tree --stdin` do.
+    """
+    end, turn, pipe = f"end-{secrets.token_hex(16)}".encode(), threading.Lock(), subprocess.PIPE
+    with (
+        tempfile.TemporaryFile() as errors,
+        subprocess.Popen(["git", *arguments], 0, env=env, stdin=pipe, stdout=pipe, stderr=errors) as process,
+    ):
+
+        def ask(question: str) -> bytes:
+            assert process.stdin and process.stdout
+            with turn, suppress(BrokenPipeError):
+                process.stdin.write(b"%b\n%b\n" % (question.encode(), end))
+                answer = bytearray()
+                while chunk := process.stdout.read(1 << 16):
+                    answer += chunk
+                    if answer.endswith(b"\n") and end in answer[-2 * len(end) :]:
+                        return bytes(answer[: answer.rfind(end)])
+            errors.seek(0)
+            raise _failure(subject, errors.read(), remedy)
+
+        yield ask
+
+
+def _failure(subject: Path, errors: bytes, remedy: str) -> DataError:
+    return refusal(subject, f"git failed ({' '.join(as_text(errors).split())[:400]})", remedy)
 
 
 class Snapshot:

@@ -77,7 +77,7 @@ class Lifetimes:
             for parent in commit.parents:
                 self._reached[sha] |= self._reached.get(parent, 0)
         # Most files are the same in many commits.
-        self._code = cache(lambda path, blob: Code(path, repository.git("cat-file", "blob", blob)))
+        self._code = cache(lambda path, blob: Code(path, repository.blob(blob)))
         self._carried: dict[tuple[str, str, Code], Carried | None] = {}
 
     def alive_in(self, commit: str) -> list[AliveBug]:

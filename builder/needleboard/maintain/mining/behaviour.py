@@ -148,10 +148,24 @@ def _runs_the_same(change: FileChange) -> bool:
         return False
     try:
         with warnings.catch_warnings(action="ignore"):
-            before, after = (ast.parse(code.content) for code in (change.before, change.after))
+            before, after = map(ast.parse, _changed_part(change))
         return ast.dump(_WithoutTypes().visit(before)) == ast.dump(_WithoutTypes().visit(after))
     except (SyntaxError, ValueError, RecursionError):
         return False
+
+
+def _changed_part(change: FileChange) -> list[str]:
+    """Both versions of a Python file, without the top-level definitions before and after all its changes."""
+    code, first, last = change.before, change.blocks[0], change.blocks[-1]
+
+    def opens_definition(number: int) -> bool:
+        above, line = code.lines[number - 2 : number]
+        return not above and line.startswith(("def ", "class ", "@")) and bool(code.outside_strings(number))
+
+    end = len(code.lines) + 1
+    head = next(filter(opens_definition, range(first.after, 1, -1)), 1) - 1
+    tail = end - next(filter(opens_definition, range(last.after + len(last.removed) + 2, end)), end)
+    return ["\n".join(one.lines[head : len(one.lines) - tail]) for one in (code, change.after)]
 
 
 class _WithoutTypes(ast.NodeTransformer):

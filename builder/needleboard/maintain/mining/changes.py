@@ -1,9 +1,10 @@
 """What one commit changed, against its first parent."""
 
 import os
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from unidiff.patch import PatchSet
 
@@ -11,7 +12,7 @@ from .code import Code
 from .kinds import REGULAR, Kind, kind_of
 from .repository import Commit, Repository
 
-_DIFF = ("diff-tree", "-r", "--find-renames", "--abbrev=12")
+_FILE_HEADER = re.compile(rb"\ndiff --git ")
 
 
 @dataclass(slots=True)
@@ -25,17 +26,37 @@ class Block:
 
 
 @dataclass
-class FileChange:
-    """One file of a change. Contents are read only when asked for."""
+class _Patch:
+    """A commit's diff, read when the first of its files needs it."""
 
     repository: Repository
     commit: Commit
+
+    @cached_property
+    def sections(self) -> list[bytes]:
+        patch = self.repository.patch(self.commit)
+        starts = [0, *(header.start() + 1 for header in _FILE_HEADER.finditer(patch)), len(patch)]
+        return [patch[start:end] for start, end in pairwise(starts)]
+
+
+@dataclass
+class FileChange:
+    """One file of a change. Contents are read only when asked for."""
+
+    _whole: _Patch
+    _sections: slice
     old_path: str
     path: str
     old_mode: str
     mode: str
+    old_blob: str
+    blob: str
     # None for a binary file.
-    size: tuple[int, int] | None
+    size: tuple[int, int] | None = None
+
+    @property
+    def commit(self) -> Commit:
+        return self._whole.commit
 
     @cached_property
     def kind(self) -> Kind:
@@ -52,18 +73,18 @@ class FileChange:
 
     @cached_property
     def before(self) -> Code:
-        return self._code(self.commit.parents[0], self.old_path, self.old_mode)
+        return self._code(self.old_path, self.old_mode, self.old_blob)
 
     @cached_property
     def after(self) -> Code:
-        return self._code(self.commit.sha, self.path, self.mode)
+        return self._code(self.path, self.mode, self.blob)
 
-    def _code(self, commit: str, path: str, mode: str) -> Code:
-        return Code(path, self.repository.read(commit, path) if mode in REGULAR else b"")
+    def _code(self, path: str, mode: str, blob: str) -> Code:
+        return Code(path, self._whole.repository.blob(blob) if mode in REGULAR else b"")
 
-    @cached_property
+    @property
     def patch(self) -> bytes:
-        return patch_of(self.repository, self.commit, self.old_path, self.path)
+        return b"".join(self._whole.sections[self._sections])
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -84,16 +105,18 @@ class FileChange:
 
 
 def changes_of(repository: Repository, commit: Commit) -> list[FileChange]:
-    listing = repository.git(*_DIFF, "-z", "--raw", "--numstat", commit.parents[0], commit.sha)
-    fields = iter(listing.split(b"\0")[:-1])
+    fields = iter(repository.listing(commit).split(b"\0")[:-1])
+    whole = _Patch(repository, commit)
     changes: list[FileChange] = []
-    sized = 0
+    section = sized = 0
     for record in fields:
         if record.startswith(b":"):
-            old_mode, mode, _, _, status = record[1:].decode().split()
+            old_mode, mode, old_blob, blob, status = record[1:].decode().split()
             old_path = os.fsdecode(next(fields))
             path = os.fsdecode(next(fields)) if status[0] == "R" else old_path
-            changes.append(FileChange(repository, commit, old_path, path, old_mode, mode, None))
+            # A file that becomes a link is shown as removed, and then as added.
+            sections = slice(section, section := section + (2 if status == "T" else 1))
+            changes.append(FileChange(whole, sections, old_path, path, old_mode, mode, old_blob, blob))
             continue
         added, removed, name = record.split(b"\t", 2)
         if not name:
@@ -101,8 +124,3 @@ def changes_of(repository: Repository, commit: Commit) -> list[FileChange]:
         changes[sized].size = None if added == b"-" else (int(added), int(removed))
         sized += 1
     return changes
-
-
-def patch_of(repository: Repository, commit: Commit, *paths: str) -> bytes:
-    """The commit's unified diff, of all its files or of some."""
-    return repository.git(*_DIFF, "--patch", commit.parents[0], commit.sha, "--", *paths)

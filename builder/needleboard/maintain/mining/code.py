@@ -3,19 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-
-from pygments.lexers import get_lexer_by_name
+from itertools import islice
 
 from needleboard.formats.truth import Excerpt
 
 from .kinds import language_of
+from .lexing import Line, Tokens, lexed_lines
 
-Tokens = tuple[str, ...]
-
-_TOKEN = re.compile(r"\w+|\S")
-_OF_STYLE = frozenset("\"'`,;(){}\\")
-_STRING = "Token.Literal.String"
-_REMARKS = ("Token.Comment", f"{_STRING}.Doc")
 _IMPORT = re.compile(
     r"\s*(import\b|from \S+ import\b|#\s*include\b|use \S+(::|;)|using [\w.]+;|require\b|#!\["
     r"|(var|let|const|,) [\w{}, ]+= *require\([^)]*\)[.\w]*[;,]?$)"
@@ -40,34 +34,18 @@ class Code:
         self.language = language_of(path, content)
         text = content.decode("utf-8-sig", "surrogateescape")
         self.lines = [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")]
-        self._tokens: list[list[str]] = [[]]
-        # The line and the place in it of each token that is a part of a string.
-        self._in_strings: set[tuple[int, int]] = set()
+        self._lexed: list[Line] = []
 
     def tokens(self, number: int) -> Tokens:
         """A line's code. Empty for a blank line, a comment or a docstring."""
-        # A file is lexed only as far as it is asked about.
-        while len(self._tokens) <= number and (piece := next(self._pieces, None)):
-            kind, text = piece
-            remark = kind.startswith(_REMARKS) and not kind.startswith("Token.Comment.Preproc")
-            for index, part in enumerate(text.split("\n")):
-                if index:
-                    self._tokens.append([])
-                if part and not remark and kind.startswith(_STRING):
-                    self._in_strings.add((len(self._tokens), len(self._tokens[-1])))
-                    self._tokens[-1].append(part)
-                elif not remark:
-                    self._tokens[-1] += _TOKEN.findall(part)
-        return tuple(self._tokens[number - 1]) if 0 < number <= len(self._tokens) else ()
+        return self._line(number).tokens
 
     def outside_strings(self, number: int) -> Tokens:
-        tokens = enumerate(self.tokens(number))
-        return tuple(token for place, token in tokens if (number, place) not in self._in_strings)
+        return self._line(number).outside_strings
 
     def words(self, number: int) -> Tokens:
         """A line's tokens, without those that formatters add or change, and with strings cut up too."""
-        words = (word for token in self.tokens(number) for word in _TOKEN.findall(token))
-        return tuple(word for word in words if word not in _OF_STYLE)
+        return self._line(number).words
 
     @cached_property
     def names(self) -> frozenset[bytes]:
@@ -121,10 +99,12 @@ class Code:
         text = "".join(f"{line[:_EXCERPT_WIDTH]}\n" for line in shown)
         return Excerpt(file=self.path, line=start, code=re.sub("[\ud800-\udfff]", "\ufffd", text))
 
+    def _line(self, number: int) -> Line:
+        if number > len(self._lexed):
+            self._lexed += islice(self._unread, number - len(self._lexed))
+        return self._lexed[number - 1] if 0 < number <= len(self._lexed) else Line()
+
     @cached_property
-    def _pieces(self) -> Iterator[tuple[str, str]]:
+    def _unread(self) -> Iterator[Line]:
         plain = len(self.content) > _LEXED_BYTES or max(map(len, self.lines)) > _LEXED_WIDTH
-        lexer = get_lexer_by_name("text" if plain else self.language)
-        return (
-            (str(kind), text) for _, kind, text in lexer.get_tokens_unprocessed("\n".join(self.lines) + "\n")
-        )
+        return lexed_lines("text" if plain else self.language, "\n".join(self.lines) + "\n")

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from .changes import FileChange, changes_of, patch_of
+from .changes import FileChange, changes_of
 from .drafts import Draft, Source
 from .origins import REVIEWABLE, Blame
 from .repository import Commit, Repository
@@ -65,7 +65,7 @@ class Controls:
                 if blamed.sha == commit.sha
             }
             if written and written <= standing:
-                diff = patch_of(self._repository, commit)
+                diff = self._repository.patch(commit)
                 yield source.review(commit.sha, changes[0].after.language, diff, [])
 
     def _clean_changes(self) -> Iterator[tuple[Commit, list[FileChange]]]:

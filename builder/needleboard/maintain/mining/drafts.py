@@ -15,7 +15,6 @@ from needleboard.formats.text import printable
 from needleboard.formats.truth import Bug, Confidence, Location, Mined, Truth
 from needleboard.maintain.sealing import new_salt
 
-from .changes import patch_of
 from .code import Code
 from .fix_tests import changed_tests
 from .fixes import Fix
@@ -138,7 +137,7 @@ def review_doubt(origin: Origin, least: Confidence) -> str | None:
 
 
 def review_draft(repository: Repository, source: Source, fix: Fix, origin: Origin) -> Draft:
-    diff = patch_of(repository, origin.commit)
+    diff = repository.patch(origin.commit)
     return source.review(origin.commit.sha, fix.language, diff, [bug_of(fix, origin, origin.lines)])
 
 

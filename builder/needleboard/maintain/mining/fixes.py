@@ -131,7 +131,7 @@ def _spots(change: FileChange) -> list[Spot]:
 
 def _in_tests(change: FileChange, block: Block) -> bool:
     code, lines = (change.after, block.added) if block.added else (change.before, block.removed)
-    return all(line in code.test_lines or not code.tokens(line) for line in lines) and bool(code.test_lines)
+    return bool(code.test_lines) and all(line in code.test_lines or not code.tokens(line) for line in lines)
 
 
 def spot_of(change: FileChange, block: Block) -> Spot | None:

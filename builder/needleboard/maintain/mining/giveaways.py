@@ -27,8 +27,8 @@ class Giveaways:
             return set()
         reached = self._repository.reached_by([commit]) if self._fixes else set()
         files = (
-            (path, self._repository.read(commit, path))
-            for path, mode in self._repository.modes(commit).items()
+            (path, self._repository.blob(blob))
+            for path, mode, blob in self._repository.entries(commit)
             if path in self._answers.paths and mode in REGULAR
         )
         fixed = {name for name, commits in self._fixes.items() if commits & reached}

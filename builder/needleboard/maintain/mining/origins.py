@@ -47,8 +47,7 @@ class Blame:
         self.tracer = Tracer(repository, commits, tip)
 
     def origin(self, fix: Fix) -> Origin:
-        spots = _telling(fix.spots)
-        traced = [(spot, line) for spot in spots for line in self.tracer.trace(fix.parent, spot)]
+        traced = self.tracer.trace(fix.parent, _telling(fix.spots))
         votes = Counter(line.at.sha for _, line in traced)
         named = [sha for sha in votes if sha.startswith(tuple(named_origins(fix.commit)))]
         commit = self._commits[named[0] if named else votes.most_common(1)[0][0]]

@@ -4,17 +4,19 @@ import datetime
 import os
 import re
 import shutil
-import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from needleboard.formats.problems import DataError, quoted, refusal
-from needleboard.system.git import call_git
+from needleboard.system.git import call_git, running_git
 
 _LOG = "--format=%H%x00%P%x00%ct%x00%s%x00%b"
 _LAST_SECOND = 253_402_300_799
+_DIFF = ("diff-tree", "--stdin", "--no-commit-id", "-r", "--find-renames")
+_FULL_CLONE = "mine a full clone, made without --filter"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,9 +31,9 @@ class Commit:
 class Repository:
     """Names are looked up in the user's repository; all else is asked of a bare one on the same objects."""
 
-    def __init__(self, path: Path, scratch: Path) -> None:
+    def __init__(self, path: Path, cleanup: ExitStack) -> None:
         self.path = path
-        self._scratch = scratch
+        self._scratch = scratch = Path(cleanup.enter_context(TemporaryDirectory(prefix="needleboard-")))
         if not path.is_dir():
             raise refusal(path, "there is no such folder", "give the path of a local git clone")
         objects, shallow = self._git_file("objects"), self._git_file("shallow")
@@ -50,9 +52,18 @@ class Repository:
         if self.is_shallow:
             shutil.copyfile(shallow, scratch / "shallow")
 
+        def start(*arguments: str) -> Callable[[str], bytes]:
+            return cleanup.enter_context(
+                running_git(["-C", scratch, *arguments], self._env, path, _FULL_CLONE)
+            )
+
+        # Starting git takes longer than most of these answers.
+        self._object = start("cat-file", "--batch")
+        self._listing = start(*_DIFF, "-z", "--raw", "--numstat")
+        self._patch = start(*_DIFF, "--patch", "--abbrev=12")
+
     def git(self, *arguments: str, given: str = "") -> bytes:
-        remedy = "mine a full clone, made without --filter"
-        return call_git(["-C", self._scratch, *arguments], self._env, self.path, remedy, given.encode())
+        return call_git(["-C", self._scratch, *arguments], self._env, self.path, _FULL_CLONE, given.encode())
 
     def resolve(self, name: str) -> str:
         try:
@@ -75,6 +86,21 @@ class Repository:
 
     def read(self, commit: str, path: str) -> bytes:
         return self.git("cat-file", "blob", f"{commit}:{path}")
+
+    def blob(self, name: str) -> bytes:
+        """A file's content, by its object name."""
+        header, _, content = self._object(name).partition(b"\n")
+        if header.endswith(b" missing"):
+            raise refusal(self.path, f"git lacks the content of a file (object {name})", _FULL_CLONE)
+        return content[:-1]
+
+    def listing(self, commit: Commit) -> bytes:
+        """What it changed since its first parent, as `-z --raw --numstat` gives it."""
+        return self._listing(f"{commit.sha} {commit.parents[0]}")
+
+    def patch(self, commit: Commit) -> bytes:
+        """Its unified diff against its first parent."""
+        return self._patch(f"{commit.sha} {commit.parents[0]}")
 
     def modes(self, commit: str) -> dict[str, str]:
         """The mode of every file in a commit, by path."""
@@ -130,8 +156,8 @@ class Repository:
 
 @contextmanager
 def open_repository(path: Path) -> Iterator[Repository]:
-    with tempfile.TemporaryDirectory(prefix="needleboard-") as scratch:
-        yield Repository(path, Path(scratch))
+    with ExitStack() as cleanup:
+        yield Repository(path, cleanup)
 
 
 def _day(seconds: str) -> datetime.date:

@@ -7,15 +7,17 @@ import ast
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from functools import cache
+from functools import cache, cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from .changes import Block, FileChange, changes_of
 from .code import Code
 from .fixes import Spot
+from .kinds import Kind
 from .messages import keeps_behaviour
 from .repository import Commit, Repository
 
@@ -62,6 +64,18 @@ class Traced:
     edited_by: tuple[str, ...] = ()
 
 
+class _Lead(NamedTuple):
+    """A line of some commit, to be blamed next."""
+
+    commit: str
+    path: str
+    line: int
+    # The places of its faulty words.
+    faulty: set[int]
+    new_in_fix: set[str]
+    edited_by: tuple[str, ...] = ()
+
+
 class _Earlier(NamedTuple):
     """What a commit took out where it put a line in."""
 
@@ -69,6 +83,23 @@ class _Earlier(NamedTuple):
     removed: list[Word]
     # By the place of each word of the line that was there before.
     kept: dict[int, Word]
+
+
+@dataclass
+class _Removal:
+    """A block's removed lines, which may have been moved."""
+
+    change: FileChange
+    block: Block
+
+    @cached_property
+    def names(self) -> set[str]:
+        lines = self.change.before.lines
+        return set(re.findall(r"\w+", " ".join(lines[line - 1] for line in self.block.removed)))
+
+    @cached_property
+    def words(self) -> list[Word]:
+        return words_of(self.change.before, self.block.removed)
 
 
 class Tracer:
@@ -79,6 +110,7 @@ class Tracer:
         self._commits = commits
         self._ignored = repository.ignored_by_blame(tip)
         self.changes = cache(lambda sha: changes_of(repository, commits[sha]))
+        self._removals = cache(lambda sha, kind: _removals(self.changes(sha), kind))
 
     def blame(self, commit: str, path: str, lines: list[int] | None = None) -> dict[int, Blamed]:
         options = ("--line-porcelain", "-w", "--ignore-revs-file", self._ignored)
@@ -88,38 +120,51 @@ class Tracer:
             int(now): Blamed(sha.decode(), _unquoted(name), int(then)) for sha, then, now, name in records
         }
 
-    def trace(self, parent: str, spot: Spot) -> list[Traced]:
-        """One for each of the spot's lines that has a faulty word."""
-        faulty = _faulty_words(spot)
-        blamed = self.blame(parent, spot.change.old_path, list(faulty))
-        buggy = {word.text for word in words_of(spot.change.before, spot.block.removed)}
-        new = {word.text for word in words_of(spot.change.after, spot.added)} - buggy
-        new = new if any(map(str.isalnum, new)) and not spot.gap else set()
-        return [self._trace(blamed[line], places, new) for line, places in faulty.items()]
+    def trace(self, parent: str, spots: list[Spot]) -> list[tuple[Spot, Traced]]:
+        """One for each line that has a faulty word. The lines go back in step, to share their blames."""
+        starts = [(spot, lead) for spot in spots for lead in _leads(parent, spot)]
+        leads = {number: lead for number, (_, lead) in enumerate(starts)}
+        traced: dict[int, Traced] = {}
+        for steps_left in range(_MOST_STEPS, -1, -1):
+            blamed = self._blame_all(leads.values())
+            for number, lead in list(leads.items()):
+                at = blamed[lead.commit, lead.path][lead.line]
+                too_old = Traced(at, is_partly_older=True, edited_by=lead.edited_by)
+                found = self._step_back(lead, at) if steps_left else too_old
+                if isinstance(found, Traced):
+                    traced[number] = found
+                    del leads[number]
+                else:
+                    leads[number] = found
+        return [(spot, traced[number]) for number, (spot, _) in enumerate(starts)]
 
-    def _trace(self, at: Blamed, faulty: set[int], new_in_fix: set[str]) -> Traced:
-        traced = Traced(at)
-        for _ in range(_MOST_STEPS):
-            commit = self._commits[traced.at.sha]
-            change = self._change_at(traced.at) if commit.parents else None
-            if not change or not (earlier := self._earlier(change, traced.at.line)):
-                return traced
-            older = [earlier.kept[place] for place in sorted(faulty) if place in earlier.kept]
-            words = words_of(change.after, [traced.at.line])
-            is_alike = _size(earlier.kept.values()) > _ALIKE * _size(words)
-            if new_in_fix and new_in_fix <= {word.text for word in earlier.removed} and is_alike:
-                return replace(traced, is_undone=True)
-            written = [word.text for word in words if word.number in faulty - earlier.kept.keys()]
-            only_renames = keeps_behaviour(commit) and all(map(str.isidentifier, written))
-            if not is_alike or not faulty or (written and not only_renames):
-                return replace(traced, is_partly_older=bool(older), replaces_code=True)
-            older = older or list(earlier.kept.values())
-            line = older[0].line
-            faulty = {word.number for word in older if word.line == line}
-            edited = len(earlier.kept) < len(words) or _lost_words(earlier)
-            at = self.blame(commit.parents[0], earlier.code.path, [line])[line]
-            traced = Traced(at, edited_by=traced.edited_by + (commit.sha,) * edited)
-        return replace(traced, is_partly_older=True)
+    def _blame_all(self, leads: Iterable[_Lead]) -> dict[tuple[str, str], dict[int, Blamed]]:
+        lines = defaultdict(list)
+        for lead in leads:
+            lines[lead.commit, lead.path].append(lead.line)
+        return {file: self.blame(*file, numbers) for file, numbers in lines.items()}
+
+    def _step_back(self, lead: _Lead, at: Blamed) -> Traced | _Lead:
+        """The line's earlier form, unless the commit that blame names wrote the fault."""
+        traced, commit = Traced(at, edited_by=lead.edited_by), self._commits[at.sha]
+        change = self._change_at(at) if commit.parents else None
+        if not change or not (earlier := self._earlier(change, at.line)):
+            return traced
+        older = [earlier.kept[place] for place in sorted(lead.faulty) if place in earlier.kept]
+        words = words_of(change.after, [at.line])
+        is_alike = _size(earlier.kept.values()) > _ALIKE * _size(words)
+        if lead.new_in_fix and lead.new_in_fix <= {word.text for word in earlier.removed} and is_alike:
+            return replace(traced, is_undone=True)
+        written = [word.text for word in words if word.number in lead.faulty - earlier.kept.keys()]
+        only_renames = keeps_behaviour(commit) and all(map(str.isidentifier, written))
+        if not is_alike or not lead.faulty or (written and not only_renames):
+            return replace(traced, is_partly_older=bool(older), replaces_code=True)
+        older = older or list(earlier.kept.values())
+        line = older[0].line
+        faulty = {word.number for word in older if word.line == line}
+        edited = len(earlier.kept) < len(words) or _lost_words(earlier)
+        edited_by = lead.edited_by + (commit.sha,) * edited
+        return _Lead(commit.parents[0], earlier.code.path, line, faulty, lead.new_in_fix, edited_by)
 
     def _change_at(self, at: Blamed) -> FileChange | None:
         return next((one for one in self.changes(at.sha) if one.path == at.path and one.size), None)
@@ -133,32 +178,31 @@ class Tracer:
         found = []
         if in_place := words_of(change.before, block.removed):
             found.append(_compare(change.before, in_place, window, line)[0])
-        for code, removed in self._taken_out(change, block, window):
-            earlier, shared = _compare(code, removed, window, line)
+        for removal in self._taken_out(change, block, window):
+            earlier, shared = _compare(removal.change.before, removal.words, window, line)
             if shared >= max(_MOVED_WORDS, _MOVED_SHARE * len(window)):
                 found.append(earlier)
         return max(found, key=lambda earlier: len(earlier.kept), default=None)
 
-    def _taken_out(
-        self, change: FileChange, own: Block, window: list[Word]
-    ) -> Iterator[tuple[Code, list[Word]]]:
+    def _taken_out(self, change: FileChange, own: Block, window: list[Word]) -> list[_Removal]:
         """The commit's other removals that have most of the window's names."""
         names = {word.text for word in window if word.text.isidentifier()}
-        likely = []
-        for other in self.changes(change.commit.sha):
-            if other.kind == change.kind and other.size and other.size[1]:
-                for block in other.blocks:
-                    text = " ".join(other.before.lines[line - 1] for line in block.removed)
-                    shared = len(names.intersection(re.findall(r"\w+", text)))
-                    if block is not own and shared and shared >= _MOVED_SHARE * len(names):
-                        likely.append((shared, other.before, block))
-        for _, code, block in sorted(likely, key=lambda found: -found[0])[:_COMPARED_BLOCKS]:
-            yield code, words_of(code, block.removed)
+        likely = [
+            removal
+            for removal in self._removals(change.commit.sha, change.kind)
+            if removal.block is not own and len(names & removal.names) >= max(1, _MOVED_SHARE * len(names))
+        ]
+        return sorted(likely, key=lambda removal: -len(names & removal.names))[:_COMPARED_BLOCKS]
+
+
+def _removals(changes: list[FileChange], kind: Kind) -> list[_Removal]:
+    shortened = (change for change in changes if change.kind == kind and change.size and change.size[1])
+    return [_Removal(change, block) for change in shortened for block in change.blocks if block.removed]
 
 
 def words_of(code: Code, lines: list[int]) -> list[Word]:
     words = (Word(line, number, text) for line in lines for number, text in enumerate(code.words(line)))
-    return list(words)[:_COMPARED_WORDS]
+    return list(islice(words, _COMPARED_WORDS))
 
 
 def _size(words: Iterable[Word]) -> int:
@@ -167,6 +211,14 @@ def _size(words: Iterable[Word]) -> int:
 
 def _matcher(old: list[Word], new: list[Word]) -> SequenceMatcher[str]:
     return SequenceMatcher(None, [word.text for word in old], [word.text for word in new], autojunk=False)
+
+
+def _leads(parent: str, spot: Spot) -> list[_Lead]:
+    buggy = {word.text for word in words_of(spot.change.before, spot.block.removed)}
+    new = {word.text for word in words_of(spot.change.after, spot.added)} - buggy
+    new = new if any(map(str.isalnum, new)) and not spot.gap else set()
+    path = spot.change.old_path
+    return [_Lead(parent, path, line, places, new) for line, places in _faulty_words(spot).items()]
 
 
 def _faulty_words(spot: Spot) -> dict[int, set[int]]:
