@@ -4,7 +4,7 @@ import pytest
 
 import needleboard
 from needleboard.formats.keys import key_of
-from support.bench import BUG, FAR, HIT, write
+from support.bench import BUG, FAR, HIT, NEAR, write
 from support.judging import exported
 
 OTHER = {"id": "b2", "description": "A refund is booked twice."}
@@ -32,6 +32,16 @@ def test_a_bug_that_does_not_count_is_neither_found_nor_false(bench):
     assert not bench.scores()["a"]["settled"]
     bench.match("c1", FAR, ["b2"])
     assert [bench.scores()["a"][name] for name in ("bugs", "found", "false", "f1")] == [1, 1, 0, 1]
+
+
+@pytest.mark.parametrize(("finding", "answer", "false"), [(NEAR, "yes", 0), (HIT, "no", 1)])
+def test_a_judge_is_asked_about_a_bug_that_does_not_count(bench, finding, answer, false):
+    bench.case("c1", [BUG | {"counts": False}])
+    bench.bundle("a", {"c1": [finding]})
+    assert [bench.scores()["a"][name] for name in ("settled", "false")] == [True, 1 - false]
+    [row] = exported(bench)
+    bench.run("record", "--judge", "ada", "--id", row["id"], "--answer", answer).ok()
+    assert [bench.scores()["a"][name] for name in ("false", "false_is_estimated")] == [false, False]
 
 
 @pytest.mark.parametrize(("beta", "order"), [(0.5, ["careful", "eager"]), (2, ["eager", "careful"])])

@@ -53,7 +53,7 @@ class QueueOptions:
         list[str] | None, _option(f"One of {', '.join(_ASKED)}; repeatable. Default: match.", metavar="KIND")
     ] = None
     pairs: Annotated[
-        Depth, _option("Pairs that can change a ranked figure, the whole shortlist, or all.")
+        Depth, _option("Pairs that can earn a bug or excuse a finding, the whole shortlist, or all.")
     ] = "ranked"
     again: Annotated[bool, _option("Also ask what other judges have answered.", "--again")] = False
     sample: Annotated[int | None, _option("Triage N random findings of each entry.", min=1, metavar="N")] = (

@@ -129,7 +129,7 @@ class Queue:
                     yield grade
 
     def _matches(self, case: JudgedCase, runs: list[Run]) -> Iterator[Question]:
-        depth = self.scope.pairs
+        depth, finds = self.scope.pairs, not self.project.benchmark.tracks[case.track].task.takes_patches
         wanted: dict[JudgedFinding, set[str]] = {}
         for run in runs:
             yield from (Question(FOUND, case, [run], bug=bug) for bug in run.unsure)
@@ -137,6 +137,9 @@ class Queue:
                 pending = run.decisive.get(finding, NO_BUGS)
                 if depth != "ranked":
                     pending |= finding.pending & finding.shortlisted
+                elif finds and run.attempt == 1 and not finding.matched:
+                    # No rank waits for a bug that does not count, but it decides whether a finding is false.
+                    pending |= (finding.pending & finding.shortlisted).difference(run.bugs)
                 wanted.setdefault(finding, set()).update(pending)
         for finding, bugs in wanted.items():
             answered = {bug for bug, ruling in finding.rulings.items() if ruling.answer is not None}
