@@ -1,8 +1,8 @@
 format: 1
 name: Needleboard Starter
 description: >-
-  How many bugs do everyday linters and type checkers find in sixty small Python and JavaScript modules?
-  The cases were written for this demonstration, and their bugs and verdicts are model-labelled.
+  Linters and type checkers on small Python and JavaScript modules. The cases were written to demonstrate
+  this site, and do not measure the tools on real code. Bugs and verdicts are model-labelled.
 demonstration: true
 held: example-held
 
@@ -12,7 +12,17 @@ tracks:
     title: Find
     description: Read a small module, with no hint, and report its bugs. Some modules have none.
     prompt: Report each bug in this code with its file, its line and what goes wrong. There may be none.
+    shows_diff: false
     rank_by: recall
+  review:
+    task: find
+    title: Review
+    description: >-
+      Read a change to a module, and report the bugs that it brings in. Some changes have none. Comments
+      cost a reader's time, so false ones count against an entry.
+    prompt: Report each bug that this change brings in, with its file, its line and what goes wrong. There may be none.
+    shows_diff: true
+    rank_by: f1
   repair:
     task: fix
     title: Fix
@@ -22,6 +32,15 @@ tracks:
     prompt: Fix the bugs in this code, and leave the rest of its behaviour as it is.
     conditions:
       bug_described: ["no", "yes"]
+  retry:
+    task: fix
+    title: Fix with retries
+    description: >-
+      Patch a module that fails a public test, and try again for as long as it fails, up to five times.
+      Other tests decide, and the first attempt gives the rank.
+    prompt: Fix the bugs in this code, and leave the rest of its behaviour as it is.
+    limits:
+      attempts: 5
 
 categories:
   concurrency: Work that overlaps goes wrong, through a race, a lock left held, a missing wait or a blocked event loop.

@@ -1,12 +1,25 @@
 entries:
   bandit: {run_by: maintainers}
+  bandit-2: {run_by: maintainers}
+  bandit-review: {run_by: maintainers}
+  combined-2: {run_by: maintainers}
+  combined-review: {run_by: maintainers}
   eslint-extended: {run_by: maintainers}
   eslint-fix: {run_by: maintainers}
   eslint-recommended: {run_by: maintainers}
+  eslint-recommended-2: {run_by: maintainers}
+  eslint-recommended-review: {run_by: maintainers}
+  example-random-edits: {run_by: maintainers}
   example-reference-patches: {run_by: maintainers}
   example-uneven-patches: {run_by: maintainers}
   mypy: {run_by: maintainers}
+  mypy-2: {run_by: maintainers}
+  mypy-review: {run_by: maintainers}
   pylint: {run_by: maintainers}
+  pylint-2: {run_by: maintainers}
+  pylint-review: {run_by: maintainers}
   ruff: {run_by: maintainers}
+  ruff-2: {run_by: maintainers}
   ruff-fix: {run_by: maintainers}
+  ruff-review: {run_by: maintainers}
   tsc: {run_by: maintainers}

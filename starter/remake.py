@@ -1,4 +1,4 @@
-"""Make the starter's analyser entries again: `python starter/remake.py [ENTRY…]`."""
+"""Make the starter's entries again: `python starter/remake.py [ENTRY…]`."""
 
 import argparse
 import json
@@ -8,13 +8,17 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import yaml
 from analysers import ANALYSERS, PYTHON_BIN, TOOLS
 
+Run = dict[str, Any]
+
 HERE = Path(__file__).resolve().parent
-RUNS: dict[str, dict[str, str]] = yaml.safe_load((HERE / "runs.yaml").read_text(encoding="utf-8"))
+RUNS: dict[str, Run] = yaml.safe_load((HERE / "runs.yaml").read_text(encoding="utf-8"))
 LANGUAGES = {".py": "Python", ".js": "JavaScript"}
+_RUN_OPTIONS = ("tool", "url", "track", "edition", "trials", "attempts")
 
 
 def pinned_versions() -> dict[str, str]:
@@ -40,22 +44,39 @@ def install() -> None:
     shutil.copytree(HERE / "config", TOOLS / "config", dirs_exist_ok=True)
 
 
+def notes(run: Run) -> str:
+    """What a reader needs to know of an entry, beyond its name."""
+    if "script" in run:
+        return str(run["settings"])
+    sentences = [run["settings"]]
+    if len(run["packages"]) > 1:
+        versions = pinned_versions()
+        sentences.append(f"Versions: {', '.join(f'{name} {versions[name]}' for name in run['packages'])}.")
+    else:
+        language = LANGUAGES[ANALYSERS[run["analysers"][0]].suffix]
+        sentences.append(f"It reads only {language}, so it does nothing on the other cases.")
+    if run["track"] == "review":
+        sentences.append("Only findings on the lines that the change adds are kept.")
+    sentences.append(
+        "Run for this demonstration by the authors of the cases; the tool's makers took no part."
+    )
+    return " ".join(sentences)
+
+
 def remake(entry: str, root: Path) -> None:
     """Replace one bundle with a fresh run."""
     run = RUNS[entry]
-    language = LANGUAGES[ANALYSERS[run["analyser"]].suffix]
     options = {
         "root": root,
         "id": entry,
-        "tool": run["tool"],
-        "version": pinned_versions()[run["package"]],
-        "url": run["url"],
         "organization": "Needleboard starter",
-        "track": run["track"],
+        "edition": 1,
         "cost-usd": 0,
-        "notes": f"{run['settings']} It reads only {language}, so it does nothing on the other cases. "
-        "Run for this demonstration by the authors of the cases; the tool's makers took no part.",
+        "notes": notes(run),
     }
+    options |= {name: run[name] for name in _RUN_OPTIONS if name in run}
+    if len(run.get("packages", ())) == 1:
+        options["version"] = pinned_versions()[run["packages"][0]]
     if run["track"] == "repair":
         options["condition"] = "bug_described=no"
     with _replacing(root / "submissions" / entry):
@@ -63,9 +84,9 @@ def remake(entry: str, root: Path) -> None:
             *(sys.executable, "-m", "needleboard", "run"),
             *(f"--{name}={value}" for name, value in options.items()),
             # The analysers ask nothing of the network, but nothing cuts them off from it.
-            *("--network", "--restart"),
+            *("--network", "--restart", "--no-logs"),
             "--truth-access" if run.get("rules_chosen_here") else "--no-truth-access",
-            *("--", sys.executable, HERE / "analysers.py", run["analyser"]),
+            *("--", sys.executable, HERE / run.get("script", "analysers.py"), *run.get("analysers", ())),
         )
 
 

@@ -2,3 +2,4 @@ repo: example/shop
 language: Python
 title: Customer search
 source: sources/customer-search
+tracks: [scan, repair]

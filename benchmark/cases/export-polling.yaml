@@ -2,3 +2,4 @@ repo: example/pipeline
 language: Python
 title: Export jobs
 source: sources/export-polling
+tracks: [scan, repair]

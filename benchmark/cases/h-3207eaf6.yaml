@@ -3,3 +3,4 @@ language: JavaScript
 held: true
 title: Seat purchase
 source: sources/h-3207eaf6
+tracks: [scan, repair]

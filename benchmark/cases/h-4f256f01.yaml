@@ -3,3 +3,4 @@ language: Python
 held: true
 title: Batch loading
 source: sources/h-4f256f01
+tracks: [scan, repair]

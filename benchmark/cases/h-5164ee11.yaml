@@ -3,3 +3,4 @@ language: Python
 held: true
 title: Mirror selection
 source: sources/h-5164ee11
+tracks: [scan, repair]

@@ -3,3 +3,4 @@ language: JavaScript
 held: true
 title: Partial downloads
 source: sources/h-53e43e72
+tracks: [scan, repair]

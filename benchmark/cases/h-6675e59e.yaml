@@ -3,3 +3,4 @@ language: Python
 held: true
 title: Account postings
 source: sources/h-6675e59e
+tracks: [scan, repair]

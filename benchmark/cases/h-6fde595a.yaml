@@ -3,3 +3,4 @@ language: JavaScript
 held: true
 title: Request quotas
 source: sources/h-6fde595a
+tracks: [scan, repair]

@@ -3,3 +3,4 @@ language: JavaScript
 held: true
 title: Route table
 source: sources/h-86267f60
+tracks: [scan, repair]

@@ -3,3 +3,4 @@ language: Python
 held: true
 title: Job parameters
 source: sources/h-934c24c5
+tracks: [scan, repair]

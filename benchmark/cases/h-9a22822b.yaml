@@ -3,3 +3,4 @@ language: Python
 held: true
 title: Receipt downloads
 source: sources/h-9a22822b
+tracks: [scan, repair]

@@ -3,3 +3,4 @@ language: Python
 held: true
 title: Cart coupons
 source: sources/h-bde0939c
+tracks: [scan, repair]

@@ -3,3 +3,4 @@ language: Python
 held: true
 title: Volume pricing
 source: sources/h-bf3da9dd
+tracks: [scan, repair]

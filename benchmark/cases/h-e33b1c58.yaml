@@ -3,3 +3,4 @@ language: Python
 held: true
 title: Product thumbnails
 source: sources/h-e33b1c58
+tracks: [scan, repair]

@@ -2,3 +2,4 @@ repo: example/pipeline
 language: Python
 title: Partitioned output
 source: sources/partition-writer
+tracks: [scan, repair]

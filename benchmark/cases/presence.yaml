@@ -2,3 +2,4 @@ repo: example/chat
 language: JavaScript
 title: Presence
 source: sources/presence
+tracks: [scan, repair]

@@ -2,3 +2,4 @@ repo: example/shop
 language: Python
 title: Shipping quotes
 source: sources/shipping-quotes
+tracks: [scan, repair]

@@ -2,3 +2,4 @@ repo: example/shop
 language: Python
 title: Stock reservations
 source: sources/stock-reservation
+tracks: [scan, repair]

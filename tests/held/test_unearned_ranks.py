@@ -57,7 +57,7 @@ def test_joining_the_starters_bundles_finds_no_held_bug_and_only_the_copy_is_acc
     for path in starter.root.glob("submissions/*/results.jsonl"):
         for row in map(json.loads, path.read_text().splitlines()):
             joined[row["case"]] += row.get("findings", [])
-    starter.encrypted("copy", joined, date="2020-01-01", truth_access=False)
+    starter.encrypted("copy", joined, date="2020-01-01", edition=2, truth_access=False)
     entry = starter.scores()["copy"]
     assert (entry["possible"], entry["open"]["found"] > 0) == (0, True)
     accused = re.findall(r"submissions/([\w-]+)/results.jsonl: warning", starter.run("validate").ok().out)
@@ -68,13 +68,13 @@ def test_the_starters_bundles_say_nothing_readable_of_a_held_case():
     held = [path.stem for path in REPOSITORY.glob("benchmark/cases/h-*")]
     files = {path.name for name in held for path in REPOSITORY.glob(f"benchmark/sources/{name}/*/*")}
     files -= {path.name for path in REPOSITORY.glob("benchmark/sources/*/*/*") if path.parts[-3] not in held}
-    assert len(held) == 33 and len(files) > 20
+    assert len(held) == 63 and len(files) > 20
     telling = re.compile("|".join(map(re.escape, [*held, *(f"/{name}" for name in files)])))
     for path in REPOSITORY.glob("submissions/*/**/*.*"):
         if path.name not in ("held.age", "held.json"):
             assert not telling.search(f"{path} {path.read_text()}"), path
     sizes = [path.stat().st_size for path in REPOSITORY.glob("submissions/*/held.age")]
-    assert len(sizes) == 11 and max(sizes) - min(sizes) < 500
+    assert len(sizes) == 17 and max(sizes) - min(sizes) < 500
 
 
 @pytest.mark.parametrize("second_edition_first", [False, True])

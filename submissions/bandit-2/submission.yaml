@@ -1,0 +1,12 @@
+format: 1
+tool: Bandit
+organization: Needleboard starter
+track: scan
+date: '2027-01-02'
+edition: 2
+version: 1.9.4
+url: https://bandit.readthedocs.io/
+network: true
+truth_access: false
+notes: The default checks, which look for security problems only. It reads only Python, so it does nothing on the
+  other cases. Run for this demonstration by the authors of the cases; the tool's makers took no part.

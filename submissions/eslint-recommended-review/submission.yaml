@@ -1,0 +1,13 @@
+format: 1
+tool: ESLint (recommended)
+organization: Needleboard starter
+track: review
+date: '2027-01-02'
+edition: 2
+version: 10.17.0
+url: https://eslint.org/
+network: true
+truth_access: false
+notes: The recommended rules of @eslint/js, with Node's globals. It reads only JavaScript, so it does nothing on
+  the other cases. Only findings on the lines that the change adds are kept. Run for this demonstration by the authors
+  of the cases; the tool's makers took no part.
