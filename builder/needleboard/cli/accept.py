@@ -9,7 +9,7 @@ import typer
 from needleboard.formats.fields import fold
 from needleboard.formats.text import counted
 from needleboard.formats.truth import Bug
-from needleboard.maintain.mining import accepting
+from needleboard.maintain.mining.curation import accepting
 from needleboard.maintain.mining.curation.decisions import Decisions
 from needleboard.maintain.mining.curation.items import is_denied, items_of
 from needleboard.maintain.mining.curation.labelling import Labeller

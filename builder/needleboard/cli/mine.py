@@ -3,8 +3,6 @@
 import datetime
 import os
 import re
-import sys
-from collections import Counter
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
@@ -12,30 +10,28 @@ from typing import Annotated
 import typer
 
 from needleboard.formats.problems import DataError, refusal, system_problem
-from needleboard.formats.text import counted, printable
 from needleboard.formats.truth import Confidence
-from needleboard.maintain.mining.check_maker import open_check_maker
+from needleboard.maintain.mining.checks.check_maker import open_check_maker
 from needleboard.maintain.mining.destination import Destination
-from needleboard.maintain.mining.drafts import Source, has_password
-from needleboard.maintain.mining.fixes import Size
+from needleboard.maintain.mining.drafts import Source
+from needleboard.maintain.mining.fix_miner import FixMiner
 from needleboard.maintain.mining.giveaways import is_held_already
-from needleboard.maintain.mining.issues import read_issues
-from needleboard.maintain.mining.messages import Reason
-from needleboard.maintain.mining.miner import Miner
-from needleboard.maintain.mining.repository import Repository, open_repository
+from needleboard.maintain.mining.history.fixes import Size
+from needleboard.maintain.mining.history.issues import read_issues
+from needleboard.maintain.mining.history.repository import Repository, open_repository
 from needleboard.maintain.mining.search import MiningResult, Settings
-from needleboard.maintain.mining.shortfall import NEEDS, shortfall
 from needleboard.maintain.mining.snapshot_miner import SnapshotMiner
 from needleboard.maintain.mining.snapshot_retry import SnapshotRetry
 from needleboard.public.log import Log, say
 from needleboard.store.case_files import note_local_clone
-from needleboard.store.project import Project
 from needleboard.store.transaction import Transaction, transaction
 
+from .mine_report import no_case, say_commits, say_issues, say_outcome, say_progress
 from .options import HERE, Held, misuse
 
 # Only some of the bugs are alive in any one commit, so a snapshot reads further back.
 _LIMIT, _SNAPSHOT_LIMIT = 30, 150
+_WITH_PASSWORD = re.compile(r"https?://[^/]*@|\w+://[^/:]*:[^/]*@", re.IGNORECASE)
 
 
 def _pattern(text: str) -> re.Pattern[str]:
@@ -52,7 +48,7 @@ def _text(text: str | None) -> str | None:
 
 
 def _address(text: str | None) -> str | None:
-    if text and has_password(text):
+    if text and _WITH_PASSWORD.match(text):
         raise typer.BadParameter("cases are public, so leave the user name and password out")
     return _text(text)
 
@@ -170,24 +166,21 @@ def mine(
             _set_up_held(change, destination, required=hold)
         only_once = _why_no_snapshot(repository, source, destination, hold=hold) if snapshot else None
         if only_once and (dry_run or not run_tests):
-            _say_outcome(
+            say_outcome(
                 MiningResult(), destination, destination.project, only_once, dry_run=dry_run, hold=hold
             )
             return
-        miner = (
-            SnapshotRetry(repository, destination, settings, _progress)
-            if only_once
-            else (SnapshotMiner if snapshot else Miner)(repository, source, destination, settings, _progress)
-        )
+        kind = SnapshotRetry if only_once else SnapshotMiner if snapshot else FixMiner
+        miner = kind(repository, source, destination, settings, say_progress)
         tests = open_check_maker(
-            repository, destination.project, source.name, test_command, _progress, environment
+            repository, destination.project, source.name, test_command, say_progress, environment
         )
         with tests if run_tests and not dry_run else nullcontext() as maker:
             result = miner.mine(maker)
         project = destination.with_drafts(result.drafts.values())
-        _report(result, Log(project), explain=explain, hold=hold)
+        say_commits(result, Log(project), explain=explain, hold=hold)
         if not (result.drafts or only_once or (result.known and not hold)):
-            raise _no_case(repo, result)
+            raise no_case(repo, result)
         proposed = maker.proposed if maker else {}
         proposals = [proposed[name] for name in sorted(result.environments & proposed.keys())]
         if not dry_run:
@@ -196,19 +189,11 @@ def mine(
             destination.add(change, result.drafts.values(), result.sources)
             if clone:
                 note_local_clone(root, clone, top)
-    _say_outcome(result, destination, project, only_once, dry_run=dry_run, hold=hold)
+    say_outcome(result, destination, project, only_once, dry_run=dry_run, hold=hold)
     if issues and (Log(project).is_complete or not hold):
-        bugs = (bug for draft in result.drafts.values() for bug in draft.truth.bugs)
-        told = {bug.mined.fix_commit for bug in bugs if bug.mined and bug.issue}
-        say(f"{len(told):,} of the {len(result.fixes):,} new fixes name an issue in {issues}.")
+        say_issues(result, issues)
     if any(proposal.files for proposal in proposals):
         say(f"Their environments are proposed in {project.folder / 'environments'}.")
-
-
-def _progress(text: str) -> None:
-    """Only to a person, since the number of cases with tests may be held."""
-    if sys.stderr.isatty() and not os.environ.get("CI"):
-        print(printable(text), file=sys.stderr)
 
 
 def _why_no_snapshot(
@@ -219,35 +204,6 @@ def _why_no_snapshot(
     if not hold and destination.has_open_snapshot(source.name):
         return f"{source.name} has a snapshot. To choose again, reject all its drafts"
     return None
-
-
-def _say_outcome(
-    result: MiningResult,
-    destination: Destination,
-    project: Project,
-    only_once: str | None,
-    *,
-    dry_run: bool,
-    hold: bool,
-) -> None:
-    if result.retried:
-        say(f"Put {counted(len(result.retried), 'earlier draft')} on the fix track.")
-    if only_once:
-        say(f"Nothing new to draft: {only_once}.")
-    elif not result.drafts:
-        say("Nothing new to draft. A higher --limit reaches older fixes.")
-    elif dry_run:
-        say(f"Would write {_tally(result, Log(project))}.")
-    else:
-        place = f"a new benchmark in {project.root}" if destination.is_new else project.root
-        say(f"Wrote {_tally(result, Log(project))} to {place}.")
-        if destination.example:
-            say("They take the place of the example, first-case.")
-        if hold:
-            say(f"Their truth is in the held folder, {project.held_folder}.")
-        say("They count once you accept them: run `needleboard accept` there.")
-    if hold:
-        _say_shortfall(project)
 
 
 def _set_up_held(change: Transaction, destination: Destination, *, required: bool) -> None:
@@ -261,67 +217,3 @@ def _set_up_held(change: Transaction, destination: Destination, *, required: boo
         if not destination.benchmark.recipients:
             problem = error.problems[0] if isinstance(error, DataError) else system_problem(error)
             say(f"No held folder was made, which open cases do not need: {problem.redacted().cause}.")
-
-
-def _no_case(repo: Path, result: MiningResult) -> DataError:
-    reasons = {aside.reason for aside in result.aside.values()}
-    if Reason.TELLING in reasons:
-        cause = "open cases from this repository would give its held cases away"
-        return refusal(repo, cause, "mine another repository for open cases")
-    if Reason.PUBLIC in reasons or result.known:
-        cause = "the benchmark's open cases or public files give away every bug that could be held"
-        remedy = "reject its open drafts if they were never published, or hold cases from another repository"
-        return refusal(repo, cause, remedy)
-    remedy = "see why with --explain; --match says what marks a fix, and --commit names one"
-    return refusal(repo, "no commit gives a case", remedy)
-
-
-def _say_shortfall(project: Project) -> None:
-    log = Log(project)
-    for sentence in shortfall(project):
-        log.say(sentence)
-    log.say_if_incomplete(
-        f"{NEEDS} To see how many more this one needs, "
-        "run the command in your own terminal, or with NEEDLEBOARD_SHOW_HELD=1."
-    )
-
-
-def _report(result: MiningResult, log: Log, *, explain: bool, hold: bool) -> None:
-    if log.is_complete or not hold:
-        _report_commits(result, explain=explain, in_full=log.is_complete)
-    for note in result.held_notes:
-        log.say(note)
-    for note in result.notes:
-        say(note)
-
-
-def _report_commits(result: MiningResult, *, explain: bool, in_full: bool) -> None:
-    for commit, notes in (result.fixes | result.known_notes).items():
-        say(f"{commit.sha[:10]}  {commit.subject[:100]}")
-        for note in notes:
-            say(f"            {note}")
-    hint = " (--explain lists them)" if result.aside and not explain else ""
-    # The commits that are set aside can name a held fix, or show it by its absence.
-    listed = result.aside if in_full else {}
-    if result.aside and not in_full:
-        hint = " (with held cases, --explain lists them only in your own terminal)"
-    say(
-        f"Read {result.read:,} of {counted(result.commits, 'commit')}: "
-        f"{counted(len(result.fixes), 'new fix', 'new fixes')}, {len(result.known):,} mined before, "
-        f"{len(result.aside):,} set aside{hint}."
-    )
-    for reason, number in Counter(aside.reason for aside in result.aside.values()).most_common():
-        say(f"{number:>7,}  {reason}")
-        # A bug that an existing case lacks needs the maintainer's hand, so it is always named.
-        for commit, aside in listed.items() if explain or reason is Reason.TAKEN else ():
-            if aside.reason is reason:
-                detail = f" ({aside.detail})" if aside.detail else ""
-                say(f"         {commit.sha[:10]}  {commit.subject[:100]}{detail}")
-
-
-def _tally(result: MiningResult, log: Log) -> str:
-    drafts = result.drafts.values()
-    tracks = Counter(track for draft in drafts for track in draft.case.tracks or ())
-    parts = [f"{number:,} on {track}" for track, number in tracks.items()]
-    clean = sum(not draft.truth.bugs for draft in drafts if log.shows(draft.id))
-    return f"{counted(len(drafts), 'draft')} ({', '.join(parts)}{f'; {clean:,} clean' if clean else ''})"

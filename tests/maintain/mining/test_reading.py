@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from needleboard.formats.problems import DataError
-from needleboard.maintain.mining import lexing
-from needleboard.maintain.mining.changes import changes_of
-from needleboard.maintain.mining.repository import open_repository
+from needleboard.maintain.mining.history import lexing
+from needleboard.maintain.mining.history.changes import changes_of
+from needleboard.maintain.mining.history.repository import open_repository
 from support.history import FIXED, PAGING
 
 # Each has a blank line where its lexer cannot start afresh.

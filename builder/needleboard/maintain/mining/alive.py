@@ -7,15 +7,15 @@ from functools import cache
 
 from needleboard.formats.truth import Bug
 
-from .carrying import Carried, carry
-from .changes import FileChange
-from .code import Code
 from .drafts import bug_of
-from .fixes import Fix
-from .kinds import REGULAR, can_be_named
-from .messages import named_origins
-from .origins import Origin, uses_later_names
-from .repository import Commit, Repository
+from .history.carrying import Carried, carry
+from .history.changes import FileChange
+from .history.code import Code
+from .history.fixes import Fix
+from .history.kinds import REGULAR, can_be_named
+from .history.messages import named_origins
+from .history.origins import Origin, uses_later_names
+from .history.repository import Commit, Repository
 
 
 @dataclass(frozen=True, slots=True)

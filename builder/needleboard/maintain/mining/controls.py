@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from .changes import FileChange, changes_of
 from .drafts import Draft, Source
-from .origins import REVIEWABLE, Blame
-from .repository import Commit, Repository
+from .history.changes import FileChange, changes_of
+from .history.origins import REVIEWABLE, Blame
+from .history.repository import Commit, Repository
 from .scopes import neighbourhoods
 
 _COMMITS_TRIED = 1000

@@ -1,6 +1,5 @@
 """The cases that one fix or one clean change gives."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -15,13 +14,13 @@ from needleboard.formats.text import printable
 from needleboard.formats.truth import Bug, Confidence, Location, Mined, Truth
 from needleboard.maintain.sealing import new_salt
 
-from .code import Code
-from .fix_tests import changed_tests
-from .fixes import Fix
-from .kinds import language_of
-from .messages import description
-from .origins import Origin
-from .repository import Repository
+from .checks.fix_tests import changed_tests
+from .history.code import Code
+from .history.fixes import Fix
+from .history.kinds import language_of
+from .history.messages import description
+from .history.origins import Origin
+from .history.repository import Repository
 
 SCAN, REVIEW, REPAIR = "scan", "review", "repair"
 # In the id of an open case that is one part of a snapshot.
@@ -100,7 +99,6 @@ def bug_of(fix: Fix, origin: Origin, lines: Iterable[tuple[Code, list[int]]]) ->
     spans = [(code, *span) for code, numbers in lines for span in _spans(numbers)]
     code, first, last = max(spans, key=lambda span: span[2] - span[1])
     sizes = [change.size for change in fix.repair if change.size]
-    patch = b"".join(change.patch for change in fix.repair if change.size)
     return Bug(
         id="b1",
         description=description(fix.commit) or None,
@@ -110,7 +108,7 @@ def bug_of(fix: Fix, origin: Origin, lines: Iterable[tuple[Code, list[int]]]) ->
             for code, first, last in spans
         ],
         excerpt=code.excerpt(first, last),
-        fix=patch.decode(errors="replace"),
+        fix=fix.patch,
         fix_date=fix.commit.date,
         origin=f"Fixed in {fix.commit.sha[:10]}. Blame points at {origin.commit.sha[:10]} of "
         f"{origin.commit.date} ({origin.commit.subject[:100]}), "
@@ -143,10 +141,6 @@ def review_draft(repository: Repository, source: Source, fix: Fix, origin: Origi
 
 def is_open_subsystem(name: str) -> bool:
     return name.split("-")[-2:-1] == [PART]
-
-
-def has_password(address: str) -> bool:
-    return bool(re.match(r"https?://[^/]*@|\w+://[^/:]*:[^/]*@", address, re.IGNORECASE))
 
 
 def _main_language(scope: list[str]) -> str:

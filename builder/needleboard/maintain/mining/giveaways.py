@@ -7,8 +7,8 @@ from needleboard.store.exposure import HeldAnswers
 from needleboard.store.project import Project
 
 from .drafts import Draft, Source
-from .kinds import REGULAR
-from .repository import Repository
+from .history.kinds import REGULAR
+from .history.repository import Repository
 
 
 class Giveaways:

@@ -1,25 +1,18 @@
-"""Draft open cases: each fix on its own parent, and on the change that brought its bug in."""
+"""What the ways of mining share."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
-from itertools import islice
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
 
-from .check_maker import CheckMaker
-from .code import Code
-from .controls import Controls
+from .checks.check_maker import CheckMaker
+from .checks.fix_track import Candidate, add_checks
 from .destination import Destination
-from .drafts import REVIEW, SCAN, Draft, Source, bug_of, review_doubt, review_draft
-from .fix_track import Candidate, add_checks
-from .fixes import Fix, read_fix
-from .giveaways import Giveaways, is_held_already
-from .messages import Reason, SetAside
-from .repository import Repository
-from .scopes import SCOPE_FILES, neighbourhoods, scope_of
+from .drafts import Source
+from .history.repository import Repository
 from .search import MiningResult, Search, Settings
 
 
-class Miner:
-    """It writes nothing."""
+class Miner(ABC):
+    """Makes drafts from one repository for one benchmark. It writes nothing."""
 
     def __init__(
         self,
@@ -29,118 +22,17 @@ class Miner:
         settings: Settings,
         on_progress: Callable[[str], None],
     ) -> None:
-        self._on_progress = on_progress
         self._repository = repository
         self._source = source
         self._destination = destination
         self._settings = settings
-        self._scope_files = settings.scope_files or SCOPE_FILES
+        self._on_progress = on_progress
         self._search = Search(repository, destination, settings)
         self._result = self._search.result
-        self._giveaways = Giveaways(repository, destination.project)
 
+    @abstractmethod
     def mine(self, maker: CheckMaker | None) -> MiningResult:
-        self._search.run(self._take)
-        if maker:
-            self._run_tests(maker)
-        if self._settings.controls:
-            self._add_controls(self._settings.controls)
-        if self._result.drafts and is_held_already(self._repository, self._source, self._destination.project):
-            self._result.notes.append(
-                "This repository has held cases. Open cases name its clone, and whoever can read that "
-                "can read the held fixes: reject these drafts unless its history is public anyway."
-            )
-        return self._result
+        """With a maker, the fixes' tests are run too."""
 
-    def _take(self, fix: Fix) -> list[str]:
-        scan_id = self._source.case_id(SCAN, fix.parent)
-        if scan_id in self._destination.rejected and not self._settings.chosen:
-            raise SetAside(Reason.REJECTED, scan_id)
-        notes: list[str] = []
-        drafts = list(self._drafts(fix, notes))
-        # Even its scan case would publish a bug of the held change.
-        if any(map(self._destination.holds, drafts)):
-            raise SetAside(Reason.TAKEN, "a held case reviews the same change; add this bug to it yourself")
-        if any(map(self._gives_away, drafts)):
-            raise SetAside(Reason.TELLING)
-        refused = {draft.id: reason for draft in drafts if (reason := self._refusal(draft))}
-        if len(refused) == len(drafts):
-            raise next(iter(refused.values()), SetAside(Reason.TAKEN, "; ".join(notes)))
-        for draft in drafts:
-            if draft.id in refused:
-                notes.append(f"not drafted: {refused[draft.id]}")
-            elif (earlier := self._result.drafts.setdefault(draft.id, draft)) is not draft:
-                earlier.absorb(draft)
-        return [draft.id for draft in drafts if draft.id not in refused] + notes
-
-    def _gives_away(self, draft: Draft) -> bool:
-        return bool(self._giveaways.by_draft(draft))
-
-    def _refusal(self, draft: Draft) -> SetAside | None:
-        if self._destination.has(draft.id):
-            return SetAside(Reason.TAKEN, f"add this bug to the truth of {draft.id} yourself")
-        rejected = draft.id in self._destination.rejected and not self._settings.chosen
-        return SetAside(Reason.REJECTED, draft.id) if rejected else None
-
-    def _drafts(self, fix: Fix, notes: list[str]) -> Iterator[Draft]:
-        origin, tracks = self._search.blame.origin(fix), self._destination.benchmark.tracks
-        if SCAN in tracks:
-            lines: dict[Code, list[int]] = {}
-            for spot in fix.spots:
-                lines.setdefault(spot.change.before, []).extend(spot.lines)
-            groups = neighbourhoods(self._repository, fix.parent, self._scope_files)
-            scope = scope_of(groups, {code.path for code in lines})
-            yield self._source.scan(fix.parent, fix.language, scope, [bug_of(fix, origin, lines.items())])
-        if REVIEW in tracks:
-            if doubt := review_doubt(origin, self._settings.confidence):
-                notes.append(doubt)
-            else:
-                yield review_draft(self._repository, self._source, fix, origin)
-
-    def _run_tests(self, maker: CheckMaker) -> None:
-        """Also of earlier drafts that have no checks, since their environment may have been mended."""
-        result, project = self._result, self._destination.project
-        candidates = []
-        for commit in (*result.fixes, *result.known):
-            name = self._source.case_id(SCAN, commit.parents[0])
-            if name in project.truth and project.cases[name].draft and not project.truth[name].checks:
-                result.retried[name] = Draft(name, project.cases[name], project.truth[name])
-            if not (draft := (result.drafts | result.retried).get(name)):
-                continue
-            if [bug.mined and bug.mined.fix_commit for bug in draft.truth.counting_bugs] == [commit.sha]:
-                fix = read_fix(self._repository, commit, None)
-                candidates.append(
-                    Candidate(draft, [commit], partial(maker.for_fix, fix, draft.case.environment))
-                )
-            else:
-                result.notes_of(commit).append("not on the fix track: its case has another bug too")
-        add_checks(candidates, self._destination, result, self._on_progress)
-        result.retried = {name: draft for name, draft in result.retried.items() if draft.truth.checks}
-
-    def _add_controls(self, number: int) -> None:
-        result, source = self._result, self._source
-        found = {commit.sha for commit in (*result.fixes, *result.known)}
-        fixes = {
-            sha for sha, commit in self._search.commits.items() if self._search.messages.says_fix(commit)
-        }
-        fixes |= found | (self._search.known & self._search.commits.keys())
-        oldest = next((sha for sha in reversed(self._search.commits) if sha in found), None)
-        controls = Controls(self._repository, self._search.commits, fixes, self._search.tip, oldest)
-        used = {path for case in self._destination.controls(source.name, SCAN) for path in case.scope}
-        offers = {
-            SCAN: controls.scans(source, self._scope_files, used),
-            REVIEW: controls.reviews(source, self._search.blame),
-        }
-        for track in self._destination.benchmark.tracks:
-            wanted = max(0, number - len(self._destination.controls(source.name, track)))
-            if track in offers:
-                new = (draft for draft in offers[track] if draft.id not in result.drafts)
-                new = (draft for draft in new if not (self._refusal(draft) or self._destination.holds(draft)))
-                new = (draft for draft in new if not self._gives_away(draft))
-                added = {draft.id: draft for draft in islice(new, wanted)}
-                result.drafts |= added
-                if len(added) < wanted:
-                    result.notes.append(
-                        f"Only {len(added)} of the {wanted} controls wanted for {track} could be found: "
-                        "the other code was fixed or rewritten later."
-                    )
+    def _add_checks(self, candidates: Sequence[Candidate]) -> None:
+        add_checks(candidates, self._destination, self._result, self._on_progress)

@@ -2,8 +2,8 @@
 
 from itertools import groupby
 
-from .kinds import can_be_named, kind_of
-from .repository import Repository
+from .history.kinds import can_be_named, kind_of
+from .history.repository import Repository
 
 SCOPE_FILES = 15
 # Only some subsystems will have a bug, and a ranking needs many that do.

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field, replace
 from needleboard.formats.problems import refusal
 from needleboard.formats.truth import Confidence
 
-from .behaviour import require_changed_behaviour, require_sign_of_bug
 from .destination import Destination
 from .drafts import Draft
-from .fixes import Fix, Size, read_fix
-from .issues import issue_of
-from .messages import Messages, Reason, SetAside
-from .origins import Blame
-from .repository import Commit, Repository
+from .history.behaviour import require_changed_behaviour, require_sign_of_bug
+from .history.fixes import Fix, Size, read_fix
+from .history.issues import issue_of
+from .history.messages import Messages, Reason, SetAside
+from .history.origins import Blame
+from .history.repository import Commit, Repository
 
 # Takes a fix and gives what there is to say about it, or sets it aside.
 Take = Callable[[Fix], list[str]]
@@ -62,6 +62,10 @@ class MiningResult:
     known_notes: dict[Commit, list[str]] = field(default_factory=dict)
     # The ids of those in which tests were run.
     environments: set[str] = field(default_factory=set)
+
+    def add(self, draft: Draft) -> None:
+        if (earlier := self.drafts.setdefault(draft.id, draft)) is not draft:
+            earlier.absorb(draft)
 
     def notes_of(self, fix: Commit) -> list[str]:
         return self.fixes[fix] if fix in self.fixes else self.known_notes.setdefault(fix, [])

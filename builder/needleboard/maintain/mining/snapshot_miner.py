@@ -1,31 +1,30 @@
 """Draft the subsystems of one commit. No code is scanned twice, and no held case gives another away."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
-from needleboard.formats.case import Case
 from needleboard.formats.limits import BUGS_PER_CASE, DATA_FILE_BYTES, MIB
 from needleboard.formats.problems import refusal
 from needleboard.formats.text import counted
 from needleboard.maintain.holding import opaque_id, refuse_exposure, snapshot
-from needleboard.store.checkouts import Checkouts, scratch_folder
 from needleboard.store.exposure import exposures
 from needleboard.store.project import Project
 from needleboard.store.telltales import fields_that_tell
 
 from .alive import AliveBug, Lifetimes
-from .check_maker import CheckMaker
-from .destination import Destination
-from .drafts import REVIEW, Draft, Source, review_doubt, review_draft
-from .fix_track import add_checks, add_held_controls, share_environment, subsystem_candidate
-from .fixes import Fix, read_fix
+from .checkout import checkout
+from .checks.check_maker import CheckMaker
+from .checks.fix_track import add_held_controls, share_environment, subsystem_candidate
+from .drafts import REVIEW, Draft, review_doubt, review_draft
 from .giveaways import Giveaways, is_held_already
-from .messages import Reason, SetAside
-from .repository import Commit, Repository
+from .history.fixes import Fix, read_fix
+from .history.messages import Reason, SetAside
+from .history.repository import Commit
+from .miner import Miner
 from .scopes import neighbourhoods
-from .search import MiningResult, Search, Settings
+from .search import MiningResult
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,35 +44,15 @@ class Cut:
         return sum(bool(bugs) for _, bugs in self.subsystems), len(self.bugs)
 
 
-class SnapshotMiner:
-    """It writes nothing."""
-
-    def __init__(
-        self,
-        repository: Repository,
-        source: Source,
-        destination: Destination,
-        settings: Settings,
-        on_progress: Callable[[str], None],
-    ) -> None:
-        self._on_progress = on_progress
-        destination.require_scan_track()
-        # Even the subsystems that it left out would show where held bugs are.
-        if not settings.hold and is_held_already(repository, source, destination.project):
-            cause = "an open snapshot of this repository would give its held cases away"
-            raise refusal(repository.path, cause, "mine another repository for open cases")
-        self._repository = repository
-        self._source = source
-        self._destination = destination
-        self._settings = settings
-        self._search = Search(repository, destination, settings)
-        self._result = self._search.result
-        named = (case.commit for case in destination.project.cases.values() if case.commit)
-        self._open_commits = repository.existing(named)
-        # The fixes whose bugs count elsewhere or, for held cases, that anyone can know.
-        self._public = self._search.known | repository.reached_by(self._open_commits if settings.hold else ())
-
+class SnapshotMiner(Miner):
     def mine(self, maker: CheckMaker | None) -> MiningResult:
+        self._destination.require_scan_track()
+        # Even the subsystems that it left out would show where held bugs are.
+        if not self._settings.hold and is_held_already(
+            self._repository, self._source, self._destination.project
+        ):
+            cause = "an open snapshot of this repository would give its held cases away"
+            raise refusal(self._repository.path, cause, "mine another repository for open cases")
         fixes = self._fixes()
         bugs = [(fix, self._search.blame.origin(fix)) for fix in fixes]
         lifetimes = Lifetimes(self._repository, self._search.commits, bugs)
@@ -83,9 +62,21 @@ class SnapshotMiner:
         self._set_aside_the_rest({bug.fix.commit for bug in alive[cut.commit]} if cut else None)
         return self._result
 
+    @cached_property
+    def _open_commits(self) -> set[str]:
+        cases = self._destination.project.cases.values()
+        return self._repository.existing(case.commit for case in cases if case.commit)
+
+    @cached_property
+    def _public(self) -> set[str]:
+        """The fixes whose bugs count elsewhere or, for held cases, that anyone can know."""
+        return self._search.known | self._repository.reached_by(
+            self._open_commits if self._settings.hold else ()
+        )
+
     def _mine_held(self, alive: dict[str, list[AliveBug]], maker: CheckMaker | None) -> Cut | None:
         while cut := self._best_cut(alive):
-            with self._checkout(cut.commit) as code:
+            with checkout(self._repository, cut.commit, self._destination.project) as code:
                 if not (exposed := self._exposed(cut, code)):
                     self._add_snapshot(self._drafts(cut, maker), code)
                     return cut
@@ -95,14 +86,13 @@ class SnapshotMiner:
     def _mine_open(self, alive: dict[str, list[AliveBug]], maker: CheckMaker | None) -> Cut | None:
         if not (cut := self._best_cut(alive)):
             return None
-        drafts = self._result.drafts = {draft.id: draft for draft in self._drafts(cut, maker)}
+        self._result.drafts = {draft.id: draft for draft in self._drafts(cut, maker)}
         for bug in cut.bugs if REVIEW in self._destination.benchmark.tracks else ():
             if not (note := review_doubt(bug.origin, self._settings.confidence)):
                 draft = review_draft(self._repository, self._source, bug.fix, bug.origin)
                 if self._destination.has(note := draft.id) or note in self._destination.rejected:
                     continue
-                if (earlier := drafts.setdefault(draft.id, draft)) is not draft:
-                    earlier.absorb(draft)
+                self._result.add(draft)
             self._result.fixes[bug.fix.commit].append(note)
         return cut
 
@@ -148,14 +138,6 @@ class SnapshotMiner:
         ]
         return Cut(commit, subsystems)
 
-    @contextmanager
-    def _checkout(self, commit: str) -> Iterator[Path]:
-        case = Case(repo=self._source.name, language="text", commit=commit, clone=str(self._repository.top))
-        with scratch_folder() as scratch:
-            project = replace(self._destination.project, cases={"snapshot": case})
-            Checkouts(project, scratch).export("snapshot", scratch / "code")
-            yield scratch / "code"
-
     def _exposed(self, cut: Cut, code: Path) -> set[str]:
         """The fixes that are given away. Each is tried as a case, so that it costs no other bug its place."""
         drafts = [
@@ -183,7 +165,7 @@ class SnapshotMiner:
         buggy, clean = ([draft for draft, bugs in made if bool(bugs) is kind] for kind in (True, False))
         if maker:
             candidates = [subsystem_candidate(maker, cut.commit, draft, bugs) for draft, bugs in made if bugs]
-            add_checks(candidates, self._destination, self._result, self._on_progress)
+            self._add_checks(candidates)
         share_environment(buggy + clean)
         chosen = self._search.commits[cut.commit]
         (self._result.held_notes if self._settings.hold else self._result.notes).append(

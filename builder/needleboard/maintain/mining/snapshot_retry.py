@@ -2,44 +2,26 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable
 from pathlib import Path
 
 from needleboard.store.sources import read_sources
 
 from .alive import Lifetimes, Tree
-from .check_maker import CheckMaker
-from .destination import Destination
+from .checks.check_maker import CheckMaker
+from .checks.fix_track import add_held_controls, share_environment, subsystem_candidate
 from .drafts import Draft, is_open_subsystem
-from .fix_track import add_checks, add_held_controls, share_environment, subsystem_candidate
-from .fixes import read_fix
-from .repository import Repository
-from .search import MiningResult, Search, Settings
+from .history.fixes import read_fix
+from .miner import Miner
+from .search import MiningResult
 
 
-class SnapshotRetry:
-    """It writes nothing."""
-
-    def __init__(
-        self,
-        repository: Repository,
-        destination: Destination,
-        settings: Settings,
-        on_progress: Callable[[str], None],
-    ) -> None:
-        self._repository = repository
-        self._destination = destination
-        self._hold = settings.hold
-        self._on_progress = on_progress
-        self._search = Search(repository, destination, settings)
-        self._result = self._search.result
-
+class SnapshotRetry(Miner):
     def mine(self, maker: CheckMaker | None) -> MiningResult:
         project = self._destination.project
         snapshots: dict[Path | str | None, list[Draft]] = defaultdict(list)
         for name, truth in project.truth.items():
             case = project.cases[name]
-            if case.draft and case.held == self._hold and (case.held or is_open_subsystem(name)):
+            if case.draft and case.held == self._settings.hold and (case.held or is_open_subsystem(name)):
                 snapshots[project.source(name) or case.commit].append(Draft(name, case, truth))
         for code, drafts in snapshots.items():
             if maker and code:
@@ -71,13 +53,13 @@ class SnapshotRetry:
                     result.notes_of(commits[sha]).append(
                         "not on the fix track: a bug of its case has no fix that applies"
                     )
-        add_checks(candidates, self._destination, result, self._on_progress)
+        self._add_checks(candidates)
         if not any(draft.truth.checks for draft in waiting):
             return
         clean = [draft for draft in drafts if not draft.truth.counting_bugs]
         earlier_tracks = {draft.id: draft.case.tracks for draft in clean}
         share_environment(drafts)
-        if self._hold:
+        if self._settings.hold:
             add_held_controls(
                 [draft for draft in drafts if draft.truth.counting_bugs], clean, self._destination
             )

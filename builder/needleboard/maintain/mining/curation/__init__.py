@@ -1,1 +1,1 @@
-"""Decide on drafts, at the keyboard and with models."""
+"""Decide on drafts, at the keyboard and with models, and accept or reject them."""

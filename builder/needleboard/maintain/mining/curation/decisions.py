@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Literal
 
-from needleboard.maintain.mining.accepting import reject
+from needleboard.maintain.mining.curation.accepting import reject
 from needleboard.store.atomic import write_atomic
 from needleboard.store.editing import with_changes
 from needleboard.store.json_file import read_json

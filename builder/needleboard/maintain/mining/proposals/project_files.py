@@ -8,8 +8,8 @@ from typing import Any
 
 from needleboard.formats.problems import DataError
 
-from ..kinds import REGULAR, can_be_named
-from ..repository import Repository
+from ..history.kinds import REGULAR, can_be_named
+from ..history.repository import Repository
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,7 +8,7 @@ from needleboard.formats.fields import to_id
 from needleboard.formats.keys import key_of
 from needleboard.store.environments import Recipe
 
-from ..kinds import REGULAR, kind_of, language_of
+from ..history.kinds import REGULAR, kind_of, language_of
 from . import cargo, go, node, python
 from .project_files import ProjectFiles
 

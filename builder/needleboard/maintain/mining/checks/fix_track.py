@@ -8,13 +8,13 @@ from needleboard.formats.truth import Checks
 from needleboard.store.demands import untold
 from needleboard.system.process import in_threads
 
-from .alive import AliveBug
+from ..alive import AliveBug
+from ..destination import Destination
+from ..drafts import Draft
+from ..history.repository import Commit
+from ..search import MiningResult
 from .check_maker import CheckMaker
-from .destination import Destination
-from .drafts import Draft
 from .fix_tests import NoChecks
-from .repository import Commit
-from .search import MiningResult
 
 
 class Candidate(NamedTuple):

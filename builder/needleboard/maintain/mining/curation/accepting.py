@@ -14,8 +14,8 @@ from needleboard.store.parse import load_yaml
 from needleboard.store.project import Project, yaml_path
 from needleboard.store.transaction import Transaction
 
+from ..destination import NAME_HELD_FOLDER, REJECTED
 from .counting_once import count_once
-from .destination import NAME_HELD_FOLDER, REJECTED
 from .vetting import refuse_giveaways
 
 _SNAPSHOT = re.compile(r"sources/h-[0-9a-f]+\.tar\.gz")

@@ -6,11 +6,10 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from needleboard.formats.case import Case
 from needleboard.formats.limits import MIB
 from needleboard.formats.problems import quoted, refusal, suggest
 from needleboard.formats.truth import Checks
-from needleboard.store.checkouts import Checkouts, scratch_folder
+from needleboard.store.checkouts import scratch_folder
 from needleboard.store.environments import Recipe, recipe_of
 from needleboard.store.files import spelled_as
 from needleboard.store.isolations import Isolations
@@ -18,14 +17,15 @@ from needleboard.store.project import Project
 from needleboard.store.sources import read_sources
 from needleboard.system.containers import BrokenEnvironmentError
 
-from .alive import AliveBug
-from .carrying import BUG_MARGIN, Edit, collide
+from ..alive import AliveBug
+from ..checkout import checkout
+from ..history.carrying import BUG_MARGIN, Edit, collide
+from ..history.fixes import Fix
+from ..history.repository import Repository
+from ..proposals.project_files import ProjectFiles
+from ..proposals.proposing import Proposal, from_command, from_files
 from .fix_tests import NewTests, NoChecks, files_to_run, tests_carried_to, tests_on_parent
-from .fixes import Fix
 from .measuring import Experiment
-from .proposals.project_files import ProjectFiles
-from .proposals.proposing import Proposal, from_command, from_files
-from .repository import Repository
 
 # As in `verify`.
 _MEMORY = 2048 * MIB
@@ -53,10 +53,7 @@ class CheckMaker:
     def for_fix(self, fix: Fix, own: str | None = None) -> tuple[Checks, str]:
         """The checks of a fix on its parent, and their environment: the draft's `own`, if it names one."""
         tests = tests_on_parent(fix)
-        patch = b"".join(change.patch for change in fix.repair if change.size)
-        return self._measure(
-            fix.parent, [patch.decode(errors="replace")], tests, fix.language, own, by_language=True
-        )
+        return self._measure(fix.parent, [fix.patch], tests, fix.language, own, by_language=True)
 
     def for_bugs(self, commit: str, bugs: Sequence[AliveBug], own: str | None = None) -> tuple[Checks, str]:
         """A patch must fix all of a case's bugs, so each needs tests that fit the commit's own test files."""
@@ -101,15 +98,11 @@ class CheckMaker:
         recipe = self._recipe(name)
         if not (command := recipe.environment.test_command):
             raise NoChecks(f"the environment {name} has no `test_command`", name)
-        case = Case(repo="mined", language=language, commit=commit, clone=str(self._repository.top))
-        with scratch_folder(self._scratch) as scratch:
-            Checkouts(replace(self._project, cases={"case": case}), scratch).export(
-                "case", scratch / "original"
-            )
+        with checkout(self._repository, commit, self._project, self._scratch) as original:
             run = files_to_run(tests, files.paths, language)
             try:
                 isolation = self._isolations.get(name, recipe)
-                return Experiment(isolation, command, scratch / "original", fixes, tests, run).checks(), name
+                return Experiment(isolation, command, original, fixes, tests, run).checks(), name
             except BrokenEnvironmentError as error:
                 said = " | ".join(filter(None, map(str.strip, error.output.splitlines()[-6:])))
                 raise NoChecks(f"{error}{f' ({said[-600:]})' if said else ''}", name) from None

@@ -80,6 +80,10 @@ class Fix:
         ]
 
     @property
+    def patch(self) -> str:
+        return b"".join(change.patch for change in self.repair if change.size).decode(errors="replace")
+
+    @property
     def fingerprint(self) -> str:
         """The same when the fix is made again, at other lines or in another folder."""
         edits = []

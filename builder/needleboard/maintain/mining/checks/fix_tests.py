@@ -8,12 +8,12 @@ from os.path import commonpath
 
 from needleboard.system.testing.restoring import INLINE_TESTS
 
-from .carrying import Edit, carry, collide, edited
-from .changes import FileChange
-from .code import Code
-from .fixes import Fix
-from .kinds import REGULAR, can_be_named, kind_of, language_of
-from .repository import Repository
+from ..history.carrying import Edit, carry, collide, edited
+from ..history.changes import FileChange
+from ..history.code import Code
+from ..history.fixes import Fix
+from ..history.kinds import REGULAR, can_be_named, kind_of, language_of
+from ..history.repository import Repository
 
 _FILE_BYTES = 1_000_000
 _NEIGHBOURS, _MOST_FILES = 2, 200

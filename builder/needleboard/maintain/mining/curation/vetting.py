@@ -12,9 +12,9 @@ from needleboard.store.project import Project
 from needleboard.store.sources import read_sources
 from needleboard.store.telltales import fields_that_tell
 
-from .destination import NAME_HELD_FOLDER
-from .giveaways import Giveaways
-from .repository import open_repository
+from ..destination import NAME_HELD_FOLDER
+from ..giveaways import Giveaways
+from ..history.repository import open_repository
 
 
 def refuse_giveaways(project: Project, names: list[str]) -> None:

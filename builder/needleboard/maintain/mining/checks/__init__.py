@@ -1,0 +1,1 @@
+"""Run the tests that came with fixes, and make of them a fix track's checks."""
