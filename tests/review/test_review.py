@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from support.bench import BUG, FAR, HIT, NEAR, key, write
@@ -161,3 +163,20 @@ def test_code_comes_from_an_excerpt_or_diff_and_never_from_outside(bench, tmp_pa
     bench.bundle("zebra", {"c1": [HIT | {"file": str(secret), "line": 1}], "c2": [HIT]})
     code = {row["case"]: row["code"] for row in exported(bench, "--pairs", "all")}
     assert code == {"c1": "shop/paging.py\nB    40 pages()", "c2": "shop/paging.py\nB    40 b"}
+
+
+def test_cases_that_share_an_archive_each_show_their_code(shop):
+    shutil.make_archive(shop.root / "benchmark/code", "gztar", shop.root / "benchmark/src")
+    shop.case("c2", source="code.tar.gz")
+    shop.case("c3", source="code.tar.gz")
+    shop.bundle("zebra", {name: [HIT] for name in ("c1", "c2", "c3")})
+    [code] = {row["code"] for row in exported(shop)}
+    assert "BF   41 step_41()" in code
+
+
+@pytest.mark.parametrize("name", ["questions.csv", "questions.jsonl"])
+def test_an_export_without_questions_says_so_and_is_not_in_the_way(bench, tmp_path, name):
+    bench.case("c1")
+    assert "Nothing is left for ada to judge" in bench.run(*REVIEW, "--export", tmp_path / name).ok().out
+    bench.bundle("zebra", {"c1": [HIT]})
+    assert "Wrote 1 question" in bench.run(*REVIEW, "--export", tmp_path / name).ok().out

@@ -167,7 +167,11 @@ def _export(queue: Queue, person: Judge, path: Path) -> None:
         (question for case in queue.cases for question in unanswered(queue, person, case)), key=queue_order
     )
     rows = write_export(queue.project, questions, path)
-    amount = Log(queue.project).counted(rows, "question", otherwise="the questions")
+    log = Log(queue.project)
+    if not rows and log.is_complete:
+        say(f"Nothing is left for {person.name} to judge, so {path} lists no question.")
+        return
+    amount = log.counted(rows, "question", otherwise="the questions")
     say(f"Wrote {amount} to {path}. Fill in `answer`, then run `needleboard record` on the file.")
 
 

@@ -1,7 +1,8 @@
 """The lines of a case's code around a bug or a finding."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from needleboard.formats import limits
@@ -40,7 +41,8 @@ class Snippet(NamedTuple):
 class CaseCode:
     """What is known of a case's code: its source, or else the change under review and the bugs' excerpts."""
 
-    def __init__(self, project: Project, name: str) -> None:
+    def __init__(self, project: Project, name: str, unpack: Callable[[Path], dict[str, bytes]]) -> None:
+        self._unpack = unpack
         self._source = project.source(name)
         self._diff = project.diff(name)
         self._bugs: list[Bug] = project.truth[name].bugs
@@ -70,7 +72,9 @@ class CaseCode:
 
     @cached_property
     def _source_files(self) -> set[str]:
-        return set(source_files(self._source)) if self._source and self._source.exists() else set()
+        if not (self._source and self._source.exists()):
+            return set()
+        return set(source_files(self._source) if self._source.is_dir() else self._unpack(self._source))
 
     @cached_property
     def _resolver(self) -> Resolver:
@@ -81,8 +85,12 @@ class CaseCode:
         if self._source is None or file not in self._source_files:
             return self._fragments.get(file, {})
         if file not in self._read:
-            content = dict(read_sources(self._source, [file])).get(file, b"")
-            self._read[file] = _numbered(content.decode(errors="replace"), 1)
+            files = (
+                dict(read_sources(self._source, [file]))
+                if self._source.is_dir()
+                else self._unpack(self._source)
+            )
+            self._read[file] = _numbered(files.get(file, b"").decode(errors="replace"), 1)
         return self._read[file]
 
     @cached_property

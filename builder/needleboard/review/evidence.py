@@ -9,6 +9,7 @@ from needleboard.formats.bundle import Bundle, Finding
 from needleboard.formats.keys import finding_key
 from needleboard.formats.truth import Bug
 from needleboard.store.project import Project
+from needleboard.store.sources import read_sources
 
 from .code import CaseCode, Snippet, Spot
 from .questions import Question
@@ -42,7 +43,9 @@ class EvidenceReader:
     """Gathers evidence, keeping the code of the last few cases."""
 
     def __init__(self, project: Project) -> None:
-        self.code = lru_cache(maxsize=64)(partial(CaseCode, project))
+        # The cases of a snapshot share an archive, and one file of it takes as long to read as all.
+        unpack = lru_cache(maxsize=8)(lambda archive: dict(read_sources(archive)))
+        self.code = lru_cache(maxsize=64)(partial(CaseCode, project, unpack=unpack))
 
     def __call__(self, question: Question) -> Evidence:
         case, run = question.case, question.runs[0]

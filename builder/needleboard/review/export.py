@@ -26,23 +26,26 @@ _LONGEST_CELL = 20_000
 
 def export(project: Project, questions: Sequence[Question], path: Path) -> int:
     """As JSON Lines with a row per question, or as CSV with a row per group. Returns how many rows."""
-    if path.exists():
+    for_scripts = path.suffix.lower() in JSON_LINES
+    if path.exists() and not (path.is_file() and path.read_bytes() == _text([], for_scripts).encode()):
         raise refusal(path, "already exists, and may hold answers", "name a new file")
     if any(project.cases[question.case.id].held for question in questions) and _is_public(project, path):
         cause = "the questions show held truth, and this is inside the public repository"
         raise refusal(path, cause, "name a file outside it, or pass --open-only")
     evidence_for = EvidenceReader(project)
-    for_scripts = path.suffix.lower() in JSON_LINES
     groups = [[question] for question in questions] if for_scripts else grouped(questions)
     by_case = sorted(groups, key=lambda group: group[0].case.id)
     made = {group[0].id: _row(group, evidence_for.of_group(group)) for group in by_case}
     rows = [made[group[0].id] for group in groups]
-    if for_scripts:
-        write_atomic(path, "".join(json.dumps(row) + "\n" for row in rows))
-    else:
-        # Without the byte order mark, Excel does not read it as UTF-8.
-        write_atomic(path, "\ufeff" + csv_text([COLUMNS, *(map(_clipped, row.values()) for row in rows)]))
+    write_atomic(path, _text(rows, for_scripts))
     return len(rows)
+
+
+def _text(rows: list[dict[str, str]], for_scripts: bool) -> str:
+    if for_scripts:
+        return "".join(json.dumps(row) + "\n" for row in rows)
+    # Without the byte order mark, Excel does not read it as UTF-8.
+    return "\ufeff" + csv_text([COLUMNS, *(map(_clipped, row.values()) for row in rows)])
 
 
 def repeat_label(key: str) -> str:

@@ -1,7 +1,6 @@
 """The queue of open questions."""
 
 import secrets
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import product
@@ -14,16 +13,13 @@ from needleboard.matching.cases import TrackJudge
 from needleboard.matching.model import NO_BUGS, JudgedCase, JudgedFinding, Run
 from needleboard.matching.sample import (
     Unmatched,
-    classed_sample,
     draw_audit,
-    in_sample_order,
-    seeds_used,
-    unmatched_by_entry,
 )
 from needleboard.store.project import Project
 
 from .questions import Question, Topic, answers_of
 from .subjects import DETECTION, FOUND, MATCH, PATCH, QUALITY, SUBJECTS, TRIAGE
+from .triage_sample import Drawn, TriageSample
 
 Depth = Literal["ranked", "shortlist", "all"]
 _ORDER = {name: number for number, name in enumerate(SUBJECTS)}
@@ -62,7 +58,8 @@ class Queue:
         self._judged: dict[str, list[JudgedCase]] = {}
         # Drawn after the bundles are in, so that no vendor can steer it.
         self._fresh_seed = secrets.token_hex(8)
-        self._drawn: dict[str, tuple[int, str]] | None = None
+        self._sample: TriageSample | None = None
+        self._drawn: dict[str, Drawn] = {}
         self._audit: set[tuple[str, str, str]] | None = None
 
     @property
@@ -74,14 +71,20 @@ class Queue:
         if case not in self._judged:
             on = self.project.cases[case].is_in
             self._judged[case] = [judge.judge(case) for judge in self._judges if on(judge.track_id)]
+            if self._sample:
+                self._sample.update(case, self._judged[case])
         return self._judged[case]
 
     def refresh(self, case: str) -> None:
         self._judged.pop(case, None)
 
-    def redraw(self) -> None:
-        """Draw the samples again, with the same seeds, from the findings that are unmatched now."""
-        self._drawn = self._audit = None
+    def redraw(self) -> set[str]:
+        """Draw the sample again from the findings unmatched now, and name the cases that gain some."""
+        if not self._sample:
+            return set()
+        self._all_judged()
+        earlier, self._drawn = self._drawn, self._sample.draw()
+        return {drawn.case for name, drawn in self._drawn.items() if name not in earlier}
 
     def questions(self, cases: Iterable[str] | None = None) -> list[Question]:
         """In the order of asking."""
@@ -110,6 +113,9 @@ class Queue:
             return self.questions()
         finally:
             self.scope = scope
+
+    def _all_judged(self) -> list[JudgedCase]:
+        return [case for name in self.project.truth for case in self.judged(name)]
 
     def _covers(self, submission: str) -> bool:
         return not self.scope.submissions or submission in self.scope.submissions
@@ -151,7 +157,7 @@ class Queue:
     def _to_audit(self, case: JudgedCase, size: int) -> Iterator[Question]:
         seed = self.scope.seed or self._fresh_seed
         if self._audit is None:
-            cases = [judged for name in self.project.truth for judged in self.judged(name)]
+            cases = self._all_judged()
             by_track = ([judged for judged in cases if judged.track == track] for track in self.tracks)
             self._audit = {pair for of_track in by_track for pair in draw_audit(of_track, size, seed)}
         for finding, bug in product(case.findings.values(), case.bugs):
@@ -160,28 +166,16 @@ class Queue:
                 yield Question(MATCH, case, [], finding, bug, seed, -case.chance(finding, bug))
 
     def _unclassed(self, case: JudgedCase) -> Iterator[Question]:
-        if self._drawn is None:
-            self._drawn = self._draw()
+        if not self._sample:
+            scope = self.scope
+            self._sample = TriageSample(
+                self._all_judged(), set(self.cases), self._covers, scope.sample, scope.seed, self._fresh_seed
+            )
+            self.redraw()
         for finding in case.findings.values():
             drawn = self._drawn.get(Unmatched(case.id, finding).name)
             if drawn and (self.scope.again or not finding.triage_label) and not finding.matched:
-                yield Question(TRIAGE, case, [], finding, place=drawn[0], sample=drawn[1])
-
-    def _draw(self) -> dict[str, tuple[int, str]]:
-        """By finding: its place in an entry's shuffle, and the seed."""
-        by_entry = unmatched_by_entry(case for name in self.project.truth for case in self.judged(name))
-        senders = Counter(item.name for unmatched in by_entry.values() for item in unmatched)
-        drawn: dict[str, tuple[int, str]] = {}
-        for unmatched in (unmatched for entry, unmatched in by_entry.items() if self._covers(entry)):
-            # A finding copied from another entry must not bring that entry's public seed with it.
-            unshared = [item for item in unmatched if senders[item.name] == 1] or unmatched
-            begun = max(
-                seeds_used(unshared), key=lambda seed: len(classed_sample(unmatched, seed)), default=None
-            )
-            seed = self.scope.seed or begun or self._fresh_seed
-            for place, item in enumerate(in_sample_order(unmatched, seed)[: self.scope.sample]):
-                drawn.setdefault(item.name, (place, seed))
-        return drawn
+                yield Question(TRIAGE, case, [], finding, place=drawn.place, sample=drawn.seed)
 
     def _grades(self, case: JudgedCase, run: Run) -> Iterator[Question]:
         if run.row is None or self.project.record(run.bundle.id).outcomes_only:

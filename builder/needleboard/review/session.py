@@ -23,7 +23,8 @@ class Session:
         self.skipped: set[str] = set()
         self._taken_back: Group | None = None
         self._waiting: dict[str, list[Group]] = {}
-        self._list_all()
+        for case in queue.cases:
+            self._list(case)
 
     @property
     def left(self) -> int:
@@ -42,8 +43,8 @@ class Session:
             return self._taken_back
         if not self.left:
             # Matches made in this session can have changed who is in a sample.
-            self.queue.redraw()
-            self._list_all()
+            for case in self.queue.redraw() & self._waiting.keys():
+                self._list(case)
         firsts = (waiting[0] for waiting in self._waiting.values() if waiting)
         return min(firsts, key=lambda group: queue_order(group[0]), default=None)
 
@@ -83,7 +84,3 @@ class Session:
     def _list(self, case: str) -> None:
         questions = unanswered(self.queue, self.judge, case)
         self._waiting[case] = grouped(question for question in questions if question.id not in self.skipped)
-
-    def _list_all(self) -> None:
-        for case in self.queue.cases:
-            self._list(case)
