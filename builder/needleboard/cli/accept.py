@@ -2,11 +2,10 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
-from needleboard.formats.fields import fold
 from needleboard.formats.text import counted
 from needleboard.formats.truth import Bug
 from needleboard.maintain.mining.curation import accepting
@@ -22,17 +21,15 @@ from needleboard.store.project import Project
 from needleboard.store.transaction import finish_interrupted, transaction
 from needleboard.system.endpoint import Settings
 
-from .endpoint_options import endpoint_settings
-from .options import HERE, Held, Root, misuse
+from .model_options import ModelOptions, for_models, model_names, progress_of_calls
+from .options import HERE, Held, Root, misuse, with_options
 
 _FIX_LINES = 8
 
 
-def _for_models(text: str, **settings: Any) -> Any:
-    return typer.Option(help=text, rich_help_panel="Models", **settings)
-
-
+@with_options("asking", ModelOptions)
 def accept(
+    asking: ModelOptions,
     cases: Annotated[
         list[str] | None, typer.Argument(help="Ids of drafts. With none, you decide on each at the keyboard.")
     ] = None,
@@ -47,33 +44,19 @@ def accept(
     ] = False,
     listing: Annotated[bool, typer.Option("--list", help="Print the drafts, as without a terminal.")] = False,
     model: Annotated[
-        list[str] | None, _for_models("First have this model label the bugs. Repeatable.", metavar="NAME")
+        list[str] | None, for_models("First have this model label the bugs. Repeatable.", metavar="NAME")
     ] = None,
-    endpoint: Annotated[
-        str | None,
-        _for_models("The API's address, which receives the truth. There is no default.", metavar="URL"),
-    ] = None,
-    key_env: Annotated[
-        str | None,
-        _for_models("The environment variable with its key. Default: send no key.", metavar="VARIABLE"),
-    ] = None,
-    concurrency: Annotated[int, _for_models("Calls at once.", min=1, max=256)] = 4,
-    retries: Annotated[int, _for_models("Further tries of a failed call.", min=0, max=20)] = 3,
-    timeout: Annotated[float, _for_models("Seconds to wait for one try.", min=0.1, max=86_400)] = 180,
 ) -> None:
     """Go through draft cases, and accept them so that they count."""
     if (cases and everything) or (rejecting and not (cases or everything)):
         raise typer.BadParameter("give either the ids of drafts or --all")
     if listing and (cases or everything):
         misuse("list", "it prints every draft, and accepts none")
-    if (model and rejecting) or (endpoint and not model):
+    if (model and rejecting) or (asking.endpoint and not model):
         misuse("model", "name a model together with its --endpoint, and not to reject")
     if model:
-        models = list({fold(name): name.strip() for name in model}.values())
-        if not all(0 < len(name) <= 200 and name.isprintable() for name in models):
-            misuse("model", "give a name of 1 to 200 printable characters")
-        settings = endpoint_settings(endpoint, key_env, len(models), timeout, retries, concurrency)
-        _label(root, held, cases, models, settings)
+        models = model_names(model)
+        _label(root, held, cases, models, asking.settings(len(models)))
     if rejecting:
         _reject(root, held, cases)
     elif cases or everything:
@@ -155,19 +138,14 @@ def _say_listings(project: Project, listings: Listings, new: list[str]) -> None:
 def _label(
     root: Path, held: Path | None, cases: list[str] | None, models: list[str], settings: Settings
 ) -> None:
-    from rich.console import Console
-    from rich.progress import Progress
-
     finish_interrupted(root)
     project = load_with_held_truth(root, held)
     names = accepting.named_cases(project, cases) if cases else accepting.drafts_of(project)
     items, log = items_of(project, [name for name in names if project.cases[name].draft]), Log(project)
     labeller = Labeller(project, items, models)
     try:
-        hidden = not (labeller.calls and sys.stderr.isatty() and log.is_complete)
-        with Progress(console=Console(stderr=True), disable=hidden, transient=True) as progress:
-            task = progress.add_task("Labels", total=len(labeller.calls))
-            labeller.ask(settings, lambda: progress.advance(task))
+        with progress_of_calls(len(labeller.calls), log) as called:
+            labeller.ask(settings, called)
     finally:
         say(f"Saved {log.counted(labeller.saved, 'label', otherwise='the labels received')}.")
     for (name, why), count in sorted(labeller.failures.items()):

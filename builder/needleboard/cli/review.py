@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from needleboard.formats.fields import ID_REMEDY, fold, is_id
+from needleboard.formats.fields import ID_REMEDY, is_id
 from needleboard.formats.problems import DataError, Problem, quoted
 from needleboard.formats.text import counted
 from needleboard.formats.verdict import Judge
@@ -28,7 +28,7 @@ from needleboard.store.transaction import finish_interrupted
 from needleboard.system.git import git
 from needleboard.system.process import as_text
 
-from .endpoint_options import endpoint_settings
+from .model_options import ModelOptions, for_models, judge_name, model_names, progress_of_calls
 from .options import HERE, Held, OpenOnly, Root, known_names, misuse, with_options
 
 _ASKED = ("match", "triage", "detection", "quality", "patch")
@@ -92,17 +92,15 @@ def open_queue(root: Path, held: Path | None, open_only: bool, wanted: QueueOpti
     return Queue(project, scope)
 
 
-def named_judge(name: str | None, root: Path, option: str = "--judge") -> str:
+def named_judge(name: str | None, root: Path) -> str:
     if name is None:
         try:
             name = (
                 as_text(git(root, "config", "--default=", "user.name", env={})).strip() or getpass.getuser()
             )
         except (DataError, OSError, KeyError):
-            raise typer.BadParameter("git does not know your name, so give it", param_hint=option) from None
-    if not 0 < len(name.strip()) <= 200 or not name.isprintable():
-        raise typer.BadParameter("give a name of 1 to 200 printable characters", param_hint=option)
-    return name.strip()
+            misuse("judge", "git does not know your name, so give it")
+    return judge_name(name, "--judge")
 
 
 def warn_uncounted(project: Project, judges: Iterable[tuple[Judge, str]]) -> bool:
@@ -179,40 +177,25 @@ _CHARACTERS_PER_TOKEN = 4
 
 
 @with_options("wanted", QueueOptions)
+@with_options("asking", ModelOptions)
 def judge(
     wanted: QueueOptions,
-    model: Annotated[list[str], typer.Option(metavar="NAME", help="A model to ask; repeat it for a panel.")],
-    endpoint: Annotated[
-        str | None,
-        typer.Option(metavar="URL", help="The API's address, which receives the truth. There is no default."),
-    ] = None,
-    key_env: Annotated[
-        str | None,
-        typer.Option(metavar="VARIABLE", help="The environment variable with its key. Default: send no key."),
-    ] = None,
+    asking: ModelOptions,
+    model: Annotated[list[str], for_models("A model to ask; repeat it for a panel.", metavar="NAME")],
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the calls and their size; send nothing.")
     ] = False,
-    batch_size: Annotated[int, typer.Option(min=1, max=200, help="Questions in one call.")] = 24,
+    batch_size: Annotated[int, for_models("Questions in one call.", min=1, max=200)] = 24,
     max_tokens: Annotated[
-        int | None,
-        typer.Option(min=1, help="The cap on one reply. Default: 2,048, and 128 for each question."),
+        int | None, for_models("The cap on one reply. Default: 2,048, and 128 for each question.", min=1)
     ] = None,
-    concurrency: Annotated[int, typer.Option(min=1, max=256, help="Calls at once.")] = 4,
-    retries: Annotated[int, typer.Option(min=0, max=20, help="Further tries of a failed call.")] = 3,
-    timeout: Annotated[float, typer.Option(min=0.1, max=86_400, help="Seconds to wait for one try.")] = 180,
     root: Root = HERE,
     held: Held = None,
     open_only: OpenOnly = False,
 ) -> None:
     """Put the open questions to one or more models."""
-    names = {fold(name): named_judge(name, root, "--model") for name in model}
-    models = [Judge(name, "model", prompt.VERSION) for name in names.values()]
-    settings = None
-    if not dry_run:
-        settings = endpoint_settings(
-            endpoint, key_env, len(models), timeout, retries, concurrency, max_tokens
-        )
+    models = [Judge(name, "model", prompt.VERSION) for name in model_names(model)]
+    settings = None if dry_run else asking.settings(len(models), max_tokens)
     queue = open_queue(root, held, open_only, wanted)
     project = queue.project
     warn_uncounted(project, ((judge, name) for judge in models for name in queue.tracks))
@@ -244,16 +227,9 @@ def judge(
 
 
 def _ask(panel: Panel, batches: Sequence[Batch]) -> None:
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    if not batches:
-        return
-    hidden = not (sys.stderr.isatty() and Log(panel.project).is_complete)
-    columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=Console(stderr=True), disable=hidden) as progress:
-        task = progress.add_task("Calls", total=sum(len(batch.models) for batch in batches))
-        panel.ask(batches, lambda: progress.advance(task))
+    if batches:
+        with progress_of_calls(sum(len(batch.models) for batch in batches), Log(panel.project)) as called:
+            panel.ask(batches, called)
 
 
 def _say_size(queue: Queue, batches: Sequence[Batch]) -> None:
