@@ -1,19 +1,27 @@
-"""Write a seeded, realistic benchmark of any size. Every tool and score in it is made up."""
+"""Write a seeded benchmark of any size. Every tool and score in it is made up.
+
+Published timings rest on these inputs, so they stay as they are: tests/perf/ has their digests.
+"""
 
 import argparse
 import itertools
 import random
+import re
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 
 from needleboard.formats.benchmark import Benchmark, Limits, Track
 from needleboard.formats.bundle import Bundle, Finding, Row, Submission
 from needleboard.formats.case import Case
+from needleboard.formats.seals import Seals, seal
 from needleboard.formats.truth import Bug, Excerpt, Location, Truth
 from needleboard.formats.verdict import Match
 from needleboard.matching.cases import TrackJudge
+from needleboard.store import age
+from needleboard.store.held_rows import public_files
 from needleboard.store.project import Project
-from needleboard.store.saving import bundle_files, json_lines, yaml_text
+from needleboard.store.saving import json_lines, yaml_text
 
 LANGUAGES = {"python": "py", "javascript": "js", "go": "go", "java": "java", "rust": "rs"}
 FAULTS = {
@@ -56,6 +64,8 @@ _SYLLABLES = (
     "tev",
 )
 WORDS = ["".join(parts) for parts in itertools.product(_SYLLABLES, repeat=3)]
+ENGLISH = sorted(set(re.findall("[a-z]+", " ".join([*FAULTS.values(), *REMARKS, *ENDINGS]).lower())))
+PLAIN_WORDS = 22
 
 
 def sentence(rng: random.Random, template: str) -> str:
@@ -130,12 +140,30 @@ def make_project(root: Path, cases: int, entries: int, findings: int, held: floa
     return project
 
 
-def make_verdicts(project: Project, name: str, judge: TrackJudge) -> list[Match]:
-    """A model's answers on every shortlisted pair, leaving the newest entry provisional."""
-    case, newest = judge.judge(name), max(project.bundles, default=None)
+def make_plain(project: Project, seed: int) -> None:
+    """The second shape: no excerpts, no verdicts, and findings of 22 words that are all distinct."""
+    rng = random.Random(seed)
+
+    def words(count: int) -> list[str]:
+        return [rng.choice(ENGLISH if rng.random() < 0.7 else WORDS) for _ in range(count)]
+
+    project.benchmark.tracks["scan"] = Track(task="find", judges=["auto"])
+    for bug in (bug for truth in project.truth.values() for bug in truth.bugs):
+        bug.description, bug.excerpt = " ".join(words(PLAIN_WORDS)), None
+    for row in (row for bundle in project.bundles.values() for row in bundle.rows):
+        for finding in row.findings:
+            bugs = project.truth[row.case].bugs if finding.description.startswith("Bug:") else []
+            bug = min(bugs, key=lambda bug: abs(bug.locations[0].line - finding.line), default=None)
+            shared = rng.sample(bug.description.split(), 14) if bug else []
+            finding.description = " ".join(shared + words(PLAIN_WORDS - len(shared)))
+
+
+def make_verdicts(project: Project, name: str, judge: TrackJudge, waiting: str | None) -> list[Match]:
+    """A model's answers on every pair that the track asks about, but for those of the `waiting` entry."""
+    case = judge.judge(name)
     verdicts = []
     judged = {
-        finding.key: finding for run in case.runs if run.bundle.id != newest for finding in run.findings
+        finding.key: finding for run in case.runs if run.bundle.id != waiting for finding in run.findings
     }
     for key, finding in sorted(judged.items()):
         asked, text = sorted(finding.pending), finding.finding.description
@@ -156,25 +184,53 @@ def make_verdicts(project: Project, name: str, judge: TrackJudge) -> list[Match]
     return verdicts
 
 
-def generate(root: Path, cases: int, entries: int, findings: int = 5, held: float = 0, seed: int = 1) -> None:
+def generate(
+    root: Path,
+    cases: int,
+    entries: int,
+    findings: int = 5,
+    held: float = 0,
+    seed: int = 1,
+    shape: str = "rich",
+) -> None:
     root.mkdir(parents=True)
     project = make_project(root, cases, entries, findings, held, seed)
+    if shape == "plain":
+        make_plain(project, seed)
+    elif shape == "every-pair":
+        project.benchmark.tracks["scan"].judging = "all"
 
     def put(path: Path, content: str | bytes) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content.encode() if isinstance(content, str) else content)
 
+    if held:
+        recipient, secret = age.new_key()
+        project.benchmark.recipients = [recipient]
+        put(root / "held" / age.KEY_FILE, secret)
+        for name in project.held_cases():
+            project.truth[name].salt = sha256(name.encode()).hexdigest()[:32]
+        seals = {name: seal(project.truth[name], 1) for name in project.held_cases()}
+        put(project.folder / "seals.yaml", yaml_text(Seals(seals=seals)))
     put(project.folder / "benchmark.yaml", yaml_text(project.benchmark))
     judge = TrackJudge(project, "scan", estimates=True)
+    waiting = max(project.bundles, default=None) if shape == "rich" else None
     for name, case in project.cases.items():
         put(project.folder / "cases" / f"{name}.yaml", yaml_text(case))
         put(project.truth_file(name), yaml_text(project.truth[name]))
-        if verdicts := make_verdicts(project, name, judge):
+        if verdicts := make_verdicts(project, name, judge, waiting):
             put(project.verdict_file(name), json_lines(verdicts))
     for name, bundle in project.bundles.items():
-        for path, content in bundle_files(bundle).items():
+        for path, content in public_files(project, bundle).items():
             put(root / "submissions" / name / path, content)
 
+
+SHAPES = {
+    "rich": "excerpts, and a verdict on every shortlisted pair of all entries but one",
+    "plain": "22-word findings, no excerpts, and the built-in matcher as the judge",
+    "settled": "as rich, with the last entry judged too",
+    "every-pair": "as settled, with `judging: all` and a verdict on every pair",
+}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -182,6 +238,9 @@ if __name__ == "__main__":
     parser.add_argument("--cases", type=int, default=1000)
     parser.add_argument("--entries", type=int, default=30)
     parser.add_argument("--findings", type=int, default=5, help="per case and entry")
-    parser.add_argument("--held", type=float, default=0, help="the share of cases to hold")
+    parser.add_argument("--held", type=float, default=0, help="the share of cases to hold and encrypt")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument(
+        "--shape", choices=SHAPES, default="rich", help="; ".join(map(": ".join, SHAPES.items()))
+    )
     generate(**vars(parser.parse_args()))
