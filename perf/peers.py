@@ -18,9 +18,9 @@ markdown_extensions: [tables, pymdownx.highlight, pymdownx.superfences]
 
 def write_markdown_site(page: Callable[..., list[str]], root: Path, folder: Path) -> None:
     """The benchmark's case pages as ready Markdown, out of the nav. No other page is asked of the peers."""
-    from needleboard.public.view import published_view
+    from needleboard.public.view import publication
 
-    view = published_view(root)
+    view = publication(root).view()
     (folder / "docs/cases").mkdir(parents=True)
     (folder / "mkdocs.yml").write_text(MKDOCS_YML)
     (folder / "docs/index.md").write_text("# Generated\n")

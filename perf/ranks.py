@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from needleboard.matching.cases import judge_project
+from needleboard.scoring.counting import Counting
 from needleboard.scoring.metrics import METRICS
 from needleboard.scoring.stats.comparison import compare
 from needleboard.scoring.tally import tally_boards
@@ -43,7 +43,7 @@ def places(ahead):
 def boards(root):
     """Each board's name, numerators and denominators, for the ranked entries that have a rate."""
     project = load_project(root, None)
-    for tally in tally_boards(project, judge_project(project)):
+    for tally in tally_boards(project, Counting(project).count_all()):
         for metric in ("f1", "recall", "precision") if tally.track.metric == "f1" else [tally.track.metric]:
             top, bottom = METRICS[metric].fraction(tally.open)
             rated = tally.ranked & bottom.any(axis=1)

@@ -24,14 +24,17 @@ def read(
     # Imported here, since every command imports this module.
     from needleboard.public.frames import Results
     from needleboard.public.log import shown
-    from needleboard.public.view import public_view, with_citation
+    from needleboard.public.view import Scoring, with_citation
     from needleboard.store.loading import load_to_score
 
     try:
         project = load_to_score(
-            Path(root).expanduser(), Path(held).expanduser() if held else None, open_only=open_only
+            Path(root).expanduser(),
+            Path(held).expanduser() if held else None,
+            open_only=open_only,
+            verdicts=True,
         )
-        return Results(with_citation(public_view(project, private=True, preview=open_only), project))
+        return Results(with_citation(Scoring(project, private=True, preview=open_only).view(), project))
     except DataError as error:
         problems = shown(error.problems)
     except OSError as error:

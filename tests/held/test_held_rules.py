@@ -5,7 +5,7 @@ import tarfile
 import pytest
 import yaml
 
-from needleboard.public.view import published_view
+from needleboard.public.view import publication
 from support.bench import BUG, FAR, HIT, write
 from support.repositories import commit
 
@@ -100,7 +100,7 @@ def test_errors_in_held_files_stay_out_of_logs(held, monkeypatch):
 def test_too_few_held_cases_are_not_published(held):
     for name in HELD[:2]:
         held.case(name, [], held=True)
-    board = published_view(held.root).boards[0]
+    board = publication(held.root).view().boards[0]
     assert "Fewer than 5 held cases" in board.withheld
     assert (board.headline.basis, board.headline.rank_ranges) == ("open", {})
 
@@ -108,7 +108,7 @@ def test_too_few_held_cases_are_not_published(held):
 def test_an_edition_that_adds_one_held_case_is_not_published(held):
     held.case("new", held=True, edition=2)
     held.bundle("c", {name: [] for name in [*HELD, "new"]}, edition=2)
-    newer, older, _ = published_view(held.root).boards
+    newer, older, _ = publication(held.root).view().boards
     assert (older.headline.basis, newer.headline.basis) == ("held", "open")
     assert "differ from another board's by fewer than 5" in newer.withheld
 
@@ -127,7 +127,7 @@ def test_small_cells_are_merged_so_that_subtraction_gives_nothing(bench, sizes, 
     for name in names:
         bench.case(name, [BUG | {"category": name[0]}], held=True)
     bench.bundle("entry", {name: [] for name in names})
-    shown = published_view(bench.root).boards[0].headline.breakdowns.get("category", [])
+    shown = publication(bench.root).view().boards[0].headline.breakdowns.get("category", [])
     assert {cell.label: cell.cases for cell in shown} == cells
 
 
@@ -217,7 +217,7 @@ def test_a_new_edition_cannot_be_subtracted_from_the_old(bench, added, shown):
         bench.case(names[number], bugs, held=True, edition=1 + number // 10)
     bench.bundle("old", {name: [] for name in names[:10]})
     bench.bundle("new", {name: [] for name in names}, edition=2)
-    board = published_view(bench.root).boards[0]
+    board = publication(bench.root).view().boards[0]
     assert (
         None if board.withheld else [cell.label for cell in board.headline.breakdowns.get("category", [])]
     ) == shown

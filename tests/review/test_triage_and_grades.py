@@ -1,6 +1,6 @@
 from needleboard.formats.keys import bug_key
 from needleboard.formats.truth import Bug
-from needleboard.matching.cases import judge_project
+from needleboard.matching.cases import TrackJudge
 from needleboard.matching.sample import reviewed, unmatched_by_entry
 from needleboard.store.loading import load_project
 from support.bench import BUG, FAR, HIT, write
@@ -15,7 +15,8 @@ def answer(bench, rows, word):
 
 
 def judged(bench, track="scan"):
-    return judge_project(load_project(bench.root))[track]
+    project = load_project(bench.root)
+    return {name: TrackJudge(project, track).judge(name) for name in project.truth}
 
 
 def seeds(rows):
@@ -31,7 +32,7 @@ def test_a_sample_is_fresh_until_begun_and_is_the_one_that_is_scored(bench):
     assert exported(bench, "--sample", 5) == first[2:]
     answer(bench, first[2:], "New Bug")
     sample = reviewed(unmatched_by_entry(judged(bench).values())["zebra"])
-    assert [finding.triage_label for _, finding in sample] == ["false"] * 2 + ["new-bug"] * 3
+    assert [item.label for item in sample] == ["false"] * 2 + ["new-bug"] * 3
     assert len(exported(bench, "--ask", "triage")) == 25
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from needleboard.public.view import published_view
+from needleboard.public.view import publication
 from support.bench import BUG, FAR, HIT
 
 
@@ -22,7 +22,7 @@ def split(bench):
 
 
 def test_every_dimension_is_broken_down(split):
-    breakdowns = published_view(split.root).boards[0].headline.breakdowns
+    breakdowns = publication(split.root).view().boards[0].headline.breakdowns
     assert {name: [cell.label for cell in cells] for name, cells in breakdowns.items()} == {
         "category": ["leak", "race"],
         "language": ["go", "python"],
@@ -39,7 +39,7 @@ def test_whether_the_order_survives(split):
     for number in range(16):
         split.match(f"c{number}", HIT, ["b1"] if number > 9 else [], judge="other", kind="model")
         split.match(f"c{number}", FAR, [], judge="other", kind="model")
-    view = published_view(split.root)
+    view = publication(split.root).view()
     kept = {
         (check.kind, one.name): one.same_order
         for check in view.boards[0].headline.robustness
@@ -59,5 +59,5 @@ def test_a_shared_finding_is_shown_as_each_entry_wrote_it(bench):
     bench.case("c1")
     for name in ("a", "b"):
         bench.bundle(name, {"c1": [HIT | {"suggested_fix": f"The fix of {name}"}]})
-    runs = published_view(bench.root).cases["c1"].open.runs()["scan"]
+    runs = publication(bench.root).view().cases["c1"].open.runs()["scan"]
     assert [run.said[0].finding.suggested_fix for run in runs] == ["The fix of a", "The fix of b"]

@@ -14,6 +14,7 @@ import typer
 from needleboard.formats.problems import DataError, system_problem
 from needleboard.public.log import report, say
 from needleboard.store.transaction import ResumedError
+from needleboard.system.parallel import forking
 
 COMMANDS = {
     "For vendors": ("run", "bundle", "encrypt", "validate"),
@@ -75,7 +76,8 @@ def main(arguments: list[str] | None = None) -> None:
     # numpy's idle threads would spin on cores that are needed, and our matrices are small.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        make_app(arguments[:1] if arguments and arguments[0] in _ALL else _ALL)(arguments, "needleboard")
+        with forking():
+            make_app(arguments[:1] if arguments and arguments[0] in _ALL else _ALL)(arguments, "needleboard")
     except ResumedError as resumed:
         say(str(resumed))
     except DataError as error:

@@ -1,21 +1,22 @@
 """`needleboard build` and `serve`."""
 
-import gc
-import subprocess
-import sys
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 from urllib.parse import unquote
 
 import typer
 
-from needleboard.formats.problems import refusal
+from needleboard.formats.problems import Problem, refusal
 from needleboard.formats.text import counted
 from needleboard.public.log import report, say
 
 from .options import HERE, Held, OpenOnly, Root
+
+if TYPE_CHECKING:
+    from needleboard.public.view import Scoring
+    from needleboard.site.draft import Built
 
 
 def build(
@@ -33,18 +34,24 @@ def build(
     ] = False,
 ) -> None:
     """Validate, score and write the static site."""
-    # A build keeps all that it loads until it ends, so collecting would find nothing.
-    gc.set_threshold(0)
-    from needleboard.public.view import published_view
     from needleboard.site.build import build_site
     from needleboard.site.settings import read_settings
 
+    def load() -> "Scoring":
+        # Imported only now, while a worker is busy with the design.
+        from needleboard.public.view import publication
+
+        return publication(root, held, open_only=open_only)
+
     settings = read_settings(root)
     out = out or settings.site_dir
-    load = partial(published_view, root, held, open_only=open_only)
     built = build_site(settings, load, out, check_links=check_links)
     report(built.warnings)
-    say(f"Built {counted(built.pages, 'page')} ({built.size / 1e6:,.1f} MB) in {out}")
+    say(f"Built {_size(built)} in {out}")
+
+
+def _size(built: "Built") -> str:
+    return f"{counted(built.pages, 'page')} ({built.size / 1e6:,.1f} MB)"
 
 
 def serve(
@@ -54,31 +61,28 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port. 0 picks a free one.")] = 8000,
 ) -> None:
     """Show the site on this computer, and rebuild it when its files change."""
-    from needleboard.public.view import site_inputs
+    from needleboard.public.view import publication, site_inputs
     from needleboard.site.addresses import base_path
-    from needleboard.site.serving import Watcher, serve_folder
+    from needleboard.site.live import LiveSite
+    from needleboard.site.serving import Watcher, serve_site
     from needleboard.site.settings import read_settings
+
+    def built(site: "Built") -> None:
+        report(site.warnings)
+        say(f"Built {_size(site)}")
+
+    def failed(problems: list[Problem]) -> None:
+        report(problems)
+        say("Still serving the last good site.")
 
     benchmark, folders = site_inputs(root, held)
     settings = read_settings(root)
     base = unquote(base_path(settings.applied_to(benchmark)))
-    with TemporaryDirectory(prefix="needleboard-") as scratch:
-        out = Path(scratch, "site")
-        command = [sys.executable, "-m", "needleboard", "build", f"--root={root}", f"--out={out}"]
-        command += [f"--held={held}"] * bool(held) + ["--open-only"] * open_only
-
+    load = partial(publication, root, held, open_only=open_only)
+    with TemporaryDirectory(prefix="needleboard-", ignore_cleanup_errors=True) as scratch:
         watcher = Watcher(Path(scratch), settings.file, folders)
-
-        def rebuild() -> None:
-            watcher.before_build()
-            # In a process of its own: a build forks, which a server's threads would make unsafe.
-            if subprocess.run(command, check=False).returncode:
-                if not out.exists():
-                    raise typer.Exit(1)
-                say("Still serving the last good site.")
-
-        rebuild()
+        site = LiveSite(Path(scratch, "versions"), settings.file, load, built=built, failed=failed)
         try:
-            serve_folder(out, port, base, watcher, rebuild, lambda url: say(f"Serving on {url}"))
+            serve_site(site, watcher, port, base, lambda url: say(f"Serving on {url}"))
         except OSError as error:
             raise refusal(f"port {port}", error.strerror or "", "choose another with --port") from error

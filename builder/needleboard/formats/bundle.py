@@ -1,10 +1,13 @@
 """`submissions/<id>/`: what a vendor submits. It never holds a score or a verdict."""
 
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import accumulate, chain, pairwise
 from typing import Annotated, Literal
 
 import pydantic.dataclasses
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, TypeAdapter
 
 from . import limits
 from .encrypted import Manifest
@@ -111,12 +114,73 @@ class Row(Model):
 
 
 @dataclass(frozen=True, slots=True)
+class PackedRows:
+    """Rows that have been checked, kept as their JSON until a case's are needed.
+
+    As objects they take four times the memory, and are slow to pass between processes.
+    """
+
+    # A JSON list for each case, and where it starts and ends.
+    text: bytes
+    spans: dict[str, tuple[int, int]]
+    count: int
+    trials: int
+    attempts: int
+
+    @classmethod
+    def of(cls, rows: Sequence[Row], lines: Iterable[str] | None = None) -> "PackedRows":
+        """`lines` are the rows as JSON, where that is at hand."""
+        by_case: dict[str, list[str]] = {}
+        for row, line in zip(rows, lines or map(_as_json, rows), strict=True):
+            by_case.setdefault(row.case, []).append(line)
+        parts = [f"[{','.join(of_case)}]".encode() for of_case in by_case.values()]
+        spans = pairwise(accumulate(map(len, parts), initial=0))
+        trials = max((row.trial for row in rows), default=1)
+        attempts = max((row.attempt for row in rows), default=1)
+        return cls(b"".join(parts), dict(zip(by_case, spans, strict=True)), len(rows), trials, attempts)
+
+    def json(self, case: str) -> bytes:
+        start, end = self.spans.get(case, (0, 0))
+        return self.text[start:end]
+
+    def on(self, case: str) -> list[Row]:
+        return _row_parser()(self.json(case)) if case in self.spans else []
+
+    def joined(self, other: "PackedRows") -> "PackedRows":
+        """With the rows of further cases."""
+        shift = len(self.text)
+        return PackedRows(
+            self.text + other.text,
+            self.spans | {case: (start + shift, end + shift) for case, (start, end) in other.spans.items()},
+            self.count + other.count,
+            max(self.trials, other.trials),
+            max(self.attempts, other.attempts),
+        )
+
+    def __iter__(self) -> Iterator[Row]:
+        return chain.from_iterable(map(self.on, self.spans))
+
+    def __len__(self) -> int:
+        return self.count
+
+
+def _as_json(row: Row) -> str:
+    return row.model_dump_json(exclude_defaults=True)
+
+
+@cache
+def _row_parser() -> Callable[[bytes], list[Row]]:
+    return TypeAdapter(list[Row]).validator.validate_json
+
+
+@dataclass(frozen=True, slots=True)
 class Bundle:
     """A submission's folder, in memory."""
 
     id: str
     submission: Submission
-    rows: list[Row]
+    # A list while the bundle is being made, and packed once it has been loaded.
+    rows: list[Row] | PackedRows
     # By the path that the rows name.
     patches: dict[str, bytes] = field(default_factory=dict)
     # Of its encrypted part. The rows above include that part's only where there is a key.
@@ -130,6 +194,19 @@ class Bundle:
     def files(self) -> dict[str, bytes]:
         """Its patches and logs."""
         return self.patches | self.logs
+
+    @property
+    def packed(self) -> PackedRows:
+        return self.rows if isinstance(self.rows, PackedRows) else PackedRows.of(self.rows)
+
+    def rows_on(self, cases: Container[str]) -> list[Row]:
+        if isinstance(self.rows, list):
+            return [row for row in self.rows if row.case in cases]
+        return [row for case in self.rows.spans if case in cases for row in self.rows.on(case)]
+
+    def add(self, row: Row) -> None:
+        assert isinstance(self.rows, list), "a bundle that has been loaded takes no further rows"
+        self.rows.append(row)
 
     def with_rows(self, rows: list[Row]) -> "Bundle":
         """With some of its rows, and the files that those name."""

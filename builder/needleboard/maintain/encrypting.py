@@ -1,6 +1,5 @@
 """Bring stored bundles up to date: encrypt readable held rows, follow the keys, and open retired rows."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from needleboard.formats.bundle import Bundle
@@ -15,7 +14,7 @@ from needleboard.store.held_rows import (
     encrypted_files,
     is_stale,
     manifest_text,
-    open_bundles,
+    opened_part,
     owner_of,
     public_files,
 )
@@ -82,14 +81,13 @@ def update_encrypted(change: Transaction, project: Project) -> list[str]:
         for name, bundle in project.bundles.items()
         if is_stale(project, bundle) or changed_owner(bundle)
     }
-    opened = open_bundles(replace(project, bundles=dict(stale))) if stale else {}
     updated = []
     for name, bundle in stale.items():
         assert bundle.manifest
         folder, owner = project.root / "submissions" / name, owner_of(bundle)
         manifest = bundle.manifest.model_copy(update={"owner": owner} if changed_owner(bundle) else {})
-        if name in opened:
-            files = _updated_files(project, folder, manifest, opened[name])
+        if opened := opened_part(project, bundle):
+            files = _updated_files(project, folder, manifest, opened)
         elif changed_owner(bundle):
             # Its rows are all retired, or cannot be used, so nothing is left to encrypt.
             files = {MANIFEST: manifest_text(manifest)}

@@ -8,13 +8,15 @@ from needleboard.formats.keys import bug_key
 from needleboard.formats.problems import Problem, quoted, raise_errors
 from needleboard.formats.revision import CaseState, Change, Revision, Rules
 from needleboard.formats.verdict import Grade, Match, Outcome
-from needleboard.matching.cases import Judgements, TrackJudge, judge_project
+from needleboard.matching.model import JudgedCase
 from needleboard.public.model import PublicView
 from needleboard.public.revisions import holds
 from needleboard.public.view import scores_view
+from needleboard.scoring.counting import Counting, Counts
 from needleboard.scoring.state import case_states, current_rules, unrecorded
 from needleboard.store.project import Project
 from needleboard.store.revisions import load_held_revision, load_revisions
+from needleboard.store.truth import verdicts_on
 
 from .changes import case_changes, opened_editions, rule_changes
 
@@ -61,8 +63,9 @@ class Rescoring:
 def compare_with_last_revision(project: Project) -> Rescoring:
     rules = current_rules(project)
     states = case_states(project, held=False) | case_states(project, held=True)
-    judgements = judge_project(project)
-    after = scores_view(project, judgements)
+    counting = Counting(project)
+    counts = counting.count_all()
+    after = scores_view(project, counts)
     if not (revisions := load_revisions(project)):
         return Rescoring(last=None, rules=rules, states=states, after=after)
     last = revisions[-1]
@@ -75,8 +78,8 @@ def compare_with_last_revision(project: Project) -> Rescoring:
     )
     touched = {change.case for change in changes if change.case} if last.rules == rules else set(states)
     earlier = _as_it_was(project, last.rules, old, set(was_held))
-    before = scores_view(earlier, _rejudged(earlier, judgements, touched, old)) if changes else after
-    work = [_work(project, name, old.get(name), judgements) for name in sorted(touched)]
+    before = scores_view(earlier, _recounted(earlier, counts, touched, old)) if changes else after
+    work = [_work(project, name, old.get(name), counting.judge(name)) for name in sorted(touched)]
     return Rescoring(
         last=last,
         rules=rules,
@@ -130,7 +133,7 @@ def _unfair_changes(
                 submission = bundle.submission
                 was_in = was and submission.track in was.tracks and was.edition <= submission.edition
                 joins = not was_in and project.cases[name].is_in(submission.track, submission.edition)
-                if joins and all(row.case != name for row in bundle.rows):
+                if joins and name not in bundle.packed.spans:
                     cause = f"a new case would count against {quoted(bundle.id)}, which ran before it existed"
                     problems.append(Problem(path, cause, f"give it `edition: {submission.edition + 1}`"))
                     break
@@ -171,22 +174,14 @@ def _had_a_board(earlier: Project, bundle: Bundle) -> bool:
     )
 
 
-def _rejudged(
-    earlier: Project, current: Judgements, touched: set[str], old: dict[str, CaseState]
-) -> Judgements:
+def _recounted(earlier: Project, current: Counts, touched: set[str], old: dict[str, CaseState]) -> Counts:
     """Only the touched cases are judged again."""
-    judgements: Judgements = {}
-    for track in earlier.benchmark.tracks:
-        judge = TrackJudge(earlier, track, {name: old[name].basis for name in touched & old.keys()})
-        judgements[track] = {
-            name: judge.judge(name) if name in touched else current[track][name]
-            for name in earlier.cases_of(track)
-        }
-    return judgements
+    bases = {name: old[name].basis for name in sorted(touched & old.keys())}
+    again = dict(zip(bases, Counting(earlier, bases).count_some(list(bases)), strict=True))
+    return {name: again[name] if name in again else current[name] for name in earlier.cases}
 
 
-def _work(project: Project, name: str, old: CaseState | None, judgements: Judgements) -> CaseWork:
-    judged = [cases[name] for cases in judgements.values() if name in cases]
+def _work(project: Project, name: str, old: CaseState | None, judged: list[JudgedCase]) -> CaseWork:
     gone: set[str | None] = set()
     if old:
         gone = {old.basis, *(bug_key(bug, track) for bug in old.truth.bugs for track in old.tracks)}
@@ -195,7 +190,7 @@ def _work(project: Project, name: str, old: CaseState | None, judgements: Judgem
         not gone.isdisjoint(
             verdict.bugs.values() if isinstance(verdict, Match) else (verdict.bug, verdict.basis)
         )
-        for verdict in project.verdicts.get(name, ())
+        for verdict in verdicts_on(project, name)
         if isinstance(verdict, Match | Outcome | Grade)
     )
     runs = [(case, run) for case in judged if not case.set_aside for run in case.runs if run.attempt == 1]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from needleboard.formats.benchmark import Limits
-from needleboard.formats.bundle import Bundle, Finding, Row
+from needleboard.formats.bundle import Finding, Row
 from needleboard.formats.keys import bug_key, finding_key
 from needleboard.formats.paths import clean_path, is_absolute
 from needleboard.formats.truth import Bug
@@ -13,23 +13,13 @@ from needleboard.formats.verdict import Judged
 from needleboard.store.basis import basis_key
 from needleboard.store.project import Project
 from needleboard.store.sources import source_files
+from needleboard.store.truth import verdicts_on
 
 from .credit import credit
 from .model import NO_BUGS, JudgedCase, JudgedFinding, Run, RunStatus
 from .outcomes import RunVerdicts, is_fixed, reproduces
 from .pairs import judge_pairs
 from .rulings import eligible_verdicts
-
-# By track, then by case.
-Judgements = dict[str, dict[str, JudgedCase]]
-
-
-def judge_project(project: Project, *, estimates: bool = False) -> Judgements:
-    """Every case whose truth is loaded, on every track."""
-    return {
-        track: TrackJudge(project, track, estimates=estimates).judge_all()
-        for track in project.benchmark.tracks
-    }
 
 
 class TrackJudge:
@@ -50,24 +40,20 @@ class TrackJudge:
         self.track = project.benchmark.tracks[track]
         # Given only to judge against an earlier revision's code and tests.
         self._bases = bases or {}
-        self._entries: list[tuple[Bundle, Limits, int, dict[str, list[Row]]]] = []
-        for bundle in project.bundles.values():
-            if bundle.submission.track == track:
-                rows: dict[str, list[Row]] = {}
-                for row in bundle.rows:
-                    rows.setdefault(row.case, []).append(row)
-                limits = project.track(track, bundle.submission.edition).limits
-                self._entries.append((bundle, limits, trials_of(bundle), rows))
+        self._entries = [
+            (bundle, project.track(track, bundle.submission.edition).limits, bundle.packed)
+            for bundle in project.bundles.values()
+            if bundle.submission.track == track
+        ]
 
-    def judge_all(self) -> dict[str, JudgedCase]:
-        cases = [case for case in self.project.cases_of(self.track_id) if case in self.project.truth]
-        return {case: self.judge(case) for case in cases}
-
-    def judge(self, name: str) -> JudgedCase:
+    def judge(self, name: str, verdicts: Sequence[Judged] | None = None) -> JudgedCase:
+        """`verdicts` are the case's, where they have been read already."""
         truth, takes_patches = self.project.truth[name], self.track.task.takes_patches
         bugs = {bug.id: bug for bug in sorted(truth.bugs, key=lambda bug: bug.id)}
         bug_keys = {bug.id: bug_key(bug, self.track_id) for bug in bugs.values()}
-        verdicts = eligible_verdicts(self.track, self.project.verdicts.get(name, []))
+        verdicts = eligible_verdicts(
+            self.track, verdicts_on(self.project, name) if verdicts is None else verdicts
+        )
         counting = {bug.id: bug for bug in bugs.values() if bug.counts}
         basis, set_aside = None, truth.excluded
         if takes_patches:
@@ -81,7 +67,7 @@ class TrackJudge:
             bug_keys=bug_keys,
             basis=basis,
             set_aside=set_aside,
-            findings=_distinct_findings(runs),
+            findings=_shared_findings(runs),
             runs=runs,
         )
         judge_pairs(case, verdicts, self.track, cache(lambda: self._files(name)), self._estimates)
@@ -95,10 +81,10 @@ class TrackJudge:
         """In the order of entry, trial and attempt."""
         all_runs = []
         edition = self.project.cases[case].edition
-        for bundle, limits, trials, rows_by_case in self._entries:
+        for bundle, limits, packed in self._entries:
             if bundle.submission.edition < edition:
                 continue
-            rows = rows_by_case.get(case, [])
+            rows, trials = packed.on(case), packed.trials
             runs = [Run(bundle, row.trial, row.attempt, _status(row, limits), row, bugs) for row in rows]
             if trials > 1 or len(rows) != 1:
                 absent: RunStatus = "ok" if self.project.record(bundle.id).outcomes_only else "missing"
@@ -113,10 +99,6 @@ class TrackJudge:
     def _files(self, name: str) -> list[str]:
         source = self.project.source(name)
         return [*self.project.cases[name].scope, *(source_files(source) if source else ())]
-
-
-def trials_of(bundle: Bundle) -> int:
-    return max((row.trial for row in bundle.rows), default=1)
 
 
 def _status(row: Row, limits: Limits) -> RunStatus:
@@ -138,9 +120,9 @@ def _rule_on(runs: list[Run], verdicts: RunVerdicts) -> None:
             run.unsure = NO_BUGS
 
 
-def _distinct_findings(runs: list[Run]) -> dict[str, JudgedFinding]:
+def _shared_findings(runs: list[Run]) -> dict[str, JudgedFinding]:
     """The findings of the runs that count, by key. Each run is given those that it reported."""
-    reported = [_reported(run.row.findings) if run.status == "ok" and run.row else {} for run in runs]
+    reported = [distinct_findings(run.row.findings) if run.status == "ok" and run.row else {} for run in runs]
     texts = {key: finding for by_key in reported for key, finding in by_key.items()}
     # Sorted, so that the order of entries and rows changes nothing.
     findings = {key: JudgedFinding(key, texts[key], position) for position, key in enumerate(sorted(texts))}
@@ -150,7 +132,7 @@ def _distinct_findings(runs: list[Run]) -> dict[str, JudgedFinding]:
     return findings
 
 
-def _reported(reported: list[Finding]) -> dict[str, Finding]:
+def distinct_findings(reported: list[Finding]) -> dict[str, Finding]:
     """One of each finding, whatever their order, even if a repeat has an absolute checkout prefix."""
     findings = {finding_key(finding): finding for finding in reported}
     if len({finding.description for finding in findings.values()}) == len(reported):

@@ -84,7 +84,10 @@ def self_checks(verdicts: Iterable[Judged], basis: str | None) -> dict[str, list
 
 def reproduces(verdicts: Iterable[Judged], basis: str | None) -> bool | None:
     """False if any repeat misbehaved, True if both versions always behaved, otherwise None."""
-    results = self_checks(verdicts, basis)
+    return all_behaved(self_checks(verdicts, basis))
+
+
+def all_behaved(results: Mapping[str, list[bool | None]]) -> bool | None:
     answers = [*results["buggy"], *results["fixed"]]
     if False in answers:
         return False

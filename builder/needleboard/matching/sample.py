@@ -10,15 +10,35 @@ from needleboard.formats.verdict import Match, Triage
 from .model import JudgedCase, JudgedFinding
 
 
+class Triaged(NamedTuple):
+    """What judges made of a finding that matches no known bug."""
+
+    label: str | None
+    # Of the samples that it was drawn in.
+    seeds: frozenset[str]
+
+
+def triaged(finding: JudgedFinding) -> Triaged | None:
+    if not (ruling := finding.triage):
+        return None
+    seeds = (verdict.sample for verdict in ruling.verdicts if isinstance(verdict, Triage))
+    return Triaged(ruling.answer, frozenset(filter(None, seeds)))
+
+
 class Unmatched(NamedTuple):
     """A first-attempt finding that matches no known bug."""
 
     case: str
-    finding: JudgedFinding
+    key: str
+    triage: Triaged | None = None
 
     @property
     def name(self) -> str:
-        return f"{self.case} {self.finding.key}"
+        return f"{self.case} {self.key}"
+
+    @property
+    def label(self) -> str | None:
+        return self.triage.label if self.triage else None
 
 
 def unmatched_by_entry(cases: Iterable[JudgedCase]) -> dict[str, list[Unmatched]]:
@@ -27,7 +47,7 @@ def unmatched_by_entry(cases: Iterable[JudgedCase]) -> dict[str, list[Unmatched]
         for run in case.runs if not case.set_aside else ():
             if run.attempt == 1:
                 by_entry.setdefault(run.bundle.id, []).extend(
-                    Unmatched(case.id, finding) for finding in run.false
+                    Unmatched(case.id, finding.key, triaged(finding)) for finding in run.false
                 )
     return {entry: list(dict.fromkeys(unmatched)) for entry, unmatched in by_entry.items()}
 
@@ -39,12 +59,11 @@ def in_sample_order(unmatched: Iterable[Unmatched], seed: str) -> list[Unmatched
 
 def classed_sample(unmatched: Iterable[Unmatched], seed: str) -> list[Unmatched]:
     """The start of the seed's shuffle, as far as its findings have been classed."""
-    return list(takewhile(lambda item: item.finding.triage_label, in_sample_order(unmatched, seed)))
+    return list(takewhile(lambda item: item.label, in_sample_order(unmatched, seed)))
 
 
 def seeds_used(unmatched: Iterable[Unmatched]) -> list[str]:
-    verdicts = (verdict for _, finding in unmatched if finding.triage for verdict in finding.triage.verdicts)
-    return sorted({verdict.sample for verdict in verdicts if isinstance(verdict, Triage) and verdict.sample})
+    return sorted({seed for item in unmatched if item.triage for seed in item.triage.seeds})
 
 
 def reviewed(unmatched: Sequence[Unmatched]) -> list[Unmatched]:
@@ -52,7 +71,7 @@ def reviewed(unmatched: Sequence[Unmatched]) -> list[Unmatched]:
 
     Findings that someone chose to class are left out, since they are not typical.
     """
-    if all(finding.triage_label for _, finding in unmatched):
+    if all(item.label for item in unmatched):
         return list(unmatched)
     return max((classed_sample(unmatched, seed) for seed in seeds_used(unmatched)), key=len, default=[])
 

@@ -1,19 +1,17 @@
 """Boards and their entries, as the public may see them."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from needleboard.formats.bundle import Bundle
 from needleboard.formats.fields import fold
-from needleboard.matching.sample import audited
-from needleboard.scoring.boards import BoardKey
+from needleboard.scoring.boards import BoardKey, boards_of
 from needleboard.scoring.breakdowns import Cell, cell, groups, language_figures
 from needleboard.scoring.figures import figures, rates
-from needleboard.scoring.judges import Opinions
 from needleboard.scoring.ranking import order, ranked_fraction, robustness
 from needleboard.scoring.stats.comparison import Comparison, compare
 from needleboard.scoring.tally import Tally
@@ -59,11 +57,13 @@ def board_view(project: Project, tally: Tally, withheld: str | None) -> Board:
     )
 
 
-def with_details(board: Board, project: Project, tally: Tally, secrecy: Secrecy, opinions: Opinions) -> Board:
+def with_details(
+    board: Board, project: Project, tally: Tally, secrecy: Secrecy, judges: Sequence[str]
+) -> Board:
     """With the breakdowns and the checks of robustness, which a table of scores does without."""
-    board.open.robustness.extend(robustness(tally.open, project, opinions))
+    board.open.robustness.extend(robustness(tally.open, project, judges))
     if by_held := board.headline is not board.open:
-        checks = robustness(tally.held, project, opinions)
+        checks = robustness(tally.held, project, judges)
         board.headline.robustness.extend(replace(check, alternatives=[]) for check in checks)
     corrected = False
     for dimension in dimensions(project.benchmark):
@@ -74,7 +74,7 @@ def with_details(board: Board, project: Project, tally: Tally, secrecy: Secrecy,
         elif by_held and (cells := secrecy.cells(tally, dimension)):
             board.headline.breakdowns[dimension] = cells
     exposed = not secrecy.exposed.isdisjoint(case.id for case in tally.held.cases)
-    audit = np.array([audited(tally.cases) if tally.track.judging == "shortlist" else []], float)
+    audit = np.array([[match for case in tally.cases for match in case.audited]], float)
     (miss_rate,) = rates(audit, np.ones_like(audit))
     return replace(
         board,
@@ -82,7 +82,7 @@ def with_details(board: Board, project: Project, tally: Tally, secrecy: Secrecy,
         corrected=corrected,
         audited=audit.size,
         miss_rate=miss_rate,
-        false_findings=partial(false_findings, tally.open.cases),
+        false_findings=false_findings(tally.open),
     )
 
 
@@ -135,27 +135,38 @@ def _compare(tally: Tally, names: list[str], ranked: int) -> Comparison:
     return replace(among_ranked, difference=of_all.difference, low=of_all.low, high=of_all.high, ahead=ahead)
 
 
-def entry_views(project: Project, tallies: list[Tally]) -> dict[str, Entry]:
-    entries = {}
-    for tally in tallies:
-        names = _names(tally.entries)
-        variants = Counter(fold(bundle.submission.organization) for bundle in tally.entries)
-        for bundle, settled, barred in zip(tally.entries, tally.settled.tolist(), tally.barred, strict=True):
+def entry_views(project: Project) -> dict[str, Entry]:
+    """As far as they are known before scoring: none is settled or barred."""
+    entries, boards = {}, boards_of(project)
+    on_track = Counter(key.track for key, _ in boards)
+    for key, bundles in boards:
+        names = _names(bundles)
+        variants = Counter(fold(bundle.submission.organization) for bundle in bundles)
+        for bundle in bundles:
             record = project.record(bundle.id)
             count = 1 if record.run_by == "source" else variants[fold(bundle.submission.organization)]
             entries[bundle.id] = Entry(
                 id=bundle.id,
                 name=names[bundle.id],
-                board=tally.board.id,
+                board=key.id,
                 submission=bundle.submission,
                 record=record,
-                settled=settled,
-                barred=barred,
+                settled=False,
+                barred=None,
                 was_public=bundle.was_public,
                 variants=count,
                 logs=_open_logs(project, bundle),
+                among=_title(project, key) if on_track[key.track] > 1 else None,
             )
     return dict(sorted(entries.items()))
+
+
+def scored_entries(entries: dict[str, Entry], tallies: list[Tally]) -> dict[str, Entry]:
+    return entries | {
+        bundle.id: replace(entries[bundle.id], settled=settled, barred=barred)
+        for tally in tallies
+        for bundle, settled, barred in zip(tally.entries, tally.settled.tolist(), tally.barred, strict=True)
+    }
 
 
 def _open_logs(project: Project, bundle: Bundle) -> dict[str, bytes]:

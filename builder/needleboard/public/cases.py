@@ -1,6 +1,6 @@
 """Cases, as the public may see them: everything of an open case, and only the task of a held one."""
 
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 
 from needleboard.formats.case import Case
@@ -10,7 +10,6 @@ from needleboard.formats.problems import refusal
 from needleboard.formats.seals import seal
 from needleboard.formats.tasks import FIX
 from needleboard.formats.truth import Bug
-from needleboard.matching.cases import Judgements
 from needleboard.matching.model import JudgedCase
 from needleboard.store.files import read_bytes
 from needleboard.store.project import Project
@@ -22,42 +21,37 @@ from .runs import public_run
 _FILES_WITHOUT_BUGS = 3
 
 
-def case_views(project: Project, judgements: Judgements) -> dict[str, CaseView]:
-    views = {}
-    for name, case in project.cases.items():
-        if not case.draft:
-            tracks = [track for track in project.benchmark.tracks if case.is_in(track)]
-            opened = (
-                None
-                if case.held
-                else _open_case(project, name, [judgements[track][name] for track in tracks])
-            )
-            # A local path is nobody else's business.
-            public = case.model_copy(update={"clone": None}) if case.clone else case
-            views[name] = CaseView(
-                id=name,
-                case=public,
-                tracks=tracks,
-                seal=project.seals.get(name),
-                open=opened,
-                has_public_code=bool(case.source or case.clone or case.diff) and not case.private_code,
-            )
-    return views
+def case_view(
+    project: Project, name: str, set_aside: dict[str, str], judged: Callable[[], list[JudgedCase]]
+) -> CaseView:
+    """`set_aside` is by track. `judged` is called whenever an open case's runs are asked for."""
+    case = project.cases[name]
+    return CaseView(
+        id=name,
+        # A local path is nobody else's business.
+        case=case.model_copy(update={"clone": None}) if case.clone else case,
+        tracks=[track for track in project.benchmark.tracks if case.is_in(track)],
+        seal=project.seals.get(name),
+        open=None if case.held else _open_case(project, name, set_aside, judged),
+        has_public_code=bool(case.source or case.clone or case.diff) and not case.private_code,
+    )
 
 
-def _open_case(project: Project, name: str, judged: list[JudgedCase]) -> OpenCase:
+def _open_case(
+    project: Project, name: str, set_aside: dict[str, str], judged: Callable[[], list[JudgedCase]]
+) -> OpenCase:
     case, truth, sealed = project.cases[name], project.truth[name], project.seals.get(name)
     fix_tracks = project.benchmark.tracks_for(FIX)
     return OpenCase(
         bugs=sorted(truth.bugs, key=lambda bug: bug.id),
         disputed=truth.disputed,
         excluded=truth.excluded,
-        set_aside={on_track.track: on_track.set_aside for on_track in judged if on_track.set_aside},
+        set_aside=set_aside,
         runs=lambda: {
-            on.track: [public_run(run, on.track in fix_tracks) for run in on.runs] for on in judged
+            on.track: [public_run(run, on.track in fix_tracks) for run in on.runs] for on in judged()
         },
-        code=partial(_code, project.folder, case, truth.bugs),
-        diff=partial(_diff, project.folder, case),
+        code=lambda: _code(project.folder, case, truth.bugs),
+        diff=lambda: _diff(project.folder, case),
         matches_seal=seal(truth, sealed.round) == sealed if sealed else None,
     )
 

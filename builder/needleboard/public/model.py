@@ -47,6 +47,8 @@ class Entry:
     variants: int
     # Of its runs on open cases, by their paths in its bundle.
     logs: dict[str, bytes] = field(default_factory=dict, repr=False)
+    # Its board's title, if its track has several boards.
+    among: str | None = None
 
     @property
     def unranked(self) -> str | None:
@@ -113,8 +115,8 @@ class Board:
     miss_rate: Rate | None = None
     # The entries that are set aside.
     not_scored: list[str]
-    # By entry, on the open cases. Made on demand.
-    false_findings: Callable[[], dict[str, list[FalseFindings]]] = dict
+    # Of an entry, on the open cases. Only a site's boards have them.
+    false_findings: Callable[[str], FalseFindings] | None = None
 
     @property
     def standings(self) -> list[Standing]:

@@ -1,26 +1,31 @@
 """Make the public view of a project."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
+from typing import TypeVar
 
 from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.problems import Problem, raise_errors, refusal
 from needleboard.formats.revision import CaseState, Revision
 from needleboard.formats.tasks import FIX
 from needleboard.formats.text import printable
-from needleboard.formats.verdict import Judge
-from needleboard.matching.cases import Judgements, judge_project
-from needleboard.matching.outcomes import reproduces, self_checks
-from needleboard.matching.rulings import eligible_verdicts, is_eligible
-from needleboard.scoring.judges import agreements, opinions
+from needleboard.formats.verdict import Judge, JudgeKind
+from needleboard.matching.model import JudgedCase
+from needleboard.matching.outcomes import all_behaved
+from needleboard.matching.rulings import is_eligible
+from needleboard.scoring.case_counts import CaseCounts
+from needleboard.scoring.counting import Counting, Counts
+from needleboard.scoring.judges import agreements
 from needleboard.scoring.state import unrecorded
 from needleboard.scoring.tally import Tally, tally_boards
 from needleboard.store.arrivals import closings_to_record
 from needleboard.store.cases import load_cases
 from needleboard.store.exposure import as_problems, exposures
 from needleboard.store.loading import load_to_score
+from needleboard.store.memory import Memory
 from needleboard.store.project import Project, named_held_folder
 from needleboard.store.revisions import (
     last_readable_revision,
@@ -29,81 +34,147 @@ from needleboard.store.revisions import (
     revision_file,
 )
 from needleboard.store.truth import changed_since_sealed
+from needleboard.system.parallel import in_parallel
 
-from .boards import board_view, entry_views, with_details
-from .cases import case_views
+from .boards import board_view, entry_views, scored_entries, with_details
+from .cases import case_view
 from .held import MIN_HELD, Secrecy, why_withheld
-from .model import PublicJudge, PublicView, Reliability
+from .model import CaseView, PublicJudge, PublicView, Reliability
 from .revisions import erratum, holds
 
+T = TypeVar("T")
 _RECORD_IT = 'run `needleboard rescore` to see the effect, then `needleboard rescore --accept "REASON"`'
 
 
-def published_view(root: Path, held: Path | None = None, *, open_only: bool = False) -> PublicView:
-    """Load, check and score a benchmark for its site, if its truth and rules are on the record."""
-    project = load_to_score(root, held, open_only=open_only)
+# Is given each case as soon as it is judged, in a worker, and so can pass nothing back but its result.
+Show = Callable[[Iterator[CaseView]], T]
+
+
+class Scoring:
+    """A project on its way to a public view. A case can be shown before any board is scored.
+
+    `private` keeps held totals that a site would withhold. `preview` estimates provisional entries.
+    """
+
+    def __init__(
+        self,
+        project: Project,
+        revisions: Sequence[Revision] = (),
+        *,
+        private: bool = False,
+        preview: bool = False,
+    ) -> None:
+        self._project, self._revisions, self._private, self._preview = project, revisions, private, preview
+        self._counting = Counting(project, estimates=preview)
+        self._counts: Counts | None = None
+
+    @cached_property
+    def outline(self) -> PublicView:
+        """All that is known before any case is judged: no boards, and of the cases only the files."""
+        cases = {name: self._case(name, ()) for name, case in self._project.cases.items() if not case.draft}
+        return replace(_outline(self._project), cases=cases, revisions=list(map(erratum, self._revisions)))
+
+    def show_cases(self, show: Show[T]) -> list[T]:
+        """Judge every case, showing each on the way, so that none has to be judged twice or kept."""
+        project = self._project
+
+        def job(names: Sequence[str]) -> tuple[T, Counts]:
+            counts: Counts = {}
+
+            def cases() -> Iterator[CaseView]:
+                for name in names:
+                    if name not in project.truth:
+                        yield self.outline.cases[name]
+                        continue
+                    judged, counts[name] = self._counting.count(name)
+                    yield case_view(project, name, _set_aside(judged), partial(list, judged))
+
+            return show(cases()), counts
+
+        jobs = [partial(job, names) for names in self._counting.in_jobs(list(self.outline.cases))]
+        done = in_parallel(jobs)
+        self._counts = {name: on_tracks for _, counts in done for name, on_tracks in counts.items()}
+        return [shown for shown, _ in done]
+
+    def view(self) -> PublicView:
+        """Everything that a site shows."""
+        project, revisions = self._project, self._revisions
+        counts = self._counting.count_all() if self._counts is None else self._counts
+        tallies = tally_boards(project, counts, self._preview)
+        view = _with_scores(self.outline, project, tallies, self._private)
+        found = [] if self._private else exposures(project)
+        secrecy = Secrecy(
+            project, tallies, _held_history(project, revisions), {exposure.case for exposure in found}
+        )
+        every = [case for on_tracks in counts.values() for case in on_tracks]
+        on_open = [case for case in every if not project.cases[case.id].held]
+        judges = sorted({judge for case in every for judge in case.opinions.decisions})
+        view = replace(
+            view,
+            warnings=view.warnings
+            + [replace(problem, severity="warning") for problem in as_problems(project, found)],
+            boards=[
+                with_details(board, project, tally, secrecy, judges if len(judges) > 1 else [])
+                for board, tally in zip(view.boards, tallies, strict=True)
+            ],
+            cases=view.cases
+            | {case.id: self._case(case.id, counts[case.id]) for case in on_open if case.set_aside},
+            judges=_judges(project, on_open),
+            agreement=agreements(case.opinions for case in on_open),
+            reliability={
+                track: _reliability(project, [case for case in every if case.track == track])
+                for track in project.benchmark.tracks_for(FIX)
+            },
+        )
+        return replace(view, cited=revisions[-1].number) if revisions and holds(revisions[-1], view) else view
+
+    def _case(self, name: str, counts: Iterable[CaseCounts]) -> CaseView:
+        return case_view(self._project, name, _set_aside(counts), partial(self._counting.judge, name))
+
+
+def _set_aside(on_tracks: Iterable[CaseCounts | JudgedCase]) -> dict[str, str]:
+    return {case.track: case.set_aside for case in on_tracks if case.set_aside}
+
+
+def publication(
+    root: Path, held: Path | None = None, *, open_only: bool = False, memory: Memory | None = None
+) -> Scoring:
+    """Load and check a benchmark for its site, if its truth and rules are on the record."""
+    project = load_to_score(root, held, open_only=open_only, memory=memory)
     revisions = load_revisions(project)
     if revisions and (changed := unrecorded(project, revisions[-1])):
         number = revisions[-1].number
         cause = f"{' and '.join(changed)} changed after revision {number}"
         raise refusal(revision_file(project.folder, number), cause, _RECORD_IT)
     raise_errors(changed_since_sealed(project))
-    view = public_view(project, revisions)
-    return replace(view, cited=revisions[-1].number) if revisions and holds(revisions[-1], view) else view
-
-
-def public_view(
-    project: Project, revisions: Sequence[Revision] = (), *, private: bool = False, preview: bool = False
-) -> PublicView:
-    """Everything that a site shows.
-
-    `private` keeps held totals that a site would withhold. `preview` estimates provisional entries.
-    """
-    judgements = judge_project(project, estimates=preview)
-    tallies = tally_boards(project, judgements, preview)
-    view, all_opinions = _scores(project, tallies, private), opinions(project, judgements)
-    found = [] if private else exposures(project)
-    exposed = {exposure.case for exposure in found}
-    secrecy = Secrecy(project, tallies, _held_history(project, revisions), exposed)
-    boards = zip(view.boards, tallies, strict=True)
-    open_cases = {name for name, case in project.cases.items() if not case.held and not case.draft}
-    fix_tracks = project.benchmark.tracks_for(FIX)
-    return replace(
-        view,
-        warnings=view.warnings
-        + [replace(problem, severity="warning") for problem in as_problems(project, found)],
-        boards=[with_details(board, project, tally, secrecy, all_opinions) for board, tally in boards],
-        cases=case_views(project, judgements),
-        judges=_judges(project, open_cases),
-        agreement=agreements(all_opinions, open_cases),
-        reliability={track: _reliability(project, judgements, track) for track in fix_tracks},
-        revisions=list(map(erratum, revisions)),
-    )
+    return Scoring(project, revisions)
 
 
 def scores_view(
-    project: Project, judgements: Judgements | None = None, *, private: bool = False, preview: bool = False
+    project: Project, counts: Counts | None = None, *, private: bool = False, preview: bool = False
 ) -> PublicView:
     """Only the boards and entries, without breakdowns."""
-    return _scores(
-        project,
-        tally_boards(project, judgements or judge_project(project, estimates=preview), preview),
-        private,
-    )
+    counts = Counting(project, estimates=preview).count_all() if counts is None else counts
+    return _with_scores(_outline(project), project, tally_boards(project, counts, preview), private)
 
 
-def _scores(project: Project, tallies: list[Tally], private: bool) -> PublicView:
+def _outline(project: Project) -> PublicView:
     return PublicView(
         benchmark=project.benchmark.model_copy(update={"held": None}),
         open_only=project.open_only,
         warnings=project.why_not_scored() + closings_to_record(project),
-        boards=[
-            board_view(project, tally, None if private else why_withheld(tally, tallies)) for tally in tallies
-        ],
-        entries=entry_views(project, tallies),
+        boards=[],
+        entries=entry_views(project),
         not_scored={printable(name): _reason(problems) for name, (_, problems) in project.not_scored.items()},
         kept_rules=project.kept_rules,
     )
+
+
+def _with_scores(outline: PublicView, project: Project, tallies: list[Tally], private: bool) -> PublicView:
+    boards = [
+        board_view(project, tally, None if private else why_withheld(tally, tallies)) for tally in tallies
+    ]
+    return replace(outline, boards=boards, entries=scored_entries(outline.entries, tallies))
 
 
 def _reason(problems: list[Problem]) -> str:
@@ -133,26 +204,25 @@ def _held_history(project: Project, revisions: Sequence[Revision]) -> list[dict[
     ]
 
 
-def _judges(project: Project, open_cases: set[str]) -> list[PublicJudge]:
-    verdicts = (verdict for case in open_cases for verdict in project.verdicts.get(case, ()))
+def _judges(project: Project, on_open: list[CaseCounts]) -> list[PublicJudge]:
+    verdicts: Counter[tuple[str, JudgeKind]] = Counter()
+    for of_case in {case.id: case.judges for case in on_open}.values():
+        verdicts.update(of_case)
     tracks = project.benchmark.tracks
     return [
         PublicJudge(*judge, count, [name for name in tracks if is_eligible(Judge(*judge), tracks[name])])
-        for judge, count in sorted(Counter((verdict.judge, verdict.kind) for verdict in verdicts).items())
+        for judge, count in sorted(verdicts.items())
     ]
 
 
-def _reliability(project: Project, judgements: Judgements, track: str) -> Reliability:
+def _reliability(project: Project, cases: list[CaseCounts]) -> Reliability:
     open_cases = {}
     held: Counter[bool | None] = Counter()
-    for name, case in judgements[track].items():
-        if not case.bugs:
-            continue
-        verdicts = eligible_verdicts(project.benchmark.tracks[track], project.verdicts.get(name, []))
-        if project.cases[name].held:
-            held[reproduces(verdicts, case.basis)] += 1
-        elif any((results := self_checks(verdicts, case.basis)).values()):
-            open_cases[name] = results
+    for case in cases:
+        if case.self_checks and project.cases[case.id].held:
+            held[all_behaved(case.self_checks)] += 1
+        elif case.self_checks and any(case.self_checks.values()):
+            open_cases[case.id] = case.self_checks
     shown = held.total() >= MIN_HELD
     return Reliability(
         open_cases=open_cases, held_counts=(held[True], held[False], held[None]) if shown else None

@@ -173,7 +173,7 @@ class Queue:
             )
             self.redraw()
         for finding in case.findings.values():
-            drawn = self._drawn.get(Unmatched(case.id, finding).name)
+            drawn = self._drawn.get(Unmatched(case.id, finding.key).name)
             if drawn and (self.scope.again or not finding.triage_label) and not finding.matched:
                 yield Question(TRIAGE, case, [], finding, place=drawn.place, sample=drawn.seed)
 

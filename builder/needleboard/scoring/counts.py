@@ -1,15 +1,12 @@
-"""What is counted of each run, and its sums by entry and case."""
+"""What is counted of each run."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
-
 from needleboard.formats.tasks import Task
 from needleboard.formats.verdict import PATCH_GRADES
-from needleboard.matching.arrays import Floats
-from needleboard.matching.model import JudgedCase, Run
+from needleboard.matching.model import Run
 from needleboard.system.patches import parse_diff
 
 STATUSES = ("ok", "error", "timeout", "missing", "over-limit", "contaminated")
@@ -19,18 +16,56 @@ _CHECKS = ("target", "preservation", *STAGES)
 Count = Callable[[Run], float | bool | None]
 
 
-def _seconds(run: Run) -> float | None:
-    """A crash says nothing of how long the job takes."""
-    return run.row.seconds if run.row and run.row.status != "error" else None
+class RunCounts(NamedTuple):
+    """What is counted of every run. Only a cost is counted of later attempts."""
+
+    cost: float
+    cost_unknown: bool
+    # 1 and up: its place in `STATUSES`.
+    status: int = 0
+    ran: bool = False
+    timed: bool = False
+    seconds: float = 0
+    seconds_squared: float = 0
+    reports: int = 0
+    alarm: bool = False
+    false: int = 0
+    found: int = 0
+    possible: int = 0
+    unjudged: int = 0
+    unsure_false: bool = False
+    right_file: int = 0
+    open_questions: int = 0
 
 
-def _cost(run: Run) -> float | None:
-    stated = run.row.cost_usd if run.row else 0
-    return run.bundle.submission.mean_cost_usd if stated is None else stated
-
-
-def _has_status(status: str) -> Count:
-    return lambda run: run.status == status
+def count_run(task: Task, run: Run) -> RunCounts:
+    row = run.row
+    stated = row.cost_usd if row else 0
+    cost = run.bundle.submission.mean_cost_usd if stated is None else stated
+    if run.attempt > 1:
+        return RunCounts(cost or 0, cost is None)
+    # A crash says nothing of how long the job takes.
+    seconds = row.seconds if row and row.status != "error" else None
+    return RunCounts(
+        cost=cost or 0,
+        cost_unknown=cost is None,
+        status=STATUSES.index(run.status) + 1,
+        ran=row is not None,
+        timed=seconds is not None,
+        seconds=seconds or 0,
+        seconds_squared=(seconds or 0) ** 2,
+        reports=len(run.findings),
+        alarm=bool(run.false),
+        false=len(run.false),
+        found=len(run.confirmed),
+        possible=len(run.possible),
+        unjudged=run.unjudged,
+        unsure_false=bool(
+            run.unjudged or (run.decisive and any(not finding.matched for finding in run.decisive))
+        ),
+        right_file=[*map(run.detection, run.bugs)].count(1) if run.status == "ok" else 0,
+        open_questions=task.open_questions(run),
+    )
 
 
 def _passed(check: str) -> Count:
@@ -41,27 +76,8 @@ def _was_checked(check: str) -> Count:
     return lambda run: run.ruling(check) is not None
 
 
-_OF_EVERY_ATTEMPT: dict[str, Count] = {
-    "cost": _cost,
-    "cost_unknown": lambda run: _cost(run) is None,
-}
-_OF_FIRST_ATTEMPTS: dict[str, Count] = {
-    **{status: _has_status(status) for status in STATUSES},
-    "ran": lambda run: run.row is not None,
-    "timed": lambda run: _seconds(run) is not None,
-    "seconds": _seconds,
-    "seconds_squared": lambda run: (_seconds(run) or 0) ** 2,
-    "reports": lambda run: len(run.findings),
-    "alarm": lambda run: bool(run.false),
-    "false": lambda run: len(run.false),
-    "found": lambda run: len(run.confirmed),
-    "possible": lambda run: len(run.possible),
-    "unjudged": lambda run: run.unjudged,
-    "unsure_false": lambda run: run.unjudged or any(not finding.matched for finding in run.decisive),
-    "right_file": lambda run: run.status == "ok" and list(map(run.detection, run.bugs)).count(1),
-}
 # Of first attempts that have outcomes or grades, which most have not.
-_OF_RULED_RUNS: dict[str, Count] = {
+OF_RULED_RUNS: dict[str, Count] = {
     **{check: _passed(check) for check in _CHECKS},
     **{f"{check}_known": _was_checked(check) for check in _CHECKS},
     "fixed": lambda run: run.fixed,
@@ -77,27 +93,6 @@ _OF_RULED_RUNS: dict[str, Count] = {
     "human_lines": lambda run: (size := _patch_size(run)) and size.human_lines,
     "files_outside": lambda run: (size := _patch_size(run)) and size.files_outside,
 }
-
-
-def count_runs(task: Task, cases: Sequence[JudgedCase], entries: dict[str, int]) -> dict[str, Floats]:
-    """By name, an [entries, cases] table of sums over runs. `entries` gives each entry's row."""
-    every = [
-        (run, entries[run.bundle.id] * len(cases) + column)
-        for column, case in enumerate(cases)
-        for run in case.runs
-        if run.bundle.id in entries
-    ]
-    first = [(run, cell) for run, cell in every if run.attempt == 1]
-    ruled = [(run, cell) for run, cell in first if run.rulings and run.status == "ok"]
-    of_first = _OF_FIRST_ATTEMPTS | {"open_questions": task.open_questions}
-    tables = {}
-    for counts, placed in ((_OF_EVERY_ATTEMPT, every), (of_first, first), (_OF_RULED_RUNS, ruled)):
-        runs, cells = [run for run, _ in placed], np.array([cell for _, cell in placed], np.int64)
-        for name, count in counts.items():
-            values = np.array([count(run) or 0 for run in runs], float)
-            sums = np.bincount(cells, values, len(entries) * len(cases))
-            tables[name] = sums.reshape(len(entries), len(cases)).astype(float)
-    return tables
 
 
 class _PatchSize(NamedTuple):

@@ -1,6 +1,7 @@
 """Each entry's figures on one set of cases."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -103,7 +104,7 @@ def figures(tally: Tally, *, held: bool) -> dict[str, Figures]:
     totals = {name: column.sum(axis=1).tolist() for name, column in tally.columns.items()}
     by_entry = {}
     for entry, bundle in enumerate(tally.entries):
-        total = {name: sums[entry] for name, sums in totals.items()}
+        total = defaultdict(float, {name: sums[entry] for name, sums in totals.items()})
         entry_rates = {name: rate for name, listed in by_metric.items() if (rate := listed[entry])}
         found = _figures(tally, entry, total, entry_rates, held)
         by_entry[bundle.id] = found if tally.settled[entry] else _provisional(found, tally.preview)

@@ -1,5 +1,6 @@
 """A board's order and ranks, and whether they survive other cases or another judge."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Literal
@@ -9,7 +10,7 @@ import numpy as np
 from needleboard.matching.arrays import Floats
 from needleboard.store.project import Project
 
-from .judges import Decisions, Opinions
+from .judges import DECISIONS
 from .metrics import METRICS, Fraction
 from .stats.comparison import compare
 from .stats.sums import leave_one_out, ratio
@@ -79,14 +80,14 @@ class Robustness:
     alternatives: list[Alternative]
 
 
-def robustness(tally: Tally, project: Project, all_opinions: Opinions) -> list[Robustness]:
+def robustness(tally: Tally, project: Project, judges: Sequence[str]) -> list[Robustness]:
     ranked = tally.ranked
     if ranked.sum() < 2 or not tally.targets:
         return []
     fraction = ranked_fraction(tally)
     repos, repo_of = np.unique([project.cases[case.id].repo for case in tally.cases], return_inverse=True)
     undisputed = [not project.truth[case.id].disputed for case in tally.cases]
-    rejudged = {judge: _as_judged_by(tally, decided) for judge, decided in all_opinions.items()}
+    rejudged = {judge: _as_judged_by(tally, judge) for judge in judges}
     scores: dict[Kind, dict[str, Floats]] = {
         "repository": dict(zip(repos.tolist(), leave_one_out(*fraction, repo_of), strict=True)),
         "disputed": {}
@@ -118,21 +119,19 @@ def _alternative(name: str, entries: list[str], actual: Floats, other: Floats) -
     )
 
 
-def _as_judged_by(tally: Tally, decisions: dict[tuple[str, str], Decisions]) -> Tally | None:
+def _as_judged_by(tally: Tally, judge: str) -> Tally | None:
     """The tally with one judge's decisions put first. None unless that is a real second opinion."""
     if tally.track.task.takes_patches:
         return None
-    entries = {bundle.id: number for number, bundle in enumerate(tally.entries)}
     found = [layers == 1 for layers in tally.first_success]
-    columns = {(target.case, target.bugs[0].id): column for column, target in enumerate(tally.targets)}
-    decided = 0
-    for case in tally.cases:
-        for (name, trial, bug), answer in decisions.get((case.track, case.id), {}).items():
-            if name in entries:
-                found[entries[name]][trial - 1, columns[case.id, bug]] = answer
-                decided += 1
+    none = np.zeros(0, DECISIONS)
+    rows, cases, decided = tally.stacked(lambda case: case.opinions.decisions.get(judge, none), DECISIONS)
+    columns = tally.case_of.searchsorted(cases) + decided["bug"]
+    for row, layers in enumerate(found):
+        own = rows == row
+        layers[decided["trial"][own] - 1, columns[own]] = decided["answer"][own]
     hits = np.array([layers.mean(axis=0) for layers in found])
     # A judge who read only a few runs, or who is the one ruling, tests nothing.
-    if 2 * decided < sum(layers.size for layers in found) or np.array_equal(hits, tally.hits):
+    if 2 * len(rows) < sum(layers.size for layers in found) or np.array_equal(hits, tally.hits):
         return None
     return replace(tally, hits=hits)

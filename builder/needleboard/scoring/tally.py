@@ -1,25 +1,26 @@
 """A board's outcomes as arrays, by entry and case. Every figure is a function of these."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
-from typing import NamedTuple
+from itertools import compress, pairwise
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from needleboard.formats.benchmark import Track
 from needleboard.formats.bundle import Bundle
 from needleboard.formats.revision import Bar
-from needleboard.formats.tasks import Task
 from needleboard.matching.arrays import Flags, Floats, Ints
-from needleboard.matching.cases import Judgements, trials_of
-from needleboard.matching.model import JudgedCase
-from needleboard.matching.sample import reviewed, unmatched_by_entry
+from needleboard.matching.sample import Unmatched, reviewed
 from needleboard.store.project import Project
 
 from .boards import BoardKey, boards_of
-from .counts import STATUSES, count_runs
+from .case_counts import RULED, RUNS, SUCCESSES, UNMATCHED, CaseCounts
+from .counting import Counts
+from .counts import STATUSES
+from .tables import Table, stacked
 from .targets import Labeller, Target
 
 # These cover held cases that do not count as well: a vendor knows its own results,
@@ -42,7 +43,7 @@ class Tally:
     settled: Flags
     # [E]: why it takes no rank whatever its figures.
     barred: list[Bar | None]
-    cases: list[JudgedCase]
+    cases: list[CaseCounts]
     is_held: Flags
     # [C]: held or, once all of an edition's are retired, held when its entries ran.
     was_held: Flags
@@ -51,7 +52,7 @@ class Tally:
     targets: list[Target]
     # [U]: each target's case.
     case_of: Ints
-    # Name to [E,C].
+    # Name to [E,C]. Those that are zero throughout are left out.
     columns: dict[str, Floats]
     # Whether this is for a vendor's preview, where `hits` includes what the matcher expects.
     preview: bool
@@ -63,7 +64,9 @@ class Tally:
     first_success: list[Ints]
 
     def __getitem__(self, column: str) -> Floats:
-        return self.columns[column]
+        return (
+            self.columns[column] if column in self.columns else np.zeros((len(self.entries), len(self.cases)))
+        )
 
     @cached_property
     def open(self) -> "Tally":
@@ -87,6 +90,17 @@ class Tally:
         sizes = np.bincount(self.case_of, minlength=len(self.cases))
         return np.tile(sizes.astype(float), (len(self.entries), 1))
 
+    def stacked(self, table_of: Callable[[CaseCounts], Table], of: np.dtype[Any]) -> tuple[Ints, Ints, Table]:
+        """One of each case's tables as one: each row's entry, its case, and the rows."""
+        return _stacked(self.entries, self.cases, table_of, of)
+
+    def unmatched(self) -> Iterator[tuple[Ints, Table]]:
+        """For each entry, its first attempts' findings that match no bug: their cases, and the rows."""
+        rows, cases, table = self.stacked(attrgetter("unmatched"), UNMATCHED)
+        order = rows.argsort(kind="stable")
+        for start, end in pairwise(rows[order].searchsorted(np.arange(len(self.entries) + 1))):
+            yield cases[order[start:end]], table[order[start:end]]
+
     def by_case(self, per_target: Floats, chosen: Flags | None = None) -> Floats:
         """Sum [N,U] to [N,C], over all targets or the chosen ones."""
         keep = slice(None) if chosen is None else chosen
@@ -98,6 +112,8 @@ class Tally:
     def subset(self, keep: Sequence[bool] | Flags) -> "Tally":
         """The same entries on some of the cases."""
         cases = np.asarray(keep, np.bool_)
+        if cases.all():
+            return self
         targets = cases[self.case_of]
         return replace(
             self,
@@ -115,51 +131,65 @@ class Tally:
         )
 
 
-def tally_boards(project: Project, judgements: Judgements, preview: bool = False) -> list[Tally]:
-    return [_tally(project, judgements, board, entries, preview) for board, entries in boards_of(project)]
+def tally_boards(project: Project, counts: Counts, preview: bool = False) -> list[Tally]:
+    labeller = Labeller(project)
+    return [
+        _tally(project, counts, labeller, board, entries, preview) for board, entries in boards_of(project)
+    ]
 
 
 def _tally(
-    project: Project, judgements: Judgements, board: BoardKey, entries: list[Bundle], preview: bool
+    project: Project,
+    counted: Counts,
+    labeller: Labeller,
+    board: BoardKey,
+    entries: list[Bundle],
+    preview: bool,
 ) -> Tally:
-    targets_of = Labeller(project).targets
     track = project.track(board.track, board.edition)
     cases = [
         case
-        for name, case in judgements[board.track].items()
-        if project.cases[name].edition <= board.edition and (project.cases[name].held or not case.set_aside)
+        for name, on_tracks in counted.items()
+        for case in on_tracks
+        if case.track == board.track and project.cases[name].edition <= board.edition
+        if project.cases[name].held or not case.set_aside
     ]
-    rows = {bundle.id: row for row, bundle in enumerate(entries)}
-    trials = np.array([trials_of(bundle) for bundle in entries], np.int64)
+    trials = np.array([bundle.packed.trials for bundle in entries], np.int64)
     counts = np.array([not case.set_aside for case in cases], np.bool_)
     by_case = [
-        [] if case.set_aside else targets_of(board.track, case.id, case.bugs.values()) for case in cases
+        []
+        if case.set_aside
+        else labeller.targets(
+            board.track, case.id, sorted(project.truth[case.id].bugs, key=lambda bug: bug.id)
+        )
+        for case in cases
     ]
-    columns = {name: sums / trials[:, None] for name, sums in count_runs(track.task, cases, rows).items()}
-    columns |= _reviewed_findings(cases, rows, columns)
+    case_of = np.repeat(np.arange(len(cases)), np.array([len(targets) for targets in by_case], int))
+    columns = {name: sums / trials[:, None] for name, sums in _sums(entries, cases)}
     columns["bugs"] = np.outer(
         np.ones(len(entries)), [len(project.truth[case.id].counting_bugs) for case in cases]
     )
     # On a fix board the clean cases are set aside too, and false findings rank nothing.
     unmasked = _OF_EVERY_CASE | ({"false"} if track.task.takes_patches else set())
-    columns = {name: sums if name in unmasked else sums * counts for name, sums in columns.items()}
+    for name in columns.keys() - unmasked:
+        columns[name] *= counts
     deciding = _deciding_cases(project, board)
-    successes = _successes(track.task, cases, by_case, rows, trials)
-    return Tally(
+    successes = _successes(entries, cases, case_of, trials)
+    tally = Tally(
         board=board,
         track=track,
         entries=entries,
         trials=trials,
-        attempts=np.array([max((row.attempt for row in entry.rows), default=1) for entry in entries], int),
+        attempts=np.array([entry.packed.attempts for entry in entries], int),
         outcomes_only=np.array([project.record(entry.id).outcomes_only for entry in entries], np.bool_),
-        settled=columns["open_questions"].sum(axis=1) == 0,
+        settled=columns.get("open_questions", np.zeros((len(entries), 1))).sum(axis=1) == 0,
         barred=[_bar(project, entry, bool(deciding)) for entry in entries],
         cases=cases,
         is_held=np.array([project.cases[case.id].held for case in cases], np.bool_),
         was_held=np.array([case.id in deciding for case in cases], np.bool_),
         counts=counts,
         targets=[target for targets in by_case for target in targets],
-        case_of=np.repeat(np.arange(len(cases)), np.array([len(targets) for targets in by_case], int)),
+        case_of=case_of,
         columns=columns,
         confirmed=successes.confirmed / trials[:, None],
         preview=preview,
@@ -167,6 +197,31 @@ def _tally(
         possible=successes.possible / trials[:, None],
         first_success=successes.first_attempt,
     )
+    columns |= _reviewed_findings(tally)
+    return tally
+
+
+def _stacked(
+    entries: list[Bundle], cases: list[CaseCounts], table_of: Callable[[CaseCounts], Table], of: np.dtype[Any]
+) -> tuple[Ints, Ints, Table]:
+    return stacked([(case.entries, table_of(case)) for case in cases], of, [bundle.id for bundle in entries])
+
+
+def _sums(entries: list[Bundle], cases: list[CaseCounts]) -> Iterator[tuple[str, Floats]]:
+    """Each count that is not zero throughout, summed over the runs of an entry on a case."""
+    shape = len(entries), len(cases)
+    for name, of in (("runs", RUNS), ("ruled", RULED)):
+        rows, numbers, table = _stacked(entries, cases, attrgetter(name), of)
+        counts = {column: table[column] for column in (of.names or ())[1:]}
+        if (status := counts.pop("status", None)) is not None:
+            counts |= {word: status == number for number, word in enumerate(STATUSES, 1)}
+        cells = rows * len(cases) + numbers
+        for column, values in counts.items():
+            if values.any():
+                yield (
+                    column,
+                    np.asarray(np.bincount(cells, values, shape[0] * shape[1]), float).reshape(shape),
+                )
 
 
 def _deciding_cases(project: Project, board: BoardKey) -> set[str]:
@@ -190,47 +245,49 @@ class _Successes(NamedTuple):
     first_attempt: list[Ints]
 
 
-def _successes(
-    task: Task, cases: list[JudgedCase], by_case: list[list[Target]], rows: dict[str, int], trials: Ints
-) -> _Successes:
-    width, start = sum(map(len, by_case)), 0
-    confirmed, estimated, possible = np.zeros((3, len(rows), width))
-    first_attempt = [np.zeros((count, width), np.int64) for count in trials]
-    for case, targets in zip(cases, by_case, strict=True):
-        columns = {target.bugs[0].id: column for column, target in enumerate(targets, start)}
-        start += len(targets)
-        # Backwards, so that the earliest attempt is written last.
-        for run in reversed(case.runs):
-            if (row := rows.get(run.bundle.id)) is None:
-                continue
-            sure, expected, may_succeed = task.progress(run)
-            for bug in columns.keys() & may_succeed:
-                if bug in sure:
-                    first_attempt[row][run.trial - 1, columns[bug]] = run.attempt
-                if run.attempt == 1:
-                    confirmed[row, columns[bug]] += bug in sure
-                    estimated[row, columns[bug]] += bug in expected
-                    possible[row, columns[bug]] += 1
-    return _Successes(confirmed, estimated, possible, first_attempt)
+def _successes(entries: list[Bundle], cases: list[CaseCounts], case_of: Ints, trials: Ints) -> _Successes:
+    rows, numbers, table = _stacked(entries, cases, attrgetter("successes"), SUCCESSES)
+    columns = case_of.searchsorted(numbers) + table["target"]
+    first, sure = table["attempt"] == 1, table["sure"]
+    confirmed, estimated, possible = np.zeros((3, len(entries), len(case_of)))
+    for sums, counted in (
+        (confirmed, first & sure),
+        (estimated, first & table["expected"]),
+        (possible, first),
+    ):
+        np.add.at(sums, (rows[counted], columns[counted]), 1)
+    # A row per entry and trial, with the earliest attempt that succeeded.
+    starts, never = np.concatenate(([0], trials.cumsum())), np.iinfo(np.int64).max
+    earliest = np.full((starts[-1], len(case_of)), never)
+    np.minimum.at(
+        earliest, ((starts[rows] + table["trial"] - 1)[sure], columns[sure]), table["attempt"][sure]
+    )
+    earliest[earliest == never] = 0
+    return _Successes(
+        confirmed, estimated, possible, [earliest[start:end] for start, end in pairwise(starts)]
+    )
 
 
-def _reviewed_findings(
-    cases: list[JudgedCase], rows: dict[str, int], columns: dict[str, Floats]
-) -> dict[str, Floats]:
+def _reviewed_findings(tally: Tally) -> dict[str, Floats]:
     """Real and readable findings per case, with each sampled one standing for its share of the unread."""
-    real, readable, sampled = np.zeros((3, len(rows), len(cases)))
-    if any(finding.triage for case in cases for finding in case.findings.values()):
-        positions = {case.id: number for number, case in enumerate(cases)}
-        for name, unmatched in unmatched_by_entry(cases).items():
-            if (row := rows.get(name)) is None or not (sample := reviewed(unmatched)):
-                continue
-            false = columns["false"][row]
-            # One real finding per found bug, so that repeating it gains nothing.
-            real[row] = readable[row] = np.minimum(columns["found"][row], columns["reports"][row] - false)
-            weight = false @ [not case.set_aside for case in cases] / len(sample)
-            for case, finding in sample:
-                cell = row, positions[case]
-                real[cell] += weight * (finding.triage_label == "new-bug")
-                readable[cell] += weight * (finding.triage_label != "repeat")
-                sampled[cell] += 1
-    return {"real": real, "readable": readable, "sampled": sampled}
+    if not any(case.triaged for case in tally.cases):
+        return {}
+    real, readable, sampled = np.zeros((3, len(tally.entries), len(tally.cases)))
+    positions = {case.id: number for number, case in enumerate(tally.cases)}
+    for row, (numbers, table) in enumerate(tally.unmatched()):
+        sent = zip(
+            map(tally.cases.__getitem__, numbers.tolist()), table["key"].astype(str).tolist(), strict=True
+        )
+        unmatched = [Unmatched(case.id, key, case.triaged.get(key)) for case, key in sent]
+        if not (sample := reviewed(unmatched)):
+            continue
+        false = tally["false"][row]
+        # One real finding per found bug, so that repeating it gains nothing.
+        real[row] = readable[row] = np.minimum(tally["found"][row], tally["reports"][row] - false)
+        weight = false @ tally.counts / len(sample)
+        for item in sample:
+            cell = row, positions[item.case]
+            real[cell] += weight * (item.label == "new-bug")
+            readable[cell] += weight * (item.label != "repeat")
+            sampled[cell] += 1
+    return {"real": real * tally.counts, "readable": readable * tally.counts, "sampled": sampled}

@@ -5,7 +5,7 @@ import math
 import re
 from datetime import date
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from markupsafe import Markup
 
@@ -56,9 +56,18 @@ def frontier(points: list[Point], *, more_x_is_better: bool) -> list[Point]:
     return best
 
 
-def scatter(points: list[Point], best: list[Point], axis: Axis, y_title: str) -> Markup:
+def start() -> None:
+    """Spare the first chart the half second that the renderer takes to start. No fork is safe afterwards."""
+    _rendered({"mark": "point", "data": {"values": []}})
+
+
+def _rendered(spec: dict[str, Any]) -> str:
     import vl_convert
 
+    return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+
+
+def scatter(points: list[Point], best: list[Point], axis: Axis, y_title: str) -> Markup:
     least, most = min(point.x for point in points), max(point.x for point in points)
     logarithmic = axis.kind == "amount" and least > 0 and most > 30 * least
     if axis.kind == "day":
@@ -95,7 +104,7 @@ def scatter(points: list[Point], best: list[Point], axis: Axis, y_title: str) ->
         "points": [_row(point) | {"best": point in best} for point in points],
         "labels": _labels(pixels, best),
     }
-    return _inline(vl_convert.vegalite_to_svg(spec, allowed_base_urls=[]))
+    return _inline(_rendered(spec))
 
 
 def _day_ticks(start: float, end: float) -> dict[str, object]:

@@ -12,10 +12,10 @@ from urllib.parse import unquote
 
 from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.problems import Problem, quoted
-from needleboard.system.parallel import in_parallel
+from needleboard.system.parallel import chunks, in_parallel
 
 from .addresses import base_path
-from .writer import Site, chunks
+from .writer import Site
 
 # Submitted text has its quotes escaped, but can end an attribute's value with `href=`. What follows
 # that closing quote starts no value.

@@ -3,6 +3,7 @@
 import logging
 from functools import partial
 from pathlib import Path
+from shutil import copytree
 from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import unquote, urljoin
@@ -13,12 +14,15 @@ from mkdocs.exceptions import PluginError
 from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, event_priority
 
-from needleboard.formats.problems import DataError
+from needleboard.formats.problems import DataError, Problem
 from needleboard.public.log import shown
-from needleboard.public.view import published_view, site_inputs
+from needleboard.public.view import publication, site_inputs
+from needleboard.system.parallel import forking
 
 from .addresses import base_path
 from .build import build_site
+from .draft import Built
+from .live import LiveSite
 from .serving import Watcher
 from .settings import read_settings
 
@@ -36,11 +40,10 @@ class NeedleboardPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
     """Gives MkDocs's own build nothing to do, and then builds the site as `needleboard build` does."""
 
     _serving = False
-    _watcher: Watcher | None = None
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
         self._serving = command == "serve"
-        self._scratch = TemporaryDirectory(prefix="needleboard-")
+        self._scratch = TemporaryDirectory(prefix="needleboard-", ignore_cleanup_errors=True)
 
     def on_shutdown(self) -> None:
         self._scratch.cleanup()
@@ -60,29 +63,35 @@ class NeedleboardPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         config.site_dir, config.docs_dir = self._folders
         self._spare.cleanup()
         file, out = Path(config.config_file_path), Path(config.site_dir)
+        load = partial(publication, file.parent, open_only=self.config.open_only)
+        built = partial(self._report, strict=config.strict)
         try:
             if self._serving:
-                self._watcher = self._watcher or Watcher(
-                    Path(self._scratch.name), file, site_inputs(file.parent)[1]
-                )
-                self._watcher.before_build()
-            load = partial(published_view, file.parent, open_only=self.config.open_only)
-            built = build_site(read_settings(file.parent, file), load, out, strict=config.strict)
+                scratch = Path(self._scratch.name)
+                self._watcher = Watcher(scratch, file, site_inputs(file.parent)[1])
+                self._site = LiveSite(scratch / "versions", file, load, built=built, failed=_report_failure)
+                # With --no-livereload, MkDocs serves its own folder.
+                copytree(self._site.folder, out, dirs_exist_ok=True)
+            else:
+                with forking():
+                    built(build_site(read_settings(file.parent, file), load, out, strict=config.strict))
         except (DataError, OSError) as error:
-            if not (self._serving and (out / "index.html").exists()):
-                raise PluginError(str(error)) from error
-            # After an exception MkDocs's server would stop answering.
-            _LOG.error("%s\nStill serving the last good site.", error)
-            return
+            raise PluginError(str(error)) from error
+
+    def _report(self, built: Built, *, strict: bool) -> None:
         self._base = unquote(base_path(built.benchmark))
-        # What `strict` forbids has been refused above. As warnings, one entry could stop a strict build.
+        # What `strict` forbids has been refused. As warnings, one entry could stop a strict build.
         for problem in shown(built.warnings):
-            _LOG.log(logging.INFO if config.strict else logging.WARNING, "%s", problem)
+            _LOG.log(logging.INFO if strict else logging.WARNING, "%s", problem)
 
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Any) -> None:
         # MkDocs takes the path from `site_url` alone.
         server.mount_path, server.url = self._base, urljoin(server.url, self._base)
-        if self._watcher:
+        if self._serving:
             server.unwatch(config.docs_dir)
             server.unwatch(config.config_file_path)
-            self._watcher.attach(server)
+            self._watcher.attach(server, self._site)
+
+
+def _report_failure(problems: list[Problem]) -> None:
+    _LOG.error("%s\nStill serving the last good site.", DataError(*problems))

@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 from needleboard.public.model import CaseView, PublicView
 from needleboard.public.wording import shorten
+from needleboard.system.parallel import chunks
 
 from . import addresses
-from .writer import Listed, Site, chunks
+from .writer import Listed, Site
 
 _KEY_LENGTH = 40
 _PIECE_BYTES = 40_000

@@ -1,29 +1,23 @@
-"""Find and fill templates, and write the site's files."""
+"""Fill templates, and write the site's files."""
 
 import json
 import re
-import traceback
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-import jinja2
-
-import needleboard
 from needleboard.formats.fields import fold
-from needleboard.formats.problems import DataError, refusal
 from needleboard.formats.revision import Erratum
 from needleboard.public.model import METRICS, MIN_CASES, Board, PublicView
 
 from . import addresses
-from .authored import Authored, Frame
-from .filters import FILTERS
+from .design import Design
 from .navigation import SECTIONS, all_tabs
 from .settings import Settings
+from .templates import environment
 
 T = TypeVar("T")
 
@@ -64,11 +58,8 @@ class Written:
     size: int = 0
     pages: int = 0
     listed: list[Listed] = field(default_factory=list)
-
-
-def chunks(items: Sequence[T], size: int) -> list[Sequence[T]]:
-    """Always at least one, so that an empty list still has its page."""
-    return [items[start : start + size] for start in range(0, len(items) or 1, size)]
+    # From the site's root, without a slash in front.
+    files: list[str] = field(default_factory=list)
 
 
 def paged(address: str, parts: Sequence[T]) -> Iterator[tuple[Pager, T]]:
@@ -79,36 +70,20 @@ def paged(address: str, parts: Sequence[T]) -> Iterator[tuple[Pager, T]]:
 class Site:
     """A site being written into a folder."""
 
-    def __init__(
-        self,
-        view: PublicView,
-        folder: Path,
-        loader: jinja2.BaseLoader,
-        frame: Frame,
-        settings: Settings,
-        authored: Authored,
-    ) -> None:
-        self.view = view
+    def __init__(self, view: PublicView, folder: Path, settings: Settings, design: Design) -> None:
+        self.view = view = replace(view, benchmark=settings.applied_to(view.benchmark))
         self.folder = folder
-        self.frame = frame
         self.settings = settings
-        self.authored = authored
+        self.frame, self.authored = design.frame, design.authored
         self.name = settings.site_name(view.benchmark)
         self.description: str = settings.values.get("site_description") or view.benchmark.description or ""
-        self.tabs = all_tabs(authored.tabs)
-        self.introduction = next((page for page in authored.pages if page.address == "/"), None)
+        self.tabs = all_tabs(self.authored.tabs)
+        self.introduction = next((page for page in self.authored.pages if page.address == "/"), None)
         self.written = Written()
         self.boards = {board.id: board for board in view.boards}
         self.has_held_cases = any(case.open is None for case in view.cases.values())
         self._ids = count()
-        self.templates = jinja2.Environment(
-            loader=jinja2.ChoiceLoader([jinja2.DictLoader({"frame.html": frame.source}), loader]),
-            autoescape=True,
-            undefined=jinja2.StrictUndefined,
-            trim_blocks=True,
-            lstrip_blocks=True,
-            auto_reload=False,
-        )
+        self.templates = environment(settings.root, self.frame.source, design.compiled)
         self.templates.globals.update(
             view=view,
             benchmark=view.benchmark,
@@ -119,7 +94,6 @@ class Site:
             SECTIONS=SECTIONS,
             new_id=lambda: f"_{next(self._ids)}",
         )
-        self.templates.filters.update(FILTERS, entry_of=view.entries.__getitem__)
 
     @cached_property
     def home(self) -> Board | None:
@@ -197,49 +171,7 @@ class Site:
         self.file(address, json.dumps(content, separators=(",", ":"), allow_nan=False))
 
     def file(self, address: str, content: str | bytes) -> None:
-        path = self.folder / address.lstrip("/")
+        self.written.files.append(name := address.lstrip("/"))
+        path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
         self.written.size += path.write_bytes(content.encode() if isinstance(content, str) else content)
-
-
-def template_folders(root: Path) -> tuple[Path, Path]:
-    """The benchmark's own, and the built-in ones: in the package in a wheel, beside it in a checkout."""
-    package = Path(needleboard.__file__).parent
-    packaged = package / "site_templates"
-    return root / "templates", packaged if packaged.is_dir() else package.parents[1] / "site_templates"
-
-
-class _Files(jinja2.FileSystemLoader):
-    def get_source(self, environment: jinja2.Environment, template: str) -> tuple[str, str, None]:  # type: ignore[override]
-        try:
-            return (*super().get_source(environment, template)[:2], None)
-        except UnicodeDecodeError:
-            path = Path(self.searchpath[0], template)
-            raise refusal(path, "it is not UTF-8 text", "save it as UTF-8") from None
-
-
-def loader(overrides: Path, built_in: Path) -> jinja2.BaseLoader:
-    """A template that replaces another can still extend it, as `default/<name>`."""
-    defaults = _Files(built_in)
-    return jinja2.ChoiceLoader(
-        [_Files(overrides, "utf-8-sig"), defaults, jinja2.PrefixLoader({"default": defaults})]
-    )
-
-
-@contextmanager
-def blaming_templates(overrides: Path) -> Iterator[None]:
-    """Report an error that passed through one of the benchmark's templates, with its file and line."""
-    try:
-        yield
-    except DataError:
-        raise
-    except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        places = [
-            frame for frame in frames if Path(frame.filename).resolve().is_relative_to(overrides.resolve())
-        ]
-        if not places:
-            raise
-        cause = getattr(error, "message", None) or str(error)
-        remedy = "correct the template, or remove it to use the built-in one"
-        raise refusal(places[-1].filename, cause, remedy, places[-1].lineno) from None

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from needleboard.formats.bundle import Bundle, Submission
@@ -19,7 +20,7 @@ from .files import by_id, spelled_as, visible
 from .held_rows import check_manifest, read_manifest
 from .parse import load_yaml, parse
 from .project import Project, yaml_path
-from .rows import RowReader
+from .rows import RowReader, each_bundle
 from .sizes import too_large
 
 
@@ -27,8 +28,9 @@ def load_bundles(project: Project, problems: list[Problem], only: list[Path] | N
     """Add every bundle under `submissions/` to the project, or only the given folders."""
     stored = _stored_folders(project)
     chosen = by_id(((Path(os.path.abspath(path)).name, path) for path in only or stored), problems)  # noqa: PTH100
-    for name, folder in chosen.items():
-        if bundle := load_bundle(project, name, folder, problems):
+    for name, (bundle, found) in each_bundle(project, "bundles", chosen, partial(_loaded, project)).items():
+        problems += found
+        if bundle:
             project.bundles[name] = bundle
     others = {path.name: path for path in stored if path.name not in chosen} if only else {}
     problems += [
@@ -66,7 +68,12 @@ def _stored_folders(project: Project) -> list[Path]:
     return folders
 
 
-def load_bundle(project: Project, name: str, folder: Path, problems: list[Problem]) -> Bundle | None:
+def _loaded(project: Project, name: str, folder: Path) -> tuple[Bundle | None, list[Problem]]:
+    problems: list[Problem] = []
+    return _load_bundle(project, name, folder, problems), problems
+
+
+def _load_bundle(project: Project, name: str, folder: Path, problems: list[Problem]) -> Bundle | None:
     """One bundle, or None if its description is unusable. Its rows are checked either way."""
     if not folder.is_dir() and not folder.is_symlink():
         problems.append(Problem(folder, "there is no such bundle", "name a folder with a submission.yaml"))
@@ -104,7 +111,7 @@ def load_bundle(project: Project, name: str, folder: Path, problems: list[Proble
     if project.is_late(bundle):
         cause, remedy = f"edition {edition} closed when its held truth was retired", "the entry takes no rank"
         problems.append(document.problem(("edition",), cause, remedy, "warning"))
-    return bundle
+    return replace(bundle, rows=reader.packed())
 
 
 def _load_submission(folder: Path, problems: list[Problem]) -> tuple[Submission | None, Document]:

@@ -14,7 +14,8 @@ from .document import Document, FieldPath
 from .editions import kept_rules
 from .environments import dockerfile_fault
 from .files import files_by_id, spelled_as
-from .parse import load_yaml
+from .memory import Memory
+from .parse import load_yaml, load_yaml_files
 from .project import Project, yaml_path
 from .sources import history_in
 from .transaction import refuse_half_changed
@@ -22,12 +23,13 @@ from .transaction import refuse_half_changed
 YAML = (".yaml", ".yml")
 
 
-def load_cases(root: Path, problems: list[Problem]) -> Project:
+def load_cases(root: Path, problems: list[Problem], memory: Memory | None = None) -> Project:
     """A project without bundles or truth. Raises DataError only when the settings are unusable."""
     refuse_half_changed(root)
     project = Project(root, _load_settings(yaml_path(root / "benchmark", "benchmark"), problems))
-    for name, path in files_by_id(project.folder / "cases", YAML, problems).items():
-        case, document = load_yaml(Case, path, problems)
+    project.memory = memory or project.memory
+    files = files_by_id(project.folder / "cases", YAML, problems)
+    for name, case, document in load_yaml_files(Case, files, problems, project.memory, "cases"):
         if case is None:
             project.unreadable.add(name)
         else:

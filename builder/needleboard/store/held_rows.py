@@ -1,7 +1,7 @@
 """An entry's rows on held cases: encrypt them, check their manifest, and open them with the key."""
 
 import secrets
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from needleboard.formats import limits
-from needleboard.formats.bundle import Bundle, Row
+from needleboard.formats.bundle import Bundle, PackedRows, Row
 from needleboard.formats.encrypted import (
     ENCRYPTED,
     MANIFEST,
@@ -30,7 +30,7 @@ from .files import read_bytes
 from .json_file import read_json
 from .parse import parse, too_new
 from .project import Project
-from .rows import RowReader
+from .rows import RowReader, each_bundle
 from .saving import bundle_files, json_lines
 from .sizes import too_large
 
@@ -64,7 +64,7 @@ def is_reownable(problem: Problem) -> bool:
 
 def readable_held_rows(project: Project, bundle: Bundle) -> list[Row]:
     held, encrypted = set(project.held_cases()), bundle.manifest.digests if bundle.manifest else {}
-    return [row for row in bundle.rows if row.case in held and row.case not in encrypted]
+    return bundle.rows_on(held.difference(encrypted))
 
 
 def is_stale(project: Project, bundle: Bundle) -> bool:
@@ -133,13 +133,6 @@ def _content_paths(files: Bundle | RowReader) -> dict[str, dict[str, str]]:
 def _part_too_large(bundle: Bundle, reader: RowReader) -> list[Problem]:
     part = replace(bundle, rows=reader.rows, patches=reader.patches, logs=reader.logs)
     return too_large(reader.project, part, reader.path)
-
-
-def _joined(bundle: Bundle, reader: RowReader, retired: Container[str]) -> Bundle:
-    """A bundle with its decrypted rows, but for those that it has already."""
-    rows = [row for row in reader.rows if row.case not in retired]
-    patches, logs = bundle.patches | reader.patches, bundle.logs | reader.logs
-    return replace(bundle, rows=bundle.rows + rows, patches=patches, logs=logs)
 
 
 def _refuse_too_large(file: Path | str, public: bytes, held: Iterable[list[str]], remedy: str) -> None:
@@ -237,33 +230,72 @@ class Opened(NamedTuple):
     reader: RowReader
 
 
-def open_bundles(project: Project) -> dict[str, Opened]:
+class _Rows(NamedTuple):
+    """What decrypting adds to a bundle."""
+
+    rows: PackedRows
+    patches: dict[str, bytes]
+    logs: dict[str, bytes]
+
+
+def open_bundles(project: Project) -> None:
     """Add the encrypted rows to the bundles. One that cannot be used moves to `not_scored`.
 
     Nobody could check its content before the merge, so it must not stop the other entries' scores.
     """
+
+    def read(name: str, _: Path) -> _Rows | DataError:
+        bundle = project.bundles[name]
+        assert bundle.manifest
+        try:
+            reader = _open(project, bundle, keys).reader
+        except DataError as error:
+            return error
+        return _Rows(reader.packed(without=bundle.manifest.salts), reader.patches, reader.logs)
+
+    encrypted = [bundle for bundle in project.bundles.values() if _has_unopened_rows(bundle)]
+    keys = _keys_for(project, encrypted)
+    folders = {bundle.id: project.root / "submissions" / bundle.id for bundle in encrypted}
+    for name, held in each_bundle(project, f"rows opened by {sorted(keys)}", folders, read).items():
+        bundle = project.bundles[name]
+        if isinstance(held, DataError):
+            project.set_aside(name, held.problems)
+        else:
+            rows, patches = bundle.packed.joined(held.rows), bundle.patches | held.patches
+            project.bundles[name] = replace(bundle, rows=rows, patches=patches, logs=bundle.logs | held.logs)
+
+
+def opened_part(project: Project, bundle: Bundle) -> Opened | None:
+    """None if its rows are all retired, or cannot be used."""
+    if not _has_unopened_rows(bundle):
+        return None
+    keys = _keys_for(project, [bundle])
+    try:
+        return _open(project, bundle, keys)
+    except DataError:
+        return None
+
+
+def _has_unopened_rows(bundle: Bundle) -> bool:
+    return bool(bundle.manifest and bundle.manifest.digests.keys() - bundle.manifest.salts.keys())
+
+
+def _keys_for(project: Project, bundles: list[Bundle]) -> dict[str, Any]:
     assert project.held_folder
-    opened, keys = {}, None
-    for name, bundle in list(project.bundles.items()):
-        if not (manifest := bundle.manifest) or manifest.salts.keys() >= manifest.digests.keys():
-            continue
-        path = project.root / "submissions" / name / ENCRYPTED
-        keys = keys or age.read_keys(project.held_folder)
+    keys = age.read_keys(project.held_folder) if bundles else {}
+    for bundle in bundles:
+        assert bundle.manifest
         # With the benchmark's own key at hand, the fault is the entry's.
-        if keys.keys().isdisjoint({*manifest.recipients, *project.benchmark.recipients}):
-            cause = f"no key here opens the results of {quoted(name)}"
+        if keys.keys().isdisjoint({*bundle.manifest.recipients, *project.benchmark.recipients}):
+            cause = f"no key here opens the results of {quoted(bundle.id)}"
             remedy = "restore the key, or ask a maintainer who has one to run `needleboard encrypt`"
             raise refusal(project.held_folder / age.KEY_FILE, cause, remedy)
-        try:
-            opened[name] = _open(project, path, bundle, manifest, keys)
-        except DataError as error:
-            project.set_aside(name, error.problems)
-        else:
-            project.bundles[name] = _joined(bundle, opened[name].reader, manifest.salts)
-    return opened
+    return keys
 
 
-def _open(project: Project, path: Path, bundle: Bundle, manifest: Manifest, keys: dict[str, Any]) -> Opened:
+def _open(project: Project, bundle: Bundle, keys: dict[str, Any]) -> Opened:
+    path, manifest = project.root / "submissions" / bundle.id / ENCRYPTED, bundle.manifest
+    assert manifest
     remedy = "the entry is not scored; its vendor has to make the bundle again, and submit it under a new id"
     try:
         content = age.decrypt(read_bytes(path, limits.DATA_FILE_BYTES), keys.values())

@@ -12,10 +12,19 @@ from .cases import load_cases
 from .copies import copied_bundles
 from .exposure import as_problems, exposures
 from .held_rows import is_stale, open_bundles, readable_held_rows
+from .memory import Memory
 from .project import Project, named_held_folder, refuse_public_held_folder, require_held_folder
 from .revisions import read_revisions
 from .slips import likely_slips
-from .truth import broken_seals, changed_since_sealed, load_truth, misplaced_truth, missing_truth
+from .truth import (
+    broken_seals,
+    changed_since_sealed,
+    load_bugs,
+    load_truth,
+    load_verdicts,
+    misplaced_truth,
+    missing_truth,
+)
 
 
 def load_project(
@@ -25,10 +34,12 @@ def load_project(
     open_only: bool = False,
     bundles: bool = True,
     decrypt: bool = True,
+    verdicts: bool = True,
+    memory: Memory | None = None,
 ) -> Project:
     """Everything that scoring needs, or a DataError with every error in the maintainers' own files."""
     problems: list[Problem] = []
-    project = load_cases(root, problems)
+    project = load_cases(root, problems, memory)
     has_held = any(case.held for case in project.cases.values())
     project.open_only = open_only and has_held
     if has_held and not open_only:
@@ -39,17 +50,29 @@ def load_project(
     if bundles:
         load_usable_bundles(project)
     problems += misplaced_truth(project)
-    load_truth(project, problems)
+    load_bugs(project, problems)
     problems += missing_truth(project, held=False)
+    if verdicts or problems:
+        load_verdicts(project, problems)
     raise_errors(problems)
     if project.held_folder and decrypt:
         open_bundles(project)
     return project
 
 
-def load_to_score(root: Path, held: Path | None = None, *, open_only: bool = False) -> Project:
-    """As `load_project`, less the entries whose rows on retired cases are encrypted and out of reach."""
-    project = load_project(root, held, open_only=open_only)
+def load_to_score(
+    root: Path,
+    held: Path | None = None,
+    *,
+    open_only: bool = False,
+    verdicts: bool = False,
+    memory: Memory | None = None,
+) -> Project:
+    """As `load_project`, less the entries whose rows on retired cases are encrypted and out of reach.
+
+    By default each case's verdicts are left to be read when it is judged.
+    """
+    project = load_project(root, held, open_only=open_only, verdicts=verdicts, memory=memory)
     if project.held_folder:
         return project
     for name, bundle in list(project.bundles.items()):

@@ -1,6 +1,7 @@
 """Turn a document into a model, forgiving harmless spellings and explaining the rest."""
 
 import re
+from collections.abc import Iterator, Mapping
 from datetime import date, datetime
 from functools import cache
 from pathlib import Path
@@ -15,6 +16,7 @@ from needleboard.formats.problems import DataError, Problem, quoted, suggest
 
 from .document import Document, FieldPath
 from .files import read_text
+from .memory import Memory, stamps
 from .yaml_file import parse_yaml
 
 T = TypeVar("T")
@@ -50,6 +52,22 @@ def load_yaml(model: type[T], path: Path, problems: list[Problem]) -> tuple[T | 
     return parse(model, document, problems), document
 
 
+def load_yaml_files(
+    model: type[T], paths: Mapping[str, Path], problems: list[Problem], memory: Memory, kind: str
+) -> Iterator[tuple[str, T | None, Document]]:
+    """As `load_yaml`, for each of a folder's files by id."""
+
+    def load(name: str) -> tuple[T | None, Document, list[Problem]]:
+        found: list[Problem] = []
+        return *load_yaml(model, paths[name], found), found
+
+    for name, (loaded, document, found) in memory.recall(
+        kind, list(paths), lambda name: stamps(paths[name]), lambda names: map(load, names)
+    ).items():
+        problems += found
+        yield name, loaded, document
+
+
 def too_new(document: Document) -> list[Problem]:
     """The one problem worth reporting about a file in a later format, if it is in one."""
     stated = str(document.get("format"))
@@ -70,6 +88,7 @@ def parse(model: type[T], document: Document, problems: list[Problem]) -> T | No
             errors = failure.errors(include_url=False)
             if not sum(_respell(model, document, error) for error in errors):
                 break
+            document.respelled = True
         else:
             return parsed
     problems.extend(_explain(model, document, error) for error in errors[: limits.PROBLEMS_PER_FILE])

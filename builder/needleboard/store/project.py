@@ -16,6 +16,10 @@ from needleboard.formats.seals import Seal
 from needleboard.formats.truth import Truth
 from needleboard.formats.verdict import Verdict
 
+from .memory import Memory, stamps
+
+_RUNS_WORTH_A_FORK = 2000
+
 
 class NotScored(NamedTuple):
     # As far as it could be read. None if not even its board is known.
@@ -47,10 +51,23 @@ class Project:
     open_only: bool = False
     truth: dict[str, Truth] = field(default_factory=dict)
     verdicts: dict[str, list[Verdict]] = field(default_factory=dict)
+    # Scoring reads each of these when it comes to its case, in place of `verdicts`.
+    unread_verdicts: dict[str, Path] = field(default_factory=dict)
+    memory: Memory = field(default_factory=Memory, compare=False)
+
+    @property
+    def public_inputs(self) -> object:
+        """All that checking a bundle depends on, beside the bundle."""
+        known = self.cases, self.unreadable, self.records, self.closed, self.seals, self.kept_rules
+        return self.benchmark, *known, stamps(self.folder / "revisions")
 
     @property
     def folder(self) -> Path:
         return self.root / "benchmark"
+
+    def is_small(self, entries: int) -> bool:
+        """Whether this many entries have too few runs to be worth spreading over the cores."""
+        return entries * len(self.cases) < _RUNS_WORTH_A_FORK
 
     def cases_of(self, track: str, edition: int | None = None) -> dict[str, Case]:
         return {name: case for name, case in self.cases.items() if case.is_in(track, edition)}

@@ -1,25 +1,46 @@
 """Read a bundle's `results.jsonl` and check it against its track."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Container, Mapping, Sequence
+from functools import cache, partial
+from itertools import compress
 from pathlib import Path
+from typing import TypeVar
 
 from needleboard.formats import limits
 from needleboard.formats.benchmark import Track
-from needleboard.formats.bundle import Row
+from needleboard.formats.bundle import PackedRows, Row
 from needleboard.formats.encrypted import HeldPart
 from needleboard.formats.paths import is_contrived
 from needleboard.formats.problems import DataError, Problem, quoted, refusal, suggest
+from needleboard.system.parallel import in_parallel
 
 from .document import Document
 from .files import read_bytes, read_text
 from .json_file import parse_json_lines
+from .memory import stamps
 from .parse import parse
 from .project import Project
 
+T = TypeVar("T")
 RunId = tuple[str, int, int]
 # Cleaning one of these is quick, whatever it holds.
 _SHORT_PATH = 80
+
+
+def each_bundle(
+    project: Project, kind: str, folders: Mapping[str, Path], read: Callable[[str, Path], T]
+) -> dict[str, T]:
+    """Read bundles in parallel, or recall what was read if nothing has changed."""
+
+    def read_all(names: Sequence[str]) -> list[T]:
+        jobs = [partial(read, name, folders[name]) for name in names]
+        return in_parallel(jobs, small=project.is_small(len(names)))
+
+    shared = cache(lambda: project.public_inputs)
+    return project.memory.recall(
+        kind, list(folders), lambda name: (stamps(folders[name]), shared()), read_all
+    )
 
 
 class RowReader:
@@ -38,6 +59,7 @@ class RowReader:
         self.logs: dict[str, bytes] = {}
         # By case, the lines as they were written, which is what a manifest's digests are of.
         self.texts: dict[str, list[str]] = {}
+        self._corrected: list[str] = []
         self._spelling = {name.casefold(): name for name in (*project.cases, *project.unreadable)}
         self._lines: dict[RunId, int] = {}
 
@@ -75,7 +97,7 @@ class RowReader:
         if row is None:
             return
         if row.case != case:
-            row.case = case
+            row.case, document.respelled = case, True
         if self.track:
             self._check_findings(row, self.track, document)
             self._check_budget(row, self.track, document)
@@ -83,6 +105,14 @@ class RowReader:
                 self._read_files(row, self.track, document)
         self.rows.append(row)
         self.texts.setdefault(case, []).append(document.text)
+        self._corrected.append(
+            row.model_dump_json(exclude_defaults=True) if document.respelled else document.text
+        )
+
+    def packed(self, without: Container[str] = ()) -> PackedRows:
+        """The rows, less those on some cases."""
+        kept = [row.case not in without for row in self.rows]
+        return PackedRows.of(list(compress(self.rows, kept)), compress(self._corrected, kept))
 
     def _case_of(self, document: Document) -> str | None:
         given = document.get("case")

@@ -1,11 +1,12 @@
 """Read truth and verdicts, keeping the open and the held apart."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.keys import bug_key
-from needleboard.formats.problems import DataError, Problem, as_private, quoted, suggest
+from needleboard.formats.problems import DataError, Problem, as_private, quoted, raise_errors, suggest
 from needleboard.formats.seals import seal
 from needleboard.formats.truth import Bug, Truth
 from needleboard.formats.verdict import Verdict
@@ -15,7 +16,7 @@ from .document import Document, FieldPath
 from .environments import shared_command
 from .files import files_by_id, spelled_as
 from .json_file import read_json_lines
-from .parse import load_yaml, parse
+from .parse import load_yaml_files, parse
 from .project import Project
 
 _VERDICT: Any = Verdict
@@ -23,6 +24,32 @@ _VERDICT: Any = Verdict
 
 def load_truth(project: Project, problems: list[Problem]) -> None:
     """The open truth and verdicts and, if the project has its held folder, the held ones."""
+    load_bugs(project, problems)
+    load_verdicts(project, problems)
+
+
+def load_verdicts(project: Project, problems: list[Problem]) -> None:
+    for name, path in project.unread_verdicts.items():
+        found: list[Problem] = []
+        project.verdicts[name] = read_verdicts(path, found)
+        problems += as_private(found) if project.cases[name].held else found
+    project.unread_verdicts = {}
+
+
+def verdicts_on(project: Project, case: str) -> list[Verdict]:
+    """Those that are loaded, or else those of its file. If that is wrong, every file's errors are raised."""
+    if case not in project.unread_verdicts:
+        return project.verdicts.get(case, [])
+    problems: list[Problem] = []
+    verdicts = read_verdicts(project.unread_verdicts[case], problems)
+    if problems:
+        load_verdicts(replace(project, verdicts={}), problems := [])
+        raise_errors(problems)
+    return verdicts
+
+
+def load_bugs(project: Project, problems: list[Problem]) -> None:
+    """As `load_truth`, but the verdicts are left unread."""
     _load(project, project.folder, held=False, problems=problems)
     if project.held_folder:
         found: list[Problem] = []
@@ -84,14 +111,13 @@ def read_verdicts(path: Path, problems: list[Problem]) -> list[Verdict]:
 
 
 def _load(project: Project, home: Path, *, held: bool, problems: list[Problem]) -> None:
-    for name, path in _files_of_cases(project, home / "truth", YAML, held, problems).items():
-        truth, document = load_yaml(Truth, path, problems)
+    files = _files_of_cases(project, home / "truth", YAML, held, problems)
+    for name, truth, document in load_yaml_files(Truth, files, problems, project.memory, f"truth in {home}"):
         if truth:
             project.truth[name] = truth
             problems += check_bugs(project.benchmark, truth, document)
             problems += _check_commands(project, name, truth, document)
-    for name, path in _files_of_cases(project, home / "verdicts", (".jsonl",), held, problems).items():
-        project.verdicts[name] = read_verdicts(path, problems)
+    project.unread_verdicts |= _files_of_cases(project, home / "verdicts", (".jsonl",), held, problems)
 
 
 def _files_of_cases(

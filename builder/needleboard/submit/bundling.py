@@ -62,7 +62,7 @@ def make_bundle(
         # Unchecked here: `checked_files` checks the written rows, as `validate` will.
         fields = {name: getattr(output, name) for name in ("status", "findings", *USAGE)}
         row = Row.model_construct(case=case, trial=trial, attempt=attempt, patch=patch, **fields)
-        bundle.rows.append(row)
+        bundle.add(row)
     return bundle
 
 

@@ -1,54 +1,83 @@
 """Spread work over the cores without copying its inputs."""
 
-import multiprocessing
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
+
+from needleboard.formats.problems import refusal
 
 T = TypeVar("T")
 
+_MOST_WORKERS = 8
+# Off by default, and so in any new thread: a program that imports us, or a server, may not survive a fork.
+_may_fork = ContextVar("may_fork", default=False)
 _inherited: Sequence[Callable[[], object]] = ()
 
 
-def in_parallel(jobs: Sequence[Callable[[], T]]) -> list[T]:
-    """Run jobs in forked workers, started in order. Only their results are pickled."""
-    global _inherited
-    workers = min(len(jobs), os.cpu_count() or 1, 8)
-    # Forking is only safe on Linux.
-    if workers < 2 or sys.platform != "linux":
-        return [job() for job in jobs]
-    _inherited = jobs
+@contextmanager
+def forking(allowed: bool = True) -> Iterator[None]:
+    """Allow workers within a block, or forbid them. Forking is only safe on Linux."""
+    before = _may_fork.set(allowed and sys.platform == "linux")
     try:
-        with ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _follow_parent) as pool:
-            return list(pool.map(_run, range(len(jobs))))  # type: ignore[arg-type]
+        yield
     finally:
-        _inherited = ()
+        _may_fork.reset(before)
+
+
+def chunks(items: Sequence[T], size: int) -> list[Sequence[T]]:
+    """Always at least one, so that an empty list still has its page."""
+    return [items[start : start + size] for start in range(0, len(items) or 1, size)]
+
+
+def in_parallel(jobs: Sequence[Callable[[], T]], *, small: bool = False) -> list[T]:
+    """The jobs' results, in order."""
+    with meanwhile(jobs, small=small or len(jobs) < 2) as results:
+        return results()
 
 
 @contextmanager
-def meanwhile(job: Callable[[], T]) -> Iterator[Callable[[], T]]:
-    """Start a job in a forked worker, and yield what waits for its result. Both are pickled."""
-    if sys.platform != "linux":
-        yield job
+def meanwhile(jobs: Sequence[Callable[[], T]], *, small: bool = False) -> Iterator[Callable[[], list[T]]]:
+    """Start jobs in order in forked workers, and yield what waits for their results.
+
+    Only the results are pickled. Work that is too `small` to pay for a fork is done when it is waited for.
+    """
+    if small or not jobs or not _may_fork.get() or (cores := len(os.sched_getaffinity(0))) < 2:
+        yield lambda: [job() for job in jobs]
         return
-    with ProcessPoolExecutor(1, multiprocessing.get_context("fork"), _follow_parent) as pool:
-        yield pool.submit(job).result
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    workers = min(len(jobs), cores, _MOST_WORKERS)
+    pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (jobs,))
+    try:
+        started = [pool.submit(_run, index) for index in range(len(jobs))]
+        yield lambda: [future.result() for future in started]  # type: ignore[misc]
+    except BrokenProcessPool:
+        remedy = "give it more memory, or raise `ulimit -v`, and run the command again"
+        raise refusal("needleboard", "the system stopped one of its workers", remedy) from None
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _run(index: int) -> object:
     return _inherited[index]()
 
 
-def _follow_parent() -> None:
-    """Exit with the parent, so that a killed command leaves no worker behind."""
+def _start_worker(jobs: Sequence[Callable[[], object]]) -> None:
+    from multiprocessing import parent_process
     from threading import Thread
 
-    def wait() -> None:
-        if parent := multiprocessing.parent_process():
+    global _inherited
+    _inherited = jobs
+    _may_fork.set(False)
+
+    def follow_parent() -> None:
+        """A killed command must leave no worker behind."""
+        if parent := parent_process():
             parent.join()
             os._exit(1)
 
-    Thread(target=wait, daemon=True).start()
+    Thread(target=follow_parent, daemon=True).start()

@@ -233,7 +233,7 @@ def _by_run(shape: type[R], folder: Path) -> dict[tuple[str, str, str], R]:
 
 def _add_row(imported: Imported, bundle: Bundle, result: _Result, score: _Score | None) -> None:
     row = Row(case=result.case_id, **filled(cost_usd=result.cost_usd, seconds=result.time_seconds))
-    bundle.rows.append(row)
+    bundle.add(row)
     if result.error:
         row.status = "timeout" if re.search("timeout|timed out", result.error, re.IGNORECASE) else "error"
     models = " + ".join(score.judge_models) if score else ""

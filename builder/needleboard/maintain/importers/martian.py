@@ -313,7 +313,7 @@ def _add_row(imported: Imported, bundle: Bundle, case: str, review: _Review, pat
             "runs judged against other golden comments, whose verdicts on those are left out"
         ] += 1
     row, judge = Row(case=case), Judge(path.parent.name, "model")
-    bundle.rows.append(row)
+    bundle.add(row)
 
     def add(text: str, reason: str, matches: frozenset[str], repeats: tuple[str, ...] = ()) -> str:
         errors = {error.golden for error in evaluation.errors if error.candidate == text}

@@ -302,7 +302,7 @@ def _add_entry(
     bundle = imported.add_entry(model, date, record, tool=model, track="resolve")
     for task, run in sorted(runs.items()):
         row = Row(case=task, cost_usd=run.cost)
-        bundle.rows.append(row)
+        bundle.add(row)
         imported.add_patch(bundle, row, run.patch)
         if run.stopped and run.checks.get("fixed") is None:
             run.checks["fixed"] = False

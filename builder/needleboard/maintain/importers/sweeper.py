@@ -156,7 +156,7 @@ def _start(conditions: dict[str, list[str]]) -> Imported:
 
 def _add_row(imported: Imported, bundle: Bundle, run: _Run, case: str, phase: str) -> None:
     row = Row(case=case)
-    bundle.rows.append(row)
+    bundle.add(row)
     imported.add_patch(bundle, row, run.patch(case, phase))
     checks = run.checks(case, phase)
     if not (row.patch or checks):

@@ -8,7 +8,8 @@ from needleboard.public.model import METRICS, Board, Cell, Rate, Standing
 from needleboard.site import addresses
 from needleboard.site.lead import Lead, board_lead, lead, ranked_rates
 from needleboard.site.measures import Measure, measures
-from needleboard.site.writer import Site, chunks, paged
+from needleboard.site.writer import Site, paged
+from needleboard.system.parallel import chunks
 
 from .board_charts import CHART_NAMES, chart
 

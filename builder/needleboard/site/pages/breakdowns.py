@@ -7,7 +7,8 @@ from needleboard.site import addresses, outcomes
 from needleboard.site.lead import Lead, lead
 from needleboard.site.measures import known, measures
 from needleboard.site.tabs import dimensions, varied_dimensions
-from needleboard.site.writer import Site, chunks, paged
+from needleboard.site.writer import Site, paged
+from needleboard.system.parallel import chunks
 
 _LABELS_PER_HEATMAP = 16
 _ROWS_PER_PAGE = 100

@@ -6,7 +6,8 @@ from needleboard.formats.fields import lowered
 from needleboard.public.model import Board, CaseView
 from needleboard.public.wording import shorten
 from needleboard.site import addresses, search
-from needleboard.site.writer import Site, chunks, paged
+from needleboard.site.writer import Site, paged
+from needleboard.system.parallel import chunks
 
 CASES_PER_PAGE = 100
 _CHOICES = 200
@@ -37,14 +38,27 @@ class Solved(NamedTuple):
     unsolved: set[str]
 
 
+def write_search(site: Site) -> None:
+    cases = _in_order(site)
+    search.write_cases(site, cases, list(map(_text, cases)))
+
+
+def _in_order(site: Site) -> list[CaseView]:
+    """Open cases have more to read, so they come first."""
+    return sorted(site.view.cases.values(), key=lambda case: case.open is None)
+
+
+def _text(case: CaseView) -> str:
+    bugs = case.open.bugs if case.open else []
+    return shorten(case.case.title or " ".join(bug.description or bug.issue or "" for bug in bugs), 140)
+
+
 def write(site: Site) -> None:
-    # Open cases have more to read, so they come first.
-    cases = sorted(site.view.cases.values(), key=lambda case: case.open is None)
+    cases = _in_order(site)
     counted = {board.id: _solved(site, board) for board in site.view.boards}
     counted = {name: solved for name, solved in counted.items() if solved.entries and solved.by_case}
     boards = sorted((site.boards[name] for name in counted), key=lambda board: board is not site.home)
     rows = [_row(case, counted[boards[0].id] if boards else None) for case in cases]
-    search.write_cases(site, cases, [row.text for row in rows])
     # `assets/cases.js` reads these by position.
     site.json(
         "/data/cases.json", [(row.id, row.repo, row.language, row.categories, row.marks) for row in rows]
@@ -98,7 +112,7 @@ def _row(case: CaseView, solved: Solved | None) -> CaseRow:
     return CaseRow(
         id=case.id,
         address=addresses.case(case.id),
-        text=shorten(task.title or " ".join(bug.description or bug.issue or "" for bug in bugs), 140),
+        text=_text(case),
         repo=task.repo,
         language=task.language.casefold(),
         categories=sorted({lowered(bug.category) for bug in bugs if bug.category}),

@@ -1,7 +1,7 @@
 """A page per case: the task and, for an open case, the bugs and what each entry made of them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
@@ -17,7 +17,7 @@ from .case_runs import in_pages, listed_runs
 _OPEN_BELOW = 12_000
 
 
-def write(site: Site, cases: Sequence[CaseView]) -> None:
+def write(site: Site, cases: Iterable[CaseView]) -> None:
     macros: Any = site.templates.get_template("parts/entry_label.html").module
     labels = {name: (macros.label(entry), macros.link(entry)) for name, entry in site.view.entries.items()}
     for case in cases:

@@ -11,7 +11,8 @@ from needleboard.public.wording import progress, rounded
 from needleboard.site import addresses, outcomes
 from needleboard.site.lead import neighbour_gaps, ranked_rates
 from needleboard.site.tabs import tabs
-from needleboard.site.writer import Site, chunks, paged
+from needleboard.site.writer import Site, paged
+from needleboard.system.parallel import chunks
 
 _CATEGORIES = 24
 _GAPS_PER_PAGE = 100

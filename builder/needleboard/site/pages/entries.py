@@ -1,13 +1,15 @@
 """A page and a badge per entry, and a page per tool across its entries."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from needleboard.formats.fields import fold
 from needleboard.formats.revision import Erratum, FrozenBoard, FrozenEntry
-from needleboard.public.model import Entry
+from needleboard.public.model import Board, Entry
 from needleboard.site import addresses, badges
 from needleboard.site.measures import known, measures
-from needleboard.site.writer import Site, chunks, paged
+from needleboard.site.writer import Site, paged
+from needleboard.system.parallel import chunks
 
 from . import entry_lists
 from .errata import citation_of
@@ -25,39 +27,38 @@ class Past(NamedTuple):
     entry: FrozenEntry
 
 
-def write(site: Site) -> None:
+def write(site: Site, board: Board, names: Sequence[str]) -> None:
     view = site.view
     citation = citation_of(view)
     history = _history(view.revisions)
-    for board in view.boards:
-        all_measures, standings = measures(board), board.standings
-        label_pages = {
-            name: site.label_pages(board, name) for standing in standings for name in standing.breakdowns
-        }
-        for name, lists in zip(board.headline.order, entry_lists.of_board(site, board), strict=True):
-            entry = view.entries[name]
-            submission, figures = entry.submission, [standing.figures[name] for standing in standings]
-            entry_lists.write(site, board, entry, lists)
-            site.page(
-                addresses.entry(name),
-                "entry.html",
-                f"{entry.name} on {board.title}",
-                search=" · ".join(filter(None, [f"Entry {name}", submission.version, submission.model])),
-                entry=entry,
-                board=board,
-                standings=standings,
-                measures=known(all_measures, figures),
-                funnel=[stage for stage in _FUNNEL if stage in figures[0].rates],
-                label_pages=label_pages,
-                lists=lists,
-                badge=badges.snippets(site, entry),
-                LISTED=LISTED,
-                history=history.get(name, [])[:_HISTORY],
-                citation=citation,
-            )
-            site.file(addresses.badge(name), badges.badge(site, board, entry))
-            for path, log in entry.logs.items():
-                site.text(addresses.log(name, path), log)
+    all_measures, standings = measures(board), board.standings
+    label_pages = {
+        name: site.label_pages(board, name) for standing in standings for name in standing.breakdowns
+    }
+    for name, lists in zip(names, entry_lists.of_board(site, board, names), strict=True):
+        entry = view.entries[name]
+        submission, figures = entry.submission, [standing.figures[name] for standing in standings]
+        entry_lists.write(site, board, entry, lists)
+        site.page(
+            addresses.entry(name),
+            "entry.html",
+            f"{entry.name} on {board.title}",
+            search=" · ".join(filter(None, [f"Entry {name}", submission.version, submission.model])),
+            entry=entry,
+            board=board,
+            standings=standings,
+            measures=known(all_measures, figures),
+            funnel=[stage for stage in _FUNNEL if stage in figures[0].rates],
+            label_pages=label_pages,
+            lists=lists,
+            badge=badges.snippets(site, entry),
+            LISTED=LISTED,
+            history=history.get(name, [])[:_HISTORY],
+            citation=citation,
+        )
+        site.file(addresses.badge(name), badges.badge(site, board, entry))
+        for path, log in entry.logs.items():
+            site.text(addresses.log(name, path), log)
 
 
 def _history(revisions: list[Erratum]) -> dict[str, list[Past]]:

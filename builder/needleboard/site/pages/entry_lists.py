@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from operator import attrgetter
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
@@ -11,7 +11,8 @@ from needleboard.formats.bundle import Finding
 from needleboard.public.model import Board, Entry, FalseFindings
 from needleboard.public.wording import success_verb
 from needleboard.site import addresses, outcomes
-from needleboard.site.writer import Site, chunks, paged
+from needleboard.site.writer import Site, paged
+from needleboard.system.parallel import chunks
 
 # Most cases with false findings take only a link and a count.
 _ROWS_PER_PAGE = {"missed": 250, "false": 1000, "alone": 250}
@@ -45,35 +46,36 @@ class EntryList(NamedTuple):
         return Markup("".join(self.rows[:most]).replace('/#"', f'/#{self.entry}"'))
 
 
-def of_board(site: Site, board: Board) -> Iterator[dict[str, EntryList]]:
-    """For each entry in the board's order, its lists by the last part of their addresses."""
+def of_board(site: Site, board: Board, names: Sequence[str]) -> Iterator[dict[str, EntryList]]:
+    """For each of these entries, its lists by the last part of their addresses."""
     macros: Any = site.templates.get_template("parts/entry_lists.html").module
     target_row, case_row = macros.target_row, cache(macros.case_row)
     targets = outcomes.targets(site.view, board)
     rows = {target.name: target_row(target, board) for target in targets}
     easiest = sorted(range(len(targets)), key=lambda column: -targets[column].succeeded)
-    false_findings = board.false_findings()
-    for number, name in enumerate(board.headline.order):
+    assert board.false_findings
+    for name in names:
+        number = board.headline.order.index(name)
         possible = board.grid.possible[number].tolist()
         missed = [rows[targets[column].name] for column in easiest if not possible[column]]
         alone = [rows[target.name] for target in outcomes.alone(board, targets, number)]
-        false = sorted(false_findings.get(name, []), key=attrgetter("total"), reverse=True)
-        quoted = list(_quoted(false))
-        counted = [case_row(case, total) for case, total, _ in false[len(quoted) :]]
+        of_entry = board.false_findings(name)
+        false = sorted(of_entry.totals.items(), key=itemgetter(1), reverse=True)
+        quoted = list(_quoted(of_entry, false))
+        counted = [case_row(case, total) for case, total in false[len(quoted) :]]
         yield {
             "missed": EntryList(name, len(missed), missed),
-            "false": EntryList(name, sum(on_case.total for on_case in false), counted, quoted, len(false)),
+            "false": EntryList(name, sum(of_entry.totals.values()), counted, quoted, len(false)),
             "alone": EntryList(name, len(alone), alone),
         }
 
 
-def _quoted(by_case: list[FalseFindings]) -> Iterator[Quoted]:
+def _quoted(of_entry: FalseFindings, totals: list[tuple[str, int]]) -> Iterator[Quoted]:
     room = _QUOTED
-    for on_case in by_case:
-        findings = on_case.as_written()[:_QUOTED_PER_CASE]
-        if (room := room - len(findings)) < 0:
+    for case, total in totals:
+        if (room := room - min(total, _QUOTED_PER_CASE)) < 0:
             return
-        yield Quoted(on_case.case, on_case.total, findings)
+        yield Quoted(case, total, of_entry.as_written(case)[:_QUOTED_PER_CASE])
 
 
 def write(site: Site, board: Board, entry: Entry, lists: dict[str, EntryList]) -> None:

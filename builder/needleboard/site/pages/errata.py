@@ -10,7 +10,8 @@ from needleboard.formats.fields import to_id
 from needleboard.formats.revision import Erratum
 from needleboard.public.model import PublicView
 from needleboard.site import addresses
-from needleboard.site.writer import Site, chunks, paged
+from needleboard.site.writer import Site, paged
+from needleboard.system.parallel import chunks
 
 _PAGE_LINES, _SECTION_LINES = 200, 10
 _CHANGES_PER_PAGE = 200

@@ -5,7 +5,8 @@ import numpy as np
 from needleboard.public.model import Board
 from needleboard.public.wording import success_verb
 from needleboard.site import addresses, outcomes
-from needleboard.site.writer import Site, chunks, paged
+from needleboard.site.writer import Site, paged
+from needleboard.system.parallel import chunks
 
 _ENTRIES_PER_PAGE = 50
 _ROWS_PER_PAGE = 100

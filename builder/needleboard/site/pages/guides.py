@@ -3,7 +3,8 @@
 from needleboard.formats.schemas import schema_files
 from needleboard.public import exports
 from needleboard.site.measures import known, measures
-from needleboard.site.writer import Site, chunks, paged
+from needleboard.site.writer import Site, paged
+from needleboard.system.parallel import chunks
 
 from . import submitting
 from .errata import citation_of

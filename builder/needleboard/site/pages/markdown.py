@@ -1,9 +1,9 @@
-"""The maintainers' own pages and files. They are written last, so that none replaces a generated one."""
+"""The maintainers' own pages and files."""
 
 import re
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
+from pathlib import PurePosixPath
 
 from markupsafe import Markup
 
@@ -12,7 +12,7 @@ from needleboard.site.authored import MarkdownPage
 from needleboard.site.embeds import EmbedError, embed
 from needleboard.site.writer import Listed, Site
 
-# A new case or entry could claim any name in these. The last two are written meanwhile.
+# A new case or entry could claim any name in these. The last two are written after the check.
 _RESERVED = ("badges", "boards", "cases", "entries", "revisions", "tools", "search", "sitemap.xml")
 _EMBED = re.compile(r'(<p>)?<span data-embed="([^"]*)"></span>(?(1)(</p>)?)')
 _CODE = re.compile(r"<code\b.*?</code>", re.DOTALL)
@@ -24,11 +24,9 @@ _NOT_TEXT = re.compile(r'<a class="headerlink".*?</a>|<(script|style)\b.*?</\1>'
 def write(site: Site) -> None:
     for page in site.authored.pages:
         if page.address != "/":
-            _refuse_taken(site, page.source, f"{page.address[1:]}index.html")
             description = page.description or site.description
             site.page(page.address, "markdown.html", page.title, page=page, description=description)
     for name, path in site.authored.files.items():
-        _refuse_taken(site, path, name)
         site.file(name, path.read_bytes())
 
 
@@ -49,17 +47,35 @@ def _embedded(site: Site, page: MarkdownPage, found: re.Match[str]) -> str:
     return html if is_block else f"{opening}{html}{closing}"
 
 
-def _refuse_taken(site: Site, source: Path, name: str) -> None:
-    if source.parent.resolve() == (site.settings.root / "benchmark").resolve() and any(
-        source.name in (case.case.diff, case.case.source) for case in site.view.cases.values()
-    ):
-        raise refusal(
-            source, "it is a case's file, and would be published as a page", "use `docs_dir: pages`"
-        )
-    path = site.folder / name
-    if name.partition("/")[0] in _RESERVED or path.exists() or any(map(Path.is_file, path.parents)):
-        cause = f"its address, {quoted(name.removesuffix('index.html'))}, belongs to the generated site"
-        raise refusal(source, cause, "rename it, or extend that page's template in templates/")
+def refuse_taken(site: Site, generated: set[str]) -> None:
+    """No page or file may replace a generated one, or another of its own kind."""
+    pages = [
+        (f"{page.address[1:]}index.html", page.source) for page in site.authored.pages if page.address != "/"
+    ]
+    # Some file systems ignore letter case.
+    files = {name.casefold() for name in generated if name.partition("/")[0] not in _RESERVED}
+    folders = {folder for name in files for folder in _folders_of(name)}
+    for given, source in (*pages, *site.authored.files.items()):
+        name = given.casefold()
+        if source.parent.resolve() == (site.settings.root / "benchmark").resolve() and any(
+            source.name in (case.case.diff, case.case.source) for case in site.view.cases.values()
+        ):
+            raise refusal(
+                source, "it is a case's file, and would be published as a page", "use `docs_dir: pages`"
+            )
+        if (
+            name.partition("/")[0] in _RESERVED
+            or name in folders
+            or not files.isdisjoint([name, *_folders_of(name)])
+        ):
+            cause = f"its address, {quoted(given.removesuffix('index.html'))}, belongs to the generated site"
+            raise refusal(source, cause, "rename it, or extend that page's template in templates/")
+        files.add(name)
+        folders.update(_folders_of(name))
+
+
+def _folders_of(name: str) -> list[str]:
+    return list(map(str, PurePosixPath(name).parents))
 
 
 def sections(site: Site) -> list[Listed]:

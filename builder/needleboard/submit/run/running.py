@@ -235,7 +235,7 @@ class TrackRun:
                     )
                     row.patch = f"patches/{later}{row.case}.diff"
                     bundle.patches[row.patch] = made.patch
-                bundle.rows.append(row)
+                bundle.add(row)
                 logs[row.case, row.trial, row.attempt] = made.log
         if self._track.limits.cost_usd is not None and any(
             row.status == "ok" and row.cost_usd is None for row in bundle.rows

@@ -1,0 +1,162 @@
+"""A site's files as jobs that can run in any order, and the checks that follow the last of them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from needleboard.formats.benchmark import Benchmark
+from needleboard.formats.problems import Problem, raise_errors
+from needleboard.public.model import PublicView
+from needleboard.system.parallel import chunks, in_parallel
+
+from . import previews, search
+from .authored import DEFAULT_COLOUR
+from .design import Design
+from .links import dead_authored_links, dead_links
+from .pages import (
+    boards,
+    breakdowns,
+    case_index,
+    cases,
+    compare,
+    entries,
+    errata,
+    grid,
+    guides,
+    markdown,
+    mix,
+)
+from .settings import Settings
+from .templates import blaming_templates, template_folders
+from .writer import Listed, Site, Written
+
+Job = Callable[[Site], None]
+
+PAGES_LIMIT = 1_000_000_000
+OWN_PAGES, CASE_SEARCH = "own pages", "case search"
+_CASES_PER_JOB = 20
+_ENTRIES_PER_JOB = 30
+_SITEMAP_ROWS = 50_000
+
+
+class Built(NamedTuple):
+    """A finished site."""
+
+    benchmark: Benchmark
+    pages: int
+    size: int
+    warnings: list[Problem]
+
+
+class Draft:
+    """A site whose jobs have not all run yet."""
+
+    def __init__(self, view: PublicView, folder: Path, settings: Settings, design: Design) -> None:
+        self.site = Site(view, folder, settings, design)
+        self.site.templates.globals["markdown"] = partial(markdown.content, self.site)
+        # Both by the job's name.
+        self.pending = _jobs(self.site)
+        self.done: dict[str, Written] = {}
+        self._order = list(self.pending)
+
+    def write(self, job: Job) -> Written:
+        self.site.written = Written()
+        with blaming_templates(self.site.settings.root / "templates"):
+            job(self.site)
+        return self.site.written
+
+    def run(self, names: Iterable[str]) -> None:
+        """Those of these jobs that are pending."""
+        due = [name for name in names if name in self.pending]
+        self.record(
+            zip(due, in_parallel([partial(self.write, self.pending[name]) for name in due]), strict=True)
+        )
+
+    def record(self, results: Iterable[tuple[str, Written]]) -> None:
+        for name, written in results:
+            self.pending.pop(name, None)
+            self.done[name] = written
+
+    def record_cases(self, results: Iterable[Written]) -> None:
+        """Of every case's pages, which have been written in another way."""
+        self.pending = {name: job for name, job in self.pending.items() if not name.startswith("cases ")}
+        self.record((f"cases {number}", written) for number, written in enumerate(results))
+        self._order = list(dict.fromkeys([*self._order, *self.done]))
+
+    def finish(self, shown_as: Path, *, check_links: bool = False, strict: bool = False) -> Built:
+        site = self.site
+        self.run([name for name in self.pending if name != OWN_PAGES])
+        generated = [self.done[name] for name in self._order if name in self.done and name != OWN_PAGES]
+        markdown.refuse_taken(site, {name for written in generated for name in written.files})
+        listed = [*(page for written in generated for page in written.listed), *markdown.sections(site)]
+        self.pending["lists"] = partial(_write_lists, listed=listed)
+        self.run(list(self.pending))
+        dead = dead_authored_links(
+            site, strict=strict or check_links or bool(site.settings.values.get("strict"))
+        )
+        raise_errors(dead.values())
+        if check_links:
+            raise_errors(dead_links(site.folder, shown_as, site.view.benchmark, excused=dead.keys()))
+        pages, size = (
+            sum(part.pages for part in self.done.values()),
+            sum(part.size for part in self.done.values()),
+        )
+        warnings = [
+            *site.view.warnings,
+            *site.settings.warnings,
+            *dead.values(),
+            *_size_warning(size, shown_as),
+        ]
+        return Built(site.view.benchmark, pages, size, warnings)
+
+
+def _jobs(site: Site) -> dict[str, Job]:
+    """The slowest first. All boards are in one job, since the charts' renderer is slow to start."""
+    jobs: dict[str, Job] = {"boards": boards.write}
+    for board in site.view.boards:
+        for number, names in enumerate(chunks(board.headline.order, _ENTRIES_PER_JOB)):
+            jobs[f"entries {board.id} {number}"] = partial(entries.write, board=board, names=names)
+    jobs |= {
+        "grid": grid.write,
+        "breakdowns": breakdowns.write,
+        "guides": guides.write,
+        "case index": case_index.write,
+        CASE_SEARCH: case_index.write_search,
+        "compare": compare.write,
+        "mix": mix.write,
+        "tools": entries.write_tools,
+        "errata": errata.write,
+        "previews": previews.write,
+        "assets": _copy_assets,
+        OWN_PAGES: markdown.write,
+    }
+    for number, some in enumerate(chunks(list(site.view.cases.values()), _CASES_PER_JOB)):
+        jobs[f"cases {number}"] = partial(cases.write, cases=some)
+    return jobs
+
+
+def _write_lists(site: Site, listed: Sequence[Listed]) -> None:
+    search.write_pages(site, listed)
+    site.file("sitemap.xml", site.render("sitemap.xml", pages=listed[:_SITEMAP_ROWS]))
+
+
+def _copy_assets(site: Site) -> None:
+    files = dict(site.frame.assets)
+    for folder in reversed(template_folders(site.settings.root)):
+        assets = (path for path in folder.glob("assets/**/*") if path.is_file() and not path.is_symlink())
+        files |= {path.relative_to(folder).as_posix(): path for path in assets}
+    for name, path in files.items():
+        content = path.read_bytes()
+        if name == "assets/logo.svg":
+            content = content.replace(DEFAULT_COLOUR.encode(), site.frame.colour.encode())
+        site.file(name, content)
+    site.file(".nojekyll", "")
+
+
+def _size_warning(size: int, out: Path) -> list[Problem]:
+    if size <= PAGES_LIMIT:
+        return []
+    cause = f"the site is {size / 1e9:.2f} GB, and GitHub Pages takes at most 1 GB"
+    remedy = "publish it elsewhere, or lower the tracks' limits on findings"
+    return [Problem(out, cause, remedy, severity="warning")]
