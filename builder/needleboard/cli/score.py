@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import typer
 
 from needleboard.formats.text import counted
-from needleboard.public import wording
+from needleboard.public import tables, wording
 from needleboard.public.exports import scores_json
 from needleboard.public.log import print_table, report, say
 from needleboard.public.model import METRICS, Board, Entry
@@ -32,10 +32,7 @@ def score(
         print(scores_json(with_citation(view, project)), end="")
         return
     if output == "csv":
-        # Only this format needs pandas, which is slow to load.
-        from needleboard.public.frames import scores_csv
-
-        print(scores_csv(with_citation(view, project)).text, end="")
+        print(tables.scores(with_citation(view, project)).csv(), end="")
         return
     if view.open_only:
         say("Open cases only: these are not the ranked figures.")

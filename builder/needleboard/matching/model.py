@@ -25,7 +25,8 @@ class JudgedFinding:
     matched: BugIds = NO_BUGS
     # Bugs on which it awaits a verdict.
     pending: BugIds = NO_BUGS
-    # Bugs that it is near, or like in words.
+    # Bugs that it is near, or like in words. Without estimates, this and `accepted` are only filled in
+    # where they can change a score.
     shortlisted: BugIds = NO_BUGS
     # The matcher's answer from this finding and the bugs alone.
     accepted: BugIds = NO_BUGS

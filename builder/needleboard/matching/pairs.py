@@ -1,8 +1,6 @@
 """Rule on every pair of a finding and a bug in one case."""
 
 from collections.abc import Callable, Collection, Container, Iterator, Mapping, Sequence
-from functools import cache
-from itertools import compress
 
 import numpy as np
 
@@ -24,23 +22,30 @@ def judge_pairs(
     estimates: bool,
 ) -> None:
     """Fill in what each finding matches and awaits. `files` lists the case's code, if the matcher asks."""
-    findings = list(case.findings.values())
-    texts = [judged.finding for judged in findings]
-    known_bugs = [_known_bug(bug, case.track) for bug in case.bugs.values()]
-    assessment = auto.assess(texts, known_bugs, tolerance=track.line_tolerance, files=files)
+    findings, every_bug = list(case.findings.values()), frozenset(case.bugs)
+    votes, lapsed = pair_votes(verdicts, case.findings, case.bug_keys)
+    for key, by_bug in votes.items():
+        case.findings[key].rulings = rule_each(by_bug)
+    # A review and an audit ask about the shortlist even where no score depends on it.
+    in_full = estimates or any(type(verdict) is Match and verdict.sample for verdict in verdicts)
+    assessment = auto.assess(
+        [judged.finding for judged in findings],
+        [_known_bug(bug, case.track) for bug in case.bugs.values()],
+        tolerance=track.line_tolerance,
+        files=files,
+        judged=[_is_judged(finding, len(every_bug)) for finding in findings] if votes and not in_full else (),
+        shortlist=in_full or (track.judging == "shortlist" and not track.accepts_auto),
+    )
     for finding, bugs in _flagged(assessment.same_file, case):
         finding.same_file = bugs
     for finding, bugs in _flagged(assessment.accepted, case):
         finding.accepted = bugs
     for finding, bugs in _flagged(assessment.listed, case):
         finding.shortlisted = bugs
-    votes, lapsed = pair_votes(verdicts, case.findings, case.bug_keys)
-    every_bug = frozenset(case.bugs)
-    for finding in findings:
-        if finding.key in votes:
-            finding.rulings = rule_each(votes[finding.key])
-        to_ask = every_bug if track.judging == "all" else finding.shortlisted
-        _decide(finding, to_ask | lapsed[finding.key] if finding.key in lapsed else to_ask, track)
+    by_matcher, asks_all = track.accepts_auto, track.judging == "all"
+    for finding in findings if every_bug else ():
+        to_ask = every_bug if asks_all else finding.shortlisted
+        _decide(finding, to_ask | lapsed[finding.key] if finding.key in lapsed else to_ask, by_matcher)
     _rule_on_triage(case, verdicts)
     case.chances = assessment.chance
     if estimates and any(finding.pending & finding.shortlisted for finding in findings if finding.pending):
@@ -49,19 +54,21 @@ def judge_pairs(
             finding.estimated = bugs & finding.shortlisted
 
 
-def _decide(finding: JudgedFinding, to_ask: BugIds, track: Track) -> None:
+def _is_judged(finding: JudgedFinding, bugs: int) -> bool:
+    return len(finding.rulings) == bugs and all(
+        ruling.answer is not None for ruling in finding.rulings.values()
+    )
+
+
+def _decide(finding: JudgedFinding, to_ask: BugIds, by_matcher: bool) -> None:
     """A ruling decides its pair. A pair without one waits, unless the track lets the matcher answer."""
-    for bug, ruling in finding.rulings.items():
-        if ruling.answer:
-            finding.matched |= {bug}
-        elif ruling.answer is None:
-            finding.pending |= {bug}
-    if track.accepts_auto:
-        finding.matched |= finding.accepted.difference(finding.rulings)
-    elif finding.rulings:
-        finding.pending |= to_ask.difference(finding.rulings)
+    if by_matcher:
+        finding.matched = finding.accepted
     else:
         finding.pending = to_ask
+    for bug, ruling in finding.rulings.items():
+        finding.matched = finding.matched | {bug} if ruling.answer else finding.matched - {bug}
+        finding.pending = finding.pending | {bug} if ruling.answer is None else finding.pending - {bug}
 
 
 def pair_votes(
@@ -109,8 +116,8 @@ def _known_bug(bug: Bug, track: str) -> auto.KnownBug:
 
 def _flagged(flags: Flags, case: JudgedCase) -> Iterator[tuple[JudgedFinding, BugIds]]:
     """The findings that have a flag in one of the matcher's tables, each with the flagged bugs."""
-    findings, rows = list(case.findings.values()), np.flatnonzero(flags.any(axis=1))
-    # Most findings have the same few sets of bugs, so those are shared.
-    bugs_of = cache(lambda *flagged: frozenset(compress(case.bugs, flagged)))
-    for row, flagged in zip(rows.tolist(), flags[rows].tolist(), strict=True):
-        yield findings[row], bugs_of(*flagged)
+    findings, bugs = list(case.findings.values()), list(case.bugs)
+    flagged: dict[int, BugIds] = {}
+    for row, column in zip(*(places.tolist() for places in flags.nonzero()), strict=True):
+        flagged[row] = flagged.get(row, NO_BUGS) | {bugs[column]}
+    return ((findings[row], of_row) for row, of_row in flagged.items())

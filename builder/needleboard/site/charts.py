@@ -3,12 +3,14 @@
 import json
 import math
 import re
+import sys
 from datetime import date
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from markupsafe import Markup
 
+from needleboard.formats.problems import refusal
 from needleboard.public.model import Rate
 from needleboard.public.wording import shorten
 
@@ -16,6 +18,7 @@ SPEC = Path(__file__).with_name("scatter.vl.json")
 WIDTH, HEIGHT = 400, 290
 FONT = 12
 _LABELS = 30
+_ADDRESS_SPACE = 66 << 30
 # Beyond this many points, their intervals would hide them.
 _INTERVALS = 30
 _Box = tuple[float, float, float, float]
@@ -64,6 +67,17 @@ def start() -> None:
 def _rendered(spec: dict[str, Any]) -> str:
     import vl_convert
 
+    # Past the limit V8 ends the process, so there would be no error to catch.
+    if sys.platform == "linux":
+        import resource
+
+        if 0 <= (limit := resource.getrlimit(resource.RLIMIT_AS)[0]) < _ADDRESS_SPACE:
+            cause = f"it allows {limit / 2**30:.1f} GiB of address space, and the charts' renderer reserves"
+            cause += f" {_ADDRESS_SPACE >> 30} GiB, of which it uses about 0.1"
+            remedy = (
+                "lift it, and limit memory itself, as `docker run --memory` and systemd's `MemoryMax=` do"
+            )
+            raise refusal("ulimit -v", cause, remedy)
     return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
 
 

@@ -1,6 +1,7 @@
 """A run's findings as HTML. A site can have millions, which a template would be slow on."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from html import escape
 
 from markupsafe import Markup
@@ -12,6 +13,7 @@ from needleboard.public.model import PublicFinding, PublicRun
 from .inline_code import with_code
 
 _LONGEST_REASON = 1500
+_UNMATCHED, _BY_MATCHER = "Matches no known bug", " · built-in matcher"
 _CLASSES = {
     "new-bug": "A real bug, but not a known one",
     "false": "False",
@@ -21,23 +23,31 @@ _CLASSES = {
 }
 
 
+_escaped_path = lru_cache(maxsize=1 << 12)(escape)
+
+
 def finding_list(run: PublicRun) -> Markup:
     items = []
+    unmatched = f"{_UNMATCHED}{_BY_MATCHER}" if run.bugs else _UNMATCHED
     for said in run.said:
-        finding = said.finding
-        style = (
-            ' class="found"' if said.matches and not said.aside else ' class="pending"' * bool(said.pending)
-        )
+        finding, matches, pending, verdicts, triage, aside = said
+        style = ' class="found"' if matches and not aside else ' class="pending"' if pending else ""
         fix = f"<pre>{escape(finding.suggested_fix)}</pre>" if finding.suggested_fix else ""
-        text, result = with_code(finding.description), _result(said, has_bugs=bool(run.bugs))
-        items.append(f"<li{style}>{_place(finding)}<p>{text}</p>{fix}<small>{result}</small></li>")
+        result = (
+            _result(said, has_bugs=bool(run.bugs))
+            if matches or pending or verdicts or triage or aside
+            else unmatched
+        )
+        items.append(
+            f"<li{style}>{_place(finding)}<p>{with_code(finding.description)}</p>{fix}<small>{result}</small></li>"
+        )
     return Markup(f"<ol>{''.join(items)}</ol>")
 
 
 def _place(finding: Finding) -> str:
     line, end = finding.line, finding.end_line
     lines = f":{line}–{end}" if line and end and end != line else f":{line}" if line else ""
-    return f"<code>{escape(finding.file)}{lines}</code>" if finding.file else ""
+    return f"<code>{_escaped_path(finding.file)}{lines}</code>" if finding.file else ""
 
 
 def _result(said: PublicFinding, *, has_bugs: bool) -> str:
@@ -52,12 +62,12 @@ def _result(said: PublicFinding, *, has_bugs: bool) -> str:
     elif matches:
         result = f"<b>✓ Describes {', '.join(matches)}</b>"
     else:
-        result = f"<b>? Awaits a verdict on {', '.join(pending)}</b>" if pending else "Matches no known bug"
+        result = f"<b>? Awaits a verdict on {', '.join(pending)}</b>" if pending else _UNMATCHED
     quoted: list[str] = []
     if verdicts:
         result += f" {judges(verdicts, quoted)}"
     elif has_bugs and not pending:
-        result += " · built-in matcher"
+        result += _BY_MATCHER
     return (
         f"{result}<br><b>{_CLASSES[triage.answer]}</b> {judges(triage.verdicts, quoted)}"
         if triage

@@ -10,6 +10,8 @@ _CODE = re.compile(r"```[\w+#-]{0,20}\r?\n((?s:.*?))```(?:\r?\n)?|(?<!`)(`{1,3})
 def with_code(text: str) -> str:
     """As HTML."""
     html = escape(text)
+    if "`" not in html:
+        return html
     parts = html.split("`")
     if len(parts) % 2 == 0 or "``" in html or "\n" in html:
         return _CODE.sub(_as_code, html)

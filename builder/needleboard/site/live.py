@@ -3,6 +3,7 @@
 import gc
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -43,7 +44,8 @@ class LiveSite:
         with forking():
             self._current = self._good = self._draft()
             self._finish()
-        charts.start()
+        with suppress(DataError):
+            charts.start()
 
     @property
     def folder(self) -> Path:

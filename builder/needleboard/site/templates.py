@@ -38,6 +38,8 @@ def environment(root: Path, frame: str, compiled: Compiled) -> jinja2.Environmen
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        # Folding constants takes longer than it saves.
+        optimized=False,
         bytecode_cache=compiled,
     )
     templates.filters.update(FILTERS, entry_of=_entry_of)

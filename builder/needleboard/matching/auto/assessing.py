@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from needleboard.formats.bundle import Finding
-from needleboard.matching.arrays import Flags, Floats
+from needleboard.matching.arrays import Flags, Floats, Ints
 
 from .model import FITTED, Assessment, Constants, KnownBug, logistic
 from .paths import mention
@@ -41,6 +41,7 @@ _RULES = {
     Place.ON: _Rule(log_odds=3, least=0.3, if_plausible=0.6, if_undescribed=0.6),
 }
 _RULE_COLUMNS = np.array([_RULES[place] for place in Place]).T.copy()
+_CAN_BE_ACCEPTED = np.array([_RULES[place].scale >= 0.5 for place in Place])
 
 
 def assess(
@@ -50,19 +51,33 @@ def assess(
     tolerance: int,
     files: Callable[[], Collection[str]],
     constants: Constants = FITTED,
+    judged: Sequence[bool] = (),
+    shortlist: bool = True,
 ) -> Assessment:
     """Compare each finding of a case with each of its bugs.
 
     A row depends only on that finding and on the set of bugs. `files` gives the case's other known files,
     and is called at most once, when a path has the name of a bug's file but is not spelled like it.
+
+    Words are slow to read. So a finding that is `judged` gets only its `same_file`, and without a
+    `shortlist` so does one that could not be accepted.
     """
-    if not reports or not known_bugs:
-        none = np.zeros((len(reports), len(known_bugs)), bool)
-        return Assessment(none, none.copy(), np.zeros(none.shape), none.copy())
+    places = locate(reports, known_bugs, tolerance, files)
+    listed, chance = np.zeros(places.shape, bool), np.zeros(places.shape)
+    wanted = (_CAN_BE_ACCEPTED[places] | shortlist).any(axis=1)
+    rows = (wanted & ~np.array(judged or False)).nonzero()[0]
+    if len(rows):
+        unjudged = [reports[row] for row in rows.tolist()]
+        listed[rows], chance[rows] = _by_words(unjudged, known_bugs, places[rows], constants)
+    return Assessment(listed, listed & (chance >= 0.5), chance, places >= Place.VAGUE.value)
+
+
+def _by_words(
+    reports: Sequence[Finding], known_bugs: Sequence[KnownBug], places: Ints, constants: Constants
+) -> tuple[Flags, Floats]:
+    """Whether each pair is listed, and its chance."""
     found, bugs = read(reports, known_bugs)
     alike = likeness(found, bugs)
-    places = locate(reports, known_bugs, tolerance, files)
-
     undescribed = bugs.sizes() == 0
     log_odds, scale, least, if_plausible, if_undescribed = _RULE_COLUMNS.take(places, axis=1)
     same_file = places >= Place.VAGUE.value
@@ -88,7 +103,7 @@ def assess(
         rows = np.isin(places[:, column], (Place.UNKNOWN, Place.VAGUE)).nonzero()[0]
         texts = [reports[row].description for row in rows.tolist()]
         listed[rows, column] = mention(texts, (span.file for span in known_bugs[column].spans))
-    return Assessment(listed, listed & (chance >= 0.5), chance, same_file)
+    return listed, chance
 
 
 def read(reports: Sequence[Finding], known_bugs: Sequence[KnownBug]) -> tuple[Terms, Terms]:

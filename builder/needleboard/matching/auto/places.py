@@ -44,7 +44,7 @@ def locate(
     for column, known_bug in enumerate(known_bugs):
         for span in known_bug.spans:
             spans[clean_path(span.file)][column].append(span)
-    if not spans:
+    if not spans or not reports:
         return np.zeros((len(reports), len(known_bugs)), np.int64)
 
     named = [report.file for report in reports]

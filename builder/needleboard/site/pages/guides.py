@@ -1,7 +1,7 @@
 """The method, verifier reliability, the downloads and the 404 page."""
 
 from needleboard.formats.schemas import schema_files
-from needleboard.public import exports
+from needleboard.public import exports, tables
 from needleboard.site.measures import known, measures
 from needleboard.site.writer import Site, paged
 from needleboard.system.parallel import chunks
@@ -47,16 +47,13 @@ def write(site: Site) -> None:
 
 
 def _write_downloads(site: Site) -> None:
-    # Only this job's worker waits for pandas to load.
-    from needleboard.public import frames
-
     view, schemas = site.view, schema_files()
-    tables = {
-        "scores.csv": frames.scores_csv(view),
-        "breakdowns.csv": frames.breakdowns_csv(view),
-        "outcomes.csv": frames.outcomes_csv(view),
+    as_csv = {
+        "scores.csv": tables.scores(view),
+        "breakdowns.csv": tables.breakdowns(view),
+        "outcomes.csv": tables.outcomes(view),
     }
-    texts = {name: table.text for name, table in tables.items()} | {"scores.json": exports.scores_json(view)}
+    texts = {name: table.csv() for name, table in as_csv.items()} | {"scores.json": exports.scores_json(view)}
     downloads = []
     for name, explanation in _DOWNLOADS.items():
         content = texts[name].encode(errors="replace")
@@ -64,7 +61,7 @@ def _write_downloads(site: Site) -> None:
         downloads.append((name, explanation, len(content)))
     dictionary = {
         name: {column: meaning for column, (_, meaning) in table.columns.items()}
-        for name, table in tables.items()
+        for name, table in as_csv.items()
     }
     site.json("/downloads/dictionary.json", dictionary)
     for path, text in schemas.items():
