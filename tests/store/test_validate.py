@@ -111,10 +111,10 @@ def test_submissions_as_people_type_them(bench, folder, text):
 
 
 def test_results_as_people_save_them(bench, folder):
-    clean = load_project(bench.root).bundles["a"].rows
+    clean = list(load_project(bench.root).bundles["a"].rows)
     first = json.dumps({"Case": "C-12", "status": "OK", "findings": [HIT | {"line": 41.0}]})
     write(folder / "results.jsonl", f'\ufeff{first}\r\n\r\n  \r\n{{"case": "c2"}}')
-    assert load_project(bench.root).bundles["a"].rows == clean
+    assert list(load_project(bench.root).bundles["a"].rows) == clean
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ class Watcher:
         server.builder = site.refresh
         server.error_handler = lambda code: _not_found(site) if code == 404 else None
         server.set_app(lambda request, respond: _answer(server, site, request, respond))
-        Thread(target=self._follow, args=(site,), daemon=True).start()
+        Thread(target=self._follow, args=(server, site), daemon=True).start()
 
     def _watched(self) -> set[Path | None]:
         docs_dir = None
@@ -53,7 +53,10 @@ class Watcher:
             docs_dir = read_settings(self._settings_file.parent, self._settings_file).docs_dir
         return {self._settings_file, docs_dir, *self._folders}
 
-    def _follow(self, site: LiveSite) -> None:
+    def _follow(self, server: LiveReloadServer, site: LiveSite) -> None:
+        # Until then the server would not notice the signal.
+        while not server.serve_thread.is_alive():
+            time.sleep(_PAUSE)
         changed = 0.0
         while True:
             # Reading the pages changes the working folder for a moment.

@@ -29,7 +29,7 @@ from .document import Document
 from .files import read_bytes
 from .json_file import read_json
 from .parse import parse, too_new
-from .project import Project
+from .project import NotScored, Project
 from .rows import RowReader, each_bundle
 from .saving import bundle_files, json_lines
 from .sizes import too_large
@@ -266,13 +266,14 @@ def open_bundles(project: Project) -> None:
 
 
 def opened_part(project: Project, bundle: Bundle) -> Opened | None:
-    """None if its rows are all retired, or cannot be used."""
+    """None if its rows are all retired, or cannot be used. Then `not_scored` says why."""
     if not _has_unopened_rows(bundle):
         return None
     keys = _keys_for(project, [bundle])
     try:
         return _open(project, bundle, keys)
-    except DataError:
+    except DataError as error:
+        project.not_scored[bundle.id] = NotScored(bundle, list(error.problems))
         return None
 
 
