@@ -1,8 +1,11 @@
 import pytest
 import yaml
 
-from support.bench import FAR, key, write
+from needleboard.formats.keys import bug_key
+from needleboard.formats.truth import Bug
+from support.bench import BUG, FAR, key, write
 from support.judging import exported
+from support.shop import FIX, send
 
 NEW = {
     "file": "./shop/cart.py",
@@ -112,9 +115,21 @@ def test_a_held_bug_stays_held_and_out_of_logs(bench, monkeypatch):
     assert bench.scores()["zebra"]["confirmed"] == 1
 
 
-@pytest.mark.parametrize("tracks", [["scan"], ["scan", "repair"]])
-def test_promoting_in_a_clean_case_warns_of_its_fix_tracks(bench, tracks):
-    bench.case("c1", [], tracks=tracks)
+@pytest.mark.parametrize("known", [[], [BUG]], ids=["in a control", "beside a fixed bug"])
+def test_promoting_changes_no_repair_score(bench, known):
+    bench.case("c1", known)
+    bench.case("c2")
     bench.bundle("zebra", {"c1": [NEW]})
+    send(bench, "eager", c1=FIX, c2=FIX)
+    send(bench, "sparing", c2=FIX)
+    fixed = {"question": "outcome", "check": "fixed", "answer": True}
+    bench.verdict("c1", submission="eager", bug=bug_key(Bug(**BUG), "repair"), **fixed)
+    for name in ("eager", "sparing"):
+        bench.verdict("c2", submission=name, **fixed)
     accept(bench)
-    assert ("lowers the score" in bench.run("promote", *listed(bench)).ok().err) == ("repair" in tracks)
+    before = bench.scores()
+    bench.run("promote", *listed(bench), "--set", "category=arithmetic").ok()
+    after = bench.scores()
+    assert (before.pop("zebra")["bugs"] + 1, 1) == (after["zebra"]["bugs"], after.pop("zebra")["confirmed"])
+    assert (after, after["eager"]["resolved"]) == (before, 1)
+    bench.run("build").ok()

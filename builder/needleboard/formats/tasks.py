@@ -42,6 +42,10 @@ class Task(str, ABC):
     targets_field: str
     cost_title: str
 
+    def scored(self, bugs: Iterable[Bug]) -> list[Bug]:
+        """Those of a case's bugs that count in this task."""
+        return [bug for bug in bugs if bug.counts and not (bug.find_only and self.takes_patches)]
+
     @abstractmethod
     def targets(self, bugs: Iterable[Bug]) -> list[tuple[Bug, ...]]:
         """What an entry can succeed on in a case with these bugs."""

@@ -74,6 +74,9 @@ class Bug(Model):
     counts: bool = Field(
         True, description="False for a known bug that this case does not score: a finding of it is not false."
     )
+    find_only: bool = Field(
+        False, description="True for a bug that fix tracks do not score, as nobody was asked to fix it."
+    )
     category: Label | None = Field(None, description="The kind of bug, such as `off-by-one`.")
     severity: Label | None = Field(None, description="How much it matters, such as `high`.")
     excerpt: Excerpt | None = Field(None, description="Code to show on the case page.")

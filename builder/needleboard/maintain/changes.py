@@ -111,7 +111,8 @@ def _places(bug: Bug) -> str | None:
 def _labels(bug: Bug) -> str | None:
     names = ("category", "severity", *sorted(bug.model_extra or ()))
     labels = [f"{name}: {bug.facet(name)}" for name in names if bug.facet(name)]
-    return ", ".join(labels + ["does not count"] * (not bug.counts)) or None
+    labels += ["does not count"] * (not bug.counts) + ["on find tracks only"] * bug.find_only
+    return ", ".join(labels) or None
 
 
 def _placement(state: CaseState) -> str:

@@ -54,7 +54,7 @@ class TrackJudge:
         verdicts = eligible_verdicts(
             self.track, verdicts_on(self.project, name) if verdicts is None else verdicts
         )
-        counting = {bug.id: bug for bug in bugs.values() if bug.counts}
+        counting = {bug.id: bug for bug in self.track.task.scored(bugs.values())}
         basis, set_aside = None, truth.excluded
         if takes_patches:
             basis = self._bases.get(name) or basis_key(self.project, name)

@@ -87,29 +87,10 @@ def add_promoted_bug(
     listings = find_listings(project, (((name, bug), other) for other in scored_cases(project)))
     listings.write(change, project)
     add_verdicts(change, project, {name: _matches(project, question, judge, bug)})
-    listings.problems += _joins_fix_tracks(project, name)
     truth.bugs.append(bug)
     edited = with_changes(path, truth)
     change.write(path, edited.text)
     return Promoted(bug, edited.kept_comments, listings)
-
-
-def _joins_fix_tracks(project: Project, name: str) -> list[Problem]:
-    """A clean case counts on no fix track, until it has a bug."""
-    case, truth = project.cases[name], project.truth[name]
-    tracks = [quoted(track) for track in project.benchmark.tracks_for(FIX) if case.is_in(track)]
-    if truth.counting_bugs or not tracks:
-        return []
-    cause = (
-        f"the case was clean and now counts on {', '.join(tracks)} too, "
-        "which lowers the score of every entry that sent no patch for it"
-    )
-    remedy = (
-        "give it a `fix` and `checks`, or leave fix tracks out of the case's `tracks` "
-        "and remove any rows for it from their bundles"
-    )
-    problems = [Problem(project.truth_file(name), cause, remedy, severity="warning")]
-    return as_private(problems) if case.held else problems
 
 
 def _refuse_held_bug(project: Project, name: str, bug: Bug) -> None:
@@ -147,6 +128,9 @@ def _bug_fields(project: Project, question: Question, truth: Truth) -> dict[str,
         "description": evidence_for.hider(question)(finding.description),
         "origin": "A submitted finding, accepted as a new bug.",
     }
+    # No check tests it, and no entry was told of it.
+    if any(map(project.cases[case.id].is_in, project.benchmark.tracks_for(FIX))):
+        fields["find_only"] = True
     if finding.file and (
         file := evidence_for.code(case.id).resolve(finding.file) or clean_path(finding.file)
     ):

@@ -64,7 +64,7 @@ def count_case(
     runs = [(places[run.bundle.id], run) for run in case.runs]
     first = [(entry, run) for entry, run in runs if run.attempt == 1]
     ruled = [(entry, run) for entry, run in first if run.rulings and run.status == "ok"]
-    checked = task.takes_patches and case.bugs
+    checked = task.takes_patches and task.scored(case.bugs.values())
     return CaseCounts(
         id=case.id,
         track=case.track,
@@ -89,7 +89,7 @@ def count_case(
 
 
 def _successes(task: Task, case: JudgedCase, runs: list[tuple[int, Run]]) -> list[tuple[int, ...]]:
-    counting = [bug for bug in case.bugs.values() if bug.counts]
+    counting = task.scored(case.bugs.values())
     targets = {bugs[0].id: number for number, bugs in enumerate(task.targets(counting) if counting else ())}
     rows: list[tuple[int, ...]] = []
     for entry, run in runs:

@@ -167,7 +167,7 @@ def _tally(
     case_of = np.repeat(np.arange(len(cases)), np.array([len(targets) for targets in by_case], int))
     columns = {name: sums / trials[:, None] for name, sums in _sums(entries, cases)}
     columns["bugs"] = np.outer(
-        np.ones(len(entries)), [len(project.truth[case.id].counting_bugs) for case in cases]
+        np.ones(len(entries)), [len(track.task.scored(case.bugs.values())) for case in cases]
     )
     # On a fix board the clean cases are set aside too, and false findings rank nothing.
     unmasked = _OF_EVERY_CASE | ({"false"} if track.task.takes_patches else set())

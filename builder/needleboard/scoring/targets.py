@@ -47,10 +47,11 @@ class Labeller:
 
     def targets(self, track: str, case: str, bugs: Iterable[Bug]) -> list[Target]:
         language = {"language": fold(self._project.cases[case].language)}
-        counting = [bug for bug in bugs if bug.counts]
+        task = self._project.benchmark.tracks[track].task
+        counting = task.scored(bugs)
         return [
             Target(case, group, {name: self._label(group, name) for name in self._spellings} | language)
-            for group in (self._project.benchmark.tracks[track].task.targets(counting) if counting else ())
+            for group in (task.targets(counting) if counting else ())
         ]
 
     def _label(self, bugs: tuple[Bug, ...], dimension: str) -> str:

@@ -51,7 +51,7 @@ def untold(benchmark: Benchmark, case: Case, truth: Truth, demands: list[str] | 
         additions = [text for texts in track.condition_prompts.values() for text in texts.values()]
         told += [case.prompt or track.prompt, *additions]
         if any("{bugs}" in text for text in additions):
-            told += [bug.issue or bug.description for bug in truth.counting_bugs]
+            told += [bug.issue or bug.description for bug in FIX.scored(truth.bugs)]
     words = _spaced(" ".join(filter(None, told)))
     demands = demands or (truth.checks and truth.checks.demands) or []
     return [demand for demand in demands if _spaced(demand) not in words]

@@ -45,10 +45,10 @@ def condition_texts(project: Project, entry: Submission) -> dict[str, str]:
     load_truth(project, problems)
     raise_errors(problems)
     raise_errors(missing_truth(project, held=False))
-    texts = {}
+    task, texts = project.benchmark.tracks[entry.track].task, {}
     for name, case in cases.items():
         truth = project.truth[name]
-        told = [(bug.issue or bug.description or "").strip() for bug in truth.counting_bugs]
+        told = [(bug.issue or bug.description or "").strip() for bug in task.scored(truth.bugs)]
         if not (all(told) or truth.excluded):
             cause, remedy = (
                 "a bug has no words to describe it to a tool",

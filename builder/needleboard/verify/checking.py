@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from needleboard.formats.problems import quoted
+from needleboard.formats.tasks import FIX
 from needleboard.formats.truth import Check, Checks, Truth
 from needleboard.formats.verdict import Judge, Outcome, OutcomeCheck, Reproduction, now
 from needleboard.store.checkouts import Checkouts, scratch_folder
@@ -56,7 +57,7 @@ class Checked:
 
 def human_fixes(truth: Truth) -> list[str]:
     """The bugs' fixes, once each, since one commit may fix several."""
-    return list(dict.fromkeys(bug.fix for bug in truth.counting_bugs if bug.fix))
+    return list(dict.fromkeys(bug.fix for bug in FIX.scored(truth.bugs) if bug.fix))
 
 
 def check_version(isolation: Isolation, checkouts: Checkouts, case: str, patches: Sequence[bytes]) -> Checked:

@@ -76,7 +76,7 @@ def fix_cases(project: Project, shard: tuple[int, int] = (1, 1)) -> list[str]:
     names = [
         name
         for name, truth in project.truth.items()
-        if truth.counting_bugs and not truth.excluded and any(map(project.cases[name].is_in, tracks))
+        if FIX.scored(truth.bugs) and not truth.excluded and any(map(project.cases[name].is_in, tracks))
     ]
     # Held cases are dealt in an order that only their truth gives, so a shard's time names none of them.
     names.sort(
@@ -181,7 +181,7 @@ def _verifier(state: CaseState, isolations: Isolations, checkouts: Checkouts) ->
     truth = project.truth[name]
     # `mine` took these checks from running the tests.
     measured = (
-        truth.checks and not truth.checks.target.command and all(bug.mined for bug in truth.counting_bugs)
+        truth.checks and not truth.checks.target.command and all(bug.mined for bug in FIX.scored(truth.bugs))
     )
     # Any basis will do, since every edit of the environment makes a new one.
     verdicts = [verdict for verdict in project.verdicts.get(name, []) if isinstance(verdict, Reproduction)]
