@@ -315,15 +315,14 @@ def test_a_salt_does_not_stand_in_for_rows_on_a_held_case(held):
 
 def test_rows_that_could_not_be_retired_are_not_scored(held, monkeypatch):
     folder = held.encrypted("wide", rows(0))
-    lines = {name: f'{{"case": "{name}"{" " * 200_000}}}' for name in HELD}
+    lines = {name: f'{{"case": "{name}"{" " * 250_000}}}' for name in HELD}
     wide = {"results": "\n".join(lines.values()), "salts": dict.fromkeys(HELD, "s")}
     digests = {name: rows_digest("s", [line]) for name, line in lines.items()}
     forge(held, folder, lambda part: part | wide, digests=digests)
-    monkeypatch.setattr(limits, "DATA_FILE_BYTES", 2 * limits.MIB)
     assert list(held.scores()) == ["wide"]
-    write(folder / "results.jsonl", f'{{"case": "open"{" " * limits.MIB}}}\n')
+    monkeypatch.setattr(limits, "DATA_FILE_BYTES", 2 * limits.MIB)
     out = held.run("validate", "--held", held.held).out
-    assert "open and held rows together pass the limit of 2 MiB" in out and "under a new id" in out
+    assert "held rows pass an encrypted entry's limit of 1 MiB" in out and "under a new id" in out
     held.run("retire", *HELD).ok()
     assert (folder / "results.jsonl").stat().st_size < limits.DATA_FILE_BYTES
 

@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from needleboard.formats import limits
 from support.bench import FAR, HIT, write
 from support.repositories import commit, git
 
@@ -93,6 +94,14 @@ def test_an_entry_is_neither_deleted_nor_rerun(fork):
     assert "submit it as a new entry" in fork.check().out
     shutil.rmtree(fork.bench.root / "submissions/old")
     assert "entries stay listed" in fork.check().out
+
+
+def test_an_edit_cannot_leave_the_held_rows_no_room(fork, monkeypatch):
+    monkeypatch.setattr(limits, "DATA_FILE_BYTES", 2 * limits.MIB)
+    path = fork.bench.root / "submissions/old/results.jsonl"
+    write(path, path.read_text().replace("{", "{" + " " * limits.MIB, 1))
+    result = fork.check()
+    assert result.code == 1 and "its open rows pass an encrypted entry's limit of 1 MiB" in result.out
 
 
 def test_a_copy_is_pointed_out(fork):

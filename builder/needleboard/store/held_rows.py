@@ -114,7 +114,8 @@ def public_files(project: Project, bundle: Bundle, *, was_public: bool = False) 
         "digests": {case: rows_digest(part.salts[case], of_case) for case, of_case in lines.items()},
         "was_public": was_public,
     }
-    _refuse_too_large(bundle.id, json_lines(rows).encode(), lines.values(), "send fewer trials or findings")
+    sizes = {"open": len(json_lines(rows).encode()), "held": _size(lines.values())}
+    raise_errors(problem for kind, size in sizes.items() for problem in _over_half(bundle.id, kind, size))
     # The vendor cannot open it again, so check now what the build will.
     reader = RowReader(project, Path(bundle.id), bundle.submission.track, bundle.submission.edition, [])
     reader.read((), 0, part)
@@ -135,14 +136,17 @@ def _part_too_large(bundle: Bundle, reader: RowReader) -> list[Problem]:
     return too_large(reader.project, part, reader.path)
 
 
-def _refuse_too_large(file: Path | str, public: bytes, held: Iterable[list[str]], remedy: str) -> None:
-    """Retiring adds the held rows to results.jsonl, which must still load."""
-    size = len(public.rstrip()) + 1 + sum(len(line.encode()) + 1 for of_case in held for line in of_case)
-    if size > limits.DATA_FILE_BYTES:
-        cause = (
-            f"its open and held rows together pass the limit of {limits.DATA_FILE_BYTES // limits.MIB} MiB"
-        )
-        raise refusal(file, cause, remedy)
+def _size(lines_by_case: Iterable[list[str]]) -> int:
+    return sum(len(line.encode()) + 1 for lines in lines_by_case for line in lines)
+
+
+def _over_half(
+    file: Path | str, kind: str, size: int, remedy: str = "send fewer trials or findings"
+) -> list[Problem]:
+    """Retiring joins both kinds of rows in results.jsonl. With half each, checking the open needs no key."""
+    half = limits.DATA_FILE_BYTES // 2
+    cause = f"its {kind} rows pass an encrypted entry's limit of {half // limits.MIB} MiB"
+    return [Problem(file, cause, remedy)] if size >= half else []
 
 
 def encrypted_files(project: Project, part: HeldPart, stated: dict[str, Any]) -> dict[str, str | bytes]:
@@ -206,6 +210,10 @@ def check_manifest(bundle: Bundle, manifest: Manifest, reader: RowReader) -> lis
         elif case in reader.texts and case not in manifest.salts:
             causes.append(f"case {quoted(case)} is encrypted, and has a readable row too")
     problems += [Problem(path, cause, _MAKE_AGAIN) for cause in sorted(causes)[:10]]
+    retired = _size(reader.texts.get(case, []) for case in manifest.salts)
+    problems += _over_half(
+        reader.path, "open", reader.path.stat().st_size - retired if reader.path.is_file() else 0
+    )
     for case in _not_as_committed(reader, manifest.salts, manifest):
         cause = f"the rows on retired case {quoted(case)} are not those that the vendor committed to"
         problems.append(Problem(reader.path, cause, "restore them and their files from git"))
@@ -315,7 +323,5 @@ def _open(project: Project, bundle: Bundle, keys: dict[str, Any]) -> Opened:
     same_trials = max((row.trial for row in reader.rows), default=0) == manifest.trials
     if not (same_cases and same_trials) or _not_as_committed(reader, part.salts, manifest):
         raise refusal(path, f"its rows are not those that {MANIFEST} commits to", remedy)
-    public = read_bytes(path.with_name("results.jsonl"), limits.DATA_FILE_BYTES)
-    unopened = (lines for case, lines in reader.texts.items() if case not in manifest.salts)
-    _refuse_too_large(path, public, unopened, remedy)
+    raise_errors(_over_half(path, "held", _size(reader.texts.values()), remedy))
     return Opened(part, reader)
