@@ -114,8 +114,11 @@ def test_dealing_the_held_truth_to_other_cases_changes_no_file(tmp_path, seed):
     for arrangement in (range(len(HELD)), random.Random(seed).sample(range(len(HELD)), len(HELD))):
         shutil.rmtree(tmp_path)
         bench = write_benchmark(tmp_path, arrangement)
+        bench.run("rescore", "--accept", "First release").ok()
         bench.run("build").ok()
-        sites.append(files(bench.root / "site"))
+        # The seals and the revision's digest of them are salted, so they differ anyway.
+        salted = re.compile(rb"<code>(v1:[0-9a-f]{24}|[0-9a-f]{64})</code>")
+        sites.append({name: salted.sub(b"", data) for name, data in files(bench.root / "site").items()})
     first, second = sites
     assert first.keys() == second.keys()
     assert [name for name in first if first[name] != second[name]] == []

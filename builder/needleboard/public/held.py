@@ -28,6 +28,8 @@ class Secrecy:
     history: list[dict[str, CaseState]]
     # The held cases that public files give away.
     exposed: set[str]
+    # Before the first revision, a correction would leave nothing to compare with.
+    corrections_are_recorded: bool
 
     @cached_property
     def _labeller(self) -> Labeller:
@@ -57,7 +59,7 @@ class Secrecy:
         """Whether a cell, less the same cell as it was once shown, would be of a few corrected cases."""
         held = {case.id for case in compress(board.cases, board.is_held)}
         shown: list[dict[str, CaseState]] = []
-        too_close = False
+        too_close = not self.corrections_are_recorded
         for now in self.history:
             corrected = (self._corrected(board, held, then, now) for then in shown)
             if not (too_close := any(_has_small_cell(targets, dimension) for targets in corrected)):

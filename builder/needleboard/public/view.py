@@ -104,7 +104,11 @@ class Scoring:
         view = _with_scores(self.outline, project, tallies, self._private)
         found = [] if self._private else exposures(project)
         secrecy = Secrecy(
-            project, tallies, _held_history(project, revisions), {exposure.case for exposure in found}
+            project,
+            tallies,
+            _held_history(project, revisions),
+            {exposure.case for exposure in found},
+            self._private or bool(revisions),
         )
         every = [case for on_tracks in counts.values() for case in on_tracks]
         on_open = [case for case in every if not project.cases[case.id].held]
