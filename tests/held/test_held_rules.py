@@ -127,13 +127,9 @@ def test_small_cells_are_merged_so_that_subtraction_gives_nothing(bench, sizes, 
     for name in names:
         bench.case(name, [BUG | {"category": name[0]}], held=True)
     bench.bundle("entry", {name: [] for name in names})
-<<<<<<< HEAD
-    shown = publication(bench.root).view().boards[0].headline.breakdowns.get("category", [])
-=======
-    assert not published_view(bench.root).boards[0].headline.breakdowns, "a correction would go unnoticed"
+    assert not publication(bench.root).view().boards[0].headline.breakdowns, "a correction would go unnoticed"
     bench.run("rescore", "--accept", "First").ok()
-    shown = published_view(bench.root).boards[0].headline.breakdowns.get("category", [])
->>>>>>> Show held breakdowns only once there is a revision
+    shown = publication(bench.root).view().boards[0].headline.breakdowns.get("category", [])
     assert {cell.label: cell.cases for cell in shown} == cells
 
 
@@ -223,12 +219,8 @@ def test_a_new_edition_cannot_be_subtracted_from_the_old(bench, added, shown):
         bench.case(names[number], bugs, held=True, edition=1 + number // 10)
     bench.bundle("old", {name: [] for name in names[:10]})
     bench.bundle("new", {name: [] for name in names}, edition=2)
-<<<<<<< HEAD
-    board = publication(bench.root).view().boards[0]
-=======
     bench.run("rescore", "--accept", "First").ok()
-    board = published_view(bench.root).boards[0]
->>>>>>> Show held breakdowns only once there is a revision
+    board = publication(bench.root).view().boards[0]
     assert (
         None if board.withheld else [cell.label for cell in board.headline.breakdowns.get("category", [])]
     ) == shown

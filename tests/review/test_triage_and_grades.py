@@ -89,3 +89,14 @@ def test_a_lapsed_outcome_is_asked_again(bench):
     assert not bench.scores()["zebra"]["settled"]
     answer(bench, exported(bench), "yes")
     assert (bench.scores()["zebra"]["settled"], bench.scores()["zebra"]["confirmed"]) == (True, 1)
+
+
+def test_an_entry_without_an_unmatched_finding_has_a_true_positive_rate(bench):
+    bench.case("c1")
+    bench.bundle("exact", {"c1": [HIT]})
+    bench.bundle("noisy", {"c1": [HIT, NOISE[0]]})
+    bench.match("c1", HIT, ["b1"])
+    bench.match("c1", NOISE[0], [])
+    answer(bench, exported(bench, "--ask", "triage"), "false")
+    rates = {name: score["true_positive_rate"] for name, score in bench.scores().items()}
+    assert rates == {"exact": 1, "noisy": 0.5}

@@ -238,3 +238,16 @@ def test_serve_sees_an_edit_made_during_its_first_build(bench, program):
         wait_until(lambda: "Second news" in get(f"{url}news/"))
         mkdocs_yml(bench.root, site_name="Renamed")
         wait_until(lambda: "Renamed" in get(url))
+
+
+def test_a_limit_on_address_space_that_stops_the_charts_is_named(bench):
+    bench.case("c1")
+    for name, cost in (("alpha", 1), ("beta", 2)):
+        bench.bundle(name, [{"case": "c1", "findings": [HIT], "cost_usd": cost}])
+    bench.match("c1", HIT, ["b1"])
+    limit = (6_000_000 * 1024,) * 2
+    done = needleboard_process(
+        "build", cwd=bench.root, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, limit)
+    )
+    assert done.code == 1 and "ulimit -v: error: it allows 5.7 GiB of address space" in done.err
+    assert "Traceback" not in done.err and not (bench.root / "site").exists()

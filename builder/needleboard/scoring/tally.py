@@ -167,7 +167,7 @@ def _tally(
     case_of = np.repeat(np.arange(len(cases)), np.array([len(targets) for targets in by_case], int))
     columns = {name: sums / trials[:, None] for name, sums in _sums(entries, cases)}
     columns["bugs"] = np.outer(
-        np.ones(len(entries)), [len(track.task.scored(case.bugs.values())) for case in cases]
+        np.ones(len(entries)), [len(track.task.scored(project.truth[case.id].bugs)) for case in cases]
     )
     # On a fix board the clean cases are set aside too, and false findings rank nothing.
     unmasked = _OF_EVERY_CASE | ({"false"} if track.task.takes_patches else set())
@@ -279,12 +279,12 @@ def _reviewed_findings(tally: Tally) -> dict[str, Floats]:
             map(tally.cases.__getitem__, numbers.tolist()), table["key"].astype(str).tolist(), strict=True
         )
         unmatched = [Unmatched(case.id, key, case.triaged.get(key)) for case, key in sent]
-        if not (sample := reviewed(unmatched)):
+        if not (sample := reviewed(unmatched)) and unmatched:
             continue
         false = tally["false"][row]
         # One real finding per found bug, so that repeating it gains nothing.
         real[row] = readable[row] = np.minimum(tally["found"][row], tally["reports"][row] - false)
-        weight = false @ tally.counts / len(sample)
+        weight = false @ tally.counts / (len(sample) or 1)
         for item in sample:
             cell = row, positions[item.case]
             real[cell] += weight * (item.label == "new-bug")
