@@ -8,14 +8,16 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from needleboard.formats.problems import DataError
-from needleboard.maintain.mining.history import lexing
+from needleboard.maintain.mining.history import passages
 from needleboard.maintain.mining.history.changes import changes_of
+from needleboard.maintain.mining.history.lexing import LexedText
 from needleboard.maintain.mining.history.repository import open_repository
 from support.history import FIXED, PAGING
 
 # Each has a blank line where its lexer cannot start afresh.
 SOURCES = [
     ("python", 'def a():\n    """One.\n\ndef b():\n    two\n    """\n\nx = """\n\n# text\n\n"""\n\ny = 1\n'),
+    ("python", "a = '\"\"\"' # '''\n\nb = '''\\'''\n\n'''\n\nc = 'd\\\n\\\n'\n\ne = 1\n"),
     ("python", inspect.getsource(json.decoder)),
     ("python", inspect.getsource(textwrap)),
     ("javascript", "a = `${b.map(c =>\n\n  d)} e\n\nf`\n\n/* g\n\n// h\n*/\n\ni = /'/\n"),
@@ -28,20 +30,23 @@ SOURCES = [
 ]
 
 
+def lexed(language, text):
+    return [*map(LexedText(language, text).line, range(1, text.count("\n") + 1))]
+
+
 @pytest.mark.parametrize(("language", "text"), SOURCES, ids=[language for language, _ in SOURCES])
 def test_versions_lexed_by_passage_have_the_tokens_of_a_whole_file(language, text, monkeypatch):
     lines = text.splitlines(keepends=True)
     changed = range(0, len(lines), len(lines) // 12 + 1)
     versions = [text, *("".join([*lines[:n], "new\n", *lines[n:]]) for n in changed), text]
-    by_passage = [list(lexing.lexed_lines(language, version)) for version in versions]
-    monkeypatch.setattr(lexing, "_RESTARTABLE", ())
-    monkeypatch.setattr(lexing, "_passages", {})
-    assert by_passage == [list(lexing.lexed_lines(language, version)) for version in versions]
-    assert len(by_passage[0]) == len(lines)
+    by_passage = [lexed(language, version) for version in versions]
+    monkeypatch.setattr(passages, "_RESTARTABLE", ())
+    assert by_passage == [lexed(language, version) for version in versions]
+    assert any(line.tokens for line in by_passage[0])
 
 
 def test_versions_share_their_unchanged_passages():
-    before, after = (list(lexing.lexed_lines("python", f"{text}\n\nend\n")) for text in (PAGING, FIXED))
+    before, after = (lexed("python", text) for text in (PAGING, FIXED))
     assert before[4].tokens == ("pages", "=", "total", "/", "/", "size") != after[4].tokens
     assert before[9] is after[9]
 

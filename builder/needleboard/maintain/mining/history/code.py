@@ -1,14 +1,13 @@
 """One version of a file, with its code told apart from comments and layout."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
-from itertools import islice
 
 from needleboard.formats.truth import Excerpt
 
 from .kinds import language_of
-from .lexing import Line, Tokens, lexed_lines
+from .lexing import LexedText, Tokens
 
 _IMPORT = re.compile(
     r"\s*(import\b|from \S+ import\b|#\s*include\b|use \S+(::|;)|using [\w.]+;|require\b|#!\["
@@ -34,18 +33,17 @@ class Code:
         self.language = language_of(path, content)
         text = content.decode("utf-8-sig", "surrogateescape")
         self.lines = [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")]
-        self._lexed: list[Line] = []
 
     def tokens(self, number: int) -> Tokens:
         """A line's code. Empty for a blank line, a comment or a docstring."""
-        return self._line(number).tokens
+        return self._lexed.line(number).tokens
 
     def outside_strings(self, number: int) -> Tokens:
-        return self._line(number).outside_strings
+        return self._lexed.line(number).outside_strings
 
     def words(self, number: int) -> Tokens:
         """A line's tokens, without those that formatters add or change, and with strings cut up too."""
-        return self._line(number).words
+        return self._lexed.line(number).words
 
     @cached_property
     def names(self) -> frozenset[bytes]:
@@ -99,12 +97,7 @@ class Code:
         text = "".join(f"{line[:_EXCERPT_WIDTH]}\n" for line in shown)
         return Excerpt(file=self.path, line=start, code=re.sub("[\ud800-\udfff]", "\ufffd", text))
 
-    def _line(self, number: int) -> Line:
-        if number > len(self._lexed):
-            self._lexed += islice(self._unread, number - len(self._lexed))
-        return self._lexed[number - 1] if 0 < number <= len(self._lexed) else Line()
-
     @cached_property
-    def _unread(self) -> Iterator[Line]:
+    def _lexed(self) -> LexedText:
         plain = len(self.content) > _LEXED_BYTES or max(map(len, self.lines)) > _LEXED_WIDTH
-        return lexed_lines("text" if plain else self.language, "\n".join(self.lines) + "\n")
+        return LexedText("text" if plain else self.language, "\n".join(self.lines) + "\n")

@@ -1,19 +1,20 @@
-"""The tokens of a file's lines. Versions of a file share most of their passages, and each is lexed once."""
+"""The tokens of a file's lines. Only the passages that are asked about are lexed, and each only once."""
 
 import re
-from collections.abc import Generator, Iterator
+import threading
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
-from typing import Literal, NamedTuple
+from functools import cached_property, lru_cache
+from itertools import islice, repeat
 
-from pygments.lexers import get_lexer_by_name
+from .passages import lexer_of, passages
 
 Tokens = tuple[str, ...]
 
 _TOKEN = re.compile(r"\w+|\S")
 _OF_STYLE = frozenset("\"'`,;(){}\\")
-# Their lexers can start afresh at any blank line between tokens. Those of PHP or CSS, say, would be lost.
-_RESTARTABLE = ("c", "c#", "c++", "go", "java", "javascript", "python", "ruby", "rust", "typescript")
+_STRING = "Token.Literal.String"
+_REMARKS = ("Token.Comment", f"{_STRING}.Doc")
 
 
 @dataclass
@@ -28,72 +29,54 @@ class Line:
         return tuple(word for word in _TOKEN.findall(" ".join(self.tokens)) if word not in _OF_STYLE)
 
 
-class _Passage(NamedTuple):
-    """Text up to a blank line after which the lexer can start afresh."""
+class LexedText:
+    """The text ends with a line feed."""
 
-    text: str
-    lines: list[Line]
+    def __init__(self, language: str, text: str) -> None:
+        self._language = language
+        self._passages = passages(language, text)
+        # Of each line so far: its passage, and its place in that.
+        self._places: list[tuple[str, int]] = []
 
-
-# By language and first paragraph.
-_passages: dict[tuple[str, str], _Passage] = {}
-_lexer = cache(get_lexer_by_name)
-
-
-def lexed_lines(language: str, text: str) -> Iterator[Line]:
-    """The text ends with a line feed. It is lexed only as far as it is read."""
-    start = 0
-    while start < len(text):
-        opening = language, text[start : text.find("\n\n", start)]
-        if (passage := _passages.get(opening)) and text.startswith(passage.text, start):
-            yield from passage.lines
-        elif passage := (yield from _lex_passage(language, text[start:])):
-            _passages[opening] = passage
-        else:
-            return
-        start += len(passage.text)
+    def line(self, number: int) -> Line:
+        while number > len(self._places) and (passage := next(self._passages, None)):
+            self._places += zip(repeat(passage), range(passage.count("\n")))
+        if not 0 < number <= len(self._places):
+            return Line()
+        passage, index = self._places[number - 1]
+        return _lexed(self._language, passage).line(index)
 
 
-def _lex_passage(language: str, text: str) -> Generator[Line, None, _Passage | None]:
-    """Yield the lines of the text's first passage, and return it unless it lasts to the end."""
-    lines: list[Line] = []
+class _LexedPassage:
+    """A passage can be a whole file, so it is lexed only as far as it is read. Threads may share it."""
+
+    def __init__(self, language: str, text: str) -> None:
+        self._unread = _lines(language, text)
+        self._read: list[Line] = []
+        self._turn = threading.Lock()
+
+    def line(self, index: int) -> Line:
+        with self._turn:
+            self._read += islice(self._unread, max(0, index + 1 - len(self._read)))
+        return self._read[index] if index < len(self._read) else Line()
+
+
+_lexed = lru_cache(maxsize=10_000)(_LexedPassage)
+
+
+def _lines(language: str, text: str) -> Iterator[Line]:
     tokens: list[str] = []
     outside_strings: list[str] = []
-    line_start, open_interpolations, between_tokens = 0, 0, False
-    for _, kind, piece in _lexer(language).get_tokens_unprocessed(text):
-        role = _role(kind)
-        if role == "text" and piece.isspace():
-            between_tokens = between_tokens or "\n" in piece
-        elif piece:
-            opens_paragraph = between_tokens and text.endswith("\n\n", 0, line_start)
-            if opens_paragraph and not open_interpolations and language in _RESTARTABLE:
-                return _Passage(text[:line_start], lines)
-            between_tokens = False
-        if role == "interpolation":
-            open_interpolations += piece.count("{") - piece.count("}")
+    for _, token_type, piece in lexer_of(language).get_tokens_unprocessed(text):
+        kind = str(token_type)
+        is_remark = kind.startswith(_REMARKS) and not kind.startswith("Token.Comment.Preproc")
         for index, part in enumerate(piece.split("\n")):
             if index:
-                lines.append(Line(tuple(tokens), tuple(outside_strings)))
-                yield lines[-1]
-                line_start, tokens, outside_strings = text.find("\n", line_start) + 1, [], []
-            if part and role in ("string", "interpolation"):
+                yield Line(tuple(tokens), tuple(outside_strings))
+                tokens, outside_strings = [], []
+            if part and not is_remark and kind.startswith(_STRING):
                 tokens.append(part)
-            elif part and role != "remark":
+            elif not is_remark:
                 found = _TOKEN.findall(part)
                 tokens += found
                 outside_strings += found
-    return None
-
-
-@cache
-def _role(kind: object) -> Literal["code", "text", "remark", "string", "interpolation"]:
-    match str(kind).split(".")[1:]:
-        case ["Text", *_]:
-            return "text"
-        case ["Comment", "Preproc" | "PreprocFile", *_]:
-            return "code"
-        case ["Comment", *_] | ["Literal", "String", "Doc", *_]:
-            return "remark"
-        case ["Literal", "String", *rest]:
-            return "interpolation" if rest == ["Interpol"] else "string"
-    return "code"
