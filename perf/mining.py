@@ -1,19 +1,30 @@
-"""Time `mine` on a generated history, and count the planted bugs that it traces to their origin.
+"""Time `mine` beside the released commit, on the same histories and for the same number of fixes.
 
-    python perf/mining.py [COMMITS]
+    python perf/mining.py [CLONE...]
 
-The files are Python's own standard library. Each commit edits one line; one in ten fixes a planted bug.
+Times are the medians of three runs in turn, in seconds of processor time with git's. The last history is
+generated from Python's own standard library: each commit edits one line, and one in ten fixes a planted bug.
 """
 
+import argparse
+import compileall
+import io
 import os
 import random
+import statistics
 import subprocess
 import sys
 import sysconfig
+import tarfile
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 import yaml
+
+PROJECT = Path(__file__).resolve().parents[1]
+RELEASED = "7a6e149"
+RUNS = 3
 
 
 def generate(repo: Path, commits: int) -> dict[str, tuple[str, str, int]]:
@@ -32,7 +43,7 @@ def generate(repo: Path, commits: int) -> dict[str, tuple[str, str, int]]:
     marks = repo / ".git/marks"
     command = ["git", "fast-import", "--quiet", f"--export-marks={marks}"]
     planted, fixes = [], {}
-    with subprocess.Popen(command, cwd=repo, stdin=subprocess.PIPE) as git:
+    with subprocess.Popen(command, cwd=repo, stdin=subprocess.PIPE) as importer:
         for number in range(1, commits + 1):
             name, index = places.pop(chance.randrange(len(places)))
             if number % 10 == 0:
@@ -45,10 +56,10 @@ def generate(repo: Path, commits: int) -> dict[str, tuple[str, str, int]]:
                 message = "Rework a result"
             head = f"commit refs/heads/main\nmark :{number}\n"
             head += f"committer Ada <ada@example.com> {1_600_000_000 + number * 3600} +0000\n"
-            git.stdin.write(f"{head}data {len(message)}\n{message}\n".encode())
+            importer.stdin.write(f"{head}data {len(message)}\n{message}\n".encode())
             for changed in files if number == 1 else [name]:
                 content = b"\n".join(files[changed])
-                git.stdin.write(
+                importer.stdin.write(
                     f"M 100644 inline {changed}\ndata {len(content)}\n".encode() + content + b"\n"
                 )
     subprocess.run(["git", "gc", "--quiet"], cwd=repo, check=True)
@@ -56,37 +67,73 @@ def generate(repo: Path, commits: int) -> dict[str, tuple[str, str, int]]:
     return {shas[number]: (shas[origin], name, line) for number, (origin, name, line) in fixes.items()}
 
 
-def timed(*arguments: str | Path) -> float:
-    """Seconds of processor time, git's included."""
-    start = os.times()
-    subprocess.run([sys.executable, "-m", "needleboard", *arguments], check=True, stdout=subprocess.DEVNULL)
-    end = os.times()
-    return end.children_user + end.children_system - start.children_user - start.children_system
+def git(repo: Path, *arguments: str) -> bytes:
+    return subprocess.run(["git", "-C", repo, *arguments], check=True, stdout=subprocess.PIPE).stdout
+
+
+def mine(project: Path, repo: Path, *options: str) -> tuple[float, list[dict]]:
+    """The seconds that one version of the project takes, and the bugs that it drafts for a scan."""
+    with tempfile.TemporaryDirectory() as scratch:
+        command = [sys.executable, "-m", "needleboard", "mine", repo.resolve(), "--into", "bench", *options]
+        env, start = os.environ | {"PYTHONPATH": str(project / "builder")}, os.times()
+        subprocess.run(command, check=True, cwd=scratch, env=env, stdout=subprocess.DEVNULL)
+        end = os.times()
+        truths = [
+            *Path(scratch).glob("bench/benchmark/truth/*-scan-*"),
+            *Path(scratch).glob("*-held/truth/*.yaml"),
+        ]
+        bugs = [bug for path in truths for bug in yaml.safe_load(path.read_bytes())["bugs"]]
+    return end.children_user + end.children_system - start.children_user - start.children_system, bugs
+
+
+def row(title: str, repo: Path, released: Path) -> str:
+    runs = [[mine(project, repo) for project in (released, PROJECT)] for _ in range(RUNS)]
+    theirs, ours = (statistics.median(seconds for seconds, _ in of_one) for of_one in zip(*runs, strict=True))
+    if len(fixes := {len(bugs) for _, bugs in runs[0]}) > 1:
+        raise SystemExit(f"{title}: the two versions draft different numbers of fixes, {sorted(fixes)}")
+    others = (
+        statistics.median(mine(PROJECT, repo, *options)[0] for _ in range(RUNS))
+        for options in (("--controls", "5"), ("--hold",))
+    )
+    cells = [
+        title,
+        str(*fixes),
+        f"{theirs:.1f}",
+        f"{ours:.1f}",
+        f"{theirs / ours:.1f}x",
+        *map("{:.1f}".format, others),
+    ]
+    return f"| {' | '.join(cells)} |"
 
 
 def is_traced(bug: dict, fixes: dict[str, tuple[str, str, int]]) -> bool:
     return fixes[bug["mined"]["fix_commit"]] == (bug["mined"]["introduced_by"], *bug["locations"][0].values())
 
 
-def main(commits: int) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        repo = Path(scratch, "repo")
-        fixes = generate(repo, commits)
-        for number, options in enumerate(([], ["--controls", "5"], ["--limit", "100"])):
-            root = Path(scratch, f"bench-{number}")
-            seconds = timed("mine", repo, "--into", root, *options)
-            truths = (yaml.safe_load(path.read_bytes()) for path in root.glob("benchmark/truth/*-scan-*"))
-            bugs = [bug for truth in truths for bug in truth["bugs"]]
-            right = sum(is_traced(bug, fixes) for bug in bugs)
-            print(f"mine {' '.join(options)}: {seconds:.1f} s, {len(bugs)} fixes, {right} traced to the line")
-        root = Path(scratch, "held-bench")
-        seconds = timed("mine", repo, "--into", root, "--hold")
-        truths = [yaml.safe_load(path.read_bytes()) for path in Path(f"{root}-held/truth").glob("*.yaml")]
-        bugs = [bug for truth in truths for bug in truth["bugs"]]
-        cases = sum(bool(truth["bugs"]) for truth in truths)
+def report(clones: list[Path], scratch: Path) -> Iterator[str]:
+    released, generated = scratch / "released", scratch / "generated"
+    with tarfile.open(fileobj=io.BytesIO(git(PROJECT, "archive", RELEASED))) as archive:
+        archive.extractall(released, filter="data")
+    # An installed package has its bytecode, whatever this environment says about writing it.
+    for project in (released, PROJECT):
+        compileall.compile_dir(project / "builder", quiet=1)
+    yield f"| History, at | Fixes | `mine` at {RELEASED} | `mine` | Faster | `--controls 5` | `--hold` |"
+    yield "|---|--:|--:|--:|--:|--:|--:|"
+    for clone in clones:
+        yield row(
+            f"{clone.resolve().name}, `{git(clone, 'rev-parse', 'HEAD').decode()[:8]}`", clone, released
+        )
+    fixes = generate(generated, 5000)
+    yield row("generated, 5,000 commits", generated, released)
+    for options in (("--limit", "100"), ("--hold",)):
+        _, bugs = mine(PROJECT, generated, *options)
         right = sum(is_traced(bug, fixes) for bug in bugs)
-        print(f"mine --hold: {seconds:.1f} s, {len(bugs)} fixes in {cases} cases, {right} traced to the line")
+        yield f"\n`mine {' '.join(options)}` traces {right} of {len(bugs)} planted bugs to their line."
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 5000)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("clones", nargs="*", type=Path, help="full clones of real repositories")
+    with tempfile.TemporaryDirectory() as folder:
+        for line in report(parser.parse_args().clones, Path(folder)):
+            print(line, flush=True)
