@@ -2,8 +2,9 @@
 
     python perf/mining.py [CLONE...]
 
-Times are the medians of three runs in turn, in seconds of processor time with git's. The last history is
-generated from Python's own standard library: each commit edits one line, and one in ten fixes a planted bug.
+Times are seconds of processor time, git's included: the medians of three runs in turn, and one run with each
+option. The last history is generated from Python's own standard library: each commit edits one line, and one
+in ten fixes a planted bug.
 """
 
 import argparse
@@ -91,10 +92,7 @@ def row(title: str, repo: Path, released: Path) -> str:
     theirs, ours = (statistics.median(seconds for seconds, _ in of_one) for of_one in zip(*runs, strict=True))
     if len(fixes := {len(bugs) for _, bugs in runs[0]}) > 1:
         raise SystemExit(f"{title}: the two versions draft different numbers of fixes, {sorted(fixes)}")
-    others = (
-        statistics.median(mine(PROJECT, repo, *options)[0] for _ in range(RUNS))
-        for options in (("--controls", "5"), ("--hold",))
-    )
+    others = (mine(PROJECT, repo, *options)[0] for options in (("--controls", "5"), ("--hold",)))
     cells = [
         title,
         str(*fixes),

@@ -76,7 +76,11 @@ def running_git(
             errors.seek(0)
             raise _failure(subject, errors.read(), remedy)
 
-        yield ask
+        try:
+            yield ask
+        finally:
+            # A forked worker may hold its input open.
+            process.kill()
 
 
 def _failure(subject: Path, errors: bytes, remedy: str) -> DataError:
