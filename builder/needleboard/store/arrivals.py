@@ -124,8 +124,16 @@ def drop_late_merges(project: Project) -> None:
     for closed in project.closed_unrecorded:
         files = (yaml_path(project.folder / "truth", name).name for name in closed.cases)
         published = min(first.get(f"benchmark/truth/{file}", inf) for file in files)
+        # A revision names the entries of every board.
+        elsewhere = {
+            name
+            for name, bundle in project.bundles.items()
+            if (bundle.submission.track, bundle.submission.edition) != (closed.track, closed.edition)
+        }
         closed.entries = [
-            name for name in closed.entries if first.get(f"submissions/{name}", inf) <= published
+            name
+            for name in closed.entries
+            if name not in elsewhere and first.get(f"submissions/{name}", inf) <= published
         ]
 
 
