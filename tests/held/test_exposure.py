@@ -71,6 +71,12 @@ WAYS = {
         lambda bench: bench.case("other", [BUG | {"origin": f"Fixed in {COMMIT[:10]}."}]),
         "names the commit",
     ),
+    "an open case with the same bug, in other words and further down": (
+        lambda bench: case(
+            bench, "other", f"import os\n{BUGGY}", [BUG | {"locations": [{"file": "shop.py", "line": 4}]}]
+        ),
+        "on the lines of a",
+    ),
     "a stray file": (lambda bench: write(bench.root / "benchmark/notes/fix.txt", FIX), "has the fix"),
     "a file in its own snapshot": (
         lambda bench: write(bench.root / "benchmark/sources/c1/shop.py.new", FIXED),

@@ -41,7 +41,8 @@ def test_from_a_fork_to_the_published_site_and_a_retired_case(tmp_path):
     needleboard("init", upstream).ok()
     folder = upstream / "benchmark"
     for number in range(6):
-        shutil.copy(folder / "cases/first-case.yaml", folder / f"cases/c{number}.yaml")
+        case = (folder / "cases/first-case.yaml").read_text()
+        write(folder / f"cases/c{number}.yaml", case.replace("example/shop", f"example/c{number}"))
         write(
             folder / f"truth/c{number}.yaml",
             (folder / "truth/first-case.yaml").read_text().replace("The", "XYZZY"),

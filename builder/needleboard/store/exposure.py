@@ -90,7 +90,33 @@ def exposures(project: Project, to_hold: Mapping[str, Path] = {}) -> list[Exposu
                 ),
             )
     told = [Exposure(case, SET_APART, problem) for case, problem in fields_that_tell(project, answers.cases)]
-    return [*found.values(), *_listed_in_the_open(project, answers.cases, to_hold), *told]
+    listed = [
+        *_listed_in_the_open(project, answers.cases, to_hold),
+        *_open_too(project, answers.cases, to_hold),
+    ]
+    return [*found.values(), *listed, *told]
+
+
+def _open_too(project: Project, held: list[str], to_hold: Mapping[str, Path]) -> Iterator[Exposure]:
+    """An open case can count a held bug as its own, as when one was copied from the other."""
+    code_at = cache(files_at)
+
+    def bugs_by_file(names: Iterable[str]) -> Iterator[tuple[tuple[str, str], str, Bug, Path]]:
+        for name in names:
+            if source := to_hold.get(name) or project.source(name):
+                for bug in project.truth[name].counting_bugs:
+                    for file in sorted({clean_path(at.file).rpartition("/")[2] for at in bug.locations}):
+                        yield (project.cases[name].repo.casefold(), file), name, bug, source
+
+    secrets = defaultdict(list)
+    for file, name, bug, source in bugs_by_file(name for name in held if not project.truth[name].excluded):
+        secrets[file].append((name, bug, source))
+    for file, name, bug, source in bugs_by_file(sorted(project.truth.keys() - held)):
+        for case, secret, its_source in secrets.get(file, ()):
+            if on_same_lines(secret, code_at(its_source), bug, code_at(source)):
+                cause = f"its {quoted(bug.id)} is on the lines of a bug of held case {quoted(case)}"
+                problem = Problem(project.truth_file(name), cause, _REMEDY, private=True)
+                yield Exposure(case, "an open case has a bug on the lines of a held one", problem)
 
 
 def _listed_in_the_open(project: Project, held: list[str], to_hold: Mapping[str, Path]) -> Iterator[Exposure]:
