@@ -19,6 +19,7 @@ EDIT = f"Path('shop.py').write_text({FIXED!r})\n"
         ("report(); sys.exit(1)", "error", "it exited with 1"),
         ("report('a bug'); sys.exit(2)", "error", "it exited with 2"),
         ("report('a bug'); 1 / 0", "error", "ZeroDivisionError"),
+        ("None.page", "error", "the tool stopped: `AttributeError"),
         ("os.kill(os.getpid(), 9)", "error", "killed by signal 9"),
         ("print('Rate limit reached')", "error", "did not finish: `Rate limit reached`"),
         ("print('Rate limit reached', file=sys.stderr)", "error", "did not finish"),

@@ -8,8 +8,8 @@ from needleboard.formats import limits
 from needleboard.formats.bundle import Bundle
 from needleboard.formats.problems import Problem, quoted
 from needleboard.store.rows import RunId
+from needleboard.system.colours import without_colours
 
-from .readers.output import without_colours
 from .secrets import without_secrets
 
 _LEAST_USEFUL_BYTES = 1000

@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from needleboard.formats.bundle import Finding, Status
 from needleboard.formats.paths import clean_path
 from needleboard.formats.problems import DataError, Problem, quoted
+from needleboard.system.colours import without_colours
 
 # What a run used, by the name that it has here and in a row.
 USAGE = ("cost_usd", "seconds", "input_tokens", "output_tokens")
@@ -23,7 +24,6 @@ _GROUPED = re.compile(r"[1-9]\d?[,.'\s]\d{3}")
 _PATH_WITH_LINES = re.compile(
     r"(.+?)(?:: ?|#(?=L)|,? \(?[Ll]ines? )(L?\d+(?: ?[-–] ?L?\d+)?)(?::\d+(?:-\d+)?)?\)?"
 )
-_ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)")
 # The file that flake8 or ruff could not read, and Pylint's fatal messages.
 _FATAL_RULE = re.compile(r"\[?(?:E902|F00\d\d|F0202)\b")
 _RULE = re.compile(r"[\w./@:-]{1,120}")
@@ -172,11 +172,6 @@ class ToolOutput:
                     finding.file = finding.file.removeprefix(root)
                 if Path(root).is_absolute():
                     finding.description = finding.description.replace(root, "").strip() or root
-
-
-def without_colours(text: str) -> str:
-    """Text without the escape sequences that a terminal would act on."""
-    return _ESCAPE_SEQUENCE.sub("", text)
 
 
 def one_line(text: str) -> str:

@@ -13,10 +13,11 @@ from needleboard.formats.problems import DataError, quoted
 from needleboard.formats.text import counted
 from needleboard.store.json_file import json_values, parse_json
 from needleboard.store.table_file import parse_table
+from needleboard.system.colours import without_colours
 
 from . import analysers, cargo, checkstyle, mentions, statements, text_lines, transcripts
 from .embedded_json import Embedded, is_finding, is_report, reports_among, split_json
-from .output import PROSE_REMEDY, UNDESCRIBED, Place, ToolOutput, Unread, without_colours
+from .output import PROSE_REMEDY, UNDESCRIBED, Place, ToolOutput, Unread
 from .records import RecordReader
 from .review_comments import read_comments
 from .run_facts import RunKey, is_usage, read_usage
@@ -183,9 +184,8 @@ class _Text:
             if text_lines.is_crash(line) or (is_empty and text_lines.is_logged_error(line))
         ]
         if crashes:
-            self._output.fail(
-                Place(self._origin, crashes[0][0]), f"the tool stopped: {quoted(crashes[0][1])}"
-            )
+            since = (line for n, line in lines if n >= crashes[0][0])
+            self._output.fail(Place(self._origin, crashes[0][0]), text_lines.why_stopped(since))
         elif lines:
             cause = f"{counted(len(lines), 'line')} outside the report, from {quoted(lines[0][1])}"
             self._output.skip(Place(self._origin, lines[0][0]), cause)

@@ -1,6 +1,7 @@
 """What compilers and linters print: `file:line: message`, and its usual variations."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -95,6 +96,13 @@ def is_crash(line: str) -> bool:
     return bool(_CRASH.match(line))
 
 
+def why_stopped(lines: Iterable[str]) -> str:
+    """From a crash's first line on. Python names the error under the indented frames."""
+    first = next(rest := iter(lines))
+    below = (line for line in rest if line[:1].strip() and first.startswith("Traceback"))
+    return f"the tool stopped: {quoted(next(below, first))}"
+
+
 def is_logged_error(line: str) -> bool:
     """A program may log an error and go on, so this is a failure only where it found nothing."""
     return bool(_LOGGED_ERROR.match(line))
@@ -112,7 +120,7 @@ class _Found:
 def read_lines(text: str, origin: Path) -> ToolOutput | None:
     """None if the text is not of this kind, or names a place in some other way too."""
     lines = text.split("\n")
-    reader = _Reader(annotates_files=bool(_ANNOTATED_FILE.search(text)))
+    reader = _Reader(lines, annotates_files=bool(_ANNOTATED_FILE.search(text)))
     output = reader.output
     for index, line in enumerate(lines):
         at, following = Place(origin, index + 1), lines[index + 1 : index + 1 + _WRAPPED_LINES]
@@ -123,7 +131,7 @@ def read_lines(text: str, origin: Path) -> ToolOutput | None:
     for one in reader.found:
         output.add(one.at, "\n".join(one.text), one.file, None if one.line == "0" else one.line, one.last)
     if not output.findings and (logged := next(filter(is_logged_error, lines), None)):
-        output.fail(Place(origin, lines.index(logged) + 1), f"the tool stopped: {quoted(logged)}")
+        output.fail(Place(origin, lines.index(logged) + 1), why_stopped([logged]))
     if output.findings or output.status != "ok":
         return output
     is_clean = any(_CLEAN.fullmatch(line.strip()) for line in lines)
@@ -135,7 +143,8 @@ def read_lines(text: str, origin: Path) -> ToolOutput | None:
 
 
 class _Reader:
-    def __init__(self, *, annotates_files: bool) -> None:
+    def __init__(self, lines: list[str], *, annotates_files: bool) -> None:
+        self._lines = lines
         self.output, self.found, self.crashed = ToolOutput(), list[_Found](), False
         self._annotates_files = annotates_files
         # The file that is named above its findings, and the finding that further lines belong to.
@@ -167,7 +176,7 @@ class _Reader:
             pass
         # In an agent's prose, a traceback may be the evidence of a bug.
         elif is_crash(line) and (self.found or not self.output.skipped):
-            self.output.fail(at, f"the tool stopped: {quoted(line)}")
+            self.output.fail(at, why_stopped(self._lines[(at.line or 1) - 1 :]))
             self.crashed = True
         elif is_chatter(line):
             self._current = None

@@ -9,11 +9,12 @@ from typing import Any, Literal
 
 from junitparser import JUnitXml, JUnitXmlError, TestCase, TestSuite
 
+from needleboard.system.colours import without_colours
+
 State = Literal["passed", "skipped", "failed"]
 Result = tuple[str, State]
 
 _LONGEST_LINE = 1000
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _PYTEST_WORD = "(?P<word>PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)"
 _PYTEST = [
     re.compile(rf"(?:\[gw\d+\] \[ *\d+%\] )?{_PYTEST_WORD} (?P<name>[^\s\[]+(?:\[.*?\])?)(?: - .*)?"),  # -rA
@@ -47,7 +48,7 @@ _NOT_XML = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f]|&#(?:x0*1?[0-9a-f]|0*[12]?
 
 
 def results_in_output(output: str) -> Iterator[Result]:
-    indented = [line[:_LONGEST_LINE].rstrip() for line in _COLOUR.sub("", output).splitlines()]
+    indented = [line[:_LONGEST_LINE].rstrip() for line in without_colours(output).splitlines()]
     lines = [line.strip() for line in indented]
     for reader in (_pytest_results, _unittest_results, _go_results, _go_json_results, _cargo_results):
         yield from reader(lines)
