@@ -14,15 +14,13 @@ from needleboard.formats.revision import Revision
 from .files import visible
 from .parse import parse
 from .project import Project, yaml_path
-from .revisions import read_revisions
+from .revisions import outlines, read_revisions
 from .yaml_file import parse_yaml
 
 
 def arrival_order(project: Project, names: Collection[str]) -> dict[str, tuple[float, ...]]:
     """By entry, a place that sorts by its first revision and then by its merge. Unknown comes last."""
-    recorded: dict[str, float] = {}
-    for revision in read_revisions(project, []):
-        recorded = dict.fromkeys(revision.submissions, revision.number) | recorded
+    recorded = {name: revision.number for revision in outlines(project) for name in revision.organizations}
     merged = _first_commits(project)
     return {name: (recorded.get(name, inf), merged.get(f"submissions/{name}", inf)) for name in names}
 
@@ -35,9 +33,7 @@ def was_entered_by(project: Project, name: str, organization: str) -> bool:
 def _organizations(project: Project, name: str) -> Iterator[str]:
     from needleboard.system.git import git
 
-    for revision in read_revisions(project, []):
-        entries = (entry for board in revision.boards for entry in board.entries)
-        yield from (entry.organization for entry in entries if entry.submission == name)
+    yield from filter(None, (revision.organizations.get(name) for revision in outlines(project)))
     path = yaml_path(project.root / "submissions" / name, "submission").relative_to(project.root).as_posix()
     with suppress(DataError):
         for commit in git(project.root, "log", "--first-parent", "--format=%H", "--", path).decode().split():

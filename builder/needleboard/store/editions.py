@@ -12,12 +12,12 @@ from needleboard.formats.revision import KeptRules
 from .files import spelled_as, visible
 from .parse import load_yaml
 from .project import Project, yaml_path
-from .revisions import last_readable_revision
+from .revisions import outlines
 
 
 def kept_rules(project: Project) -> list[KeptRules]:
     """Entries on one board play by the same rules, so an edition with entries never gets tighter ones."""
-    if (last := last_readable_revision(project)) is None:
+    if (last := next(outlines(project), None)) is None:
         return []
     kept: list[KeptRules] = []
     for name, now in project.benchmark.tracks.items():

@@ -1,12 +1,16 @@
 """Read the numbered revisions."""
 
+from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TypeVar
 
+from pydantic import BaseModel, ValidationError
+
 from needleboard.formats.limits import DATA_FILE_BYTES
 from needleboard.formats.problems import DataError, Problem, as_private, raise_errors, refusal
-from needleboard.formats.revision import HeldRevision, Revision
+from needleboard.formats.revision import HeldRevision, Revision, Rules
 
 from .document import Document
 from .files import files_by_id, read_text
@@ -15,6 +19,30 @@ from .parse import parse, too_new
 from .project import Project
 
 T = TypeVar("T")
+
+
+class _Entry(BaseModel):
+    submission: str
+    organization: str
+
+
+class _Board(BaseModel):
+    entries: list[_Entry]
+
+
+class Outline(BaseModel):
+    """A revision's rules and who was in it, which are read without its cases and figures."""
+
+    number: int
+    rules: Rules
+    editions: dict[str, int] = {}
+    boards: list[_Board]
+    not_scored: list[str] = []
+
+    @cached_property
+    def organizations(self) -> dict[str, str]:
+        """By entry."""
+        return {entry.submission: entry.organization for board in self.boards for entry in board.entries}
 
 
 def revision_file(home: Path, number: int) -> Path:
@@ -49,6 +77,19 @@ def last_readable_revision(project: Project) -> Revision | None:
         with suppress(DataError):
             return _revision(project, number)
     return None
+
+
+def outlines(project: Project) -> Iterator[Outline]:
+    """Those that can be read, newest first."""
+    for number in reversed(_numbers(project, [])):
+        with suppress(OSError, DataError, ValidationError):
+            stored = (path := revision_file(project.folder, number)).stat()
+            yield _outline(path.resolve(), (stored.st_mtime_ns, stored.st_size))
+
+
+@cache
+def _outline(path: Path, _version: tuple[int, int]) -> Outline:
+    return Outline.model_validate_json(read_text(path, DATA_FILE_BYTES))
 
 
 def _numbers(project: Project, problems: list[Problem]) -> range:

@@ -10,7 +10,7 @@ from needleboard.formats.problems import Problem, quoted
 from needleboard.formats.text import counted
 from needleboard.store.held_rows import readable_held_rows
 from needleboard.store.project import Project
-from needleboard.store.revisions import read_revisions, revision_file
+from needleboard.store.revisions import outlines, revision_file
 from needleboard.system.git import git
 
 _BOARD_FIELDS = ("track", "edition", "conditions")
@@ -28,14 +28,13 @@ def stored(base: Project, name: str) -> Bundle | None:
 
 def scored_entries(base: Project, names: Collection[str]) -> set[str]:
     """Those of these entries that the site may have scored, so that their results are final."""
-    if not (known := {name for name in names if name in base.bundles or name in base.not_scored}):
-        return set()
-    revisions = read_revisions(base, [])
-    recorded = set().union(*(revision.submissions for revision in revisions))
+    revisions = list(outlines(base))
+    recorded = {name for revision in revisions for name in revision.organizations}
+    known = {*base.bundles, *base.not_scored}.intersection(names)
     # Without the key, only a revision tells that encrypted results were of no use, and only of those it saw.
-    useless = known.intersection(revisions[-1].not_scored if revisions else ())
-    useless = {name for name in useless if not _changed_since(base, revisions[-1].number, name)}
-    return (known & recorded) | (known & base.bundles.keys() - useless)
+    useless = known.intersection(revisions[0].not_scored if revisions else ())
+    useless = {name for name in useless if not _changed_since(base, revisions[0].number, name)}
+    return known & (recorded | (base.bundles.keys() - useless))
 
 
 def _changed_since(base: Project, revision: int, name: str) -> bool:
