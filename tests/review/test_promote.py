@@ -4,7 +4,7 @@ import yaml
 from needleboard.formats.keys import bug_key
 from needleboard.formats.truth import Bug
 from support.bench import BUG, FAR, key, write
-from support.judging import exported
+from support.judging import exported, verdicts
 from support.shop import FIX, send
 
 NEW = {
@@ -32,6 +32,12 @@ def shop(bench):
     bench.bundle("yak", {"c1": [ALIKE]})
     accept(bench)
     return bench
+
+
+def test_a_model_that_promotes_is_not_taken_for_a_person(shop):
+    shop.verdict("c1", question="triage", finding=key(NEW), answer="new-bug", judge="tiny", kind="model")
+    shop.run("promote", *listed(shop), "--judge", "tiny").ok()
+    assert [verdicts(shop, "c1")[-1][name] for name in ("question", "kind")] == ["match", "model"]
 
 
 def test_a_promoted_bug_counts_for_every_entry(shop):

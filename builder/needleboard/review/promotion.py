@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import count
 from typing import Any, NamedTuple
 
+from needleboard.formats.fields import fold
 from needleboard.formats.keys import bug_key
 from needleboard.formats.paths import clean_path
 from needleboard.formats.problems import Problem, as_private, quoted, raise_errors, refusal
@@ -155,6 +156,10 @@ def _overridden(drafted: dict[str, Any], fields: Mapping[str, str]) -> dict[str,
 def _matches(project: Project, question: Question, judge: Judge, bug: Bug) -> list[Verdict]:
     """One verdict for each digest that the bug has on the case's tracks."""
     tracks = filter(project.cases[question.case.id].is_in, project.benchmark.tracks)
+    # A model that promotes what it has classed is still a model.
+    earlier = project.verdicts.get(question.case.id, ())
+    kinds = [verdict.kind for verdict in earlier if fold(verdict.judge) == fold(judge.name)]
+    judge = judge._replace(kind=kinds[-1]) if kinds else judge
     answer = Answer(True, "The bug was promoted from this finding.")
     return [
         replace(
