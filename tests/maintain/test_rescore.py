@@ -79,6 +79,21 @@ def test_new_entries_verdicts_and_prose_are_no_correction(released):
     released.run("build").ok()
 
 
+def test_a_new_track_and_a_tool_on_two_boards_are_each_named_once(released):
+    released.settings(
+        tracks={"scan": {"task": "find"}, "repair": {"task": "fix"}, "review": {"task": "find"}}
+    )
+    released.run("rescore", "--accept", "A review track").ok()
+    changes = revision(released, 2)["changes"]
+    assert [change["after"] for change in changes if change["kind"] == "rules-changed"] == [
+        "review.task: find"
+    ]
+    for track in ("scan", "review"):
+        released.bundle(f"c-{track}", {"c1": []}, tool="Acme", track=track)
+    released.run("rescore", "--update").ok()
+    assert revision(released, 3)["reason"] == "Adds Acme."
+
+
 def test_a_changed_rule_needs_one(released):
     released.settings(scan={"rank_by": "f1"})
     assert "the scoring rules changed after revision 1" in released.run("build").err

@@ -86,10 +86,11 @@ def news(rescoring: Rescoring) -> str:
             events["Settles"].append(entry.name)
     known = rescoring.last.not_scored if rescoring.last else []
     events["Sets aside"] = [name for name in rescoring.after.not_scored if name not in known]
+    # A tool can enter several boards.
+    distinct = {verb: list(dict.fromkeys(names)) for verb, names in events.items() if names}
     sentences = [
         f"{verb} {', '.join(names[:_NAMED])}{f' and {len(names) - _NAMED} more' * (len(names) > _NAMED)}."
-        for verb, names in events.items()
-        if names
+        for verb, names in distinct.items()
     ]
     return " ".join(sentences) or "Follows new verdicts or details of entries."
 
