@@ -56,14 +56,18 @@ def make_bundle(
         output, patch = run.output, None
         content = remove_from_results(output.findings, run.patch or b"", secrets)
         if content.strip():
-            # No id holds a `+`, so a repeat never takes another case's name.
-            patch = f"patches/{case}{'' if trial == attempt == 1 else f'+{trial}.{attempt}'}.diff"
+            patch = f"patches/{file_stem(case, trial, attempt)}.diff"
             bundle.patches[patch] = content
         # Unchecked here: `checked_files` checks the written rows, as `validate` will.
         fields = {name: getattr(output, name) for name in ("status", "findings", *USAGE)}
         row = Row.model_construct(case=case, trial=trial, attempt=attempt, patch=patch, **fields)
         bundle.add(row)
     return bundle
+
+
+def file_stem(case: str, trial: int, attempt: int) -> str:
+    """Of a run's patch or log. No id holds a `+`, so a repeat never takes another case's name."""
+    return case if trial == attempt == 1 else f"{case}+{trial}.{attempt}"
 
 
 def checked_files(

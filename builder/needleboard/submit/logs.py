@@ -10,6 +10,7 @@ from needleboard.formats.problems import Problem, quoted
 from needleboard.store.rows import RunId
 from needleboard.system.colours import without_colours
 
+from .bundling import file_stem
 from .secrets import without_secrets
 
 _LEAST_USEFUL_BYTES = 1000
@@ -40,10 +41,7 @@ def attach_logs(bundle: Bundle, logs: Mapping[RunId, str], held: Collection[str]
             cause = f"the log of {quoted(row.numbered(row.case))} names a held case"
             warnings.append(Problem(bundle.id, cause, "it is left out", severity="warning"))
         else:
-            # No id holds a `+`, so a repeat never takes another case's name.
-            row.log = (
-                f"logs/{row.case}{'' if row.trial == row.attempt == 1 else f'+{row.trial}.{row.attempt}'}.txt"
-            )
+            row.log = f"logs/{file_stem(row.case, row.trial, row.attempt)}.txt"
             bundle.logs[row.log] = log
     return warnings
 
