@@ -1,5 +1,6 @@
 """The queue in a terminal: how a question looks, and what each key does."""
 
+import gc
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -114,9 +115,12 @@ class Terminal(Pager):
         self._reason = ""
 
     def run(self) -> None:
+        # A collection that went through the whole benchmark would hold up a key, so each sees one step.
+        gc.freeze()
         with self.full_screen():
             while self._step(self.session.current()):
-                pass
+                gc.collect()
+                gc.freeze()
 
     def _step(self, group: Questions | None) -> bool:
         """Act on one key. False ends the session."""
