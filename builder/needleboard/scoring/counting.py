@@ -19,6 +19,7 @@ from .case_counts import CaseCounts, count_case
 Counts = dict[str, list[CaseCounts]]
 
 _RUNS_PER_JOB = 500
+_SCORED_FIELDS = {"track", "edition", "mean_cost_usd"}
 
 
 class Counting:
@@ -71,7 +72,7 @@ class Counting:
     def _shared_inputs(self) -> object:
         project = self.project
         entries = [
-            (entry.id, entry.submission, entry.packed.trials, entry.patches)
+            (entry.id, entry.submission.model_dump(include=_SCORED_FIELDS), entry.packed.trials, entry.patches)
             for entry in project.bundles.values()
         ]
         return project.benchmark, project.kept_rules, project.records, entries

@@ -1,7 +1,8 @@
 """Texts as weighted sets of terms. All the texts of a case are cut at once, in one buffer.
 
 A term is a word's first five letters, a whole identifier such as `pageSize`, or an idea from the lexicon.
-Each is a 40-bit number, so no Python object is made for a word.
+Each is a 40-bit number, so no Python object is made for a word. tests/matching/test_terms.py says the same
+in twenty lines of plain code, which is too slow for a build, and holds the two to the same results.
 """
 
 from collections.abc import Sequence
