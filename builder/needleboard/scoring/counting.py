@@ -72,7 +72,12 @@ class Counting:
     def _shared_inputs(self) -> object:
         project = self.project
         entries = [
-            (entry.id, entry.submission.model_dump(include=_SCORED_FIELDS), entry.packed.trials, entry.patches)
+            (
+                entry.id,
+                entry.submission.model_dump(include=_SCORED_FIELDS),
+                entry.packed.trials,
+                entry.patches,
+            )
             for entry in project.bundles.values()
         ]
         return project.benchmark, project.kept_rules, project.records, entries

@@ -1,0 +1,50 @@
+"""A build spreads its cases over workers, which must change nothing."""
+
+import os
+
+import pytest
+from generate import generate
+
+from support.bench import needleboard, needleboard_process, write
+from support.sites import files
+
+
+@pytest.fixture
+def large(tmp_path):
+    """Large enough for every stage to use workers."""
+    generate(root := tmp_path / "large", cases=210, entries=10, findings=2, held=0.3)
+    return root
+
+
+def test_one_core_and_several_give_the_same_bytes(large, tmp_path):
+    one_core = {min(os.sched_getaffinity(0))}
+    needleboard_process(
+        "build", "--out", tmp_path / "a", cwd=large, preexec_fn=lambda: os.sched_setaffinity(0, one_core)
+    ).ok()
+    needleboard("build", "--root", large, "--check-links").ok()
+    assert files(tmp_path / "a") == files(large / "site")
+
+
+def test_own_templates_can_show_scores_on_a_case_page(large):
+    needleboard("build", "--root", large).ok()
+    plain = files(large / "site")
+    leader = "[{{ view.boards[0].headline.order[0] }}]"
+    block = f"{{% block notices %}}{{{{ super() }}}}{leader}{{% endblock %}}"
+    write(large / "templates/page.html", '{% extends "default/page.html" %}' + block)
+    needleboard("build", "--root", large).ok()
+    first = needleboard("score", "--root", large, "--format", "csv").ok().out.splitlines()[1].split(",")[0]
+    own = files(large / "site")
+    assert f"[{first}]" in (large / "site/cases/case-00001/index.html").read_text()
+    assert {name: content.replace(f"[{first}]".encode(), b"") for name, content in own.items()} == plain
+
+
+@pytest.mark.parametrize("command", ["build", "score"])
+def test_every_wrong_file_of_verdicts_is_reported_and_a_held_one_is_not_named(large, command):
+    first, *_, last = sorted(large.glob("benchmark/verdicts/*"))
+    held = min(large.glob("held/verdicts/*"))
+    for path in (first, last, held):
+        write(path, '{"judge": "ada"}\n')
+    done = needleboard_process(command, cwd=large)
+    assert done.code == 1 and first.name in done.err and last.name in done.err
+    assert "a held file has a problem" in done.err and held.stem not in done.err
+    assert not (large / "site").exists()
