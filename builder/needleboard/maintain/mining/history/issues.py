@@ -9,6 +9,7 @@ from needleboard.formats.limits import DATA_FILE_BYTES
 from needleboard.formats.problems import refusal
 from needleboard.store.files import read_text
 from needleboard.store.json_file import json_values
+from needleboard.system.colours import without_colours
 
 from .changelogs import changelog_entries
 from .fixes import Fix
@@ -20,7 +21,7 @@ _REMEDY = "make it with `gh issue list --state closed --limit 5000 --json number
 _REFERENCE = r"(?:(?<![\w/])#|\bgh-|\bissue[- _]?|/issues/|[:{]issue[:}]`)(\d{1,9})\b"
 _CLOSES = words(rf"\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):? +((?:\S*?{_REFERENCE}(?:,| |and)*)+)")
 # Pasted logs bring these, and no command can be given a NUL.
-_CONTROL = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0b-\x1f]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
 _HIDDEN = re.compile(r"<!--.*?-->", re.DOTALL)
 
 
@@ -61,4 +62,4 @@ def issue_of(fix: Fix, messages: list[str], issues: Mapping[int, str]) -> str | 
 def _text(title: str, body: Any) -> str:
     """Without the instructions that an issue's template leaves in comments."""
     shown = _HIDDEN.sub("", str(body or "")[: 2 * _LONGEST].replace("\r\n", "\n"))
-    return _CONTROL.sub("", f"{title.strip()}\n\n{shown.strip()}").strip()
+    return _CONTROL.sub("", without_colours(f"{title.strip()}\n\n{shown.strip()}")).strip()
