@@ -61,6 +61,7 @@ than letter case.
 | A bundle in a pull request | {limits.BUNDLE_BYTES // limits.MIB} MiB and {limits.BUNDLE_FILES:,} files |
 | Encrypted results | {limits.DATA_FILE_BYTES // limits.MIB} MiB, and \
 {limits.BUNDLE_BYTES // limits.MIB} MiB unpacked |
+| An encrypted entry's open rows, and its held rows | {limits.DATA_FILE_BYTES // 2 // limits.MIB} MiB each |
 | Bugs in a case | {limits.BUGS_PER_CASE} |
 | Problems reported per file | about {limits.PROBLEMS_PER_FILE} |"""
 ARGUMENTS = ["Argument", "Default", "Meaning"]
