@@ -7,8 +7,6 @@ from .bundle import Bundle, Finding, Row
 from .paths import clean_path
 from .truth import Bug
 
-_OTHER_SPACE = b"\t\n\v\f\r\x1c\x1d\x1e\x1f"
-
 
 def key_of(content: str | bytes) -> str:
     data = content.encode() if isinstance(content, str) else content
@@ -41,10 +39,7 @@ def key_of_all(parts: Iterable[str]) -> str:
 
 def _words(text: str) -> str:
     # Most text has only single spaces, which is quicker to see than to split.
-    is_plain = (
-        text.isascii() and "  " not in text and len(text.encode().translate(None, _OTHER_SPACE)) == len(text)
-    )
-    return text.strip() if is_plain else " ".join(text.split())
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def _place(file: str | None, line: int | None, end_line: int | None) -> str:
