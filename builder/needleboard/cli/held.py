@@ -9,14 +9,14 @@ from needleboard.formats.fields import is_id
 from needleboard.formats.problems import Problem, raise_errors
 from needleboard.formats.text import counted
 from needleboard.maintain import holding, retiring
-from needleboard.maintain.encrypting import encrypt_readable, left_readable, update_encrypted
+from needleboard.maintain.encrypting import encrypt_readable, update_encrypted
 from needleboard.maintain.keys import set_up_held
 from needleboard.maintain.rescoring import dropped_entries
 from needleboard.maintain.sealing import seal_held
 from needleboard.public.log import Log, report, say
 from needleboard.store.bundles import load_bundles
 from needleboard.store.cases import load_valid_cases
-from needleboard.store.held_rows import is_reownable, readable_held_rows
+from needleboard.store.held_rows import is_reownable
 from needleboard.store.loading import load_project
 from needleboard.store.project import named_held_folder
 from needleboard.store.revisions import last_readable_revision
@@ -115,12 +115,7 @@ def encrypt(
         if new_key or reown or held or (named and named.is_dir()):
             set_up_held(change, project, held, replace_key=new_key)
             retiring.record_closed_editions(change, project, [])
-        readable = {
-            name: bundle for name, bundle in project.bundles.items() if readable_held_rows(project, bundle)
-        }
-        checked = project.bundles if bundles else readable
-        raise_errors(problem for bundle in checked.values() for problem in left_readable(project, bundle))
-        public = [name for name, bundle in readable.items() if encrypt_readable(change, project, bundle)]
+        readable = encrypt_readable(change, project, check_all=bool(bundles))
         updated = update_encrypted(change, project) if project.held_folder else []
     report(project.why_not_scored())
     say(
@@ -129,7 +124,7 @@ def encrypt(
     )
     if readable:
         say(f"Readable copies are in {root / WORK_FOLDER / 'readable'}, which git ignores.")
-    if public:
+    if public := [name for name, was_public in readable.items() if was_public]:
         say(f"Marked as having been public, since they are in git or a revision: {', '.join(public)}.")
         say("If an entry is merged already, only a maintainer can commit this: a pull request is refused.")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from needleboard.formats.bundle import Bundle
 from needleboard.formats.encrypted import MANIFEST, Manifest
 from needleboard.formats.limits import DATA_FILE_BYTES
-from needleboard.formats.problems import Problem, refusal
+from needleboard.formats.problems import Problem, raise_errors, refusal
 from needleboard.store.bundles import named_file, stray_files
 from needleboard.store.files import read_bytes, read_text
 from needleboard.store.held_rows import (
@@ -17,6 +17,7 @@ from needleboard.store.held_rows import (
     opened_part,
     owner_of,
     public_files,
+    readable_held_rows,
 )
 from needleboard.store.history import HeldNames, committed_held_files, staged_secrets
 from needleboard.store.project import Project
@@ -24,7 +25,28 @@ from needleboard.store.revisions import load_revisions
 from needleboard.store.transaction import WORK_FOLDER, Transaction
 
 
-def left_readable(project: Project, bundle: Bundle) -> list[Problem]:
+def encrypt_readable(change: Transaction, project: Project, *, check_all: bool) -> dict[str, bool]:
+    """Encrypt the bundles' readable held rows. By bundle, whether those have been public."""
+    readable = {
+        name: bundle for name, bundle in project.bundles.items() if readable_held_rows(project, bundle)
+    }
+    checked = project.bundles if check_all else readable
+    committed = {
+        name for name in checked if any(committed_held_files(project, "HEAD", f"submissions/{name}"))
+    }
+    raise_errors(
+        problem
+        for name, bundle in checked.items()
+        for problem in _left_readable(project, bundle, name in committed)
+    )
+    revisions = load_revisions(project) if readable else []
+    public = committed.union(*(revision.submissions for revision in revisions))
+    for name, bundle in readable.items():
+        _encrypt(change, project, bundle, name in public)
+    return {name: name in public for name in readable}
+
+
+def _left_readable(project: Project, bundle: Bundle, is_committed: bool) -> list[Problem]:
     """What the next commit would publish, though the bundle's rows were encrypted."""
     within, names = f"submissions/{bundle.id}", HeldNames(project)
     folder = project.root / within
@@ -37,19 +59,16 @@ def left_readable(project: Project, bundle: Bundle) -> list[Problem]:
         or names.in_words(read_bytes(path, DATA_FILE_BYTES))
     ]
     # What has been committed is in the index too, and is marked as having been public.
-    if not any(committed_held_files(project, "HEAD", within)):
+    if not is_committed:
         problems += staged_secrets(project, within, names.in_git)
     return problems
 
 
-def encrypt_readable(change: Transaction, project: Project, bundle: Bundle) -> bool:
-    """Encrypt a bundle's held rows, and tell whether they have been public."""
+def _encrypt(change: Transaction, project: Project, bundle: Bundle, was_public: bool) -> None:
     folder = project.root / "submissions" / bundle.id
     if bundle.manifest:
         cause = "it has both encrypted and readable rows on held cases"
         raise refusal(folder, cause, "remove the readable ones, or make the bundle again")
-    recorded = any(bundle.id in revision.submissions for revision in load_revisions(project))
-    was_public = recorded or any(committed_held_files(project, "HEAD", f"submissions/{bundle.id}"))
     files = public_files(project, bundle, was_public=was_public)
     del files["submission.yaml"]
     readable = {name: named_file(folder, name) for name in ("results.jsonl", *bundle.files)}
@@ -64,7 +83,6 @@ def encrypt_readable(change: Transaction, project: Project, bundle: Bundle) -> b
     for name, content in files.items():
         if name not in bundle.patches and name not in bundle.logs:
             change.write(folder / name, content)
-    return was_public
 
 
 def _with_emptied_folders(folder: Path, files: set[Path]) -> list[Path]:
