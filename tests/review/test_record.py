@@ -123,14 +123,14 @@ def test_rows_that_disagree_are_refused(shop, tmp_path):
 
 def test_a_failed_write_records_nothing(shop, tmp_path, monkeypatch):
     path = write(tmp_path / "a.jsonl", [row | {"answer": "no"} for row in exported(shop)])
-    write_durably = transaction.write_durably
+    write_file = transaction.write_file
 
     def fill_the_disk(path, *arguments, **options):
         if path.name == "c2.jsonl":
             raise OSError(28, "No space left on device")
-        write_durably(path, *arguments, **options)
+        write_file(path, *arguments, **options)
 
-    monkeypatch.setattr(transaction, "write_durably", fill_the_disk)
+    monkeypatch.setattr(transaction, "write_file", fill_the_disk)
     assert "No space left" in record(shop, path).err
     assert verdicts(shop, "001") == []
 

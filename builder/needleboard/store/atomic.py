@@ -23,25 +23,34 @@ def _scratch_name(target: Path) -> Path:
     return target.with_name(f".{target.name[:100]}.{uuid.uuid4().hex[:8]}.partial")
 
 
-def write_durably(
-    path: Path, content: str | bytes, *, shown_as: Path | None = None, mode: int = 0o666
-) -> None:
-    """Write a file through to the disk, making its folder if need be."""
+@contextmanager
+def naming_errors(path: Path) -> Iterator[None]:
+    """A full disk names no file, and a scratch file's name would not help."""
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with open(path, "wb", opener=partial(os.open, mode=mode)) as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
+        yield
     except OSError as error:
-        raise OSError(error.errno, error.strerror, str(shown_as or path)) from error
+        raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def write_file(path: Path, content: str | bytes, mode: int = 0o666) -> None:
+    """Make its folder too, if need be."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with open(path, "wb", opener=partial(os.open, mode=mode)) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+
+
+def flush_to_disk(path: Path) -> None:
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
 
 
 def write_atomic(path: Path, content: str | bytes) -> None:
     """Replace a file in one step."""
     scratch = _scratch_name(path)
     try:
-        write_durably(scratch, content, shown_as=path)
+        with naming_errors(path):
+            write_file(scratch, content)
+            flush_to_disk(scratch)
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)

@@ -17,10 +17,11 @@ from needleboard.formats.fields import Model
 from needleboard.formats.keys import key_of, key_of_all
 from needleboard.formats.problems import DataError, Problem, refusal
 
-from .atomic import write_atomic, write_durably
+from .atomic import flush_to_disk, naming_errors, write_atomic, write_file
 
 # In the repository and in the held folder, so that held truth is never staged in the public tree.
 WORK_FOLDER = ".needleboard"
+_FLUSHES_AT_ONCE = 32
 
 
 class ResumedError(Exception):
@@ -54,6 +55,7 @@ class Transaction:
         self._root = root
         self._locks = locks
         self._staging: dict[Path, Path] = {}
+        self._written: dict[Path, Path] = {}
         self.include(root)
 
     def include(self, folder: Path | None) -> None:
@@ -71,7 +73,9 @@ class Transaction:
         return self._staging[home] / "new" / _absolute(path).relative_to(home)
 
     def write(self, path: Path, content: str | bytes, mode: int = 0o666) -> None:
-        write_durably(self.staged(path), content, shown_as=path, mode=mode)
+        self._written[path] = self.staged(path)
+        with naming_errors(path):
+            write_file(self._written[path], content, mode)
         # A new folder arrives whole.
         while not path.parent.exists():
             path = path.parent
@@ -85,6 +89,17 @@ class Transaction:
     def removes(self, path: Path) -> bool:
         step = self._plan.steps.get(self._name(path))
         return bool(step and step.removes)
+
+    def flush(self) -> None:
+        """Write the staged files through to the disk, which takes many at once about as fast as one."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        def flush(path: Path) -> None:
+            with naming_errors(path):
+                flush_to_disk(self._written[path])
+
+        with ThreadPoolExecutor(_FLUSHES_AT_ONCE) as pool:
+            list(pool.map(flush, self._written))
 
     def _home(self, path: Path) -> Path:
         return next(home for home in self._staging if _absolute(path).is_relative_to(home))
@@ -124,8 +139,9 @@ def transaction(root: Path, command: str, *, once_with: object = None) -> Iterat
                 ):
                     raise ResumedError(f"Finished the `needleboard {command}` that was interrupted.")
             try:
-                yield Transaction(root, plan, locks)
+                yield (change := Transaction(root, plan, locks))
                 if steps := _steps_left(root, plan):
+                    change.flush()
                     for step in steps:
                         step.after = None if step.removes else _digest(root.resolve() / step.staged)
                     write_atomic(_plan_file(root), plan.model_dump_json())
@@ -169,7 +185,8 @@ def work_folder(home: Path) -> Path:
     """A folder for unfinished work, which git never picks up."""
     ignore = home / WORK_FOLDER / ".gitignore"
     if not (ignore.exists() and ignore.stat().st_size):
-        write_durably(ignore, "*\n")
+        with naming_errors(ignore):
+            write_file(ignore, "*\n")
     return ignore.parent
 
 
