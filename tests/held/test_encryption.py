@@ -67,13 +67,12 @@ def test_bundle_needs_no_key_and_leaves_nothing_for_git(held, tmp_path):
     assert (entry["found"], entry["open"]["found"], entry["was_public"]) == (4, 1, False)
 
 
-def test_bundle_warns_of_output_that_git_would_commit(held):
+def test_bundle_refuses_output_that_git_would_commit(held):
     commit(held.root)
-    output = write(held.root / "output.json", json.dumps(rows(4)))
-    result = held.run("bundle", output, "--tool", "Acme", "--track", "scan").ok()
-    assert (
-        "output.json: warning: it holds readable results on held cases, and git would commit it" in result.err
-    )
+    arguments = (write(held.root / "output.json", json.dumps(rows(4))), "--tool", "Acme", "--track", "scan")
+    assert "output.json: error: it holds readable results on held cases" in held.run("bundle", *arguments).err
+    write(held.root / ".gitignore", "output.json\n")
+    held.run("bundle", *arguments).ok()
 
 
 def test_a_bundle_is_checked_before_it_is_encrypted(held):

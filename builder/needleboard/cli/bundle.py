@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from needleboard.formats.encrypted import ENCRYPTED
-from needleboard.formats.problems import DataError, refusal
+from needleboard.formats.problems import DataError, raise_errors, refusal
 from needleboard.formats.text import counted
 from needleboard.public.log import report, say
 from needleboard.store.cases import load_valid_cases
@@ -105,9 +105,10 @@ def bundle(
             }
             report(attach_logs(made, logs, project.held_cases()))
         files, warnings = checked_files(project, made, [run.at for _, run in sorted(runs.items())])
+        raise_errors(readable_inputs(project, inputs) if ENCRYPTED in files else ())
         for path, content in files.items():
             change.write(target / path, content)
-    report(warnings + (readable_inputs(project, inputs) if ENCRYPTED in files else []))
+    report(warnings)
     report(unstated(project, name, submission, "add it there, as `true` or `false`, or next time give"))
     failed = sum(row.status != "ok" for row in made.rows)
     sizes = [

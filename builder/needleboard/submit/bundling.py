@@ -131,7 +131,7 @@ def trimmed(findings: list[Finding], limits: Limits) -> list[Finding]:
 
 
 def readable_inputs(project: Project, inputs: Sequence[Path]) -> list[Problem]:
-    """A warning for each of a tool's outputs that git would commit beside the encrypted bundle."""
+    """An error for each of a tool's outputs that git would commit beside the encrypted bundle."""
     root, problems = project.root.resolve(), []
     for path in (path for path in inputs if path.resolve().is_relative_to(root)):
         with suppress(DataError):
@@ -139,5 +139,5 @@ def readable_inputs(project: Project, inputs: Sequence[Path]) -> list[Problem]:
                 root, "ls-files", "--cached", "--others", "--exclude-standard", "--", path.resolve(), env={}
             ):
                 cause = "it holds readable results on held cases, and git would commit it"
-                problems.append(Problem(path, cause, "move it out of the repository", severity="warning"))
+                problems.append(Problem(path, cause, "move it out of the repository, or have git ignore it"))
     return problems
