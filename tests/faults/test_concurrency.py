@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from needleboard.cli.review import QueueOptions, open_queue
+from needleboard.cli.judging_options import QueueOptions, open_queue
 from needleboard.formats.problems import DataError
 from needleboard.formats.verdict import Judge
 from needleboard.review.questions import Answer

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from needleboard.cli.review import QueueOptions, open_queue
+from needleboard.cli.judging_options import QueueOptions, open_queue
 from needleboard.formats.verdict import Judge
 from needleboard.review.questions import Answer
 from needleboard.review.session import Session

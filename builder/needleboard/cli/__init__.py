@@ -28,7 +28,7 @@ _PANELS = {name: panel for panel, names in COMMANDS.items() for name in names}
 # Only workflows call these, so the main help leaves them out.
 _ALL = (*_PANELS, "check-pr")
 _MODULES = dict.fromkeys(("hold", "seal", "retire", "encrypt"), "held") | {"build": "site", "serve": "site"}
-_MODULES |= {"judge": "review", "promote": "record", "schema": "init", "import": "import_"}
+_MODULES |= {"promote": "record", "schema": "init", "import": "import_"}
 
 
 def _print_version(asked: bool) -> None:

@@ -17,8 +17,8 @@ from needleboard.review.subjects import SUBJECTS
 from needleboard.store.loading import load_project
 from needleboard.store.transaction import transaction
 
+from .judging_options import JudgeName, named_judge, warn_uncounted
 from .options import HERE, Held, OpenOnly, Root
-from .review import JudgeName, named_judge, warn_uncounted
 
 
 def _field(metavar: str, text: str, *names: str) -> object:

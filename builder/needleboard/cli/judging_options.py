@@ -1,0 +1,114 @@
+"""What the commands for judges share: who answers, and what is asked."""
+
+import getpass
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from needleboard.formats.fields import ID_REMEDY, is_id
+from needleboard.formats.problems import DataError, Problem, quoted
+from needleboard.formats.text import counted
+from needleboard.formats.verdict import Judge
+from needleboard.matching.rulings import is_eligible
+from needleboard.public.log import Log, report
+from needleboard.review.queue import Depth, Queue, Scope
+from needleboard.store.loading import load_project
+from needleboard.store.project import Project
+from needleboard.store.transaction import finish_interrupted
+from needleboard.system.git import git
+from needleboard.system.process import as_text
+
+from .model_options import judge_name
+from .options import known_names, misuse
+
+_ASKED = ("match", "triage", "detection", "quality", "patch")
+
+JudgeName = Annotated[
+    str | None, typer.Option("--judge", metavar="NAME", help="Who answers. Default: your name in git.")
+]
+
+
+def _option(text: str, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel="What to ask", **settings)
+
+
+_Only = Annotated[list[str] | None, _option("Only this one; repeatable.", metavar="ID")]
+
+
+@dataclass(frozen=True)
+class QueueOptions:
+    """What the command line says to ask."""
+
+    ask: Annotated[
+        list[str] | None, _option(f"One of {', '.join(_ASKED)}; repeatable. Default: match.", metavar="KIND")
+    ] = None
+    pairs: Annotated[
+        Depth, _option("Pairs that can earn a bug or excuse a finding, the whole shortlist, or all.")
+    ] = "ranked"
+    again: Annotated[bool, _option("Also ask what other judges have answered.", "--again")] = False
+    sample: Annotated[int | None, _option("Triage N random findings of each entry.", min=1, metavar="N")] = (
+        None
+    )
+    audit: Annotated[int | None, _option("Audit N random pairs off the shortlist.", min=1, metavar="N")] = (
+        None
+    )
+    seed: Annotated[str | None, _option("The sample's seed. Default: the one begun, or a new one.")] = None
+    track: _Only = None
+    submission: _Only = None
+    case: _Only = None
+
+
+def open_queue(root: Path, held: Path | None, open_only: bool, wanted: QueueOptions) -> Queue:
+    finish_interrupted(root)
+    project = load_project(root, held, open_only=open_only)
+    subjects = known_names("ask", wanted.ask, _ASKED) | ({"triage"} if wanted.sample else set())
+    if wanted.seed is not None and not (("triage" in subjects or wanted.audit) and is_id(wanted.seed)):
+        misuse("seed", f"it goes with --sample, --audit or --ask triage; {ID_REMEDY}")
+    if wanted.audit and (wanted.case or wanted.submission or wanted.pairs == "all"):
+        misuse("audit", "a random audit cannot be narrowed to a case or an entry, or mixed with --pairs all")
+    scope = Scope(
+        subjects=subjects | {"match"}
+        if not (subjects or wanted.audit) or wanted.pairs != "ranked"
+        else subjects,
+        pairs=wanted.pairs,
+        again=wanted.again,
+        sample=wanted.sample,
+        audit=wanted.audit,
+        seed=wanted.seed,
+        tracks=known_names("track", wanted.track, project.benchmark.tracks),
+        submissions=known_names("submission", wanted.submission, project.bundles),
+        cases=known_names("case", wanted.case, project.truth),
+    )
+    return Queue(project, scope)
+
+
+def named_judge(name: str | None, root: Path) -> str:
+    if name is None:
+        try:
+            name = (
+                as_text(git(root, "config", "--default=", "user.name", env={})).strip() or getpass.getuser()
+            )
+        except (DataError, OSError, KeyError):
+            misuse("judge", "git does not know your name, so give it")
+    return judge_name(name, "--judge")
+
+
+def warn_uncounted(project: Project, judges: Iterable[tuple[Judge, str]]) -> bool:
+    """Warn of each judge who does not count on the track beside it, and tell whether there is one."""
+    problems = []
+    for judge, track in dict.fromkeys(judges):
+        if not is_eligible(judge, project.benchmark.tracks[track]):
+            cause = f"the answers of {quoted(judge.name)} will not count, and only feed the agreement figures"
+            remedy, field = f"add the name or `{judge.kind}` to make them count", f"tracks.{track}.judges"
+            problems.append(Problem(project.folder / "benchmark.yaml", cause, remedy, None, field, "warning"))
+    report(problems)
+    return bool(problems)
+
+
+def say_what_is_left(queue: Queue) -> int:
+    left = len(queue.still_open())
+    Log(queue.project).say(f"{counted(left, 'question')} still open." if left else "No question is open.")
+    return left
