@@ -50,8 +50,9 @@ def _scored_draft(scoring: "Scoring", folder: Path, settings: Settings, design: 
     case_pages = scoring.show_cases(lambda some: early.write(partial(cases.write, cases=some)))
     with meanwhile([partial(early.write, early.pending[CASE_SEARCH])]) as indexes:
         draft = Draft(scoring.view(), folder, settings, design)
+        draft.record_cases(case_pages)
+        draft.run_generated(but=CASE_SEARCH)
         draft.record(zip([CASE_SEARCH], indexes(), strict=True))
-    draft.record_cases(case_pages)
     return draft
 
 

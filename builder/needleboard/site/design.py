@@ -6,9 +6,9 @@ from .authored import Authored, Frame
 from .settings import Settings
 from .templates import Compiled, blaming_templates, environment, loader, template_folders
 
-# Every worker needs these, so they are compiled once, beforehand.
-_SHARED_TEMPLATES = ("frame.html", "page.html", "case.html")
-_SHARED_PARTS = ("notices", "ui", "code", "bugs", "runs", "entry_label")
+# Every site has these, so they are compiled once, while a core is free.
+_PAGES = ("frame", "page", "case", "board", "board_page", "entry", "method", "label", "heatmap")
+_PARTS = ("notices", "ui", "code", "bugs", "runs", "entry_label", "lead", "ranking", "entry_lists")
 
 
 class Design(NamedTuple):
@@ -35,6 +35,6 @@ def read_design(settings: Settings, compiled: Compiled) -> Design:
             has_own_logo=(overrides / "assets/logo.svg").is_file(),
         )
         templates = environment(settings.root, frame.source, compiled)
-        for name in (*_SHARED_TEMPLATES, *(f"parts/{part}.html" for part in _SHARED_PARTS)):
-            templates.get_template(name)
+        for name in (*_PAGES, *(f"parts/{part}" for part in _PARTS)):
+            templates.get_template(f"{name}.html")
     return Design(frame, authored, compiled)

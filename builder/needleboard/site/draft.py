@@ -34,7 +34,7 @@ from .writer import Listed, Site, Written
 Job = Callable[[Site], None]
 
 PAGES_LIMIT = 1_000_000_000
-OWN_PAGES, CASE_SEARCH = "own pages", "case search"
+_OWN_PAGES, CASE_SEARCH = "own pages", "case search"
 _CASES_PER_JOB = 20
 _ENTRIES_PER_JOB = 30
 _SITEMAP_ROWS = 50_000
@@ -73,6 +73,9 @@ class Draft:
             zip(due, in_parallel([partial(self.write, self.pending[name]) for name in due]), strict=True)
         )
 
+    def run_generated(self, but: str | None = None) -> None:
+        self.run([name for name in self.pending if name not in (_OWN_PAGES, but)])
+
     def record(self, results: Iterable[tuple[str, Written]]) -> None:
         for name, written in results:
             self.pending.pop(name, None)
@@ -86,8 +89,8 @@ class Draft:
 
     def finish(self, shown_as: Path, *, check_links: bool = False, strict: bool = False) -> Built:
         site = self.site
-        self.run([name for name in self.pending if name != OWN_PAGES])
-        generated = [self.done[name] for name in self._order if name in self.done and name != OWN_PAGES]
+        self.run_generated()
+        generated = [self.done[name] for name in self._order if name in self.done and name != _OWN_PAGES]
         markdown.refuse_taken(site, {name for written in generated for name in written.files})
         listed = [*(page for written in generated for page in written.listed), *markdown.sections(site)]
         self.pending["lists"] = partial(_write_lists, listed=listed)
@@ -129,7 +132,7 @@ def _jobs(site: Site) -> dict[str, Job]:
         "errata": errata.write,
         "previews": previews.write,
         "assets": _copy_assets,
-        OWN_PAGES: markdown.write,
+        _OWN_PAGES: markdown.write,
     }
     for number, some in enumerate(chunks(list(site.view.cases.values()), _CASES_PER_JOB)):
         jobs[f"cases {number}"] = partial(cases.write, cases=some)
