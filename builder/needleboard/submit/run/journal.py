@@ -137,8 +137,10 @@ class Journal:
             if same:
                 return stored
             if not restart and any(self.folder.glob("cases/*/*/trial.json")):
-                cause = "an unfinished run with this id had another command or other settings"
-                raise refusal(self.folder, cause, "repeat them, or pass --restart to discard it")
+                cause = (
+                    "an unfinished run with this id had another command, other settings or another release"
+                )
+                raise refusal(self.folder, cause, "repeat it as it was, or pass --restart to discard it")
         shutil.rmtree(self.folder, ignore_errors=True)
         write_atomic(self._header, fresh.model_dump_json())
         return fresh
