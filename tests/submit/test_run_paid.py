@@ -42,7 +42,9 @@ def test_the_prompt_and_the_schema_ask_for_what_is_read(bench):
     bench.run(
         "bundle", write(bench.root.parent / "c1.json", json.dumps(answer)), "--tool=T", "--track=scan"
     ).ok()
-    assert load_project(bench.root).bundles["t-scan"].rows[0].findings[0].suggested_fix == "Round up."
+    assert (
+        next(iter(load_project(bench.root).bundles["t-scan"].rows)).findings[0].suggested_fix == "Round up."
+    )
 
 
 def test_runs_that_fail_alike_stop_early_and_are_read_again(bench, calls):
