@@ -56,7 +56,9 @@ def test_only_maintainers_describe_held_bugs_and_none_reaches_the_repository(ben
         assert refused.code == 1 and "which only the maintainers have" in refused.err
     assert "zebra" not in described(bench, "--held", away).ok().text
     assert not any(b"zebra" in path.read_bytes() for path in bench.root.rglob("*") if path.is_file())
-    assert "zebra" in load_project(bench.root, away).bundles["finder"].rows[0].findings[0].description
+    assert (
+        "zebra" in next(iter(load_project(bench.root, away).bundles["finder"].rows)).findings[0].description
+    )
 
 
 @pytest.fixture
