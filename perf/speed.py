@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+import reviewing
 import serving
 from timing import BIN, HERE, NEEDLEBOARD, PYTHON, Suite, Timing, clear, header, row, run_once, timed
 
@@ -48,6 +49,10 @@ def scale(suite: Suite) -> None:
     for title, sizes in (("10,000 cases", (10_000, 30)), ("300 entries", (1000, 300))):
         ours, size = suite.build(suite.benchmark(*sizes), 1)
         slower(f"`build`, {title} ({size:.0f} MB of site)", ours, "rich", base, "11x, 1,500 MB")
+
+
+def review(suite: Suite) -> None:
+    print(*reviewing.rows(suite.scratch, suite.seed), sep="\n", flush=True)
 
 
 def validate(suite: Suite) -> None:
@@ -145,6 +150,7 @@ PARTS = {
     "held": held,
     "scale": scale,
     "serve": serving.rows,
+    "review": review,
     "validate": validate,
     "rescore": rescore,
     "commands": commands,

@@ -179,7 +179,7 @@ class Bundle:
 
     id: str
     submission: Submission
-    # A list while the bundle is being made, and packed once it has been loaded.
+    # Packed where all of a benchmark's bundles are loaded.
     rows: list[Row] | PackedRows
     # By the path that the rows name.
     patches: dict[str, bytes] = field(default_factory=dict)
@@ -205,7 +205,7 @@ class Bundle:
         return [row for case in self.rows.spans if case in cases for row in self.rows.on(case)]
 
     def add(self, row: Row) -> None:
-        assert isinstance(self.rows, list), "a bundle that has been loaded takes no further rows"
+        assert isinstance(self.rows, list), "packed rows cannot be added to"
         self.rows.append(row)
 
     def with_rows(self, rows: list[Row]) -> "Bundle":

@@ -25,10 +25,12 @@ from .sizes import too_large
 
 
 def load_bundles(project: Project, problems: list[Problem], only: list[Path] | None = None) -> None:
-    """Add every bundle under `submissions/` to the project, or only the given folders."""
+    """Add every bundle under `submissions/` to the project, packed, or only the given folders."""
     stored = _stored_folders(project)
     chosen = by_id(((Path(os.path.abspath(path)).name, path) for path in only or stored), problems)  # noqa: PTH100
-    for name, (bundle, found) in each_bundle(project, "bundles", chosen, partial(_loaded, project)).items():
+    for name, (bundle, found) in each_bundle(
+        project, "bundles", chosen, partial(_loaded, project, pack=not only)
+    ).items():
         problems += found
         if bundle:
             project.bundles[name] = bundle
@@ -68,12 +70,14 @@ def _stored_folders(project: Project) -> list[Path]:
     return folders
 
 
-def _loaded(project: Project, name: str, folder: Path) -> tuple[Bundle | None, list[Problem]]:
+def _loaded(project: Project, name: str, folder: Path, *, pack: bool) -> tuple[Bundle | None, list[Problem]]:
     problems: list[Problem] = []
-    return _load_bundle(project, name, folder, problems), problems
+    return _load_bundle(project, name, folder, problems, pack=pack), problems
 
 
-def _load_bundle(project: Project, name: str, folder: Path, problems: list[Problem]) -> Bundle | None:
+def _load_bundle(
+    project: Project, name: str, folder: Path, problems: list[Problem], *, pack: bool
+) -> Bundle | None:
     """One bundle, or None if its description is unusable. Its rows are checked either way."""
     if not folder.is_dir() and not folder.is_symlink():
         problems.append(Problem(folder, "there is no such bundle", "name a folder with a submission.yaml"))
@@ -89,7 +93,9 @@ def _load_bundle(project: Project, name: str, folder: Path, problems: list[Probl
     track, conditions, edition = board_of(project, document, of_board)
     problems += of_board
     manifest = read_manifest(folder, problems)
-    reader = RowReader(project, folder / "results.jsonl", track, edition, problems)
+    reader = RowReader(
+        project, folder / "results.jsonl", track, edition, problems, keep_text=pack or bool(manifest)
+    )
     encrypted = manifest.digests if manifest else {}
     expected = (
         [] if project.record(name).outcomes_only else [case for case in reader.cases if case not in encrypted]
@@ -100,7 +106,7 @@ def _load_bundle(project: Project, name: str, folder: Path, problems: list[Probl
     if submission.date is None and project.record(name).run_by != "source":
         problems.append(document.problem(("date",), "it is empty", "give the day of the run as YYYY-MM-DD"))
     submission = submission.model_copy(update={"track": track, "conditions": conditions})
-    readable = any(case in reader.cases and reader.cases[case].held for case in reader.texts)
+    readable = any(row.case in reader.cases and reader.cases[row.case].held for row in reader.rows)
     was_public = readable or project.record(name).was_public or bool(manifest and manifest.was_public)
     bundle = Bundle(name, submission, reader.rows, reader.patches, manifest, was_public, reader.logs)
     for retired in (False, True) if manifest and manifest.salts else (False,):
@@ -111,7 +117,7 @@ def _load_bundle(project: Project, name: str, folder: Path, problems: list[Probl
     if project.is_late(bundle):
         cause, remedy = f"edition {edition} closed when its held truth was retired", "the entry takes no rank"
         problems.append(document.problem(("edition",), cause, remedy, "warning"))
-    return replace(bundle, rows=reader.packed())
+    return replace(bundle, rows=reader.packed()) if pack else bundle
 
 
 def _load_submission(folder: Path, problems: list[Problem]) -> tuple[Submission | None, Document]:

@@ -15,7 +15,6 @@ from .document import Document
 from .files import read_text
 
 _FILLED = re.compile(r"\S")
-_FILLED_LINE = re.compile(r"\S.*")
 
 
 def read_json(path: Path) -> Any:
@@ -61,28 +60,30 @@ def parse_json_lines(text: str, path: Path, problems: list[Problem]) -> Iterator
     """A document for each line that parses. It stops early in a file that is wrong throughout."""
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    before, number, position = len(problems), 1, 0
-    for line in _FILLED_LINE.finditer(text):
-        number += text.count("\n", position, line.start())
-        position = line.end()
+    before, number, end = len(problems), 1, 0
+    while filled := _FILLED.search(text, end):
+        start = filled.start()
+        number += text.count("\n", end, start)
+        if (end := text.find("\n", start)) < 0:
+            end = len(text)
         if len(problems) - before >= limits.PROBLEMS_PER_FILE:
             raise refusal(path, "too many problems to go on", "fix those above first", number)
-        if position - line.start() > limits.LINE_BYTES:
+        if end - start > limits.LINE_BYTES:
             cause = f"the line is longer than the limit of {limits.LINE_BYTES // limits.MIB} MiB"
             raise refusal(path, cause, "write one run per line", number)
-        if line[0].rstrip() in ("[", "{"):
+        if (line := text[start:end].rstrip()) in ("[", "{"):
             cause = "this is indented JSON, not JSON Lines"
             raise refusal(path, cause, "write each object on one line (`jq -c` does)", number)
         try:
-            data = parse_json(line[0], path, number)
+            data = parse_json(line, path, number)
         except DataError as error:
             problems.extend(error.problems)
             continue
         # Each value could become an error of its own. A short line cannot hold that many.
-        if position - line.start() > limits.LINE_VALUES and _size(data) > limits.LINE_VALUES:
+        if len(line) > limits.LINE_VALUES and _size(data) > limits.LINE_VALUES:
             cause = f"the line holds more than the limit of {limits.LINE_VALUES:,} values"
             raise refusal(path, cause, "report fewer findings", number)
-        yield Document(path, data, number, text=line[0].rstrip())
+        yield Document(path, data, number, text=line)
 
 
 def _size(value: Any) -> int:

@@ -47,8 +47,16 @@ class RowReader:
     """Collects one bundle's rows, patches and logs. Without a known track it checks what it still can."""
 
     def __init__(
-        self, project: Project, path: Path, track: str | None, edition: int, problems: list[Problem]
+        self,
+        project: Project,
+        path: Path,
+        track: str | None,
+        edition: int,
+        problems: list[Problem],
+        *,
+        keep_text: bool = True,
     ) -> None:
+        self._keep_text = keep_text
         self.project = project
         self.path = path
         self.track = project.track(track, edition) if track else None
@@ -104,10 +112,11 @@ class RowReader:
             if row.patch or row.log:
                 self._read_files(row, self.track, document)
         self.rows.append(row)
-        self.texts.setdefault(case, []).append(document.text)
-        self._corrected.append(
-            row.model_dump_json(exclude_defaults=True) if document.respelled else document.text
-        )
+        if self._keep_text:
+            self.texts.setdefault(case, []).append(document.text)
+            self._corrected.append(
+                row.model_dump_json(exclude_defaults=True) if document.respelled else document.text
+            )
 
     def packed(self, without: Container[str] = ()) -> PackedRows:
         """The rows, less those on some cases."""
