@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
     from .draft import Built, Draft
 
+_ON_CASE_PAGES = ("case.html", "page.html", "material.html", "parts/*.html")
+
 
 def build_site(
     settings: Settings,
@@ -43,8 +45,8 @@ def _scored_draft(scoring: "Scoring", folder: Path, settings: Settings, design: 
     from .draft import CASE_SEARCH, Draft
     from .pages import cases
 
-    # A benchmark's own template could show a score on any page.
-    if any((settings.root / "templates").rglob("*.html")):
+    # A benchmark's own template could show a score on a case's page.
+    if any(path for pattern in _ON_CASE_PAGES for path in (settings.root / "templates").glob(pattern)):
         return Draft(scoring.view(), folder, settings, design)
     early = Draft(scoring.outline, folder, settings, design)
     case_pages = scoring.show_cases(lambda some: early.write(partial(cases.write, cases=some)))
