@@ -319,3 +319,16 @@ def test_an_erratum_keeps_earlier_scores_on_a_board_without_ranks(bench):
 def test_the_404_page_needs_nothing_where_the_address_is_unknown(bench, read):
     page = read(built(bench)).open("404.html")
     assert page.inner_text("h1") == "There is no such page"
+
+
+def test_an_erratum_shows_no_moves_on_a_track_that_it_opens(bench):
+    bench.settings(tracks={"scan": {"task": "find"}})
+    bench.case("c1", tracks=["scan"])
+    bench.run("rescore", "--accept", "First.").ok()
+    bench.settings(tracks={"scan": {"task": "find"}, "review": {"task": "find", "judges": ["auto"]}})
+    bench.case("c2", tracks=["review"])
+    bench.bundle("alpha", {"c2": [HIT]}, track="review")
+    bench.run("rescore", "--accept", "A new track.").ok()
+    site = built(bench)
+    assert "alpha 100.0%" in text(site, "revisions/2")
+    assert "no rank →" not in text(site, "revisions/2") + text(site, "errata")
