@@ -435,6 +435,10 @@ def test_the_starter_has_a_page_of_its_own(read, tmp_path):
         page.get_by_placeholder("Search").fill(word)
         expect(page.get_by_role("list", name="Matching cases").get_by_role("link").first).to_be_visible()
         page.reload()
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert len({tab.bounding_box()["y"] for tab in page.locator(".sections > a").all()}) == 1
+    name = page.locator(".embed").get_by_role("link", name="ESLint (recommended)")
+    assert name.evaluate("link => link.getClientRects().length") <= 2
 
 
 def test_a_benchmark_whose_last_page_has_gone_still_builds(small):
