@@ -287,6 +287,25 @@ def test_retire_does_not_leave_a_few_cases_of_one_language(held, in_go, retired,
     held.run("retire", *names, *left.split()).ok()
 
 
+def test_retire_does_not_leave_a_few_cases_of_one_language_among_those_that_an_edition_added(held):
+    open_second_edition(held)
+    for number in range(5):
+        held.case(f"go{number}", held=True, tracks=["scan"], language="go", edition=2)
+    held.run("seal").ok()
+    assert "or these too: new-h4\n" in held.run("retire", *(f"new-{name}" for name in HELD[:4])).err
+
+
+@pytest.mark.parametrize("why", ["promoted", "does not reproduce"])
+def test_cases_that_a_fix_board_leaves_out_do_not_hide_the_few_that_are_left(held, why):
+    for name in HELD:
+        held.case(name, [BUG | {"find_only": (name, why) == ("h1", "promoted")}], held=True)
+    if why == "does not reproduce":
+        held.verdict("h1", question="reproduction", version="buggy", target=True, preservation=True)
+    held.run("seal").ok()
+    refused = held.run("retire", "h0").err
+    assert "for edition 1 of repair" in refused and "of scan" not in refused
+
+
 @pytest.mark.parametrize("bugs", [[], [BUG | {"counts": False}]])
 def test_clean_cases_and_other_editions_do_not_hide_the_few_that_are_left(held, bugs):
     held.case("h1", bugs, held=True, tracks=["scan"])

@@ -6,6 +6,7 @@ from pathlib import Path
 from needleboard.formats.entries import ClosedEdition, Entries
 from needleboard.formats.fields import fold
 from needleboard.formats.problems import Problem, quoted, raise_errors, suggest
+from needleboard.matching.cases import TrackJudge
 from needleboard.public.held import MIN_HELD
 from needleboard.store.arrivals import drop_late_merges, editions_closed_by
 from needleboard.store.editing import with_fields
@@ -69,13 +70,14 @@ def _closing(project: Project, track: str, edition: int) -> ClosedEdition:
 def _too_few_left(project: Project, names: list[str]) -> list[Problem]:
     """A published total, less the outcomes that are now public, is the total of the cases that are left."""
     problems: dict[tuple[str, ...], Problem] = {}
-    with_bugs = {name for name, truth in project.truth.items() if truth.counting_bugs and not truth.excluded}
     for track in project.benchmark.tracks:
+        with_bugs = _held_with_bugs(project, track)
         for edition in project.editions(track):
             held = {name for name, case in project.cases_of(track, edition).items() if case.held}
             # Two editions' totals differ by that of the cases which the later one added.
             added = {name for name in held if project.cases[name].edition == edition}
-            for group in (held, added, *_by_language(project, held, with_bugs)):
+            cells = _by_language(project, held, with_bugs) + _by_language(project, added, with_bugs)
+            for group in (held, added, *cells):
                 left = group.difference(names)
                 if left and left != group and len(left & with_bugs) < MIN_HELD:
                     cause = (
@@ -85,6 +87,13 @@ def _too_few_left(project: Project, names: list[str]) -> list[Problem]:
                     remedy = f"retire fewer cases, or these too: {' '.join(sorted(left))}"
                     problems.setdefault(tuple(sorted(left)), Problem("retire", cause, remedy))
     return list(problems.values())
+
+
+def _held_with_bugs(project: Project, track: str) -> set[str]:
+    """Those that a track's totals are of. A fix track has fewer, as it leaves out what it cannot test."""
+    judge = TrackJudge(project, track)
+    cases = (judge.judge(name) for name, case in project.cases_of(track).items() if case.held)
+    return {case.id for case in cases if not case.set_aside and judge.track.task.scored(case.bugs.values())}
 
 
 def _by_language(project: Project, held: set[str], with_bugs: set[str]) -> list[set[str]]:
