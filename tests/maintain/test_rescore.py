@@ -94,6 +94,15 @@ def test_a_new_track_and_a_tool_on_two_boards_are_each_named_once(released):
     assert revision(released, 3)["reason"] == "Adds Acme."
 
 
+def test_a_new_track_hides_no_change_of_one_whose_id_starts_alike(bench):
+    bench.case("c1")
+    bench.settings(tracks={"scan.deep": {"task": "find"}})
+    bench.run("rescore", "--accept", "First").ok()
+    bench.settings(tracks={"scan.deep": {"task": "find", "rank_by": "f1"}, "scan": {"task": "find"}})
+    bench.run("rescore", "--accept", "A second track").ok()
+    assert "scan.deep.rank_by: f1" in [change["after"] for change in revision(bench, 2)["changes"]]
+
+
 def test_a_changed_rule_needs_one(released):
     released.settings(scan={"rank_by": "f1"})
     assert "the scoring rules changed after revision 1" in released.run("build").err

@@ -41,11 +41,11 @@ def case_changes(
 def rule_changes(before: Rules, after: Rules) -> list[Change]:
     old, new = (_flattened(rules.model_dump(exclude={"kept"})) for rules in (before, after))
     # A new track has changed no rule, so its task stands for all of its settings.
-    added = tuple(f"{track}." for track in after.tracks.keys() - before.tracks.keys())
+    added = _flattened(after.model_dump(include={"tracks": after.tracks.keys() - before.tracks.keys()}))
     changed = [
         Change(kind="rules-changed", before=old.get(name), after=new.get(name))
         for name in sorted(old.keys() | new.keys())
-        if old.get(name) != new.get(name) and (name.endswith(".task") or not name.startswith(added))
+        if old.get(name) != new.get(name) and (name.endswith(".task") or name not in added)
     ]
     for kept in after.kept:
         own = _flattened(kept.model_dump(include={"limits", "conditions"}), f"{kept.track}.")
