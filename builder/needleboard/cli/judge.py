@@ -13,6 +13,7 @@ from needleboard.review.batches import Batch, make_batches
 from needleboard.review.panel import Panel
 from needleboard.review.queue import Queue
 from needleboard.review.subjects import FOUND, MATCH
+from needleboard.system.chat import characters
 
 from .judging_options import QueueOptions, open_queue, say_what_is_left, warn_uncounted
 from .model_options import ModelOptions, for_models, model_names, progress_of_calls
@@ -82,7 +83,7 @@ def _say_size(queue: Queue, batches: Sequence[Batch]) -> None:
     shown = [batch for batch in batches if log.shows(*batch.prompt.cases)]
     questions = sum(len(batch.prompt.questions) for batch in shown)
     calls = sum(len(batch.models) for batch in shown)
-    size = sum(batch.prompt.characters * len(batch.models) for batch in shown)
+    size = sum(characters(batch.prompt) * len(batch.models) for batch in shown)
     say(
         f"Would send {counted(questions, 'question')} in {counted(calls, 'call')}: "
         f"{counted(size, 'character')}, roughly {counted(size // _CHARACTERS_PER_TOKEN, 'token')}."

@@ -4,8 +4,7 @@ import math
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 
-from needleboard.formats.problems import quoted, refusal
-from needleboard.system.chat import Chat
+from needleboard.system.chat import Chat, characters
 from needleboard.system.endpoint import Endpoint
 from needleboard.system.endpoint_failures import (
     CUT_OFF,
@@ -13,13 +12,13 @@ from needleboard.system.endpoint_failures import (
     TOO_LONG,
     TRUNCATED,
     CallError,
+    Cause,
 )
 
 from .batches import halves
 from .prompt import Prompt
 from .questions import Answer
 
-FAILURES_IN_A_ROW = 8
 # The cap on a reply leaves room for a model that reasons first.
 TOKENS_PER_REPLY = 2048
 TOKENS_PER_QUESTION = 128
@@ -39,7 +38,6 @@ class Model:
 
     def __init__(self, name: str, endpoint: Endpoint, remarks: Remarks) -> None:
         self.name, self.endpoint, self.remarks = name, endpoint, remarks
-        self._failures = 0
         self._chat = Chat(name, endpoint)
         self._characters_too_many = math.inf
 
@@ -56,7 +54,7 @@ class Model:
     async def _answers_at_once(self, prompt: Prompt) -> list[Answer] | None:
         """None where smaller prompts may do better."""
         divisible = len(prompt.questions) > 1
-        if divisible and prompt.characters >= self._characters_too_many:
+        if divisible and characters(prompt) >= self._characters_too_many:
             return None
         cause = None
         try:
@@ -64,7 +62,7 @@ class Model:
         except CallError as error:
             cause, said = error.cause, error.said
             if cause in (TOO_LONG, TRUNCATED):
-                self._characters_too_many = min(self._characters_too_many, prompt.characters)
+                self._characters_too_many = min(self._characters_too_many, characters(prompt))
             if divisible and cause in (*OF_INPUT, CUT_OFF):
                 return None
             answers = prompt.failed(cause.text)
@@ -72,17 +70,10 @@ class Model:
             answers = prompt.read(said)
         self._keep_excerpt(prompt, answers, said)
         self.remarks.lacks_token_counts |= self._chat.lacks_token_counts
-        url = self.endpoint.settings.address.url
-        if cause and cause.remedy:
-            raise refusal(url, f"a call to {quoted(self.name)} failed: {cause.text}", cause.remedy)
-        # One vendor's text must not stop the judging of the rest.
-        if cause not in OF_INPUT:
-            self._failures = 0 if any(answer.value is not None for answer in answers) else self._failures + 1
-            if self._failures >= FAILURES_IN_A_ROW:
-                what = (
-                    f"{FAILURES_IN_A_ROW} calls in a row to {quoted(self.name)} failed: {answers[0].reason}"
-                )
-                raise refusal(url, what, "check the endpoint and the model, then run the command again")
+        if any(answer.value is not None for answer in answers):
+            self._chat.note_success()
+        else:
+            self._chat.note_failure(cause or Cause(answers[0].reason or ""))
         return answers
 
     def _keep_excerpt(self, prompt: Prompt, answers: list[Answer], said: str) -> None:

@@ -5,7 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from needleboard.system.chat import json_in
+from needleboard.system.chat import json_in, json_messages, strict_object
+from needleboard.system.endpoint_failures import NOT_AS_ASKED
 
 from .evidence import Evidence
 from .questions import Answer, Question
@@ -86,18 +87,10 @@ class Prompt:
             )
             self._repeatable.append(others)
 
-    @property
-    def characters(self) -> int:
-        return sum(len(message["content"]) for message in self.messages())
-
     def messages(self, padding: int = 0) -> list[dict[str, str]]:
         """`padding` makes them longer by at least that many tokens."""
         texts = {part: {label: text for text, label in texts.items()} for part, texts in self._texts.items()}
-        data = {**texts, "questions": self._listed, **({"padding": " a" * padding} if padding else {})}
-        return [
-            {"role": "system", "content": self._instructions()},
-            {"role": "user", "content": json.dumps(data, ensure_ascii=False)},
-        ]
+        return json_messages(self._instructions(), {**texts, "questions": self._listed}, padding)
 
     def schema(self, *, with_lengths: bool) -> dict[str, Any]:
         """Ids are required fields: in a list, a model can still skip or repeat one.
@@ -109,20 +102,20 @@ class Prompt:
         for listed, others in zip(self._listed, self._repeatable, strict=True):
             repeats = {"repeats": _any_of([_NO_REPEAT, *others])} if self.subject is TRIAGE else {}
             words = [choice.word for choice in self.subject.choices if others or choice.value != "repeat"]
-            answers[listed["id"]] = _record(reason=reason, answer=_any_of(words), **repeats)
+            answers[listed["id"]] = strict_object(reason=reason, answer=_any_of(words), **repeats)
         if not self._on_findings:
-            return _record(answers=_record(**answers))
+            return strict_object(answers=strict_object(**answers))
         labels = [*dict.fromkeys(listed["submitted"][0] for listed in self._listed)]
         length = {"maxItems": len(labels)} if with_lengths else {}
         guess_lists = {"type": "array", "items": _any_of(labels), **length}
-        return _record(guess_lists=guess_lists, answers=_record(**answers))
+        return strict_object(guess_lists=guess_lists, answers=strict_object(**answers))
 
     def read(self, content: str) -> list[Answer]:
         """An answer per question. One that is missing, contradictory or off the list is a failure."""
         try:
             reply = _Reply.model_validate(json_in(content))
         except ValueError:
-            return self.failed("the reply was not the JSON that was asked for")
+            return self.failed(NOT_AS_ASKED.text)
         return [self._answer(reply, *asked) for asked in zip(self._listed, self._repeatable, strict=True)]
 
     def failed(self, why: str) -> list[Answer]:
@@ -159,11 +152,6 @@ class Prompt:
     def _label(self, part: str, text: object) -> str:
         labels = self._texts[part]
         return labels.setdefault(str(text), f"{part[0].upper()}{len(labels) + 1}")
-
-
-def _record(**fields: Any) -> dict[str, Any]:
-    """Strict mode wants every field required and no others allowed."""
-    return {"type": "object", "properties": fields, "required": [*fields], "additionalProperties": False}
 
 
 def _any_of(words: list[str]) -> dict[str, Any]:

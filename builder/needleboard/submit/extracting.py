@@ -14,9 +14,9 @@ from pydantic import BaseModel
 from needleboard.formats.keys import key_of_all
 from needleboard.formats.problems import quoted, refusal
 from needleboard.store.atomic import write_atomic
-from needleboard.system.chat import Chat, json_in, strict_object
+from needleboard.system.chat import Chat, json_in, json_messages, strict_object
 from needleboard.system.endpoint import Endpoint, Settings
-from needleboard.system.endpoint_failures import CallError, Cause
+from needleboard.system.endpoint_failures import NOT_AS_ASKED, CallError, Cause
 
 from .readers import mentions
 from .readers.output import Place, ToolOutput
@@ -36,7 +36,6 @@ _FENCED = re.compile(r"(^ *```.*?^ *``` *$)", re.MULTILINE | re.DOTALL)
 _LONGEST = 200_000
 _MOST_FINDINGS = 200
 _TOKENS = 8192
-_UNUSABLE = Cause("the reply was not the JSON that was asked for")
 
 
 class _Group(BaseModel):
@@ -59,10 +58,9 @@ class Extractor:
         """Ask about each text that has no reply yet. Replies are kept in `folder`, to be paid for once."""
         left = {}
         for text in {text for text in texts if text} - self._replies.keys():
-            key = key_of_all([self.model, _INSTRUCTION, ascii(_passages(without_secrets(text)))]).partition(
-                ":"
-            )[2]
-            if (path := folder / "extracted" / f"{key}.json").exists():
+            key = key_of_all([self.model, _INSTRUCTION, ascii(_passages(without_secrets(text)))])
+            path = folder / "extracted" / f"{key.partition(':')[2]}.json"
+            if path.exists():
                 self._replies[text] = _Reply.model_validate_json(path.read_bytes())
             elif len(text) > _LONGEST:
                 self._replies[text] = f"it is longer than {_LONGEST:,} characters"
@@ -122,10 +120,10 @@ class Extractor:
         try:
             reply = _Reply.model_validate(json_in(said))
         except ValueError:
-            raise CallError(_UNUSABLE) from None
+            raise CallError(NOT_AS_ASKED) from None
         numbers = set(range(1, len(prompt.passages) + 1))
         if not all(group.passages and numbers >= set(group.passages) for group in reply.findings):
-            raise CallError(_UNUSABLE)
+            raise CallError(NOT_AS_ASKED)
         write_atomic(path, reply.model_dump_json())
         self._replies[text] = reply
 
@@ -147,17 +145,9 @@ def _passages(text: str) -> list[str]:
 class _Prompt:
     passages: list[str]
 
-    @property
-    def characters(self) -> int:
-        return sum(len(message["content"]) for message in self.messages())
-
     def messages(self, padding: int = 0) -> list[dict[str, str]]:
         data = {str(number): passage for number, passage in enumerate(self.passages, 1)}
-        data |= {"padding": " a" * padding} if padding else {}
-        return [
-            {"role": "system", "content": _INSTRUCTION},
-            {"role": "user", "content": json.dumps(data, ensure_ascii=False)},
-        ]
+        return json_messages(_INSTRUCTION, data, padding)
 
     def schema(self, *, with_lengths: bool) -> dict[str, Any]:
         """Small models run on unless the lengths are pinned, and some endpoints refuse `null`."""

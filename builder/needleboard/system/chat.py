@@ -1,26 +1,51 @@
 """Get one model's JSON reply to a prompt, in whatever form of request its endpoint takes."""
 
+import json
+from collections.abc import Mapping
 from enum import IntEnum
 from typing import Any, Protocol
 
 import jiter
 
+from needleboard.formats.problems import quoted, refusal
+
 from .endpoint import Completion, Endpoint, Usage
-from .endpoint_failures import CUT_OFF, FLAGGED, OLD_CAP, REFUSED, TOO_LONG, TRUNCATED, CallError
+from .endpoint_failures import (
+    CUT_OFF,
+    FLAGGED,
+    OF_INPUT,
+    OLD_CAP,
+    REFUSED,
+    TOO_LONG,
+    TRUNCATED,
+    CallError,
+    Cause,
+)
 
 # Ollama's smallest default.
 _SMALLEST_CONTEXT = 2048
 _MOST_CHARACTERS_PER_TOKEN = 5
+_FAILURES_IN_A_ROW = 8
 
 
 class Prompt(Protocol):
-    @property
-    def characters(self) -> int: ...
-
     def messages(self, padding: int = 0) -> list[dict[str, str]]:
         """`padding` makes them longer by at least that many tokens."""
 
     def schema(self, *, with_lengths: bool) -> dict[str, Any]: ...
+
+
+def json_messages(instructions: str, data: Mapping[str, object], padding: int) -> list[dict[str, str]]:
+    """Users' text goes in one JSON document, apart from the instructions."""
+    padded = {**data, "padding": " a" * padding} if padding else data
+    return [
+        {"role": "system", "content": instructions},
+        {"role": "user", "content": json.dumps(padded, ensure_ascii=False)},
+    ]
+
+
+def characters(prompt: Prompt) -> int:
+    return sum(len(message["content"]) for message in prompt.messages())
 
 
 class _Schema(IntEnum):
@@ -39,6 +64,7 @@ class Chat:
         self._schema = _Schema.WITH_LENGTHS
         self._cap_name = "max_tokens"
         self._tokens_that_fit = _SMALLEST_CONTEXT
+        self._failures = 0
 
     async def reply(self, prompt: Prompt, cap: int) -> str:
         """The text of a finished reply to the whole prompt. Raises CallError."""
@@ -56,6 +82,22 @@ class Chat:
             raise CallError(TRUNCATED)
         return content
 
+    def note_success(self) -> None:
+        self._failures = 0
+
+    def note_failure(self, cause: Cause) -> None:
+        """Raises DataError once it is plain that every call would fail."""
+        url, name = self.endpoint.settings.address.url, quoted(self.name)
+        if cause.remedy:
+            raise refusal(url, f"a call to {name} failed: {cause.text}", cause.remedy)
+        # One vendor's text must not stop the work on the rest.
+        if cause in OF_INPUT:
+            return
+        self._failures += 1
+        if self._failures >= _FAILURES_IN_A_ROW:
+            what = f"{_FAILURES_IN_A_ROW} calls in a row to {name} failed: {cause.text}"
+            raise refusal(url, what, "check the endpoint and the model, then run the command again")
+
     async def _saw_whole(self, prompt: Prompt, cap: int, usage: Usage) -> bool:
         """Ollama drops the start of a prompt that, with its reply, outgrows the context, and answers anyway.
 
@@ -66,7 +108,7 @@ class Chat:
         if not read:
             self.lacks_token_counts = True
             return True
-        too_few = read * _MOST_CHARACTERS_PER_TOKEN < prompt.characters
+        too_few = read * _MOST_CHARACTERS_PER_TOKEN < characters(prompt)
         # The limit is the context's size, a round number, or a few tokens above half of it.
         like_a_limit = read > 1000 and min(read % 512, read % 500) < 8
         if read + written <= self._tokens_that_fit and not (too_few or like_a_limit):

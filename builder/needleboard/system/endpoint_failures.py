@@ -25,6 +25,7 @@ OLD_CAP = Cause("the endpoint does not take `max_tokens`")
 TIMED_OUT = Cause("the endpoint did not answer in time")
 NO_CONNECTION = Cause("the connection to the endpoint failed")
 NO_COMPLETION = Cause("the reply was not a chat completion")
+NOT_AS_ASKED = Cause("the reply was not the JSON that was asked for")
 
 # These come of the text that was sent, and say nothing of the next call.
 OF_INPUT = (FLAGGED, REFUSED, TOO_LONG, TRUNCATED)
