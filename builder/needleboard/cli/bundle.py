@@ -14,23 +14,21 @@ from needleboard.store.transaction import transaction
 from needleboard.submit.bundling import checked_files, fit_limits, make_bundle, readable_inputs
 from needleboard.submit.conditions import require_truth_access
 from needleboard.submit.gathering import Choices, Gatherer
+from needleboard.submit.harbor.saved import describe_jobs, gather_jobs
 from needleboard.submit.logs import attach_logs, cleaned_log
 
-from .engines import SavedOptions, describe_saved, gather_saved
 from .entry import SubmissionOptions, make_submission, unstated
 from .options import HERE, Root, with_options
 from .reading_options import ReadingOptions
 
 
 @with_options("entry", SubmissionOptions)
-@with_options("saved", SavedOptions)
 @with_options("reading", ReadingOptions)
 def bundle(
     inputs: Annotated[
         list[Path], typer.Argument(metavar="OUTPUT...", help="The tool's output: files, or folders of them.")
     ],
     entry: SubmissionOptions,
-    saved: SavedOptions,
     reading: ReadingOptions,
     root: Root = HERE,
     held: Annotated[
@@ -77,15 +75,15 @@ def bundle(
     """Make a bundle from what an analyser, an agent or a review bot has written."""
     choices = Choices(case, checkout, author, merge, empty_is_clean, missing, unreadable_is_error)
     extractor = reading.extractor()
-    with transaction(root, "bundle", once_with=(inputs, entry, saved, reading, choices, trim)) as change:
+    with transaction(root, "bundle", once_with=(inputs, entry, reading, choices, trim)) as change:
         project = load_valid_cases(root)
-        name, submission = make_submission(project, entry, describe_saved(saved, inputs))
+        name, submission = make_submission(project, entry, describe_jobs(inputs))
         target = root / "submissions" / name
         if target.exists():
             raise refusal(target, "this bundle exists already", "name another with --id, or remove it")
         require_truth_access(project, submission, held)
         gatherer = Gatherer(project, submission, choices)
-        gatherer.read(gather_saved(saved, inputs, gatherer))
+        gatherer.read(gather_jobs(inputs, gatherer))
         gatherer.finish(inputs[0], extractor)
         if extractor and gatherer.extracted:
             submission = submission.model_copy(update={"extracted_with": extractor.model})

@@ -1,14 +1,10 @@
-"""How `run` and `bundle` reach the tools that are not a local command."""
+"""How `run` reaches the tools that are not a local command."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from needleboard.formats.bundle import Submission
 from needleboard.store.project import Project
-from needleboard.submit.gathering import Gatherer
-from needleboard.submit.harbor.saved import finished_trials, gather_trials, trial_folders
-from needleboard.submit.harbor.trials import describe
 from needleboard.submit.run.runner import Runner
 
 from .agents import AgentOptions, agent_runner, describe_agent
@@ -44,20 +40,3 @@ def engine_runner(
             misuse("attempts", "an agent runs the tests itself, so it gets one attempt")
         return agent_runner(options.agent, options, project, submission, seconds)
     return bot_runner(options.bot, options, project, submission, seconds) if options.bot else None
-
-
-@dataclass(frozen=True)
-class SavedOptions:
-    """Further options of `bundle`."""
-
-
-def describe_saved(_options: SavedOptions, inputs: list[Path]) -> dict[str, Any]:
-    """The submission's fields that Harbor's jobs among the inputs state."""
-    return describe(finished_trials([folder for path in inputs for folder in trial_folders(path)]))
-
-
-def gather_saved(_options: SavedOptions, inputs: list[Path], gatherer: Gatherer) -> list[Path]:
-    """Gather Harbor's jobs, and return the other inputs."""
-    if folders := [folder for path in inputs for folder in trial_folders(path)]:
-        gather_trials(folders, gatherer)
-    return [path for path in inputs if not trial_folders(path)]

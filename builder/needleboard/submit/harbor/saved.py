@@ -2,6 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import Any
 
 from needleboard.formats.problems import quoted
 from needleboard.store.checkouts import Checkouts, scratch_folder
@@ -10,16 +11,28 @@ from needleboard.submit.gathering import Gatherer
 from needleboard.submit.readers.output import Place, ToolOutput
 from needleboard.submit.run.commits import choose_commits
 
-from .trials import Trial
+from .trials import Trial, describe
 
 
-def trial_folders(path: Path) -> list[Path]:
+def describe_jobs(inputs: list[Path]) -> dict[str, Any]:
+    """The submission's fields that Harbor's jobs among the inputs state."""
+    return describe(_finished_trials([folder for path in inputs for folder in _trial_folders(path)]))
+
+
+def gather_jobs(inputs: list[Path], gatherer: Gatherer) -> list[Path]:
+    """Gather Harbor's jobs, and return the other inputs."""
+    if folders := [folder for path in inputs for folder in _trial_folders(path)]:
+        _gather_trials(folders, gatherer)
+    return [path for path in inputs if not _trial_folders(path)]
+
+
+def _trial_folders(path: Path) -> list[Path]:
     """The trials of a job's folder, or a trial's own folder. Nothing for any other path."""
     folders = (path, *visible(path))
     return [each for each in folders if (each / "config.json").is_file() and (each / "trial.log").is_file()]
 
 
-def finished_trials(folders: list[Path]) -> list[Trial]:
+def _finished_trials(folders: list[Path]) -> list[Trial]:
     """In the order in which they began."""
     once = {folder.resolve(): folder for folder in folders}.values()
     trials = [Trial.load(folder) for folder in once if (folder / "result.json").exists()]
@@ -29,8 +42,8 @@ def finished_trials(folders: list[Path]) -> list[Trial]:
     )
 
 
-def gather_trials(folders: list[Path], gatherer: Gatherer) -> None:
-    trials, project, entry = finished_trials(folders), gatherer.project, gatherer.submission
+def _gather_trials(folders: list[Path], gatherer: Gatherer) -> None:
+    trials, project, entry = _finished_trials(folders), gatherer.project, gatherer.submission
     for folder in {folder.resolve() for folder in folders} - {trial.folder.resolve() for trial in trials}:
         gatherer.problems.append(Place(folder).problem("this trial did not finish", "skipped", "warning"))
     choose_commits(project, entry)
