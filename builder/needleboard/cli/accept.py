@@ -71,6 +71,10 @@ def accept(
             _list(project)
 
 
+def _named_or_all(project: Project, cases: list[str] | None) -> list[str]:
+    return accepting.named_cases(project, cases) if cases else accepting.drafts_of(project)
+
+
 def _decisions(project: Project) -> Decisions:
     return Decisions(project, items_of(project, accepting.drafts_of(project)))
 
@@ -94,7 +98,7 @@ def _carry_out(root: Path, held: Path | None) -> None:
 def _reject(root: Path, held: Path | None, cases: list[str] | None) -> None:
     with transaction(root, "accept", once_with=cases) as change:
         project = load_with_held_truth(root, held)
-        names = accepting.named_cases(project, cases) if cases else accepting.drafts_of(project)
+        names = _named_or_all(project, cases)
         accepting.reject(change, project, names)
     say(f"Rejected {counted(len(names), 'draft')}; {_left(project)}.")
 
@@ -102,7 +106,7 @@ def _reject(root: Path, held: Path | None, cases: list[str] | None) -> None:
 def _accept(root: Path, held: Path | None, cases: list[str] | None) -> None:
     with transaction(root, "accept") as change:
         project = load_with_held_truth(root, held)
-        names = accepting.named_cases(project, cases) if cases else accepting.drafts_of(project)
+        names = _named_or_all(project, cases)
         denied = [name for name in names if not cases and _has_denied_bug(project, name)]
         new = [name for name in names if project.cases[name].draft and name not in denied]
         editions, listings = accepting.accept(change, project, new)
@@ -140,7 +144,7 @@ def _label(
 ) -> None:
     finish_interrupted(root)
     project = load_with_held_truth(root, held)
-    names = accepting.named_cases(project, cases) if cases else accepting.drafts_of(project)
+    names = _named_or_all(project, cases)
     items, log = items_of(project, [name for name in names if project.cases[name].draft]), Log(project)
     labeller = Labeller(project, items, models)
     try:

@@ -1,5 +1,6 @@
 """What the commands that ask models share: their options, and a bar of their calls."""
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,9 +11,7 @@ import typer
 
 from needleboard.formats.fields import fold
 from needleboard.public.log import Log
-from needleboard.system.endpoint import Settings
-
-from .endpoint_options import endpoint_settings
+from needleboard.system.endpoint import Address, Settings, read_address
 
 
 def for_models(text: str, **settings: Any) -> Any:
@@ -36,9 +35,28 @@ class ModelOptions:
     timeout: Annotated[float, for_models("Seconds to wait for one try.", min=0.1, max=86_400)] = 180
 
     def settings(self, models: int, max_tokens: int | None = None) -> Settings:
-        return endpoint_settings(
-            self.endpoint, self.key_env, models, self.timeout, self.retries, self.concurrency, max_tokens
-        )
+        """`models` is how many will be asked. Misuse exits with 2."""
+        address, key = _address(self.endpoint, models), _key(self.key_env)
+        return Settings(address, key, self.timeout, self.retries, self.concurrency, max_tokens)
+
+
+def _address(endpoint: str | None, models: int) -> Address:
+    address = read_address(endpoint or "")
+    if address is None:
+        remedy = "name the API that may see the truth, as http(s)://HOST/v1, with no key and no query but "
+        raise typer.BadParameter(f"{remedy}`api-version`", param_hint="--endpoint")
+    if address.names_model and models > 1:
+        remedy = "one deployment would cast every vote of the panel; use the address that ends in /openai/v1"
+        raise typer.BadParameter(remedy, param_hint="--endpoint")
+    return address
+
+
+def _key(variable: str | None) -> str | None:
+    key = os.environ.get(variable, "").strip() if variable else None
+    if key is not None and not (key and key.isascii() and key.isprintable()):
+        # The value is not echoed, in case it is the key itself.
+        raise typer.BadParameter("name an environment variable that holds the key", param_hint="--key-env")
+    return key
 
 
 def judge_name(given: str, option: str) -> str:

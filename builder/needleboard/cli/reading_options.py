@@ -8,7 +8,7 @@ import typer
 from needleboard.submit.extracting import Extractor
 from needleboard.submit.readers.output import one_line
 
-from .endpoint_options import endpoint_settings
+from .model_options import ModelOptions
 from .options import misuse
 
 
@@ -39,4 +39,4 @@ class ReadingOptions:
             if self.endpoint or self.key_env:
                 misuse("extract-with", "name the model that --endpoint and --key-env are for")
             return None
-        return Extractor(model, endpoint_settings(self.endpoint, self.key_env))
+        return Extractor(model, ModelOptions(self.endpoint, self.key_env).settings(models=1))
