@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from needleboard.formats.bundle import Finding
 
-_REMOVED = "[removed]"
+REMOVED = "[removed]"
 _SECRET_WORDS = "KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|COOKIE"
 _SECRET_NAME = re.compile(rf"(?:{_SECRET_WORDS})S?(?:_|\d|$)|(?:^|_)(?:AUTH|PAT|PASS|DSN)$", re.IGNORECASE)
 _SHORTEST, _SHORTEST_IN_RESULTS = 8, 16
@@ -35,13 +35,13 @@ _IN_ADDRESS = re.compile(r"(://[^\s/:@]{0,200}:)[^\s/@]{1,500}(?=@)")
 
 def without_secrets(text: str, variables: Collection[str] = ()) -> str:
     """Without the values of secret environment variables, or anything shaped like a key."""
-    text = _KEYS.sub(_REMOVED, _without(text, _values(variables)))
-    return _IN_ADDRESS.sub(rf"\1{_REMOVED}", _LABELLED.sub(rf"\1{_REMOVED}", text))
+    text = _KEYS.sub(REMOVED, _without(text, _values(variables)))
+    return _IN_ADDRESS.sub(rf"\1{REMOVED}", _LABELLED.sub(rf"\1{REMOVED}", text))
 
 
 def without_own_keys(content: bytes, variables: Collection[str] = ()) -> bytes:
     for key in _own_keys(variables):
-        content = content.replace(os.fsencode(key), _REMOVED.encode())
+        content = content.replace(os.fsencode(key), REMOVED.encode())
     return content
 
 
@@ -78,5 +78,5 @@ def _values(variables: Collection[str]) -> list[str]:
 
 def _without(text: str, values: list[str]) -> str:
     for value in values:
-        text = text.replace(value, _REMOVED)
+        text = text.replace(value, REMOVED)
     return text

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from needleboard.formats.benchmark import Limits
-from needleboard.formats.bundle import Row
 from needleboard.formats.keys import key_of_all
 from needleboard.formats.problems import refusal
 from needleboard.formats.text import counted
@@ -101,8 +100,7 @@ class BotRunner(Runner):
     def read_again(self, made: Attempt, folder: Path) -> Attempt:
         if not (made.saved_as and (folder / made.saved_as).exists()):
             return made
-        row = Row(case=made.row.case, trial=made.row.trial, attempt=made.row.attempt)
-        return self._read(Attempt(row=row), folder / made.saved_as)
+        return self._read(made.blank(), folder / made.saved_as)
 
     def _plan(self, jobs: list[Job], checkouts: Checkouts) -> tuple[list[_Review], list[Repository]]:
         """A review for each job, and the repositories that no job will need again."""

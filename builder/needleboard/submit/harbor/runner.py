@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from needleboard.formats.benchmark import Limits
-from needleboard.formats.bundle import Row, Submission
+from needleboard.formats.bundle import Submission
 from needleboard.formats.keys import key_of
 from needleboard.formats.problems import DataError, refusal
 from needleboard.formats.text import counted
@@ -21,7 +21,7 @@ from needleboard.public.log import say
 from needleboard.store.checkouts import Checkouts, scratch_folder
 from needleboard.submit.run.journal import Attempt
 from needleboard.submit.run.runner import Job, Results, Runner
-from needleboard.submit.secrets import remove_from_results, without_secrets
+from needleboard.submit.secrets import REMOVED, remove_from_results, without_secrets
 from needleboard.system.containers import Engine, last_lines
 from needleboard.system.git import user_environment
 from needleboard.system.process import if_abandoned
@@ -71,13 +71,12 @@ class HarborRunner(Runner):
 
     def read_again(self, made: Attempt, folder: Path) -> Attempt:
         # A patch does not depend on how text is read. A key that was taken out may no longer be known.
-        had_key = "[removed]" in made.model_dump_json(include={"row", "notes"})
+        had_key = REMOVED in made.model_dump_json(include={"row", "notes"})
         if self.tasks.task.takes_patches or had_key or not made.saved_as:
             return made
         if not (saved := folder.resolve() / made.saved_as).joinpath("agent").is_dir():
             return made
-        row = Row(case=made.row.case, trial=made.row.trial, attempt=made.row.attempt)
-        again = Attempt(row=row, saved_as=made.saved_as)
+        again = made.blank()
         again.take(Trial.load(saved).read_answer(self.tasks.task), self.limits)
         remove_from_results(again.row.findings, b"")
         return again

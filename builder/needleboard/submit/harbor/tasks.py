@@ -9,12 +9,12 @@ from pydantic import BaseModel
 
 from needleboard.formats.bundle import Submission
 from needleboard.formats.keys import key_of, key_of_all
-from needleboard.formats.problems import raise_errors, refusal
+from needleboard.formats.problems import refusal
 from needleboard.formats.tasks import Task
 from needleboard.store.checkouts import Checkouts, scratch_folder
 from needleboard.store.environments import recipe_of
 from needleboard.store.project import Project
-from needleboard.submit.run.invocation import Brief, briefs_for
+from needleboard.submit.run.invocation import Brief, briefs_for, require_code
 from needleboard.system.git import Snapshot, git
 from needleboard.system.process import as_text
 
@@ -71,16 +71,7 @@ def write_tasks(project: Project, entry: Submission, settings: TaskSettings, tar
     with scratch_folder() as scratch, scratch_folder(target.parent) as staged:
         checkouts = Checkouts(project, scratch)
         briefs = briefs_for(project, entry)
-        raise_errors(
-            filter(
-                None,
-                (
-                    checkouts.problem(case)
-                    for case in briefs
-                    if not briefs[case].diff or project.cases[case].source
-                ),
-            )
-        )
+        require_code(checkouts, briefs)
         (staged / "tasks").mkdir()
         for case, brief in briefs.items():
             write_task(checkouts, brief, settings, staged / "tasks" / case)

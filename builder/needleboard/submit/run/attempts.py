@@ -8,7 +8,6 @@ from shutil import which
 
 from needleboard.formats import limits
 from needleboard.formats.benchmark import Track
-from needleboard.formats.bundle import Row
 from needleboard.formats.keys import key_of
 from needleboard.formats.problems import DataError, refusal
 from needleboard.store.checkouts import Checkouts, scratch_folder
@@ -80,8 +79,7 @@ class CommandRunner(Runner):
     def read_again(self, made: Attempt, folder: Path) -> Attempt:
         if not (made.saved_as and (saved := SavedOutput.load(folder / made.saved_as))):
             return made
-        row = Row(case=made.row.case, trial=made.row.trial, attempt=made.row.attempt)
-        again = Attempt(row=row, saved_as=made.saved_as, feedback=made.feedback)
+        again = made.blank()
         read_saved(again, saved, self._track, self._ok_exits)
         return again
 

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from needleboard.formats.bundle import Submission
+from needleboard.formats.problems import raise_errors
+from needleboard.store.checkouts import Checkouts
 from needleboard.store.project import Project
 from needleboard.submit.conditions import condition_texts
 
@@ -40,3 +42,10 @@ def briefs_for(project: Project, entry: Submission) -> dict[str, Brief]:
         prompt = f"{prompt.rstrip()}\n\n{added}" if added else prompt
         briefs[name] = Brief(name, prompt, case.scope, diff, "" if track.task.takes_patches else INSTRUCTION)
     return briefs
+
+
+def require_code(checkouts: Checkouts, briefs: dict[str, Brief]) -> None:
+    """Stop if a case's code is missing. A change can be reviewed without the code around it."""
+    cases = checkouts.project.cases
+    needing_code = [name for name, brief in briefs.items() if cases[name].source or not brief.diff]
+    raise_errors(filter(None, map(checkouts.problem, needing_code)))

@@ -1,7 +1,7 @@
 """A run's finished attempts, kept on disk so that it can resume."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
@@ -20,6 +20,7 @@ from needleboard.store.saving import bundle_files
 from needleboard.store.transaction import transaction, work_folder
 from needleboard.submit.bundling import checked_files, too_long, trimmed
 from needleboard.submit.readers.output import USAGE, ToolOutput
+from needleboard.submit.secrets import remove_from_results, without_secrets
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -42,6 +43,16 @@ class Attempt(BaseModel):
     # Why some of its answer cannot be read, and that part's text.
     unread: str | None = None
     prose: str = ""
+
+    def blank(self) -> "Attempt":
+        """The same attempt before its saved output was read."""
+        row = Row(case=self.row.case, trial=self.row.trial, attempt=self.row.attempt)
+        return Attempt(row=row, saved_as=self.saved_as, feedback=self.feedback)
+
+    def remove_secrets(self, variables: Collection[str]) -> None:
+        """From its findings, patch and notes."""
+        self.patch = remove_from_results(self.row.findings, self.patch, variables)
+        self.notes = [without_secrets(note, variables) for note in self.notes]
 
     def fail(self, why: str, status: Status = "error") -> None:
         if self.row.status == "ok":

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from needleboard.formats.bundle import Bundle, Row, Submission
 from needleboard.formats.keys import key_of, key_of_all
-from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, refusal
+from needleboard.formats.problems import DataError, Problem, quoted, refusal
 from needleboard.store.checkouts import Checkouts, scratch_folder
 from needleboard.store.environments import recipe_of
 from needleboard.store.project import Project
@@ -19,9 +19,8 @@ from needleboard.submit.conditions import tells_held_truth
 from needleboard.submit.extracting import Extractor
 from needleboard.submit.logs import attach_logs, cleaned_log
 from needleboard.submit.readers.output import Place
-from needleboard.submit.secrets import remove_from_results, without_secrets
 
-from .invocation import Brief, briefs_for
+from .invocation import Brief, briefs_for, require_code
 from .journal import Attempt, Header, Journal, Trial
 from .runner import Job, Runner
 
@@ -93,11 +92,7 @@ class TrackRun:
         if not self._briefs:
             cause = f"track {quoted(self._entry.submission.track)} has no cases"
             raise refusal(project.folder / "cases", cause, "add cases, or accept the drafts")
-        # A change can be reviewed without the code around it.
-        needing_code = [
-            name for name, brief in self._briefs.items() if project.cases[name].source or not brief.diff
-        ]
-        raise_errors(filter(None, map(checkouts.problem, needing_code)))
+        require_code(checkouts, self._briefs)
 
     def _load(self, count: int) -> None:
         inputs = {name: _inputs_key(self._project, brief) for name, brief in self._briefs.items()}
@@ -108,8 +103,7 @@ class TrackRun:
 
     def _read_again(self, made: Attempt, slot: Slot) -> Attempt:
         again = self._runner.read_again(made, self._journal.logs(*slot))
-        again.patch = remove_from_results(again.row.findings, again.patch, self._plan.secrets)
-        again.notes = [without_secrets(note, self._plan.secrets) for note in again.notes]
+        again.remove_secrets(self._plan.secrets)
         # The first log was cleaned while the keys of that run were known.
         again.log = made.log
         return again
@@ -157,8 +151,7 @@ class TrackRun:
         with closing(self._runner.run(jobs, checkouts, self._plan.jobs)) as results:
             for job, made in results:
                 made.log = cleaned_log(made.log, self._plan.secrets)
-                made.notes = [without_secrets(note, self._plan.secrets) for note in made.notes]
-                made.patch = remove_from_results(made.row.findings, made.patch, self._plan.secrets)
+                made.remove_secrets(self._plan.secrets)
                 trial = self._trials[job.case, job.trial]
                 trial.attempts.append(made)
                 self._journal.store(job.case, job.trial, trial)

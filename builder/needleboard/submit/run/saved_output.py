@@ -136,6 +136,10 @@ def _copy_usage(source: ToolOutput, target: ToolOutput) -> None:
             setattr(target, name, getattr(source, name))
 
 
+def _only_usage(read: ToolOutput) -> ToolOutput:
+    return ToolOutput(**{name: getattr(read, name) for name in USAGE})
+
+
 def _read_messages(content: bytes, saved: SavedOutput) -> ToolOutput:
     """A stream that may hold a report, a failure or mere progress."""
     read = _read(content, saved)
@@ -160,13 +164,12 @@ def _read_fix(saved: SavedOutput, result: Attempt) -> ToolOutput:
             result.notes += ["its diff is the patch, not the new files that it left"] if result.patch else []
             result.patch = given
         if _DIFF.search(saved.stdout):
-            printed = _read(saved.stdout, saved)
-            return ToolOutput(**{name: getattr(printed, name) for name in USAGE})
+            return _only_usage(_read(saved.stdout, saved))
         return _read(saved.stdout, saved)
     read = _read(given, saved) if saved.output is None else _read_answer(saved, saved.output)
     # Among an agent's chatter, a traceback or an error is the code's or a test's.
     if result.patch and not (read.log or given.lstrip().startswith((b"{", b"["))) and read.status != "ok":
-        read = ToolOutput(**{name: getattr(read, name) for name in USAGE})
+        read = _only_usage(read)
     if read.patch and _DIFF.search(read.patch.encode()):
         result.patch = read.patch.encode()
     elif (
