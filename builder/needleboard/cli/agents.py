@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from needleboard.formats.bundle import Submission
+from needleboard.formats.environment import is_image_name
 from needleboard.formats.problems import quoted
 from needleboard.formats.text import counted
 from needleboard.public.log import say
@@ -57,7 +58,7 @@ def agent_runner(
     name: str, options: AgentOptions, project: Project, submission: Submission, seconds: float
 ) -> Runner:
     track = project.track(submission.track, submission.edition)
-    if not re.fullmatch(r"[A-Za-z0-9][\w.:/@-]*", options.image, re.ASCII):
+    if not is_image_name(options.image):
         misuse("image", "write it as `python:3.12`")
     hosts = tuple(sorted(options.model_host or ()))
     if wrong := [host for host in hosts if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9.-]*", host)]:

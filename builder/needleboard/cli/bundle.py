@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from needleboard.formats.encrypted import ENCRYPTED
-from needleboard.formats.problems import DataError, raise_errors, refusal
+from needleboard.formats.problems import DataError, has_errors, raise_errors, refusal
 from needleboard.formats.text import counted
 from needleboard.public.log import report, say
 from needleboard.store.cases import load_valid_cases
@@ -91,7 +91,7 @@ def bundle(
         problems = gatherer.problems + fit_limits(
             runs, project.track(submission.track, submission.edition).limits, project.held_cases(), trim=trim
         )
-        if any(problem.severity == "error" for problem in problems):
+        if has_errors(problems):
             raise DataError(*problems)
         report(problems)
         made = make_bundle(name, submission, runs, reading.secrets)

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from needleboard.formats.limits import MIB
-from needleboard.formats.problems import Problem, as_private, quoted
+from needleboard.formats.problems import Problem, as_private, has_errors, quoted
 from needleboard.formats.text import counted, printable_lines
 from needleboard.matching.outcomes import reproduces
 from needleboard.public.log import Log, print_table, report, say, shown
@@ -64,7 +64,7 @@ def verify(
     log.say_if_incomplete("Held cases are left out of this output; their results are in the held folder.")
     problems = shown(problems, of_named_cases=bool(only))
     report(problems)
-    raise typer.Exit(1 if any(problem.severity == "error" for problem in problems) else 0)
+    raise typer.Exit(1 if has_errors(problems) else 0)
 
 
 def _summarise(states: list[CaseState]) -> None:

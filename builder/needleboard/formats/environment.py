@@ -8,6 +8,10 @@ from pydantic import Field, field_validator, model_validator
 from .fields import InnerPath, Model, Name, Text, invalid
 
 
+def is_image_name(text: str) -> bool:
+    return re.fullmatch(r"[A-Za-z0-9][\w.:/@-]*", text, re.ASCII) is not None
+
+
 class Environment(Model):
     """An image, or a Dockerfile to build one from. With neither, checks run in bubblewrap."""
 
@@ -28,7 +32,7 @@ class Environment(Model):
     @field_validator("image")
     @classmethod
     def _is_an_image(cls, image: str | None) -> str | None:
-        if image and not re.fullmatch(r"[A-Za-z0-9][\w.:/@-]*", image, re.ASCII):
+        if image and not is_image_name(image):
             raise invalid("not an image's name", "write it as `python:3.12`")
         return image
 

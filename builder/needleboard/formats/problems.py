@@ -66,6 +66,10 @@ def system_problem(error: OSError) -> Problem:
     return Problem(error.filename or "needleboard", error.strerror or repr(error), remedy)
 
 
+def has_errors(problems: Iterable[Problem]) -> bool:
+    return any(problem.severity == "error" for problem in problems)
+
+
 def raise_errors(problems: Iterable[Problem]) -> None:
     """Stop if any problem is an error."""
     if errors := [problem for problem in problems if problem.severity == "error"]:

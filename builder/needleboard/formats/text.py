@@ -1,4 +1,4 @@
-"""Text for terminals, logs and spreadsheets: users' text kept inert, and counts in words."""
+"""Text for terminals, logs, Markdown and spreadsheets: users' text kept inert, and counts in words."""
 
 import csv
 import io
@@ -21,6 +21,12 @@ def printable(text: object) -> str:
 def printable_lines(text: str) -> str:
     """Like `printable`, keeping the line breaks."""
     return "\n".join(map(printable, text.expandtabs(4).splitlines()))
+
+
+def fenced(code: str, language: str) -> str:
+    """As a Markdown block that no backticks in the code can end."""
+    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", code)))
+    return f"{fence}{language}\n{code}\n{fence}"
 
 
 def csv_text(rows: Iterable[Iterable[object]]) -> str:

@@ -3,6 +3,8 @@
 import re
 from typing import Literal, NamedTuple
 
+from needleboard.formats.verdict import STAGES
+
 Value = bool | int | str
 
 
@@ -96,8 +98,7 @@ CONTAMINATED = Subject("contaminated", "outcome", "Did this run look up the answ
 # These speak of a patch on the case's present code and tests.
 CHECKS = ("fixed", "applies", "target", "preservation")
 _OTHER_OUTCOMES = [
-    Subject(name, "outcome", f"Does `{name}` hold for this run?", _yes_or_no())
-    for name in (*CHECKS, "reached", "triggered", "recognised", "diagnosed")
+    Subject(name, "outcome", f"Does `{name}` hold for this run?", _yes_or_no()) for name in (*CHECKS, *STAGES)
 ]
 
 # In the order in which a queue asks them.

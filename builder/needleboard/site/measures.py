@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from needleboard.formats.text import counted
+from needleboard.formats.verdict import STAGES
 from needleboard.public import wording
 from needleboard.public.model import METRICS, Board, Figures, Rate, metrics_of
 from needleboard.public.wording import count, dollars, duration, percent, span
@@ -30,7 +31,7 @@ class Measure(NamedTuple):
     lower_is_better: bool = False
 
 
-_DETAILS = {"clean_passed", "reached", "triggered", "recognised", "diagnosed"}
+_DETAILS = {"clean_passed", *STAGES}
 _INTERVAL = " The small figures are its 95% interval."
 _ESTIMATE = f" {wording.ABOUT} marks an estimate: findings that cannot change its rank have no verdict."
 

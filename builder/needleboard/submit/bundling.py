@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from needleboard.formats.benchmark import Limits
 from needleboard.formats.bundle import Bundle, Finding, Row, Submission
-from needleboard.formats.problems import DataError, Problem, quoted
+from needleboard.formats.problems import DataError, Problem, has_errors, quoted
 from needleboard.store.bundles import load_bundles
 from needleboard.store.held_rows import public_files
 from needleboard.store.project import Project
@@ -95,7 +95,7 @@ def checked_files(
         for problem in problems
     ]
     problems = [_at_source(problem, draft, target, places) for problem in problems]
-    if any(problem.severity == "error" for problem in problems):
+    if has_errors(problems):
         raise DataError(*problems)
     return public_files(project, project.bundles[bundle.id]), problems
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from needleboard.formats import limits
 from needleboard.formats.bundle import Status, Submission
-from needleboard.formats.problems import DataError, Problem, as_private, quoted
+from needleboard.formats.problems import DataError, Problem, as_private, has_errors, quoted
 from needleboard.store.files import read_bytes, read_text
 from needleboard.store.project import Project
 from needleboard.store.rows import RunId
@@ -109,7 +109,7 @@ class Gatherer:
         if checkout := self._choices.checkout:
             for (case, _, _), run in self.runs.items():
                 run.output.leave_checkout(Path(checkout.replace("{case}", case)))
-        if extractor and all(problem.severity == "warning" for problem in self.problems):
+        if extractor and not has_errors(self.problems):
             texts = (run.output.prose for run in self.runs.values() if run.output.status == "ok")
             extractor.split(texts, work_folder(self.project.root))
         for (case, _, _), run in self.runs.items():
@@ -118,7 +118,7 @@ class Gatherer:
                     self._settle(case, run, extractor)
             except DataError as error:
                 self.problems += error.problems
-        if not self.runs and all(problem.severity == "warning" for problem in self.problems):
+        if not self.runs and not has_errors(self.problems):
             self.problems.append(Problem(first, "it holds no output on this track's cases", "check the path"))
         authors = sorted(set().union(*(run.output.authors for run in self.runs.values())))
         if len(authors) > 1:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from needleboard.formats.fields import fold
 from needleboard.formats.revision import Erratum, FrozenBoard, FrozenEntry
+from needleboard.formats.verdict import STAGES
 from needleboard.public.model import Board, Entry
 from needleboard.site import addresses, badges
 from needleboard.site.measures import known, measures
@@ -16,7 +17,6 @@ from .errata import citation_of
 
 LISTED = 10
 _HISTORY = 30
-_FUNNEL = ("reached", "triggered", "recognised", "diagnosed")
 
 
 class Past(NamedTuple):
@@ -48,7 +48,7 @@ def write(site: Site, board: Board, names: Sequence[str]) -> None:
             board=board,
             standings=standings,
             measures=known(all_measures, figures),
-            funnel=[stage for stage in _FUNNEL if stage in figures[0].rates],
+            funnel=[stage for stage in STAGES if stage in figures[0].rates],
             label_pages=label_pages,
             lists=lists,
             badge=badges.snippets(site, entry),

@@ -1,6 +1,5 @@
 """Take each case through its pull request: create, call the bot, wait, collect and delete."""
 
-import re
 import secrets
 import time
 from collections import deque
@@ -11,7 +10,7 @@ from pathlib import Path
 from needleboard.formats.benchmark import Limits
 from needleboard.formats.keys import key_of_all
 from needleboard.formats.problems import refusal
-from needleboard.formats.text import counted
+from needleboard.formats.text import counted, fenced
 from needleboard.public.log import say
 from needleboard.store.atomic import write_atomic
 from needleboard.store.checkouts import Checkouts
@@ -54,9 +53,7 @@ class _Review:
     @property
     def description(self) -> str:
         """In a fence, where `@name` calls nobody."""
-        prompt = self.job.brief.prompt[:60_000]
-        fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", prompt)))
-        return f"{fence}text\n{prompt}\n{fence}"
+        return fenced(self.job.brief.prompt[:60_000], "text")
 
 
 @dataclass(slots=True)

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 
 from needleboard.formats import limits
+from needleboard.formats.text import fenced
 
 # Code is set aside while the markup is read: a fenced block as a numbered mark, and the signs in a span as
 # characters for private use.
@@ -100,8 +101,7 @@ class Markup:
 
     def _fenced(self, mark: re.Match[str]) -> str:
         language, code = self.code[int(mark[1])]
-        fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", code)))
-        return f"{fence}{language}\n{code}\n{fence}"
+        return fenced(code, language)
 
     def _set_code_aside(self, body: str) -> str:
         kept, lines = [], iter(body.split("\n"))
