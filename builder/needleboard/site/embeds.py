@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from needleboard.formats.problems import quoted, suggest
-from needleboard.public.model import METRICS, Board
+from needleboard.public.model import Board
 from needleboard.public.wording import UNKNOWN, count, rank
 
 from . import addresses
@@ -101,7 +101,7 @@ def _figure(site: Site, name: str, which: str | None = None) -> str:
         return "provisional"
     if which == "rank":
         return rank(board.headline.rank_ranges.get(name))
-    standing = board.open if which in METRICS and METRICS[which].open_only else board.headline
+    standing = offered[which].source(board)
     shown = offered[which].read(standing.figures[name])
     if shown is None:
         return UNKNOWN

@@ -3,7 +3,7 @@
 import math
 from typing import Literal, NamedTuple
 
-from needleboard.public.model import MIN_CASES, Board, Rate, Standing
+from needleboard.public.model import MIN_CASES, Board, Cell, Rate, Standing
 from needleboard.public.wording import points
 
 Sureness = Literal["unranked", "alone", "nobody", "too-few", "clear", "close"]
@@ -44,12 +44,12 @@ class Lead(NamedTuple):
     gap: Gap | None = None
 
 
-def lead(rates: dict[str, Rate], rank_ranges: dict[str, tuple[int, int]], cases: int) -> Lead:
-    """Among the entries that have both a rate and a rank."""
-    return _lead(rates, rank_ranges, too_few=cases < MIN_CASES)
+def cell_lead(cell: Cell) -> Lead:
+    return _lead(cell.rates, cell.rank_ranges, too_few=cell.cases < MIN_CASES)
 
 
 def _lead(rates: dict[str, Rate], rank_ranges: dict[str, tuple[int, int]], *, too_few: bool) -> Lead:
+    """Among the entries that have both a rate and a rank."""
     ranked = sorted((name for name in rank_ranges if name in rates), key=lambda name: -rates[name].value)
     if not ranked:
         return Lead("too-few" if rates and too_few else "unranked", [], [])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from needleboard.formats.text import counted
 from needleboard.formats.verdict import STAGES
 from needleboard.public import wording
-from needleboard.public.model import METRICS, Board, Figures, Rate, metrics_of
+from needleboard.public.model import METRICS, Board, Figures, Rate, Standing, metrics_of
 from needleboard.public.wording import count, dollars, duration, percent, span
 
 
@@ -29,6 +29,10 @@ class Measure(NamedTuple):
     # False for details that only an entry's page has room for.
     on_board: bool = True
     lower_is_better: bool = False
+
+    def source(self, board: Board) -> Standing:
+        """Where a board takes it from: what held cases must not tell comes from the open ones."""
+        return board.open if self.key in METRICS and METRICS[self.key].open_only else board.headline
 
 
 _DETAILS = {"clean_passed", *STAGES}

@@ -41,3 +41,8 @@ def alone(board: Board, listed: list[TargetLink], row: int) -> list[TargetLink]:
     """Where an entry succeeded and no other did, or still may."""
     succeeded = board.grid.hits[row].nonzero()[0].tolist()
     return [listed[column] for column in succeeded if listed[column].possible == 1]
+
+
+def easiest_first(listed: list[TargetLink]) -> list[int]:
+    """The grid's columns, by how many entries succeeded."""
+    return sorted(range(len(listed)), key=lambda column: -listed[column].succeeded)

@@ -6,7 +6,7 @@ from typing import Any
 
 from needleboard.public.model import METRICS, Board, Cell, Rate, Standing
 from needleboard.site import addresses
-from needleboard.site.lead import Lead, board_lead, lead, ranked_rates
+from needleboard.site.lead import Lead, board_lead, cell_lead, ranked_rates
 from needleboard.site.measures import Measure, measures
 from needleboard.site.writer import Site, paged
 from needleboard.system.parallel import chunks
@@ -75,15 +75,14 @@ def _scale(rates: dict[str, Rate]) -> float:
 def _card(board: Board, cell: Cell) -> tuple[Cell, Lead, float | None]:
     """A category, who leads it, and the top score of a ranked entry."""
     ranked = (rate.value for name, rate in cell.rates.items() if name in board.headline.rank_ranges)
-    return cell, lead(cell.rates, cell.rank_ranges, cell.cases), max(ranked, default=None)
+    return cell, cell_lead(cell), max(ranked, default=None)
 
 
 def _columns(board: Board) -> list[tuple[Measure, Standing]]:
-    """After the ranked figure. What held cases must not tell comes from the open ones."""
+    """After the ranked figure."""
     columns = []
     for measure in measures(board)[1:]:
-        open_only = measure.key in METRICS and METRICS[measure.key].open_only
-        standing = board.open if open_only else board.headline
+        standing = measure.source(board)
         shown = [figure for figure in map(measure.read, standing.figures.values()) if figure]
         # A column that says that every entry is free takes room and tells none apart.
         free = measure.key == "cost" and not any(figure.value for figure in shown)

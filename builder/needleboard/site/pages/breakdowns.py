@@ -4,7 +4,7 @@ from needleboard.formats.fields import lowered
 from needleboard.public.model import Board, Cell, Standing
 from needleboard.public.wording import heading
 from needleboard.site import addresses, outcomes
-from needleboard.site.lead import Lead, lead
+from needleboard.site.lead import cell_lead
 from needleboard.site.measures import known, measures
 from needleboard.site.tabs import dimensions, varied_dimensions
 from needleboard.site.writer import Site, paged
@@ -37,10 +37,6 @@ def write(site: Site) -> None:
                 _label_pages(site, board, dimension, address, of_label, by_label.get(label, []))
 
 
-def _lead(cell: Cell) -> Lead:
-    return lead(cell.rates, cell.rank_ranges, cell.cases)
-
-
 def _heatmaps(site: Site, board: Board, dimension: str, cells: list[tuple[Standing, list[Cell]]]) -> None:
     most = max((len(row) for _, row in cells), default=0)
     parts = [
@@ -62,7 +58,7 @@ def _heatmaps(site: Site, board: Board, dimension: str, cells: list[tuple[Standi
             same_columns=[number for number, (_, other) in enumerate(parts, 1) if other == start],
             label_pages=label_pages,
             names=names,
-            tables=[(standing, [(cell, _lead(cell)) for cell in row]) for standing, row in shown if row],
+            tables=[(standing, [(cell, cell_lead(cell)) for cell in row]) for standing, row in shown if row],
         )
 
 
@@ -86,7 +82,7 @@ def _label_pages(
     for standing, cell in cells:
         entries, successes = site.view.entries, cell.successes
         ranked = sorted(successes, key=lambda name: (bool(entries[name].unranked), -successes[name]))
-        tables.append((standing, cell, _lead(cell), ranked, known(others, cell.figures.values())))
+        tables.append((standing, cell, cell_lead(cell), ranked, known(others, cell.figures.values())))
     starts = range(0, max(len(board.headline.order), len(targets), 1), _ROWS_PER_PAGE)
     for pager, start in paged(address, starts):
         site.page(

@@ -52,7 +52,7 @@ def of_board(site: Site, board: Board, names: Sequence[str]) -> Iterator[dict[st
     target_row, case_row = macros.target_row, cache(macros.case_row)
     targets = outcomes.targets(site.view, board)
     rows = {target.name: target_row(target, board) for target in targets}
-    easiest = sorted(range(len(targets)), key=lambda column: -targets[column].succeeded)
+    easiest = outcomes.easiest_first(targets)
     assert board.false_findings
     for name in names:
         number = board.headline.order.index(name)

@@ -43,7 +43,7 @@ def _write_grid(
     # The indexes of the marks in grid.html.
     states = np.select([grid.hits >= 1, grid.hits > 0, grid.possible > 0], [3, 2, 1], 0).T
     used = np.unique(states).tolist()
-    easiest = sorted(range(len(targets)), key=lambda column: -targets[column].succeeded)
+    easiest = outcomes.easiest_first(targets)
     parts = [
         (start, columns)
         for start in range(0, len(names) or 1, _ENTRIES_PER_PAGE)
