@@ -69,10 +69,10 @@ def open_queue(root: Path, held: Path | None, open_only: bool, wanted: QueueOpti
         misuse("seed", f"it goes with --sample, --audit or --ask triage; {ID_REMEDY}")
     if wanted.audit and (wanted.case or wanted.submission or wanted.pairs == "all"):
         misuse("audit", "a random audit cannot be narrowed to a case or an entry, or mixed with --pairs all")
+    if not (subjects or wanted.audit) or wanted.pairs != "ranked":
+        subjects |= {"match"}
     scope = Scope(
-        subjects=subjects | {"match"}
-        if not (subjects or wanted.audit) or wanted.pairs != "ranked"
-        else subjects,
+        subjects=subjects,
         pairs=wanted.pairs,
         again=wanted.again,
         sample=wanted.sample,

@@ -51,7 +51,7 @@ def record(
     given |= {"finding": finding, "bug": bug, "id": name}
     given |= {"answer": answer, "repeats": repeats, "reason": reason}
     cells = {field: text.encode(errors="replace").decode().strip() for field, text in given.items() if text}
-    if bool(cells) if file else not cells.get("answer"):
+    if (file and cells) or not (file or cells.get("answer")):
         raise typer.BadParameter("give either a file, or --answer with the options that name its question")
     rows = read_rows(file) if file else [AnswerRow("record", None, cells)]
     filled = [row for row in rows if row.cells["answer"]]

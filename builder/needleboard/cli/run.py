@@ -168,7 +168,7 @@ def _show_progress(log: Log, done: int, total: int, attempts: list[Attempt], log
     for made in attempts:
         row = made.row
         # A vendor's own workflow can have a public log.
-        handed_in = f", {_handed_in(len(row.findings), int(bool(made.patch)))}" * log.shows(row.case)
+        handed_in = f", {_handed_in(len(row.findings), int(bool(made.patch)))}" if log.shows(row.case) else ""
         time = "" if row.seconds is None else f", {row.seconds:.1f} s"
         lines = [f"[{done}/{total}] {row.numbered(row.case)}: {row.status}{handed_in}{time}"]
         lines += [f"    {note}" for note in made.notes[:10] if log.shows(row.case)]

@@ -47,7 +47,8 @@ def _print_board(board: Board, entries: dict[str, Entry]) -> None:
     title = (
         f"{board.title}: {counted(standing.cases, f'{standing.basis} case')}, ranked by {board.track.metric}"
     )
-    title += f" with beta {wording.count(board.track.beta)}" * (board.track.metric == "f_beta")
+    if board.track.metric == "f_beta":
+        title += f" with beta {wording.count(board.track.beta)}"
     if not standing.order:
         say(f"{title}. No entries yet.")
         return

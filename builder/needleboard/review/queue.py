@@ -52,7 +52,9 @@ class Queue:
         self.scope = scope = scope or Scope()
         entered = {bundle.submission.track for bundle in project.bundles.values() if self._covers(bundle.id)}
         self.tracks = [
-            name for name in project.benchmark.tracks if name in entered and name in (scope.tracks or entered)
+            name
+            for name in project.benchmark.tracks
+            if name in entered and (not scope.tracks or name in scope.tracks)
         ]
         self._judges = [TrackJudge(project, track, estimates=True) for track in self.tracks]
         self._judged: dict[str, list[JudgedCase]] = {}
@@ -64,7 +66,7 @@ class Queue:
 
     @property
     def cases(self) -> list[str]:
-        return [name for name in self.project.truth if name in (self.scope.cases or (name,))]
+        return [name for name in self.project.truth if not self.scope.cases or name in self.scope.cases]
 
     def judged(self, case: str) -> list[JudgedCase]:
         """The case on each of its tracks."""

@@ -42,7 +42,8 @@ class SideBySide:
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         question, evidence = self.question, self.evidence
         bug_title = "Known bugs" if question.bug is None else f"Bug {question.bug}"
-        work_title = "Patch" if question.subject is PATCH else "Finding" + "s" * (len(evidence.work) != 1)
+        findings_title = "Finding" if len(evidence.work) == 1 else "Findings"
+        work_title = "Patch" if question.subject is PATCH else findings_title
         bugs = Text(bug_title, "bold red"), _passages(evidence.bugs, "None: it is a clean case.")
         listed = zip(self.keys, (_passages([finding]) for finding in evidence.work), strict=False)
         said = by_key(listed) if self.keys else _passages(evidence.work, _nothing_to_read(question))

@@ -62,7 +62,9 @@ def slugs(labels: Iterable[str]) -> dict[str, str]:
 
 def base_path(benchmark: Benchmark) -> str:
     """The path that the published site is under, with a slash at each end."""
-    path = urlsplit(f"//host/{(benchmark.url or '///').partition('//')[2].partition('/')[2]}").path
+    # The host is left out, since `urlsplit` refuses some that the format allows.
+    after_host = (benchmark.url or "").partition("//")[2].partition("/")[2]
+    path = urlsplit(f"//host/{after_host}").path
     return "/" + "".join(f"{quote(part, safe='%')}/" for part in path.split("/") if part)
 
 

@@ -107,8 +107,8 @@ def _figure(site: Site, name: str, which: str | None = None) -> str:
         return UNKNOWN
     notes = [
         shown.note,
-        "open cases" * (standing is not board.headline),
-        "withdrawn" * bool(entry.submission.withdrawn),
+        "" if standing is board.headline else "open cases",
+        "withdrawn" if entry.submission.withdrawn else "",
     ]
     return f"{shown.text} ({', '.join(filter(None, notes))})" if any(notes) else shown.text
 

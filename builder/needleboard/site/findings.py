@@ -82,6 +82,7 @@ def judges(verdicts: Iterable[Judged], quoted: list[str]) -> str:
         why = ""
         if (reason := verdict.reason) and reason not in quoted:
             quoted.append(reason)
-            why = f": <q>{with_code(reason[:_LONGEST_REASON])}{'…' * (len(reason) > _LONGEST_REASON)}</q>"
+            ellipsis = "…" if len(reason) > _LONGEST_REASON else ""
+            why = f": <q>{with_code(reason[:_LONGEST_REASON])}{ellipsis}</q>"
         spans.append(f'<span class="judge">{escape(verdict.judge)} ({verdict.kind}){why}</span>')
     return " ".join(spans)

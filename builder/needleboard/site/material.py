@@ -63,9 +63,10 @@ def render_frame(
 
 
 def _script(given: str | dict[str, Any]) -> ExtraScriptValue:
-    options = given if isinstance(given, dict) else {"path": given, "type": "module" * given.endswith(".mjs")}
+    if isinstance(given, str):
+        given = {"path": given, "type": "module" if given.endswith(".mjs") else ""}
     script = ExtraScriptValue()
-    script.update(options)
+    script.update(given)
     return script
 
 

@@ -50,7 +50,8 @@ def measures(board: Board) -> list[Measure]:
 
 def _of_metric(name: str) -> Measure:
     title, explanation = METRICS[name].title, METRICS[name].explanation + _INTERVAL
-    explanation += _ESTIMATE * (name in wording.ESTIMATED)
+    if name in wording.ESTIMATED:
+        explanation += _ESTIMATE
     on_board, lower_is_better = name not in _DETAILS, name == "false_alarm_rate"
     return Measure(name, title, explanation, partial(_rate, name=name), on_board, lower_is_better)
 

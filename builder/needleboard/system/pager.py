@@ -96,7 +96,8 @@ class Pager:
         more = Text(f" ↓ {unseen} more (space) ", "bold reverse yellow") if unseen > 0 else Text()
         note = Text(printable(page.note or self.notice), "yellow")
         status = console.render_lines(_ends(note, more), pad=False)[:1]
-        shown = lines[top : top + room] + [[]] * -min(unseen, 0)
+        shown = lines[top : top + room]
+        shown += [[] for _ in range(room - len(shown))]
         self._screen.update(SegmentLines([*above, *shown, *status, *below], new_lines=True))
         return top, top + room
 

@@ -63,10 +63,10 @@ def _bibtex(benchmark: Benchmark, revision: Erratum | None, *, before: bool = Fa
     name, address = (revision and revision.benchmark) or benchmark.name, "/"
     key, fields = to_id(name), {"title": f"{{{name.translate(str.maketrans(_TEX))}}}"}
     if revision:
-        key += f"{'-before' * before}-r{revision.number}"
+        key += f"-before-r{revision.number}" if before else f"-r{revision.number}"
         note = f"{'Before revision' if before else 'Revision'} {revision.number}, {revision.date}"
         fields |= {"note": note, "year": str(revision.date.year)}
-        address = addresses.revision(revision.number) + "before/" * before
+        address = addresses.revision(revision.number) + ("before/" if before else "")
     if url := addresses.published(benchmark, address):
         fields["url"] = re.sub(r"[{}\\]", lambda sign: f"%{ord(sign[0]):X}", url)
     return f"@misc{{{key},\n" + "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items()) + "}"

@@ -204,13 +204,14 @@ class BotRunner(Runner):
         if bot.edits_description and added:
             own.append({"body": added, "user": {"login": bot.logins[0]}, "updated_at": pull["updated_at"]})
         checks = self.account.checks(name, review.change.head, bot.check) if bot.check else []
-        called_at = [*self._calls(everyone), pull][0]["created_at"]
+        called_at = next(iter(self._calls(everyone)), pull)["created_at"]
         return Answer(comments=own, checks=checks, called_at=called_at, paths=review.change.paths)
 
     def _calls(self, comments: list[Record]) -> list[Record]:
-        return [
-            comment for comment in comments if comment["body"].strip() == (self.bot.comment or "\0").strip()
-        ]
+        """The comments that call the bot."""
+        if not self.bot.comment:
+            return []
+        return [comment for comment in comments if comment["body"].strip() == self.bot.comment.strip()]
 
     def _pause_for(self, notice: Notice) -> None:
         if notice.delay:

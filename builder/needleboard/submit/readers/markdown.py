@@ -195,13 +195,13 @@ class _Reader:
             self._found.append((at, self._output.findings.pop(), role, is_row))
 
     def _without_repeats(self) -> list[Finding]:
-        """Tables and summaries go over the other findings again."""
+        """Tables and summaries go over the other findings again, so they are taken last."""
         told: dict[str, list[Finding]] = defaultdict(list)
         kept: list[Finding] = []
-        for rank in range(4):
+        for in_recap, in_table in ((False, False), (False, True), (True, False), (True, True)):
             new = []
             for at, finding, role, is_row in self._found:
-                if 2 * (role is Role.RECAP) + is_row != rank:
+                if (role is Role.RECAP, is_row) != (in_recap, in_table):
                     continue
                 if any(_repeats(finding, other) for other in told[_base_name(finding)]):
                     continue
