@@ -1,11 +1,11 @@
 """What a judge is shown with a question. Nothing in it names the tool."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from needleboard.formats.bundle import Bundle, Finding
+from needleboard.formats.bundle import Finding
 from needleboard.formats.keys import finding_key
 from needleboard.formats.truth import Bug
 from needleboard.store.project import Project
@@ -15,6 +15,7 @@ from .code import CaseCode, Snippet, Spot
 from .questions import Question
 from .queue import findings_of_bug
 from .subjects import DETECTION, PATCH, TRIAGE
+from .tool_names import name_hider
 
 # As many as there are digit keys.
 LIKELY_REPEATS = 9
@@ -143,38 +144,3 @@ def _bug(bug: Bug, track: str, *, with_fix: bool) -> Passage:
 def _place(file: str | None, line: int | None, end_line: int | None) -> str:
     lines = f"{line}-{end_line}" if line and end_line and end_line != line else str(line or "")
     return ":".join(filter(None, [file, lines])) if file else lines and f"line {lines}"
-
-
-HIDDEN = "[tool]"
-_WORD = re.compile(r"[^\W_]+")
-# Parts of a name that give nothing away, and that findings need.
-_COMMON = re.compile(
-    r"agents?|analy[sz]er|analysis|auto|base(line)?|bugs?|check(er)?|code|context|default|diff|files?|find(er)?"
-    r"|fix(er)?|full|high|human|labs?|lint(er)?|mode|model|null|only|open|patch|repo|review(er)?|scan(ner)?"
-    r"|security|software|source|static|team|tests?|tool|type|with|\d+"
-)
-
-
-def name_hider(senders: Iterable[Bundle], vocabulary: str) -> Callable[[str], str]:
-    """Hides the names that all senders of a text share, so that none can blank a word of a rival's finding.
-
-    Apart from the tool's full name, words in `vocabulary`, the case's own text, stay.
-    """
-    needed = set(_WORD.findall(vocabulary.casefold()))
-    spellings = set.intersection(*(_spellings(bundle, needed) for bundle in senders))
-    if not spellings:
-        return lambda text: text
-    names = "|".join(sorted(spellings, key=lambda spelling: (-len(spelling), spelling)))
-    pattern = re.compile(rf"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i:(?:{names})(?:ai|bot)?)(?![a-z])")
-    return lambda text: pattern.sub(HIDDEN, text)
-
-
-def _spellings(bundle: Bundle, needed: set[str]) -> set[str]:
-    submission = bundle.submission
-    spellings = set()
-    for name in (bundle.id, submission.tool, submission.organization, submission.model or ""):
-        words = _WORD.findall(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-        if len("".join(words)) > 1 and (name == submission.tool or not needed.issuperset(words)):
-            spellings.add(r"[\W_]{0,2}".join(words))
-        spellings |= {word for word in set(words) - needed if len(word) > 3 and not _COMMON.fullmatch(word)}
-    return spellings

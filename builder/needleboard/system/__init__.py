@@ -1,1 +1,1 @@
-"""Git, processes, the sandbox and parallel work."""
+"""What lies outside the program: git, processes, sandboxes, models' endpoints and the terminal."""

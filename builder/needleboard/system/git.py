@@ -1,4 +1,4 @@
-"""Every call of git, and the snapshot from which a tool's patch is taken."""
+"""Every call of git."""
 
 import os
 import secrets
@@ -24,7 +24,6 @@ NEUTRAL = {
     **{f"GIT_{who}_DATE": "2000-01-01T00:00:00Z" for who in ("AUTHOR", "COMMITTER")},
 }
 _OTHER_REPOSITORY = {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
-_GENERATED = ("__pycache__/", "*.pyc", ".*_cache/", ".hypothesis/", ".coverage", ".venv/", "node_modules/")
 
 
 def user_environment() -> dict[str, str]:
@@ -85,27 +84,3 @@ def running_git(
 
 def _failure(subject: Path, errors: bytes, remedy: str) -> DataError:
     return refusal(subject, f"git failed ({' '.join(as_text(errors).split())[:400]})", remedy)
-
-
-class Snapshot:
-    """Makes a checkout a repository of one commit, and tells what has changed in it since."""
-
-    def __init__(self, checkout: Path, private: Path) -> None:
-        git(checkout, "init", "--quiet", "--template=", "--initial-branch=main")
-        info = checkout / ".git/info"
-        info.mkdir(exist_ok=True)
-        (info / "attributes").write_text("* -text -eol -filter -ident -working-tree-encoding !diff\n")
-        (info / "exclude").write_text("\n".join(_GENERATED) + "\n")
-        git(checkout, "add", "--all", "--force")
-        git(checkout, "-c", "maintenance.auto=false", "commit", "--quiet", "--allow-empty", "-m", "Snapshot")
-        # The tool may commit to its repository, or delete it.
-        shutil.copytree(checkout / ".git", private)
-        self._git = (checkout, f"--git-dir={private}", f"--work-tree={checkout}")
-
-    def patch(self) -> bytes | None:
-        """None if the checkout is beyond reading, as when the tool has deleted it."""
-        try:
-            git(*self._git, "add", "--all")
-            return git(*self._git, "diff", "--cached", "--binary", "--no-renames", "--no-ext-diff", "HEAD")
-        except DataError:
-            return None

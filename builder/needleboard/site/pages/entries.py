@@ -8,12 +8,12 @@ from needleboard.formats.revision import Erratum, FrozenBoard, FrozenEntry
 from needleboard.formats.verdict import STAGES
 from needleboard.public.model import Board, Entry
 from needleboard.site import addresses, badges
+from needleboard.site.citations import citation_of
 from needleboard.site.measures import known, measures
 from needleboard.site.writer import Site, paged
 from needleboard.system.parallel import chunks
 
 from . import entry_lists
-from .errata import citation_of
 
 LISTED = 10
 _HISTORY = 30

@@ -15,10 +15,11 @@ from needleboard.store.files import read_bytes
 from needleboard.store.images import Images
 from needleboard.store.project import Project
 from needleboard.system.containers import BrokenEnvironmentError
-from needleboard.system.git import NEUTRAL, Snapshot, user_environment
+from needleboard.system.git import NEUTRAL, user_environment
 from needleboard.system.patches import apply_patch
 from needleboard.system.process import Finished, as_text, execute, in_threads
 from needleboard.system.sandbox import CODE, Container
+from needleboard.system.snapshot import Snapshot
 
 from .journal import Attempt
 from .runner import Job, Results, Runner

@@ -1,0 +1,45 @@
+"""The figures as files, their dictionary and the schemas, and the page that lists them."""
+
+from needleboard.formats.schemas import schema_files
+from needleboard.public import exports, tables
+from needleboard.site.citations import citation_of
+from needleboard.site.writer import Site
+
+_DOWNLOADS = {
+    "scores.csv": "Every entry's figures and intervals, a row each.",
+    "scores.json": "The same names, with every detail, such as trials and attempts.",
+    "breakdowns.csv": "Every entry by category, language and facet.",
+    "outcomes.csv": "Every entry on every open bug or case.",
+}
+
+
+def write(site: Site) -> None:
+    view, schemas = site.view, schema_files()
+    as_csv = {
+        "scores.csv": tables.scores(view),
+        "breakdowns.csv": tables.breakdowns(view),
+        "outcomes.csv": tables.outcomes(view),
+    }
+    texts = {name: table.csv() for name, table in as_csv.items()} | {"scores.json": exports.scores_json(view)}
+    downloads = []
+    for name, explanation in _DOWNLOADS.items():
+        content = texts[name].encode(errors="replace")
+        site.file(f"/downloads/{name}", content)
+        downloads.append((name, explanation, len(content)))
+    dictionary = {
+        name: {column: meaning for column, (_, meaning) in table.columns.items()}
+        for name, table in as_csv.items()
+    }
+    site.json("/downloads/dictionary.json", dictionary)
+    for path, text in schemas.items():
+        site.file(path, text)
+    site.page(
+        "/downloads/",
+        "downloads.html",
+        "Downloads",
+        search="Scores as CSV and JSON, the schemas, and how to cite.",
+        downloads=downloads,
+        dictionary=dictionary,
+        schemas=list(schemas),
+        citation=citation_of(view),
+    )
