@@ -25,7 +25,7 @@ from needleboard.submit.run.attempts import CommandRunner, Tool
 from needleboard.submit.run.commits import take_commits
 from needleboard.submit.run.journal import Attempt
 from needleboard.submit.run.running import Plan, TrackRun
-from needleboard.submit.run.starting import Isolation
+from needleboard.submit.run.starting import ContainerOptions
 
 from .engines import EngineOptions, describe_engine, engine_runner
 from .entry import SubmissionOptions, make_submission, unstated
@@ -125,8 +125,8 @@ def run(
     runner = engine_runner(engine, project, submission, seconds, attempts)
     if bool(runner) == bool(words):
         raise typer.BadParameter("give either a command after `--`, or an agent or bot", param_hint="COMMAND")
-    isolation = Isolation(on_host, memory * MIB, submission.network is not False, tuple(env or ()))
-    tool = Tool(words or [], seconds, attempts, isolation)
+    container = ContainerOptions(on_host, memory * MIB, submission.network is not False, tuple(env or ()))
+    tool = Tool(words or [], seconds, attempts, container)
     runner = runner or CommandRunner(project, track, tool, ok_exit or [], say)
     plan = Plan(
         trials,

@@ -33,7 +33,7 @@ class Remarks:
     lacks_token_counts: bool = False
 
 
-class Model:
+class ModelJudge:
     """A failed call gives failed answers. A fault that every call would meet raises DataError."""
 
     def __init__(self, name: str, endpoint: Endpoint, remarks: Remarks) -> None:

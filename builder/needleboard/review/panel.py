@@ -14,7 +14,7 @@ from needleboard.store.saving import add_verdicts
 from needleboard.store.transaction import transaction
 from needleboard.system.endpoint import Endpoint, Settings
 
-from .asking import Model, Remarks
+from .asking import ModelJudge, Remarks
 from .batches import Batch
 from .questions import Answer
 
@@ -53,8 +53,8 @@ class Panel:
         begun: dict[int, tuple[Batch, dict[Judge, list[Answer]]]] = {}
 
         @cache
-        def model_named(name: str) -> Model:
-            return Model(name, endpoint, self.remarks.setdefault(name, Remarks()))
+        def model_named(name: str) -> ModelJudge:
+            return ModelJudge(name, endpoint, self.remarks.setdefault(name, Remarks()))
 
         async def work() -> None:
             for batch in batches:

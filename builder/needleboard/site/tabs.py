@@ -10,7 +10,7 @@ from . import addresses
 MIX_DIMENSIONS = ("category", "severity", "language")
 
 
-class Tab(NamedTuple):
+class BoardTab(NamedTuple):
     """A link to one of a board's pages."""
 
     name: str
@@ -31,14 +31,16 @@ def varied_dimensions(board: Board) -> list[str]:
     ]
 
 
-def tabs(board: Board) -> dict[str, Tab]:
+def tabs(board: Board) -> dict[str, BoardTab]:
     """By the first part of the address after the board's own."""
     entries = len(board.headline.order)
-    offered = {"": Tab("Ranking", addresses.board(board.id))}
+    offered = {"": BoardTab("Ranking", addresses.board(board.id))}
     if not entries:
         return offered
     if varied := varied_dimensions(board):
-        offered["by/"] = Tab(f"By {heading(varied[0]).lower()}", addresses.dimension(board.id, varied[0]))
+        offered["by/"] = BoardTab(
+            f"By {heading(varied[0]).lower()}", addresses.dimension(board.id, varied[0])
+        )
     can_weight = any(len(board.open.breakdowns.get(name, ())) > 1 for name in MIX_DIMENSIONS)
     others = (
         ("compare/", "Compare two", entries > 1),
@@ -46,5 +48,5 @@ def tabs(board: Board) -> dict[str, Tab]:
         ("grid/", f"Who {success_verb(board)} what", board.grid.targets),
     )
     return offered | {
-        part: Tab(name, addresses.board(board.id, part)) for part, name, shown in others if shown
+        part: BoardTab(name, addresses.board(board.id, part)) for part, name, shown in others if shown
     }

@@ -7,7 +7,7 @@ from pathlib import Path
 from needleboard.formats import limits
 from needleboard.formats.problems import DataError, refusal
 from needleboard.store.checkouts import Checkouts, scratch_folder
-from needleboard.submit.run.invocation import Brief
+from needleboard.submit.run.briefs import Brief
 from needleboard.system.git import NEUTRAL, call_git, git, user_environment
 from needleboard.system.patches import apply_patch, parse_diff
 from needleboard.system.process import Finished, as_text, execute
@@ -20,7 +20,7 @@ _REFUSED = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Change:
+class Commits:
     base: str
     head: str
     paths: list[str]
@@ -37,7 +37,7 @@ class Branches:
         (folder / "info").mkdir(exist_ok=True)
         (folder / "info/attributes").write_text("* -text -eol -filter -ident -working-tree-encoding\n")
 
-    def make(self, brief: Brief) -> Change:
+    def make(self, brief: Brief) -> Commits:
         """The case's diff or, where tools get none, a change that adds the files in its scope."""
         before, after = self._trees(brief)
         if before == after:
@@ -45,15 +45,15 @@ class Branches:
             raise refusal(file, "its pull request would change nothing", "check its `diff` and `scope`")
         base = self._git("commit-tree", "-m", "Start", before)
         head = self._git("commit-tree", "-m", "Change", "-p", base, after)
-        return Change(
+        return Commits(
             base, head, self._git("diff-tree", "-r", "-z", "--name-only", base, head).split("\0")[:-1]
         )
 
-    def push(self, change: Change, address: str, credentials: dict[str, str]) -> str | None:
+    def push(self, commits: Commits, address: str, credentials: dict[str, str]) -> str | None:
         """Returns why, if the server will never take this code. Any other failure may pass, so it raises."""
         env = user_environment() | NEUTRAL | credentials | {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
         # The first branch that arrives becomes the default.
-        for commit, branch in ((change.base, BASE), (change.head, HEAD)):
+        for commit, branch in ((commits.base, BASE), (commits.head, HEAD)):
             arguments = ("push", "--quiet", "--", address, f"{commit}:refs/heads/{branch}")
             try:
                 call_git(

@@ -20,10 +20,10 @@ from needleboard.submit.readers.review_comments import conclude
 from needleboard.submit.run.journal import Attempt
 from needleboard.submit.run.runner import Job, Results, Runner
 
-from .answer import Answer
-from .branches import Branches, Change
+from .branches import Branches, Commits
 from .github import Account, Record
 from .ledger import Ledger, Repository
+from .posts import Posts
 from .table import Bot
 
 _AT_ONCE = 3
@@ -34,11 +34,11 @@ _QUIET_POLLS = 3
 @dataclass(slots=True)
 class _Review:
     job: Job
-    change: Change
+    commits: Commits
     title: str
     private: bool
     repository: Repository
-    answer: Answer = field(default_factory=Answer)
+    posts: Posts = field(default_factory=Posts)
     quiet_polls: int = 0
 
     @property
@@ -130,7 +130,8 @@ class BotRunner(Runner):
             return
         say(f"To create under {self.account.owner} at {self.account.api}:")
         for review in new:
-            kind, files = "private" if review.private else "PUBLIC", counted(len(review.change.paths), "file")
+            kind = "private" if review.private else "PUBLIC"
+            files = counted(len(review.commits.paths), "file")
             name = review.job.blank().row.numbered(review.job.case)
             say(f"  a {kind} repository for {name}, changing {files}")
         say(f"{self.bot.tool} will read their code. Each is deleted once its review is saved.")
@@ -163,7 +164,7 @@ class BotRunner(Runner):
             raise refusal(found["html_url"], "the repository is not private, so no code was sent", remedy)
         # A case's own workflows would run with the owner's secrets.
         account.turn_off_actions(made.name)
-        if why := branches.push(review.change, found["clone_url"], account.git_credentials()):
+        if why := branches.push(review.commits, found["clone_url"], account.git_credentials()):
             refused = review.job.blank()
             refused.fail(f"GitHub refuses its code: {why}")
             return refused
@@ -180,18 +181,18 @@ class BotRunner(Runner):
     def _has_ended(self, review: _Review) -> bool:
         if review.file.exists():
             return True
-        answer = self._poll(review)
-        review.quiet_polls = review.quiet_polls + 1 if answer == review.answer else 0
-        review.answer = answer
-        notice = answer.read(self.bot, review.file)[1]
+        posts = self._poll(review)
+        review.quiet_polls = review.quiet_polls + 1 if posts == review.posts else 0
+        review.posts = posts
+        notice = posts.read(self.bot, review.file)[1]
         settled = notice.state in ("done", "failed") and review.quiet_polls >= _QUIET_POLLS
         if not settled and time.time() - (review.repository.called or 0) <= self.seconds:
             return False
-        write_atomic(review.file, answer.model_dump_json())
+        write_atomic(review.file, posts.model_dump_json())
         self._pause_for(notice)
         return True
 
-    def _poll(self, review: _Review) -> Answer:
+    def _poll(self, review: _Review) -> Posts:
         name, bot = review.repository.name, self.bot
         if not (self.ledger.find(review.repository) and (pull := self.account.pull_request(name))):
             self.ledger.remove(review.repository)
@@ -203,9 +204,9 @@ class BotRunner(Runner):
         added = (pull["body"] or "").replace("\r\n", "\n").replace(review.description, "").strip()
         if bot.edits_description and added:
             own.append({"body": added, "user": {"login": bot.logins[0]}, "updated_at": pull["updated_at"]})
-        checks = self.account.checks(name, review.change.head, bot.check) if bot.check else []
+        checks = self.account.checks(name, review.commits.head, bot.check) if bot.check else []
         called_at = next(iter(self._calls(everyone)), pull)["created_at"]
-        return Answer(comments=own, checks=checks, called_at=called_at, paths=review.change.paths)
+        return Posts(comments=own, checks=checks, called_at=called_at, paths=review.commits.paths)
 
     def _calls(self, comments: list[Record]) -> list[Record]:
         """The comments that call the bot."""
@@ -220,7 +221,7 @@ class BotRunner(Runner):
 
     def _read(self, made: Attempt, file: Path) -> Attempt:
         made.saved_as = file.name
-        output, notice = Answer.model_validate_json(file.read_bytes()).read(self.bot, file)
+        output, notice = Posts.model_validate_json(file.read_bytes()).read(self.bot, file)
         if notice.state == "silent":
             made.fail(f"it did not answer; is it installed on all of {self.account.owner}'s repositories?")
         else:

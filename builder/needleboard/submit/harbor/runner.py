@@ -27,7 +27,7 @@ from needleboard.system.git import user_environment
 from needleboard.system.process import if_abandoned
 
 from .tasks import TaskSettings, write_task
-from .trials import Trial, describe
+from .trials import HarborTrial, describe
 
 # No reports to Harbor's makers, and no download of prices at each start.
 QUIET = {"HARBOR_TELEMETRY": "0", "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
@@ -77,7 +77,7 @@ class HarborRunner(Runner):
         if not (saved := folder.resolve() / made.saved_as).joinpath("agent").is_dir():
             return made
         again = made.blank()
-        again.take(Trial.load(saved).read_answer(self.tasks.task), self.limits)
+        again.take(HarborTrial.load(saved).read_answer(self.tasks.task), self.limits)
         remove_from_results(again.row.findings, b"")
         return again
 
@@ -112,7 +112,7 @@ class HarborRunner(Runner):
             if job := left.pop(Path(trial.result.config.task.path or "").parent.name, None):
                 yield job, self._attempt(job, trial, checkouts)
 
-    def _attempt(self, job: Job, trial: Trial, checkouts: Checkouts) -> Attempt:
+    def _attempt(self, job: Job, trial: HarborTrial, checkouts: Checkouts) -> Attempt:
         made = job.blank()
         made.saved_as = os.path.relpath(trial.folder, job.folder.resolve())
         output, made.patch = trial.read(job.case, self.tasks.task, checkouts)
@@ -138,11 +138,11 @@ def _stopped(log: Path, left: int) -> DataError:
     return refusal(log, f"Harbor stopped with {counted(left, 'trial')} not run ({said})", remedy)
 
 
-def _trials(home: Path, seen: set[Path]) -> Iterator[Trial]:
+def _trials(home: Path, seen: set[Path]) -> Iterator[HarborTrial]:
     """The finished trials that are not among those seen."""
     for path in sorted(set(home.glob("*/*/result.json")) - seen):
         try:
-            trial = Trial.load(path.parent)
+            trial = HarborTrial.load(path.parent)
         except DataError:
             # It is being written.
             continue

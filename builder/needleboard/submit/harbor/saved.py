@@ -11,7 +11,7 @@ from needleboard.submit.gathering import Gatherer
 from needleboard.submit.readers.output import Place, ToolOutput
 from needleboard.submit.run.commits import choose_commits
 
-from .trials import Trial, describe
+from .trials import HarborTrial, describe
 
 
 def describe_jobs(inputs: list[Path]) -> dict[str, Any]:
@@ -32,10 +32,10 @@ def _trial_folders(path: Path) -> list[Path]:
     return [each for each in folders if (each / "config.json").is_file() and (each / "trial.log").is_file()]
 
 
-def _finished_trials(folders: list[Path]) -> list[Trial]:
+def _finished_trials(folders: list[Path]) -> list[HarborTrial]:
     """In the order in which they began."""
     once = {folder.resolve(): folder for folder in folders}.values()
-    trials = [Trial.load(folder) for folder in once if (folder / "result.json").exists()]
+    trials = [HarborTrial.load(folder) for folder in once if (folder / "result.json").exists()]
     return sorted(
         (trial for trial in trials if not trial.was_cancelled),
         key=lambda trial: (began.timestamp() if (began := trial.result.started_at) else 0, trial.folder.name),

@@ -14,7 +14,7 @@ from needleboard.formats.tasks import Task
 from needleboard.store.checkouts import Checkouts, scratch_folder
 from needleboard.store.environments import recipe_of
 from needleboard.store.project import Project
-from needleboard.submit.run.invocation import Brief, briefs_for, require_code
+from needleboard.submit.run.briefs import Brief, briefs_for, require_code
 from needleboard.system.git import git
 from needleboard.system.process import as_text
 from needleboard.system.snapshot import Snapshot

@@ -72,12 +72,12 @@ class Result(_Span):
 
 
 @dataclass(frozen=True, slots=True)
-class Trial:
+class HarborTrial:
     folder: Path
     result: Result
 
     @classmethod
-    def load(cls, folder: Path) -> "Trial":
+    def load(cls, folder: Path) -> "HarborTrial":
         path = folder / "result.json"
         try:
             return cls(folder, Result.model_validate(read_json(path)))
@@ -202,7 +202,7 @@ class Trial:
         return as_text(read_bytes(path, limits.DATA_FILE_BYTES)) if path else ""
 
 
-def describe(trials: list[Trial]) -> dict[str, Any]:
+def describe(trials: list[HarborTrial]) -> dict[str, Any]:
     """The submission's fields that the trials state."""
     agents = {(trial.result.agent_info.name, trial.result.config.agent.model_name) for trial in trials}
     if len(agents) > 1:

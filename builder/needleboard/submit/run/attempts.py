@@ -24,7 +24,14 @@ from needleboard.system.snapshot import Snapshot
 from .journal import Attempt
 from .runner import Job, Results, Runner
 from .saved_output import SavedOutput, read_saved
-from .starting import Isolation, check_on_host, find_program, is_users_file, start_in_container, start_on_host
+from .starting import (
+    ContainerOptions,
+    check_on_host,
+    find_program,
+    is_users_file,
+    start_in_container,
+    start_on_host,
+)
 
 _FEEDBACK_BYTES = 20_000
 _NOT_FOUND = 127
@@ -38,7 +45,7 @@ class Tool:
     command: list[str]
     seconds: float
     attempts: int
-    isolation: Isolation
+    container: ContainerOptions
 
 
 class CommandRunner(Runner):
@@ -57,7 +64,7 @@ class CommandRunner(Runner):
             self._tool.command,
             self._tool.seconds,
             self._tool.attempts,
-            self._tool.isolation.on_host,
+            self._tool.container.on_host,
         )
         return [ascii(behaviour), *(key_of(Path(file).read_bytes()) for file in files)]
 
@@ -67,10 +74,10 @@ class CommandRunner(Runner):
             case = self._project.cases[job.case]
             with self._environment_of(job):
                 tested = self._tool.attempts > 1 and case.public_test
-                image = self._images.of_case(job.case) if tested or not self._tool.isolation.on_host else None
+                image = self._images.of_case(job.case) if tested or not self._tool.container.on_host else None
                 if image and tested and case.environment and case.environment not in self._containers:
-                    self._containers[case.environment] = Container(image, self._tool.isolation.memory)
-            if not image or self._tool.isolation.on_host:
+                    self._containers[case.environment] = Container(image, self._tool.container.memory)
+            if not image or self._tool.container.on_host:
                 find_program(self._tool.command)
 
     def run(self, jobs: list[Job], checkouts: Checkouts, at_once: int | None) -> Results:
@@ -99,7 +106,7 @@ class CommandRunner(Runner):
         result.saved_as = f"attempt-{job.attempt}" + (f"-retry-{job.retries}" if job.retries else "")
         with self._environment_of(job):
             saved = self._start(job, checkouts)
-            saved.remove_keys(self._tool.isolation.variables)
+            saved.remove_keys(self._tool.container.variables)
             saved.save(job.folder / result.saved_as)
             read_saved(result, saved, self._track, self._ok_exits)
             if job.attempt < self._tool.attempts:
@@ -115,9 +122,9 @@ class CommandRunner(Runner):
             snapshot = Snapshot(checkout, scratch / "snapshot")
             if job.last and job.last.edited:
                 _apply(job.last.patch, checkout, scratch)
-            if image := None if tool.isolation.on_host else self._images.of_case(job.case):
+            if image := None if tool.container.on_host else self._images.of_case(job.case):
                 done = start_in_container(
-                    tool.command, job, checkout, files, tool.seconds, image, tool.isolation
+                    tool.command, job, checkout, files, tool.seconds, image, tool.container
                 )
             else:
                 done = start_on_host(tool.command, job, checkout, files, tool.seconds)

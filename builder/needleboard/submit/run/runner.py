@@ -8,7 +8,7 @@ from pathlib import Path
 from needleboard.formats.bundle import Row, Submission
 from needleboard.store.checkouts import Checkouts
 
-from .invocation import Brief
+from .briefs import Brief
 from .journal import Attempt
 
 

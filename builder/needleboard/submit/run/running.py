@@ -20,7 +20,7 @@ from needleboard.submit.extracting import Extractor
 from needleboard.submit.logs import attach_logs, cleaned_log
 from needleboard.submit.readers.output import Place
 
-from .invocation import Brief, briefs_for, require_code
+from .briefs import Brief, briefs_for, require_code
 from .journal import Attempt, Header, Journal, Trial
 from .runner import Job, Runner
 

@@ -25,7 +25,7 @@ _FILES, _TOOL = "/needleboard", "/tool"
 
 
 @dataclass(frozen=True, slots=True)
-class Isolation:
+class ContainerOptions:
     """What a tool gets in a case's container."""
 
     on_host: bool
@@ -47,7 +47,7 @@ def start_in_container(
     files: Path,
     seconds: float,
     image: Image,
-    given: Isolation,
+    given: ContainerOptions,
 ) -> Finished:
     values = _write_inputs(job, files, _FILES, CODE)
     mounts = [Mount(checkout, CODE, writable=True), Mount(files, _FILES, writable=True)]

@@ -15,7 +15,7 @@ from .table import Bot
 _TIMES = ("created_at", "updated_at", "submitted_at", "completed_at")
 
 
-class Answer(BaseModel):
+class Posts(BaseModel):
     comments: list[Record] = []
     checks: list[Record] = []
     # When the bot was called, by GitHub's clock.
