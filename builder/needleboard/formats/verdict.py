@@ -12,7 +12,7 @@ Timestamp = Annotated[str, StringConstraints(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\
 JudgeKind = Literal["person", "test", "import", "model"]
 TriageLabel = Literal["new-bug", "false", "low-value", "repeat"]
 Stage = Literal["reached", "triggered", "recognised", "diagnosed"]
-STAGES: tuple[Stage, ...] = get_args(Stage)
+STAGES: tuple[str, ...] = get_args(Stage)
 OutcomeCheck = Literal["found", "fixed", "applies", "target", "preservation", "contaminated", Stage]
 Scale = Literal["detection", "quality", "patch"]
 PATCH_GRADES = ("adds a new bug", "incomplete", "clean")
