@@ -67,8 +67,10 @@ def test_bundle_needs_no_key_and_leaves_nothing_for_git(held, tmp_path):
     assert (entry["found"], entry["open"]["found"], entry["was_public"]) == (4, 1, False)
 
 
-def test_bundle_refuses_output_that_git_would_commit(held):
-    commit(held.root)
+@pytest.mark.parametrize("in_git", [True, False], ids=["in a repository", "before git init"])
+def test_bundle_refuses_output_that_git_would_commit(held, in_git):
+    if in_git:
+        commit(held.root)
     arguments = (write(held.root / "output.json", json.dumps(rows(4))), "--tool", "Acme", "--track", "scan")
     assert "output.json: error: it holds readable results on held cases" in held.run("bundle", *arguments).err
     write(held.root / ".gitignore", "output.json\n")

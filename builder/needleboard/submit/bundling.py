@@ -135,9 +135,17 @@ def readable_inputs(project: Project, inputs: Sequence[Path]) -> list[Problem]:
     root, problems = project.root.resolve(), []
     for path in (path for path in inputs if path.resolve().is_relative_to(root)):
         with suppress(DataError):
-            if git(
-                root, "ls-files", "--cached", "--others", "--exclude-standard", "--", path.resolve(), env={}
-            ):
+            if _not_ignored(root, path.resolve()):
                 cause = "it holds readable results on held cases, and git would commit it"
                 problems.append(Problem(path, cause, "move it out of the repository, or have git ignore it"))
     return problems
+
+
+def _not_ignored(root: Path, path: Path) -> bytes:
+    listing = ("ls-files", "--cached", "--others", "--exclude-standard", "--", path)
+    with suppress(DataError):
+        return git(root, *listing, env={})
+    # A new benchmark is no repository yet, and its first commit will take all that is not ignored.
+    with TemporaryDirectory() as empty:
+        git(Path(empty), "init", "--bare")
+        return git(root, "--git-dir", empty, "--work-tree", root, *listing, env={})
