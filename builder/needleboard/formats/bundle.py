@@ -81,6 +81,11 @@ class Finding:
     )
 
 
+def distinct(findings: Iterable[Finding]) -> list[Finding]:
+    """As a track's cap counts them: one of each with the same place and text."""
+    return list({(one.file, one.line, one.end_line, one.description): one for one in findings}.values())
+
+
 class Row(Model):
     """One line of `results.jsonl`: one run on one case."""
 

@@ -7,8 +7,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from needleboard.formats.benchmark import Limits
-from needleboard.formats.bundle import Bundle, Finding, Row, Submission
+from needleboard.formats.bundle import Bundle, Finding, Row, Submission, distinct
 from needleboard.formats.problems import DataError, Problem, has_errors, quoted
+from needleboard.store.atomic import write_file
 from needleboard.store.bundles import load_bundles
 from needleboard.store.held_rows import public_files
 from needleboard.store.project import Project
@@ -82,8 +83,7 @@ def checked_files(
     with TemporaryDirectory(prefix="needleboard-") as scratch:
         draft = Path(scratch, bundle.id)
         for name, content in bundle_files(bundle).items():
-            (draft / name).parent.mkdir(parents=True, exist_ok=True)
-            (draft / name).write_bytes(content.encode() if isinstance(content, str) else content)
+            write_file(draft / name, content)
         load_bundles(project, problems, [draft])
     target = project.root / "submissions" / bundle.id
     # In the order of the file's lines.
@@ -107,15 +107,6 @@ def _at_source(problem: Problem, draft: Path, target: Path, places: Sequence[Pla
         at = places[problem.line - 1]
         return replace(problem, file=at.file, line=at.line)
     return replace(problem, file=target / inner, line=None)
-
-
-def distinct(findings: list[Finding]) -> list[Finding]:
-    return list(
-        {
-            (finding.file, finding.line, finding.end_line, finding.description): finding
-            for finding in findings
-        }.values()
-    )
 
 
 def too_long(findings: list[Finding], limits: Limits) -> list[Finding]:

@@ -11,6 +11,7 @@ from needleboard.formats.bundle import Submission
 from needleboard.formats.keys import key_of, key_of_all
 from needleboard.formats.problems import refusal
 from needleboard.formats.tasks import Task
+from needleboard.store.atomic import write_file
 from needleboard.store.checkouts import Checkouts, scratch_folder
 from needleboard.store.environments import recipe_of
 from needleboard.store.project import Project
@@ -108,8 +109,7 @@ def write_task(checkouts: Checkouts, brief: Brief, settings: TaskSettings, folde
         "task.toml": _configuration(settings).encode(),
     }
     for path, content in files.items():
-        (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(content)
+        write_file(folder / path, content)
         (folder / path).chmod(0o755 if content.startswith(b"#!") else 0o644)
     return key_of_all([brief.case, *(f"{path!a} {key_of(content)}" for path, content in files.items())])
 
