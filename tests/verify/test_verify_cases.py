@@ -1,4 +1,5 @@
 import pytest
+import yaml
 
 from support.bench import write
 from support.shop import BUGGY, FIX, FIXED, TESTS, checks, diff, outcome, send, shop_case, stored, verify
@@ -73,6 +74,17 @@ def test_only_what_changed_is_run_again(bench):
     assert "2 new runs" in verify(bench).ok().out
     assert stored(bench, "outcome") == before
     assert len(stored(bench, "outcome", "c2")) == 6
+
+
+def test_the_fix_of_a_bug_that_only_find_tracks_score_makes_no_verdict_stale(bench):
+    shop_case(bench)
+    send(bench, "tool", c1=FIX)
+    verify(bench).ok()
+    truth = yaml.safe_load(bench.truth_file("c1").read_text())
+    promoted = {"id": "b2", "description": "An empty list has no first item.", "find_only": True}
+    truth["bugs"].append(promoted | {"fix": diff(BUGGY, BUGGY.replace("items[0]", "(items or [None])[0]"))})
+    write(bench.truth_file("c1"), truth)
+    assert bench.scores()["tool"]["resolved"] == 1
 
 
 def test_shards_share_out_every_case_once(bench):

@@ -14,7 +14,7 @@ def basis_key(project: Project, name: str) -> str | None:
         return None
     files = read_sources(source) if (source := project.source(name)) else ()
     code = [f"code {path} {key_of(content)}" for path, content in files] or [f"commit {case.commit}"]
-    fixes = [f"fix {bug.fix}" for bug in truth.bugs if bug.fix]
+    fixes = [f"fix {bug.fix}" for bug in truth.bugs if bug.fix and not bug.find_only]
     tests = [f"file {path} {key_of(text)}" for path, text in checks.files.items()]
     tests += [f"inline {path} {key_of(text)}" for path, text in checks.inline.items()]
     tests += [f"protect {glob}" for glob in checks.protect]
