@@ -81,6 +81,17 @@ def test_entries_per_organization_are_limited(held):
     assert held.run("validate").code == 0
 
 
+def test_a_stale_record_is_not_taken_for_a_bundle_that_has_one(held):
+    held.bundle("acme-2", {name: [] for name in ["open", *HELD]})
+    for names, remedy in (
+        (["acme-1"], "did you mean `acme-2`?"),
+        (["acme-1", "acme-2"], "remove its record"),
+    ):
+        records = {name: {"run_by": "maintainers"} for name in names}
+        write(held.root / "benchmark/entries.yaml", {"entries": records})
+        assert f"there is no bundle `acme-1`; {remedy}" in held.run("validate").text
+
+
 def test_errors_in_held_files_stay_out_of_logs(held, monkeypatch):
     held.case("h2", [BUG | {"SECRET": "x"}], held=True)
     for arguments in (

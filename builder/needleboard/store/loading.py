@@ -133,7 +133,7 @@ def _stale_records(project: Project) -> list[Problem]:
         if not (project.root / "submissions" / name).is_dir():
             cause, remedy = (
                 f"there is no bundle {quoted(name)}",
-                suggest(name, project.bundles, "remove its record"),
+                suggest(name, sorted(project.bundles.keys() - project.records.keys()), "remove its record"),
             )
             problems.append(Problem(project.folder / "entries.yaml", cause, remedy, severity="warning"))
     return problems
