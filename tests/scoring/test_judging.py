@@ -1,5 +1,7 @@
 """What must be judged before an entry is ranked, and what counts."""
 
+import re
+
 import pytest
 
 import needleboard
@@ -42,6 +44,18 @@ def test_a_judge_is_asked_about_a_bug_that_does_not_count(bench, finding, answer
     [row] = exported(bench)
     bench.run("record", "--judge", "ada", "--id", row["id"], "--answer", answer).ok()
     assert [bench.scores()["a"][name] for name in ("false", "false_is_estimated")] == [false, False]
+
+
+@pytest.mark.parametrize(("listed", "shown"), [(True, "≈0.0%"), (False, "100.0%")])
+def test_false_alarms_are_an_estimate_while_the_matcher_decides_them(bench, listed, shown):
+    bench.case("control", [BUG | {"counts": False}] * listed)
+    bench.case("c1")
+    bench.bundle("a", {"control": [HIT], "c1": [HIT, FAR]})
+    bench.match("c1", HIT, ["b1"])
+    bench.run("build").ok()
+    text = " ".join(re.sub("<[^>]*>", " ", (bench.root / "site/entries/a/index.html").read_text()).split())
+    assert re.search(r"False alarms .*?(\S*\.0%)", text)[1] == shown
+    assert ("! False alarm" in (bench.root / "site/cases/control/index.html").read_text()) != listed
 
 
 @pytest.mark.parametrize(("beta", "order"), [(0.5, ["careful", "eager"]), (2, ["eager", "careful"])])

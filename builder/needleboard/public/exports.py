@@ -6,6 +6,8 @@ from typing import Any
 
 from .model import Board, PublicView, Standing, metrics_of
 
+_NOT_EXPORTED = ("rates", "estimates", "alarms_are_estimated")
+
 
 def score_records(view: PublicView) -> list[dict[str, Any]]:
     """One record per entry, board by board, in each board's order."""
@@ -50,7 +52,7 @@ def _record(view: PublicView, board: Board, name: str) -> dict[str, Any]:
 
 def _on(board: Board, standing: Standing, name: str, settled: bool) -> dict[str, Any]:
     figures = standing.figures[name]
-    plain = {key: value for key, value in _plain(figures).items() if key not in ("rates", "estimates")}
+    plain = {key: value for key, value in _plain(figures).items() if key not in _NOT_EXPORTED}
     task = board.track.task
     rates = figures.rates if settled else {}
     return {

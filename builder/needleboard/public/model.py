@@ -161,6 +161,8 @@ class PublicRun(NamedTuple):
     seconds: float | None
     # Matches first, then pending findings, then the rest.
     said: list[PublicFinding]
+    # Whether the score counts one of them as false.
+    any_false: bool
     bugs: dict[str, BugResult]
     patch: str | None
     # On a fix track; None while pending.

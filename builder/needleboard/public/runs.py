@@ -37,6 +37,7 @@ def public_run(run: Run, takes_patches: bool) -> PublicRun:
         cost_usd=row.cost_usd if row else None,
         seconds=row.seconds if row else None,
         said=sorted(findings, key=_matches_first),
+        any_false=bool(run.false),
         bugs={bug: _bug_result(run, bug) for bug in run.bugs},
         patch=run.patch,
         fixed=run.fixed,

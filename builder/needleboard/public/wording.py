@@ -9,7 +9,8 @@ from .model import Board, Figures, Rate
 UNKNOWN = "–"
 ABOUT = "≈"
 # The rates that count false findings.
-ESTIMATED = ("precision", "f1", "f_beta")
+_OF_ALARMS = ("false_alarm_rate", "clean_passed")
+ESTIMATED = ("precision", "f1", "f_beta", *_OF_ALARMS)
 
 
 def rounded(share: float, places: int) -> int:
@@ -33,7 +34,8 @@ def with_interval(rate: Rate | None) -> str:
 
 
 def is_estimate(figures: Figures, metric: str) -> bool:
-    rests_on_matcher = figures.false_is_estimated and metric in ESTIMATED and metric in figures.rates
+    is_unsure = figures.alarms_are_estimated if metric in _OF_ALARMS else figures.false_is_estimated
+    rests_on_matcher = is_unsure and metric in ESTIMATED and metric in figures.rates
     return rests_on_matcher or metric in figures.estimates
 
 

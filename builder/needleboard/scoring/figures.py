@@ -52,6 +52,8 @@ class Figures:
     unjudged: int | None
     # Whether `false`, and so precision and the F scores, rest on findings that could not change its rank.
     false_is_estimated: bool
+    # Whether some of those findings are on clean cases, where they decide what is an alarm.
+    alarms_are_estimated: bool
     # A provisional entry has no rate but its coverage. In a preview it has estimates instead.
     rates: dict[str, Rate]
     estimates: dict[str, float]
@@ -150,6 +152,7 @@ def _figures(
         pending=None if held else round(total["open_questions"] * trials),
         unjudged=None if held else round(total["unjudged"] * trials),
         false_is_estimated=bool(total["unsure_false"]),
+        alarms_are_estimated=bool(tally["unsure_false"][entry, tally["bugs"][entry] == 0].any()),
         rates=entry_rates,
         estimates={},
         reports_per_case=_per(total["reports"], len(tally.cases)) if reported else None,

@@ -89,9 +89,7 @@ def _diff_weight(diff: str | None) -> int:
 
 def _state(run: PublicRun, task: Task) -> str:
     if not run.bugs:
-        # A report of a bug that does not count is no alarm.
-        alarm = any(not said.matches for said in run.said)
-        return "missed" if run.status != "ok" else "alarm" if alarm else "quiet"
+        return "missed" if run.status != "ok" else "alarm" if run.any_false else "quiet"
     if task.takes_patches:
         return "pending" if run.fixed is None else "found" if run.fixed else "missed"
     states = {result.state for result in run.bugs.values()}
