@@ -41,9 +41,8 @@ def is_estimate(figures: Figures, metric: str) -> bool:
 
 def figure(figures: Figures, metric: str) -> str:
     rate = figures.rates.get(metric)
-    return ABOUT * is_estimate(figures, metric) + (
-        with_interval(rate) if rate else percent(figures.value(metric))
-    )
+    text = with_interval(rate) if rate else percent(figures.value(metric))
+    return ABOUT + text if is_estimate(figures, metric) else text
 
 
 def confirmed(figures: Figures) -> str:
@@ -53,8 +52,9 @@ def confirmed(figures: Figures) -> str:
 def left_to_judge(figures: Figures) -> str:
     """Of a provisional entry. Held cases may be what it waits for, or its false findings."""
     left = round(figures.possible - figures.confirmed, 9)
-    on_held = figures.pending is None
-    return f"{'up to ' * on_held}{count(left)} left to judge" if left else "verdicts pending"
+    # Only held cases have no count of what is pending.
+    bound = "up to " if figures.pending is None else ""
+    return f"{bound}{count(left)} left to judge" if left else "verdicts pending"
 
 
 def progress(figures: Figures) -> str:

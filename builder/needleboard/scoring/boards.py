@@ -25,7 +25,9 @@ def boards_of(project: Project) -> list[tuple[BoardKey, list[Bundle]]]:
         for bundle in (*project.bundles.values(), *(bundle for bundle, _ in project.not_scored.values())):
             if bundle and (submission := bundle.submission).track == name:
                 key = submission.edition, tuple(submission.conditions.values())
-                groups.setdefault(key, []).extend([bundle] * (bundle.id in project.bundles))
+                scored = groups.setdefault(key, [])
+                if bundle.id in project.bundles:
+                    scored.append(bundle)
         declared = {edition: project.track(name, edition).conditions for edition in project.editions(name)}
         order = sorted(
             groups, key=lambda key: (-key[0], [*map(list.index, declared[key[0]].values(), key[1])])

@@ -94,8 +94,9 @@ def _successes(task: Task, case: JudgedCase, runs: list[tuple[int, Run]]) -> lis
     rows: list[tuple[int, ...]] = []
     for entry, run in runs:
         sure, expected, may_succeed = task.progress(run)
-        for bug in may_succeed and targets.keys() & may_succeed:
-            rows.append((entry, run.trial, run.attempt, targets[bug], bug in sure, bug in expected))
+        for bug in may_succeed:
+            if bug in targets:
+                rows.append((entry, run.trial, run.attempt, targets[bug], bug in sure, bug in expected))
     return rows
 
 

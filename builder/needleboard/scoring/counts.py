@@ -5,12 +5,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from needleboard.formats.tasks import Task
-from needleboard.formats.verdict import PATCH_GRADES
+from needleboard.formats.verdict import PATCH_GRADES, STAGES
 from needleboard.matching.model import Run
 from needleboard.system.patches import parse_diff
 
 STATUSES = ("ok", "error", "timeout", "missing", "over-limit", "contaminated")
-STAGES = ("reached", "triggered", "recognised", "diagnosed")
 _CHECKS = ("target", "preservation", *STAGES)
 
 Count = Callable[[Run], float | bool | None]

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from needleboard.formats.tasks import FIND, FIX, Task
+from needleboard.formats.verdict import STAGES
 from needleboard.matching.arrays import Flags, Floats
 
-from .counts import STAGES
 from .tally import Tally
 
 Fraction = tuple[Floats, Floats]

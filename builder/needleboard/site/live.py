@@ -62,7 +62,9 @@ class LiveSite:
     def prepare(self, name: str) -> None:
         """Write a file, by its path in the site, if this version has it."""
         with self.lock:
-            self._attempt(lambda: self._current.run([self._writers.get(name, "")]))
+            if job := self._writers.get(name):
+                self._attempt(partial(self._current.run, [job]))
+            # A file that is new, or has moved to another job, could come from any of them.
             if self._current is not self._good and not (self.folder / name).exists():
                 self._attempt(self._finish)
 

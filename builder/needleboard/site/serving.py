@@ -82,7 +82,7 @@ def _answer(
     path = request["PATH_INFO"].encode("latin-1").decode("utf-8", "ignore")
     if path.startswith("/livereload/") or not path.startswith(server.mount_path):
         return server.serve_request(request, respond)
-    name = path.removeprefix(server.mount_path) + "index.html" * path.endswith("/")
+    name = path.removeprefix(server.mount_path) + ("index.html" if path.endswith("/") else "")
     while True:
         with site.lock:
             site.prepare(posixpath.normpath(f"/{name}").lstrip("/"))

@@ -154,7 +154,8 @@ def _contents(folder: Path) -> Iterator[os.DirEntry[str]]:
         with suppress(OSError), os.scandir(folders.pop()) as entries:
             for entry in entries:
                 yield entry
-                folders += [entry.path] * entry.is_dir(follow_symlinks=False)
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
 
 
 def _links_in(folder: Path) -> list[Path]:

@@ -15,7 +15,7 @@ Stamp = tuple[str, int, int, int]
 
 
 class Memory:
-    """Keeps nothing: all that is asked for is made."""
+    """What every command but `serve` uses. It keeps nothing, so all that is asked for is made."""
 
     def recall(
         self,
@@ -26,9 +26,6 @@ class Memory:
     ) -> dict[K, T]:
         """A result for each key. `inputs` gives all that one depends on, and `make` makes several."""
         return dict(zip(keys, make(keys), strict=True))
-
-    def recall_one(self, kind: str, inputs: Callable[[], object], make: Callable[[], T]) -> T:
-        return self.recall(kind, [kind], lambda _: inputs(), lambda keys: [make() for _ in keys])[kind]
 
 
 class LastResults(Memory):
@@ -47,7 +44,7 @@ class LastResults(Memory):
         # The inputs are taken first, so that a file that changes meanwhile is read again next time.
         kept, now = self._kept.get(kind, {}), {key: inputs(key) for key in keys}
         stale = [key for key in keys if key not in kept or kept[key][0] != now[key]]
-        made = super().recall(kind, stale, inputs, make)
+        made = dict(zip(stale, make(stale), strict=True))
         results = {key: made[key] if key in made else kept[key][1] for key in keys}
         self._kept[kind] = {key: (now[key], results[key]) for key in keys}
         return results
@@ -65,5 +62,6 @@ def _stamps(top: str) -> Iterator[Stamp]:
             status = os.stat(path := paths.pop())  # noqa: PTH116
             if not S_ISDIR(status.st_mode):
                 yield path, status.st_mtime_ns, status.st_size, status.st_ino
-            elif path is top or not os.path.islink(path):  # noqa: PTH114
+            # A named folder may be a link, but the links in it are not followed.
+            elif path == top or not os.path.islink(path):  # noqa: PTH114
                 paths += [f"{path}/{name}" for name in os.listdir(path)]  # noqa: PTH208
