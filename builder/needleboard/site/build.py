@@ -48,13 +48,14 @@ def _scored_draft(scoring: "Scoring", folder: Path, settings: Settings, design: 
     # A benchmark's own template could show a score on a case's page.
     if any(path for pattern in _ON_CASE_PAGES for path in (settings.root / "templates").glob(pattern)):
         return Draft(scoring.view(), folder, settings, design)
-    early = Draft(scoring.outline, folder, settings, design)
-    case_pages = scoring.show_cases(lambda some: early.write(partial(cases.write, cases=some)))
-    with meanwhile([partial(early.write, early.pending[CASE_SEARCH])]) as indexes:
-        draft = Draft(scoring.view(), folder, settings, design)
-        draft.record_cases(case_pages)
+    # No case's page shows a score, so a site without boards can write them, into the same folder.
+    unscored = Draft(scoring.outline, folder, settings, design)
+    case_pages = scoring.show_cases(lambda some: unscored.write(partial(cases.write, cases=some)))
+    with meanwhile([partial(unscored.write, unscored.pending[CASE_SEARCH])]) as indexes:
+        draft = Draft(scoring.view(), folder, settings, design, case_pages)
         draft.run_generated(but=CASE_SEARCH)
-        draft.record(zip([CASE_SEARCH], indexes(), strict=True))
+        (index,) = indexes()
+        draft.record(CASE_SEARCH, index)
     return draft
 
 

@@ -26,6 +26,7 @@ from .pages import (
     guides,
     markdown,
     mix,
+    tools,
 )
 from .settings import Settings
 from .templates import blaming_templates, template_folders
@@ -52,13 +53,22 @@ class Built(NamedTuple):
 class Draft:
     """A site whose jobs have not all run yet."""
 
-    def __init__(self, view: PublicView, folder: Path, settings: Settings, design: Design) -> None:
+    def __init__(
+        self,
+        view: PublicView,
+        folder: Path,
+        settings: Settings,
+        design: Design,
+        case_pages: Sequence[Written] = (),
+    ) -> None:
+        """With `case_pages`, every case's pages are written already and need no jobs."""
         self.site = Site(view, folder, settings, design)
         self.site.templates.globals["markdown"] = partial(markdown.content, self.site)
         # Both by the job's name.
-        self.pending = _jobs(self.site)
-        self.done: dict[str, Written] = {}
-        self._order = list(self.pending)
+        self.pending = _jobs(self.site) if case_pages else _jobs(self.site) | _case_jobs(self.site)
+        self.done = {f"cases {number}": written for number, written in enumerate(case_pages)}
+        # The sitemap and the search list pages in this order, whichever job ends first.
+        self._order = [*self.pending, *self.done]
 
     def write(self, job: Job) -> Written:
         self.site.written = Written()
@@ -69,23 +79,17 @@ class Draft:
     def run(self, names: Iterable[str]) -> None:
         """Those of these jobs that are pending."""
         due = [name for name in names if name in self.pending]
-        self.record(
-            zip(due, in_parallel([partial(self.write, self.pending[name]) for name in due]), strict=True)
-        )
+        results = in_parallel([partial(self.write, self.pending[name]) for name in due])
+        for name, written in zip(due, results, strict=True):
+            self.record(name, written)
 
     def run_generated(self, but: str | None = None) -> None:
+        """The maintainers' own pages wait, since they must not replace a generated file."""
         self.run([name for name in self.pending if name not in (_OWN_PAGES, but)])
 
-    def record(self, results: Iterable[tuple[str, Written]]) -> None:
-        for name, written in results:
-            self.pending.pop(name, None)
-            self.done[name] = written
-
-    def record_cases(self, results: Iterable[Written]) -> None:
-        """Of every case's pages, which have been written in another way."""
-        self.pending = {name: job for name, job in self.pending.items() if not name.startswith("cases ")}
-        self.record((f"cases {number}", written) for number, written in enumerate(results))
-        self._order = list(dict.fromkeys([*self._order, *self.done]))
+    def record(self, name: str, written: Written) -> None:
+        del self.pending[name]
+        self.done[name] = written
 
     def finish(self, shown_as: Path, *, check_links: bool = False, strict: bool = False) -> Built:
         site = self.site
@@ -101,10 +105,8 @@ class Draft:
         raise_errors(dead.values())
         if check_links:
             raise_errors(dead_links(site.folder, shown_as, site.view.benchmark, excused=dead.keys()))
-        pages, size = (
-            sum(part.pages for part in self.done.values()),
-            sum(part.size for part in self.done.values()),
-        )
+        pages = sum(part.pages for part in self.done.values())
+        size = sum(part.size for part in self.done.values())
         warnings = [
             *site.view.warnings,
             *site.settings.warnings,
@@ -128,15 +130,18 @@ def _jobs(site: Site) -> dict[str, Job]:
         CASE_SEARCH: case_index.write_search,
         "compare": compare.write,
         "mix": mix.write,
-        "tools": entries.write_tools,
+        "tools": tools.write,
         "errata": errata.write,
         "previews": previews.write,
         "assets": _copy_assets,
         _OWN_PAGES: markdown.write,
     }
-    for number, some in enumerate(chunks(list(site.view.cases.values()), _CASES_PER_JOB)):
-        jobs[f"cases {number}"] = partial(cases.write, cases=some)
     return jobs
+
+
+def _case_jobs(site: Site) -> dict[str, Job]:
+    parts = chunks(list(site.view.cases.values()), _CASES_PER_JOB)
+    return {f"cases {number}": partial(cases.write, cases=some) for number, some in enumerate(parts)}
 
 
 def _write_lists(site: Site, listed: Sequence[Listed]) -> None:
