@@ -14,8 +14,8 @@ from needleboard.matching.outcomes import self_checks
 from needleboard.matching.rulings import eligible_verdicts
 from needleboard.matching.sample import Triaged, audited, triaged
 
-from .counts import OF_RULED_RUNS, RunCounts, count_run
 from .judges import Opinions, opinions
+from .run_counts import OF_RULED_RUNS, RunCounts, count_run
 from .tables import Table, columns
 
 RUNS = columns(**RunCounts.__annotations__)

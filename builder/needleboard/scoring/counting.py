@@ -83,6 +83,7 @@ class Counting:
         return project.benchmark, project.kept_rules, project.records, entries
 
     def _inputs(self, name: str) -> object:
+        """With `_shared_inputs`, all that `count` reads. What is missing here goes stale in `serve`."""
         project = self.project
         rows = hash(tuple(bundle.packed.json(name) for bundle in project.bundles.values()))
         files = stamps(project.unread_verdicts.get(name), project.source(name))

@@ -9,8 +9,8 @@ import numpy as np
 from needleboard.formats.revision import Rate
 from needleboard.matching.arrays import Floats
 
-from .counts import STATUSES
 from .metrics import metrics_of
+from .run_counts import STATUSES
 from .stats.intervals import pass_at_k, rate_intervals
 from .tally import Tally
 

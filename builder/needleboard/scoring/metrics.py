@@ -52,12 +52,12 @@ def _coverage(tally: Tally) -> Fraction:
 
 
 def _false_alarms(tally: Tally) -> Fraction:
-    clean = (tally["bugs"] == 0) & tally.counts
+    clean = (tally["bugs"] == 0) & tally.is_counted
     return _where(~tally.outcomes_only, tally["alarm"] * clean, tally["ok"] * clean)
 
 
 def _clean_passed(tally: Tally) -> Fraction:
-    clean = (tally["bugs"] == 0) & tally.counts
+    clean = (tally["bugs"] == 0) & tally.is_counted
     passed = np.maximum(tally["ok"] - tally["alarm"], 0)
     return _where(~tally.outcomes_only, passed * clean, clean.astype(float))
 

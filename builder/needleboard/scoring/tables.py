@@ -32,5 +32,6 @@ def stacked(
     numbers = np.arange(len(tables)).repeat([len(table) for _, table in tables])
     # `concatenate` would compare the columns of every table.
     rows = np.frombuffer(b"".join([table.tobytes() for _, table in tables]), of)
+    # Where every row is wanted, a slice spares the copy that a mask would make.
     kept = slice(None) if entries.min(initial=0) == 0 else entries >= 0
     return entries[kept], numbers[kept], rows[kept]

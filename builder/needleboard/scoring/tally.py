@@ -19,7 +19,7 @@ from needleboard.store.project import Project
 from .boards import BoardKey, boards_of
 from .case_counts import RULED, RUNS, SUCCESSES, UNMATCHED, CaseCounts
 from .counting import Counts
-from .counts import STATUSES
+from .run_counts import STATUSES
 from .tables import Table, stacked
 from .targets import Labeller, Target
 
@@ -48,7 +48,7 @@ class Tally:
     # [C]: held or, once all of an edition's are retired, held when its entries ran.
     was_held: Flags
     # [C]: False for a held case that was handed out but counts for nobody.
-    counts: Flags
+    is_counted: Flags
     targets: list[Target]
     # [U]: each target's case.
     case_of: Ints
@@ -96,10 +96,10 @@ class Tally:
 
     def unmatched(self) -> Iterator[tuple[Ints, Table]]:
         """For each entry, its first attempts' findings that match no bug: their cases, and the rows."""
-        rows, cases, table = self.stacked(attrgetter("unmatched"), UNMATCHED)
-        order = rows.argsort(kind="stable")
-        for start, end in pairwise(rows[order].searchsorted(np.arange(len(self.entries) + 1))):
-            yield cases[order[start:end]], table[order[start:end]]
+        entries, cases, rows = self.stacked(attrgetter("unmatched"), UNMATCHED)
+        order = entries.argsort(kind="stable")
+        for start, end in pairwise(entries[order].searchsorted(np.arange(len(self.entries) + 1))):
+            yield cases[order[start:end]], rows[order[start:end]]
 
     def by_case(self, per_target: Floats, chosen: Flags | None = None) -> Floats:
         """Sum [N,U] to [N,C], over all targets or the chosen ones."""
@@ -120,7 +120,7 @@ class Tally:
             cases=list(compress(self.cases, cases)),
             is_held=self.is_held[cases],
             was_held=self.was_held[cases],
-            counts=self.counts[cases],
+            is_counted=self.is_counted[cases],
             targets=list(compress(self.targets, targets)),
             case_of=(np.cumsum(cases) - 1)[self.case_of[targets]],
             columns={name: column[:, cases] for name, column in self.columns.items()},
@@ -140,7 +140,7 @@ def tally_boards(project: Project, counts: Counts, preview: bool = False) -> lis
 
 def _tally(
     project: Project,
-    counted: Counts,
+    counts: Counts,
     labeller: Labeller,
     board: BoardKey,
     entries: list[Bundle],
@@ -149,13 +149,13 @@ def _tally(
     track = project.track(board.track, board.edition)
     cases = [
         case
-        for name, on_tracks in counted.items()
+        for name, on_tracks in counts.items()
         for case in on_tracks
         if case.track == board.track and project.cases[name].edition <= board.edition
         if project.cases[name].held or not case.set_aside
     ]
     trials = np.array([bundle.packed.trials for bundle in entries], np.int64)
-    counts = np.array([not case.set_aside for case in cases], np.bool_)
+    is_counted = np.array([not case.set_aside for case in cases], np.bool_)
     by_case = [
         []
         if case.set_aside
@@ -172,7 +172,7 @@ def _tally(
     # On a fix board the clean cases are set aside too, and false findings rank nothing.
     unmasked = _OF_EVERY_CASE | ({"false"} if track.task.takes_patches else set())
     for name in columns.keys() - unmasked:
-        columns[name] *= counts
+        columns[name] *= is_counted
     deciding = _deciding_cases(project, board)
     successes = _successes(entries, cases, case_of, trials)
     tally = Tally(
@@ -187,7 +187,7 @@ def _tally(
         cases=cases,
         is_held=np.array([project.cases[case.id].held for case in cases], np.bool_),
         was_held=np.array([case.id in deciding for case in cases], np.bool_),
-        counts=counts,
+        is_counted=is_counted,
         targets=[target for targets in by_case for target in targets],
         case_of=case_of,
         columns=columns,
@@ -210,18 +210,16 @@ def _stacked(
 def _sums(entries: list[Bundle], cases: list[CaseCounts]) -> Iterator[tuple[str, Floats]]:
     """Each count that is not zero throughout, summed over the runs of an entry on a case."""
     shape = len(entries), len(cases)
-    for name, of in (("runs", RUNS), ("ruled", RULED)):
-        rows, numbers, table = _stacked(entries, cases, attrgetter(name), of)
-        counts = {column: table[column] for column in (of.names or ())[1:]}
-        if (status := counts.pop("status", None)) is not None:
-            counts |= {word: status == number for number, word in enumerate(STATUSES, 1)}
-        cells = rows * len(cases) + numbers
+    for name, kind in (("runs", RUNS), ("ruled", RULED)):
+        row_entries, row_cases, rows = _stacked(entries, cases, attrgetter(name), kind)
+        counts = {column: rows[column] for column in kind.names or () if column not in ("entry", "status")}
+        if kind is RUNS:
+            counts |= {word: rows["status"] == number for number, word in enumerate(STATUSES, 1)}
+        cells = row_entries * len(cases) + row_cases
         for column, values in counts.items():
             if values.any():
-                yield (
-                    column,
-                    np.asarray(np.bincount(cells, values, shape[0] * shape[1]), float).reshape(shape),
-                )
+                sums = np.bincount(cells, values, len(entries) * len(cases))
+                yield column, np.asarray(sums, float).reshape(shape)
 
 
 def _deciding_cases(project: Project, board: BoardKey) -> set[str]:
@@ -246,21 +244,22 @@ class _Successes(NamedTuple):
 
 
 def _successes(entries: list[Bundle], cases: list[CaseCounts], case_of: Ints, trials: Ints) -> _Successes:
-    rows, numbers, table = _stacked(entries, cases, attrgetter("successes"), SUCCESSES)
-    columns = case_of.searchsorted(numbers) + table["target"]
-    first, sure = table["attempt"] == 1, table["sure"]
+    row_entries, row_cases, rows = _stacked(entries, cases, attrgetter("successes"), SUCCESSES)
+    # A row numbers its target within its case, and the board's targets are in the order of cases.
+    row_targets = case_of.searchsorted(row_cases) + rows["target"]
+    first, sure = rows["attempt"] == 1, rows["sure"]
     confirmed, estimated, possible = np.zeros((3, len(entries), len(case_of)))
     for sums, counted in (
         (confirmed, first & sure),
-        (estimated, first & table["expected"]),
+        (estimated, first & rows["expected"]),
         (possible, first),
     ):
-        np.add.at(sums, (rows[counted], columns[counted]), 1)
+        np.add.at(sums, (row_entries[counted], row_targets[counted]), 1)
     # A row per entry and trial, with the earliest attempt that succeeded.
     starts, never = np.concatenate(([0], trials.cumsum())), np.iinfo(np.int64).max
     earliest = np.full((starts[-1], len(case_of)), never)
     np.minimum.at(
-        earliest, ((starts[rows] + table["trial"] - 1)[sure], columns[sure]), table["attempt"][sure]
+        earliest, ((starts[row_entries] + rows["trial"] - 1)[sure], row_targets[sure]), rows["attempt"][sure]
     )
     earliest[earliest == never] = 0
     return _Successes(
@@ -284,10 +283,10 @@ def _reviewed_findings(tally: Tally) -> dict[str, Floats]:
         false = tally["false"][row]
         # One real finding per found bug, so that repeating it gains nothing.
         real[row] = readable[row] = np.minimum(tally["found"][row], tally["reports"][row] - false)
-        weight = false @ tally.counts / (len(sample) or 1)
+        weight = false @ tally.is_counted / (len(sample) or 1)
         for item in sample:
             cell = row, positions[item.case]
             real[cell] += weight * (item.label == "new-bug")
             readable[cell] += weight * (item.label != "repeat")
             sampled[cell] += 1
-    return {"real": real * tally.counts, "readable": readable * tally.counts, "sampled": sampled}
+    return {"real": real * tally.is_counted, "readable": readable * tally.is_counted, "sampled": sampled}
