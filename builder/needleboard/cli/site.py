@@ -16,7 +16,7 @@ from .options import HERE, Held, OpenOnly, Root
 
 if TYPE_CHECKING:
     from needleboard.public.view import Scoring
-    from needleboard.site.draft import Built
+    from needleboard.site.jobs import Built
 
 
 def build(

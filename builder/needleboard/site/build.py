@@ -16,7 +16,7 @@ from .templates import Compiled
 if TYPE_CHECKING:
     from needleboard.public.view import Scoring
 
-    from .draft import Built, Draft
+    from .jobs import Built, SiteJobs
 
 _ON_CASE_PAGES = ("case.html", "page.html", "material.html", "parts/*.html")
 
@@ -35,28 +35,28 @@ def build_site(
         scoring = load()
         (design,) = designs()
     with replacing_site(out) as folder:
-        return _scored_draft(scoring, folder, settings, design).finish(
+        return _scored_site(scoring, folder, settings, design).finish(
             out, check_links=check_links, strict=strict
         )
 
 
-def _scored_draft(scoring: "Scoring", folder: Path, settings: Settings, design: Design) -> "Draft":
+def _scored_site(scoring: "Scoring", folder: Path, settings: Settings, design: Design) -> "SiteJobs":
     """With the case pages written as their cases are judged, and the cases' search index meanwhile."""
-    from .draft import CASE_SEARCH, Draft
+    from .jobs import CASE_SEARCH, SiteJobs
     from .pages import cases
 
     # A benchmark's own template could show a score on a case's page.
     if any(path for pattern in _ON_CASE_PAGES for path in (settings.root / "templates").glob(pattern)):
-        return Draft(scoring.view(), folder, settings, design)
+        return SiteJobs(scoring.view(), folder, settings, design)
     # No case's page shows a score, so a site without boards can write them, into the same folder.
-    unscored = Draft(scoring.outline, folder, settings, design)
+    unscored = SiteJobs(scoring.outline, folder, settings, design)
     case_pages = scoring.show_cases(lambda some: unscored.write(partial(cases.write, cases=some)))
     with meanwhile([partial(unscored.write, unscored.pending[CASE_SEARCH])]) as indexes:
-        draft = Draft(scoring.view(), folder, settings, design, case_pages)
-        draft.run_generated(but=CASE_SEARCH)
+        scored = SiteJobs(scoring.view(), folder, settings, design, case_pages)
+        scored.run_generated(but=CASE_SEARCH)
         (index,) = indexes()
-        draft.record(CASE_SEARCH, index)
-    return draft
+        scored.record(CASE_SEARCH, index)
+    return scored
 
 
 def _refuse_input_folder(settings: Settings, out: Path) -> None:

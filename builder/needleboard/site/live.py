@@ -16,7 +16,7 @@ from needleboard.system.parallel import forking
 
 from . import charts
 from .design import read_design
-from .draft import Built, Draft
+from .jobs import Built, SiteJobs
 from .settings import read_settings
 from .templates import Compiled
 
@@ -42,7 +42,7 @@ class LiveSite:
         # By file: the job that wrote it in the last finished version.
         self._writers: dict[str, str] = {}
         with forking():
-            self._current = self._good = self._draft()
+            self._current = self._good = self._new_version()
             self._finish()
         with suppress(DataError):
             charts.start()
@@ -55,7 +55,7 @@ class LiveSite:
         """Start a new version from the files as they are now."""
         with self.lock, forking(False):
             try:
-                self._current = self._draft()
+                self._current = self._new_version()
             except (DataError, OSError) as error:
                 self._report(error)
 
@@ -71,24 +71,24 @@ class LiveSite:
     def advance(self) -> None:
         """Do a little of what nobody has asked for, so as to find every problem that a build would."""
         with self.lock:
-            draft = self._current
-            if job := next(iter(draft.pending), None):
-                self._attempt(partial(draft.run, [job]))
-            elif draft is not self._good:
+            version = self._current
+            if job := next(iter(version.pending), None):
+                self._attempt(partial(version.run, [job]))
+            elif version is not self._good:
                 self._attempt(self._finish)
                 # A version refers to itself, and the next change should not have to wait for the collector.
                 gc.collect()
 
-    def _draft(self) -> Draft:
+    def _new_version(self) -> SiteJobs:
         settings = read_settings(self._settings_file.parent, self._settings_file)
         view = self._load(memory=self._memory).view()
-        return Draft(view, next(self._folders), settings, read_design(settings, self._compiled))
+        return SiteJobs(view, next(self._folders), settings, read_design(settings, self._compiled))
 
     def _finish(self) -> None:
-        draft = self._current
-        self._built(draft.finish(self.folder))
-        self._good = draft
-        self._writers = {name: job for job, written in draft.done.items() for name in written.files}
+        version = self._current
+        self._built(version.finish(self.folder))
+        self._good = version
+        self._writers = {name: job for job, written in version.done.items() for name in written.files}
         for folder in set(self._scratch.iterdir()) - {self.folder}:
             shutil.rmtree(folder, ignore_errors=True)
 

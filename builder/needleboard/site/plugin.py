@@ -21,7 +21,7 @@ from needleboard.system.parallel import forking
 
 from .addresses import base_path
 from .build import build_site
-from .draft import Built
+from .jobs import Built
 from .live import LiveSite
 from .serving import Watcher
 from .settings import read_settings

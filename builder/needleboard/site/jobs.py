@@ -50,7 +50,7 @@ class Built(NamedTuple):
     warnings: list[Problem]
 
 
-class Draft:
+class SiteJobs:
     """A site whose jobs have not all run yet."""
 
     def __init__(
