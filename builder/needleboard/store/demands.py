@@ -6,6 +6,7 @@ from pathlib import Path
 
 from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.case import Case
+from needleboard.formats.prompts import BUGS, added_prompts
 from needleboard.formats.tasks import FIX
 from needleboard.formats.truth import Checks, Truth
 from needleboard.system.patches import parse_diff
@@ -48,9 +49,14 @@ def untold(benchmark: Benchmark, case: Case, truth: Truth, demands: list[str] | 
     """Those of the demands, by default the stored ones, that no prompt of a fix track tells."""
     told = []
     for track in (benchmark.tracks[name] for name in benchmark.tracks_for(FIX)):
-        additions = [text for texts in track.condition_prompts.values() for text in texts.values()]
+        additions = [
+            text
+            for name, values in track.conditions.items()
+            for value in values
+            for text in added_prompts(track, {name: value}).values()
+        ]
         told += [case.prompt or track.prompt, *additions]
-        if any("{bugs}" in text for text in additions):
+        if any(BUGS in text for text in additions):
             told += [bug.issue or bug.description for bug in FIX.scored(truth.bugs)]
     words = _spaced(" ".join(filter(None, told)))
     demands = demands or (truth.checks and truth.checks.demands) or []
