@@ -35,6 +35,11 @@ class Manifest(Model):
     salts: dict[Id, Name] = Field({}, description="By retired case, the salt with which to check its rows.")
     was_public: bool = Field(False, description="Whether the rows were committed before they were encrypted.")
 
+    @property
+    def unopened(self) -> set[str]:
+        """The cases whose rows have not been published."""
+        return self.digests.keys() - self.salts.keys()
+
 
 class HeldPart(Model):
     """The content of `held.age`."""

@@ -69,9 +69,9 @@ def readable_held_rows(project: Project, bundle: Bundle) -> list[Row]:
 
 def is_stale(project: Project, bundle: Bundle) -> bool:
     """Whether the keys have changed, or a case has been retired, since its rows were encrypted."""
-    if not (manifest := bundle.manifest) or not (unopened := manifest.digests.keys() - manifest.salts.keys()):
+    if not (manifest := bundle.manifest) or not manifest.unopened:
         return False
-    retired = any(not project.cases[case].held for case in unopened & project.cases.keys())
+    retired = any(not project.cases[case].held for case in manifest.unopened & project.cases.keys())
     return retired or set(manifest.recipients) != set(project.benchmark.recipients)
 
 
@@ -286,7 +286,7 @@ def opened_part(project: Project, bundle: Bundle) -> Opened | None:
 
 
 def _has_unopened_rows(bundle: Bundle) -> bool:
-    return bool(bundle.manifest and bundle.manifest.digests.keys() - bundle.manifest.salts.keys())
+    return bool(bundle.manifest and bundle.manifest.unopened)
 
 
 def _keys_for(project: Project, bundles: list[Bundle]) -> dict[str, Any]:

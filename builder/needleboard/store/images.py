@@ -7,6 +7,7 @@ from collections.abc import Callable
 from needleboard.formats.problems import quoted
 from needleboard.system.containers import BrokenEnvironmentError, Engine, Image
 
+from .atomic import write_file
 from .checkouts import scratch_folder
 from .environments import Recipe, recipe_of
 from .project import Project
@@ -48,8 +49,7 @@ class Images:
                 return None
             with scratch_folder() as context:
                 for path, content in recipe.files.items():
-                    (context / path).parent.mkdir(parents=True, exist_ok=True)
-                    (context / path).write_bytes(content)
+                    write_file(context / path, content)
                     (context / path).chmod(0o755 if content.startswith(b"#!") else 0o644)
                 engine.build(image, context / recipe.dockerfile)
         except BrokenEnvironmentError as error:

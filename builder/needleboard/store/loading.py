@@ -76,7 +76,7 @@ def load_to_score(
     if project.held_folder:
         return project
     for name, bundle in list(project.bundles.items()):
-        encrypted = bundle.manifest.digests.keys() - bundle.manifest.salts.keys() if bundle.manifest else ()
+        encrypted = bundle.manifest.unopened if bundle.manifest else ()
         # Scored as it is, it would have missed every one of them.
         if any(not project.cases[case].held for case in encrypted):
             cause = "its rows on retired cases have not been published, so the entry is not scored"

@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from needleboard.formats import limits
 from needleboard.formats.benchmark import Track
-from needleboard.formats.bundle import PackedRows, Row
+from needleboard.formats.bundle import PackedRows, Row, distinct
 from needleboard.formats.encrypted import HeldPart
 from needleboard.formats.paths import is_contrived
 from needleboard.formats.problems import DataError, Problem, quoted, refusal, suggest
@@ -143,18 +143,11 @@ class RowReader:
 
     def _check_findings(self, row: Row, track: Track, document: Document) -> None:
         most, longest = track.limits.findings_per_case, track.limits.finding_length
-        if len(row.findings) > most:
-            distinct = len(
-                {
-                    (finding.file, finding.line, finding.end_line, finding.description)
-                    for finding in row.findings
-                }
+        if len(row.findings) > most and (count := len(distinct(row.findings))) > most:
+            cause = f"{count} distinct findings, and this track allows {most} a case"
+            self.problems.append(
+                document.problem(("findings",), cause, "keep those that the tool is surest of")
             )
-            if distinct > most:
-                cause = f"{distinct} distinct findings, and this track allows {most} a case"
-                self.problems.append(
-                    document.problem(("findings",), cause, "keep those that the tool is surest of")
-                )
         for index, finding in enumerate(row.findings):
             if len(finding.description) > longest:
                 cause = f"{len(finding.description):,} characters, and this track allows {longest:,}"
