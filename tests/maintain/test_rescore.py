@@ -214,3 +214,15 @@ def test_only_a_stated_reason_removes_an_entry(released):
     shutil.rmtree(released.root / "submissions/b")
     assert "it can no longer be scored" in released.run("rescore", "--update").err
     assert "Recorded revision 2." in released.run("rescore", "--accept", "Removed at its maker's request").out
+
+
+def test_a_new_track_has_no_board_from_before(bench):
+    bench.settings(tracks={"scan": {"task": "find"}})
+    bench.case("c1", tracks=["scan"])
+    bench.run("rescore", "--accept", "First.").ok()
+    bench.settings(tracks={"scan": {"task": "find"}, "review": {"task": "find", "judges": ["auto"]}})
+    bench.case("c2", tracks=["review"])
+    bench.bundle("alpha", {"c2": [HIT]}, track="review")
+    bench.run("rescore", "--accept", "A new track.").ok()
+    revision = json.loads((bench.root / "benchmark/revisions/0002.json").read_text())
+    assert "moves" not in revision and "boards_before" not in revision

@@ -168,7 +168,9 @@ def _had_a_board(earlier: Project, bundle: Bundle) -> bool:
     entry = bundle.submission
     declared = earlier.track(entry.track, entry.edition).conditions
     return (
-        entry.edition in earlier.editions(entry.track)
+        # A track without cases has edition 1 too.
+        bool(earlier.cases_of(entry.track))
+        and entry.edition in earlier.editions(entry.track)
         and list(entry.conditions) == list(declared)
         and all(value in declared[name] for name, value in entry.conditions.items())
     )
