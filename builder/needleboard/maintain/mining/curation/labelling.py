@@ -9,13 +9,12 @@ from functools import partial
 from typing import Any
 
 from needleboard.formats.benchmark import Benchmark
-from needleboard.formats.problems import quoted, refusal
 from needleboard.formats.truth import Bug, ModelLabel
 from needleboard.store.files import spelled_as
 from needleboard.store.project import Project
-from needleboard.system.chat import Chat, json_in, strict_object
+from needleboard.system.chat import Chat, json_in, json_messages, strict_object
 from needleboard.system.endpoint import Endpoint, Settings
-from needleboard.system.endpoint_failures import OF_INPUT, CallError, Cause
+from needleboard.system.endpoint_failures import NOT_AS_ASKED, CallError
 
 from .items import Item, add_label, choices, edit
 
@@ -38,18 +37,12 @@ change to types, lint, wording, documentation or the build is `no`.
 _LONGEST_DESCRIPTION, _LONGEST_DIFF, _LONGEST_ISSUE = 600, 8000, 3000
 # Room for a model that reasons first.
 _TOKENS = 4096
-_FAILURES_IN_A_ROW = 8
-_UNUSABLE = Cause("the reply was not the JSON that was asked for")
 
 
 @dataclass(frozen=True, slots=True)
 class _Prompt:
     bug: Bug
     benchmark: Benchmark
-
-    @property
-    def characters(self) -> int:
-        return sum(len(message["content"]) for message in self.messages())
 
     @property
     def options(self) -> dict[str, list[str]]:
@@ -63,14 +56,10 @@ class _Prompt:
             "message": (bug.mined and bug.mined.message) or bug.description,
             "issue": (bug.issue or "")[:_LONGEST_ISSUE],
             "diff": (bug.fix or "")[:_LONGEST_DIFF],
-            "padding": " a" * padding,
         }
         shape = {"description": "..."} | {name: " | ".join(words) for name, words in self.options.items()}
         given = {name: text for name, text in data.items() if text}
-        return [
-            {"role": "system", "content": _INSTRUCTIONS.format(shape=json.dumps(shape))},
-            {"role": "user", "content": json.dumps(given, ensure_ascii=False)},
-        ]
+        return json_messages(_INSTRUCTIONS.format(shape=json.dumps(shape)), given, padding)
 
     def schema(self, *, with_lengths: bool) -> dict[str, Any]:
         fields = {
@@ -90,7 +79,7 @@ class _Prompt:
                 {"model": model, "is_bug": is_bug, "description": description} | chosen
             )
         except (ValueError, LookupError, AttributeError):
-            raise CallError(_UNUSABLE) from None
+            raise CallError(NOT_AS_ASKED) from None
 
 
 class Labeller:
@@ -107,7 +96,6 @@ class Labeller:
         self.saved = 0
         # By model and cause.
         self.failures: Counter[tuple[str, str]] = Counter()
-        self._in_a_row: Counter[str] = Counter()
 
     def ask(self, settings: Settings, called: Callable[[], None]) -> None:
         """A fault that every call would meet raises DataError."""
@@ -136,12 +124,8 @@ class Labeller:
             label = prompt.read(chat.name, await chat.reply(prompt, _TOKENS))
         except CallError as error:
             self.failures[chat.name, error.cause.text] += 1
-            self._in_a_row[chat.name] += error.cause not in OF_INPUT
-            if error.cause.remedy or self._in_a_row[chat.name] >= _FAILURES_IN_A_ROW:
-                cause = f"a call to {quoted(chat.name)} failed: {error.cause.text}"
-                remedy = error.cause.remedy or "check the endpoint and the model, then run the command again"
-                raise refusal(chat.endpoint.settings.address.url, cause, remedy) from None
+            chat.note_failure(error.cause)
             return
-        self._in_a_row[chat.name] = 0
+        chat.note_success()
         edit(self._project, item, partial(add_label, label=label))
         self.saved += 1
