@@ -113,7 +113,10 @@ def _places(bug: Bug) -> str | None:
 def _labels(bug: Bug) -> str | None:
     names = ("category", "severity", *sorted(bug.model_extra or ()))
     labels = [f"{name}: {bug.facet(name)}" for name in names if bug.facet(name)]
-    labels += ["does not count"] * (not bug.counts) + ["on find tracks only"] * bug.find_only
+    if not bug.counts:
+        labels.append("does not count")
+    if bug.find_only:
+        labels.append("on find tracks only")
     return ", ".join(labels) or None
 
 

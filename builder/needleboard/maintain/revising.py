@@ -88,10 +88,10 @@ def news(rescoring: Rescoring) -> str:
     events["Sets aside"] = [name for name in rescoring.after.not_scored if name not in known]
     # A tool can enter several boards.
     distinct = {verb: list(dict.fromkeys(names)) for verb, names in events.items() if names}
-    sentences = [
-        f"{verb} {', '.join(names[:_NAMED])}{f' and {len(names) - _NAMED} more' * (len(names) > _NAMED)}."
-        for verb, names in distinct.items()
-    ]
+    sentences = []
+    for verb, names in distinct.items():
+        rest = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
+        sentences.append(f"{verb} {', '.join(names[:_NAMED])}{rest}.")
     return " ".join(sentences) or "Follows new verdicts or details of entries."
 
 

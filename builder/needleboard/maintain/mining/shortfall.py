@@ -21,7 +21,9 @@ def shortfall(project: Project) -> list[str]:
             for track in project.cases[name].tracks or tracks:
                 counts[track] = counts.get(track, 0) + bool(truth.counting_bugs)
     sentences = [_sentence(track, counts[track]) for track in tracks if track in counts]
-    return sentences + [_HOW] * any(number < MIN_CASES for number in counts.values())
+    if any(number < MIN_CASES for number in counts.values()):
+        sentences.append(_HOW)
+    return sentences
 
 
 def _sentence(track: str, number: int) -> str:

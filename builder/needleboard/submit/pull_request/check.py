@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 from needleboard.formats.bundle import Bundle
 from needleboard.formats.encrypted import ENCRYPTED
 from needleboard.formats.fields import ID_REMEDY, is_id
-from needleboard.formats.problems import Problem, quoted
+from needleboard.formats.problems import Problem, has_errors, quoted
 from needleboard.store.bundles import load_bundles, load_usable_bundles, named_file, stray_files
 from needleboard.store.cases import load_cases
 from needleboard.store.copies import copied_bundles
@@ -32,7 +32,7 @@ class Checked:
 
     @property
     def passed(self) -> bool:
-        return not any(problem.severity == "error" for problem in self.problems)
+        return not has_errors(self.problems)
 
 
 def check(proposal: Proposal) -> Checked | None:
@@ -91,7 +91,7 @@ def _load_base(root: Path) -> tuple[Project, bool]:
     load_usable_bundles(base)
     load_truth(base, problems)
     problems += missing_truth(base, held=False)
-    return base, not any(problem.severity == "error" for problem in problems)
+    return base, not has_errors(problems)
 
 
 def _oversights(base: Project, bundle: Bundle) -> list[Problem]:
@@ -111,7 +111,7 @@ def _oversights(base: Project, bundle: Bundle) -> list[Problem]:
         problems.append(Problem(path, cause, "maintainers, merge it only if you ran it", field="conditions"))
     answered = any(row.status == "ok" and (row.findings or row.patch) for row in bundle.rows)
     if not answered and (bundle.rows or not bundle.manifest):
-        cause = f"it has no finding or patch on any {'open ' * bool(bundle.manifest)}case"
+        cause = f"it has no finding or patch on any {'open case' if bundle.manifest else 'case'}"
         problems.append(Problem(f"{folder}/results.jsonl", cause, "check that the tool ran, and was read"))
     return [replace(problem, severity="warning") for problem in problems]
 

@@ -123,9 +123,9 @@ def _value(value: object) -> str:
 
 def _of_rows(old: Bundle, new: Bundle, changed: _Changed) -> list[str]:
     """Results first, so that nothing else pushes them out of a long message."""
-    changes = ["its encrypted results"] * (old.manifest != new.manifest)
+    changes = ["its encrypted results"] if old.manifest != new.manifest else []
     for field, cases in sorted(changed.items(), key=lambda item: item[0] not in _RESULTS):
-        named = ", ".join(sorted(cases)[:_NAMED_CASES]) + ", …" * (len(cases) > _NAMED_CASES)
+        named = ", ".join(sorted(cases)[:_NAMED_CASES]) + (", …" if len(cases) > _NAMED_CASES else "")
         what = f"its results ({field})" if field in _RESULTS else field
         changes.append(f"{what} on {counted(len(cases), 'case')} ({named})")
     return changes

@@ -56,10 +56,9 @@ def _preview_rows(view: PublicView, project: Project) -> list[list[object]]:
             }
             cases = project.cases_of(board.track_id, board.edition).values()
             held = sum(case.held for case in cases)
-            coverage = (
-                f"{len(answered)} of {len(cases) - held} open cases answered"
-                + f", and {held} held" * bool(held)
-            )
+            coverage = f"{len(answered)} of {len(cases) - held} open cases answered"
+            if held:
+                coverage += f", and {held} held"
             score = f"{METRICS[metric].title} {wording.figure(figures, metric)}"
             state = (
                 f"provisional: {wording.progress(figures)}"

@@ -86,7 +86,7 @@ class Screen(Pager):
         letters = (letter for letter in ascii_lowercase + "0123456789" if letter not in "jkq")
         offered = dict(zip(letters, choices(benchmark, facet), strict=False))
         body = by_key((letter, Text(printable(value))) for letter, value in offered.items())
-        controls = [("+", "another")] * (not benchmark.facets.get(facet)) + [("q", "back")]
+        controls = [("q", "back")] if benchmark.facets.get(facet) else [("+", "another"), ("q", "back")]
         key = self.key(Page(f"Which {facet}?", body, [controls]), list(offered))
         return self.line(facet.capitalize())[:200] if key == "+" else offered.get(key)
 
@@ -196,5 +196,7 @@ def _at_origin(bug: Bug) -> Text | None:
     lines = [Text(printable(excerpt.file), "bold")]
     for number, line in enumerate(excerpt.code.expandtabs(4).split("\n")[:-1], excerpt.line):
         is_buggy = any(first <= number <= last for first, last in spans)
-        lines.append(Text(f"{'B' if is_buggy else ' '} {number:>4} {printable(line)}", "red" * is_buggy))
+        lines.append(
+            Text(f"{'B' if is_buggy else ' '} {number:>4} {printable(line)}", "red" if is_buggy else "")
+        )
     return Text("\n").join(lines)

@@ -163,7 +163,7 @@ class Tracer:
         line = older[0].line
         faulty = {word.number for word in older if word.line == line}
         edited = len(earlier.kept) < len(words) or _lost_words(earlier)
-        edited_by = lead.edited_by + (commit.sha,) * edited
+        edited_by = (*lead.edited_by, commit.sha) if edited else lead.edited_by
         return _Lead(commit.parents[0], earlier.code.path, line, faulty, lead.new_in_fix, edited_by)
 
     def _change_at(self, at: Blamed) -> FileChange | None:

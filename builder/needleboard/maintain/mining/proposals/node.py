@@ -136,7 +136,10 @@ def _reporting(runner: str, options: list[str], versions: dict[str, Any], year: 
         options += (
             [] if {"-t", "--timeout"} & {word.partition("=")[0] for word in options} else ["--timeout 10000"]
         )
-        options += ["--exit"] * (major >= 4) + ["--no-bail"] * (major >= 6)
+        if major >= 4:
+            options.append("--exit")
+        if major >= 6:
+            options.append("--no-bail")
         # The launcher of Mocha 1 loses all output on a later Node.
         runner = "_mocha" if major == 1 else runner
         return [
