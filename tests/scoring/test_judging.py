@@ -107,3 +107,21 @@ def test_likely_slips_are_warned_of(bench):
     assert "did you mean `high`" in said and "has the same fix as one of `c1`" in said
     bench.case("c1", [BUG | {"fix": fix.format(1), "counts": False}])
     assert "0 warnings" in bench.run("validate").ok().out
+
+
+def test_provisional_entries_that_tie_are_in_the_order_of_their_ids(bench):
+    """As floats, a tenth and two tenths come to more than three tenths."""
+    for case in ("c1", "c2", "c3"):
+        bench.case(case)
+        bench.match(case, HIT, ["b1"])
+    for name, found in (("alpha", {"c1": 3, "c2": 0}), ("beta", {"c1": 1, "c2": 2})):
+        rows = [
+            {"case": case, "trial": trial, "findings": [HIT] if trial <= times else []}
+            for case, times in found.items()
+            for trial in range(1, 11)
+        ]
+        bench.bundle(name, [*rows, {"case": "c3", "findings": [FAR]}])
+    assert [(name, entry["settled"]) for name, entry in bench.scores().items()] == [
+        ("alpha", False),
+        ("beta", False),
+    ]

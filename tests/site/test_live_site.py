@@ -98,6 +98,7 @@ def test_only_what_is_asked_for_is_written_at_once(bench, live):
     ("path", "text", "cause"),
     [
         ("templates/case.html", "{{ nothing.at_all }}", "'nothing' is undefined"),
+        ("templates/parts/ui.html", "", "has no attribute"),
         ("pages/method.md", "# Ours", "belongs to the generated site"),
         ("benchmark/verdicts/c2.jsonl", "{", "indented JSON"),
     ],
@@ -111,3 +112,28 @@ def test_a_fault_that_shows_late_leaves_the_last_good_site(bench, live, path, te
         site.advance()
     assert [cause in problem.cause for problem in problems] == [True]
     assert files(site.folder) == good
+
+
+def test_an_unexpected_error_is_reported_without_its_words_and_the_next_edit_shows(bench, live, monkeypatch):
+    site, problems, _ = live
+    with monkeypatch.context() as patch:
+        patch.setattr(Counting, "count", lambda *_: int("held words"))
+        bench.case("c1", title="Second title")
+        site.refresh()
+    assert [problem.cause for problem in problems] == ["an unexpected ValueError"]
+    site.refresh()
+    assert "Second title" in page(site, "cases/c1/index.html")
+
+
+def test_reordering_the_conditions_keeps_an_entry_on_its_board(bench, live):
+    site, problems, _ = live
+    bench.bundle("beta", {}, track="repair", conditions={"hints": "on", "tests": "off"})
+    (bench.root / "submissions/beta/results.jsonl").write_text(
+        "".join(f'{{"case": "{name}"}}\n' for name in HELD)
+    )
+    for first, second in (("hints", "tests"), ("tests", "hints")):
+        bench.settings(repair={"conditions": "ORDER"})
+        edit(bench.root / "benchmark/benchmark.yaml", "ORDER", f"{{{first}: [on, off], {second}: [on, off]}}")
+        site.refresh()
+    assert 'boards/repair-tests-off-hints-on/"' in page(site, "entries/beta/index.html")
+    assert not problems

@@ -1,6 +1,11 @@
 """A build spreads its cases over workers, which must change nothing."""
 
 import os
+import signal
+import subprocess
+import sys
+import time
+from functools import partial
 
 import pytest
 from generate import generate
@@ -48,3 +53,27 @@ def test_every_wrong_file_of_verdicts_is_reported_and_a_held_one_is_not_named(la
     assert done.code == 1 and first.name in done.err and last.name in done.err
     assert "a held file has a problem" in done.err and held.stem not in done.err
     assert not (large / "site").exists()
+
+
+def test_an_interrupt_ends_the_workers_without_a_traceback(large):
+    command = [sys.executable, "-m", "needleboard", "build"]
+    interruptible = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(
+        command,
+        cwd=large,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=interruptible,
+    ) as build:
+        while build.poll() is None and not any(large.glob(".site.*/site/cases")):
+            time.sleep(0.005)
+        os.killpg(build.pid, signal.SIGINT)
+        assert "Traceback" not in build.stderr.read()
+    assert build.returncode == 130 and not (large / "site").exists()
+
+
+def test_a_drafts_wrong_verdicts_are_reported(bench):
+    bench.case("c1", draft=True)
+    write(bench.root / "benchmark/verdicts/c1.jsonl", '{"judge": "ada"}\n')
+    assert "verdicts/c1.jsonl:1: error" in bench.run("score").err

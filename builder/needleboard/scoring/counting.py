@@ -19,7 +19,8 @@ from .case_counts import CaseCounts, count_case
 Counts = dict[str, list[CaseCounts]]
 
 _RUNS_PER_JOB = 500
-_SCORED_FIELDS = {"track", "edition", "mean_cost_usd"}
+# A change to any other field of an entry has every case counted again.
+_ONLY_SHOWN = {"tool", "version", "model", "url", "notes"}
 
 
 class Counting:
@@ -74,13 +75,13 @@ class Counting:
         entries = [
             (
                 entry.id,
-                entry.submission.model_dump(include=_SCORED_FIELDS),
+                entry.submission.model_dump(exclude=_ONLY_SHOWN),
                 entry.packed.trials,
                 entry.patches,
             )
             for entry in project.bundles.values()
         ]
-        return project.benchmark, project.kept_rules, project.records, entries
+        return project.rule_inputs, project.records, entries
 
     def _inputs(self, name: str) -> object:
         """With `_shared_inputs`, all that `count` reads. What is missing here goes stale in `serve`."""

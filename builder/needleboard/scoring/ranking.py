@@ -31,7 +31,7 @@ def values(fraction: Fraction) -> Floats:
 def order(tally: Tally) -> list[str]:
     """Ranked entries, then provisional, then withdrawn; each by score, or else by successes."""
     scores = np.nan_to_num(values(ranked_fraction(tally)), nan=-1)
-    successes = tally.hits.sum(axis=1) * ~tally.settled
+    successes = tally.hits.sum(axis=1).round(9) * ~tally.settled
     keys = [
         (
             bool(bundle.submission.withdrawn),

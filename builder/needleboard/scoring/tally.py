@@ -19,7 +19,7 @@ from needleboard.store.project import Project
 from .boards import BoardKey, boards_of
 from .case_counts import RULED, RUNS, SUCCESSES, UNMATCHED, CaseCounts
 from .counting import Counts
-from .run_counts import STATUSES
+from .run_counts import OF_RULED_RUNS, STATUSES, RunCounts
 from .tables import Table, stacked
 from .targets import Labeller, Target
 
@@ -27,6 +27,7 @@ from .targets import Labeller, Target
 # so a sum over the others would show it which those are.
 _OF_EVERY_CASE = {"ran", "cost", "cost_unknown", "reports", *STATUSES}
 _OF_EVERY_CASE |= {"seconds", "seconds_squared", "timed"}
+_MAY_BE_ZERO = {*RunCounts._fields, *STATUSES, *OF_RULED_RUNS, "real", "readable", "sampled"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,9 +65,9 @@ class Tally:
     first_success: list[Ints]
 
     def __getitem__(self, column: str) -> Floats:
-        return (
-            self.columns[column] if column in self.columns else np.zeros((len(self.entries), len(self.cases)))
-        )
+        if column in self.columns or column not in _MAY_BE_ZERO:
+            return self.columns[column]
+        return np.zeros((len(self.entries), len(self.cases)))
 
     @cached_property
     def open(self) -> "Tally":

@@ -65,8 +65,6 @@ def start() -> None:
 
 
 def _rendered(spec: dict[str, Any]) -> str:
-    import vl_convert
-
     # Past the limit V8 ends the process, so there would be no error to catch.
     if sys.platform == "linux":
         import resource
@@ -78,6 +76,8 @@ def _rendered(spec: dict[str, Any]) -> str:
                 "lift it, and limit memory itself, as `docker run --memory` and systemd's `MemoryMax=` do"
             )
             raise refusal("ulimit -v", cause, remedy)
+    import vl_convert
+
     return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
 
 

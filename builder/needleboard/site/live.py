@@ -56,7 +56,7 @@ class LiveSite:
         with self.lock, forking(False):
             try:
                 self._current = self._new_version()
-            except (DataError, OSError) as error:
+            except Exception as error:
                 self._report(error)
 
     def prepare(self, name: str) -> None:
@@ -95,9 +95,17 @@ class LiveSite:
     def _attempt(self, work: Callable[[], None]) -> None:
         try:
             work()
-        except (DataError, OSError) as error:
+        except Exception as error:
             self._current = self._good
             self._report(error)
 
-    def _report(self, error: DataError | OSError) -> None:
-        self._failed(list(error.problems) if isinstance(error, DataError) else [system_problem(error)])
+    def _report(self, error: Exception) -> None:
+        """Any error, since one that escaped would leave the server waiting for ever."""
+        if isinstance(error, DataError):
+            self._failed(list(error.problems))
+        elif isinstance(error, OSError):
+            self._failed([system_problem(error)])
+        else:
+            # Its message could quote held truth.
+            cause = f"an unexpected {type(error).__name__}"
+            self._failed([Problem("needleboard", cause, "run `needleboard build` to see where")])

@@ -88,8 +88,11 @@ def blaming_templates(overrides: Path) -> Iterator[None]:
         places = [
             frame for frame in frames if Path(frame.filename).resolve().is_relative_to(overrides.resolve())
         ]
+        cause = getattr(error, "message", None) or str(error)
+        if not places and isinstance(error, jinja2.TemplateError) and any(overrides.rglob("*.html")):
+            remedy = "a template here lacks what a built-in one needs of it, so compare it with its namesake"
+            raise refusal(overrides, cause, remedy) from None
         if not places:
             raise
-        cause = getattr(error, "message", None) or str(error)
         remedy = "correct the template, or remove it to use the built-in one"
         raise refusal(places[-1].filename, cause, remedy, places[-1].lineno) from None

@@ -24,6 +24,7 @@ from .truth import (
     load_verdicts,
     misplaced_truth,
     missing_truth,
+    verdicts_on,
 )
 
 
@@ -54,6 +55,10 @@ def load_project(
     problems += missing_truth(project, held=False)
     if verdicts or problems:
         load_verdicts(project, problems)
+    # Scoring never comes to a draft.
+    for name in project.unread_verdicts:
+        if project.cases[name].draft:
+            verdicts_on(project, name)
     raise_errors(problems)
     if project.held_folder and decrypt:
         open_bundles(project)

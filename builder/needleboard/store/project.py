@@ -56,10 +56,15 @@ class Project:
     memory: Memory = field(default_factory=Memory, compare=False)
 
     @property
+    def rule_inputs(self) -> object:
+        """The rules as text, since `==` would miss a change in the order of conditions."""
+        return repr((self.benchmark, self.kept_rules, self.closed))
+
+    @property
     def public_inputs(self) -> object:
         """All that checking a bundle depends on, beside the bundle."""
-        known = self.cases, self.unreadable, self.records, self.closed, self.seals, self.kept_rules
-        return self.benchmark, *known, stamps(self.folder / "revisions")
+        known = self.cases, self.unreadable, self.records, self.seals
+        return self.rule_inputs, *known, stamps(self.folder / "revisions")
 
     @property
     def folder(self) -> Path:

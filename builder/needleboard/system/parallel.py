@@ -1,6 +1,7 @@
 """Spread work over the cores without copying its inputs."""
 
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -53,7 +54,12 @@ def meanwhile(jobs: Sequence[Callable[[], T]], *, small: bool = False) -> Iterat
     workers = min(len(jobs), cores, _MOST_WORKERS)
     pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (jobs,))
     try:
-        started = [pool.submit(_run, index) for index in range(len(jobs))]
+        # A pool that is interrupted while it starts cannot be shut down.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            started = [pool.submit(_run, index) for index in range(len(jobs))]
+        finally:
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
         yield lambda: [future.result() for future in started]  # type: ignore[misc]
     except BrokenProcessPool:
         remedy = "give it more memory, or raise `ulimit -v`, and run the command again"
@@ -73,6 +79,8 @@ def _start_worker(jobs: Sequence[Callable[[], object]]) -> None:
     global _inherited
     _inherited = jobs
     _may_fork.set(False)
+    # The command reports an interrupt, and stops its workers.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def follow_parent() -> None:
         """A killed command must leave no worker behind."""
