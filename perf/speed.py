@@ -7,7 +7,6 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-import reviewing
 import serving
 from timing import BIN, HERE, NEEDLEBOARD, PYTHON, Suite, Timing, clear, header, row, run_once, timed
 
@@ -52,7 +51,8 @@ def scale(suite: Suite) -> None:
 
 
 def review(suite: Suite) -> None:
-    print(*reviewing.rows(suite.scratch, suite.seed), sep="\n", flush=True)
+    # In a process of its own: the peak memory of this one would count as that of every later command.
+    subprocess.run([PYTHON, HERE / "reviewing.py", f"--seed={suite.seed}"], check=True)
 
 
 def validate(suite: Suite) -> None:

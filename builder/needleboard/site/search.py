@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -70,14 +70,14 @@ def _case_texts(view: PublicView, case: CaseView) -> Iterator[str | None]:
 
 
 def _write(site: Site, name: str, documents: Sequence[Document]) -> None:
-    keys_of = cache(_keys)
     # Twice a document's number, and one more if the key is in its title.
     postings: defaultdict[str, list[int]] = defaultdict(list)
     for number, document in enumerate(documents):
-        in_title = set(chain.from_iterable(map(keys_of, document.title.split())))
-        runs = set(" ".join(filter(None, document.texts)).split())
-        for key in in_title.union(*map(keys_of, runs)):
-            postings[key].append(2 * number + (key in in_title))
+        in_title, posting = _keys(document.title), 2 * number
+        for key in _keys(" ".join(filter(None, document.texts))) - in_title:
+            postings[key].append(posting)
+        for key in in_title:
+            postings[key].append(posting + 1)
     pieces = list(_pieces(postings))
     for number, piece in enumerate(pieces):
         site.json(f"/search/{name}/keys-{number}.json", piece)
@@ -89,14 +89,17 @@ def _write(site: Site, name: str, documents: Sequence[Document]) -> None:
 
 
 def _keys(text: str) -> set[str]:
-    """Each word, and the rest of its name from each start. A query then only has to begin a key."""
     if not text.isascii():
         text = _ACCENTS.sub("", unicodedata.normalize("NFKD", text))
-    keys = []
-    for name in _NAME.findall(text):
-        keys += [name[at.start() : at.start() + _KEY_LENGTH] for at in _START.finditer(name)]
-        keys += [word[:_KEY_LENGTH] for word in _WORD.findall(name)]
-    return {key.lower().replace("ς", "σ") for key in keys}  # noqa: RUF001
+    return set(chain.from_iterable(map(_keys_of_name, set(_NAME.findall(text)))))
+
+
+@lru_cache(maxsize=1 << 14)
+def _keys_of_name(name: str) -> list[str]:
+    """Each word, and the rest of the name from each start. A query then only has to begin a key."""
+    keys = [name[at.start() : at.start() + _KEY_LENGTH] for at in _START.finditer(name)]
+    keys += [word[:_KEY_LENGTH] for word in _WORD.findall(name)]
+    return [key.lower().replace("ς", "σ") for key in keys]  # noqa: RUF001
 
 
 def _pieces(postings: dict[str, list[int]]) -> Iterator[list[tuple[str, list[int]]]]:

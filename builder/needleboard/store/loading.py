@@ -48,8 +48,6 @@ def load_project(
     elif not open_only and (folder := named_held_folder(project, held)) and folder.is_dir():
         # Nothing is held now, but a case is about to be, or was until the last revision.
         project.held_folder = folder
-    if bundles:
-        load_usable_bundles(project)
     problems += misplaced_truth(project)
     load_bugs(project, problems)
     problems += missing_truth(project, held=False)
@@ -60,6 +58,8 @@ def load_project(
         if project.cases[name].draft:
             verdicts_on(project, name)
     raise_errors(problems)
+    if bundles:
+        load_usable_bundles(project)
     if project.held_folder and decrypt:
         open_bundles(project)
     return project
