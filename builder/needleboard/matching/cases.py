@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from needleboard.formats.benchmark import Limits
 from needleboard.formats.bundle import Finding, Row
@@ -46,21 +46,32 @@ class TrackJudge:
             if bundle.submission.track == track
         ]
 
-    def judge(self, name: str, verdicts: Sequence[Judged] | None = None) -> JudgedCase:
-        """`verdicts` are the case's, where they have been read already."""
-        truth, takes_patches = self.project.truth[name], self.track.task.takes_patches
+    def judge(self, name: str) -> JudgedCase:
+        return self.judge_each({name: verdicts_on(self.project, name)})[0]
+
+    def judge_each(self, verdicts: Mapping[str, Sequence[Judged]]) -> list[JudgedCase]:
+        """The cases whose verdicts these are. A step is quicker if it is repeated before the next begins."""
+        eligible = {name: eligible_verdicts(self.track, given) for name, given in verdicts.items()}
+        cases = [self._as_reported(name, given) for name, given in eligible.items()]
+        for case in cases:
+            files = cache(partial(self._files, case.id))
+            judge_pairs(case, eligible[case.id], self.track, files, self._estimates)
+        for case in cases:
+            self._credit(case)
+        return cases
+
+    def _as_reported(self, name: str, verdicts: Sequence[Judged]) -> JudgedCase:
+        """With its runs and their findings, none of them matched yet."""
+        truth = self.project.truth[name]
         bugs = {bug.id: bug for bug in sorted(truth.bugs, key=lambda bug: bug.id)}
         bug_keys = {bug.id: bug_key(bug, self.track_id) for bug in bugs.values()}
-        verdicts = eligible_verdicts(
-            self.track, verdicts_on(self.project, name) if verdicts is None else verdicts
-        )
         counting = {bug.id: bug for bug in self.track.task.scored(bugs.values())}
         basis, set_aside = None, truth.excluded
-        if takes_patches:
+        if self.track.task.takes_patches:
             basis = self._bases.get(name) or basis_key(self.project, name)
             set_aside = set_aside or _why_unfixable(bool(counting), verdicts, basis)
         runs = self._runs(name, counting, RunVerdicts(verdicts, bug_keys, basis))
-        case = JudgedCase(
+        return JudgedCase(
             id=name,
             track=self.track_id,
             bugs=bugs,
@@ -70,12 +81,14 @@ class TrackJudge:
             findings=_shared_findings(runs),
             runs=runs,
         )
-        judge_pairs(case, verdicts, self.track, cache(lambda: self._files(name)), self._estimates)
-        for run in runs:
+
+    def _credit(self, case: JudgedCase) -> None:
+        ranked_by = None if case.set_aside else self.track.metric
+        takes_patches = self.track.task.takes_patches
+        for run in case.runs:
             if run.status == "ok":
-                credit(run, self.track.metric if run.attempt == 1 and not set_aside else None)
+                credit(run, ranked_by if run.attempt == 1 else None)
                 run.fixed = takes_patches and is_fixed(run)
-        return case
 
     def _runs(self, case: str, bugs: dict[str, Bug], verdicts: RunVerdicts) -> list[Run]:
         """In the order of entry, trial and attempt."""

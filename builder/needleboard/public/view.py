@@ -1,7 +1,7 @@
 """Make the public view of a project."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -46,8 +46,8 @@ T = TypeVar("T")
 _RECORD_IT = 'run `needleboard rescore` to see the effect, then `needleboard rescore --accept "REASON"`'
 
 
-# Is given each case as soon as it is judged, in a worker, and so can pass nothing back but its result.
-Show = Callable[[Iterator[CaseView]], T]
+# Is given a few cases as soon as they are judged, in a worker, and so can pass nothing back but its result.
+Show = Callable[[Sequence[CaseView]], T]
 
 
 class Scoring:
@@ -79,17 +79,8 @@ class Scoring:
         project = self._project
 
         def job(names: Sequence[str]) -> tuple[T, Counts]:
-            counts: Counts = {}
-
-            def cases() -> Iterator[CaseView]:
-                for name in names:
-                    if name not in project.truth:
-                        yield self.outline.cases[name]
-                        continue
-                    judged, counts[name] = self._counting.count(name)
-                    yield case_view(project, name, _set_aside(judged), partial(list, judged))
-
-            return show(cases()), counts
+            judged, counts = self._counting.count([name for name in names if name in project.truth])
+            return show([self._shown(name, judged.get(name)) for name in names]), counts
 
         jobs = [partial(job, names) for names in self._counting.in_jobs(list(self.outline.cases))]
         done = in_parallel(jobs)
@@ -131,6 +122,11 @@ class Scoring:
             },
         )
         return replace(view, cited=revisions[-1].number) if revisions and holds(revisions[-1], view) else view
+
+    def _shown(self, name: str, judged: list[JudgedCase] | None) -> CaseView:
+        if judged is None:
+            return self.outline.cases[name]
+        return case_view(self._project, name, _set_aside(judged), partial(list, judged))
 
     def _case(self, name: str, counts: Iterable[CaseCounts]) -> CaseView:
         return case_view(self._project, name, _set_aside(counts), partial(self._counting.judge, name))

@@ -1,4 +1,4 @@
-"""Judge and count a project's cases one at a time, so that only their counts stay in memory."""
+"""Judge and count a project's cases a few at a time, so that only their counts stay in memory."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
@@ -38,18 +38,27 @@ class Counting:
 
     def judge(self, name: str) -> list[JudgedCase]:
         """A case on each of its tracks."""
-        return self._judge(name, verdicts_on(self.project, name))
+        return self._judge({name: verdicts_on(self.project, name)})[name]
 
-    def _judge(self, name: str, verdicts: Sequence[Judged]) -> list[JudgedCase]:
-        is_in = self.project.cases[name].is_in
-        return [judge.judge(name, verdicts) for judge in self._judges if is_in(judge.track_id)]
+    def _judge(self, verdicts: Mapping[str, Sequence[Judged]]) -> dict[str, list[JudgedCase]]:
+        judged: dict[str, list[JudgedCase]] = {name: [] for name in verdicts}
+        for judge in self._judges:
+            on_track = [name for name in verdicts if self.project.cases[name].is_in(judge.track_id)]
+            for case in judge.judge_each({name: verdicts[name] for name in on_track}):
+                judged[case.id].append(case)
+        return judged
 
-    def count(self, name: str) -> tuple[list[JudgedCase], list[CaseCounts]]:
-        verdicts, tracks = verdicts_on(self.project, name), self.project.benchmark.tracks
-        judged = self._judge(name, verdicts)
-        return judged, [
-            count_case(case, tracks[case.track], verdicts, self._entries, self._places) for case in judged
-        ]
+    def count(self, names: Sequence[str]) -> tuple[dict[str, list[JudgedCase]], Counts]:
+        """The cases of one job."""
+        verdicts = {name: verdicts_on(self.project, name) for name in names}
+        judged, tracks = self._judge(verdicts), self.project.benchmark.tracks
+        return judged, {
+            name: [
+                count_case(case, tracks[case.track], verdicts[name], self._entries, self._places)
+                for case in on_tracks
+            ]
+            for name, on_tracks in judged.items()
+        }
 
     def count_all(self) -> Counts:
         """Every case whose truth is loaded."""
@@ -68,7 +77,7 @@ class Counting:
         return chunks(names, max(_RUNS_PER_JOB // (len(self._entries) or 1), 5))
 
     def _count_each(self, names: Sequence[str]) -> list[list[CaseCounts]]:
-        return [self.count(name)[1] for name in names]
+        return list(self.count(names)[1].values())
 
     def _shared_inputs(self) -> object:
         project = self.project

@@ -1,53 +1,65 @@
 """A page per case: the task and, for an open case, the bugs and what each entry made of them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
 from needleboard.formats.verdict import PATCH_GRADES
-from needleboard.public.model import CaseView, PublicRun
+from needleboard.public.model import CaseView, OpenCase, PublicRun, PublicView
 from needleboard.site import addresses, code
 from needleboard.site.writer import Site, paged
 
-from .case_runs import in_pages, listed_runs
+from .case_runs import ListedRun, in_pages, listed_runs
 
 # Runs that weigh less than this in all are shown unfolded.
 _OPEN_BELOW = 12_000
 
 
-def write(site: Site, cases: Iterable[CaseView]) -> None:
+def write(site: Site, cases: Sequence[CaseView]) -> None:
     macros: Any = site.templates.get_template("parts/entry_label.html").module
     labels = {name: (macros.label(entry), macros.link(entry)) for name, entry in site.view.entries.items()}
+    # A step is quicker if it is repeated before the next begins.
+    truths = {case.id: case.open for case in cases if case.open}
+    sources = {name: _source(truth) for name, truth in truths.items()}
+    results = {name: _results(site.view, truth) for name, truth in truths.items()}
     for case in cases:
         task, address = case.case, addresses.case(case.id)
         title = f"{case.id}: {task.title}" if task.title else case.id
         if case.open is None:
             site.page(address, "case.html", title, search="", case=case)
             continue
-        bugs = case.open.bugs
-        runs = case.open.runs()
-        results = listed_runs(site.view, case.open, runs)
-        parts = in_pages(results)
-        files, change = case.open.code(), case.open.diff()
-        unlocated = {} if any(bug.locations for bug in bugs) else files
-        later = ((number, listed) for number, part in enumerate(parts[1:], 2) for listed in part)
-        context = {
-            "case": case,
-            "snippets": {bug.id: code.bug_snippets(bug, files) for bug in bugs},
-            "files": [code.file_start(name, text) for name, text in unlocated.items()],
-            "change": change,
-            "labels": labels,
-            "diff": code.diff,
-            "finders": _finders(runs),
-            "unfolded": sum(result.weight for result in results) < _OPEN_BELOW,
-            "elsewhere": {listed.run.entry: number for number, listed in later if listed.first},
-            "PATCH_GRADES": PATCH_GRADES,
-        }
+        parts, of_runs = results[case.id]
+        context = {"case": case, "labels": labels, "diff": code.diff, "PATCH_GRADES": PATCH_GRADES}
+        context |= sources[case.id] | of_runs
         for pager, part in paged(address, parts):
             tracks = [(track, list(some)) for track, some in groupby(part, attrgetter("track"))]
             site.page(pager, "case.html", title, search="", tracks=tracks, **context)
+
+
+def _source(case: OpenCase) -> dict[str, Any]:
+    """What its pages show of its code."""
+    files = case.code()
+    unlocated = {} if any(bug.locations for bug in case.bugs) else files
+    return {
+        "snippets": {bug.id: code.bug_snippets(bug, files) for bug in case.bugs},
+        "files": [code.file_start(name, text) for name, text in unlocated.items()],
+        "change": case.diff(),
+    }
+
+
+def _results(view: PublicView, case: OpenCase) -> tuple[list[list[ListedRun]], dict[str, Any]]:
+    """The runs on each of its pages, and what every page shows of them all."""
+    runs = case.runs()
+    results = listed_runs(view, case, runs)
+    parts = in_pages(results)
+    later = ((number, listed) for number, part in enumerate(parts[1:], 2) for listed in part)
+    return parts, {
+        "finders": _finders(runs),
+        "unfolded": sum(result.weight for result in results) < _OPEN_BELOW,
+        "elsewhere": {listed.run.entry: number for number, listed in later if listed.first},
+    }
 
 
 def _finders(runs: dict[str, list[PublicRun]]) -> dict[str, tuple[Counter[str], int]]:
