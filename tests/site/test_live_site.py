@@ -19,7 +19,7 @@ HELD = [f"h{number}" for number in range(5)]
 def live(bench, tmp_path, monkeypatch):
     """With the problems that it has reported, and the cases that it has scored since it started."""
     # The charts' renderer would make the test process unsafe to fork.
-    monkeypatch.setattr("needleboard.site.charts.start", lambda: None)
+    monkeypatch.setattr("needleboard.site.chart_renderer.start", lambda: None)
     mkdocs_yml(bench.root)
     write(bench.root / "pages/news.md", "# News")
     for name in ("c1", "c2", *HELD):

@@ -117,3 +117,12 @@ def test_shows_diff_overrides_the_track_s_name(bench, track, given):
     shop_case(bench, diff="c1.diff")
     run_tool(bench, 'report(repr(Path(told["diff"]).read_text()))', track=track).ok()
     assert said(bench) == [given]
+
+
+def test_the_tool_inherits_none_of_our_own_settings(bench, monkeypatch):
+    names = ("OPENBLAS_NUM_THREADS", "PYDANTIC_DISABLE_PLUGINS")
+    shop_case(bench)
+    for name in names:
+        monkeypatch.delenv(name, raising=False)
+    run_tool(bench, f"report([name for name in {names} if name in os.environ])").ok()
+    assert said(bench) == ["[]"]

@@ -11,9 +11,8 @@ from typing import Annotated
 
 import typer
 
-from needleboard.formats.problems import DataError, system_problem
+from needleboard.formats.problems import DataError, ResumedError, system_problem
 from needleboard.public.log import report, say
-from needleboard.store.transaction import ResumedError
 from needleboard.system.parallel import forking
 
 COMMANDS = {
@@ -73,8 +72,12 @@ def main(arguments: list[str] | None = None) -> None:
     # Loading makes millions of objects and no garbage. Collecting, at exit too, would double the time.
     gc.set_threshold(2_000_000, 50, 100)
     atexit.register(gc.freeze)
-    # numpy's idle threads would spin on cores that are needed, and our matrices are small.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # A tool under test inherits the environment, and these would change how it runs.
+    if arguments[:1] != ["run"]:
+        # numpy's idle threads would spin on cores that are needed, and our matrices are small.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # Looking for them takes time, and one would be shown all held truth.
+        os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     try:
         with forking():
             make_app(arguments[:1] if arguments and arguments[0] in _ALL else _ALL)(arguments, "needleboard")

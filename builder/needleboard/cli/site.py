@@ -34,8 +34,7 @@ def build(
     ] = False,
 ) -> None:
     """Validate, score and write the static site."""
-    from needleboard.site.build import build_site
-    from needleboard.site.settings import read_settings
+    from needleboard.site import chart_renderer
 
     def load() -> "Scoring":
         # Imported only now, while a worker is busy with the design.
@@ -43,9 +42,14 @@ def build(
 
         return publication(root, held, open_only=open_only)
 
-    settings = read_settings(root)
-    out = out or settings.site_dir
-    built = build_site(settings, load, out, check_links=check_links)
+    # First of all, since imports keep only one core busy.
+    with chart_renderer.started_in_a_worker():
+        from needleboard.site.build import build_site
+        from needleboard.site.settings import read_settings
+
+        settings = read_settings(root)
+        out = out or settings.site_dir
+        built = build_site(settings, load, out, check_links=check_links)
     report(built.warnings)
     say(f"Built {_size(built)} in {out}")
 

@@ -56,6 +56,10 @@ class DataError(Exception):
         return "\n".join(str(problem.redacted()) for problem in self.problems)
 
 
+class ResumedError(Exception):
+    """The command had been interrupted, and finishing that left it nothing to do."""
+
+
 def refusal(file: Path | str, cause: str, remedy: str, line: int | None = None, **details: Any) -> DataError:
     """An error with one problem."""
     return DataError(Problem(file, cause, remedy, line, **details))

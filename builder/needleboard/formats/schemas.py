@@ -29,6 +29,8 @@ MODELS: dict[str, Any] = {
     "seals": Seals,
     "revision": Revision,
 }
+# In the repository and on the site.
+SCHEMA_PATHS = {name: f"{FOLDER}/{name}.schema.json" for name in MODELS}
 
 
 def schema(name: str) -> dict[str, Any]:
@@ -38,8 +40,8 @@ def schema(name: str) -> dict[str, Any]:
 
 
 def schema_files() -> dict[str, str]:
-    """Each schema's text, by its path in the repository and on the site."""
-    return {f"{FOLDER}/{name}.schema.json": json.dumps(schema(name), indent=2) + "\n" for name in MODELS}
+    """Each schema's text, by its path."""
+    return {path: json.dumps(schema(name), indent=2) + "\n" for name, path in SCHEMA_PATHS.items()}
 
 
 def _close_mappings(node: object) -> None:

@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
-from functools import cache
+from collections.abc import Hashable, Iterable
+from functools import lru_cache
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # GitHub's runner obeys `::` at the start of a line and `##[` anywhere in it.
@@ -29,17 +29,18 @@ def fenced(code: str, language: str) -> str:
     return f"{fence}{language}\n{code}\n{fence}"
 
 
-def csv_text(rows: Iterable[Iterable[object]]) -> str:
+def csv_text(rows: Iterable[Iterable[Hashable]]) -> str:
     """CSV in which no text cell is a formula or holds a terminal escape."""
     buffer = io.StringIO()
-    # Long tables repeat the same few texts.
-    text = cache(_text_cell)
-    cells = ([text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    csv.writer(buffer, lineterminator="\n").writerows(cells)
+    # Long tables repeat the same few values.
+    cell = lru_cache(maxsize=None, typed=True)(_cell)
+    csv.writer(buffer, lineterminator="\n").writerows(map(cell, row) for row in rows)
     return buffer.getvalue()
 
 
-def _text_cell(value: str) -> str:
+def _cell(value: Hashable) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else str(value)
     text = printable_lines(value)
     return f"'{text}" if _FORMULA.match(text) else text
 

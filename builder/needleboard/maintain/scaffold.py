@@ -6,13 +6,12 @@ from pathlib import Path
 
 from needleboard.formats.benchmark import Benchmark
 from needleboard.public.log import say
+from needleboard.store.files import shipped
 from needleboard.store.saving import yaml_text
 from needleboard.store.transaction import Transaction
 
-_PACKAGE = Path(__file__).parents[1]
 _NEW_BENCHMARK = Path(__file__).parent / "new_benchmark"
-# A new benchmark gets the very files that this project runs on. The wheel carries copies.
-_SHARED_FROM = _PACKAGE / "shared_files" if (_PACKAGE / "shared_files").is_dir() else _PACKAGE.parents[1]
+# A new benchmark gets the very files that this project runs on.
 SHARED = (
     "mkdocs.yml",
     ".gitattributes",
@@ -31,7 +30,7 @@ _IGNORED = "/site/\n/.venv/\n/.needleboard/\n"
 
 def write_scaffold(change: Transaction, root: Path, benchmark: Benchmark) -> None:
     """Write the settings, workflows and README of a benchmark, leaving any file that exists."""
-    files = {name: (_SHARED_FROM / name).read_text("utf-8") for name in SHARED}
+    files = {name: shipped(name).read_text("utf-8") for name in SHARED}
     files |= {
         "benchmark/benchmark.yaml": yaml_text(benchmark),
         "README.md": (_NEW_BENCHMARK / "README.md").read_text("utf-8").format(name=benchmark.name),
@@ -70,7 +69,7 @@ def _first_case(root: Path) -> dict[Path, bytes]:
 def write_held_folder(change: Transaction, folder: Path) -> None:
     is_new = not (folder / "truth").exists()
     change.include(folder)
-    files = {".gitattributes": (_SHARED_FROM / ".gitattributes").read_text("utf-8"), ".gitignore": _IGNORED}
+    files = {".gitattributes": shipped(".gitattributes").read_text("utf-8"), ".gitignore": _IGNORED}
     for name, text in (files | {"truth/.gitkeep": "", "verdicts/.gitkeep": ""}).items():
         if is_new and not (folder / name).exists():
             change.write(folder / name, text)

@@ -4,11 +4,13 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from needleboard.formats.problems import Problem
 from needleboard.formats.text import counted, printable
-from needleboard.store.project import Project
+
+if TYPE_CHECKING:
+    from needleboard.store.project import Project
 
 T = TypeVar("T")
 
@@ -22,7 +24,7 @@ def _is_private() -> bool:
 class Log:
     """Prints what is known of a project, leaving out its held cases where others could read it."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: "Project") -> None:
         held = (name for name, case in project.cases.items() if case.held)
         self._hidden = frozenset(() if _is_private() else held)
         # Even a count over all cases follows from the held truth.

@@ -3,22 +3,21 @@
 import json
 import math
 import re
-import sys
 from datetime import date
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from markupsafe import Markup
 
-from needleboard.formats.problems import refusal
 from needleboard.public.model import Rate
 from needleboard.public.wording import shorten
+
+from .chart_renderer import render
 
 SPEC = Path(__file__).with_name("scatter.vl.json")
 WIDTH, HEIGHT = 400, 290
 FONT = 12
 _LABELS = 30
-_ADDRESS_SPACE = 66 << 30
 # Beyond this many points, their intervals would hide them.
 _INTERVALS = 30
 _Box = tuple[float, float, float, float]
@@ -59,28 +58,6 @@ def frontier(points: list[Point], *, more_x_is_better: bool) -> list[Point]:
     return best
 
 
-def start() -> None:
-    """Spare the first chart the half second that the renderer takes to start. No fork is safe afterwards."""
-    _rendered({"mark": "point", "data": {"values": []}})
-
-
-def _rendered(spec: dict[str, Any]) -> str:
-    # Past the limit V8 ends the process, so there would be no error to catch.
-    if sys.platform == "linux":
-        import resource
-
-        if 0 <= (limit := resource.getrlimit(resource.RLIMIT_AS)[0]) < _ADDRESS_SPACE:
-            cause = f"it allows {limit / 2**30:.1f} GiB of address space, and the charts' renderer reserves"
-            cause += f" {_ADDRESS_SPACE >> 30} GiB, of which it uses about 0.1"
-            remedy = (
-                "lift it, and limit memory itself, as `docker run --memory` and systemd's `MemoryMax=` do"
-            )
-            raise refusal("ulimit -v", cause, remedy)
-    import vl_convert
-
-    return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
-
-
 def scatter(points: list[Point], best: list[Point], axis: Axis, y_title: str) -> Markup:
     least, most = min(point.x for point in points), max(point.x for point in points)
     logarithmic = axis.kind == "amount" and least > 0 and most > 30 * least
@@ -118,7 +95,7 @@ def scatter(points: list[Point], best: list[Point], axis: Axis, y_title: str) ->
         "points": [_row(point) | {"best": point in best} for point in points],
         "labels": _labels(pixels, best),
     }
-    return _inline(_rendered(spec))
+    return _inline(render(spec))
 
 
 def _day_ticks(start: float, end: float) -> dict[str, object]:

@@ -14,7 +14,7 @@ from needleboard.public.view import Scoring
 from needleboard.store.memory import LastResults
 from needleboard.system.parallel import forking
 
-from . import charts
+from . import chart_renderer
 from .design import read_design
 from .jobs import Built, SiteJobs
 from .settings import read_settings
@@ -45,7 +45,7 @@ class LiveSite:
             self._current = self._good = self._new_version()
             self._finish()
         with suppress(DataError):
-            charts.start()
+            chart_renderer.start()
 
     @property
     def folder(self) -> Path:

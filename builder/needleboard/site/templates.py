@@ -9,8 +9,8 @@ from typing import Any
 import jinja2
 from jinja2.bccache import Bucket
 
-import needleboard
 from needleboard.formats.problems import DataError, refusal
+from needleboard.store.files import shipped
 
 from .filters import FILTERS
 
@@ -28,8 +28,14 @@ class Compiled(jinja2.BytecodeCache):
         self._code[bucket.key] = bucket.bytecode_to_string()
 
 
+class _Environment(jinja2.Environment):
+    def make_globals(self, d: object) -> dict[str, Any]:
+        """No template has globals of its own, and Jinja's chain of the two is slow to copy for every page."""
+        return self.globals
+
+
 def environment(root: Path, frame: str, compiled: Compiled) -> jinja2.Environment:
-    templates = jinja2.Environment(
+    templates = _Environment(
         loader=jinja2.ChoiceLoader(
             [jinja2.DictLoader({"frame.html": frame}), loader(*template_folders(root))]
         ),
@@ -53,10 +59,8 @@ def _entry_of(templates: jinja2.Environment, name: str) -> object:
 
 
 def template_folders(root: Path) -> tuple[Path, Path]:
-    """The benchmark's own, and the built-in ones: in the package in a wheel, beside it in a checkout."""
-    package = Path(needleboard.__file__).parent
-    packaged = package / "site_templates"
-    return root / "templates", packaged if packaged.is_dir() else package.parents[1] / "site_templates"
+    """The benchmark's own, and the built-in ones."""
+    return root / "templates", shipped("site_templates")
 
 
 class _Files(jinja2.FileSystemLoader):

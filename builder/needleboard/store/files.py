@@ -41,6 +41,12 @@ def visible(folder: Path) -> list[Path]:
     return sorted((path for path in folder.iterdir() if not path.name.startswith(".")), key=lambda p: p.name)
 
 
+def shipped(path: str) -> Path:
+    """A file or folder of Needleboard's own repository. The wheel carries copies."""
+    package = Path(__file__).parents[1]
+    return (package / "shared_files" if (package / "shared_files").is_dir() else package.parents[1]) / path
+
+
 def enclosing_repository(folder: Path) -> Path | None:
     """The nearest git checkout that is this folder or holds it."""
     return next((outer for outer in (folder, *folder.parents) if (outer / ".git").exists()), None)

@@ -25,7 +25,9 @@ def read_json(path: Path) -> Any:
 def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
     try:
         # NaN is let through so that the models can refuse it by its field's name.
-        return jiter.from_json(text.encode(), catch_duplicate_keys=True, allow_inf_nan=True, cache_mode="all")
+        return jiter.from_json(
+            text.encode(), catch_duplicate_keys=True, allow_inf_nan=True, cache_mode="keys"
+        )
     except ValueError as error:
         raise DataError(_explain(str(error), text, path, first_line)) from None
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -66,7 +67,7 @@ class Project:
         known = self.cases, self.unreadable, self.records, self.seals
         return self.rule_inputs, *known, stamps(self.folder / "revisions")
 
-    @property
+    @cached_property
     def folder(self) -> Path:
         return self.root / "benchmark"
 

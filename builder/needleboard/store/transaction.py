@@ -15,17 +15,13 @@ from pydantic import Field
 
 from needleboard.formats.fields import Model
 from needleboard.formats.keys import key_of, key_of_all
-from needleboard.formats.problems import DataError, Problem, refusal
+from needleboard.formats.problems import DataError, Problem, ResumedError, refusal
 
 from .atomic import flush_to_disk, naming_errors, write_atomic, write_file
 
 # In the repository and in the held folder, so that held truth is never staged in the public tree.
 WORK_FOLDER = ".needleboard"
 _FLUSHES_AT_ONCE = 32
-
-
-class ResumedError(Exception):
-    """The command had been interrupted, and finishing that left it nothing to do."""
 
 
 class _Step(Model):

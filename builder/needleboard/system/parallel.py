@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
-from needleboard.formats.problems import refusal
+from needleboard.formats.problems import DataError, refusal
 
 T = TypeVar("T")
 
@@ -29,6 +29,12 @@ def forking(allowed: bool = True) -> Iterator[None]:
         _may_fork.reset(before)
 
 
+def cores_for_workers() -> int:
+    """None where a fork is not allowed, or would gain nothing."""
+    cores = len(os.sched_getaffinity(0)) if _may_fork.get() else 0
+    return min(cores, _MOST_WORKERS) if cores > 1 else 0
+
+
 def chunks(items: Sequence[T], size: int) -> list[Sequence[T]]:
     """Always at least one, so that an empty list still has its page."""
     return [items[start : start + size] for start in range(0, len(items) or 1, size)]
@@ -46,27 +52,37 @@ def meanwhile(jobs: Sequence[Callable[[], T]], *, small: bool = False) -> Iterat
 
     Only the results are pickled. Work that is too `small` to pay for a fork is done when it is waited for.
     """
-    if small or not jobs or not _may_fork.get() or (cores := len(os.sched_getaffinity(0))) < 2:
+    if small or not (workers := min(len(jobs), cores_for_workers())):
         yield lambda: [job() for job in jobs]
         return
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
     from multiprocessing import get_context
 
-    workers = min(len(jobs), cores, _MOST_WORKERS)
     pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (jobs,))
     try:
         # A pool that is interrupted while it starts cannot be shut down.
-        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        try:
+        with uninterrupted():
             started = [pool.submit(_run, index) for index in range(len(jobs))]
-        finally:
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
         yield lambda: [future.result() for future in started]  # type: ignore[misc]
     except BrokenProcessPool:
-        remedy = "give it more memory, or raise `ulimit -v`, and run the command again"
-        raise refusal("needleboard", "the system stopped one of its workers", remedy) from None
+        raise worker_stopped() from None
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Hold back Ctrl-C until the block ends."""
+    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+
+
+def worker_stopped() -> DataError:
+    remedy = "give it more memory, or raise `ulimit -v`, and run the command again"
+    return refusal("needleboard", "the system stopped one of its workers", remedy)
 
 
 def _run(index: int) -> object:

@@ -1,9 +1,10 @@
 """The figures as files, their dictionary and the schemas, and the page that lists them."""
 
-from needleboard.formats.schemas import schema_files
+from needleboard.formats.schemas import SCHEMA_PATHS
 from needleboard.public import exports, tables
 from needleboard.site.citations import citation_of
 from needleboard.site.writer import Site
+from needleboard.store.files import shipped
 
 _DOWNLOADS = {
     "scores.csv": "Every entry's figures and intervals, a row each.",
@@ -14,7 +15,7 @@ _DOWNLOADS = {
 
 
 def write(site: Site) -> None:
-    view, schemas = site.view, schema_files()
+    view = site.view
     as_csv = {
         "scores.csv": tables.scores(view),
         "breakdowns.csv": tables.breakdowns(view),
@@ -31,8 +32,8 @@ def write(site: Site) -> None:
         for name, table in as_csv.items()
     }
     site.json("/downloads/dictionary.json", dictionary)
-    for path, text in schemas.items():
-        site.file(path, text)
+    for path in SCHEMA_PATHS.values():
+        site.file(path, shipped(path).read_text("utf-8"))
     site.page(
         "/downloads/",
         "downloads.html",
@@ -40,6 +41,6 @@ def write(site: Site) -> None:
         search="Scores as CSV and JSON, the schemas, and how to cite.",
         downloads=downloads,
         dictionary=dictionary,
-        schemas=list(schemas),
+        schemas=list(SCHEMA_PATHS.values()),
         citation=citation_of(view),
     )
