@@ -334,3 +334,16 @@ def test_a_vendor_cannot_have_been_told_the_held_bugs(fork):
     git(fork.bench.root, "pull", "--quiet")
     fork.bench.encrypted("told", {"c1": []} | HELD, track="repair", conditions={"bug_described": "yes"})
     assert "which a vendor cannot have" in fork.check().ok().out
+
+
+def test_the_preview_is_the_one_that_the_vendor_saw(bench, tmp_path, monkeypatch):
+    """Both learn from the verdicts on other entries."""
+    bench.case("c1")
+    bench.bundle("rival", {"c1": [rejected := HIT | {"description": HIT["description"] + "!"}]})
+    bench.match("c1", rejected, [])
+    commit(bench.root)
+    fork = Fork(bench, tmp_path, monkeypatch)
+    fork.bench.bundle("new", {"c1": [HIT]})
+    assert "≈0.0%" in fork.bench.run("score", "--open-only").ok().out
+    fork.check().ok()
+    assert "Recall ≈0.0%" in fork.summary.read_text() and "rival" not in fork.summary.read_text()

@@ -25,8 +25,8 @@ def check_pr(
     problems = shown(checked.problems)
     for line in log_lines(problems) if os.environ.get("GITHUB_ACTIONS") else map(str, problems):
         print(line)
-    previewed = checked.passed and checked.can_preview and checked.project.bundles
-    preview = scores_view(checked.project, preview=True) if previewed else None
+    previewed = checked.merged if checked.passed and checked.project.bundles else None
+    preview = scores_view(previewed, preview=True) if previewed else None
     text = summary(problems, checked.project, preview, passed=checked.passed)
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         with open(path, "a", encoding="utf-8") as file:  # noqa: PTH123

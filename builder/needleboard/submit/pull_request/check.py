@@ -27,8 +27,8 @@ class Checked:
 
     project: Project
     problems: list[Problem]
-    # False if the base branch's own cases or truth have errors.
-    can_preview: bool
+    # With the other entries too, as estimates learn from their verdicts. None if the base branch has errors.
+    merged: Project | None
 
     @property
     def passed(self) -> bool:
@@ -70,7 +70,8 @@ def check(proposal: Proposal) -> Checked | None:
             load_bundles(project, problems, folders)
         for bundle in project.bundles.values():
             problems += _unknown_files(bundle, Path(scratch), paths)
-        problems += copied_bundles(replace(base, bundles=base.bundles | project.bundles), project.bundles)
+        merged = replace(project, bundles=base.bundles | project.bundles)
+        problems += copied_bundles(merged, project.bundles)
         problems = [_in_repository(problem, Path(scratch), base.root) for problem in problems]
     problems += edits(base, project.bundles, scored) + _encryption(base, project.bundles)
     for bundle in project.bundles.values():
@@ -80,7 +81,7 @@ def check(proposal: Proposal) -> Checked | None:
         problems.append(
             Problem("benchmark", cause, "maintainers, run `needleboard validate`", severity="warning")
         )
-    return Checked(project, problems, is_sound)
+    return Checked(project, problems, merged if is_sound else None)
 
 
 def _load_base(root: Path) -> tuple[Project, bool]:

@@ -47,7 +47,7 @@ def summary(problems: list[Problem], project: Project, preview: PublicView | Non
 def _preview_rows(view: PublicView, project: Project) -> list[list[object]]:
     rows: list[list[object]] = []
     for board in view.boards:
-        for name in board.open.order:
+        for name in (name for name in board.open.order if name in project.bundles):
             figures, metric = board.open.figures[name], board.track.metric
             answered = {
                 row.case
