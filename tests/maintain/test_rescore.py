@@ -152,6 +152,7 @@ def test_a_held_erratum_names_no_case_and_moves_nobody(bench, monkeypatch):
     assert "names a held case" in bench.run("rescore", "--accept", "Dropped (H-3), sorry").err
     logged = bench.run("rescore").ok().text
     assert not any(word in logged for word in ("h-3", "SECRET", "14.3%"))
+    assert "100.0% → 100.0%" in logged and "Rank" not in logged and "– → –" not in logged
     monkeypatch.setenv("NEEDLEBOARD_SHOW_HELD", "1")
     assert "14.3% → 0.0%" in bench.run("rescore", "--accept", "One held case was unsound").ok().out
     second = revision(bench, 2)

@@ -91,20 +91,23 @@ def _show(project: Project, rescoring: Rescoring) -> None:
         say("Held truth has changed. Its details are shown only in your own terminal.")
     if work := log.visible(rescoring.work, lambda work: work.case):
         print_table("Verdicts", ["Case", "Lapsed", "To judge"], work)
+    moved = moves(rescoring, with_held=log.is_complete)
+    # Open cases give no ranks where held ones do.
+    ranked = any(move.rank_before or move.rank_after for move in moved)
     rows = [
         [
             move.board,
             rescoring.after.entries[move.submission].name,
             f"{wording.percent(move.before)} → {wording.percent(move.after)}",
-            f"{wording.rank(move.rank_before)} → {wording.rank(move.rank_after)}",
+            f"{wording.rank(move.rank_before)} → {wording.rank(move.rank_after)}" if ranked else "",
             "" if rescoring.after.entries[move.submission].settled else "provisional",
         ]
-        for move in moves(rescoring, with_held=log.is_complete)
+        for move in moved
     ]
     if rows:
         print_table(
             "Scores" if log.is_complete else "Scores on open cases",
-            ["Board", "Entry", "Score", "Rank", ""],
+            ["Board", "Entry", "Score", "Rank" if ranked else "", ""],
             rows,
         )
     if rescoring.unsettled:
