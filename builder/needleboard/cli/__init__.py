@@ -76,7 +76,7 @@ def main(arguments: list[str] | None = None) -> None:
     if arguments[:1] != ["run"]:
         # numpy's idle threads would spin on cores that are needed, and our matrices are small.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-        # Looking for them takes time, and one would be shown all held truth.
+        # Looking for plugins takes time, and one would be shown all held truth.
         os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     try:
         with forking():

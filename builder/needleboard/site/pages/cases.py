@@ -32,7 +32,7 @@ def write(site: Site, cases: Sequence[CaseView]) -> None:
             continue
         parts, of_runs = results[case.id]
         context = {"case": case, "labels": labels, "diff": code.diff, "PATCH_GRADES": PATCH_GRADES}
-        context |= sources[case.id] | of_runs
+        context |= {"change": case.open.diff(), **sources[case.id], **of_runs}
         for pager, part in paged(address, parts):
             tracks = [(track, list(some)) for track, some in groupby(part, attrgetter("track"))]
             site.page(pager, "case.html", title, search="", tracks=tracks, **context)
@@ -45,7 +45,6 @@ def _source(case: OpenCase) -> dict[str, Any]:
     return {
         "snippets": {bug.id: code.bug_snippets(bug, files) for bug in case.bugs},
         "files": [code.file_start(name, text) for name, text in unlocated.items()],
-        "change": case.diff(),
     }
 
 
