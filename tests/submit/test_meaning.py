@@ -10,6 +10,7 @@ import pytest
 from needleboard.submit.readers.reading import read_output
 
 ONE = {"file": "a.py", "line": 3, "description": "Skips a row"}
+COMMENT = {"path": "a.py", "line": 3, "side": "RIGHT", "body": "Skips a row"}
 EMPTY = '{"findings": []}'
 FIRST = "1. `a.py:3` skips a row.\n\n"
 
@@ -76,6 +77,8 @@ ANSWERS = {
         "|File|Line|Verdict|Comment|\n|-|-|-|-|\n| a.py | 3 | Bug | Skips |\n| b.py | 9 | OK | Closes |",
         "### Bug 1: Skips a row\n\nUnlike `b.py:9`, it rounds down.\n\n**Location:** `a.py:3`",
         "**1. Skips a row** (`a.py:3`)\n\n**Fix:** round up, as `b.py:9` does.",
+        json.dumps({"comments": [COMMENT]}),
+        f"I found one bug:\n\n```json\n{json.dumps({'findings': [COMMENT]})}\n```",
     ],
     "a.py:3 b.py:9": [
         "**Bug:** `a.py:3` skips a row.\n\n**Bug:** `b.py:9` leaks a file.",
@@ -145,6 +148,8 @@ def test_answers(expected, answer):
         ({"findings": [], "summary": "Checked the path that sends Too Many Requests"}, "clean"),
         ([ONE | {"severity": "fatal", "rule": "NPE"}], "a.py:3"),
         ([{"file": "a.py", "line": 3, "body": "Skips a row", "side": "RIGHT"}], "a.py:3"),
+        ({"response": json.dumps([COMMENT])}, "a.py:3"),
+        ({"comments": [COMMENT], "errors": ["One file was too long"]}, "a.py:3"),
     ],
     ids=lambda value: str(value)[:40],
 )

@@ -87,6 +87,11 @@ class ToolOutput:
     def prose(self) -> str:
         return "\n\n".join(unread.text for unread in self.unread).strip()
 
+    @property
+    def reported(self) -> int:
+        """How many findings it has, counting the comments that are yet to be read."""
+        return len(self.findings) + len(self.comments)
+
     def skip(self, at: Place, cause: str, outcome: str = "skipped") -> None:
         self.skipped.append(at.problem(cause, outcome, "warning"))
 

@@ -82,6 +82,7 @@ def _read_answer(answer: Any, at: Place, output: ToolOutput, *, within_answer: b
     # Lines within the answer are not the file's.
     moved = partial(replace, line=at.line, field=at.field or None)
     output.findings += read.findings
+    output.comments += [(at, comment) for _, comment in read.comments]
     output.skipped += map(moved, read.skipped)
     output.unread += [Unread(moved(unread.problem), text) for unread in read.unread[:1]]
     output.patch = output.patch or read.patch
@@ -177,7 +178,7 @@ class _Text:
         """The lines around a report."""
         lines = [(n, line) for n, line in enumerate(rest.split("\n"), 1) if not text_lines.is_chatter(line)]
         # An agent's events say for themselves whether it finished.
-        is_empty = not any(run.findings or run.log for run in self._records.runs.values())
+        is_empty = not any(run.reported or run.log for run in self._records.runs.values())
         crashes = [
             (n, line)
             for n, line in lines
@@ -224,12 +225,14 @@ class _Text:
             self._leave_unread(text, "it holds several lists of findings that differ")
             return
         self._records.read([(Place(self._origin, one.line), one.value) for one in reports])
-        findings = [finding for run in self._records.runs.values() for finding in run.findings]
+        runs = self._records.runs.values()
+        findings = [finding for run in runs for finding in run.findings]
+        is_empty = not any(run.reported for run in runs)
         lines, files = {one.line for one in findings}, {one.file for one in findings}
         places = mentions.places_in(rest)
-        if not findings and (cause := self._failure_in(rest)):
+        if is_empty and (cause := self._failure_in(rest)):
             self._output.fail(self._at, cause)
-        elif not findings and statements.claims_bugs(rest):
+        elif is_empty and statements.claims_bugs(rest):
             self._leave_unread(text, "it speaks of bugs, and its JSON lists none")
         elif places and is_finding(reports[0].value) and not any(place.file in files for place in places):
             self._output.findings.clear()

@@ -35,7 +35,7 @@ class RecordReader:
                 raise at.refuse(f"{quoted(value)} is not a finding or a list of them", _WANTED)
             self._visit(value, at, RunKey(), None)
         # With none of its findings read, it must not pass for a clean run.
-        if self._undescribed and not any(run.findings or run.comments for run in self.runs.values()):
+        if self._undescribed and not any(run.reported for run in self.runs.values()):
             raise self._undescribed.refuse("no findings were recognised", _WANTED)
 
     def run(self, key: RunKey, at: Place) -> ToolOutput:
@@ -134,7 +134,7 @@ class RecordReader:
 
     def _read_lists(self, fields: dict[str, Any], at: Place, key: RunKey, file: str | None) -> None:
         output = self.run(key, at)
-        before, runs = len(output.findings), len(self.runs)
+        before, runs = output.reported, len(self.runs)
         filled = [(name, value) for name, value in fields["findings"] if value is not None]
         messages: list[tuple[Place, str]] = []
         for name, value in filled:
@@ -146,7 +146,7 @@ class RecordReader:
                     messages.append((at.within(name).within(index), text))
                 else:
                     self._visit(item, at.within(name).within(index), key, file)
-        is_empty = len(output.findings) == before and len(self.runs) == runs
+        is_empty = output.reported == before and len(self.runs) == runs
         if messages and is_empty and all(plain(name) in _OF_MESSAGES for name, _ in filled):
             raise messages[0][0].refuse("it may be a finding or a message of the tool's own", _WANTED)
         for place, text in messages:
