@@ -395,3 +395,12 @@ def test_any_markup_is_read(body):
 def test_the_shared_samples(shared_data, name, status):
     output = read(*json.loads((shared_data / "tool-output" / name).read_text()))
     assert (output.status, output.findings) == (status, [])
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["Found f\u0131ve issues.", "Review failed. Wait 5 m\u0131nutes.", f"&#{'9' * 5000};"],
+    ids=["count", "delay", "entity"],
+)
+def test_what_only_looks_like_a_number_is_text(words):
+    assert ("shop/a.py", 7, None) in places(review(words), on_line("Skips a row"))

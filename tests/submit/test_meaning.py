@@ -78,6 +78,7 @@ ANSWERS = {
         "### Bug 1: Skips a row\n\nUnlike `b.py:9`, it rounds down.\n\n**Location:** `a.py:3`",
         "**1. Skips a row** (`a.py:3`)\n\n**Fix:** round up, as `b.py:9` does.",
         json.dumps({"comments": [COMMENT]}),
+        "- \ue000a.py:3 skips a row, after an icon of a terminal's font.",
         f"I found one bug:\n\n```json\n{json.dumps({'findings': [COMMENT]})}\n```",
     ],
     "a.py:3 b.py:9": [
@@ -155,6 +156,13 @@ def test_answers(expected, answer):
 )
 def test_reports(value, expected):
     assert outcome(value) == expected
+
+
+def test_columns_of_one_name_are_all_kept():
+    table = "| File | Line | Issue | Issue |\n|-|-|-|-|\n| a.py | 3 | Skips a row | The last |"
+    assert [one.description for one in read_output(table, Path("out")).findings] == [
+        "Skips a row\n\nThe last"
+    ]
 
 
 @pytest.mark.parametrize("form", ["full", "concise", "json", "github", "gitlab", "rdjson", "sarif", "pylint"])

@@ -150,10 +150,10 @@ class _Reader:
             return
         self._has_table = True
         for index, row in enumerate(rows, 2):
-            at, cells = Place(block.at.file, (block.at.line or 0) + index), dict(zip(names, row, strict=True))
-            fields = recognise(cells)
-            words = [text for name, text in cells.items() if meanings([name]) & {"description", "title"}]
-            words += [text for name, text in cells.items() if not meanings([name]) and text.count(" ") > 2]
+            at, cells = Place(block.at.file, (block.at.line or 0) + index), list(zip(names, row, strict=True))
+            fields = recognise(dict(cells))
+            words = [text for name, text in cells if meanings([name]) & {"description", "title"}]
+            words += [text for name, text in cells if not meanings([name]) and text.count(" ") > 2]
             where = mentions.unmarked(fields.get("file", ""))
             place = mentions.place_in(fields.get("file", ""), None if where else file)
             line = mentions.unmarked(fields.get("line", "")).strip("-—– ")
@@ -161,7 +161,7 @@ class _Reader:
                 place, line = joined[0], ""
             first, last = (line, fields.get("end_line")) if line else (place.line, place.last)
             verdicts = (
-                cells[name] for name in names if plain(name) in ("status", "verdict", "result", "severity")
+                text for name, text in cells if plain(name) in ("status", "verdict", "result", "severity")
             )
             if any(map(_PASSED.fullmatch, verdicts)):
                 self._output.skip(at, "it is marked as no bug")

@@ -128,6 +128,7 @@ def after_place(text: str) -> str | None:
     if not found:
         return None
     # The same characters again, with any marks between them.
-    marked = re.match("[*`]*".join(map(re.escape, found[0].replace(_SPACE, " "))), text[start.end() :])
+    pattern = "[*`]*".join(map(re.escape, found[0].replace(_SPACE, " ")))
+    marked = re.match(pattern, text[start.end() :].replace(_SPACE, " "))
     assert marked
     return re.sub(r"^[*`)\]]*(?:\([^\s()]*\))?[*`]*\s*[:—–|-]?\**\s*", "", text[start.end() + marked.end() :])

@@ -42,6 +42,7 @@ _REWRITES = [
         (r"^( *\d+)\\\.", r"\1."),
     )
 ]
+_BARE_AMPERSAND = re.compile(r"&(?!#?\w{1,40};)")
 _LINK = re.compile(r"\[((?:[^\[\]\n]|\[[^\[\]\n]*\])*)\]\((?:https?://|[/#])[^()\s]*(?: \"[^\"\n]*\")?\)")
 
 # Whole titles, so that a finding about a prompt or a commit is not taken for one of them.
@@ -92,7 +93,7 @@ class Markup:
         self.top = _nest(_without_hidden(text))
 
     def readable(self, text: str) -> str:
-        text = html.unescape(re.sub(r"&(?!#?\w+;)", "&amp;", without_addresses(text))).replace("\xa0", " ")
+        text = html.unescape(_BARE_AMPERSAND.sub("&amp;", without_addresses(text))).replace("\xa0", " ")
         text = re.sub(r"\n{3,}", "\n\n", "\n".join(map(str.rstrip, text.split("\n")))).strip()
         return CODE.sub(self._fenced, text.translate(_SHOW))
 

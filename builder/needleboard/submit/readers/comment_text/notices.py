@@ -58,7 +58,7 @@ _CLEAN_IN_PART = _any_of(
 )
 _NUMBERS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _COUNT = _any_of(
-    rf"\b(?:generated|found) (\d{{1,4}}|{'|'.join(_NUMBERS)}) {_DEGREE}{_KINDS}\b",
+    rf"\b(?:generated|found) (\d{{1,4}}|(?a:{'|'.join(_NUMBERS)})) {_DEGREE}{_KINDS}\b",
     r"^actionable comments posted: (\d{1,4})",
     rf"\b(\d{{1,4}}) (?:files? reviewed, (\d{{1,4}}) comments?|{_KINDS} (?:posted|found))",
 )
@@ -95,7 +95,7 @@ _COMPLAINT = re.compile(
     r"\b(?:not|never|no|only|should|must|needs?|consider|missing|lacks?|fails?|would|could)\b|n['’]t\b", re.I
 )
 _ASKS_TO_WAIT = re.compile(r"\b(?:wait|(?:again|available|resets?|retry) in)\b.{0,60}", re.IGNORECASE)
-_DELAY = re.compile(r"(\d{1,4}) ?(hour|minute|second)s?\b", re.IGNORECASE)
+_DELAY = re.compile(r"(\d{1,4}) ?((?a:hour|minute|second))s?\b", re.IGNORECASE)
 _SECONDS = {"hour": 3600, "minute": 60, "second": 1}
 
 
