@@ -11,14 +11,14 @@ from .output import Place, ToolOutput
 from .values import Json, nested
 
 
-def format_of(record: Json) -> "Format | None":
-    return next((known for known in _FORMATS if known.recognises(record)), None)
-
-
 class Format(NamedTuple):
     name: str
     recognises: Callable[[Json], bool]
     read: Callable[[Json, Place, ToolOutput], None]
+
+
+def format_of(record: Json) -> Format | None:
+    return next((known for known in _FORMATS if known.recognises(record)), None)
 
 
 def _read_pyright(report: Json, at: Place, output: ToolOutput) -> None:

@@ -10,6 +10,7 @@ from .usual_names import meanings, plain, recognise
 from .values import Json
 
 WANTED = "list them under `findings`, each with a `description`, and write `[]` for none"
+_UNRECOGNISED = "it may hold findings, but none are recognised"
 
 # Where analysers keep their rules, their timings and what they were told to leave out.
 _NOT_FINDINGS = re.compile(r"suppressed\w*|skipped\w*|useddeprecatedrules|rules(meta)?|paths|time|usage")
@@ -55,14 +56,12 @@ def message_without_place(item: object) -> str | None:
     """The text of a list's item, if nothing about it says that it is a finding."""
     if isinstance(item, dict):
         fields = recognise(item)
-        is_bare = fields.keys() <= {"description", "level", "rule"} and _OF_A_FINDING.isdisjoint(
-            {*map(plain, item)} - {"severity"}
+        is_bare = (
+            fields.keys() <= {"description", "level", "rule"}
+            and _OF_A_FINDING.isdisjoint({*map(plain, item)} - {"severity"})
+            and not any(isinstance(part, dict | list) for part in item.values())
         )
-        item = (
-            fields.get("description")
-            if is_bare and not any(isinstance(part, dict | list) for part in item.values())
-            else None
-        )
+        item = fields.get("description") if is_bare else None
     return item if isinstance(item, str) and not mentions.place_in(item).line else None
 
 
@@ -91,16 +90,14 @@ def refuse_unread_findings(record: Json, at: Place, *, is_finding: bool) -> None
         elif known & ({"file"} if is_finding else {"file", "line"}):
             located.add(path[0])
     if suspects := worded & located:
-        raise at.within(min(map(str, suspects))).refuse(
-            "it may hold findings, but none are recognised", WANTED
-        )
+        raise at.within(min(map(str, suspects))).refuse(_UNRECOGNISED, WANTED)
 
 
 def refuse_unread_text(record: Json, at: Place) -> None:
     """A record with no finding must not pass for a clean run while it says something."""
     for path, value in _leaves(_unknown(record)):
         if _is_sentence(value) or (len(path) == 2 and isinstance(path[1], int)):
-            raise at.within(path[0]).refuse("it may hold findings, but none are recognised", WANTED)
+            raise at.within(path[0]).refuse(_UNRECOGNISED, WANTED)
 
 
 def refuse_unread_place(record: Json, fields: Json, at: Place, file: str | None) -> None:

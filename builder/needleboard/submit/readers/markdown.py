@@ -243,12 +243,11 @@ class _Reader:
         """Whether it says that there are no findings, and has only asides besides."""
         said = []
         for block, _ in self._left:
+            if block.node.type == "hr":
+                continue
             is_label = introduces(block) and block.role is Role.ASIDE and not statements.is_clean(block.text)
-            said += (
-                statements.sentences(block.text)[: -1 if is_label else None]
-                if block.node.type != "hr"
-                else []
-            )
+            sentences = statements.sentences(block.text)
+            said += sentences[:-1] if is_label else sentences
         if any(statements.has_reservation(block.text) for block in self._asides):
             return False
         return statements.is_clean("\n".join(said)) if said else self._has_table

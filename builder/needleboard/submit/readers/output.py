@@ -169,13 +169,11 @@ class ToolOutput:
         """Make paths relative, in the text too, so that a finding is the same wherever the tool ran."""
         roots = {clean_path(str(path)).rstrip("/") + "/" for path in (checkout, checkout.resolve())} - {"/"}
         for root in sorted(roots, key=len, reverse=True):
+            for finding in self.findings:
+                finding.file = finding.file and finding.file.removeprefix(root)
             if Path(root).is_absolute():
                 self.unread = [replace(one, text=one.text.replace(root, "")) for one in self.unread]
-        for finding in self.findings:
-            for root in sorted(roots, key=len, reverse=True):
-                if finding.file:
-                    finding.file = finding.file.removeprefix(root)
-                if Path(root).is_absolute():
+                for finding in self.findings:
                     finding.description = finding.description.replace(root, "").strip() or root
 
 

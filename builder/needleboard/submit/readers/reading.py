@@ -38,8 +38,7 @@ def read_output(text: str, origin: Path, *, checkout: Path | None = None) -> Too
     """
     try:
         output = _joined(read_runs(text, origin))
-        if output.comments:
-            read_comments(output.comments, output)
+        read_comments(output.comments, output)
     except DataError as error:
         output = ToolOutput(unread=[Unread(error.problems[0], text)])
     if (output.unread or output.status != "ok") and output.cost_usd is None:
@@ -147,14 +146,15 @@ class _Text:
         if cut_off and not transcripts.is_transcript(plain):
             raise cut_off
         known = any(isinstance(value, dict) and analysers.format_of(value) for value in plain)
+        rest = _GO_PACKAGE.sub("", rest)
         if values and (
             known
             or transcripts.is_transcript(plain)
             or cargo.is_from_cargo(plain)
-            or all(map(text_lines.is_chatter, _GO_PACKAGE.sub("", rest).split("\n")))
+            or all(map(text_lines.is_chatter, rest.split("\n")))
         ):
             self._read_values(values, text)
-            self._leave_out(_GO_PACKAGE.sub("", rest))
+            self._leave_out(rest)
             return True
         if broken and not any(map(is_report, found)):
             raise broken
@@ -218,6 +218,7 @@ class _Text:
         elif not statements.is_clean(text):
             self._leave_unread(text, "it is in no format that is read")
         else:
+            # A clean run is still a run.
             self._records.run(RunKey(), self._at)
 
     def _read_reports(self, reports: list[Embedded], rest: str, text: str) -> None:

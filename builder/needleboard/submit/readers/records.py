@@ -7,12 +7,11 @@ from typing import Any
 from needleboard.formats.problems import quoted
 
 from . import analysers, leftovers, mentions, review_comments, statements, transcripts
-from .output import Place, ToolOutput
-from .run_facts import ABOUT_RUN, RunKey, narrowed, numbering, read_facts, reported_errors
+from .output import UNDESCRIBED, Place, ToolOutput
+from .run_facts import ABOUT_RUN, RunKey, http_error, narrowed, numbering, read_facts, reported_errors
 from .usual_names import plain, recognise
 from .values import laid_out_as
 
-_WANTED = leftovers.WANTED
 # Tools keep their own messages under these names as often as findings.
 _OF_MESSAGES = {"warnings", "messages", "diagnostics", "output", "data"}
 # Reads a model's answer, given as text or as JSON, into a run.
@@ -32,11 +31,11 @@ class RecordReader:
     def read(self, values: list[tuple[Place, Any]]) -> None:
         for at, value in values:
             if not isinstance(value, list | dict):
-                raise at.refuse(f"{quoted(value)} is not a finding or a list of them", _WANTED)
+                raise at.refuse(f"{quoted(value)} is not a finding or a list of them", leftovers.WANTED)
             self._visit(value, at, RunKey(), None)
         # With none of its findings read, it must not pass for a clean run.
         if self._undescribed and not any(run.reported for run in self.runs.values()):
-            raise self._undescribed.refuse("no findings were recognised", _WANTED)
+            raise self._undescribed.refuse("no findings were recognised", leftovers.WANTED)
 
     def run(self, key: RunKey, at: Place) -> ToolOutput:
         if key not in self.runs:
@@ -99,7 +98,7 @@ class RecordReader:
         is_reply = not (located or any(value for _, value in lists)) and (
             stands_alone or leftovers.is_remark(record)
         )
-        if is_reply and (error := statements.http_error(record)):
+        if is_reply and (error := http_error(record)):
             fields["error"] = fields.pop("description", error)
             fields.pop("status", None)
         # On a finding, `status` and `cost` may be about the finding itself.
@@ -148,7 +147,9 @@ class RecordReader:
                     self._visit(item, at.within(name).within(index), key, file)
         is_empty = output.reported == before and len(self.runs) == runs
         if messages and is_empty and all(plain(name) in _OF_MESSAGES for name, _ in filled):
-            raise messages[0][0].refuse("it may be a finding or a message of the tool's own", _WANTED)
+            raise messages[0][0].refuse(
+                "it may be a finding or a message of the tool's own", leftovers.WANTED
+            )
         for place, text in messages:
             if is_empty and statements.is_failure(text):
                 output.fail(place, f"the tool did not finish: {quoted(text)}")
@@ -172,7 +173,7 @@ class RecordReader:
         if not record or not (by_case or by_file):
             leftovers.refuse_unread_findings(record, at, is_finding=False)
             leftovers.refuse_unread_text(record, at)
-            self.run(key, at).skip(at, "it has no description")
+            self.run(key, at).skip(at, UNDESCRIBED)
             self._undescribed = self._undescribed or at
             return
         for name, value in record.items():
@@ -210,10 +211,8 @@ def _is_about_review(text: str, at: Place, output: ToolOutput, file: str | None)
 def _read_finding(
     record: dict[str, Any], fields: dict[str, Any], at: Place, output: ToolOutput, file: str | None
 ) -> None:
-    title, text = (
-        fields.get("title", "").strip(),
-        fields.get("description") or leftovers.unread_text(record, fields, at),
-    )
+    title = fields.get("title", "").strip()
+    text = fields.get("description") or leftovers.unread_text(record, fields, at)
     if not fields.get("line") and _is_about_review(f"{title}\n{text}", at, output, file):
         return
     # Pylint's own failure.

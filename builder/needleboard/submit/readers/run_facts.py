@@ -19,10 +19,7 @@ _STATUS_WORDS: dict[Status, str] = {
 _STATUSES = {word: status for status, words in _STATUS_WORDS.items() for word in words.split()}
 _NO = {"false", "no", "0", "none", "null", "{}", "[]"}
 _USED = {"cost", "seconds", "milliseconds", "input_tokens", "output_tokens"}
-ABOUT_RUN = {
-    *("case", "status", "error", "errors", "success", "timed_out", "patch", "answer"),
-    *_USED,
-}
+ABOUT_RUN = {"case", "status", "error", "errors", "success", "timed_out", "patch", "answer", *_USED}
 
 
 @dataclass(frozen=True, slots=True)
@@ -131,3 +128,11 @@ def reported_errors(errors: object) -> tuple[object, object]:
 def _is_warning(entry: object) -> bool:
     level = entry.get("level", entry.get("severity")) if isinstance(entry, dict) else None
     return str(level).lower() in ("warn", "warning", "info", "note")
+
+
+def http_error(record: dict[str, Any]) -> str | None:
+    """The status of a web service's error, where a record is one."""
+    for name in ("code", "status", "status_code", "statusCode"):
+        if re.fullmatch(r"[45]\d\d", str(record.get(name))):
+            return f"status {record[name]}"
+    return None

@@ -56,9 +56,8 @@ class _Run:
             for name in ("toolConfigurationNotifications", "toolExecutionNotifications"):
                 for notification in invocation.get(name) or ():
                     descriptor = self.descriptor(notification.get("descriptor") or {})
-                    if (
-                        notification.get("level") or nested(descriptor, "defaultConfiguration", "level")
-                    ) == "error":
+                    level = notification.get("level") or nested(descriptor, "defaultConfiguration", "level")
+                    if level == "error":
                         text = _message(notification.get("message") or {}, descriptor, self.driver)
                         return f"`{name}` has an error" + (f", {quoted(text)}" if text else "")
             if invocation.get("executionSuccessful") is False:

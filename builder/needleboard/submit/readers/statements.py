@@ -2,7 +2,6 @@
 
 import re
 from functools import partial
-from typing import Any
 
 from . import mentions
 
@@ -139,11 +138,3 @@ def is_failure(text: str) -> bool:
     leads = (found.string[: found.start()] for found in notices if not _NOTHING.fullmatch(found.string))
     is_notice = any(len(lead.split()) <= _LONGEST_LEAD and not _ABOUT_CODE.search(lead) for lead in leads)
     return is_notice and len(text) <= _LONGEST // 2 and not (named.file or denies_bugs(text))
-
-
-def http_error(record: dict[str, Any]) -> str | None:
-    """The status of a web service's error, where a record is one."""
-    for name in ("code", "status", "status_code", "statusCode"):
-        if re.fullmatch(r"[45]\d\d", str(record.get(name))):
-            return f"status {record[name]}"
-    return None

@@ -135,11 +135,8 @@ def read_lines(text: str, origin: Path) -> ToolOutput | None:
     if output.findings or output.status != "ok":
         return output
     is_clean = any(_CLEAN.fullmatch(line.strip()) for line in lines)
-    return (
-        output
-        if is_clean and all(is_chatter(line) or _finding_in(line, at, None) for line in lines)
-        else None
-    )
+    notes = (_finding_in(line, Place(origin), None) for line in lines if not is_chatter(line))
+    return output if is_clean and all(notes) else None
 
 
 class _Reader:

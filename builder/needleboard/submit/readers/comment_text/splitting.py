@@ -163,17 +163,14 @@ class Splitter:
         yield from self._sections(text, summary=summary)
 
     def _inner_block(self, block: Block) -> Iterator[Item]:
-        counted = _COUNTED.fullmatch(block.title[:1000])
+        counted, numbered = _COUNTED.fullmatch(block.title[:1000]), bool(_NUMBERED.match(block.title))
         if counted and any(isinstance(part, str) and _RANGE.search(part) for part in block.parts):
             _, *pieces = _RANGE.split(self._flat(replace(block, title="")))
             for line, end, words in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
                 yield Item(words, Spot(shown(counted[1]), int(line), int(end) if end else None))
-        elif _NUMBERED.match(block.title) or links_into_change(block.title) or find_spot(block.title):
-            item = self._item(self._flat(block))
-            self._numbers_blocks |= bool(_NUMBERED.match(block.title))
-            yield replace(
-                item, is_listed=bool(_NUMBERED.match(block.title)) or links_into_change(block.title)
-            )
+        elif numbered or links_into_change(block.title) or find_spot(block.title):
+            self._numbers_blocks |= numbered
+            yield replace(self._item(self._flat(block)), is_listed=numbered or links_into_change(block.title))
         elif not _NO_FINDINGS.fullmatch(block.title[:200]):
             items = self._block(block, summary=bool(_SUMMARY.fullmatch(block.title[:200])))
             # What is folded away under a clean verdict explains it.
