@@ -5,20 +5,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from needleboard.formats.bundle import Bundle
-from needleboard.formats.encrypted import ENCRYPTED
 from needleboard.formats.fields import ID_REMEDY, is_id
 from needleboard.formats.problems import Problem, has_errors, quoted
 from needleboard.store.bundles import load_bundles, load_usable_bundles, named_file, stray_files
 from needleboard.store.cases import load_cases
 from needleboard.store.copies import copied_bundles
-from needleboard.store.held_rows import is_stale, readable_held_rows
-from needleboard.store.history import committed_held_files
 from needleboard.store.project import Project
 from needleboard.store.truth import load_truth, missing_truth
 from needleboard.submit.conditions import tells_held_truth
 
 from .edits import deletion, edits, scored_entries, stored
-from .tree import Proposal
+from .encryption import encryption_faults, exposed_results
+from .tree import Proposal, bundle_of
 
 
 @dataclass(frozen=True)
@@ -38,8 +36,8 @@ class Checked:
 def check(proposal: Proposal) -> Checked | None:
     """None if no bundle is changed."""
     paths = proposal.changed_paths
-    in_bundles = [path for path in paths if _bundle_of(path)]
-    if not (names := sorted({_bundle_of(path) for path in in_bundles})):
+    in_bundles = [path for path in paths if bundle_of(path)]
+    if not (names := sorted({bundle_of(path) for path in in_bundles})):
         return None
     base, is_sound = _load_base(proposal.root)
     project, scored = replace(base, bundles={}, not_scored={}), scored_entries(base, names)
@@ -51,7 +49,7 @@ def check(proposal: Proposal) -> Checked | None:
         Problem(path, "the base branch has changed this file too", "pull the base branch first")
         for path in sorted(proposal.changed_on_both_sides().intersection(in_bundles))
     ]
-    problems += _exposed_results(base, proposal)
+    problems += exposed_results(base, proposal)
     with TemporaryDirectory() as scratch:
         folders = []
         for name in names:
@@ -73,9 +71,10 @@ def check(proposal: Proposal) -> Checked | None:
         merged = replace(project, bundles=base.bundles | project.bundles)
         problems += copied_bundles(merged, project.bundles)
         problems = [_in_repository(problem, Path(scratch), base.root) for problem in problems]
-    problems += edits(base, project.bundles, scored) + _encryption(base, project.bundles)
+    problems += edits(base, project.bundles, scored) + encryption_faults(base, project.bundles)
     for bundle in project.bundles.values():
-        problems += [] if stored(base, bundle.id) else _oversights(base, bundle)
+        if not stored(base, bundle.id):
+            problems += _oversights(base, bundle)
     if not is_sound:
         cause = "the base branch's cases or truth have errors, so there is no preview"
         problems.append(
@@ -117,13 +116,6 @@ def _oversights(base: Project, bundle: Bundle) -> list[Problem]:
     return [replace(problem, severity="warning") for problem in problems]
 
 
-def _bundle_of(path: str) -> str:
-    top, name, *inside = [*path.split("/"), ""]
-    # Not any dot file: .gitattributes would change how other entries are checked out.
-    is_note = inside == [""] and (name == ".gitkeep" or name.endswith(".md"))
-    return name if top == "submissions" and not is_note else ""
-
-
 def _unknown_files(bundle: Bundle, root: Path, changed: set[str]) -> list[Problem]:
     """Nothing checks what another file gives away, and one such as .gitattributes changes the rest."""
     folder = root / "submissions" / bundle.id
@@ -149,34 +141,3 @@ def _in_repository(problem: Problem, *roots: Path) -> Problem:
     path = Path(problem.file)
     inner = next((path.relative_to(root) for root in roots if path.is_relative_to(root)), path)
     return replace(problem, file=inner.as_posix())
-
-
-def _exposed_results(base: Project, proposal: Proposal) -> list[Problem]:
-    remedy = (
-        "anyone can now copy them, and a later commit does not take that back. Close this pull request and "
-        "delete its branch, run `needleboard encrypt` on the bundle, and send it from a new branch without "
-        "these commits. Maintainers, give the entry `was_public: true` in benchmark/entries.yaml"
-    )
-    entries = filter(None, (stored(base, name) for name in (*base.bundles, *base.not_scored)))
-    readable = {bundle.id for bundle in entries if readable_held_rows(base, bundle)}
-    return [
-        Problem(path, f"in commit {commit}, it has readable results on held cases", remedy)
-        for commit, path in committed_held_files(base, f"HEAD..{proposal.head}")
-        if _bundle_of(path) not in readable
-    ]
-
-
-def _encryption(base: Project, proposed: dict[str, Bundle]) -> list[Problem]:
-    problems = []
-    files = {bundle.manifest.sha256: name for name, bundle in base.bundles.items() if bundle.manifest}
-    for name, bundle in proposed.items():
-        old, path, remedy = stored(base, name), f"submissions/{name}/{ENCRYPTED}", "make the bundle again"
-        if readable_held_rows(base, bundle) and not (old and readable_held_rows(base, old)):
-            cause, remedy = "its rows on held cases are not encrypted", f"run `needleboard encrypt {name}`"
-            problems.append(Problem(f"submissions/{name}/results.jsonl", cause, remedy))
-        elif bundle.manifest and (first := files.setdefault(bundle.manifest.sha256, name)) != name:
-            problems.append(Problem(path, f"it is a copy of the file of {quoted(first)}", remedy))
-        elif bundle.manifest != (old and old.manifest) and is_stale(base, bundle):
-            cause = "the benchmark's keys or held cases have changed since it was encrypted"
-            problems.append(Problem(path, cause, f"pull the base branch, and {remedy}"))
-    return problems

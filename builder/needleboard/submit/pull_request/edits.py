@@ -53,10 +53,10 @@ def deletion(name: str, scored: set[str]) -> Problem:
 
 def edits(base: Project, proposed: dict[str, Bundle], scored: set[str]) -> list[Problem]:
     new_first = sorted(proposed.values(), key=lambda bundle: stored(base, bundle.id) is not None)
-    return [problem for bundle in new_first for problem in _of_bundle(base, bundle, new_first[0], scored)]
+    return [problem for bundle in new_first for problem in _edit_problems(base, bundle, new_first[0], scored)]
 
 
-def _of_bundle(base: Project, new: Bundle, first: Bundle, scored: set[str]) -> Iterator[Problem]:
+def _edit_problems(base: Project, new: Bundle, first: Bundle, scored: set[str]) -> Iterator[Problem]:
     path, old = f"submissions/{new.id}/submission.yaml", stored(base, new.id)
     owner, changed = (old or new).submission.organization, _changed_cases(old, new) if old else {}
     if _owners(base, new) != _owners(base, first) or _takes_a_name(base, new, changed):
@@ -65,7 +65,9 @@ def _of_bundle(base: Project, new: Bundle, first: Bundle, scored: set[str]) -> I
     elif old and new.id in scored and (refused := _unfair(base, old, new, changed)):
         yield refused
     elif old:
-        changes = [*_of_rows(old, new, changed), *_described(old, new).values()] or ["the form of its files"]
+        changes = [*_row_changes(old, new, changed), *_field_changes(old, new).values()] or [
+            "the form of its files"
+        ]
         remedy = f"maintainers, check that the author speaks for them in changing {'; '.join(changes)}"
         yield Problem(path, f"it changes an entry of {quoted(owner)}", remedy, severity="warning")
     elif new.id in base.not_scored:
@@ -102,13 +104,13 @@ def _unfair(base: Project, old: Bundle, new: Bundle, changed: _Changed) -> Probl
         cause = "it replaces a published run on held or retired cases"
         remedy = "submit it as a new entry, under a new id; to add costs, state `mean_cost_usd` instead"
         return Problem(f"{folder}/results.jsonl", cause, remedy)
-    if field := next((name for name in _described(old, new) if name in _BOARD_FIELDS), None):
+    if field := next((name for name in _field_changes(old, new) if name in _BOARD_FIELDS), None):
         cause, remedy = "a published run cannot move to another board", "withdraw it, and submit a new entry"
         return Problem(f"{folder}/submission.yaml", cause, remedy, field=field)
     return None
 
 
-def _described(old: Bundle, new: Bundle) -> dict[str, str]:
+def _field_changes(old: Bundle, new: Bundle) -> dict[str, str]:
     before, after = dict(old.submission), dict(new.submission)
     return {
         name: f"{name} from {_value(before[name])} to {_value(value)}"
@@ -121,7 +123,7 @@ def _value(value: object) -> str:
     return "nothing" if value is None else quoted(value)
 
 
-def _of_rows(old: Bundle, new: Bundle, changed: _Changed) -> list[str]:
+def _row_changes(old: Bundle, new: Bundle, changed: _Changed) -> list[str]:
     """Results first, so that nothing else pushes them out of a long message."""
     changes = ["its encrypted results"] if old.manifest != new.manifest else []
     for field, cases in sorted(changed.items(), key=lambda item: item[0] not in _RESULTS):
@@ -138,10 +140,9 @@ def _changed_cases(old: Bundle, new: Bundle) -> _Changed:
     )
     changed: _Changed = {}
     for run in before.keys() | after.keys():
-        both = run in before and run in after
-        for field in (
-            [name for name in before[run] if before[run][name] != after[run][name]] if both else ["rows"]
-        ):
+        was, now = before.get(run), after.get(run)
+        fields = [name for name in was if was[name] != now[name]] if was and now else ["rows"]
+        for field in fields:
             changed.setdefault(field, set()).add(run[0])
     return dict(sorted(changed.items()))
 

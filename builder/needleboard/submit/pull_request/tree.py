@@ -80,6 +80,14 @@ class Proposal:
             position = end + 1
 
 
+def bundle_of(path: str) -> str:
+    """The bundle that a path is part of, or "" for none."""
+    top, _, inside = path.partition("/")
+    # Not any dot file: .gitattributes would change how other entries are checked out.
+    is_note = "/" not in inside and (inside == ".gitkeep" or inside.endswith(".md"))
+    return inside.partition("/")[0] if top == "submissions" and not is_note else ""
+
+
 def proposal(root: Path, head: str) -> Proposal:
     try:
         commit = git(root, "rev-parse", "--verify", "--end-of-options", f"{head}^{{commit}}")
