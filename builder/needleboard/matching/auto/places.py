@@ -51,9 +51,9 @@ def locate(
     resolver = Resolver(spans, files)
     paths = {name for name in set(named) if name and clean_path(name)}
     has_file = np.array([name in paths for name in named])
-    places: Ints = (has_file[:, None] & np.array([bool(known_bug.spans) for known_bug in known_bugs])).astype(
-        np.int64
-    )
+    is_located = np.array([bool(known_bug.spans) for known_bug in known_bugs])
+    # As numbers, false is UNKNOWN and true is OTHER_FILE.
+    places: Ints = (has_file[:, None] & is_located).astype(np.int64)
 
     meant = {name: file for name in paths if (file := resolver.resolve(name))}
     rows_in: dict[str, list[int]] = defaultdict(list)
@@ -74,6 +74,7 @@ def _places_in_file(
     starts = [start for start, _ in ranges]
     # reach[n] is the last line that the first n ranges cover.
     reach = list(accumulate((end for _, end in ranges), max, initial=-tolerance - 1))
+    # numpy converts plain numbers faster than an enum's members.
     vague, far, around, near, on = range(Place.VAGUE, Place.ON + 1)
     elsewhere = around if len(ranges) < len(spans) else far
 

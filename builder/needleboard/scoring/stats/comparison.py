@@ -49,6 +49,7 @@ def compare(numerators: ArrayLike, denominators: ArrayLike) -> Comparison:
     centre, error = _adjusted_differences(rates, pairs)
     low = np.maximum(np.minimum(centre, difference) - Z * error, -1)
     np.fill_diagonal(low, difference.diagonal())
+    # Negating would give -0.0.
     high = 0.0 - low.T
 
     count = len(top)

@@ -49,7 +49,7 @@ def mix_figures(hits: ArrayLike, case_of: ArrayLike, stratum_of: ArrayLike, stra
     hit = group_sums(found, cell_of, len(cells))
     case_sizes = np.bincount(case).astype(np.float64)
     other_bugs = case_sizes[cell_case] - bugs
-    other = group_sums(found, case, len(cases))[:, cell_case] - hit
+    other_hits = group_sums(found, case, len(cases))[:, cell_case] - hit
 
     def by_stratum(*terms: Floats) -> list[list[list[float]]]:
         sums = np.stack([group_sums(term, cell_stratum, strata) for term in terms], axis=-1)
@@ -59,11 +59,7 @@ def mix_figures(hits: ArrayLike, case_of: ArrayLike, stratum_of: ArrayLike, stra
         "strata": by_stratum(bugs, bugs * bugs, bugs * other_bugs)[0],
         "pairs": _pairs(cell_case, cell_stratum, sizes),
         "entries": by_stratum(
-            hit,
-            hit * hit,
-            2 * hit * bugs,
-            hit * other,
-            hit * other_bugs + bugs * other,
+            hit, hit * hit, 2 * hit * bugs, hit * other_hits, hit * other_bugs + bugs * other_hits
         ),
         "skew": _short(size_skew(case_sizes[None]).item()) if len(cases) else 1,
     }
