@@ -150,10 +150,10 @@ class _Reader:
             return
         self._has_table = True
         for index, row in enumerate(rows, 2):
-            at, cells = Place(block.at.file, (block.at.line or 0) + index), dict(zip(names, row, strict=True))
-            fields = recognise(cells)
-            words = [text for name, text in cells.items() if meanings([name]) & {"description", "title"}]
-            words += [text for name, text in cells.items() if not meanings([name]) and text.count(" ") > 2]
+            at, cells = Place(block.at.file, (block.at.line or 0) + index), list(zip(names, row, strict=True))
+            fields = recognise(dict(cells))
+            words = [text for name, text in cells if meanings([name]) & {"description", "title"}]
+            words += [text for name, text in cells if not meanings([name]) and text.count(" ") > 2]
             where = mentions.unmarked(fields.get("file", ""))
             place = mentions.place_in(fields.get("file", ""), None if where else file)
             line = mentions.unmarked(fields.get("line", "")).strip("-—– ")
@@ -161,7 +161,7 @@ class _Reader:
                 place, line = joined[0], ""
             first, last = (line, fields.get("end_line")) if line else (place.line, place.last)
             verdicts = (
-                cells[name] for name in names if plain(name) in ("status", "verdict", "result", "severity")
+                text for name, text in cells if plain(name) in ("status", "verdict", "result", "severity")
             )
             if any(map(_PASSED.fullmatch, verdicts)):
                 self._output.skip(at, "it is marked as no bug")
@@ -243,12 +243,11 @@ class _Reader:
         """Whether it says that there are no findings, and has only asides besides."""
         said = []
         for block, _ in self._left:
+            if block.node.type == "hr":
+                continue
             is_label = introduces(block) and block.role is Role.ASIDE and not statements.is_clean(block.text)
-            said += (
-                statements.sentences(block.text)[: -1 if is_label else None]
-                if block.node.type != "hr"
-                else []
-            )
+            sentences = statements.sentences(block.text)
+            said += sentences[:-1] if is_label else sentences
         if any(statements.has_reservation(block.text) for block in self._asides):
             return False
         return statements.is_clean("\n".join(said)) if said else self._has_table

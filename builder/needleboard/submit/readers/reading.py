@@ -38,8 +38,7 @@ def read_output(text: str, origin: Path, *, checkout: Path | None = None) -> Too
     """
     try:
         output = _joined(read_runs(text, origin))
-        if output.comments:
-            read_comments(output.comments, output)
+        read_comments(output.comments, output)
     except DataError as error:
         output = ToolOutput(unread=[Unread(error.problems[0], text)])
     if (output.unread or output.status != "ok") and output.cost_usd is None:
@@ -82,6 +81,7 @@ def _read_answer(answer: Any, at: Place, output: ToolOutput, *, within_answer: b
     # Lines within the answer are not the file's.
     moved = partial(replace, line=at.line, field=at.field or None)
     output.findings += read.findings
+    output.comments += [(at, comment) for _, comment in read.comments]
     output.skipped += map(moved, read.skipped)
     output.unread += [Unread(moved(unread.problem), text) for unread in read.unread[:1]]
     output.patch = output.patch or read.patch
@@ -146,14 +146,15 @@ class _Text:
         if cut_off and not transcripts.is_transcript(plain):
             raise cut_off
         known = any(isinstance(value, dict) and analysers.format_of(value) for value in plain)
+        rest = _GO_PACKAGE.sub("", rest)
         if values and (
             known
             or transcripts.is_transcript(plain)
             or cargo.is_from_cargo(plain)
-            or all(map(text_lines.is_chatter, _GO_PACKAGE.sub("", rest).split("\n")))
+            or all(map(text_lines.is_chatter, rest.split("\n")))
         ):
             self._read_values(values, text)
-            self._leave_out(_GO_PACKAGE.sub("", rest))
+            self._leave_out(rest)
             return True
         if broken and not any(map(is_report, found)):
             raise broken
@@ -177,7 +178,7 @@ class _Text:
         """The lines around a report."""
         lines = [(n, line) for n, line in enumerate(rest.split("\n"), 1) if not text_lines.is_chatter(line)]
         # An agent's events say for themselves whether it finished.
-        is_empty = not any(run.findings or run.log for run in self._records.runs.values())
+        is_empty = not any(run.reported or run.log for run in self._records.runs.values())
         crashes = [
             (n, line)
             for n, line in lines
@@ -217,6 +218,7 @@ class _Text:
         elif not statements.is_clean(text):
             self._leave_unread(text, "it is in no format that is read")
         else:
+            # A clean run is still a run.
             self._records.run(RunKey(), self._at)
 
     def _read_reports(self, reports: list[Embedded], rest: str, text: str) -> None:
@@ -224,12 +226,14 @@ class _Text:
             self._leave_unread(text, "it holds several lists of findings that differ")
             return
         self._records.read([(Place(self._origin, one.line), one.value) for one in reports])
-        findings = [finding for run in self._records.runs.values() for finding in run.findings]
+        runs = self._records.runs.values()
+        findings = [finding for run in runs for finding in run.findings]
+        is_empty = not any(run.reported for run in runs)
         lines, files = {one.line for one in findings}, {one.file for one in findings}
         places = mentions.places_in(rest)
-        if not findings and (cause := self._failure_in(rest)):
+        if is_empty and (cause := self._failure_in(rest)):
             self._output.fail(self._at, cause)
-        elif not findings and statements.claims_bugs(rest):
+        elif is_empty and statements.claims_bugs(rest):
             self._leave_unread(text, "it speaks of bugs, and its JSON lists none")
         elif places and is_finding(reports[0].value) and not any(place.file in files for place in places):
             self._output.findings.clear()
