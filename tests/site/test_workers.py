@@ -73,6 +73,27 @@ def test_an_interrupt_ends_the_workers_without_a_traceback(large):
     assert build.returncode == 130 and not (large / "site").exists()
 
 
+def test_a_second_interrupt_does_not_hang_the_command():
+    script = """
+import os, signal, time
+from needleboard.system.parallel import forking, in_parallel
+os.sched_getaffinity = lambda _: {0, 1}
+signal.signal(signal.SIGINT, signal.default_int_handler)
+def interrupt_twice():
+    for _ in range(2):
+        time.sleep(0.3)
+        os.kill(os.getppid(), signal.SIGINT)
+    time.sleep(0.3)
+try:
+    with forking():
+        in_parallel([interrupt_twice, int])
+except KeyboardInterrupt:
+    raise SystemExit(130)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60, check=False)
+    assert (done.returncode, done.stderr) == (130, b"")
+
+
 def test_a_drafts_wrong_verdicts_are_reported(bench):
     bench.case("c1", draft=True)
     write(bench.root / "benchmark/verdicts/c1.jsonl", '{"judge": "ada"}\n')

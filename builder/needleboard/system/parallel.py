@@ -67,7 +67,9 @@ def meanwhile(jobs: Sequence[Callable[[], T]], *, small: bool = False) -> Iterat
     except BrokenProcessPool:
         raise worker_stopped() from None
     finally:
-        pool.shutdown(cancel_futures=True)
+        # A second interrupt would leave the workers waiting for jobs, and the command for them.
+        with uninterrupted():
+            pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
