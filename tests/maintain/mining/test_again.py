@@ -3,7 +3,7 @@
 import pytest
 import yaml
 
-from support.bench import write
+from support.bench import needleboard, write
 from support.history import FIXED, PAGING, module
 from support.programs import require
 
@@ -79,3 +79,11 @@ def test_a_snapshot_s_tests_are_run_again(shop, layout):
     assert b"test_part" not in b"".join(before.values()) or layout == "--snapshot"
     shop.run("accept", "--all").ok()
     shop.run("validate").ok()
+
+
+def test_an_earlier_fix_may_be_the_first_commit_of_a_shallow_clone(shop, tmp_path):
+    shop.mine().ok()
+    clone = tmp_path / "shallow/shop"
+    shop.git("clone", "--quiet", "--depth=1", f"file://{shop.path}", str(clone))
+    out = needleboard("mine", clone, "--into", shop.root, *BROKEN).ok().out
+    assert "1 mined before" in out and "The clone is shallow" in out

@@ -89,6 +89,9 @@ class FixMiner(Miner):
         result, project = self._result, self._destination.project
         candidates = []
         for commit in (*result.fixes, *result.known):
+            # A shallow clone may end at an earlier fix.
+            if not commit.parents:
+                continue
             name = self._source.case_id(SCAN, commit.parents[0])
             if name in project.truth and project.cases[name].draft and not project.truth[name].checks:
                 result.retried[name] = Draft(name, project.cases[name], project.truth[name])
