@@ -37,7 +37,7 @@ _WITH_PASSWORD = re.compile(r"https?://[^/]*@|\w+://[^/:]*:[^/]*@", re.IGNORECAS
 def _pattern(text: str) -> re.Pattern[str]:
     try:
         return re.compile(text, re.IGNORECASE | re.MULTILINE)
-    except re.error as error:
+    except (re.error, OverflowError) as error:
         raise typer.BadParameter(f"not a regular expression: {error}") from None
 
 

@@ -310,3 +310,7 @@ def test_bad_places(history, tmp_path):
     # A case that names no tracks would join a new one.
     write(history.root / "benchmark/cases/old.yaml", {"repo": "old", "language": "c", "draft": True})
     assert "`repair: {task: fix}`" in history.mine("--test-command", "pytest").err
+
+
+def test_a_pattern_that_python_cannot_count_is_misuse(history):
+    assert history.mine("--match", "a{99999999999999999999}").code == 2
