@@ -1,5 +1,6 @@
 """What `mine --hold` drafts."""
 
+import os
 import subprocess
 import sys
 
@@ -190,3 +191,11 @@ def test_options_that_do_not_fit(history):
     settings = {"format": 1, "name": "Old", "tracks": {"review": {"task": "find"}}}
     write(history.root / "benchmark/benchmark.yaml", settings)
     assert "add `scan: {task: find}`" in history.mine("--hold").err
+
+
+def test_a_fix_may_also_edit_a_file_whose_name_is_not_utf_8(history):
+    settings = os.fsdecode(b"caf\xe9.ini")
+    history.commit("Add alpha", {"shop/alpha.py": module("alpha"), settings: "size=1\n"})
+    fix(history, "alpha", {settings: "size=2\n"})
+    history.mine("--snapshot", "--controls", 0).ok()
+    assert history.only_bug("scan")["locations"] == [{"file": "shop/alpha.py", "line": 9}]

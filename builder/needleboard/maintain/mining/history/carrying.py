@@ -1,5 +1,6 @@
 """Carry a commit's change of a file over to another version of that file."""
 
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -33,7 +34,7 @@ class Carried:
 
     @property
     def patch(self) -> bytes:
-        old, new = (f"{side}/{self.code.path}".encode() for side in "ab")
+        old, new = (os.fsencode(f"{side}/{self.code.path}") for side in "ab")
         after = _lines(edited(self.code.content, self.edits))
         rows = diff_bytes(unified_diff, _lines(self.code.content), after, old, new)
         ended = (row if row.endswith(b"\n") else row + b"\n\\ No newline at end of file\n" for row in rows)
