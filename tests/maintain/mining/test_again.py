@@ -87,3 +87,10 @@ def test_an_earlier_fix_may_be_the_first_commit_of_a_shallow_clone(shop, tmp_pat
     shop.git("clone", "--quiet", "--depth=1", f"file://{shop.path}", str(clone))
     out = needleboard("mine", clone, "--into", shop.root, *BROKEN).ok().out
     assert "1 mined before" in out and "The clone is shallow" in out
+
+
+def test_a_case_named_part_is_no_snapshot(shop):
+    case = {"repo": "shop", "language": "python", "tracks": ["scan"], "draft": True}
+    shop.mine().ok()
+    write(shop.root / "benchmark/cases/paging-part-1.yaml", case)
+    assert "has a snapshot" not in shop.mine("--snapshot").ok().out

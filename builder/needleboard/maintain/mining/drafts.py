@@ -1,5 +1,6 @@
 """The cases that one fix or one clean change gives."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -140,7 +141,7 @@ def review_draft(repository: Repository, source: Source, fix: Fix, origin: Origi
 
 
 def is_open_subsystem(name: str) -> bool:
-    return name.split("-")[-2:-1] == [PART]
+    return bool(re.search(rf"-{PART}-[0-9a-f]{{8}}$", name))
 
 
 def _main_language(scope: list[str]) -> str:
