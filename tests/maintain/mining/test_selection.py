@@ -314,3 +314,10 @@ def test_bad_places(history, tmp_path):
 
 def test_a_pattern_that_python_cannot_count_is_misuse(history):
     assert history.mine("--match", "a{99999999999999999999}").code == 2
+
+
+def test_a_fix_too_large_to_store_is_set_aside(history):
+    history.commit("Add paging", {"shop/paging.py": PAGING, "data.json": "1" * 9_000_000})
+    history.commit("Fix the lost last page", {"shop/paging.py": FIXED, "data.json": "2" * 9_000_000})
+    result = history.mine("--explain")
+    assert result.code == 1 and "its diff is larger than 5 MiB" in result.out

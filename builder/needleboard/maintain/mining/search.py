@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from needleboard.formats.limits import MIB, PATCH_BYTES
 from needleboard.formats.problems import refusal
 from needleboard.formats.truth import Confidence
 
@@ -130,6 +131,9 @@ class Search:
             self.result.known.append(commit)
             return
         fix = read_fix(self._repository, commit, limit)
+        # A few very long lines would make a truth file too large to be read again.
+        if len(fix.patch) > PATCH_BYTES:
+            raise SetAside(Reason.SPRAWLING, f"its diff is larger than {PATCH_BYTES // MIB} MiB")
         if limit:
             require_changed_behaviour(fix)
         if limit and not self._settings.match:
