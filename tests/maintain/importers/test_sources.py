@@ -296,3 +296,14 @@ def test_a_new_tool_runs_on_bugbench(importer, tmp_path, history):
     write(tmp_path / "in/a.yaml", case)
     importer.run("bugbench", tmp_path / "in").ok()
     assert given_to_a_tool(importer, "--condition", "context=diff+repo") == ["bug", "-start", "+bug"]
+
+
+@pytest.mark.parametrize("model", ["acme/m", "m__lite__default"])
+def test_swebench_logs_are_found_under_any_model_s_name(importer, tmp_path, model):
+    source = tmp_path / "run"
+    write_json(source / "p.json", {"a__b-1": {"model_name_or_path": model, "model_patch": DIFF}})
+    write(
+        source / "logs/r1" / model.replace("/", "__") / "a__b-1/run_instance.log", ">>>>> Patch Apply Failed"
+    )
+    (entry,) = importer.scores("swebench", source).values()
+    assert (entry["fixed"], entry["settled"]) == (0, True)

@@ -130,8 +130,8 @@ class Files:
 
     def read_logs(self, folder: Path) -> None:
         """A patch that does not apply, or whose tests are stopped, may leave no report, only its logs."""
-        by_task = self.runs.get(folder.resolve().parent.name.replace("__", "/"), {})
-        run = by_task.get(folder.resolve().name)
+        by_folder = {_as_file_name(model): by_task for model, by_task in self.runs.items()}
+        run = by_folder.get(folder.resolve().parent.name, {}).get(folder.resolve().name)
         if run is None or run.checks.get("fixed") is not None:
             return
         paths = (folder / name for name in ("run_instance.log", "test_output.txt"))
@@ -214,9 +214,13 @@ def _has(value: object, key: str) -> bool:
     return isinstance(value, dict) and key in value
 
 
+def _as_file_name(model: str) -> str:
+    return model.replace("/", "__")
+
+
 def _model(name: str, predicted: list[str], path: Path) -> str | None:
     """The model with predictions that a report is about, going by a name that starts with `<model>.`."""
-    if named := [model for model in predicted if name.startswith(model.replace("/", "__") + ".")]:
+    if named := [model for model in predicted if name.startswith(_as_file_name(model) + ".")]:
         return max(named, key=len)
     if len(predicted) > 1:
         cause = f"cannot tell which of {', '.join(map(quoted, predicted[:5]))} this report is about"
