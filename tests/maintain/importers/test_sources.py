@@ -307,3 +307,19 @@ def test_swebench_logs_are_found_under_any_model_s_name(importer, tmp_path, mode
     )
     (entry,) = importer.scores("swebench", source).values()
     assert (entry["fixed"], entry["settled"]) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("path", "report"),
+    [
+        ("{}.r1.json", lambda task: {"resolved_ids": [task]}),
+        ("logs/r1/{}/task/report.json", lambda task: {task: {"resolved": True}}),
+    ],
+)
+def test_swebench_credits_no_model_with_another_s_report(importer, tmp_path, path, report):
+    source, prediction = tmp_path / "run", {"model_name_or_path": "m", "model_patch": DIFF}
+    write_json(source / "p.json", {"a__b-1": prediction, "a__b-2": prediction})
+    write_json(source / path.format("m"), report("a__b-1"))
+    write_json(source / path.format("gold"), report("a__b-2"))
+    said = importer.refusal("swebench", source)
+    assert f"{path.format('gold')}: error: cannot tell whether this report is about `m`" in said

@@ -98,34 +98,33 @@ class Files:
         self.unread: list[Path] = []
 
     def read(self, paths: list[Path]) -> None:
-        reports = []
+        run_reports, instance_reports = [], []
         for path in paths:
             values = [value for _, value in json_values(read_text(path, limits.DATA_FILE_BYTES), path)]
             data = values[0] if len(values) == 1 else values
-            first = (
-                next(iter(data.values() if isinstance(data, dict) else data), None) if _many(data) else None
-            )
-            if _has(data, "resolved_ids") or _has(first, "resolved"):
-                reports.append(Document(path, data))
+            first = _first(data)
+            if _has(data, "resolved_ids"):
+                run_reports.append(Document(path, data))
+            elif _has(first, "resolved"):
+                instance_reports.append(Document(path, data))
             elif _has(data, "model_patch") or _has(first, "model_patch"):
                 self._predictions(path, data)
             elif _has(data, "problem_statement") or _has(first, "problem_statement"):
                 self._issues(path, data)
-            elif isinstance(first, dict) and _has(next(iter(first.values()), None), "resolved"):
+            elif isinstance(first, dict) and _has(_first(first), "resolved"):
                 self._per_task(Document(path, data))
             else:
                 self.unread.append(path)
         predicted = sorted(self.runs.keys() - self.published)
-        for report in reports:
-            if "resolved_ids" in report.data:
-                # The harness names it <model>.<run id>.json.
-                named = _model(report.path.name, predicted, report.path)
-                self._run_report(named or report.path.stem.rsplit(".", 1)[0].replace("__", "/"), report)
-            else:
-                # It lies in <model>/<task>/.
-                folder = report.path.resolve().parent.parent.name
-                named = _model(folder + ".", predicted, report.path)
-                self._instance_report(named or folder.replace("__", "/"), report)
+        # The harness names a run's report <model>.<run id>.json, and puts a task's in <model>/<task>/.
+        models = _models({report.path: report.path.name for report in run_reports}, predicted)
+        for report in run_reports:
+            own_name = report.path.stem.rsplit(".", 1)[0].replace("__", "/")
+            self._run_report(models.get(report.path, own_name), report)
+        folders = {report.path: report.path.resolve().parent.parent.name for report in instance_reports}
+        models = _models(folders, predicted)
+        for report in instance_reports:
+            self._instance_report(models.get(report.path, folders[report.path].replace("__", "/")), report)
         self.tasks.update(*self.runs.values())
 
     def read_logs(self, folder: Path) -> None:
@@ -206,8 +205,10 @@ def _as_list(data: Any, key: str) -> Any:
     return data
 
 
-def _many(data: object) -> bool:
-    return isinstance(data, list | dict)
+def _first(data: object) -> object:
+    """Of a list's items or an object's values."""
+    items = data.values() if isinstance(data, dict) else data if isinstance(data, list) else ()
+    return next(iter(items), None)
 
 
 def _has(value: object, key: str) -> bool:
@@ -218,14 +219,22 @@ def _as_file_name(model: str) -> str:
     return model.replace("/", "__")
 
 
-def _model(name: str, predicted: list[str], path: Path) -> str | None:
-    """The model with predictions that a report is about, going by a name that starts with `<model>.`."""
-    if named := [model for model in predicted if name.startswith(_as_file_name(model) + ".")]:
-        return max(named, key=len)
-    if len(predicted) > 1:
-        cause = f"cannot tell which of {', '.join(map(quoted, predicted[:5]))} this report is about"
-        raise refusal(path, cause, "keep the harness's names, such as <model>.<run id>.json")
-    return predicted[0] if predicted else None
+def _models(names: dict[Path, str], predicted: list[str]) -> dict[Path, str]:
+    """The model with predictions that each report is about, going by how its name starts."""
+    models = {}
+    for path, name in names.items():
+        if named := [model for model in predicted if f"{name}.".startswith(f"{_as_file_name(model)}.")]:
+            models[path] = max(named, key=len)
+    # An only model's reports may all have been renamed. Beside its own, another name is another model's.
+    if len(predicted) == 1 and not models:
+        return dict.fromkeys(names, predicted[0])
+    if predicted and (unnamed := [path for path in names if path not in models]):
+        cause = f"cannot tell whether this report is about {' or '.join(map(quoted, predicted[:5]))}"
+        remedy = (
+            "keep the harness's names, such as <model>.<run id>.json, and leave out other models' reports"
+        )
+        raise refusal(unnamed[0], cause, remedy)
+    return models
 
 
 _JUDGE = Judge("SWE-bench harness", "import")
