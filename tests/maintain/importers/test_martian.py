@@ -135,3 +135,11 @@ def test_licence_above_the_offline_folder(importer, tmp_path):
         assert importer.files()["benchmark/SOURCE-LICENSE.txt"] == b"Terms"
     importer.run("martian", (tmp_path / "offline").rename(tmp_path / "copy"), "--judge", "j").ok()
     assert "benchmark/SOURCE-LICENSE.txt" not in importer.files()
+
+
+def test_another_judge_s_failure_on_every_bug_is_no_answer(importer, tmp_path):
+    failed = {"alpha": {"true_positives": [], "errors": [{"candidate": "Odd"}]}}
+    source = martian(tmp_path, {"alpha": {"true_positives": []}})
+    write_json(tmp_path / "offline/results/k/evaluations.json", {PULL: failed})
+    importer.run(*source).ok()
+    assert [verdict["answer"] for verdict in verdicts(importer)] == [None, None]

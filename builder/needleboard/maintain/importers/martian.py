@@ -316,8 +316,8 @@ def _add_row(imported: Imported, bundle: Bundle, case: str, review: _Review, pat
     bundle.add(row)
 
     def add(text: str, reason: str, matches: frozenset[str], repeats: tuple[str, ...] = ()) -> str:
-        errors = {error.golden for error in evaluation.errors if error.candidate == text}
-        failed = frozenset(name for golden, name in ids.items() if errors & {golden, ""}) - matches - unasked
+        errors = [error for error in evaluation.errors if error.candidate == text]
+        failed = _failed(errors, ids) - matches - unasked
         answer = SourceAnswer(
             matches, failed, unasked, "repeat" if repeats else None, repeats, reason or None
         )
@@ -362,12 +362,18 @@ def _add_second_opinion(
             case, bundle = cases[url], bundles[tool]
             keys, ids = imported.bug_keys(case, bundle), _bug_ids(imported, case)
             found = {hit.golden_comment for hit in evaluation.true_positives}
-            failed = {error.golden for error in evaluation.errors} - found
+            failed = _failed(evaluation.errors, ids)
             unasked = evaluation.unasked(ids)
             for text, name in ids.items():
                 if name not in unasked:
-                    answer = None if text in failed else text in found
+                    answer = None if name in failed and text not in found else text in found
                     imported.add_outcome(case, bundle, judge, "found", answer, bug=keys[name])
+
+
+def _failed(errors: list[_Pair], ids: dict[str, str]) -> frozenset[str]:
+    """The bugs on which a judge failed. An error that names none is about them all."""
+    named = {error.golden for error in errors}
+    return frozenset(name for text, name in ids.items() if named & {text, ""})
 
 
 def _bug_ids(imported: Imported, case: str) -> dict[str, str]:
