@@ -143,7 +143,6 @@ def mine(
         misuse("scope-files", "a scope of one file would point at its bug; give 2 or more")
     settings = Settings(
         hold=hold,
-        snapshot=snapshot,
         rev=rev,
         chosen=commit or [],
         limit=limit or (_SNAPSHOT_LIMIT if snapshot else _LIMIT),

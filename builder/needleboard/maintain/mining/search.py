@@ -38,7 +38,6 @@ class Settings:
     controls: int | None
     confidence: Confidence
     hold: bool
-    snapshot: bool
     # The texts of the repository's issues, by number.
     issues: dict[int, str]
 
