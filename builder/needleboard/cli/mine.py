@@ -12,7 +12,7 @@ import typer
 from needleboard.formats.problems import DataError, refusal, system_problem
 from needleboard.formats.truth import Confidence
 from needleboard.maintain.mining.checks.check_maker import open_check_maker
-from needleboard.maintain.mining.destination import Destination
+from needleboard.maintain.mining.destination import Destination, save_edited
 from needleboard.maintain.mining.drafts import Source
 from needleboard.maintain.mining.fix_miner import FixMiner
 from needleboard.maintain.mining.giveaways import is_held_already
@@ -184,7 +184,7 @@ def mine(
         proposals = [proposed[name] for name in sorted(result.environments & proposed.keys())]
         if not dry_run:
             destination.add_environments(change, proposals)
-            destination.update(change, [*result.retried.values(), *result.beside_retried])
+            save_edited(change, destination.project, [*result.retried, *result.beside_retried])
             destination.add(change, result.drafts.values(), result.sources)
             if clone:
                 note_local_clone(root, clone, top)

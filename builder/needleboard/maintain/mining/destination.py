@@ -150,17 +150,6 @@ class Destination:
                 if not (self.project.folder / path).exists():
                     change.write(self.project.folder / path, content)
 
-    def update(self, change: Transaction, drafts: Iterable[Draft]) -> None:
-        """Earlier drafts, with the maintainer's edits and comments."""
-        for draft in drafts:
-            change.include(self.project.home(draft.id))
-            files = {
-                self.project.truth_file(draft.id): draft.truth,
-                self.project.case_file(draft.id): draft.case,
-            }
-            for path, model in files.items():
-                change.write(path, with_changes(path, model).text)
-
     def add(self, change: Transaction, drafts: Collection[Draft], sources: Mapping[str, bytes]) -> None:
         """Write the drafts, and the benchmark around them if it is new."""
         project = self.with_drafts(drafts)
@@ -187,6 +176,15 @@ def load_with_held_truth(root: Path, held: Path | None) -> Project:
     if project.open_only and folder and folder.is_dir():
         return load_project(root, folder, bundles=False)
     return project
+
+
+def save_edited(change: Transaction, project: Project, names: Iterable[str]) -> None:
+    """Write cases and their truth as `project` has them now, keeping the maintainer's comments."""
+    for name in names:
+        change.include(project.home(name))
+        files = {project.truth_file(name): project.truth[name], project.case_file(name): project.cases[name]}
+        for path, model in files.items():
+            change.write(path, with_changes(path, model).text)
 
 
 def _changed_lines(diff: bytes) -> list[bytes]:

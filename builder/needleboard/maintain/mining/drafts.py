@@ -65,7 +65,7 @@ class Source:
     def case_id(self, track: str, commit: str) -> str:
         """Made only of what the case itself says, so it tells nothing of the fix, or whether there is one."""
         digest = blake2b(f"{track} {commit}".encode(), digest_size=4).hexdigest()
-        return f"{to_id(self.name.rpartition('/')[2])[:40].rstrip('-')}-{track}-{digest}"
+        return f"{id_prefix(self.name)}-{track}-{digest}"
 
     def scan(self, commit: str, language: str, scope: list[str], bugs: list[Bug]) -> Draft:
         case = self._case(commit, language, [SCAN])
@@ -138,6 +138,11 @@ def review_doubt(origin: Origin, least: Confidence) -> str | None:
 def review_draft(repository: Repository, source: Source, fix: Fix, origin: Origin) -> Draft:
     diff = repository.patch(origin.commit)
     return source.review(origin.commit.sha, fix.language, diff, [bug_of(fix, origin, origin.lines)])
+
+
+def id_prefix(repository: str) -> str:
+    """How the ids of a repository's cases and environments start."""
+    return to_id(repository.rpartition("/")[2])[:40].rstrip("-")
 
 
 def is_open_subsystem(name: str) -> bool:

@@ -57,7 +57,7 @@ class MiningResult:
     sources: dict[str, bytes] = field(default_factory=dict)
     # Earlier drafts that are on the fix track now, and the others of their snapshot.
     retried: dict[str, Draft] = field(default_factory=dict)
-    beside_retried: list[Draft] = field(default_factory=list)
+    beside_retried: list[str] = field(default_factory=list)
     # What there is to say about earlier drafts' fixes.
     known_notes: dict[Commit, list[str]] = field(default_factory=dict)
     # The ids of those in which tests were run.

@@ -68,7 +68,7 @@ class SnapshotRetry(Miner):
         result.retried |= {
             draft.id: draft for draft in clean if draft.case.tracks != earlier_tracks[draft.id]
         }
-        result.beside_retried += [draft for draft in drafts if draft.id not in result.retried]
+        result.beside_retried += [draft.id for draft in drafts if draft.id not in result.retried]
 
     def _commit_of(self, archive: Path) -> str | None:
         """Nothing records the commit of a held snapshot. It is the one with the same files."""

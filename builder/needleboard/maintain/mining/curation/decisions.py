@@ -4,13 +4,13 @@ import json
 from pathlib import Path
 from typing import Literal
 
-from needleboard.maintain.mining.curation.accepting import reject
 from needleboard.store.atomic import write_atomic
-from needleboard.store.editing import with_changes
 from needleboard.store.json_file import read_json
 from needleboard.store.project import Project
 from needleboard.store.transaction import Transaction, work_folder
 
+from ..destination import save_edited
+from .accepting import reject
 from .items import Item
 
 _FILE = "decisions.json"
@@ -78,9 +78,7 @@ class Decisions:
         if truth.checks:
             truth.checks = None
             case.tracks = [track for track in case.tracks or tracks if not tracks[track].task.takes_patches]
-        change.include(project.home(name))
-        for path, model in ((project.truth_file(name), truth), (project.case_file(name), case)):
-            change.write(path, with_changes(path, model).text)
+        save_edited(change, project, [name])
 
     def _file(self, item: Item) -> Path:
         """Beside the truth, as a key names a fix."""

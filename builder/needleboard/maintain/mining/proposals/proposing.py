@@ -4,10 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 
 from needleboard.formats.environment import Environment
-from needleboard.formats.fields import to_id
 from needleboard.formats.keys import key_of
 from needleboard.store.environments import Recipe
 
+from ..drafts import id_prefix
 from ..history.kinds import REGULAR, kind_of, language_of
 from . import cargo, go, node, python
 from .project_files import ProjectFiles
@@ -57,4 +57,4 @@ def from_files(repository: str, files: ProjectFiles, language: str | None = None
 
 
 def _id(repository: str, content: str) -> str:
-    return f"{to_id(repository.rpartition('/')[2])[:40].rstrip('-')}-{key_of(content)[-8:]}"
+    return f"{id_prefix(repository)}-{key_of(content)[-8:]}"
