@@ -91,7 +91,7 @@ def _carry_out(root: Path, held: Path | None) -> None:
         project = load_with_held_truth(root, held)
     else:
         say(f"{_left(project)}.")
-    if _decisions(project).keep_only_these():
+    if _decisions(project).forget_gone():
         say("Drafts that you accepted wait until their other bugs, or the other held drafts, are decided.")
 
 

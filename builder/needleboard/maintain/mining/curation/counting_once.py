@@ -16,42 +16,35 @@ def count_once(change: Transaction, project: Project, names: list[str]) -> list[
     warnings = []
     with open_case_files(project) as files_of:
         for name in names:
-            case, truth = project.cases[name], project.truth[name]
-            for bug in (bug for bug in truth.counting_bugs if bug.mined):
+            path, is_held = project.truth_file(name), project.cases[name].held
+            for bug in (bug for bug in project.truth[name].counting_bugs if bug.mined):
                 for other, earlier in _earlier_copies(project, (name, bug), files_of):
                     same = f"{quoted(bug.id)} is on the lines of {quoted(earlier.id)} of {quoted(other)}"
-                    if project.cases[other].held and not case.held:
-                        cause, remedy = (
-                            f"{same}, which is held",
-                            "reject the draft, or accept it once that case is retired",
-                        )
-                        raise refusal(project.truth_file(name), cause, remedy, private=True)
-                    if not (bug.counts and (shared := shared_tracks(project, name, other))):
-                        continue
-                    left = [track for track in case.tracks or project.benchmark.tracks if track not in shared]
-                    if left and len(truth.counting_bugs) == 1:
-                        case.tracks = left
-                        change.write(
-                            project.case_file(name), with_changes(project.case_file(name), case).text
-                        )
-                        outcome, undo = (
-                            f"the case leaves {', '.join(sorted(shared))}",
-                            "add that to its `tracks`",
-                        )
-                    else:
-                        bug.counts = False
-                        change.include(project.home(name))
-                        change.write(
-                            project.truth_file(name), with_changes(project.truth_file(name), truth).text
-                        )
-                        outcome, undo = "it counts only there", "remove its `counts: false`"
-                    cause, remedy = f"{same}, so {outcome}", f"if it is another bug, {undo}"
-                    warnings.append(
-                        Problem(
-                            project.truth_file(name), cause, remedy, severity="warning", private=case.held
-                        )
-                    )
+                    if project.cases[other].held and not is_held:
+                        remedy = "reject the draft, or accept it once that case is retired"
+                        raise refusal(path, f"{same}, which is held", remedy, private=True)
+                    if bug.counts and (shared := shared_tracks(project, name, other)):
+                        outcome, undo = _stop_counting(change, project, (name, bug), shared)
+                        cause, remedy = f"{same}, so {outcome}", f"if it is another bug, {undo}"
+                        warnings.append(Problem(path, cause, remedy, severity="warning", private=is_held))
     return warnings
+
+
+def _stop_counting(
+    change: Transaction, project: Project, mined: Counted, tracks: set[str]
+) -> tuple[str, str]:
+    """Keep a bug from counting on these tracks. Returns what was done, and how to undo it."""
+    name, bug = mined
+    case, truth = project.cases[name], project.truth[name]
+    left = [track for track in case.tracks or project.benchmark.tracks if track not in tracks]
+    if left and len(truth.counting_bugs) == 1:
+        case.tracks = left
+        change.write(project.case_file(name), with_changes(project.case_file(name), case).text)
+        return f"the case leaves {', '.join(sorted(tracks))}", "add that to its `tracks`"
+    bug.counts = False
+    change.include(project.home(name))
+    change.write(project.truth_file(name), with_changes(project.truth_file(name), truth).text)
+    return "it counts only there", "remove its `counts: false`"
 
 
 def _earlier_copies(

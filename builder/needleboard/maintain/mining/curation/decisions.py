@@ -39,14 +39,14 @@ class Decisions:
 
     def carry_out_rejections(self, change: Transaction) -> int:
         """A draft goes with its last bug. Returns how many did."""
-        project, emptied, edited = self._project, set(), set()
+        project, edited = self._project, set()
         for item in self.items:
             for name, bug in item.bugs.items():
                 if self._rejects(item, name):
                     truth = project.truth[name]
                     truth.bugs = [other for other in truth.bugs if other is not bug]
                     edited.add(name)
-                    emptied |= set() if truth.counting_bugs else {name}
+        emptied = {name for name in edited if not project.truth[name].counting_bugs}
         for name in edited - emptied:
             self._save_without_checks(change, name)
         reject(change, project, sorted(emptied))
@@ -60,7 +60,7 @@ class Decisions:
         decided = {name for item in self.items for name in item.bugs} - waiting
         return sorted(name for name in decided if not (cases[name].held and waits_held))
 
-    def keep_only_these(self) -> bool:
+    def forget_gone(self) -> bool:
         """Forget what was decided of drafts that are gone, and tell whether a decision is left."""
         for home in filter(None, (self._project.root, self._project.held_folder)):
             self._save(work_folder(home) / _FILE)

@@ -43,7 +43,7 @@ class Item:
 
     @property
     def labels(self) -> list[ModelLabel]:
-        return self.bug.mined.labels if self.bug and self.bug.mined else []
+        return _labels(self.bug) if self.bug else []
 
     @property
     def disagreement(self) -> str | None:
@@ -55,11 +55,11 @@ class Item:
 
 def is_denied(bug: Bug) -> bool:
     """Whether models were asked, and none found a bug."""
-    return bool(bug.mined and bug.mined.labels) and not any(label.is_bug for label in _labels(bug))
+    return {label.is_bug for label in _labels(bug)} == {False}
 
 
 def choices(benchmark: Benchmark, facet: str) -> list[str]:
-    usual = [*benchmark.categories] or _CATEGORIES if facet == "category" else SEVERITIES
+    usual = (list(benchmark.categories) or _CATEGORIES) if facet == "category" else SEVERITIES
     return benchmark.facets.get(facet) or usual
 
 
