@@ -1,6 +1,5 @@
 """Draft open cases: each fix on its own parent, and on the change that brought its bug in."""
 
-from collections.abc import Iterator
 from functools import cached_property, partial
 from itertools import islice
 
@@ -41,10 +40,9 @@ class FixMiner(Miner):
 
     def _take(self, fix: Fix) -> list[str]:
         scan_id = self._source.case_id(SCAN, fix.parent)
-        if scan_id in self._destination.rejected and not self._settings.chosen:
+        if self._is_rejected(scan_id):
             raise SetAside(Reason.REJECTED, scan_id)
-        notes: list[str] = []
-        drafts = list(self._drafts(fix, notes))
+        drafts, notes = self._drafts(fix)
         # Even its scan case would publish a bug of the held change.
         if any(map(self._destination.holds, drafts)):
             raise SetAside(Reason.TAKEN, "a held case reviews the same change; add this bug to it yourself")
@@ -66,10 +64,15 @@ class FixMiner(Miner):
     def _refusal(self, draft: Draft) -> SetAside | None:
         if self._destination.has(draft.id):
             return SetAside(Reason.TAKEN, f"add this bug to the truth of {draft.id} yourself")
-        rejected = draft.id in self._destination.rejected and not self._settings.chosen
-        return SetAside(Reason.REJECTED, draft.id) if rejected else None
+        return SetAside(Reason.REJECTED, draft.id) if self._is_rejected(draft.id) else None
 
-    def _drafts(self, fix: Fix, notes: list[str]) -> Iterator[Draft]:
+    def _is_rejected(self, name: str) -> bool:
+        """Naming a fix brings its drafts back."""
+        return name in self._destination.rejected and not self._settings.chosen
+
+    def _drafts(self, fix: Fix) -> tuple[list[Draft], list[str]]:
+        """With the reason, if it gives no review case."""
+        drafts, notes = [], []
         origin, tracks = self._search.blame.origin(fix), self._destination.benchmark.tracks
         if SCAN in tracks:
             lines: dict[Code, list[int]] = {}
@@ -77,12 +80,14 @@ class FixMiner(Miner):
                 lines.setdefault(spot.change.before, []).extend(spot.lines)
             groups = neighbourhoods(self._repository, fix.parent, self._scope_files)
             scope = scope_of(groups, {code.path for code in lines})
-            yield self._source.scan(fix.parent, fix.language, scope, [bug_of(fix, origin, lines.items())])
+            bug = bug_of(fix, origin, lines.items())
+            drafts.append(self._source.scan(fix.parent, fix.language, scope, [bug]))
         if REVIEW in tracks:
             if doubt := review_doubt(origin, self._settings.confidence):
                 notes.append(doubt)
             else:
-                yield review_draft(self._repository, self._source, fix, origin)
+                drafts.append(review_draft(self._repository, self._source, fix, origin))
+        return drafts, notes
 
     def _run_tests(self, maker: CheckMaker) -> None:
         """Also of earlier drafts that have no checks, since their environment may have been mended."""

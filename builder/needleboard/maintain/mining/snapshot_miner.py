@@ -87,14 +87,20 @@ class SnapshotMiner(Miner):
         if not (cut := self._best_cut(alive)):
             return None
         self._result.drafts = {draft.id: draft for draft in self._drafts(cut, maker)}
-        for bug in cut.bugs if REVIEW in self._destination.benchmark.tracks else ():
-            if not (note := review_doubt(bug.origin, self._settings.confidence)):
-                draft = review_draft(self._repository, self._source, bug.fix, bug.origin)
-                if self._destination.has(note := draft.id) or note in self._destination.rejected:
-                    continue
-                self._result.add(draft)
-            self._result.fixes[bug.fix.commit].append(note)
+        if REVIEW in self._destination.benchmark.tracks:
+            for bug in cut.bugs:
+                self._add_review(bug)
         return cut
+
+    def _add_review(self, bug: AliveBug) -> None:
+        notes = self._result.fixes[bug.fix.commit]
+        if doubt := review_doubt(bug.origin, self._settings.confidence):
+            notes.append(doubt)
+            return
+        draft = review_draft(self._repository, self._source, bug.fix, bug.origin)
+        if not (self._destination.has(draft.id) or draft.id in self._destination.rejected):
+            self._result.add(draft)
+            notes.append(draft.id)
 
     def _fixes(self) -> list[Fix]:
         """With those of open cases, since code that has their bugs is no clean control."""
@@ -162,7 +168,8 @@ class SnapshotMiner(Miner):
         made.sort(key=lambda pair: pair[0].id)
         for draft, bugs in made:
             self._result.fixes |= {bug.fix.commit: [draft.id] for bug in bugs}
-        buggy, clean = ([draft for draft, bugs in made if bool(bugs) is kind] for kind in (True, False))
+        buggy = [draft for draft, bugs in made if bugs]
+        clean = [draft for draft, bugs in made if not bugs]
         if maker:
             candidates = [subsystem_candidate(maker, cut.commit, draft, bugs) for draft, bugs in made if bugs]
             self._add_checks(candidates)
