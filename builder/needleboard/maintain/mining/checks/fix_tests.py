@@ -84,16 +84,17 @@ def files_to_run(tests: NewTests, paths: Collection[str], language: str) -> list
 
 def _is_runnable(path: str) -> bool:
     language = language_of(path)
-    if language == "text" or kind_of(path, REGULAR[0]) != "test":
+    if language == "text" or kind_of(path) != "test":
         return False
     return bool(_RUNNABLE[language].search(path)) if language in _RUNNABLE else not _HELPERS.search(path)
 
 
 def _test_changes(fix: Fix) -> list[FileChange]:
     def has_tests(change: FileChange) -> bool:
-        if change.kind == "test" or not change.path.endswith(".rs"):
-            return change.kind == "test"
-        return _inline_tests(change.after.content) not in (b"", _inline_tests(change.before.content))
+        if change.kind == "test":
+            return True
+        inline = change.path.endswith(".rs") and _inline_tests(change.after.content)
+        return bool(inline) and inline != _inline_tests(change.before.content)
 
     texts = (change for change in fix.changes if change.lines and change.mode in REGULAR)
     return [change for change in texts if can_be_named(change.path) and has_tests(change)]
@@ -115,7 +116,7 @@ def _new_tests(contents: dict[str, bytes]) -> NewTests:
         if len(content) > _FILE_BYTES:
             raise NoChecks("one of its test files is larger than 1 MB")
         try:
-            if kind_of(path, REGULAR[0]) == "test":
+            if kind_of(path) == "test":
                 tests.files[path] = content.decode()
             else:
                 tests.inline[path] = _inline_tests(content).decode()

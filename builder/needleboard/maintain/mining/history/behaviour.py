@@ -163,8 +163,8 @@ def _changed_part(change: FileChange) -> list[str]:
         return not above and line.startswith(("def ", "class ", "@")) and bool(code.outside_strings(number))
 
     end = len(code.lines) + 1
-    head = next(filter(opens_definition, range(first.after, 1, -1)), 1) - 1
-    tail = end - next(filter(opens_definition, range(last.after + len(last.removed) + 2, end)), end)
+    head = next(filter(opens_definition, range(first.line_above, 1, -1)), 1) - 1
+    tail = end - next(filter(opens_definition, range(last.line_above + len(last.removed) + 2, end)), end)
     return ["\n".join(one.lines[head : len(one.lines) - tail]) for one in (code, change.after)]
 
 

@@ -46,7 +46,7 @@ def carry(change: FileChange, spots: Iterable[Spot], code: Code) -> Carried | No
     before, after = _lines(change.before.content), _lines(change.after.content)
     edits, buggy = [], []
     for block in change.blocks:
-        start, end = block.after, block.after + len(block.removed)
+        start, end = block.line_above, block.line_above + len(block.removed)
         lines = [line for spot in spots if spot.block is block for line in spot.lines]
         first, last = min([start, *(line - 1 for line in lines)]), max([end, *lines])
         shift = _shift(before, slice(first, last), BUG_MARGIN if lines else _OTHER_MARGIN, code.content)
@@ -74,7 +74,7 @@ def edited(content: bytes, edits: Iterable[Edit]) -> bytes:
 def _appends(change: FileChange, block: Block) -> bool:
     """Whether it adds definitions at the end of the file, where they need no particular neighbour."""
     added = change.after.with_code(block.added)
-    return block.after == len(change.before.lines) and bool(added) and change.after.indent(added[0]) == 0
+    return block.line_above == len(change.before.lines) and bool(added) and change.after.indent(added[0]) == 0
 
 
 def _shift(lines: list[bytes], wanted: slice, margin: int, other: bytes) -> int | None:

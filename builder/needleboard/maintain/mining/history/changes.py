@@ -19,8 +19,8 @@ _FILE_HEADER = re.compile(rb"\ndiff --git ")
 class Block:
     """Neighbouring changed lines, by their numbers before and after."""
 
-    # The old line that comes just before them.
-    after: int
+    # In the old version; 0 at the top of the file.
+    line_above: int
     removed: list[int] = field(default_factory=list)
     added: list[int] = field(default_factory=list)
 

@@ -63,13 +63,7 @@ class Fix:
     @property
     def has_tests(self) -> bool:
         """Whether it adds to a test file, or to the tests within a source file."""
-        return any(
-            change.size and change.size[0]
-            if change.kind == "test"
-            else change.kind == "source" and any(_in_tests(change, block) for block in change.blocks)
-            for change in self.changes
-            if change.size and change.lines
-        )
+        return any(map(_adds_tests, self.changes))
 
     @property
     def repair(self) -> list[FileChange]:
@@ -133,6 +127,12 @@ def _spots(change: FileChange) -> list[Spot]:
     return [spot for block in blocks if (spot := spot_of(change, block))]
 
 
+def _adds_tests(change: FileChange) -> bool:
+    if change.kind == "source" and change.lines:
+        return any(_in_tests(change, block) for block in change.blocks)
+    return change.kind == "test" and bool(change.size and change.size[0])
+
+
 def _in_tests(change: FileChange, block: Block) -> bool:
     code, lines = (change.after, block.added) if block.added else (change.before, block.removed)
     return bool(code.test_lines) and all(line in code.test_lines or not code.tokens(line) for line in lines)
@@ -149,7 +149,7 @@ def spot_of(change: FileChange, block: Block) -> Spot | None:
         kept = {after.tokens(line) for line in added}
         wrong = [line for line in removed if before.tokens(line) not in kept]
         return Spot(change, block, wrong or removed, added, False)
-    sides = (range(block.after, 0, -1), range(block.after + 1, len(before.lines) + 1))
+    sides = (range(block.line_above, 0, -1), range(block.line_above + 1, len(before.lines) + 1))
     nearest = [next((line for line in side if before.tokens(line)), None) for side in sides]
     around = [line for line in nearest if line]
     # The line after the end of a function belongs to the next one.

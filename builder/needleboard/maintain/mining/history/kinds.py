@@ -57,7 +57,7 @@ _KINDS = {kind: re.compile(f"(?:^|/)(?:{pattern})", re.IGNORECASE) for kind, pat
 REGULAR = ("100644", "100755")
 
 
-def kind_of(path: str, mode: str) -> Kind:
+def kind_of(path: str, mode: str = REGULAR[0]) -> Kind:
     """An executable without an extension is a script, and a submodule is a dependency."""
     if mode == "160000":
         return "dependency"

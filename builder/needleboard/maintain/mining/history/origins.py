@@ -47,7 +47,7 @@ class Blame:
         self.tracer = Tracer(repository, commits, tip)
 
     def origin(self, fix: Fix) -> Origin:
-        traced = self.tracer.trace(fix.parent, _telling(fix.spots))
+        traced = self.tracer.trace(fix.parent, _spots_to_trace(fix.spots))
         votes = Counter(line.at.sha for _, line in traced)
         named = [sha for sha in votes if sha.startswith(tuple(named_origins(fix.commit)))]
         commit = self._commits[named[0] if named else votes.most_common(1)[0][0]]
@@ -94,7 +94,7 @@ def uses_later_names(change: FileChange, earlier: Code) -> bool:
     return not used & change.before.names <= earlier.names
 
 
-def _telling(spots: list[Spot]) -> list[Spot]:
+def _spots_to_trace(spots: list[Spot]) -> list[Spot]:
     """Rewritten lines say more than the neighbours of inserted ones, unless they are few."""
     rewritten = [spot for spot in spots if not spot.gap]
     inserted = sum(len(spot.added) for spot in spots if spot.gap)

@@ -8,7 +8,7 @@ from needleboard.formats.keys import key_of
 from needleboard.store.environments import Recipe
 
 from ..drafts import id_prefix
-from ..history.kinds import REGULAR, kind_of, language_of
+from ..history.kinds import kind_of, language_of
 from . import cargo, go, node, python
 from .project_files import ProjectFiles
 
@@ -45,7 +45,7 @@ def from_command(repository: str, command: str) -> Proposal:
 
 def from_files(repository: str, files: ProjectFiles, language: str | None = None) -> Proposal | None:
     """For that language, or else for the one that most of the code is in."""
-    code = Counter(language_of(path) for path in sorted(files.paths) if kind_of(path, REGULAR[0]) == "source")
+    code = Counter(language_of(path) for path in sorted(files.paths) if kind_of(path) == "source")
     languages = [language, *(name for name, _ in code.most_common(1))]
     setups = (ECOSYSTEMS[name](files) for name in languages if name in ECOSYSTEMS)
     if not (setup := next(filter(None, setups), None)):
