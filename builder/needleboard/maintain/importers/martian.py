@@ -151,6 +151,7 @@ def read(
     imported = _start(judge, profile, beta or 1)
     _copy_licence(imported, source)
     cases = _add_cases(imported, source, projects, profile)
+    _declare_facets(imported)
     shown = None if hidden_tools else _shown_tools(source, judge)
     bundles = _add_entries(imported, source / "results" / judge, cases, shown, date)
     for other in judges:
@@ -223,17 +224,18 @@ def _add_cases(
             case = Case(repo=repo, language=language, url=pull.url, **filled(title=pull.pr_title))
             bugs = _bugs(pull, pull_labels, profile)
             imported.add_case(cases[pull.url], case, bugs)
-            imported.remarks[f"bugs that the profile `{profile}` does not count"] += sum(
-                not bug.counts for bug in bugs
-            )
+            uncounted = sum(not bug.counts for bug in bugs)
+            imported.remarks[f"bugs that the profile `{profile}` does not count"] += uncounted
+    return cases
+
+
+def _declare_facets(imported: Imported) -> None:
     for facet in ("severity", *_FACETS):
         used = {bug.facet(facet) or "" for truth in imported.truth.values() for bug in truth.bugs} - {""}
         order = _SIZES if facet == "size" else _ORDER.split()
         if used:
-            imported.benchmark.facets[facet] = [label for label in order if label in used] + sorted(
-                used - set(order)
-            )
-    return cases
+            known = [label for label in order if label in used]
+            imported.benchmark.facets[facet] = known + sorted(used - set(order))
 
 
 def _bugs(pull: _PullRequest, labels: _Labels, profile: Profile | None) -> list[Bug]:
@@ -282,9 +284,8 @@ def _add_entries(
             if tool in by_tool and not by_tool[tool].skipped
         }
         bundles[tool] = imported.add_entry(tool, date or _last_run(runs), tool=tool, track="review")
-        imported.remarks["runs that the source lacks or skipped, which count as misses"] += len(cases) - len(
-            runs
-        )
+        missing = len(cases) - len(runs)
+        imported.remarks["runs that the source lacks or skipped, which count as misses"] += missing
         for url, evaluation in runs.items():
             # The source numbers the candidates after dropping those without text.
             texts = [candidate.text for candidate in candidates.get(url, {}).get(tool, []) if candidate.text]
@@ -331,9 +332,8 @@ def _add_row(imported: Imported, bundle: Bundle, case: str, review: _Review, pat
     false = dict.fromkeys(
         comment.candidate for comment in evaluation.false_positives if comment.candidate.strip()
     )
-    imported.remarks["false positives that are blank or repeated, which count at most once"] += len(
-        evaluation.false_positives
-    ) - len(false.keys() - hits.keys())
+    dropped = len(evaluation.false_positives) - len(false.keys() - hits.keys())
+    imported.remarks["false positives that are blank or repeated, which count at most once"] += dropped
     for text in false:
         if text not in hits:
             add(text, "", frozenset())
@@ -341,10 +341,8 @@ def _add_row(imported: Imported, bundle: Bundle, case: str, review: _Review, pat
         if not text.strip() or text in hits or text in false:
             continue
         # Outside a group, it lost to a likelier match, and the source does not say to which.
-        repeated = [
-            key for other, key in matched.items() if other in review.same_as(text)
-        ] or matched.values()
-        if repeated:
+        in_group = [key for other, key in matched.items() if other in review.same_as(text)]
+        if repeated := in_group or matched.values():
             add(text, "", frozenset(), tuple(repeated))
         else:
             imported.remarks["candidates left out, as the source's evaluation does not cover them"] += 1

@@ -25,6 +25,11 @@ from needleboard.store.json_file import json_values
 from .imported import NOT_STATED, Imported
 from .source import SourceModel, as_shape, code_at, filled
 
+_JUDGE = Judge("SWE-bench harness", "import")
+# <owner>__<repository>-<number of the pull request that fixed it>
+_TASK = re.compile(r"([\w.-]+?)__([\w.-]+)-(\d+)")
+# The original tasks' repositories. Its other sets have other languages.
+_PYTHON = "astropy django flask matplotlib pylint pytest requests scikit-learn seaborn sphinx sympy xarray"
 # Why a run may leave no report although the patch can be to blame: as a run report names it, and in logs.
 _STOPPED_REASONS = ("tests_timed_out", "out_of_memory")
 _STOPPED = re.compile(
@@ -85,7 +90,7 @@ class _TaskResult:
     stopped: bool = False
 
 
-class Files:
+class _Files:
     """Every run in a set of files, by model and task."""
 
     def __init__(self) -> None:
@@ -237,15 +242,8 @@ def _models(names: dict[Path, str], predicted: list[str]) -> dict[Path, str]:
     return models
 
 
-_JUDGE = Judge("SWE-bench harness", "import")
-# <owner>__<repository>-<number of the pull request that fixed it>
-_TASK = re.compile(r"([\w.-]+?)__([\w.-]+)-(\d+)")
-# The original tasks' repositories. Its other sets have other languages.
-_PYTHON = "astropy django flask matplotlib pylint pytest requests scikit-learn seaborn sphinx sympy xarray"
-
-
 def read(sources: list[Path], date: datetime.date | None) -> Imported:
-    files = Files()
+    files = _Files()
     files.read([path for source in sources for path in _data_files(source)])
     named = [path for path in files.unread if path in sources]
     if named or not files.runs:
@@ -258,10 +256,9 @@ def read(sources: list[Path], date: datetime.date | None) -> Imported:
     for task in sorted(files.tasks):
         _add_case(imported, task, files.issues.get(task))
     if files.issues:
-        imported.remarks["tasks whose issue text is not in the files"] += len(
-            files.tasks - files.issues.keys()
-        )
-        imported.remarks["tasks left out, as no result names them"] += len(files.issues.keys() - files.tasks)
+        described = files.issues.keys()
+        imported.remarks["tasks whose issue text is not in the files"] += len(files.tasks - described)
+        imported.remarks["tasks left out, as no result names them"] += len(described - files.tasks)
     for model, runs in sorted(files.runs.items()):
         _add_entry(imported, model, runs, date, published=model in files.published)
     return imported
