@@ -12,7 +12,7 @@ import typer
 from needleboard.formats.problems import DataError, refusal, system_problem
 from needleboard.formats.truth import Confidence
 from needleboard.maintain.mining.checks.check_maker import open_check_maker
-from needleboard.maintain.mining.destination import Destination
+from needleboard.maintain.mining.destination import Destination, save_edited
 from needleboard.maintain.mining.drafts import Source
 from needleboard.maintain.mining.fix_miner import FixMiner
 from needleboard.maintain.mining.giveaways import is_held_already
@@ -37,7 +37,7 @@ _WITH_PASSWORD = re.compile(r"https?://[^/]*@|\w+://[^/:]*:[^/]*@", re.IGNORECAS
 def _pattern(text: str) -> re.Pattern[str]:
     try:
         return re.compile(text, re.IGNORECASE | re.MULTILINE)
-    except re.error as error:
+    except (re.error, OverflowError) as error:
         raise typer.BadParameter(f"not a regular expression: {error}") from None
 
 
@@ -143,7 +143,6 @@ def mine(
         misuse("scope-files", "a scope of one file would point at its bug; give 2 or more")
     settings = Settings(
         hold=hold,
-        snapshot=snapshot,
         rev=rev,
         chosen=commit or [],
         limit=limit or (_SNAPSHOT_LIMIT if snapshot else _LIMIT),
@@ -185,7 +184,7 @@ def mine(
         proposals = [proposed[name] for name in sorted(result.environments & proposed.keys())]
         if not dry_run:
             destination.add_environments(change, proposals)
-            destination.update(change, [*result.retried.values(), *result.beside_retried])
+            save_edited(change, destination.project, [*result.retried, *result.beside_retried])
             destination.add(change, result.drafts.values(), result.sources)
             if clone:
                 note_local_clone(root, clone, top)

@@ -296,3 +296,30 @@ def test_a_new_tool_runs_on_bugbench(importer, tmp_path, history):
     write(tmp_path / "in/a.yaml", case)
     importer.run("bugbench", tmp_path / "in").ok()
     assert given_to_a_tool(importer, "--condition", "context=diff+repo") == ["bug", "-start", "+bug"]
+
+
+@pytest.mark.parametrize("model", ["acme/m", "m__lite__default"])
+def test_swebench_logs_are_found_under_any_model_s_name(importer, tmp_path, model):
+    source = tmp_path / "run"
+    write_json(source / "p.json", {"a__b-1": {"model_name_or_path": model, "model_patch": DIFF}})
+    write(
+        source / "logs/r1" / model.replace("/", "__") / "a__b-1/run_instance.log", ">>>>> Patch Apply Failed"
+    )
+    (entry,) = importer.scores("swebench", source).values()
+    assert (entry["fixed"], entry["settled"]) == (0, True)
+
+
+@pytest.mark.parametrize(
+    ("path", "report"),
+    [
+        ("{}.r1.json", lambda task: {"resolved_ids": [task]}),
+        ("logs/r1/{}/task/report.json", lambda task: {task: {"resolved": True}}),
+    ],
+)
+def test_swebench_credits_no_model_with_another_s_report(importer, tmp_path, path, report):
+    source, prediction = tmp_path / "run", {"model_name_or_path": "m", "model_patch": DIFF}
+    write_json(source / "p.json", {"a__b-1": prediction, "a__b-2": prediction})
+    write_json(source / path.format("m"), report("a__b-1"))
+    write_json(source / path.format("gold"), report("a__b-2"))
+    said = importer.refusal("swebench", source)
+    assert f"{path.format('gold')}: error: cannot tell whether this report is about `m`" in said

@@ -1,5 +1,6 @@
 """The cases that one fix or one clean change gives."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -64,7 +65,7 @@ class Source:
     def case_id(self, track: str, commit: str) -> str:
         """Made only of what the case itself says, so it tells nothing of the fix, or whether there is one."""
         digest = blake2b(f"{track} {commit}".encode(), digest_size=4).hexdigest()
-        return f"{to_id(self.name.rpartition('/')[2])[:40].rstrip('-')}-{track}-{digest}"
+        return f"{id_prefix(self.name)}-{track}-{digest}"
 
     def scan(self, commit: str, language: str, scope: list[str], bugs: list[Bug]) -> Draft:
         case = self._case(commit, language, [SCAN])
@@ -139,8 +140,13 @@ def review_draft(repository: Repository, source: Source, fix: Fix, origin: Origi
     return source.review(origin.commit.sha, fix.language, diff, [bug_of(fix, origin, origin.lines)])
 
 
+def id_prefix(repository: str) -> str:
+    """How the ids of a repository's cases and environments start."""
+    return to_id(repository.rpartition("/")[2])[:40].rstrip("-")
+
+
 def is_open_subsystem(name: str) -> bool:
-    return name.split("-")[-2:-1] == [PART]
+    return bool(re.search(rf"-{PART}-[0-9a-f]{{8}}$", name))
 
 
 def _main_language(scope: list[str]) -> str:

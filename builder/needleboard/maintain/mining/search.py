@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
+from needleboard.formats.limits import MIB, PATCH_BYTES
 from needleboard.formats.problems import refusal
 from needleboard.formats.truth import Confidence
 
@@ -37,7 +38,6 @@ class Settings:
     controls: int | None
     confidence: Confidence
     hold: bool
-    snapshot: bool
     # The texts of the repository's issues, by number.
     issues: dict[int, str]
 
@@ -57,7 +57,7 @@ class MiningResult:
     sources: dict[str, bytes] = field(default_factory=dict)
     # Earlier drafts that are on the fix track now, and the others of their snapshot.
     retried: dict[str, Draft] = field(default_factory=dict)
-    beside_retried: list[Draft] = field(default_factory=list)
+    beside_retried: list[str] = field(default_factory=list)
     # What there is to say about earlier drafts' fixes.
     known_notes: dict[Commit, list[str]] = field(default_factory=dict)
     # The ids of those in which tests were run.
@@ -130,6 +130,9 @@ class Search:
             self.result.known.append(commit)
             return
         fix = read_fix(self._repository, commit, limit)
+        # A few very long lines would make a truth file too large to be read again.
+        if len(fix.patch) > PATCH_BYTES:
+            raise SetAside(Reason.SPRAWLING, f"its diff is larger than {PATCH_BYTES // MIB} MiB")
         if limit:
             require_changed_behaviour(fix)
         if limit and not self._settings.match:

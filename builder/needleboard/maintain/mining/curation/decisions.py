@@ -4,13 +4,13 @@ import json
 from pathlib import Path
 from typing import Literal
 
-from needleboard.maintain.mining.curation.accepting import reject
 from needleboard.store.atomic import write_atomic
-from needleboard.store.editing import with_changes
 from needleboard.store.json_file import read_json
 from needleboard.store.project import Project
 from needleboard.store.transaction import Transaction, work_folder
 
+from ..destination import save_edited
+from .accepting import reject
 from .items import Item
 
 _FILE = "decisions.json"
@@ -39,14 +39,14 @@ class Decisions:
 
     def carry_out_rejections(self, change: Transaction) -> int:
         """A draft goes with its last bug. Returns how many did."""
-        project, emptied, edited = self._project, set(), set()
+        project, edited = self._project, set()
         for item in self.items:
             for name, bug in item.bugs.items():
                 if self._rejects(item, name):
                     truth = project.truth[name]
                     truth.bugs = [other for other in truth.bugs if other is not bug]
                     edited.add(name)
-                    emptied |= set() if truth.counting_bugs else {name}
+        emptied = {name for name in edited if not project.truth[name].counting_bugs}
         for name in edited - emptied:
             self._save_without_checks(change, name)
         reject(change, project, sorted(emptied))
@@ -60,7 +60,7 @@ class Decisions:
         decided = {name for item in self.items for name in item.bugs} - waiting
         return sorted(name for name in decided if not (cases[name].held and waits_held))
 
-    def keep_only_these(self) -> bool:
+    def forget_gone(self) -> bool:
         """Forget what was decided of drafts that are gone, and tell whether a decision is left."""
         for home in filter(None, (self._project.root, self._project.held_folder)):
             self._save(work_folder(home) / _FILE)
@@ -78,9 +78,7 @@ class Decisions:
         if truth.checks:
             truth.checks = None
             case.tracks = [track for track in case.tracks or tracks if not tracks[track].task.takes_patches]
-        change.include(project.home(name))
-        for path, model in ((project.truth_file(name), truth), (project.case_file(name), case)):
-            change.write(path, with_changes(path, model).text)
+        save_edited(change, project, [name])
 
     def _file(self, item: Item) -> Path:
         """Beside the truth, as a key names a fix."""

@@ -1,5 +1,6 @@
 """Carry a commit's change of a file over to another version of that file."""
 
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -33,7 +34,7 @@ class Carried:
 
     @property
     def patch(self) -> bytes:
-        old, new = (f"{side}/{self.code.path}".encode() for side in "ab")
+        old, new = (os.fsencode(f"{side}/{self.code.path}") for side in "ab")
         after = _lines(edited(self.code.content, self.edits))
         rows = diff_bytes(unified_diff, _lines(self.code.content), after, old, new)
         ended = (row if row.endswith(b"\n") else row + b"\n\\ No newline at end of file\n" for row in rows)
@@ -45,7 +46,7 @@ def carry(change: FileChange, spots: Iterable[Spot], code: Code) -> Carried | No
     before, after = _lines(change.before.content), _lines(change.after.content)
     edits, buggy = [], []
     for block in change.blocks:
-        start, end = block.after, block.after + len(block.removed)
+        start, end = block.line_above, block.line_above + len(block.removed)
         lines = [line for spot in spots if spot.block is block for line in spot.lines]
         first, last = min([start, *(line - 1 for line in lines)]), max([end, *lines])
         shift = _shift(before, slice(first, last), BUG_MARGIN if lines else _OTHER_MARGIN, code.content)
@@ -73,7 +74,7 @@ def edited(content: bytes, edits: Iterable[Edit]) -> bytes:
 def _appends(change: FileChange, block: Block) -> bool:
     """Whether it adds definitions at the end of the file, where they need no particular neighbour."""
     added = change.after.with_code(block.added)
-    return block.after == len(change.before.lines) and bool(added) and change.after.indent(added[0]) == 0
+    return block.line_above == len(change.before.lines) and bool(added) and change.after.indent(added[0]) == 0
 
 
 def _shift(lines: list[bytes], wanted: slice, margin: int, other: bytes) -> int | None:

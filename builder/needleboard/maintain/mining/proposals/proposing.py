@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import dataclass
 
 from needleboard.formats.environment import Environment
-from needleboard.formats.fields import to_id
 from needleboard.formats.keys import key_of
 from needleboard.store.environments import Recipe
 
-from ..history.kinds import REGULAR, kind_of, language_of
+from ..drafts import id_prefix
+from ..history.kinds import kind_of, language_of
 from . import cargo, go, node, python
 from .project_files import ProjectFiles
 
@@ -45,7 +45,7 @@ def from_command(repository: str, command: str) -> Proposal:
 
 def from_files(repository: str, files: ProjectFiles, language: str | None = None) -> Proposal | None:
     """For that language, or else for the one that most of the code is in."""
-    code = Counter(language_of(path) for path in sorted(files.paths) if kind_of(path, REGULAR[0]) == "source")
+    code = Counter(language_of(path) for path in sorted(files.paths) if kind_of(path) == "source")
     languages = [language, *(name for name, _ in code.most_common(1))]
     setups = (ECOSYSTEMS[name](files) for name in languages if name in ECOSYSTEMS)
     if not (setup := next(filter(None, setups), None)):
@@ -57,4 +57,4 @@ def from_files(repository: str, files: ProjectFiles, language: str | None = None
 
 
 def _id(repository: str, content: str) -> str:
-    return f"{to_id(repository.rpartition('/')[2])[:40].rstrip('-')}-{key_of(content)[-8:]}"
+    return f"{id_prefix(repository)}-{key_of(content)[-8:]}"
