@@ -3,7 +3,9 @@
 import os
 
 import pytest
+import yaml
 
+from support.bench import write
 from support.history import fix, module, plant
 from support.judging import Keyboard, ModelServer, completion
 
@@ -143,3 +145,23 @@ def test_a_log_does_not_tell_of_held_bugs(history, server):
     assert "Saved the labels received." in out and "rounds down" not in out
     assert b"rounds down" not in b"".join(history.files().values())
     assert [bug["category"] for case in history.held_cases() for bug in case["bugs"]] == ["boundary"] * 2
+
+
+def test_the_parts_of_a_split_bug_are_decided_apart(history):
+    history.commit("Add alpha", {"shop/alpha.py": module("alpha")})
+    fix(history, "alpha")
+    history.mine().ok()
+    history.run("accept", history.cases("review")[0]["id"]).ok()
+    [path] = history.root.glob("benchmark/truth/*scan*")
+    truth = yaml.safe_load(path.read_text())
+    truth["bugs"].append(truth["bugs"][0] | {"id": "b2", "description": "The other half"})
+    write(path, truth)
+    with Keyboard(history, "accept", lines=50) as keyboard:
+        assert "2 left" in keyboard.screen and "The other half" not in keyboard.screen
+        assert "The other half" in keyboard.press("r")
+        keyboard.press("q")
+    with Keyboard(history, "accept") as keyboard:
+        assert "1 left" in keyboard.screen
+        keyboard.press("a", "q")
+    is_draft, bug = state(history)["alpha"]
+    assert (is_draft, bug["description"]) == (False, "The other half")

@@ -66,14 +66,23 @@ def choices(benchmark: Benchmark, facet: str) -> list[str]:
 def items_of(project: Project, names: list[str]) -> list[Item]:
     """Those that need a person most come first."""
     items: dict[str, Item] = {}
+    split = _split_fixes(project, project.truth.keys() & names)
     # A review case has a bug at its origin, which is the less telling place.
     for name in sorted(project.truth.keys() & names, key=lambda name: (bool(project.cases[name].diff), name)):
         bugs: list[Bug | None] = [*project.truth[name].counting_bugs]
         for bug in bugs or [None]:
-            own = f"{name} {bug.id}" if bug else name
-            key = f"{bug.mined.fix_commit} {project.cases[name].held}" if bug and bug.mined else own
+            key = f"{name} {bug.id}" if bug else name
+            if bug and bug.mined and bug.mined.fix_commit not in split:
+                key = f"{bug.mined.fix_commit} {project.cases[name].held}"
             items.setdefault(key, Item(key)).bugs[name] = bug
     return sorted(items.values(), key=_urgency)
+
+
+def _split_fixes(project: Project, names: set[str]) -> set[str]:
+    """Those that a maintainer has made several bugs of one case, which are then decided one by one."""
+    bugs = ((name, bug) for name in names for bug in project.truth[name].counting_bugs)
+    counts = Counter((name, bug.mined.fix_commit) for name, bug in bugs if bug.mined)
+    return {fix for (_, fix), count in counts.items() if count > 1}
 
 
 def _urgency(item: Item) -> tuple[bool, ...]:
