@@ -49,7 +49,6 @@ class Counting:
         return judged
 
     def count(self, names: Sequence[str]) -> tuple[dict[str, list[JudgedCase]], Counts]:
-        """The cases of one job."""
         verdicts = {name: verdicts_on(self.project, name) for name in names}
         judged, tracks = self._judge(verdicts), self.project.benchmark.tracks
         return judged, {
@@ -77,7 +76,8 @@ class Counting:
         return chunks(names, max(_RUNS_PER_JOB // (len(self._entries) or 1), 5))
 
     def _count_each(self, names: Sequence[str]) -> list[list[CaseCounts]]:
-        return list(self.count(names)[1].values())
+        """One at a time: where the garbage collector runs, as in `read`, it is slow on what is kept."""
+        return [self.count([name])[1][name] for name in names]
 
     def _shared_inputs(self) -> object:
         project = self.project
