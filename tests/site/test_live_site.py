@@ -31,7 +31,7 @@ def live(bench, tmp_path, monkeypatch):
     load = partial(publication, bench.root)
     site = LiveSite(tmp_path / "live", bench.root / "mkdocs.yml", load, built=id, failed=problems.extend)
     count = Counting.count
-    monkeypatch.setattr(Counting, "count", lambda self, name: scored.append(name) or count(self, name))
+    monkeypatch.setattr(Counting, "count", lambda self, names: scored.extend(names) or count(self, names))
     return site, problems, scored
 
 
