@@ -25,7 +25,7 @@ verify: .venv/.installed
 	$(BIN)/needleboard verify
 
 reference: .venv/.developing
-	$(BIN)/python docs/write_chart_spec.py
+	$(BIN)/python -m needleboard.site.charts.spec
 	$(BIN)/needleboard schema
 	$(BIN)/python docs/write_reference.py
 

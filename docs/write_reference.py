@@ -15,7 +15,7 @@ from needleboard.formats.schemas import FOLDER, MODELS, schema
 from needleboard.public import columns
 from needleboard.public.model import METRICS
 from needleboard.review.subjects import SUBJECTS
-from needleboard.submit.bots.table import known_bots
+from needleboard.submit.readers.bots import known_bots
 from needleboard.submit.readers.expressions import MoreFunctions
 from needleboard.submit.readers.json_formats import JsonFormat, known_formats
 from needleboard.submit.readers.reading import BUILT_IN

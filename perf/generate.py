@@ -18,10 +18,10 @@ from needleboard.formats.seals import Seals, seal
 from needleboard.formats.truth import Bug, Excerpt, Location, Truth
 from needleboard.formats.verdict import Match
 from needleboard.matching.cases import TrackJudge
-from needleboard.store import age
-from needleboard.store.held_rows import public_files
+from needleboard.store.held import age
+from needleboard.store.held.held_rows import public_files
 from needleboard.store.project import Project
-from needleboard.store.saving import json_lines, yaml_text
+from needleboard.store.writing.saving import json_lines, yaml_text
 
 LANGUAGES = {"python": "py", "javascript": "js", "go": "go", "java": "java", "rust": "rs"}
 FAULTS = {

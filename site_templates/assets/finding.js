@@ -1,4 +1,4 @@
-// Looks words up in an index that needleboard/site/search.py wrote, loading only the pieces that hold them.
+// Looks words up in an index that needleboard/site/parts/search.py wrote, loading only the pieces that hold them.
 
 import { address, load } from "./parts.js";
 

@@ -12,7 +12,7 @@ export function element(tag, attributes, ...children) {
   return made;
 }
 
-/** Text whose backticks mark code, as nodes. `with_code` in needleboard/site/inline_code.py reads spans alike. */
+/** Text whose backticks mark code, as nodes. `with_code` in needleboard/site/parts/inline_code.py reads spans alike. */
 export function withCode(text) {
   const pieces = text.split(/(?<!`)(`{1,3})(?!`)(.+?)(?<!`)\1(?!`)/);
   return pieces.flatMap((piece, index) => [piece, [], element("code", {}, piece)][index % 3]);

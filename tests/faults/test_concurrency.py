@@ -11,7 +11,7 @@ from needleboard.formats.problems import DataError
 from needleboard.formats.verdict import Judge
 from needleboard.review.questions import Answer
 from needleboard.review.session import Session
-from needleboard.store.transaction import transaction
+from needleboard.store.writing.transaction import transaction
 from support.bench import needleboard, write
 from support.judging import ModelServer, verdicts
 from support.programs import require

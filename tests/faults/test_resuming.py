@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from needleboard.formats.problems import DataError
-from needleboard.store import transaction as transactions
+from needleboard.store.writing import transaction as transactions
 from support.bench import HIT, needleboard, write
 from support.programs import require
 from support.shop import FIX, shop_case

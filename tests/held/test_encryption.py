@@ -12,7 +12,7 @@ import yaml
 
 from needleboard.formats import limits
 from needleboard.formats.encrypted import rows_digest
-from needleboard.store import age
+from needleboard.store.held import age
 from support.bench import FAR, HIT, REPOSITORY, needleboard, write
 from support.judging import read_patches
 from support.programs import require

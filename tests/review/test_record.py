@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from needleboard.store import transaction
+from needleboard.store.writing import transaction
 from support.bench import BUG, FAR, HIT, NEAR, key, write
 from support.judging import exported, verdicts
 from support.repositories import commit, git

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 
 from needleboard.public import wording
-from needleboard.site.filters import with_code
+from needleboard.site.parts.filters import with_code
 from support.bench import BUG, FAR, HIT, Bench
 from support.browser import served
 from support.engines import in_chromium, in_firefox

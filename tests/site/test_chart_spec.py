@@ -1,12 +1,8 @@
 import json
-import runpy
 
-from needleboard.site.charts import SPEC
-from support.bench import REPOSITORY
+from needleboard.site.charts.scatter import SPEC
+from needleboard.site.charts.spec import scatter_spec
 
 
 def test_the_saved_spec_has_not_drifted():
-    assert (
-        json.loads(SPEC.read_text())
-        == runpy.run_path(str(REPOSITORY / "docs/write_chart_spec.py"))["scatter_spec"]()
-    ), "run `make reference`"
+    assert json.loads(SPEC.read_text()) == scatter_spec(), "run `make reference`"

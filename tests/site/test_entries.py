@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 from needleboard.public import wording
-from needleboard.site.filters import with_code
+from needleboard.site.parts.filters import with_code
 from support.bench import BUG, FAR, HIT, write
 from support.pages import built, text
 from support.programs import require

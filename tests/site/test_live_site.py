@@ -8,7 +8,7 @@ import pytest
 from needleboard.public.view import publication
 from needleboard.scoring.counting import Counting
 from needleboard.site.live import LiveSite
-from needleboard.store.atomic import MARKER
+from needleboard.store.writing.atomic import MARKER
 from support.bench import BUG, FAR, HIT, write
 from support.sites import files, mkdocs_yml
 
@@ -19,7 +19,7 @@ HELD = [f"h{number}" for number in range(5)]
 def live(bench, tmp_path, monkeypatch):
     """With the problems that it has reported, and the cases that it has scored since it started."""
     # The charts' renderer would make the test process unsafe to fork.
-    monkeypatch.setattr("needleboard.site.chart_renderer.start", lambda: None)
+    monkeypatch.setattr("needleboard.site.charts.renderer.start", lambda: None)
     mkdocs_yml(bench.root)
     write(bench.root / "pages/news.md", "# News")
     for name in ("c1", "c2", *HELD):

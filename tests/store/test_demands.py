@@ -5,7 +5,7 @@ import pytest
 from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.case import Case
 from needleboard.formats.truth import Bug, Truth
-from needleboard.store.demands import untold
+from needleboard.store.code.demands import untold
 
 
 @pytest.mark.parametrize(("values", "left"), [(["no", "yes"], []), (["no"], ["last_page"])])

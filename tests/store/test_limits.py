@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from needleboard.formats import limits
 from needleboard.formats.problems import DataError
-from needleboard.store.table_file import read_table
+from needleboard.store.parsing.table_file import read_table
 from support.bench import HIT, needleboard_process, write
 
 ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}x]\n" for n in range(1, 30))

@@ -2,9 +2,9 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from needleboard.formats.truth import Bug, Truth
-from needleboard.store.parse import load_yaml
-from needleboard.store.saving import yaml_text
-from needleboard.store.sources import read_sources
+from needleboard.store.code.sources import read_sources
+from needleboard.store.parsing.parse import load_yaml
+from needleboard.store.writing.saving import yaml_text
 from support.bench import HIT, needleboard_process, write
 
 texts = st.text("a1.:#-| \t\n\r\x85\u2028\ufeffé😀") | st.sampled_from(["null", "~", "no", "1.10"])

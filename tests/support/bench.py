@@ -14,7 +14,7 @@ from needleboard.cli import main
 from needleboard.formats.bundle import Finding
 from needleboard.formats.keys import bug_key, finding_key
 from needleboard.formats.truth import Bug
-from needleboard.store.age import new_key
+from needleboard.store.held.age import new_key
 from support.programs import require
 
 REPOSITORY = Path(__file__).parents[2]

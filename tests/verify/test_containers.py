@@ -9,7 +9,7 @@ import pytest
 from needleboard.formats.limits import MIB
 from needleboard.formats.problems import DataError
 from needleboard.store.cases import load_valid_cases
-from needleboard.store.images import Images
+from needleboard.store.code.images import Images
 from needleboard.system.containers import BrokenEnvironmentError, Engine, Image, Mount
 from support.bench import write
 from support.containers import podman, use_podman

@@ -6,13 +6,13 @@ import tomllib
 
 import pytest
 
-from needleboard.maintain.mining.checks.check_maker import open_check_maker
-from needleboard.maintain.mining.checks.fix_tests import NoChecks
-from needleboard.maintain.mining.checks.fix_tests import tests_on_parent as new_tests_of
-from needleboard.maintain.mining.history.fixes import read_fix
-from needleboard.maintain.mining.history.repository import open_repository
-from needleboard.maintain.mining.proposals.project_files import ProjectFiles
-from needleboard.maintain.mining.proposals.proposing import from_files
+from needleboard.mining.checks.check_maker import open_check_maker
+from needleboard.mining.checks.fix_tests import NoChecks
+from needleboard.mining.checks.fix_tests import tests_on_parent as new_tests_of
+from needleboard.mining.history.fixes import read_fix
+from needleboard.mining.history.repository import open_repository
+from needleboard.mining.proposals.project_files import ProjectFiles
+from needleboard.mining.proposals.proposing import from_files
 from needleboard.store.cases import load_valid_cases
 from needleboard.system.testing.restoring import add_tests
 from support.bench import BUG, write

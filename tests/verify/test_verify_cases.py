@@ -3,7 +3,7 @@ import yaml
 
 from needleboard.formats.keys import key_of
 from needleboard.formats.truth import Truth
-from needleboard.store.basis import basis_key
+from needleboard.store.code.basis import basis_key
 from needleboard.store.loading import load_project
 from needleboard.verify.checking import CaseVerifier, Checked, CheckResult
 from support.bench import BUG, write

@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from needleboard.store.basis import basis_key
+from needleboard.store.code.basis import basis_key
 from needleboard.store.loading import load_project
 from needleboard.system.sandbox import python_path
 from support.bench import BUG, write

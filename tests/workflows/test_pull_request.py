@@ -6,7 +6,7 @@ import pytest
 
 from needleboard.formats import limits
 from needleboard.maintain.arrivals import record_arrivals
-from needleboard.store.transaction import transaction
+from needleboard.store.writing.transaction import transaction
 from support.bench import FAR, HIT, write
 from support.repositories import commit, git
 

@@ -8,18 +8,18 @@ import typer
 
 from needleboard.formats.text import counted
 from needleboard.formats.truth import Bug
-from needleboard.maintain.mining.curation import accepting
-from needleboard.maintain.mining.curation.decisions import Decisions
-from needleboard.maintain.mining.curation.items import is_denied, items_of
-from needleboard.maintain.mining.curation.labelling import Labeller
-from needleboard.maintain.mining.curation.screen import Screen, opinion, places
-from needleboard.maintain.mining.destination import load_with_held_truth
+from needleboard.mining.curation import accepting
+from needleboard.mining.curation.decisions import Decisions
+from needleboard.mining.curation.items import is_denied, items_of
+from needleboard.mining.curation.labelling import Labeller
+from needleboard.mining.curation.screen import Screen, opinion, places
+from needleboard.mining.destination import load_with_held_truth
 from needleboard.public.log import Log, report, say
 from needleboard.public.progress import progress_of_calls
-from needleboard.store.demands import untold
-from needleboard.store.listings import Listings
+from needleboard.store.code.demands import untold
+from needleboard.store.code.listings import Listings
 from needleboard.store.project import Project
-from needleboard.store.transaction import finish_interrupted, transaction
+from needleboard.store.writing.transaction import finish_interrupted, transaction
 from needleboard.system.endpoint import Settings
 
 from .model_options import ModelOptions, Models, model_names

@@ -13,11 +13,11 @@ from needleboard.formats.environment import is_image_name
 from needleboard.formats.problems import quoted
 from needleboard.formats.text import counted
 from needleboard.public.log import say
+from needleboard.run.briefs import briefs_for
+from needleboard.run.harbor.runner import HarborRunner
+from needleboard.run.harbor.tasks import DEFAULT_IMAGE, TaskSettings, write_tasks
+from needleboard.run.runner import Runner
 from needleboard.store.project import Project
-from needleboard.submit.harbor.runner import HarborRunner
-from needleboard.submit.harbor.tasks import DEFAULT_IMAGE, TaskSettings, write_tasks
-from needleboard.submit.run.briefs import briefs_for
-from needleboard.submit.run.runner import Runner
 
 from .entry import SubmissionOptions
 from .options import misuse

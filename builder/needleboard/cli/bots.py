@@ -11,9 +11,9 @@ from needleboard.formats.bundle import Submission
 from needleboard.formats.problems import quoted, suggest
 from needleboard.formats.text import counted
 from needleboard.public.log import say
+from needleboard.run.runner import Runner
 from needleboard.store.project import Project
-from needleboard.submit.bots.table import Bot, find_bot, known_bots
-from needleboard.submit.run.runner import Runner
+from needleboard.submit.readers.bots import Bot, find_bot, known_bots
 
 from .entry import SubmissionOptions
 from .options import confirm, misuse
@@ -88,9 +88,9 @@ def bot_runner(name: str, options: BotOptions, project: Project, submission: Sub
     if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,38}", owner := options.github or "", re.ASCII):
         misuse("github", "name the user or organization in which the bot is installed")
 
-    from needleboard.submit.bots.github import Account
-    from needleboard.submit.bots.ledger import Ledger
-    from needleboard.submit.bots.runner import BotRunner
+    from needleboard.run.bots.github import Account
+    from needleboard.run.bots.ledger import Ledger
+    from needleboard.run.bots.runner import BotRunner
 
     account = Account(owner, options.github_api, gap=min(1, options.poll))
     ledger = Ledger(project.root, account)

@@ -9,13 +9,13 @@ from needleboard.formats.encrypted import ENCRYPTED
 from needleboard.formats.problems import DataError, has_errors, raise_errors, refusal
 from needleboard.formats.text import counted
 from needleboard.public.log import report, say
+from needleboard.run.harbor.saved import describe_jobs, gather_jobs
 from needleboard.store.cases import load_valid_cases
-from needleboard.store.transaction import transaction
+from needleboard.store.writing.transaction import transaction
 from needleboard.submit.bundling import checked_files, fit_limits, make_bundle, readable_inputs
 from needleboard.submit.conditions import require_truth_access
 from needleboard.submit.extracting import left_unread
 from needleboard.submit.gathering import Choices, Gatherer
-from needleboard.submit.harbor.saved import describe_jobs, gather_jobs
 from needleboard.submit.logs import attach_logs, cleaned_log
 
 from .entry import SubmissionOptions, make_submission, unstated

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from needleboard.formats.bundle import Submission
+from needleboard.run.runner import Runner
 from needleboard.store.project import Project
-from needleboard.submit.run.runner import Runner
 
 from .agents import AgentOptions, agent_runner, describe_agent
 from .bots import BotOptions, bot_runner, describe_bot

@@ -10,10 +10,10 @@ import typer
 from needleboard.formats.bundle import Submission
 from needleboard.formats.fields import FORMAT, ID_REMEDY, is_id, to_id
 from needleboard.formats.problems import Problem, suggest
-from needleboard.store.bundles import board_of
-from needleboard.store.document import Document
-from needleboard.store.files import spelled_as
-from needleboard.store.parse import parse
+from needleboard.store.entries.bundles import board_of
+from needleboard.store.parsing.document import Document
+from needleboard.store.parsing.files import spelled_as
+from needleboard.store.parsing.parse import parse
 from needleboard.store.project import Project
 from needleboard.submit.readers.output import one_line
 

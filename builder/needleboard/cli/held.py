@@ -15,13 +15,13 @@ from needleboard.maintain.keys import set_up_held
 from needleboard.maintain.rescoring import dropped_entries
 from needleboard.maintain.sealing import seal_held
 from needleboard.public.log import Log, report, say
-from needleboard.store.bundles import load_bundles
 from needleboard.store.cases import load_valid_cases
-from needleboard.store.held_rows import is_reownable
+from needleboard.store.entries.bundles import load_bundles
+from needleboard.store.held.held_rows import is_reownable
 from needleboard.store.loading import load_project
 from needleboard.store.project import named_held_folder
 from needleboard.store.revisions import last_readable_revision
-from needleboard.store.transaction import WORK_FOLDER, transaction
+from needleboard.store.writing.transaction import WORK_FOLDER, transaction
 
 from .options import HERE, Held, Root, bundle_folder, misuse
 

@@ -9,10 +9,10 @@ from typing import Annotated
 import typer
 
 from needleboard.formats.text import counted
-from needleboard.maintain.importers import bugbench, martian, sm100, swebench, sweeper
-from needleboard.maintain.importers.imported import Imported, import_into
+from needleboard.importers import bugbench, martian, sm100, swebench, sweeper
+from needleboard.importers.imported import Imported, import_into
 from needleboard.public.log import say
-from needleboard.store.parse import readings
+from needleboard.store.parsing.parse import readings
 
 app = typer.Typer(no_args_is_help=True, help="Make a benchmark from another benchmark's published files.")
 

@@ -10,7 +10,7 @@ import typer
 from needleboard.formats.schemas import FOLDER, schema_files
 from needleboard.maintain.starting import github_address, is_started, remote_of, start
 from needleboard.public.log import say
-from needleboard.store.transaction import transaction
+from needleboard.store.writing.transaction import transaction
 
 from .options import HERE, Root
 

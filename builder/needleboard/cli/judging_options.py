@@ -18,7 +18,7 @@ from needleboard.public.wording import ABOUT
 from needleboard.review.queue import Depth, Queue, Scope
 from needleboard.store.loading import load_project
 from needleboard.store.project import Project
-from needleboard.store.transaction import finish_interrupted
+from needleboard.store.writing.transaction import finish_interrupted
 from needleboard.system.git import git
 from needleboard.system.process import as_text
 

@@ -11,20 +11,20 @@ import typer
 
 from needleboard.formats.problems import DataError, refusal, system_problem
 from needleboard.formats.truth import Confidence
-from needleboard.maintain.mining.checks.check_maker import open_check_maker
-from needleboard.maintain.mining.destination import Destination, save_edited
-from needleboard.maintain.mining.drafts import Source
-from needleboard.maintain.mining.fix_miner import FixMiner
-from needleboard.maintain.mining.giveaways import is_held_already
-from needleboard.maintain.mining.history.fixes import Size
-from needleboard.maintain.mining.history.issues import read_issues
-from needleboard.maintain.mining.history.repository import Repository, open_repository
-from needleboard.maintain.mining.search import MiningResult, Settings
-from needleboard.maintain.mining.snapshot_miner import SnapshotMiner
-from needleboard.maintain.mining.snapshot_retry import SnapshotRetry
+from needleboard.mining.checks.check_maker import open_check_maker
+from needleboard.mining.destination import Destination, save_edited
+from needleboard.mining.drafts import Source
+from needleboard.mining.fix_miner import FixMiner
+from needleboard.mining.giveaways import is_held_already
+from needleboard.mining.history.fixes import Size
+from needleboard.mining.history.issues import read_issues
+from needleboard.mining.history.repository import Repository, open_repository
+from needleboard.mining.search import MiningResult, Settings
+from needleboard.mining.snapshot_miner import SnapshotMiner
+from needleboard.mining.snapshot_retry import SnapshotRetry
 from needleboard.public.log import Log, say
-from needleboard.store.case_files import note_local_clone
-from needleboard.store.transaction import Transaction, transaction
+from needleboard.store.code.case_files import note_local_clone
+from needleboard.store.writing.transaction import Transaction, transaction
 
 from .mine_report import no_case, say_commits, say_issues, say_outcome, say_progress
 from .options import HERE, Held, misuse

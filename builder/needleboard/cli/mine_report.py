@@ -7,9 +7,9 @@ from pathlib import Path
 
 from needleboard.formats.problems import DataError, refusal
 from needleboard.formats.text import counted, printable
-from needleboard.maintain.mining.destination import Destination
-from needleboard.maintain.mining.history.messages import Reason
-from needleboard.maintain.mining.search import MiningResult
+from needleboard.mining.destination import Destination
+from needleboard.mining.history.messages import Reason
+from needleboard.mining.search import MiningResult
 from needleboard.public.log import Log, say
 from needleboard.store.project import Project
 
@@ -63,7 +63,7 @@ def no_case(repo: Path, result: MiningResult) -> DataError:
 
 
 def _say_shortfall(project: Project) -> None:
-    from needleboard.maintain.mining.shortfall import NEEDS, shortfall
+    from needleboard.mining.shortfall import NEEDS, shortfall
 
     log = Log(project)
     for sentence in shortfall(project):

@@ -11,8 +11,8 @@ from needleboard.maintain.publishing.steps import WORKFLOW, SetUp, Step
 from needleboard.maintain.starting import owner_and_name, remote_of
 from needleboard.public.log import say
 from needleboard.store.cases import load_valid_cases
-from needleboard.store.files import enclosing_repository
 from needleboard.store.loading import find_problems
+from needleboard.store.parsing.files import enclosing_repository
 from needleboard.store.project import named_held_folder, require_held_folder
 from needleboard.system.github import GitHub
 from needleboard.system.model_variables import EFFORT_VARIABLE, ENDPOINT_VARIABLE, HOW_TO_SET, MODEL_VARIABLE

@@ -15,7 +15,7 @@ from needleboard.review.queue import Queue
 from needleboard.review.recording import AnswerRow, read_rows, save, understand
 from needleboard.review.subjects import SUBJECTS
 from needleboard.store.loading import load_project
-from needleboard.store.transaction import transaction
+from needleboard.store.writing.transaction import transaction
 
 from .judging_options import JudgeName, named_judge, warn_uncounted
 from .options import HERE, Held, OpenOnly, Root

@@ -12,7 +12,7 @@ from needleboard.maintain.revising import moves, news, record_revision, rescore_
 from needleboard.public import wording
 from needleboard.public.log import Log, print_table, say
 from needleboard.store.project import Project
-from needleboard.store.transaction import transaction
+from needleboard.store.writing.transaction import transaction
 
 from .options import HERE, Held, Reason, Root, misuse
 

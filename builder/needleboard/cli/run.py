@@ -15,18 +15,18 @@ from needleboard.formats.limits import MIB
 from needleboard.formats.problems import Problem, quoted, raise_errors
 from needleboard.formats.text import counted, printable
 from needleboard.public.log import Log, report, say
-from needleboard.store.bundles import load_bundles
+from needleboard.run.attempts import CommandRunner, Tool
+from needleboard.run.commits import take_commits
+from needleboard.run.journal import Attempt
+from needleboard.run.running import Plan, TrackRun
+from needleboard.run.starting import ContainerOptions
 from needleboard.store.cases import load_valid_cases
-from needleboard.store.held_rows import require_recipients
+from needleboard.store.entries.bundles import load_bundles
+from needleboard.store.held.held_rows import require_recipients
 from needleboard.store.project import named_held_folder
 from needleboard.store.slips import unstated_diffs
-from needleboard.store.transaction import finish_interrupted
+from needleboard.store.writing.transaction import finish_interrupted
 from needleboard.submit.conditions import require_truth_access, tells_held_truth
-from needleboard.submit.run.attempts import CommandRunner, Tool
-from needleboard.submit.run.commits import take_commits
-from needleboard.submit.run.journal import Attempt
-from needleboard.submit.run.running import Plan, TrackRun
-from needleboard.submit.run.starting import ContainerOptions
 
 from .engines import EngineOptions, describe_engine, engine_runner
 from .entry import SubmissionOptions, make_submission, unstated

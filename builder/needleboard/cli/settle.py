@@ -11,8 +11,8 @@ from needleboard.review.panel import model_judges
 from needleboard.review.spending import Budget
 from needleboard.settle.settling import Settling
 from needleboard.settle.standings import Report
-from needleboard.store.atomic import write_atomic
-from needleboard.store.transaction import finish_interrupted
+from needleboard.store.writing.atomic import write_atomic
+from needleboard.store.writing.transaction import finish_interrupted
 
 from .model_options import ModelOptions, Models, for_models, model_names
 from .options import HERE, Held, Reason, Root, with_options

@@ -34,7 +34,7 @@ def build(
     ] = False,
 ) -> None:
     """Validate, score and write the static site."""
-    from needleboard.site import chart_renderer
+    from needleboard.site.charts import renderer as chart_renderer
 
     def load() -> "Scoring":
         # Imported only now, while a worker is busy with the design.
@@ -45,7 +45,7 @@ def build(
     # First of all, since imports keep only one core busy.
     with chart_renderer.started_in_a_worker():
         from needleboard.site.build import build_site
-        from needleboard.site.settings import read_settings
+        from needleboard.site.frame.settings import read_settings
 
         settings = read_settings(root)
         out = out or settings.site_dir
@@ -67,9 +67,9 @@ def serve(
     """Show the site on this computer, and rebuild it when its files change."""
     from needleboard.public.view import publication, site_inputs
     from needleboard.site.addresses import base_path
+    from needleboard.site.frame.settings import read_settings
     from needleboard.site.live import LiveSite
     from needleboard.site.serving import Watcher, serve_site
-    from needleboard.site.settings import read_settings
 
     def built(site: "Built") -> None:
         report(site.warnings)

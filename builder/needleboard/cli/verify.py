@@ -15,7 +15,7 @@ from needleboard.matching.outcomes import reproduces
 from needleboard.public.log import Log, print_table, report, say, shown
 from needleboard.store.loading import load_project
 from needleboard.store.project import Project
-from needleboard.store.transaction import finish_interrupted
+from needleboard.store.writing.transaction import finish_interrupted
 from needleboard.verify.handover import export_verdicts
 from needleboard.verify.progress import Progress
 from needleboard.verify.verifying import MEMORY_MIB, REPEATS, CaseState, Options, fix_cases, verify_cases

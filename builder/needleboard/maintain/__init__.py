@@ -1,1 +1,1 @@
-"""For maintainers: start, import or mine a benchmark, hold and retire cases, and record revisions."""
+"""For maintainers: start, publish or upgrade a benchmark, hold and retire cases, and record revisions."""

@@ -11,12 +11,12 @@ from typing import NamedTuple
 from needleboard.formats.arrivals import Arrival, Arrivals
 from needleboard.formats.problems import DataError
 from needleboard.public.log import say
-from needleboard.store.arrivals import arrival_order, has_arrived, unrecorded_arrivals
-from needleboard.store.bundles import load_bundles, stored_folders
 from needleboard.store.cases import load_valid_cases
+from needleboard.store.entries.arrivals import arrival_order, has_arrived, unrecorded_arrivals
+from needleboard.store.entries.bundles import load_bundles, stored_folders
 from needleboard.store.project import Project
-from needleboard.store.saving import yaml_text
-from needleboard.store.transaction import Transaction
+from needleboard.store.writing.saving import yaml_text
+from needleboard.store.writing.transaction import Transaction
 from needleboard.system.git import git
 
 

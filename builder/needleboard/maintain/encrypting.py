@@ -7,10 +7,9 @@ from needleboard.formats.bundle import Bundle
 from needleboard.formats.encrypted import MANIFEST, Manifest
 from needleboard.formats.limits import DATA_FILE_BYTES
 from needleboard.formats.problems import Problem, raise_errors, refusal
-from needleboard.store.arrivals import arrival_of, has_arrived, results_key
-from needleboard.store.bundles import named_file, stray_files
-from needleboard.store.files import read_bytes, read_text
-from needleboard.store.held_rows import (
+from needleboard.store.entries.arrivals import arrival_of, has_arrived, results_key
+from needleboard.store.entries.bundles import named_file, stray_files
+from needleboard.store.held.held_rows import (
     Opened,
     changed_owner,
     encrypted_files,
@@ -21,10 +20,11 @@ from needleboard.store.held_rows import (
     public_files,
     readable_held_rows,
 )
-from needleboard.store.history import HeldNames, committed_held_files, staged_secrets
+from needleboard.store.held.history import HeldNames, committed_held_files, staged_secrets
+from needleboard.store.parsing.files import read_bytes, read_text
 from needleboard.store.project import Project
 from needleboard.store.revisions import load_revisions
-from needleboard.store.transaction import WORK_FOLDER, Transaction
+from needleboard.store.writing.transaction import WORK_FOLDER, Transaction
 
 from .arrivals import save_arrivals
 

@@ -11,17 +11,17 @@ from pathlib import Path
 from needleboard.formats.case import Case
 from needleboard.formats.limits import DATA_FILE_BYTES
 from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, refusal, suggest
-from needleboard.store.checkouts import Checkouts, scratch_folder
-from needleboard.store.editing import with_fields
-from needleboard.store.exposure import anonymous_diff, as_problems, exposures
-from needleboard.store.files import read_bytes
-from needleboard.store.history import staged_secrets
-from needleboard.store.overlaps import overlapping_tracks
+from needleboard.store.code.checkouts import Checkouts, scratch_folder
+from needleboard.store.code.sources import history_in, read_sources
+from needleboard.store.held.exposure import anonymous_diff, as_problems, exposures
+from needleboard.store.held.history import staged_secrets
+from needleboard.store.held.overlaps import overlapping_tracks
+from needleboard.store.parsing.files import read_bytes
 from needleboard.store.project import Project
 from needleboard.store.revisions import load_revisions
-from needleboard.store.saving import yaml_text
-from needleboard.store.sources import history_in, read_sources
-from needleboard.store.transaction import Transaction
+from needleboard.store.writing.editing import with_fields
+from needleboard.store.writing.saving import yaml_text
+from needleboard.store.writing.transaction import Transaction
 from needleboard.system.git import git
 
 from .sealing import new_salt, seal_held

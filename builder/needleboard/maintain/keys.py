@@ -3,9 +3,8 @@
 from pathlib import Path
 
 from needleboard.formats.problems import refusal
-from needleboard.store import age
-from needleboard.store.editing import with_fields
-from needleboard.store.files import enclosing_repository
+from needleboard.store.held import age
+from needleboard.store.parsing.files import enclosing_repository
 from needleboard.store.project import (
     Project,
     named_held_folder,
@@ -13,7 +12,8 @@ from needleboard.store.project import (
     require_held_folder,
     yaml_path,
 )
-from needleboard.store.transaction import Transaction
+from needleboard.store.writing.editing import with_fields
+from needleboard.store.writing.transaction import Transaction
 
 from .scaffold import write_held_folder
 

@@ -9,14 +9,14 @@ from needleboard.formats.fields import fold
 from needleboard.formats.limits import MIN_HELD
 from needleboard.formats.problems import Problem, quoted, raise_errors, suggest
 from needleboard.matching.cases import TrackJudge
-from needleboard.store.closings import editions_closed_by
-from needleboard.store.editing import with_fields
-from needleboard.store.exposure import as_problems, exposures
-from needleboard.store.parse import load_yaml
+from needleboard.store.held.closings import editions_closed_by
+from needleboard.store.held.exposure import as_problems, exposures
+from needleboard.store.parsing.parse import load_yaml
 from needleboard.store.project import Project, yaml_path
-from needleboard.store.saving import yaml_text
-from needleboard.store.transaction import Transaction
 from needleboard.store.truth import changed_since_sealed
+from needleboard.store.writing.editing import with_fields
+from needleboard.store.writing.saving import yaml_text
+from needleboard.store.writing.transaction import Transaction
 
 from .arrivals import changes
 from .encrypting import update_encrypted

@@ -10,12 +10,12 @@ from needleboard.formats.revision import CaseState, Change, HeldRevision, Move, 
 from needleboard.public.log import report, say
 from needleboard.public.revisions import figures_digest, frozen, missing
 from needleboard.scoring.state import held_digest, rules_digest, truth_digest
-from needleboard.store.closings import closings_to_record
+from needleboard.store.held.closings import closings_to_record
 from needleboard.store.loading import load_to_score
 from needleboard.store.project import Project
 from needleboard.store.revisions import revision_file
-from needleboard.store.transaction import Transaction
 from needleboard.store.truth import broken_seals
+from needleboard.store.writing.transaction import Transaction
 
 from .arrivals import record_arrivals
 from .changes import newest_edition

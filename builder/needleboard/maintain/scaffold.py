@@ -6,9 +6,9 @@ from pathlib import Path
 
 from needleboard.formats.benchmark import Benchmark
 from needleboard.public.log import say
-from needleboard.store.files import shipped
-from needleboard.store.saving import yaml_text
-from needleboard.store.transaction import Transaction
+from needleboard.store.parsing.files import shipped
+from needleboard.store.writing.saving import yaml_text
+from needleboard.store.writing.transaction import Transaction
 
 _NEW_BENCHMARK = Path(__file__).parent / "new_benchmark"
 # A new benchmark gets the very files that this project runs on.

@@ -4,11 +4,11 @@ import secrets
 from collections.abc import Collection
 
 from needleboard.formats.seals import Seals, seal
-from needleboard.store.editing import with_fields
 from needleboard.store.project import Project
-from needleboard.store.saving import yaml_text
-from needleboard.store.transaction import Transaction
 from needleboard.store.truth import broken_seals
+from needleboard.store.writing.editing import with_fields
+from needleboard.store.writing.saving import yaml_text
+from needleboard.store.writing.transaction import Transaction
 
 
 def new_salt() -> str:

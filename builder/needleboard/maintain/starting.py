@@ -9,11 +9,11 @@ from needleboard.formats.benchmark import Benchmark, Limits, Track
 from needleboard.formats.fields import FORMAT
 from needleboard.formats.problems import DataError, refusal
 from needleboard.formats.tasks import FIND
-from needleboard.store.editing import with_changes
-from needleboard.store.files import enclosing_repository
 from needleboard.store.loading import load_project
+from needleboard.store.parsing.files import enclosing_repository
 from needleboard.store.project import Project, named_held_folder, yaml_path
-from needleboard.store.transaction import WORK_FOLDER, Transaction, refuse_filled
+from needleboard.store.writing.editing import with_changes
+from needleboard.store.writing.transaction import WORK_FOLDER, Transaction, refuse_filled
 from needleboard.system.git import git
 
 from .keys import set_up_held

@@ -10,9 +10,9 @@ from needleboard.formats.keys import bug_key, finding_key
 from needleboard.formats.paths import clean_path, is_absolute
 from needleboard.formats.truth import Bug
 from needleboard.formats.verdict import Judged, Match, Triage, finding_name
-from needleboard.store.basis import basis_key
+from needleboard.store.code.basis import basis_key
+from needleboard.store.code.sources import source_files
 from needleboard.store.project import Project
-from needleboard.store.sources import source_files
 from needleboard.store.truth import verdicts_on
 
 from .credit import credit

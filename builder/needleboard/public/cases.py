@@ -11,9 +11,9 @@ from needleboard.formats.seals import seal
 from needleboard.formats.tasks import FIX
 from needleboard.formats.truth import Bug
 from needleboard.matching.model import JudgedCase
-from needleboard.store.files import read_bytes
+from needleboard.store.code.sources import read_sources, source_files
+from needleboard.store.parsing.files import read_bytes
 from needleboard.store.project import Project
-from needleboard.store.sources import read_sources, source_files
 
 from .model import CaseView, OpenCase
 from .runs import public_run

@@ -13,7 +13,7 @@ from needleboard.formats.revision import CaseState
 from needleboard.scoring.breakdowns import Cell, cases_with, cell, groups
 from needleboard.scoring.tally import Tally
 from needleboard.scoring.targets import Labeller, Target
-from needleboard.store.overlaps import too_close
+from needleboard.store.held.overlaps import too_close
 from needleboard.store.project import Project
 
 from .rounding import rounded_rates

@@ -23,8 +23,8 @@ from needleboard.scoring.judges import agreements
 from needleboard.scoring.state import unrecorded
 from needleboard.scoring.tally import Tally, held_editions, tally_boards
 from needleboard.store.cases import load_cases
-from needleboard.store.closings import closings_to_record
-from needleboard.store.exposure import as_problems, exposures
+from needleboard.store.held.closings import closings_to_record
+from needleboard.store.held.exposure import as_problems, exposures
 from needleboard.store.loading import load_to_score
 from needleboard.store.memory import Memory
 from needleboard.store.project import Project, named_held_folder

@@ -9,9 +9,9 @@ from needleboard.formats import limits
 from needleboard.formats.paths import clean_path
 from needleboard.formats.truth import Bug
 from needleboard.matching.auto.paths import Resolver
-from needleboard.store.files import read_bytes
+from needleboard.store.code.sources import read_sources, source_files
+from needleboard.store.parsing.files import read_bytes
 from needleboard.store.project import Project
-from needleboard.store.sources import read_sources, source_files
 from needleboard.system.patches import parse_diff
 
 CONTEXT = 5

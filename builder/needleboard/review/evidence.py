@@ -9,8 +9,8 @@ from needleboard.formats.bundle import Finding
 from needleboard.formats.keys import finding_key
 from needleboard.formats.paths import clean_path
 from needleboard.formats.truth import Bug
+from needleboard.store.code.sources import read_sources
 from needleboard.store.project import Project
-from needleboard.store.sources import read_sources
 
 from .code import CaseCode, Snippet, Spot
 from .questions import Question, by_message

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from needleboard.formats.problems import refusal
 from needleboard.formats.text import csv_text
-from needleboard.store.atomic import write_atomic
-from needleboard.store.files import enclosing_repository
+from needleboard.store.parsing.files import enclosing_repository
 from needleboard.store.project import Project
+from needleboard.store.writing.atomic import write_atomic
 
 from .evidence import Evidence, EvidenceReader
 from .questions import Question, by_message, group_id, short

@@ -8,7 +8,7 @@ from functools import cached_property
 from needleboard.formats.keys import finding_key
 from needleboard.formats.problems import quoted, suggest
 from needleboard.matching.model import JudgedCase, Run
-from needleboard.store.files import spelled_as
+from needleboard.store.parsing.files import spelled_as
 
 from .export import repeat_label
 from .questions import Question, short

@@ -13,8 +13,8 @@ from needleboard.formats.verdict import Judge, Verdict
 from needleboard.public.log import Log, report, say
 from needleboard.public.progress import progress_of_calls
 from needleboard.store.project import Project
-from needleboard.store.saving import add_verdicts
-from needleboard.store.transaction import transaction
+from needleboard.store.writing.saving import add_verdicts
+from needleboard.store.writing.transaction import transaction
 from needleboard.system.endpoint import Endpoint, Settings
 
 from .asking import ModelJudge, Remarks

@@ -13,16 +13,16 @@ from needleboard.formats.tasks import FIX
 from needleboard.formats.truth import Bug, Location, Truth
 from needleboard.formats.verdict import Judge, Match, Verdict
 from needleboard.matching.auto.places import WIDEST_FINDING
-from needleboard.store.case_files import open_case_files
-from needleboard.store.document import Document
-from needleboard.store.editing import with_changes
-from needleboard.store.following import on_same_lines, share_file_name
-from needleboard.store.listings import Listings, find_listings, scored_cases
-from needleboard.store.parse import parse
+from needleboard.store.code.case_files import open_case_files
+from needleboard.store.code.following import on_same_lines, share_file_name
+from needleboard.store.code.listings import Listings, find_listings, scored_cases
+from needleboard.store.parsing.document import Document
+from needleboard.store.parsing.parse import parse
 from needleboard.store.project import Project
-from needleboard.store.saving import add_verdicts
-from needleboard.store.transaction import Transaction
 from needleboard.store.truth import check_bugs
+from needleboard.store.writing.editing import with_changes
+from needleboard.store.writing.saving import add_verdicts
+from needleboard.store.writing.transaction import Transaction
 
 from .evidence import EvidenceReader
 from .questions import Answer, Question

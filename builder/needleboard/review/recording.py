@@ -11,11 +11,11 @@ from needleboard.formats import limits
 from needleboard.formats.fields import fold
 from needleboard.formats.problems import Problem, quoted, raise_errors, suggest
 from needleboard.formats.verdict import Judge, JudgeKind, Verdict
-from needleboard.store.json_file import read_json_lines
+from needleboard.store.parsing.json_file import read_json_lines
+from needleboard.store.parsing.table_file import column_name, read_table
 from needleboard.store.project import Project
-from needleboard.store.saving import add_verdicts
-from needleboard.store.table_file import column_name, read_table
-from needleboard.store.transaction import Transaction
+from needleboard.store.writing.saving import add_verdicts
+from needleboard.store.writing.transaction import Transaction
 
 from .export import JSON_LINES
 from .lookup import Cells, Lookup, RowError

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from needleboard.formats.verdict import Judge, Verdict
-from needleboard.store.saving import add_verdicts, remove_verdicts
-from needleboard.store.transaction import transaction
+from needleboard.store.writing.saving import add_verdicts, remove_verdicts
+from needleboard.store.writing.transaction import transaction
 
 from .questions import Answer, Question
 from .queue import Queue, grouped, queue_order, unanswered

@@ -7,7 +7,7 @@ from itertools import chain
 from needleboard.formats.verdict import Judged
 from needleboard.matching.cases import TrackJudge
 from needleboard.matching.model import JudgedCase
-from needleboard.store.basis import basis_key
+from needleboard.store.code.basis import basis_key
 from needleboard.store.memory import stamps
 from needleboard.store.project import Project
 from needleboard.store.truth import verdicts_on

@@ -8,7 +8,7 @@ from needleboard.formats.keys import key_of, key_of_all
 from needleboard.formats.revision import CaseState, Revision, Rules
 from needleboard.formats.truth import Truth
 from needleboard.matching import auto
-from needleboard.store.basis import basis_key
+from needleboard.store.code.basis import basis_key
 from needleboard.store.project import Project
 
 _PROSE_OF_BUGS = dict.fromkeys(("excerpt", "fix", "fix_url", "fix_date", "origin", "mined"))

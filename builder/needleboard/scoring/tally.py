@@ -15,7 +15,7 @@ from needleboard.formats.revision import Bar
 from needleboard.formats.verdict import finding_name
 from needleboard.matching.arrays import Flags, Floats, Ints
 from needleboard.matching.sample import Unmatched, reviewed
-from needleboard.store.arrivals import is_late
+from needleboard.store.entries.arrivals import is_late
 from needleboard.store.project import Project
 
 from .boards import BoardKey, boards_of

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from needleboard.formats.problems import refusal
-from needleboard.store.files import shipped
+from needleboard.store.parsing.files import shipped
 from needleboard.store.project import Project
 from needleboard.system.clone import Clone
 

@@ -16,7 +16,7 @@ from needleboard.review.queue import Queue, Scope
 from needleboard.review.spending import Budget
 from needleboard.store.loading import load_project
 from needleboard.store.project import Project
-from needleboard.store.transaction import transaction
+from needleboard.store.writing.transaction import transaction
 from needleboard.system.endpoint import Settings
 from needleboard.verify.handover import import_verdicts
 from needleboard.verify.progress import Progress

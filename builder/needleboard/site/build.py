@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from needleboard.formats.problems import refusal
-from needleboard.store.atomic import replacing_site
+from needleboard.store.writing.atomic import replacing_site
 from needleboard.system.parallel import meanwhile
 
-from .design import Design, read_design
-from .settings import Settings
-from .templates import Compiled
+from .frame.design import Design, read_design
+from .frame.settings import Settings
+from .frame.templates import Compiled
 
 if TYPE_CHECKING:
     from needleboard.public.view import Scoring

@@ -10,9 +10,10 @@ from needleboard.formats.problems import Problem, raise_errors
 from needleboard.public.model import PublicView
 from needleboard.system.parallel import chunks, in_parallel
 
-from . import previews, search
-from .authored import DEFAULT_COLOUR
-from .design import Design
+from .frame.authored import DEFAULT_COLOUR
+from .frame.design import Design
+from .frame.settings import Settings
+from .frame.templates import blaming_templates, template_folders
 from .links import dead_authored_links, dead_links
 from .pages import (
     boards,
@@ -28,8 +29,7 @@ from .pages import (
     mix,
     tools,
 )
-from .settings import Settings
-from .templates import blaming_templates, template_folders
+from .parts import previews, search
 from .writer import Listed, Site, Written
 
 Job = Callable[[Site], None]

@@ -14,11 +14,11 @@ from needleboard.public.view import Scoring
 from needleboard.store.memory import LastResults
 from needleboard.system.parallel import forking
 
-from . import chart_renderer
-from .design import read_design
+from .charts import renderer as chart_renderer
+from .frame.design import read_design
+from .frame.settings import read_settings
+from .frame.templates import Compiled
 from .jobs import Built, SiteJobs
-from .settings import read_settings
-from .templates import Compiled
 
 
 class LiveSite:

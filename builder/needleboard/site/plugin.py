@@ -21,10 +21,10 @@ from needleboard.system.parallel import forking
 
 from .addresses import base_path
 from .build import build_site
+from .frame.settings import read_settings
 from .jobs import Built
 from .live import LiveSite
 from .serving import Watcher
-from .settings import read_settings
 
 _LOG = logging.getLogger("mkdocs.plugins.needleboard")
 _LAST = -100

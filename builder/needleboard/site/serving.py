@@ -14,8 +14,8 @@ from watchdog.observers.polling import PollingObserver
 from needleboard.formats.problems import DataError
 from needleboard.store.memory import stamps
 
+from .frame.settings import read_settings
 from .live import LiveSite
-from .settings import read_settings
 
 # In seconds.
 _PAUSE = 0.02

@@ -14,10 +14,10 @@ from needleboard.formats.revision import Erratum
 from needleboard.public.model import METRICS, MIN_CASES, Board, PublicView
 
 from . import addresses
-from .design import Design
-from .navigation import SECTIONS, all_tabs
-from .settings import Settings
-from .templates import environment
+from .frame.design import Design
+from .frame.navigation import SECTIONS, all_tabs
+from .frame.settings import Settings
+from .frame.templates import environment
 
 T = TypeVar("T")
 

@@ -10,16 +10,16 @@ from needleboard.formats.entries import Entries
 from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, refusal, suggest
 from needleboard.formats.seals import Seals
 
-from .closings import closed_without_record
-from .document import Document, FieldPath
+from .code.environments import dockerfile_fault
+from .code.sources import history_in
 from .editions import kept_rules
-from .environments import dockerfile_fault
-from .files import files_by_id, spelled_as
+from .held.closings import closed_without_record
 from .memory import Memory
-from .parse import load_yaml, load_yaml_files
+from .parsing.document import Document, FieldPath
+from .parsing.files import files_by_id, spelled_as
+from .parsing.parse import load_yaml, load_yaml_files
 from .project import Project, yaml_path
-from .sources import history_in
-from .transaction import refuse_half_changed
+from .writing.transaction import refuse_half_changed
 
 YAML = (".yaml", ".yml")
 

@@ -9,8 +9,8 @@ from needleboard.formats.fields import fold
 from needleboard.formats.limits import HELD_TRIALS
 from needleboard.formats.revision import KeptRules
 
-from .files import spelled_as, visible
-from .parse import load_yaml
+from .parsing.files import spelled_as, visible
+from .parsing.parse import load_yaml
 from .project import Project, yaml_path
 from .revisions import outlines
 

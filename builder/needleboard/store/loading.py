@@ -7,15 +7,15 @@ from needleboard.formats.arrivals import Arrival
 from needleboard.formats.encrypted import ENCRYPTED
 from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, suggest
 
-from .admission import set_aside_unrecorded
-from .bundles import load_bundles, load_usable_bundles
 from .cases import load_cases
-from .closings import closings_to_record
-from .copies import copied_bundles
-from .exposure import as_problems, exposures
-from .held_rows import is_stale, open_bundles, readable_held_rows
+from .entries.admission import set_aside_unrecorded
+from .entries.bundles import load_bundles, load_usable_bundles
+from .entries.copies import copied_bundles
+from .held.closings import closings_to_record
+from .held.exposure import as_problems, exposures
+from .held.held_rows import is_stale, open_bundles, readable_held_rows
+from .held.overlaps import overlapping_tracks
 from .memory import Memory
-from .overlaps import overlapping_tracks
 from .project import Project, named_held_folder, refuse_public_held_folder, require_held_folder
 from .revisions import read_revisions
 from .slips import likely_slips

@@ -13,10 +13,10 @@ from needleboard.formats.limits import DATA_FILE_BYTES
 from needleboard.formats.problems import DataError, Problem, as_private, raise_errors, refusal
 from needleboard.formats.revision import HeldRevision, Revision, Rules
 
-from .document import Document
-from .files import files_by_id, read_text
-from .json_file import parse_json
-from .parse import parse, too_new
+from .parsing.document import Document
+from .parsing.files import files_by_id, read_text
+from .parsing.json_file import parse_json
+from .parsing.parse import parse, too_new
 from .project import Project
 
 T = TypeVar("T")

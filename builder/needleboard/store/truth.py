@@ -12,11 +12,11 @@ from needleboard.formats.truth import Bug, Truth
 from needleboard.formats.verdict import Verdict
 
 from .cases import YAML
-from .document import Document, FieldPath
-from .environments import shared_command
-from .files import files_by_id, spelled_as
-from .json_file import read_json_lines
-from .parse import load_yaml_files, parse
+from .code.environments import shared_command
+from .parsing.document import Document, FieldPath
+from .parsing.files import files_by_id, spelled_as
+from .parsing.json_file import read_json_lines
+from .parsing.parse import load_yaml_files, parse
 from .project import Project
 
 _VERDICT: Any = Verdict

@@ -1,1 +1,1 @@
-"""For vendors: read a tool's output, run a tool, and check a pull request."""
+"""For vendors: read a tool's output, write a bundle, and check a pull request."""

@@ -9,12 +9,12 @@ from tempfile import TemporaryDirectory
 from needleboard.formats.benchmark import Limits
 from needleboard.formats.bundle import Bundle, Finding, Row, Submission, distinct
 from needleboard.formats.problems import DataError, Problem, has_errors, quoted
-from needleboard.store.atomic import write_file
-from needleboard.store.bundles import load_bundles
-from needleboard.store.held_rows import public_files
+from needleboard.store.entries.bundles import load_bundles
+from needleboard.store.entries.rows import RunId
+from needleboard.store.held.held_rows import public_files
 from needleboard.store.project import Project
-from needleboard.store.rows import RunId
-from needleboard.store.saving import bundle_files
+from needleboard.store.writing.atomic import write_file
+from needleboard.store.writing.saving import bundle_files
 from needleboard.system.git import git
 
 from .gathering import Gathered

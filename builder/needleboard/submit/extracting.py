@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from needleboard.formats.bundle import Finding
 from needleboard.formats.keys import key_of
 from needleboard.formats.problems import DataError, Problem, quoted
-from needleboard.store.atomic import write_atomic
+from needleboard.store.writing.atomic import write_atomic
 from needleboard.system.chat import Chat, json_in, json_messages, strict_object
 from needleboard.system.endpoint import Endpoint, Settings
 from needleboard.system.endpoint_failures import NOT_AS_ASKED, CallError

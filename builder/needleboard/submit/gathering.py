@@ -9,10 +9,10 @@ from pathlib import Path
 from needleboard.formats import limits
 from needleboard.formats.bundle import Status, Submission
 from needleboard.formats.problems import DataError, Problem, as_private, has_errors, quoted
-from needleboard.store.files import read_bytes, read_text
+from needleboard.store.entries.rows import RunId
+from needleboard.store.parsing.files import read_bytes, read_text
 from needleboard.store.project import Project
-from needleboard.store.rows import RunId
-from needleboard.store.transaction import work_folder
+from needleboard.store.writing.transaction import work_folder
 from needleboard.system.patches import parse_diff
 from needleboard.system.process import as_text
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from needleboard.formats.case import Case
 from needleboard.formats.problems import Problem, quoted, suggest
-from needleboard.store.files import visible
+from needleboard.store.parsing.files import visible
 
 from .readers.output import Place
 

@@ -9,8 +9,8 @@ from needleboard.formats.problems import quoted
 from needleboard.formats.tasks import FIX
 from needleboard.formats.truth import Check, Checks, Truth
 from needleboard.formats.verdict import Judge, Outcome, OutcomeCheck, Reproduction, now
-from needleboard.store.checkouts import Checkouts, scratch_folder
-from needleboard.store.environments import shared_command
+from needleboard.store.code.checkouts import Checkouts, scratch_folder
+from needleboard.store.code.environments import shared_command
 from needleboard.system.sandbox import Isolation
 from needleboard.system.testing.reports import count_passed, states_of
 from needleboard.system.testing.restoring import PathTooLongError, add_tests, restore_tests

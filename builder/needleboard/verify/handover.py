@@ -8,13 +8,13 @@ from pydantic import TypeAdapter, ValidationError
 
 from needleboard.formats import limits
 from needleboard.formats.problems import refusal
-from needleboard.store import age
-from needleboard.store.atomic import write_atomic
-from needleboard.store.files import read_bytes, visible
-from needleboard.store.held_rows import require_recipients
+from needleboard.store.held import age
+from needleboard.store.held.held_rows import require_recipients
+from needleboard.store.parsing.files import read_bytes, visible
 from needleboard.store.project import Project
-from needleboard.store.saving import add_verdicts
-from needleboard.store.transaction import transaction
+from needleboard.store.writing.atomic import write_atomic
+from needleboard.store.writing.saving import add_verdicts
+from needleboard.store.writing.transaction import transaction
 
 from .checking import JUDGE
 from .verifying import Tested

@@ -13,14 +13,14 @@ from needleboard.formats.problems import DataError, Problem
 from needleboard.formats.tasks import FIX
 from needleboard.formats.verdict import Outcome, Reproduction
 from needleboard.matching.outcomes import reproduces
-from needleboard.store.basis import basis_key
-from needleboard.store.checkouts import Checkouts, scratch_folder
-from needleboard.store.demands import find_demands, untold
-from needleboard.store.environments import recipe_of
-from needleboard.store.isolations import Isolations
+from needleboard.store.code.basis import basis_key
+from needleboard.store.code.checkouts import Checkouts, scratch_folder
+from needleboard.store.code.demands import find_demands, untold
+from needleboard.store.code.environments import recipe_of
+from needleboard.store.code.isolations import Isolations
 from needleboard.store.project import Project
-from needleboard.store.saving import add_verdicts
-from needleboard.store.transaction import transaction
+from needleboard.store.writing.saving import add_verdicts
+from needleboard.store.writing.transaction import transaction
 from needleboard.system.containers import BrokenEnvironmentError
 from needleboard.system.process import in_threads
 

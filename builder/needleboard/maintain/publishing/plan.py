@@ -11,8 +11,8 @@ from needleboard.formats.problems import refusal
 from needleboard.maintain.scaffold import can_be_installed
 from needleboard.maintain.starting import start
 from needleboard.store.cases import load_valid_cases
-from needleboard.store.files import shipped
-from needleboard.store.transaction import transaction
+from needleboard.store.parsing.files import shipped
+from needleboard.store.writing.transaction import transaction
 from needleboard.system.clone import Clone
 from needleboard.system.github import GitHub, Record
 

@@ -8,8 +8,8 @@ from markupsafe import Markup
 
 from needleboard.public.model import METRICS, Board, Figures
 from needleboard.public.wording import dollars, duration, percent
-from needleboard.site import charts
-from needleboard.site.dates import result_dates
+from needleboard.site.charts import scatter as charts
+from needleboard.site.parts.dates import result_dates
 from needleboard.site.writer import Site
 
 CHART_NAMES = ("precision", "cost", "time", "history")

@@ -6,8 +6,8 @@ from typing import Any
 
 from needleboard.public.model import METRICS, Board, Cell, Rate, Standing
 from needleboard.site import addresses
-from needleboard.site.lead import Lead, board_lead, cell_lead, ranked_rates
-from needleboard.site.measures import Measure, measures
+from needleboard.site.parts.lead import Lead, board_lead, cell_lead, ranked_rates
+from needleboard.site.parts.measures import Measure, measures
 from needleboard.site.writer import Site, paged
 from needleboard.system.parallel import chunks
 

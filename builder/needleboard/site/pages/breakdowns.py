@@ -3,10 +3,11 @@
 from needleboard.formats.fields import lowered
 from needleboard.public.model import Board, Cell, Standing
 from needleboard.public.wording import heading
-from needleboard.site import addresses, outcomes
-from needleboard.site.lead import cell_lead
-from needleboard.site.measures import known, measures
-from needleboard.site.tabs import dimensions, varied_dimensions
+from needleboard.site import addresses
+from needleboard.site.parts import outcomes
+from needleboard.site.parts.lead import cell_lead
+from needleboard.site.parts.measures import known, measures
+from needleboard.site.parts.tabs import dimensions, varied_dimensions
 from needleboard.site.writer import Site, paged
 from needleboard.system.parallel import chunks
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 from needleboard.formats.fields import lowered
 from needleboard.public.model import Board, CaseView
 from needleboard.public.wording import shorten
-from needleboard.site import addresses, search
+from needleboard.site import addresses
+from needleboard.site.parts import search
 from needleboard.site.writer import Site, paged
 from needleboard.system.parallel import chunks
 

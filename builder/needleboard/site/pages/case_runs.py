@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from needleboard.formats.tasks import Task
 from needleboard.public.model import OpenCase, PublicFinding, PublicRun, PublicView
-from needleboard.site import code
+from needleboard.site.parts import code
 
 # Weights are in characters, with an estimate for the markup. Escaping can make text five times as long.
 _PAGE_WEIGHT = 400_000

@@ -8,7 +8,8 @@ from typing import Any
 
 from needleboard.formats.verdict import PATCH_GRADES
 from needleboard.public.model import CaseView, OpenCase, PublicRun, PublicView
-from needleboard.site import addresses, code
+from needleboard.site import addresses
+from needleboard.site.parts import code
 from needleboard.site.writer import Site, paged
 
 from .case_runs import ListedRun, in_pages, listed_runs

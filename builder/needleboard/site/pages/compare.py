@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from needleboard.public.model import Board
 from needleboard.public.wording import progress, rounded
-from needleboard.site import addresses, outcomes
-from needleboard.site.lead import neighbour_gaps, ranked_rates
-from needleboard.site.tabs import tabs
+from needleboard.site import addresses
+from needleboard.site.parts import outcomes
+from needleboard.site.parts.lead import neighbour_gaps, ranked_rates
+from needleboard.site.parts.tabs import tabs
 from needleboard.site.writer import Site, paged
 from needleboard.system.parallel import chunks
 

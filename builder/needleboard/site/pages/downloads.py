@@ -2,9 +2,9 @@
 
 from needleboard.formats.schemas import SCHEMA_PATHS
 from needleboard.public import exports, tables
-from needleboard.site.citations import citation_of
+from needleboard.site.parts.citations import citation_of
 from needleboard.site.writer import Site
-from needleboard.store.files import shipped
+from needleboard.store.parsing.files import shipped
 
 _DOWNLOADS = {
     "scores.csv": "Every entry's figures and intervals, a row each.",

@@ -6,9 +6,10 @@ from typing import NamedTuple
 from needleboard.formats.revision import Erratum, FrozenBoard, FrozenEntry
 from needleboard.formats.verdict import STAGES
 from needleboard.public.model import Board
-from needleboard.site import addresses, badges
-from needleboard.site.citations import citation_of
-from needleboard.site.measures import known, measures
+from needleboard.site import addresses
+from needleboard.site.parts import badges
+from needleboard.site.parts.citations import citation_of
+from needleboard.site.parts.measures import known, measures
 from needleboard.site.writer import Site
 
 from . import entry_lists

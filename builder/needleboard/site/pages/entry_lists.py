@@ -10,7 +10,8 @@ from markupsafe import Markup
 from needleboard.formats.bundle import Finding
 from needleboard.public.model import Board, Entry, FalseFindings
 from needleboard.public.wording import success_verb
-from needleboard.site import addresses, outcomes
+from needleboard.site import addresses
+from needleboard.site.parts import outcomes
 from needleboard.site.writer import Site, paged
 from needleboard.system.parallel import chunks
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from needleboard.formats.revision import Erratum
 from needleboard.site import addresses
-from needleboard.site.citations import bibtex
+from needleboard.site.parts.citations import bibtex
 from needleboard.site.writer import Site, paged
 from needleboard.system.parallel import chunks
 

@@ -4,7 +4,8 @@ import numpy as np
 
 from needleboard.public.model import Board
 from needleboard.public.wording import success_verb
-from needleboard.site import addresses, outcomes
+from needleboard.site import addresses
+from needleboard.site.parts import outcomes
 from needleboard.site.writer import Site, paged
 from needleboard.system.parallel import chunks
 

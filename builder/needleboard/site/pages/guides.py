@@ -1,7 +1,7 @@
 """The method, verifier reliability and the 404 page. The Submit and Downloads pages share their job."""
 
 from needleboard.formats import rubric
-from needleboard.site.measures import known, measures
+from needleboard.site.parts.measures import known, measures
 from needleboard.site.writer import Site, paged
 from needleboard.system.parallel import chunks
 

@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 from markupsafe import Markup
 
 from needleboard.formats.problems import quoted, refusal
-from needleboard.site.authored import MarkdownPage
-from needleboard.site.embeds import EmbedError, embed
+from needleboard.site.frame.authored import MarkdownPage
+from needleboard.site.parts.embeds import EmbedError, embed
 from needleboard.site.writer import Listed, Site
 
 # A new case or entry could claim any name in these. The last two are written after the check.

@@ -7,7 +7,7 @@ import numpy as np
 
 from needleboard.public.model import MIN_CASES, Board
 from needleboard.site import addresses
-from needleboard.site.tabs import MIX_DIMENSIONS, tabs
+from needleboard.site.parts.tabs import MIX_DIMENSIONS, tabs
 from needleboard.site.writer import Site
 
 _MOST_LABELS = 30

@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 from needleboard.formats.bundle import Bundle
 from needleboard.formats.fields import ID_REMEDY, is_id
 from needleboard.formats.problems import Problem, has_errors, quoted
-from needleboard.store.bundles import load_bundles, load_usable_bundles, named_file, stray_files
 from needleboard.store.cases import load_cases
-from needleboard.store.copies import copied_bundles
+from needleboard.store.entries.bundles import load_bundles, load_usable_bundles, named_file, stray_files
+from needleboard.store.entries.copies import copied_bundles
 from needleboard.store.project import Project
 from needleboard.store.truth import load_truth, missing_truth
 from needleboard.submit.conditions import tells_held_truth

@@ -8,7 +8,7 @@ from needleboard.formats.encrypted import ENCRYPTED
 from needleboard.formats.fields import fold
 from needleboard.formats.problems import Problem, quoted
 from needleboard.formats.text import counted
-from needleboard.store.held_rows import readable_held_rows
+from needleboard.store.held.held_rows import readable_held_rows
 from needleboard.store.project import Project
 from needleboard.store.revisions import outlines
 

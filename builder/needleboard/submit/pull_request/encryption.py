@@ -3,8 +3,8 @@
 from needleboard.formats.bundle import Bundle
 from needleboard.formats.encrypted import ENCRYPTED
 from needleboard.formats.problems import Problem, quoted
-from needleboard.store.held_rows import is_stale, readable_held_rows
-from needleboard.store.history import committed_held_files
+from needleboard.store.held.held_rows import is_stale, readable_held_rows
+from needleboard.store.held.history import committed_held_files
 from needleboard.store.project import Project
 
 from .edits import stored

@@ -8,7 +8,7 @@ from functools import partial
 from needleboard.formats.bundle import Bundle
 from needleboard.formats.fields import fold
 from needleboard.formats.problems import Problem, quoted
-from needleboard.store.admission import accounts_of, admissions, stranger
+from needleboard.store.entries.admission import accounts_of, admissions, stranger
 from needleboard.store.project import Project
 
 from .edits import stored

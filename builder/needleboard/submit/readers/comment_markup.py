@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from needleboard.formats import limits
 from needleboard.formats.text import fenced
-from needleboard.submit.bots.table import Bot
+from needleboard.submit.readers.bots import Bot
 
 # Code is set aside while the markup is read: a fenced block as a numbered mark, and the signs in a span as
 # characters for private use.

@@ -11,7 +11,7 @@ from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from needleboard.formats.fields import Model, invalid
 from needleboard.formats.problems import DataError, Problem, quoted
-from needleboard.store.parse import load_yaml
+from needleboard.store.parsing.parse import load_yaml
 
 from .expressions import compiled
 from .output import Place, ToolOutput

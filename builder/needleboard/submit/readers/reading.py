@@ -11,8 +11,8 @@ from typing import Any
 
 from needleboard.formats.problems import DataError, quoted
 from needleboard.formats.text import counted
-from needleboard.store.json_file import json_values, parse_json
-from needleboard.store.table_file import parse_table
+from needleboard.store.parsing.json_file import json_values, parse_json
+from needleboard.store.parsing.table_file import parse_table
 from needleboard.system.colours import without_colours
 
 from . import checkstyle, text_lines

@@ -7,7 +7,7 @@ from typing import Any, Literal, get_args
 
 from needleboard.formats.bundle import Status
 from needleboard.formats.problems import quoted
-from needleboard.submit.bots.table import Bot, bot_behind, known_bots, marker_in, named_author
+from needleboard.submit.readers.bots import Bot, bot_behind, known_bots, marker_in, named_author
 
 from .comment_markup import Markup
 from .output import Place, ToolOutput

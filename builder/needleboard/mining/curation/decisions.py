@@ -1,0 +1,90 @@
+"""What a maintainer has decided at the keyboard. It is kept until it is carried out, so it can be undone."""
+
+import json
+from pathlib import Path
+from typing import Literal
+
+from needleboard.mining.destination import save_edited
+from needleboard.store.parsing.json_file import read_json
+from needleboard.store.project import Project
+from needleboard.store.writing.atomic import write_atomic
+from needleboard.store.writing.transaction import Transaction, work_folder
+
+from .accepting import reject
+from .items import Item
+
+_FILE = "decisions.json"
+# With `no-review` the bug is accepted, and its origin is not.
+Decision = Literal["accept", "no-review", "reject"]
+
+
+class Decisions:
+    def __init__(self, project: Project, items: list[Item]) -> None:
+        self._project = project
+        self.items = items
+        stored: dict[str, Decision] = {}
+        for path in filter(Path.exists, set(map(self._file, items))):
+            stored |= read_json(path)
+        self._by_key: dict[str, Decision] = {
+            item.key: stored[item.key] for item in items if item.key in stored
+        }
+
+    def of(self, item: Item) -> Decision | None:
+        return self._by_key.get(item.key)
+
+    def set(self, item: Item, decision: Decision | None) -> None:
+        self._by_key.pop(item.key, None)
+        self._by_key |= {item.key: decision} if decision else {}
+        self._save(self._file(item))
+
+    def carry_out_rejections(self, change: Transaction) -> int:
+        """A draft goes with its last bug. Returns how many did."""
+        project, edited = self._project, set()
+        for item in self.items:
+            for name, bug in item.bugs.items():
+                if self._rejects(item, name):
+                    truth = project.truth[name]
+                    truth.bugs = [other for other in truth.bugs if other is not bug]
+                    edited.add(name)
+        emptied = {name for name in edited if not project.truth[name].counting_bugs}
+        for name in edited - emptied:
+            self._save_without_checks(change, name)
+        reject(change, project, sorted(emptied))
+        return len(emptied)
+
+    def accepted(self) -> list[str]:
+        """Those with nothing left to decide. Held drafts wait for each other, as a part may be telling."""
+        cases = self._project.cases
+        waiting = {name for item in self.items if self.of(item) in (None, "reject") for name in item.bugs}
+        waits_held = any(cases[name].held for name in waiting)
+        decided = {name for item in self.items for name in item.bugs} - waiting
+        return sorted(name for name in decided if not (cases[name].held and waits_held))
+
+    def forget_gone(self) -> bool:
+        """Forget what was decided of drafts that are gone, and tell whether a decision is left."""
+        for home in filter(None, (self._project.root, self._project.held_folder)):
+            self._save(work_folder(home) / _FILE)
+        return bool(self._by_key)
+
+    def _rejects(self, item: Item, case: str) -> bool:
+        return self.of(item) == "reject" or (
+            self.of(item) == "no-review" and bool(self._project.cases[case].diff)
+        )
+
+    def _save_without_checks(self, change: Transaction, name: str) -> None:
+        """Its checks demand the rejected fix too."""
+        project = self._project
+        case, truth, tracks = project.cases[name], project.truth[name], project.benchmark.tracks
+        if truth.checks:
+            truth.checks = None
+            case.tracks = [track for track in case.tracks or tracks if not tracks[track].task.takes_patches]
+        save_edited(change, project, [name])
+
+    def _file(self, item: Item) -> Path:
+        """Beside the truth, as a key names a fix."""
+        home = self._project.held_folder if self._project.cases[next(iter(item.bugs))].held else None
+        return work_folder(home or self._project.root) / _FILE
+
+    def _save(self, path: Path) -> None:
+        keys = (item.key for item in self.items if item.key in self._by_key and self._file(item) == path)
+        write_atomic(path, json.dumps({key: self._by_key[key] for key in keys}))

@@ -1,0 +1,230 @@
+"""Read one trial of a Harbor job."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from needleboard.formats import limits
+from needleboard.formats.fields import Amount, Count
+from needleboard.formats.problems import DataError, quoted, refusal
+from needleboard.formats.tasks import Task
+from needleboard.run.checkout import Edits, Snapshot, check_out_code
+from needleboard.store.code.checkouts import Checkouts, scratch_folder
+from needleboard.store.parsing.files import read_bytes
+from needleboard.store.parsing.json_file import parse_json, read_json
+from needleboard.submit.readers.output import Place, ToolOutput
+from needleboard.submit.readers.reading import read_output
+from needleboard.system.process import as_text
+
+from .edits import repeat_edits
+from .tasks import ARTIFACTS, CODE, FINDINGS, Label, code_digest
+
+
+class _Agent(BaseModel):
+    name: str
+    version: str
+
+
+class _Usage(BaseModel):
+    cost_usd: Amount | None = None
+    n_input_tokens: Count | None = None
+    n_output_tokens: Count | None = None
+
+
+class _Span(BaseModel):
+    started_at: datetime | None = None
+    finished_at: datetime | None = None
+
+
+class _Failure(BaseModel):
+    exception_type: str
+    exception_message: str = ""
+
+
+class _Part(BaseModel):
+    """What we read of the task, the agent or the environment in a trial's settings."""
+
+    path: str | None = None
+    model_name: str | None = None
+    extra_allowed_hosts: list[str] = Field([])
+    extra_docker_compose: list[str] = Field([])
+
+
+class _Settings(BaseModel):
+    task: _Part = _Part()
+    agent: _Part = _Part()
+    environment: _Part = _Part()
+
+
+class Result(_Span):
+    """What we read of `result.json`."""
+
+    task_name: str
+    config: _Settings
+    agent_info: _Agent
+    agent_result: _Usage | None = None
+    agent_execution: _Span | None = None
+    exception_info: _Failure | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class HarborTrial:
+    folder: Path
+    result: Result
+
+    @classmethod
+    def load(cls, folder: Path) -> "HarborTrial":
+        path = folder / "result.json"
+        try:
+            return cls(folder, Result.model_validate(read_json(path)))
+        except ValidationError as error:
+            detail = error.errors()[0]
+            cause = f"it is not the result of a Harbor trial ({detail['msg']})"
+            field = ".".join(map(str, detail["loc"])) or None
+            raise refusal(path, cause, "copy the job again", field=field) from None
+
+    @property
+    def at(self) -> Place:
+        return Place(self.folder / "result.json")
+
+    @property
+    def was_cancelled(self) -> bool:
+        failure = self.result.exception_info
+        return failure is not None and failure.exception_type == "CancelledError"
+
+    @property
+    def label(self) -> Label | None:
+        """None if the task was not ours, or its container never ran."""
+        try:
+            return Label.model_validate_json(self._text(f"artifacts/{ARTIFACTS}/task.json"))
+        except (ValidationError, DataError):
+            return None
+
+    @property
+    def network(self) -> Literal[True, "model"] | None:
+        if (label := self.label) is None:
+            return None
+        parts = (self.result.config.agent, self.result.config.environment)
+        widened = any(part.extra_allowed_hosts or part.extra_docker_compose for part in parts)
+        return "model" if label.limits_network and not widened else True
+
+    def read(self, case: str, task: Task, checkouts: Checkouts) -> tuple[ToolOutput, bytes]:
+        """Its output and its patch. Whatever the agent got wrong makes a failed run, with its cost."""
+        output, patch = self._outcome(), b""
+        with self._failing(output):
+            output.log = self._text("agent/trajectory.json") or self._other_logs()
+            if task.takes_patches:
+                edits = self._edits(case, checkouts)
+                patch = edits.patch
+                for note in edits.notes:
+                    output.skip(self.at, note, "check that this is meant")
+            self._read_findings(output, task)
+        return output, patch
+
+    def read_answer(self, task: Task) -> ToolOutput:
+        """Its output without the log and the patch."""
+        with self._failing(output := self._outcome()):
+            self._read_findings(output, task)
+        return output
+
+    @contextmanager
+    def _failing(self, output: ToolOutput) -> Iterator[None]:
+        try:
+            yield
+        except DataError as error:
+            if output.status == "ok":
+                output.fail(self.at, error.problems[0].cause)
+
+    def _outcome(self) -> ToolOutput:
+        used, span = self.result.agent_result or _Usage(), self.result.agent_execution
+        output = ToolOutput(cost_usd=used.cost_usd)
+        output.input_tokens, output.output_tokens = used.n_input_tokens, used.n_output_tokens
+        if span and span.started_at and span.finished_at:
+            output.seconds = max(0, round(span.finished_at.timestamp() - span.started_at.timestamp(), 3))
+        if failure := self.result.exception_info:
+            last_words = failure.exception_message.strip().rpartition("\n")[2][-300:]
+            status: Any = "timeout" if failure.exception_type == "AgentTimeoutError" else "error"
+            output.fail(self.at, f"Harbor reports {failure.exception_type}: {last_words}", status)
+        return output
+
+    def _read_findings(self, output: ToolOutput, task: Task) -> None:
+        name = f"artifacts/{ARTIFACTS}/{FINDINGS}"
+        answer = self._text(name).strip()
+        if not (answer or task.takes_patches):
+            name, answer = "agent/trajectory.json", self._last_message()
+            if not answer:
+                raise self.at.refuse(f"it wrote no {FINDINGS} and gave no answer", "run it again")
+        read = read_output(answer, self.folder / name, checkout=Path(CODE))
+        # What it used is Harbor's to say, and its patch is its edits.
+        read.cost_usd = read.seconds = read.input_tokens = read.output_tokens = read.patch = None
+        read.log = ""
+        output.absorb(read)
+
+    def _last_message(self) -> str:
+        """From a trajectory in Harbor's format, ATIF."""
+        text = self._text("agent/trajectory.json")
+        trajectory = parse_json(text, self.folder / "agent/trajectory.json") if text else {}
+        try:
+            said = [step["message"] for step in trajectory.get("steps", ()) if step["source"] == "agent"]
+            last = next(filter(None, reversed(said)), "")
+            return last if isinstance(last, str) else "\n".join(part.get("text") or "" for part in last)
+        except (AttributeError, KeyError, TypeError):
+            raise self.at.refuse("its trajectory cannot be read", "run it again") from None
+
+    def _edits(self, case: str, checkouts: Checkouts) -> Edits:
+        if not (archive := self._file(f"artifacts/{ARTIFACTS}/changes.tar.gz")):
+            raise self.at.refuse("its changes did not come back from the container", "run it again")
+        with scratch_folder(checkouts.scratch) as scratch:
+            check_out_code(checkouts, case, code := scratch / "code")
+            snapshot = Snapshot(code, scratch / "snapshot")
+            if (label := self.label) and label.code != code_digest(code):
+                raise self.at.refuse("it worked on other code than the case has now", "run it again")
+            repeat_edits(archive, code)
+            if (edits := snapshot.edits()) is None:
+                raise self.at.refuse("it left the code in a state that git cannot read", "run it again")
+        if len(edits.patch) > limits.PATCH_BYTES:
+            raise self.at.refuse(f"its patch is over {limits.PATCH_BYTES // limits.MIB} MiB", "run it again")
+        return edits
+
+    def _other_logs(self) -> str:
+        names = sorted(
+            f"agent/{path.name}" for path in self.folder.glob("agent/*") if path.suffix in (".txt", ".log")
+        )
+        return "\n".join(filter(None, map(self._text, names)))
+
+    def _file(self, name: str) -> Path | None:
+        """The agent writes in these folders, and a link could lead to any file of this machine."""
+        path = self.folder.resolve() / name
+        return path if path.is_file() and path.resolve() == path else None
+
+    def _text(self, name: str) -> str:
+        path = self._file(name)
+        return as_text(read_bytes(path, limits.DATA_FILE_BYTES)) if path else ""
+
+
+def describe(trials: list[HarborTrial]) -> dict[str, Any]:
+    """The submission's fields that the trials state."""
+    agents = {(trial.result.agent_info.name, trial.result.config.agent.model_name) for trial in trials}
+    if len(agents) > 1:
+        names = sorted(quoted(" ".join(filter(None, agent))) for agent in agents)
+        cause = f"the trials are of {' and '.join(names)}"
+        raise refusal(
+            trials[0].folder.parent, cause, "an entry is one agent and model, so name only its trials"
+        )
+    tool, model = next(iter(agents), (None, None))
+    versions = sorted({trial.result.agent_info.version for trial in trials} - {"unknown", ""})
+    days = [trial.result.started_at.date() for trial in trials if trial.result.started_at]
+    networks = {trial.network for trial in trials}
+    fields = {
+        "tool": tool,
+        "model": model,
+        "version": ", ".join(versions)[:200],
+        "date": min(days, default=None),
+        "network": True if True in networks else "model" if "model" in networks else None,
+    }
+    return {name: value for name, value in fields.items() if value}

@@ -1,0 +1,311 @@
+"""Run a tool over a track, and make its bundle."""
+
+import math
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Collection
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from needleboard.formats.bundle import Bundle, Row, Submission
+from needleboard.formats.keys import key_of, key_of_all
+from needleboard.formats.problems import DataError, Problem, quoted, refusal
+from needleboard.store.code.checkouts import Checkouts, scratch_folder
+from needleboard.store.code.environments import recipe_of
+from needleboard.store.code.sources import read_sources
+from needleboard.store.project import Project
+from needleboard.submit.conditions import tells_held_truth
+from needleboard.submit.extracting import Extractor, left_unread
+from needleboard.submit.logs import attach_logs, cleaned_log
+from needleboard.submit.readers.output import STILL_UNREAD, Place
+
+from .briefs import Brief, briefs_for, require_code
+from .journal import Attempt, Header, Journal, Trial
+from .runner import Job, Runner
+
+Slot = tuple[str, int]
+# How many must fail alike to stop a run.
+_FIRST_RUNS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """What to run this time. None of it spoils a finished run, so a resumed run may differ in it."""
+
+    trials: int = 1
+    jobs: int | None = None
+    only: Collection[str] = ()
+    retry_errors: bool = False
+    restart: bool = False
+    keep_going: bool = False
+    cost_usd: float | None = None
+    keep_date: bool = True
+    logs: bool = True
+    # Environment variables whose values must not be published.
+    secrets: Collection[str] = ()
+    # The time limit of one run.
+    seconds: float | None = None
+    extractor: Extractor | None = None
+    unreadable_is_error: bool = False
+
+
+class TrackRun:
+    """`on_progress` is told of each finished trial, with the folder of its output, and `warn` of the rest."""
+
+    def __init__(
+        self,
+        project: Project,
+        entry: Bundle,
+        runner: Runner,
+        plan: Plan,
+        on_progress: Callable[[int, int, list[Attempt], Path], None],
+        warn: Callable[[list[Problem]], None],
+    ) -> None:
+        self._project, self._entry, self._runner, self._plan = project, entry, runner, plan
+        self._on_progress, self._warn = on_progress, warn
+        self._track = project.track(entry.submission.track, entry.submission.edition)
+        self._briefs = briefs_for(project, entry.submission, plan.seconds)
+        # A tool repeats its prompt, so then its raw output is held truth.
+        private = project.held_folder if tells_held_truth(project, entry.submission) else None
+        self._journal = Journal(project.root, entry.id, private)
+        self._trials: dict[Slot, Trial] = {}
+
+    def finish(self) -> Bundle | None:
+        """Run what has not been run. The bundle is written, and returned, once no case is left."""
+        submission, plan = self._entry.submission, self._plan
+        fresh = Header(settings=self._settings_key(), date=submission.date)
+        with scratch_folder() as scratch:
+            checkouts = Checkouts(self._project, scratch)
+            self._check_cases(checkouts)
+            with self._journal.opened(fresh, restart=plan.restart) as header:
+                # Asking for fewer trials than the bundle has does not drop the others.
+                self._load(max(plan.trials, header.trials))
+                self._run([slot for slot in self._trials if not plan.only or slot[0] in plan.only], checkouts)
+                if not all(trial.is_over for trial in self._trials.values()):
+                    return None
+                self._refuse_unread()
+                submission = self._runner.describe(submission, self._journal.folder)
+                header.date = header.date if plan.keep_date else submission.date
+                bundle = self._assemble(submission.model_copy(update={"date": header.date}))
+                self._journal.publish(header, self._project, bundle)
+        return bundle
+
+    def _check_cases(self, checkouts: Checkouts) -> None:
+        project = self._project
+        if not self._briefs:
+            cause = f"track {quoted(self._entry.submission.track)} has no cases"
+            raise refusal(project.folder / "cases", cause, "add cases, or accept the drafts")
+        require_code(checkouts, self._briefs)
+
+    def _load(self, count: int) -> None:
+        inputs = {name: _inputs_key(self._project, brief) for name, brief in self._briefs.items()}
+        for slot in ((name, number) for number in range(1, count + 1) for name in inputs):
+            trial = self._trials[slot] = self._journal.load(*slot, inputs[slot[0]])
+            trial.attempts = [self._read_again(made, slot) for made in trial.attempts]
+        self._extract()
+
+    def _read_again(self, made: Attempt, slot: Slot) -> Attempt:
+        again = self._runner.read_again(made, self._journal.logs(*slot))
+        again.remove_secrets(self._plan.secrets)
+        # The first log was cleaned while the keys of that run were known.
+        again.log = made.log
+        return again
+
+    def _run(self, wanted: list[Slot], checkouts: Checkouts) -> None:
+        for slot in wanted:
+            self._reopen(self._trials[slot])
+        if jobs := self._jobs(wanted):
+            self._runner.prepare(jobs, checkouts)
+        size = max(_FIRST_RUNS, self._plan.jobs or os.cpu_count() or 1)
+        if len(jobs) > size and not (self._plan.keep_going or self._has_worked()):
+            self._run_jobs(first := self._varied(jobs)[:size], wanted, checkouts)
+            self._stop_if_alike(first)
+        while jobs := self._jobs(wanted):
+            self._run_jobs(jobs, wanted, checkouts)
+
+    def _reopen(self, trial: Trial) -> None:
+        """Put aside an attempt that gets another try, and the attempts that went on from it."""
+        statuses, seconds = [made.row.status for made in trial.attempts], self._plan.seconds
+        # A bot is given up on even with no limit, so setting one counts as raising it.
+        is_raised = seconds != trial.seconds and (seconds or math.inf) > (trial.seconds or 0)
+        if is_raised and "timeout" in statuses:
+            kept = statuses.index("timeout")
+        elif (
+            self._plan.retry_errors
+            and trial.is_over
+            and self._settled(trial.attempts[-1]).row.status == "error"
+        ):
+            kept = -1
+        else:
+            return
+        trial.replaced += [made.row for made in trial.attempts[kept:]]
+        del trial.attempts[kept:]
+
+    def _jobs(self, wanted: list[Slot]) -> list[Job]:
+        journal = self._journal
+        return [
+            Job(
+                *slot,
+                self._briefs[slot[0]],
+                next(reversed(trial.attempts), None),
+                journal.logs(*slot),
+                journal.folder,
+                len(trial.replaced),
+            )
+            for slot in wanted
+            if not (trial := self._trials[slot]).is_over
+        ]
+
+    def _varied(self, jobs: list[Job]) -> list[Job]:
+        """The languages in turn, so that a tool for one of them is not stopped by another."""
+        seen: Counter[str] = Counter()
+
+        def turn(job: Job) -> int:
+            seen[language := self._project.cases[job.case].language] += 1
+            return seen[language]
+
+        return sorted(jobs, key=turn)
+
+    def _run_jobs(self, jobs: list[Job], wanted: list[Slot], checkouts: Checkouts) -> None:
+        done = sum(self._trials[slot].is_over for slot in wanted)
+        with closing(self._runner.run(jobs, checkouts, self._plan.jobs)) as results:
+            for job, made in results:
+                made.log = cleaned_log(made.log, self._plan.secrets)
+                made.remove_secrets(self._plan.secrets)
+                trial = self._trials[job.case, job.trial]
+                trial.attempts.append(made)
+                trial.seconds = self._plan.seconds
+                self._journal.store(job.case, job.trial, trial)
+                if trial.is_over:
+                    self._on_progress(
+                        done := done + 1, len(wanted), [*map(self._settled, trial.attempts)], job.folder
+                    )
+        self._extract()
+
+    def _attempts(self) -> list[Attempt]:
+        return [made for trial in self._trials.values() for made in trial.attempts]
+
+    def _extract(self) -> None:
+        if extractor := self._plan.extractor:
+            unread = (made.for_model for made in self._attempts() if made.is_unread)
+            extractor.split(unread, self._journal.folder)
+
+    def _settled(self, made: Attempt) -> Attempt:
+        """An attempt, with what comes of the part of its answer that no reader accounts for."""
+        if not made.is_unread:
+            return made
+        prose, extractor = made.for_model, self._plan.extractor
+        made, cause = made.model_copy(deep=True), (extractor and extractor.why_unread(prose)) or made.unread
+        made.unread = None
+        # An agent that fixes code may say what it likes.
+        needs_answer = not (self._track.task.takes_patches and (made.patch or made.prose))
+        if extractor and (read := extractor.result(prose, Place(Path("output")))):
+            if read.status == "ok" or needs_answer:
+                read.findings[:0] = made.row.findings
+                made.take(read, self._track.limits)
+        elif needs_answer and (self._plan.unreadable_is_error or not made.prose):
+            made.fail(f"its output cannot be read: {cause}")
+        elif needs_answer:
+            made.unread = cause
+        return made
+
+    def _refuse_unread(self) -> None:
+        """A bundle could show such a run only as clean or as a miss."""
+        problems = [
+            replace(
+                Place(self._journal.logs(*slot)).problem(made.unread or "", STILL_UNREAD),
+                private=self._project.cases[slot[0]].held,
+            )
+            for slot, trial in self._trials.items()
+            for made in map(self._settled, trial.attempts)
+            if made.is_unread
+        ]
+        if problems:
+            raise left_unread(problems, self._plan.extractor)
+
+    def _has_worked(self) -> bool:
+        return any(self._settled(made).row.status == "ok" for made in self._attempts())
+
+    def _stop_if_alike(self, first: list[Job]) -> None:
+        if self._has_worked():
+            return
+        causes = {
+            job.case: self._settled(self._trials[job.case, job.trial].attempts[-1]).notes[0] for job in first
+        }
+        # Without what differs from run to run: names, paths, numbers and ids.
+        if len({re.sub(r"\S*[\d/]\S*", "", cause.replace(case, "")) for case, cause in causes.items()}) == 1:
+            case = min(causes, key=lambda name: self._project.cases[name].held)
+            cause = f"the first {len(first)} runs failed alike, so the rest were not started"
+            remedy = (
+                "repeat the command with --ok-exit or --format to read their saved output again, "
+                "--retry-errors once the cause is gone, --restart if the command changes, or --keep-going"
+            )
+            held = self._project.cases[case].held
+            raise DataError(
+                Problem(self._journal.folder, cause, remedy),
+                Problem(
+                    self._journal.logs(case, 1).parent, causes[case], "the others were alike", private=held
+                ),
+            )
+
+    def _assemble(self, submission: Submission) -> Bundle:
+        plan, extractor = self._plan, self._plan.extractor
+        if extractor and any(made.is_unread and made.prose for made in self._attempts()):
+            submission = submission.model_copy(update={"extracted_with": extractor.model})
+        bundle, logs = Bundle(self._entry.id, submission, []), {}
+        for trial in self._trials.values():
+            for made in map(self._settled, trial.attempts):
+                row = _with_retries(made.row, trial.replaced, plan.cost_usd)
+                if made.patch:
+                    later = (
+                        f"trial-{row.trial}-attempt-{row.attempt}/"
+                        if (row.trial, row.attempt) != (1, 1)
+                        else ""
+                    )
+                    row.patch = f"patches/{later}{row.case}.diff"
+                    bundle.patches[row.patch] = made.patch
+                bundle.add(row)
+                logs[row.case, row.trial, row.attempt] = made.log
+        if self._track.limits.cost_usd is not None and any(
+            row.status == "ok" and row.cost_usd is None for row in bundle.rows
+        ):
+            cause = "this track limits the cost of a run, and the tool reported none"
+            remedy = "repeat the command with --cost-usd (0 for a free tool); the finished runs are kept"
+            raise refusal(self._project.folder / "benchmark.yaml", cause, remedy)
+        if plan.logs:
+            self._warn(attach_logs(bundle, logs, self._project.held_cases()))
+        return bundle
+
+    def _settings_key(self) -> str:
+        identity = self._entry.submission.model_dump_json(
+            include={"tool", "version", "model", "conditions", "edition"}
+        )
+        return key_of_all([identity, self._track.limits.model_dump_json(), *self._runner.settings()])
+
+
+def _with_retries(row: Row, replaced: list[Row], usual_cost: float | None) -> Row:
+    """The failed runs that a row replaces were paid for too."""
+    runs = [row, *(old for old in replaced if old.attempt == row.attempt)]
+    totals = {}
+    for name, otherwise in (("cost_usd", usual_cost), ("input_tokens", None), ("output_tokens", None)):
+        amounts = [otherwise if (amount := getattr(run, name)) is None else amount for run in runs]
+        if any(amount is not None for amount in amounts):
+            totals[name] = sum(filter(None, amounts), 0.0 if name == "cost_usd" else 0)
+    return row.model_copy(update=totals)
+
+
+def _inputs_key(project: Project, brief: Brief) -> str:
+    case = project.cases[brief.case]
+    files = read_sources(source) if (source := project.source(brief.case)) else ()
+    told = (
+        # A run that ended in time stands under any other time limit.
+        replace(brief, seconds=None).instruction(""),
+        brief.title,
+        case.commit,
+        case.public_test,
+        brief.diff and key_of(brief.diff.read_bytes()),
+        case.environment and recipe_of(project, case.environment).image,
+    )
+    return key_of_all([ascii(told), *(f"{path!a} {key_of(content)}" for path, content in files)])

@@ -1,0 +1,1 @@
+"""Charts, designed with Altair and drawn as inline SVG."""

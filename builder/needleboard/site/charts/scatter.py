@@ -1,0 +1,167 @@
+"""Scatter charts as inline SVG, whose colours come from the page."""
+
+import json
+import math
+import re
+from datetime import date
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from markupsafe import Markup
+
+from needleboard.public.model import Rate
+from needleboard.public.wording import shorten
+
+from .renderer import render
+
+SPEC = Path(__file__).with_name("scatter.vl.json")
+WIDTH, HEIGHT = 400, 290
+FONT = 12
+_LABELS = 30
+# Beyond this many points, their intervals would hide them.
+_INTERVALS = 30
+_Box = tuple[float, float, float, float]
+
+
+class Axis(NamedTuple):
+    """What runs across a chart: a rate, an amount, or a day as its ordinal."""
+
+    title: str
+    kind: Literal["rate", "amount", "day"]
+    # A d3 format. Days need none.
+    format: str = ""
+
+
+class Point(NamedTuple):
+    """An entry on a chart."""
+
+    name: str
+    x: float
+    rate: Rate
+    tooltip: str
+    # Entries without a rank are drawn hollow, and are never on the frontier.
+    ranked: bool
+
+    @property
+    def y(self) -> float:
+        return self.rate.value
+
+
+def frontier(points: list[Point], *, more_x_is_better: bool) -> list[Point]:
+    """The ranked points that no other beats on one axis and at least equals on the other."""
+    best: list[Point] = []
+    for point in sorted(points, key=lambda point: (-point.x if more_x_is_better else point.x, -point.y)):
+        if point.ranked and (
+            not best or point.y > best[-1].y or (point.x, point.y) == (best[-1].x, best[-1].y)
+        ):
+            best.append(point)
+    return best
+
+
+def scatter(points: list[Point], best: list[Point], axis: Axis, y_title: str) -> Markup:
+    least, most = min(point.x for point in points), max(point.x for point in points)
+    logarithmic = axis.kind == "amount" and least > 0 and most > 30 * least
+    if axis.kind == "day":
+        margin = max((most - least) * 0.06, 3)
+        x_domain = [least - margin, most + margin]
+    elif logarithmic:
+        x_domain = [least / 1.6, most * 1.6]
+    else:
+        x_domain = [0, _top(most) if axis.kind == "rate" else most * 1.12 or 1]
+    top = _top(max(point.rate.high if len(points) <= _INTERVALS else point.y for point in points))
+    along = math.log if logarithmic else float
+    start, end = map(along, x_domain)
+    pixels = {
+        point: ((along(point.x) - start) / (end - start) * WIDTH, (1 - point.y / top) * HEIGHT)
+        for point in [*reversed(best), *points]
+    }
+    x_scale = {"type": "log" if logarithmic else "linear", "domain": x_domain, "nice": False, "zero": False}
+    x_axis: dict[str, object] = {"title": axis.title + (" (log scale)" if logarithmic else "")}
+    x_axis |= _day_ticks(*x_domain) if axis.kind == "day" else {"format": axis.format}
+    if logarithmic:
+        decades = range(math.floor(math.log10(least)) - 1, math.ceil(math.log10(most)) + 1)
+        ticks = [step * 10.0**power for power in decades for step in ((1, 3) if len(decades) < 7 else (1,))]
+        x_axis["values"] = [tick for tick in ticks if x_domain[0] <= tick <= x_domain[1]]
+    # The last record stands until the last entry.
+    still_best = [point._replace(x=most) for point in best[-1:] if axis.kind == "day"]
+    spec = json.loads(SPEC.read_bytes())
+    y_axis = {"title": y_title, "format": ".0%", "titleX": -46}
+    spec["encoding"]["x"] |= {"scale": x_scale, "axis": x_axis}
+    spec["encoding"]["y"] |= {"scale": {"domain": [0, top]}, "axis": y_axis}
+    spec["params"] = [{"name": "step", "value": "step-before" if axis.kind == "rate" else "step-after"}]
+    spec["datasets"] = {
+        "intervals": [_row(point) for point in points if len(points) <= _INTERVALS],
+        "frontier": [_row(point) for point in best + still_best],
+        "points": [_row(point) | {"best": point in best} for point in points],
+        "labels": _labels(pixels, best),
+    }
+    return _inline(render(spec))
+
+
+def _day_ticks(start: float, end: float) -> dict[str, object]:
+    """At most four: on the first of a month, or on any day where the axis is too short for that."""
+    days = range(max(math.ceil(start), 1), min(math.floor(end), date.max.toordinal()) + 1)
+    firsts = [day for day in days if date.fromordinal(day).day == 1]
+    ticks, words = (firsts, "%b %Y") if len(firsts) > 2 else (list(days), "%-d %b %Y")
+    milliseconds = f"(datum.value - {date(1970, 1, 1).toordinal()}) * 86400000"
+    return {
+        "values": ticks[:: math.ceil(len(ticks) / 4)],
+        "labelExpr": f"utcFormat({milliseconds}, '{words}')",
+    }
+
+
+def _top(rate: float) -> float:
+    return min(math.ceil(rate * 10 + 0.2) / 10, 1)
+
+
+def _row(point: Point) -> dict[str, object]:
+    return {
+        "x": point.x,
+        "y": point.y,
+        **vars(point.rate),
+        "tooltip": _valid(point.tooltip),
+        "ranked": point.ranked,
+    }
+
+
+def _valid(text: str) -> str:
+    """The renderer panics on what XML forbids."""
+    return "".join(sign if sign.isprintable() else " " for sign in shorten(text, 300))
+
+
+def _labels(pixels: dict[Point, tuple[float, float]], best: list[Point]) -> list[dict[str, object]]:
+    """Name points, in order, wherever a name fits without covering a point or another name."""
+    taken: list[_Box] = [(x - 4, y - 4, x + 4, y + 4) for x, y in pixels.values()]
+    labels: list[dict[str, object]] = []
+    for point, (x, y) in list(pixels.items())[:_LABELS]:
+        label = _valid(shorten(point.name, 26))
+        width = len(label) * FONT * 0.56
+        places = [("left", 9, 0), ("right", -9, 0), ("center", 0, -13), ("center", 0, 13)]
+        places += [(align, dx, dy) for dy in (-11, 11) for align, dx in (("left", 5), ("right", -5))]
+        # The frontier's line leaves its points sideways.
+        for align, dx, dy in sorted(places, key=lambda place: point in best and place[2] >= 0):
+            left = x + dx - width * {"left": 0, "center": 0.5, "right": 1}[align]
+            box = (left, y + dy - FONT / 2, left + width, y + dy + FONT / 2)
+            inside = box[0] >= 0 and box[2] <= WIDTH + 14 and box[1] >= -10 and box[3] <= HEIGHT
+            if inside and not any(_overlap(box, other) for other in taken):
+                taken.append(box)
+                labels.append(
+                    {"x": point.x, "y": point.y, "label": label, "align": align, "dx": dx, "dy": dy}
+                )
+                break
+    return labels
+
+
+def _overlap(first: _Box, second: _Box) -> bool:
+    return first[0] < second[2] and second[0] < first[2] and first[1] < second[3] and second[1] < first[3]
+
+
+def _inline(svg: str) -> Markup:
+    """Vega escapes the text. Its labels for screen readers become tooltips: the table serves those."""
+    svg = re.sub(r'<path aria-label="([^"]*)"([^<>]*)/>', _with_tooltip, svg)
+    svg = re.sub(r">[^<]+<", lambda text: text[0].replace('"', "&#34;"), svg)
+    return Markup(re.sub(r' (?:role|aria-\w+|class|font-family|pointer-events)="(?![\s>]|/>)[^"]*"', "", svg))
+
+
+def _with_tooltip(point: re.Match[str]) -> str:
+    return f"<path{point[2]}><title>{point[1]}</title></path>"

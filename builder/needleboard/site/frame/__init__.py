@@ -1,0 +1,1 @@
+"""What surrounds the results on every page: the theme, tabs, templates and the maintainers' Markdown."""

@@ -1,0 +1,47 @@
+"""Who succeeded on which open bug or case."""
+
+from typing import NamedTuple
+
+from needleboard.public.model import Board, PublicView
+from needleboard.public.wording import shorten
+from needleboard.site import addresses
+
+
+class TargetLink(NamedTuple):
+    """An open bug, or an open case of a fix track, as lists show it."""
+
+    case: str
+    address: str
+    # The case, with the bug's id where the case has several.
+    name: str
+    text: str
+    labels: dict[str, str]
+    # How many entries succeeded on it, and how many did or still may.
+    succeeded: int
+    possible: int
+
+
+def targets(view: PublicView, board: Board) -> list[TargetLink]:
+    """In the order of the grid's columns."""
+    grid, listed = board.grid, []
+    counts = zip((grid.hits > 0).sum(axis=0).tolist(), (grid.possible > 0).sum(axis=0).tolist(), strict=True)
+    for target, (succeeded, possible) in zip(grid.targets, counts, strict=True):
+        case, bug = view.cases[target.case], target.bugs[0]
+        one_of_several = case.open and len(target.bugs) < len(case.open.bugs)
+        name = f"{case.id} · {bug.id}" if one_of_several else case.id
+        text = shorten(bug.description or case.case.title, 160)
+        listed.append(
+            TargetLink(case.id, addresses.case(case.id), name, text, target.labels, succeeded, possible)
+        )
+    return listed
+
+
+def alone(board: Board, listed: list[TargetLink], row: int) -> list[TargetLink]:
+    """Where an entry succeeded and no other did, or still may."""
+    succeeded = board.grid.hits[row].nonzero()[0].tolist()
+    return [listed[column] for column in succeeded if listed[column].possible == 1]
+
+
+def easiest_first(listed: list[TargetLink]) -> list[int]:
+    """The grid's columns, by how many entries succeeded."""
+    return sorted(range(len(listed)), key=lambda column: -listed[column].succeeded)

@@ -1,0 +1,57 @@
+"""The images of a benchmark's environments."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+
+from needleboard.formats.problems import quoted
+from needleboard.store.project import Project
+from needleboard.store.writing.atomic import write_file
+from needleboard.system.containers import BrokenEnvironmentError, Engine, Image
+
+from .checkouts import scratch_folder
+from .environments import Recipe, recipe_of
+
+
+class Images:
+    """Pulls or builds each image when it is first wanted. Threads may share it."""
+
+    def __init__(self, project: Project, on_progress: Callable[[str], None] = lambda _text: None) -> None:
+        self._project = project
+        self._on_progress = on_progress
+        self._engine: Engine | None = None
+        self._made: dict[str, BrokenEnvironmentError | None] = {}
+        self._locks: dict[str | None, threading.Lock] = defaultdict(threading.Lock)
+
+    def of_case(self, case: str) -> Image | None:
+        """None if the case names no container. Raises BrokenEnvironmentError if there can be no image."""
+        name = self._project.cases[case].environment
+        return self.of_recipe(name, recipe_of(self._project, name)) if name else None
+
+    def of_recipe(self, name: str, recipe: Recipe) -> Image | None:
+        if not (image := recipe.image):
+            return None
+        with self._locks[None]:
+            engine = self._engine = self._engine or Engine()
+            lock = self._locks[image]
+        with lock:
+            if image not in self._made:
+                self._made[image] = None if engine.has(image) else self._make(engine, name, image, recipe)
+        if error := self._made[image]:
+            raise BrokenEnvironmentError(f"environment {quoted(name)}: {error}", error.output)
+        return Image(engine, image)
+
+    def _make(self, engine: Engine, name: str, image: str, recipe: Recipe) -> BrokenEnvironmentError | None:
+        self._on_progress(f"{'Building' if recipe.files else 'Pulling'} the environment {name}.")
+        try:
+            if not recipe.files:
+                engine.pull(image)
+                return None
+            with scratch_folder() as context:
+                for path, content in recipe.files.items():
+                    write_file(context / path, content)
+                    (context / path).chmod(0o755 if content.startswith(b"#!") else 0o644)
+                engine.build(image, context / recipe.dockerfile)
+        except BrokenEnvironmentError as error:
+            return error
+        return None

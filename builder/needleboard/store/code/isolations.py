@@ -1,0 +1,40 @@
+"""Where a case's tests run: in its environment's container, or else in bubblewrap."""
+
+import threading
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from needleboard.store.project import Project, named_held_folder
+from needleboard.system.sandbox import Container, Isolation, Sandbox
+
+from .environments import Recipe
+from .images import Images
+
+
+class Isolations:
+    """Sets each up when it is first wanted. Threads may share it."""
+
+    def __init__(
+        self,
+        project: Project,
+        scratch: Path,
+        memory: int,
+        exposed: Sequence[Path] = (),
+        on_progress: Callable[[str], None] = lambda _text: None,
+    ) -> None:
+        private = [*filter(None, (project.root, project.held_folder, named_held_folder(project, None)))]
+        self._new_sandbox = partial(Sandbox, scratch, private, exposed, memory)
+        self._memory = memory
+        self._images = Images(project, on_progress)
+        self._made: dict[str | None, Isolation] = {}
+        self._lock = threading.Lock()
+
+    def get(self, name: str = "", recipe: Recipe | None = None) -> Isolation:
+        """Raises DataError without bubblewrap or an engine, and BrokenEnvironmentError without an image."""
+        image = self._images.of_recipe(name, recipe) if recipe else None
+        key = image.name if image else None
+        with self._lock:
+            if key not in self._made:
+                self._made[key] = Container(image, self._memory) if image else self._new_sandbox()
+            return self._made[key]

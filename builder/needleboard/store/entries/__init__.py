@@ -1,0 +1,1 @@
+"""Read vendors' bundles, and decide which of them may enter."""

@@ -1,0 +1,1 @@
+"""Users' files to models: YAML, JSON and CSV, with the line of every problem."""

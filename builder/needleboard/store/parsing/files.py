@@ -1,0 +1,82 @@
+"""Users' files: their bytes and text within limits, and their ids in any letter case."""
+
+import codecs
+import stat
+from collections.abc import Iterable
+from pathlib import Path
+
+from needleboard.formats.fields import ID_REMEDY, fold, is_id
+from needleboard.formats.limits import MIB
+from needleboard.formats.problems import Problem, quoted, refusal
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise refusal(path, "not a regular file", "put a plain file there")
+        if status.st_size > limit:
+            raise refusal(path, f"larger than the limit of {limit // MIB} MiB", "make it smaller")
+        return path.read_bytes()
+    except FileNotFoundError:
+        raise refusal(path, "the file is missing", "add it, or check the path") from None
+    except OSError as error:
+        raise refusal(path, f"cannot be read ({error.strerror})", "check the path") from None
+
+
+def read_text(path: Path, limit: int) -> str:
+    try:
+        return read_bytes(path, limit).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        wide = error.object.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        cause = "the text is UTF-16" if wide else "the text is not in the UTF-8 encoding"
+        raise refusal(path, cause, "save the file as UTF-8", line) from None
+
+
+def visible(folder: Path) -> list[Path]:
+    """A folder's contents in a fixed order, without hidden files. A missing folder is empty."""
+    if not folder.is_dir():
+        return []
+    return sorted((path for path in folder.iterdir() if not path.name.startswith(".")), key=lambda p: p.name)
+
+
+def shipped(path: str) -> Path:
+    """A file or folder of Needleboard's own repository. The wheel carries copies."""
+    package = Path(__file__).parents[2]
+    return (package / "shared_files" if (package / "shared_files").is_dir() else package.parents[1]) / path
+
+
+def enclosing_repository(folder: Path) -> Path | None:
+    """The nearest git checkout that is this folder or holds it."""
+    return next((outer for outer in (folder, *folder.parents) if (outer / ".git").exists()), None)
+
+
+def spelled_as(given: object, known: Iterable[str]) -> str | None:
+    """The known name that `given` is, in any letter case."""
+    return next((name for name in known if fold(name) == fold(str(given))), None)
+
+
+def by_id(named: Iterable[tuple[str, Path]], problems: list[Problem]) -> dict[str, Path]:
+    """The paths whose ids are safe, and distinct on any file system."""
+    kept: dict[str, tuple[str, Path]] = {}
+    for name, path in named:
+        if not is_id(name):
+            problems.append(Problem(path, f"the id {quoted(name)} is not safe as a file name", ID_REMEDY))
+        elif (first := kept.setdefault(name.casefold(), (name, path))[1]) is not path:
+            cause = f"its id is the same as that of {quoted(first.name)}, letter case aside"
+            problems.append(Problem(path, cause, "rename or remove one of them"))
+    return dict(sorted(kept.values()))
+
+
+def files_by_id(folder: Path, suffixes: tuple[str, ...], problems: list[Problem]) -> dict[str, Path]:
+    """A folder's data files by id. Any other file is reported, since it might have been meant to count."""
+    named = []
+    for path in visible(folder):
+        if path.suffix in suffixes:
+            named.append((path.stem, path))
+        elif path.suffix != ".md":
+            problems.append(
+                Problem(path, "this file would not be read", f"end its name in {suffixes[0]}, or move it")
+            )
+    return by_id(named, problems)

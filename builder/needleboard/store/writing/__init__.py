@@ -1,0 +1,1 @@
+"""Write files so that a failure or a kill loses nothing."""

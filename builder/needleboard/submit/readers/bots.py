@@ -1,0 +1,104 @@
+"""The bots that are known by name, and those that users describe in a file."""
+
+import re
+from functools import cache
+from pathlib import Path
+from typing import Annotated, TypeVar
+
+from pydantic import AfterValidator, Field
+
+from needleboard.formats.fields import Model, Name, Text, invalid
+from needleboard.formats.problems import DataError, Problem
+from needleboard.store.parsing.parse import load_yaml
+
+T = TypeVar("T")
+
+
+def _is_pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except re.error as error:
+        raise invalid(f"is not a regular expression ({error})", "escape its signs with `\\`") from None
+    return text
+
+
+Pattern = Annotated[Text, AfterValidator(_is_pattern)]
+
+
+class Bot(Model):
+    """How to call a bot, and how to know its answer."""
+
+    tool: Name
+    logins: list[Name] = Field(min_length=1)
+    # What calls it: a comment, a request for its review, or with neither the pull request itself.
+    comment: Text | None = None
+    reviewer: Name | None = None
+    # The check run in which it reports its progress.
+    check: Name | None = None
+    # Its words in that check when it will try again by itself.
+    retrying: Text | None = None
+    # Where each repository has to be enabled, if installing the bot on the account is not enough.
+    enable_in: Text | None = None
+    # Whether it does its work in GitHub Actions.
+    needs_actions: bool = False
+    edits_description: bool = False
+    # Exact words in a comment that is on no line. They show that the review is over, is yet to come, did not
+    # happen, or was less than the product gives.
+    finished: list[Text] = Field([])
+    working: list[Text] = Field([])
+    failures: list[Text] = Field([])
+    limited: list[Text] = Field([])
+    # In a failure, the `hours`, `minutes` and `seconds` for which it asks to be left alone.
+    pause: Pattern | None = None
+    # In a line comment, its first group.
+    severity: Pattern | None = None
+    # What is left out of every comment: `<details>` blocks with these titles, and text.
+    sections: list[Pattern] = Field([])
+    boilerplate: list[Pattern] = Field([])
+
+    def posts_as(self, login: str) -> bool:
+        return account(login) in map(account, self.logins)
+
+
+def marker_in(text: str, markers: list[str]) -> str | None:
+    """The first of a bot's markers that a text holds, in any letter case."""
+    folded = text.casefold()
+    return next((marker for marker in markers if marker.casefold() in folded), None)
+
+
+def account(login: str) -> str:
+    """A login as it is compared: GraphQL leaves out the `[bot]` that REST adds."""
+    return login.strip().casefold().removeprefix("@").removesuffix("[bot]")
+
+
+@cache
+def known_bots() -> dict[str, Bot]:
+    return _load(dict[str, Bot], Path(__file__).with_name("bots.yaml"))
+
+
+def find_bot(name: str) -> Bot | None:
+    """The bot of this name, or the one that this YAML file describes."""
+    if name.lower().endswith((".yaml", ".yml")):
+        return _load(Bot, Path(name))
+    return known_bots().get(name.strip().casefold())
+
+
+def bot_behind(login: str) -> Bot:
+    """The known bot that has this login, or else an account that stands alone."""
+    known = next((bot for bot in known_bots().values() if bot.posts_as(login)), None)
+    return known or Bot.model_construct(tool=login, logins=[login])
+
+
+def named_author(author: str) -> Bot:
+    """What `--author` means: a bot, its file, or logins with commas between them."""
+    if bot := find_bot(author):
+        return bot
+    logins = [login for given in author.split(",") for login in bot_behind(given).logins]
+    return Bot.model_construct(tool=author, logins=logins)
+
+
+def _load(model: type[T], path: Path) -> T:
+    problems: list[Problem] = []
+    if (loaded := load_yaml(model, path, problems)[0]) is None:
+        raise DataError(*problems)
+    return loaded

@@ -1,1 +1,0 @@
-"""Run a tool over a track."""
