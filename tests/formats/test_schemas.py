@@ -30,7 +30,7 @@ VALID = [
     ("benchmark", BENCHMARK | {"facets": {"difficulty": ["easy", 2]}}),
     ("case", CASE | {"held": True, "scope": ["src/a.go"], "edition": 2}),
     ("truth", {"bugs": []}),
-    ("truth", {"bugs": [BUG, {"id": "b2", "difficulty": "hard", "fix_date": "2026-02-01"}]}),
+    ("truth", {"bugs": [BUG, {"id": "b2", "difficulty": "hard", "fixed_on": "2026-02-01"}]}),
     ("verdict", MATCH),
     ("verdict", JUDGE | {"question": "outcome", "work": KEY, "check": "target", "answer": None}),
     ("entries", {"entries": {"a": {"run_by": "maintainers"}}}),

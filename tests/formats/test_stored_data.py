@@ -2,10 +2,12 @@
 
 import json
 import shutil
+from datetime import date
 from pathlib import Path
 
 import pytest
 
+from needleboard.formats.truth import Bug
 from support.bench import needleboard
 from support.judging import read_patches
 
@@ -103,3 +105,7 @@ def test_a_newer_format_says_to_upgrade(root, file):
         "format 2 is newer than this Needleboard, which reads format 1; upgrade"
         in needleboard("build", "--root", root).err
     )
+
+
+def test_a_bug_keeps_its_date_under_the_earlier_name():
+    assert Bug.model_validate({"id": "b1", "fix_date": "2026-02-01"}).fixed_on == date(2026, 2, 1)

@@ -36,7 +36,7 @@ def test_a_fix_gives_a_scan_at_its_parent_and_a_review_of_its_origin(history):
     assert bug["description"] == "Fix the lost last page. Division rounded down."
     assert bug["locations"] == [{"file": FILE, "line": 7}]
     assert bug["excerpt"]["code"].split("\n")[6] == "    pages = total // size"
-    assert bug["fix_date"] == "2024-01-04"
+    assert bug["fixed_on"] == "2024-01-04"
     assert bug["fix"].count("diff --git") == 1
     assert bug["mined"] | {"fingerprint": ""} == {
         "fix_commit": fix,

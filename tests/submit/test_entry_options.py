@@ -38,6 +38,14 @@ def test_names_lose_their_colours(bench):
     assert (submission(bench)["version"], submission(bench)["model"]) == ("finder 1.2", "m 1")
 
 
+def test_an_entry_says_what_its_model_is(bench):
+    shop_case(bench)
+    run_tool(bench, "pass", "--effort", "high", "--knowledge-cutoff", "31 Jan 2025", "--open-weights").ok()
+    stated = {"effort": "high", "knowledge_cutoff": "2025-01-31", "open_weights": True}
+    assert {name: str(submission(bench)[name]) for name in stated} == {k: str(v) for k, v in stated.items()}
+    assert "--knowledge-cutoff" in run_tool(bench, "pass", "--knowledge-cutoff", "lately").err
+
+
 def test_access_is_asked_for_and_can_be_stated_afterwards(bench):
     shop_case(bench)
     shop_case(bench, "c2", edition=2)

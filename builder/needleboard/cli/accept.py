@@ -190,7 +190,7 @@ def _list(project: Project) -> None:
 
 def _describe(bug: Bug) -> None:
     say(f"  {bug.id}: {bug.description or 'No description.'}")
-    facts = {"at": places(bug), "origin": bug.origin or "", "fixed": str(bug.fix_date or "")}
+    facts = {"at": places(bug), "origin": bug.origin or "", "fixed": str(bug.fixed_on or "")}
     if mined := bug.mined:
         facts["fixed"] += f", +{mined.added} -{mined.removed} lines"
         facts["tests"] = ", ".join(mined.tests) or "none added"

@@ -19,7 +19,7 @@ from needleboard.submit.readers.output import one_line
 
 from .options import known_name, misuse
 
-_NAMES = ("tool", "organization", "version", "model")
+_NAMES = ("tool", "organization", "version", "model", "effort")
 
 
 def _option(names: str, metavar: str | None, text: str) -> Any:
@@ -43,7 +43,7 @@ class SubmissionOptions:
         _option(
             "--id",
             "ID",
-            "The bundle's folder name. Default: from tool, version, model, track and conditions.",
+            "The bundle's folder name. Default: from tool, version, model, effort, track and conditions.",
         ),
     ] = None
     date: Annotated[str | None, _option("--date", "DATE", "When the tool was run. Default: today.")] = None
@@ -52,6 +52,14 @@ class SubmissionOptions:
     ] = None
     version: Annotated[str | None, _option("--version", "TEXT", "The tool's version.")] = None
     model: Annotated[str | None, _option("--model", "NAME", "The language model behind it.")] = None
+    effort: Annotated[str | None, _option("--effort", "TEXT", "The model's reasoning setting.")] = None
+    knowledge_cutoff: Annotated[
+        str | None, _option("--knowledge-cutoff", "DATE", "The last day of the model's training data.")
+    ] = None
+    open_weights: Annotated[
+        bool | None,
+        _option("--open-weights/--no-open-weights", None, "State whether anyone can run the model."),
+    ] = None
     url: Annotated[str | None, _option("--url", "URL", "The tool's home page.")] = None
     kind: Annotated[str | None, _option("--kind", "tool|human", "`human` makes a human baseline.")] = None
     network: Annotated[
@@ -120,7 +128,7 @@ def make_submission(
             misuse("condition", f"this track needs --condition {name}={'|'.join(values)}")
     if problems or (submission := parse(Submission, document, problems)) is None:
         option = re.sub(r"^conditions.*", "condition", problems[0].field or "tool")
-        misuse(option, f"{problems[0].cause}; {problems[0].remedy}")
+        misuse(option.replace("_", "-"), f"{problems[0].cause}; {problems[0].remedy}")
     if entry.id and not is_id(entry.id):
         misuse("id", ID_REMEDY)
     edition = f"e{submission.edition}" if submission.edition > 1 else None
@@ -128,6 +136,7 @@ def make_submission(
         submission.tool,
         submission.version,
         submission.model,
+        submission.effort,
         track,
         *submission.conditions.values(),
         edition,

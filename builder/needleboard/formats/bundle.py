@@ -46,6 +46,13 @@ class Submission(Model):
     edition: Ordinal = Field(1, description="The edition of the cases that it ran on.")
     version: Annotated[Label, *SHOWN] | None = Field(None, description="The tool's version.")
     model: Annotated[Label, *SHOWN] | None = Field(None, description="The language model behind it, if any.")
+    effort: Annotated[Label, *SHOWN] | None = Field(
+        None, description="The model's reasoning setting, such as `high`."
+    )
+    knowledge_cutoff: Date | None = Field(
+        None, description="The last day of the model's training data. For a month, give its last day."
+    )
+    open_weights: bool | None = Field(None, description="Whether anyone can download and run the model.")
     url: Url | None = Field(None, description="The tool's home page.")
     kind: Literal["tool", "human"] = Field(
         "tool", description="`human` makes it a human baseline, if the maintainers or a source ran it."

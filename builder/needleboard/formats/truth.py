@@ -2,7 +2,7 @@
 
 from typing import Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import AliasChoices, ConfigDict, Field, model_validator
 
 from . import limits
 from .fields import Amount, Date, Id, InnerPath, Label, Line, Model, Name, Text, Url, invalid
@@ -82,7 +82,12 @@ class Bug(Model):
     excerpt: Excerpt | None = Field(None, description="Code to show on the case page.")
     fix: Text | None = Field(None, description="The human fix, as a unified diff.")
     fix_url: Url | None = Field(None, description="Where the human fix can be seen.")
-    fix_date: Date | None = Field(None, description="When it was fixed.")
+    fixed_on: Date | None = Field(
+        None,
+        description="The day on which its fix became public.",
+        # Stored benchmarks have it under the second name.
+        validation_alias=AliasChoices("fixed_on", "fix_date"),
+    )
     origin: Text | None = Field(None, description="Where the bug came from, or who labelled it.")
     mined: Mined | None = Field(None, description="Its history, where `mine` drafted it.")
 

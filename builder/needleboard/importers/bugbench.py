@@ -157,7 +157,7 @@ def _add_case(imported: Imported, given: _Case) -> None:
         category=given.category,
         severity=given.severity,
         fix_url=given.fix_commit and f"{home}/commit/{given.fix_commit}",
-        fix_date=next(iter(readings(given.fix_pr_merge_date)), None),
+        fixed_on=next(iter(readings(given.fix_pr_merge_date)), None),
         difficulty=given.difficulty,
         size=given.pr_size,
         blame_confidence=given.truth.blame_confidence,

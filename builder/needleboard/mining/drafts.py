@@ -110,7 +110,7 @@ def bug_of(fix: Fix, origin: Origin, lines: Iterable[tuple[Code, list[int]]]) ->
         ],
         excerpt=code.excerpt(first, last),
         fix=fix.patch,
-        fix_date=fix.commit.date,
+        fixed_on=fix.commit.date,
         origin=f"Fixed in {fix.commit.sha[:10]}. Blame points at {origin.commit.sha[:10]} of "
         f"{origin.commit.date} ({origin.commit.subject[:100]}), "
         f"with {origin.confidence} confidence: {origin.evidence}.",

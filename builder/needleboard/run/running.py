@@ -279,8 +279,10 @@ class TrackRun:
         return bundle
 
     def _settings_key(self) -> str:
-        identity = self._entry.submission.model_dump_json(
-            include={"tool", "version", "model", "conditions", "edition"}
+        submission = self._entry.submission
+        stated = {"effort"} if submission.effort else set()
+        identity = submission.model_dump_json(
+            include={"tool", "version", "model", "conditions", "edition", *stated}
         )
         return key_of_all([identity, self._track.limits.model_dump_json(), *self._runner.settings()])
 

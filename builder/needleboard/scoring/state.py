@@ -11,7 +11,7 @@ from needleboard.matching import auto
 from needleboard.store.code.basis import basis_key
 from needleboard.store.project import Project
 
-_PROSE_OF_BUGS = dict.fromkeys(("excerpt", "fix", "fix_url", "fix_date", "origin", "mined"))
+_PROSE_OF_BUGS = dict.fromkeys(("excerpt", "fix", "fix_url", "fixed_on", "origin", "mined"))
 _PROSE_OF_TRACKS = dict.fromkeys(("title", "description", "prompt", "baseline"))
 
 
