@@ -74,18 +74,6 @@ arrivals:
   organization: Needleboard starter
   track: review
   edition: 2
-- submission: combined-2
-  results: v1:48fe5d637fc8fe5756adca26
-  date: '2027-01-02'
-  organization: Needleboard starter
-  track: scan
-  edition: 2
-- submission: combined-review
-  results: v1:b8e1dda3ac0aa3820ad2990b
-  date: '2027-01-02'
-  organization: Needleboard starter
-  track: review
-  edition: 2
 - submission: eslint-recommended-2
   results: v1:05e06e9c287e975eebf38d78
   date: '2027-01-02'

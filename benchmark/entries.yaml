@@ -2,8 +2,6 @@ entries:
   bandit: {run_by: maintainers}
   bandit-2: {run_by: maintainers}
   bandit-review: {run_by: maintainers}
-  combined-2: {run_by: maintainers}
-  combined-review: {run_by: maintainers}
   eslint-extended: {run_by: maintainers}
   eslint-fix: {run_by: maintainers}
   eslint-recommended: {run_by: maintainers}

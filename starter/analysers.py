@@ -1,8 +1,8 @@
-"""Run analysers on the case in the current folder: `python analysers.py NAME…`.
+"""Run an analyser on the case in the current folder: `python analysers.py NAME`.
 
 `needleboard run` reads most analysers' output as it is. This hands each one the files of its language, and
-tells its "found something" exit code from a crash. It joins the findings of several, and in a review keeps
-those on the lines that the change adds.
+tells its "found something" exit code from a crash. In a review, it keeps the findings on the lines that the
+change adds.
 """
 
 import json
@@ -99,44 +99,40 @@ def analyse(analyser: Analyser) -> str:
     return analyser.convert(done.stdout).strip() or "[]"
 
 
-def findings_of(outputs: list[str], diff: str) -> str:
-    """The findings of all the outputs as one list; given a diff, those that touch a line that it adds."""
-    # Imported here, so that the time of an analyser that runs alone is its own.
+def on_added_lines(output: str, diff: str) -> str:
+    """The findings in an analyser's output that touch a line that the diff adds."""
+    # Imported here, so that the time of a run without a diff is the analyser's own.
     from unidiff import PatchSet
 
     from needleboard.submit.readers.reading import read_output
 
-    findings = []
-    for output in outputs:
-        read = read_output(output, Path("output"), checkout=Path.cwd())
-        if read.unread or read.status != "ok":
-            sys.exit(output)
-        findings += read.findings
-    if diff:
-        added = {
-            (file.path, line.target_line_no)
-            for file in PatchSet(diff)
-            for hunk in file
-            for line in hunk
-            if line.is_added
-        }
-        findings = [
-            finding
-            for finding in findings
-            if finding.line
-            and any(
-                (finding.file, line) in added
-                for line in range(finding.line, (finding.end_line or finding.line) + 1)
-            )
-        ]
+    read = read_output(output, Path("output"), checkout=Path.cwd())
+    if read.unread or read.status != "ok":
+        sys.exit(output)
+    added = {
+        (file.path, line.target_line_no)
+        for file in PatchSet(diff)
+        for hunk in file
+        for line in hunk
+        if line.is_added
+    }
+    findings = [
+        finding
+        for finding in read.findings
+        if finding.line
+        and any(
+            (finding.file, line) in added
+            for line in range(finding.line, (finding.end_line or finding.line) + 1)
+        )
+    ]
     return json.dumps([asdict(finding) for finding in findings])
 
 
 def main() -> None:
-    outputs = [analyse(ANALYSERS[name]) for name in sys.argv[1:]]
+    output = analyse(ANALYSERS[sys.argv[1]])
     diff_file = os.environ.get("NEEDLEBOARD_DIFF")
     diff = Path(diff_file).read_text("utf-8") if diff_file else ""
-    print(findings_of(outputs, diff) if diff or len(outputs) > 1 else outputs[0])
+    print(on_added_lines(output, diff) if diff else output)
 
 
 if __name__ == "__main__":

@@ -48,13 +48,8 @@ def notes(run: Run) -> str:
     """What a reader needs to know of an entry, beyond its name."""
     if "script" in run:
         return str(run["settings"])
-    sentences = [run["settings"]]
-    if len(run["packages"]) > 1:
-        versions = pinned_versions()
-        sentences.append(f"Versions: {', '.join(f'{name} {versions[name]}' for name in run['packages'])}.")
-    else:
-        language = LANGUAGES[ANALYSERS[run["analysers"][0]].suffix]
-        sentences.append(f"It reads only {language}, so it does nothing on the other cases.")
+    language = LANGUAGES[ANALYSERS[run["analyser"]].suffix]
+    sentences = [run["settings"], f"It reads only {language}, so it does nothing on the other cases."]
     if run["track"] == "review":
         sentences.append("Only findings on the lines that the change adds are kept.")
     sentences.append(
@@ -75,10 +70,11 @@ def remake(entry: str, root: Path) -> None:
         "notes": notes(run),
     }
     options |= {name: run[name] for name in _RUN_OPTIONS if name in run}
-    if len(run.get("packages", ())) == 1:
-        options["version"] = pinned_versions()[run["packages"][0]]
+    if "package" in run:
+        options["version"] = pinned_versions()[run["package"]]
     if run["track"] == "repair":
         options["condition"] = "bug_described=no"
+    script = [HERE / run["script"]] if "script" in run else [HERE / "analysers.py", run["analyser"]]
     with _replacing(root / "submissions" / entry):
         _call(
             *(sys.executable, "-m", "needleboard", "run"),
@@ -86,7 +82,7 @@ def remake(entry: str, root: Path) -> None:
             # The analysers ask nothing of the network, but nothing cuts them off from it.
             *("--network", "--restart", "--no-logs"),
             "--truth-access" if run.get("rules_chosen_here") else "--no-truth-access",
-            *("--", sys.executable, HERE / run.get("script", "analysers.py"), *run.get("analysers", ())),
+            *("--", sys.executable, *script),
         )
 
 

@@ -1,48 +1,48 @@
-# The entries that remake.py makes, by submission id. `analysers` are names in analysers.py, and
-# `packages` give the versions, from requirements.txt or package.json. `rules_chosen_here` marks
+# The entries that remake.py makes, by submission id. `analyser` is a name in analysers.py, and
+# `package` gives its version, from requirements.txt or package.json. `rules_chosen_here` marks
 # settings that the author of the cases chose, who could see the held truth.
 
 # Edition 1
 ruff:
   rules_chosen_here: true
-  analysers: [ruff]
-  packages: [ruff]
+  analyser: ruff
+  package: ruff
   tool: Ruff
   url: https://docs.astral.sh/ruff/
   track: scan
   settings: The rule sets E9, F, B, S, ASYNC, BLE, PLE, PLW and RUF.
 pylint: &pylint
-  analysers: [pylint]
-  packages: [pylint]
+  analyser: pylint
+  package: pylint
   tool: Pylint
   url: https://pylint.readthedocs.io/
   track: scan
   settings: The default errors and warnings, without convention and refactoring messages.
 bandit: &bandit
-  analysers: [bandit]
-  packages: [bandit]
+  analyser: bandit
+  package: bandit
   tool: Bandit
   url: https://bandit.readthedocs.io/
   track: scan
   settings: The default checks, which look for security problems only.
 mypy: &mypy
-  analysers: [mypy]
-  packages: [mypy]
+  analyser: mypy
+  package: mypy
   tool: mypy
   url: https://mypy.readthedocs.io/
   track: scan
   settings: The defaults, with --check-untyped-defs.
 eslint-recommended: &eslint-recommended
-  analysers: [eslint-recommended]
-  packages: [eslint]
+  analyser: eslint-recommended
+  package: eslint
   tool: ESLint (recommended)
   url: https://eslint.org/
   track: scan
   settings: The recommended rules of @eslint/js, with Node's globals.
 eslint-extended:
   rules_chosen_here: true
-  analysers: [eslint-extended]
-  packages: [eslint]
+  analyser: eslint-extended
+  package: eslint
   tool: ESLint (extended)
   url: https://eslint.org/
   track: scan
@@ -51,24 +51,24 @@ eslint-extended:
     eslint-plugin-security.
 tsc:
   rules_chosen_here: true
-  analysers: [tsc]
-  packages: [typescript]
+  analyser: tsc
+  package: typescript
   tool: TypeScript
   url: https://www.typescriptlang.org/
   track: scan
   settings: tsc --checkJs --strict with Node's types, allowing implicit `any` and `any` in catch clauses.
 ruff-fix:
   rules_chosen_here: true
-  analysers: [ruff-fix]
-  packages: [ruff]
+  analyser: ruff-fix
+  package: ruff
   tool: Ruff
   url: https://docs.astral.sh/ruff/
   track: repair
   settings: --fix --unsafe-fixes with the rule sets E9, F, B, S, ASYNC, BLE, PLE, PLW and RUF.
 eslint-fix:
   rules_chosen_here: true
-  analysers: [eslint-fix]
-  packages: [eslint]
+  analyser: eslint-fix
+  package: eslint
   tool: ESLint (extended)
   url: https://eslint.org/
   track: repair
@@ -78,8 +78,8 @@ eslint-fix:
 
 # Edition 2
 ruff-2: &ruff-defaults
-  analysers: [ruff-defaults]
-  packages: [ruff]
+  analyser: ruff-defaults
+  package: ruff
   tool: Ruff
   url: https://docs.astral.sh/ruff/
   track: scan
@@ -89,22 +89,12 @@ pylint-2: {<<: *pylint, edition: 2}
 bandit-2: {<<: *bandit, edition: 2}
 mypy-2: {<<: *mypy, edition: 2}
 eslint-recommended-2: {<<: *eslint-recommended, edition: 2}
-combined-2: &combined
-  analysers: [ruff-defaults, pylint, bandit, mypy, eslint-recommended]
-  packages: [ruff, pylint, bandit, mypy, eslint]
-  tool: All five combined
-  track: scan
-  edition: 2
-  settings: >-
-    Not a product: every finding of the five other entries of this board, which are run again with the
-    same settings, one after another.
 
 ruff-review: {<<: *ruff-defaults, track: review}
 pylint-review: {<<: *pylint, track: review, edition: 2}
 bandit-review: {<<: *bandit, track: review, edition: 2}
 mypy-review: {<<: *mypy, track: review, edition: 2}
 eslint-recommended-review: {<<: *eslint-recommended, track: review, edition: 2}
-combined-review: {<<: *combined, track: review}
 
 # Trials and attempts
 example-random-edits:

@@ -74,7 +74,7 @@ def test_the_starters_bundles_say_nothing_readable_of_a_held_case():
         if path.name not in ("held.age", "held.json"):
             assert not telling.search(f"{path} {path.read_text()}"), path
     sizes = [path.stat().st_size for path in REPOSITORY.glob("submissions/*/held.age")]
-    assert len(sizes) == 17 and max(sizes) - min(sizes) < 500
+    assert len(sizes) == 16 and max(sizes) - min(sizes) < 500
 
 
 @pytest.mark.parametrize("second_edition_first", [False, True])

@@ -43,7 +43,7 @@ def scores(root):
 
 def test_it_validates_without_warnings():
     result = needleboard("validate", "--root", REPOSITORY, "--held", REPOSITORY / "example-held").ok()
-    assert "24 bundles valid" in result.text
+    assert "22 bundles valid" in result.text
     assert [
         line for line in result.text.splitlines() if "warning:" in line and "seals.yaml" not in line
     ] == []
@@ -72,13 +72,11 @@ def test_scores_are_those_of_the_verdicts(entries):
         "example-reference-patches": 30,
         "example-uneven-patches": 20,
         "bandit-2": 4,
-        "combined-2": 30,
         "eslint-recommended-2": 11,
         "mypy-2": 8,
         "pylint-2": 10,
         "ruff-2": 9,
         "bandit-review": 1,
-        "combined-review": 6,
         "eslint-recommended-review": 1,
         "mypy-review": 3,
         "pylint-review": 1,
@@ -134,8 +132,7 @@ def test_analyser_entries_are_from_the_pinned_versions(project):
     assert project.bundles.keys() - runs.keys() == {"example-reference-patches", "example-uneven-patches"}
     for name, run in runs.items():
         submission = project.bundles[name].submission
-        for package in run.get("packages", ()):
-            assert submission.version == pins[package] or f"{package} {pins[package]}" in submission.notes
+        assert submission.version == pins.get(run.get("package"))
         assert (submission.track, submission.edition) == (run["track"], run.get("edition", 1))
         assert submission.tool.startswith("Example: ") == ("script" in run)
         assert submission.truth_access == run.get("rules_chosen_here", False)
@@ -148,15 +145,6 @@ def test_findings_name_files_of_their_case(project):
             files = (project.folder / project.cases[row.case].source).rglob("*.*")
             inside = {path.as_posix().split(f"/{row.case}/")[-1] for path in files}
             assert {finding.file for finding in row.findings} <= inside, (bundle.id, row.case)
-
-
-@pytest.mark.parametrize("board", ["2", "review"])
-def test_a_combination_is_exactly_the_findings_of_its_members(project, board):
-    def findings(*names):
-        rows = (row for name in names for row in project.bundles[f"{name}-{board}"].rows)
-        return Counter((row.case, repr(finding)) for row in rows for finding in row.findings)
-
-    assert findings("combined") == findings("ruff", "pylint", "bandit", "mypy", "eslint-recommended")
 
 
 def test_no_verdict_claims_to_be_a_persons():
@@ -177,11 +165,7 @@ def test_each_change_to_review_leads_to_its_cases_code(project, copy):
 
 
 def test_a_review_keeps_only_the_findings_that_touch_an_added_line():
-    findings_of = runpy.run_path(str(REPOSITORY / "starter/analysers.py"))["findings_of"]
+    on_added_lines = runpy.run_path(str(REPOSITORY / "starter/analysers.py"))["on_added_lines"]
     diff = "--- a/a.py\n+++ b/a.py\n@@ -1,2 +1,3 @@\n one\n+two\n three\n"
-    outputs = [
-        "a.py:1: above\na.py:2: added\nb.py:2: elsewhere",
-        json.dumps([{"file": "a.py", "line": 1, "end_line": 3, "description": "around"}]),
-    ]
-    assert [found["description"] for found in json.loads(findings_of(outputs, diff))] == ["added", "around"]
-    assert len(json.loads(findings_of(outputs, ""))) == 4
+    output = "a.py:1: above\na.py:2: added\nb.py:2: elsewhere\na.py:1-3: around"
+    assert [found["description"] for found in json.loads(on_added_lines(output, diff))] == ["added", "around"]

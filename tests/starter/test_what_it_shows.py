@@ -20,10 +20,8 @@ def text_of(tmp_path_factory):
     return read
 
 
-def test_a_leader_and_a_category_winner(text_of):
-    home = text_of("")
-    assert "All five combined leads, and clearly" in home
-    assert "error-handling All five combined is clearly best" in home
+def test_a_language_with_a_clear_winner(text_of):
+    assert "ESLint (recommended) is clearly best" in text_of("boards/scan-edition-2/by/language/javascript")
 
 
 def test_a_board_that_is_too_close_to_call(text_of):
@@ -31,7 +29,7 @@ def test_a_board_that_is_too_close_to_call(text_of):
 
 
 def test_a_review_track_with_its_changes(text_of):
-    assert "Top F1 46.2%" in text_of("boards/review-edition-2")
+    assert "Top F1 35.3%" in text_of("boards/review-edition-2")
     assert re.search(r"The change under review.*\+ ?import tempfile", text_of("cases/rejected-rows"))
 
 
