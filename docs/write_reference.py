@@ -207,7 +207,7 @@ def type_of(field: dict[str, Any]) -> str:
         return f"list of {type_of(field['items'])}"
     if field["type"] == "object":
         values = field["additionalProperties"] or next(iter(field["patternProperties"].values()))
-        return f"mapping to {type_of(values)}"
+        return "mapping" if values is True else f"mapping to {type_of(values)}"
     return field.get("format") or ("text" if "string" in field["type"] else field["type"])
 
 

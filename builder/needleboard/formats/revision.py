@@ -1,7 +1,7 @@
 """`revisions/<number>.json`: a numbered state of the truth and the rules, with the boards as they stood."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
 
@@ -104,6 +104,7 @@ class FrozenEntry(Model):
     open_score: Rate | None = Field(None, description="Its figure on open cases, where held ones ranked.")
     cost_per_success: float | None = Field(None, description="US dollars per bug found or case resolved.")
     seconds: float | None = Field(None, description="The mean time of a run.")
+    record: dict[str, Any] | None = Field(None, description="All that `scores.json` said of it that day.")
 
 
 class FrozenBoard(Model):
@@ -172,8 +173,8 @@ class Revision(Erratum):
     """An erratum, with the state that the next rescoring compares against."""
 
     rules: Rules = Field(description="The scoring rules.")
-    figures_digest: Key | None = Field(None, description="The digest of every figure in `scores.json`.")
-    scores_digest: Key | None = Field(None, description="No longer used. It was of unrounded figures.")
+    figures_digest: Key | None = Field(None, description="No longer used.")
+    scores_digest: Key | None = Field(None, description="No longer used.")
     not_scored: list[str] = Field([], description="The entries that were set aside.")
     editions: dict[Id, int] = Field({}, description="Each track's newest edition.")
     cases: dict[Id, CaseState] = Field({}, description="The open cases. An update does not repeat them.")

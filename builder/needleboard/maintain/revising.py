@@ -8,7 +8,7 @@ from needleboard.formats.fields import FORMAT
 from needleboard.formats.problems import refusal
 from needleboard.formats.revision import CaseState, Change, HeldRevision, Move, Revision
 from needleboard.public.log import report, say
-from needleboard.public.revisions import figures_digest, frozen, missing
+from needleboard.public.revisions import changed_entries, frozen_boards, missing
 from needleboard.scoring.state import held_digest, rules_digest, truth_digest
 from needleboard.store.held.closings import closings_to_record
 from needleboard.store.loading import load_to_score
@@ -63,16 +63,14 @@ def record_revision(
         changes=[difference for difference in rescoring.changes if difference.case not in held],
         held_changed=any(_corrects_held(rescoring, difference, held) for difference in rescoring.changes),
         moves=moves(rescoring, with_held=False),
-        boards=[frozen(board, after) for board in after.boards],
+        boards=frozen_boards(after),
         rules=rescoring.rules,
-        figures_digest=figures_digest(after),
         not_scored=sorted(after.not_scored),
         editions={track: project.editions(track)[-1] for track in project.benchmark.tracks},
         cases={} if updates else opened,
     )
     if last and (before := rescoring.before):
-        boards = [frozen(board, before) for board in before.boards]
-        revision.boards_before = missing(missing(boards, last), revision)
+        revision.boards_before = missing(missing(frozen_boards(before), last), revision)
     if held and project.held_folder and not updates:
         change.include(project.held_folder)
         private = HeldRevision(format=FORMAT, cases=held).model_dump_json(exclude_defaults=True)
@@ -104,13 +102,19 @@ def news(rescoring: Rescoring) -> str:
             events["Settles"].append(entry.name)
     known = rescoring.last.not_scored if rescoring.last else []
     events["Sets aside"] = [name for name in rescoring.after.not_scored if name not in known]
+    if not any(events.values()):
+        now = {board.id: board for board in frozen_boards(rescoring.after)}
+        changed = {name for old in boards if old.id in now for name in changed_entries(old, now[old.id])}
+        events["Updates the figures or details of"] = [
+            entry.name for name, entry in rescoring.after.entries.items() if name in changed
+        ]
     # A tool can enter several boards.
     distinct = {verb: list(dict.fromkeys(names)) for verb, names in events.items() if names}
     sentences = []
     for verb, names in distinct.items():
         rest = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
         sentences.append(f"{verb} {', '.join(names[:_NAMED])}{rest}.")
-    return " ".join(sentences) or "Follows new verdicts or details of entries."
+    return " ".join(sentences) or "Removes an entry."
 
 
 def moves(rescoring: Rescoring, *, with_held: bool) -> list[Move]:

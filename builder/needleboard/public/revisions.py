@@ -3,17 +3,26 @@
 import json
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from needleboard.formats.fields import to_id
-from needleboard.formats.keys import key_of
 from needleboard.formats.revision import Erratum, FrozenBoard, FrozenEntry, Move, Revision
 
 from .exports import score_records
 from .model import Board, PublicView
 from .rounding import rounded_board
 
+# The last digits of a figure can differ between machines.
+TOLERANCE = 1e-8
 
-def frozen(board: Board, view: PublicView) -> FrozenBoard:
+
+def frozen_boards(view: PublicView) -> list[FrozenBoard]:
+    # As JSON has them, where the numbers of attempts are text.
+    records = {record["submission"]: record for record in json.loads(json.dumps(score_records(view)))}
+    return [_frozen(board, view, records) for board in view.boards]
+
+
+def _frozen(board: Board, view: PublicView, records: dict[str, dict[str, Any]]) -> FrozenBoard:
     standing = board.headline
     entries = []
     for name in standing.order:
@@ -34,6 +43,7 @@ def frozen(board: Board, view: PublicView) -> FrozenBoard:
                 open_score=on_open,
                 cost_per_success=figures.cost_per_success,
                 seconds=figures.seconds,
+                record=records[name],
             )
         )
     return FrozenBoard(
@@ -49,36 +59,51 @@ def frozen(board: Board, view: PublicView) -> FrozenBoard:
 
 
 def holds(revision: Revision, view: PublicView) -> bool:
-    """Whether a revision has the boards of a view and no others, and was made of the same figures."""
-    boards = [frozen(board, view) for board in view.boards if board.headline.order]
-    same_boards = len(boards) == sum(bool(board.entries) for board in revision.boards)
+    """Whether a revision has the boards of a view and no others, and every figure that it recorded stands."""
+    boards = [board for board in frozen_boards(view) if board.entries]
     return (
-        same_boards
+        len(boards) == sum(bool(board.entries) for board in revision.boards)
         and not missing(boards, revision)
         and view.not_scored.keys() <= set(revision.not_scored)
-        and revision.figures_digest in (None, figures_digest(view))
     )
-
-
-def figures_digest(view: PublicView) -> str:
-    return key_of(json.dumps(_rounded(json.dumps(score_records(view))), sort_keys=True))
-
-
-def _rounded(text: str) -> object:
-    """The last digits can differ between machines."""
-    return json.loads(text, parse_float=lambda number: round(float(number), 8))
 
 
 def missing(boards: Sequence[FrozenBoard], revision: Erratum) -> list[FrozenBoard]:
     """Those of these boards that have entries, and that a revision lacks or has with other figures."""
-    # A revision without the benchmark's name is from a release that froze no cost or time.
-    unfrozen = set() if revision.benchmark else {"cost_per_success", "seconds"}
+    stored = {board.id: board for board in revision.boards}
+    return [
+        board
+        for board in boards
+        if board.entries and (board.id not in stored or changed_entries(stored[board.id], board))
+    ]
 
-    def figures(board: FrozenBoard) -> object:
-        return _rounded(board.model_dump_json(exclude={"entries": {"__all__": unfrozen}}))
 
-    stored = {board.id: figures(rounded_board(board)) for board in revision.boards}
-    return [board for board in boards if board.entries and figures(board) != stored.get(board.id)]
+def changed_entries(then: FrozenBoard, now: FrozenBoard) -> set[str]:
+    """The entries that only one of two versions of a board has, or whose recorded figures differ."""
+    old, new = ({entry.submission: entry for entry in board.entries} for board in (rounded_board(then), now))
+    if any(getattr(then, fact) != getattr(now, fact) for fact in ("metric", "basis", "cases", "targets")):
+        return old.keys() | new.keys()
+    return (old.keys() ^ new.keys()) | {
+        name
+        for name in old.keys() & new.keys()
+        if not _agrees(old[name].model_dump(exclude_none=True), new[name].model_dump())
+    }
+
+
+def _agrees(recorded: object, current: object) -> bool:
+    """A name that only one side has is a metric or a column of another release, and so no difference.
+
+    A key that is a number, as of an attempt, is the entry's own, and has to be on both sides.
+    """
+    if isinstance(recorded, dict) and isinstance(current, dict):
+        return not any(key.isdigit() for key in recorded.keys() ^ current.keys()) and all(
+            _agrees(recorded[key], current[key]) for key in recorded.keys() & current.keys()
+        )
+    if isinstance(recorded, list) and isinstance(current, list):
+        return len(recorded) == len(current) and all(map(_agrees, recorded, current))
+    if isinstance(recorded, int | float) and isinstance(current, int | float):
+        return abs(recorded - current) <= TOLERANCE
+    return recorded == current
 
 
 def erratum(revision: Revision) -> Erratum:

@@ -7,7 +7,7 @@ from needleboard.formats.revision import FrozenBoard
 from needleboard.formats.text import code_span
 from needleboard.public import wording
 from needleboard.public.model import METRICS, PublicView
-from needleboard.public.revisions import frozen
+from needleboard.public.revisions import frozen_boards
 
 
 class Standing(Model):
@@ -48,7 +48,7 @@ def standings(view: PublicView) -> dict[str, Standing]:
 
 def moved(before: list[FrozenBoard], view: PublicView) -> list[str]:
     """The entries that are new, or whose score or rank is not what it was on the earlier boards."""
-    was, now = _places(before), _places([frozen(board, view) for board in view.boards])
+    was, now = _places(before), _places(frozen_boards(view))
     return [name for name, place in now.items() if was.get(name) != place]
 
 
