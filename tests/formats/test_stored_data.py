@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from needleboard.formats.truth import Bug
+from needleboard.formats.seals import canonical
+from needleboard.formats.truth import Truth
 from support.bench import needleboard
 from support.judging import read_patches
 
@@ -107,5 +108,8 @@ def test_a_newer_format_says_to_upgrade(root, file):
     )
 
 
-def test_a_bug_keeps_its_date_under_the_earlier_name():
-    assert Bug.model_validate({"id": "b1", "fix_date": "2026-02-01"}).fixed_on == date(2026, 2, 1)
+@pytest.mark.parametrize("name", ["fixed_on", "fix_date"])
+def test_a_bug_keeps_its_date_and_its_seal_under_either_name(name):
+    truth = Truth.model_validate({"bugs": [{"id": "b1", name: "2026-02-01"}]})
+    assert truth.bugs[0].fixed_on == date(2026, 2, 1)
+    assert canonical(truth) == '{"bugs":[{"fix_date":"2026-02-01","id":"b1"}]}'

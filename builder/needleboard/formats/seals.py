@@ -26,7 +26,7 @@ class Seals(Model):
 
 def canonical(truth: Truth) -> str:
     """The truth as JSON that does not depend on layout, order or fields left at their defaults."""
-    data = truth.model_dump(mode="json", exclude_defaults=True, exclude={"salt"})
+    data = truth.model_dump(mode="json", exclude_defaults=True, exclude={"salt"}, by_alias=True)
     data["bugs"].sort(key=lambda bug: bug["id"])
     return json.dumps(data, sort_keys=True, separators=(",", ":"))
 

@@ -85,8 +85,9 @@ class Bug(Model):
     fixed_on: Date | None = Field(
         None,
         description="The day on which its fix became public.",
-        # Stored benchmarks have it under the second name.
+        # Stored benchmarks call it `fix_date`, and so does the text that a seal is the digest of.
         validation_alias=AliasChoices("fixed_on", "fix_date"),
+        serialization_alias="fix_date",
     )
     origin: Text | None = Field(None, description="Where the bug came from, or who labelled it.")
     mined: Mined | None = Field(None, description="Its history, where `mine` drafted it.")
