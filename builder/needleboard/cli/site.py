@@ -1,10 +1,8 @@
 """`needleboard build` and `serve`."""
 
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
-from urllib.parse import unquote
 
 import typer
 
@@ -65,11 +63,9 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port. 0 picks a free one.")] = 8000,
 ) -> None:
     """Show the site on this computer, and rebuild it when its files change."""
-    from needleboard.public.view import publication, site_inputs
-    from needleboard.site.addresses import base_path
-    from needleboard.site.frame.settings import read_settings
+    from needleboard.site.frame.settings import settings_file
     from needleboard.site.live import LiveSite
-    from needleboard.site.serving import Watcher, serve_site
+    from needleboard.site.serving import serve_site
 
     def built(site: "Built") -> None:
         report(site.warnings)
@@ -79,14 +75,12 @@ def serve(
         report(problems)
         say("Still serving the last good site.")
 
-    benchmark, folders = site_inputs(root, held)
-    settings = read_settings(root)
-    base = unquote(base_path(settings.applied_to(benchmark)))
-    load = partial(publication, root, held, open_only=open_only)
+    file = settings_file(root)
     with TemporaryDirectory(prefix="needleboard-", ignore_cleanup_errors=True) as scratch:
-        watcher = Watcher(Path(scratch), settings.file, folders)
-        site = LiveSite(Path(scratch, "versions"), settings.file, load, built=built, failed=failed)
+        site = LiveSite(
+            Path(scratch, "site"), file, held, open_only=open_only, on_built=built, on_failed=failed
+        )
         try:
-            serve_site(site, watcher, port, base, lambda url: say(f"Serving on {url}"))
+            serve_site(site, Path(scratch), port, lambda url: say(f"Serving on {url}"))
         except OSError as error:
             raise refusal(f"port {port}", error.strerror or "", "choose another with --port") from error

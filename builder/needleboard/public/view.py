@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TypeVar
 
-from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.limits import MIN_HELD
-from needleboard.formats.problems import Problem, raise_errors, refusal
+from needleboard.formats.problems import DataError, Problem, raise_errors
 from needleboard.formats.revision import CaseState, Revision
 from needleboard.formats.tasks import FIX
 from needleboard.formats.text import printable
@@ -26,7 +26,6 @@ from needleboard.store.cases import load_cases
 from needleboard.store.held.closings import closings_to_record
 from needleboard.store.held.exposure import as_problems, exposures
 from needleboard.store.loading import load_to_score
-from needleboard.store.memory import Memory
 from needleboard.store.project import Project, named_held_folder
 from needleboard.store.revisions import (
     last_readable_revision,
@@ -55,6 +54,7 @@ class Scoring:
     """A project on its way to a public view. A case can be shown before any board is scored.
 
     `private` keeps held totals that a site would withhold. `preview` estimates provisional entries.
+    `unrecorded` says how the truth or the rules differ from the record. With any, the view is a draft.
     """
 
     def __init__(
@@ -64,10 +64,13 @@ class Scoring:
         *,
         private: bool = False,
         preview: bool = False,
+        unrecorded: Sequence[Problem] = (),
     ) -> None:
+        self.unrecorded = list(unrecorded)
         self._project, self._revisions, self._private, self._preview = project, revisions, private, preview
         self._counting = Counting(project, estimates=preview)
         self._counts: Counts | None = None
+        self._view: PublicView | None = None
 
     @cached_property
     def outline(self) -> PublicView:
@@ -89,7 +92,11 @@ class Scoring:
         return [shown for shown, _ in done]
 
     def view(self) -> PublicView:
-        """Everything that a site shows."""
+        """Everything that a site shows. It is kept, so that `serve` can write the pages again."""
+        self._view = self._view or self._scored()
+        return self._view
+
+    def _scored(self) -> PublicView:
         project, revisions = self._project, self._revisions
         counts = self._counting.count_all() if self._counts is None else self._counts
         tallies = tally_boards(project, counts, self._preview)
@@ -123,7 +130,8 @@ class Scoring:
                 for track in project.benchmark.tracks_for(FIX)
             },
         )
-        return replace(view, cited=revisions[-1].number) if revisions and holds(revisions[-1], view) else view
+        is_cited = revisions and not self.unrecorded and holds(revisions[-1], view)
+        return replace(view, cited=revisions[-1].number) if is_cited else view
 
     def _shown(self, name: str, judged: list[JudgedCase] | None) -> CaseView:
         if judged is None:
@@ -139,17 +147,20 @@ def _set_aside(on_tracks: Iterable[CaseCounts | JudgedCase]) -> dict[str, str]:
 
 
 def publication(
-    root: Path, held: Path | None = None, *, open_only: bool = False, memory: Memory | None = None
+    root: Path, held: Path | None = None, *, open_only: bool = False, draft: bool = False
 ) -> Scoring:
-    """Load and check a benchmark for its site, if its truth and rules are on the record."""
-    project = load_to_score(root, held, open_only=open_only, memory=memory)
+    """Load and check a benchmark for its site. Only a `draft` may have unrecorded truth or rules."""
+    project = load_to_score(root, held, open_only=open_only)
     revisions = load_revisions(project)
     if revisions and (changed := unrecorded(project, revisions[-1])):
         number = revisions[-1].number
         cause = f"{' and '.join(changed)} changed after revision {number}"
-        raise refusal(revision_file(project.folder, number), cause, _RECORD_IT)
-    raise_errors(changed_since_sealed(project))
-    return Scoring(project, revisions)
+        problems = [Problem(revision_file(project.folder, number), cause, _RECORD_IT)]
+    else:
+        problems = changed_since_sealed(project)
+    if not draft:
+        raise_errors(problems)
+    return Scoring(project, revisions, unrecorded=problems)
 
 
 def scores_view(
@@ -236,10 +247,9 @@ def _reliability(project: Project, cases: list[CaseCounts]) -> Reliability:
     )
 
 
-def site_inputs(root: Path, held: Path | None = None) -> tuple[Benchmark, list[Path]]:
-    """The settings, and the folders that a site is made from. Some may not exist yet."""
-    project = load_cases(root, [])
-    folders = [project.folder, root / "submissions", root / "templates"]
-    if held_folder := named_held_folder(project, held):
-        folders += [held_folder / name for name in ("truth", "verdicts", "revisions")]
-    return project.benchmark.model_copy(update={"held": None}), folders
+def data_folders(root: Path, held: Path | None = None) -> list[Path]:
+    """The folders that `publication` reads. Some may not exist yet."""
+    folders = [root / "benchmark", root / "submissions"]
+    with suppress(DataError):
+        folders += filter(None, [named_held_folder(load_cases(root, []), held)])
+    return folders

@@ -1,14 +1,12 @@
 """Judge and count a project's cases a few at a time, so that only their counts stay in memory."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 from itertools import chain
 
 from needleboard.formats.verdict import Judged
 from needleboard.matching.cases import TrackJudge
 from needleboard.matching.model import JudgedCase
-from needleboard.store.code.basis import basis_key
-from needleboard.store.memory import stamps
 from needleboard.store.project import Project
 from needleboard.store.truth import verdicts_on
 from needleboard.system.parallel import chunks, in_parallel
@@ -19,8 +17,6 @@ from .case_counts import CaseCounts, count_case
 Counts = dict[str, list[CaseCounts]]
 
 _RUNS_PER_JOB = 500
-# A change to any other field of an entry has every case counted again.
-_ONLY_SHOWN = {"tool", "version", "model", "url", "notes"}
 
 
 class Counting:
@@ -63,10 +59,7 @@ class Counting:
         """Every case whose truth is loaded."""
         project = self.project
         names = [name for name, case in project.cases.items() if name in project.truth and not case.draft]
-        shared = cache(self._shared_inputs)
-        return project.memory.recall(
-            "counts", names, lambda name: (shared(), self._inputs(name)), self.count_some
-        )
+        return dict(zip(names, self.count_some(names), strict=True))
 
     def count_some(self, names: Sequence[str]) -> Iterable[list[CaseCounts]]:
         jobs = [partial(self._count_each, some) for some in self.in_jobs(names)]
@@ -78,23 +71,3 @@ class Counting:
     def _count_each(self, names: Sequence[str]) -> list[list[CaseCounts]]:
         """One at a time: where the garbage collector runs, as in `read`, it is slow on what is kept."""
         return [self.count([name])[1][name] for name in names]
-
-    def _shared_inputs(self) -> object:
-        project = self.project
-        entries = [
-            (
-                entry.id,
-                entry.submission.model_dump(exclude=_ONLY_SHOWN),
-                entry.packed.trials,
-                entry.patches,
-            )
-            for entry in project.bundles.values()
-        ]
-        return project.rule_inputs, project.records, entries
-
-    def _inputs(self, name: str) -> object:
-        """With `_shared_inputs`, all that `count` reads. What is missing here goes stale in `serve`."""
-        project = self.project
-        rows = hash(tuple(bundle.packed.json(name) for bundle in project.bundles.values()))
-        files = stamps(project.unread_verdicts.get(name), project.source(name))
-        return project.cases[name], project.truth[name], rows, files, basis_key(project, name)

@@ -1,111 +1,110 @@
-"""A site that follows its files: only changed cases are scored again, and pages wait to be asked for."""
+"""The site that `serve` shows: the ordinary build, run again whenever a file changes."""
 
 import gc
-import shutil
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import partial
-from itertools import count
 from pathlib import Path
-from threading import RLock
 
 from needleboard.formats.problems import DataError, Problem, system_problem
-from needleboard.public.view import Scoring
-from needleboard.store.memory import LastResults
+from needleboard.public.view import Scoring, data_folders, publication
+from needleboard.store.parsing.files import is_backup
 from needleboard.system.parallel import forking
 
-from .charts import renderer as chart_renderer
-from .frame.design import read_design
+from .build import build_site
 from .frame.settings import read_settings
-from .frame.templates import Compiled
-from .jobs import Built, SiteJobs
+from .jobs import Built
+
+# Each file's path, time of change, size and inode.
+Stamps = frozenset[tuple[str, int, int, int]]
 
 
 class LiveSite:
-    """Each version has a folder of its own. Any thread may call these methods."""
+    """`folder` always holds the last good site."""
 
     def __init__(
         self,
-        scratch: Path,
+        folder: Path,
         settings_file: Path,
-        load: Callable[..., Scoring],
+        held: Path | None = None,
         *,
-        built: Callable[[Built], None],
-        failed: Callable[[list[Problem]], None],
+        open_only: bool = False,
+        on_built: Callable[[Built], None],
+        on_failed: Callable[[list[Problem]], None],
     ) -> None:
-        """Builds the first version whole, or raises DataError. `load` is given a `memory`."""
-        self.lock = RLock()
-        self._folders = (scratch / str(number) for number in count())
-        self._scratch, self._settings_file, self._load = scratch, settings_file, load
-        self._built, self._failed = built, failed
-        self._memory, self._compiled = LastResults(), Compiled()
-        # By file: the job that wrote it in the last finished version.
-        self._writers: dict[str, str] = {}
+        """Builds the first site, or raises DataError."""
+        self.folder = folder
+        # Why the last rebuild failed, if it did.
+        self.errors: list[Problem] = []
+        # Why `build` would refuse the site in `folder`, if it is a draft.
+        self.unrecorded: list[Problem] = []
+        self._settings_file, self._root = settings_file, settings_file.parent
+        self._held, self._open_only = held, open_only
+        self._on_built, self._on_failed = on_built, on_failed
+        self._scoring: Scoring | None = None
+        self._scored_from: Stamps = frozenset()
         with forking():
-            self._current = self._good = self._new_version()
-            self._finish()
-        with suppress(DataError):
-            chart_renderer.start()
+            self._build()
 
-    @property
-    def folder(self) -> Path:
-        return self._current.site.folder
+    def is_stale(self) -> bool:
+        return self._built_from != _stamps([*self._data, *self._design])
 
-    def refresh(self) -> None:
-        """Start a new version from the files as they are now."""
-        with self.lock, forking(False):
-            try:
-                self._current = self._new_version()
-            except Exception as error:
-                self._report(error)
-
-    def prepare(self, name: str) -> None:
-        """Write a file, by its path in the site, if this version has it."""
-        with self.lock:
-            if job := self._writers.get(name):
-                self._attempt(partial(self._current.run, [job]))
-            # A file that is new, or has moved to another job, could come from any of them.
-            if self._current is not self._good and not (self.folder / name).exists():
-                self._attempt(self._finish)
-
-    def advance(self) -> None:
-        """Do a little of what nobody has asked for, so as to find every problem that a build would."""
-        with self.lock:
-            version = self._current
-            if job := next(iter(version.pending), None):
-                self._attempt(partial(version.run, [job]))
-            elif version is not self._good:
-                self._attempt(self._finish)
-                # A version refers to itself, and the next change should not have to wait for the collector.
-                gc.collect()
-
-    def _new_version(self) -> SiteJobs:
-        settings = read_settings(self._settings_file.parent, self._settings_file)
-        view = self._load(memory=self._memory).view()
-        return SiteJobs(view, next(self._folders), settings, read_design(settings, self._compiled))
-
-    def _finish(self) -> None:
-        version = self._current
-        self._built(version.finish(self.folder))
-        self._good = version
-        self._writers = {name: job for job, written in version.done.items() for name in written.files}
-        for folder in set(self._scratch.iterdir()) - {self.folder}:
-            shutil.rmtree(folder, ignore_errors=True)
-
-    def _attempt(self, work: Callable[[], None]) -> None:
+    def rebuild(self) -> None:
+        """Reports any error and raises none, since the server would then wait for ever."""
         try:
-            work()
+            # The server has threads by now, so a fork is not safe.
+            with forking(False):
+                self._build()
+            return
+        except DataError as error:
+            self.errors = list(error.problems)
+        except OSError as error:
+            self.errors = [system_problem(error)]
         except Exception as error:
-            self._current = self._good
-            self._report(error)
-
-    def _report(self, error: Exception) -> None:
-        """Any error, since one that escaped would leave the server waiting for ever."""
-        if isinstance(error, DataError):
-            self._failed(list(error.problems))
-        elif isinstance(error, OSError):
-            self._failed([system_problem(error)])
-        else:
             # Its message could quote held truth.
             cause = f"an unexpected {type(error).__name__}"
-            self._failed([Problem("needleboard", cause, "run `needleboard build` to see where")])
+            self.errors = [Problem("needleboard", cause, "run `needleboard build` to see where")]
+        finally:
+            # The command line collects garbage rarely, and each build leaves a whole site of it.
+            gc.collect()
+        self._on_failed(self.errors)
+
+    def _build(self) -> None:
+        self._find_inputs()
+        # Taken before any file is read, so that an edit during the build starts another.
+        data = _stamps(self._data)
+        self._built_from = data | _stamps(self._design)
+        settings = read_settings(self._root, self._settings_file)
+        if self._scoring is None or data != self._scored_from:
+            self._scoring = None
+            self._scoring = publication(self._root, self._held, open_only=self._open_only, draft=True)
+            self._scored_from = data
+        scoring = self._scoring
+        self.built = build_site(settings, lambda: scoring, self.folder)
+        self.errors, self.unrecorded = [], scoring.unrecorded
+        self._on_built(self.built)
+
+    def _find_inputs(self) -> None:
+        """An error in the settings is left for the build to report, after which its file is watched."""
+        self._data = data_folders(self._root, self._held)
+        self._design = [self._settings_file, self._root / "templates"]
+        with suppress(DataError):
+            self._design += filter(None, [read_settings(self._root, self._settings_file).docs_dir])
+
+
+def _stamps(paths: Iterable[Path]) -> Stamps:
+    """Of these files, and of all that are in these folders. Any of them may be missing."""
+    found = set()
+    for file in (file for path in paths for file in _files(path)):
+        with suppress(OSError):
+            status = file.stat()
+            found.add((str(file), status.st_mtime_ns, status.st_size, status.st_ino))
+    return frozenset(found)
+
+
+def _files(path: Path) -> Iterator[Path]:
+    if path.is_file():
+        yield path
+    for folder, subfolders, names in os.walk(path):
+        subfolders[:] = set(subfolders) - {".git", ".needleboard"}
+        yield from (Path(folder, name) for name in names if not is_backup(name))

@@ -3,10 +3,8 @@
 import logging
 from functools import partial
 from pathlib import Path
-from shutil import copytree
 from tempfile import TemporaryDirectory
 from typing import Any
-from urllib.parse import unquote, urljoin
 
 from mkdocs.config import Config, config_options
 from mkdocs.config.defaults import MkDocsConfig
@@ -16,15 +14,14 @@ from mkdocs.plugins import BasePlugin, event_priority
 
 from needleboard.formats.problems import DataError, Problem
 from needleboard.public.log import shown
-from needleboard.public.view import publication, site_inputs
+from needleboard.public.view import publication
 from needleboard.system.parallel import forking
 
-from .addresses import base_path
 from .build import build_site
 from .frame.settings import read_settings
 from .jobs import Built
 from .live import LiveSite
-from .serving import Watcher
+from .serving import attach
 
 _LOG = logging.getLogger("mkdocs.plugins.needleboard")
 _LAST = -100
@@ -67,11 +64,9 @@ class NeedleboardPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         built = partial(self._report, strict=config.strict)
         try:
             if self._serving:
-                scratch = Path(self._scratch.name)
-                self._watcher = Watcher(scratch, file, site_inputs(file.parent)[1])
-                self._site = LiveSite(scratch / "versions", file, load, built=built, failed=_report_failure)
-                # With --no-livereload, MkDocs serves its own folder.
-                copytree(self._site.folder, out, dirs_exist_ok=True)
+                self._site = LiveSite(
+                    out, file, open_only=self.config.open_only, on_built=built, on_failed=_report_failure
+                )
             else:
                 with forking():
                     built(build_site(read_settings(file.parent, file), load, out, strict=config.strict))
@@ -79,18 +74,15 @@ class NeedleboardPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             raise PluginError(str(error)) from error
 
     def _report(self, built: Built, *, strict: bool) -> None:
-        self._base = unquote(base_path(built.benchmark))
         # What `strict` forbids has been refused. As warnings, one entry could stop a strict build.
         for problem in shown(built.warnings):
             _LOG.log(logging.INFO if strict else logging.WARNING, "%s", problem)
 
     def on_serve(self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Any) -> None:
-        # MkDocs takes the path from `site_url` alone.
-        server.mount_path, server.url = self._base, urljoin(server.url, self._base)
         if self._serving:
             server.unwatch(config.docs_dir)
             server.unwatch(config.config_file_path)
-            self._watcher.attach(server, self._site)
+            attach(server, self._site, Path(self._scratch.name))
 
 
 def _report_failure(problems: list[Problem]) -> None:

@@ -14,23 +14,21 @@ from .code.environments import dockerfile_fault
 from .code.sources import history_in
 from .editions import kept_rules
 from .held.closings import closed_without_record
-from .memory import Memory
 from .parsing.document import Document, FieldPath
 from .parsing.files import files_by_id, spelled_as
-from .parsing.parse import load_yaml, load_yaml_files
+from .parsing.parse import load_yaml
 from .project import Project, yaml_path
 from .writing.transaction import refuse_half_changed
 
 YAML = (".yaml", ".yml")
 
 
-def load_cases(root: Path, problems: list[Problem], memory: Memory | None = None) -> Project:
+def load_cases(root: Path, problems: list[Problem]) -> Project:
     """A project without bundles or truth. Raises DataError only when the settings are unusable."""
     refuse_half_changed(root)
     project = Project(root, _load_settings(yaml_path(root / "benchmark", "benchmark"), problems))
-    project.memory = memory or project.memory
-    files = files_by_id(project.folder / "cases", YAML, problems)
-    for name, case, document in load_yaml_files(Case, files, problems, project.memory, "cases"):
+    for name, path in files_by_id(project.folder / "cases", YAML, problems).items():
+        case, document = load_yaml(Case, path, problems)
         if case is None:
             project.unreadable.add(name)
         else:

@@ -15,7 +15,6 @@ from .held.closings import closings_to_record
 from .held.exposure import as_problems, exposures
 from .held.held_rows import is_stale, open_bundles, readable_held_rows
 from .held.overlaps import overlapping_tracks
-from .memory import Memory
 from .project import Project, named_held_folder, refuse_public_held_folder, require_held_folder
 from .revisions import read_revisions
 from .slips import likely_slips
@@ -39,7 +38,6 @@ def load_project(
     bundles: bool = True,
     decrypt: bool = True,
     verdicts: bool = True,
-    memory: Memory | None = None,
     arrivals: list[Arrival] | None = None,
 ) -> Project:
     """Everything that scoring needs, or a DataError with every error in the maintainers' own files.
@@ -47,7 +45,7 @@ def load_project(
     `arrivals` are those that the command is about to save, in place of the stored ones.
     """
     problems: list[Problem] = []
-    project = load_cases(root, problems, memory)
+    project = load_cases(root, problems)
     project.arrivals = arrivals or project.arrivals
     has_held = any(case.held for case in project.cases.values())
     project.open_only = open_only and has_held
@@ -79,16 +77,13 @@ def load_to_score(
     *,
     open_only: bool = False,
     verdicts: bool = False,
-    memory: Memory | None = None,
     arrivals: list[Arrival] | None = None,
 ) -> Project:
     """As `load_project`, less the entries that may be over the limit, or whose retired rows are out of reach.
 
     By default each case's verdicts are left to be read when it is judged.
     """
-    project = load_project(
-        root, held, open_only=open_only, verdicts=verdicts, memory=memory, arrivals=arrivals
-    )
+    project = load_project(root, held, open_only=open_only, verdicts=verdicts, arrivals=arrivals)
     set_aside_unrecorded(project)
     if project.held_folder:
         return project

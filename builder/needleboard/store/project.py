@@ -18,8 +18,6 @@ from needleboard.formats.seals import Seal
 from needleboard.formats.truth import Truth
 from needleboard.formats.verdict import Verdict
 
-from .memory import Memory, stamps
-
 _RUNS_WORTH_A_FORK = 2000
 
 
@@ -58,18 +56,6 @@ class Project:
     verdicts: dict[str, list[Verdict]] = field(default_factory=dict)
     # Scoring reads each of these when it comes to its case, in place of `verdicts`.
     unread_verdicts: dict[str, Path] = field(default_factory=dict)
-    memory: Memory = field(default_factory=Memory, compare=False)
-
-    @property
-    def rule_inputs(self) -> object:
-        """The rules as text, since `==` would miss a change in the order of conditions."""
-        return repr((self.benchmark, self.kept_rules, self.closed))
-
-    @property
-    def public_inputs(self) -> object:
-        """All that checking a bundle depends on, beside the bundle."""
-        known = self.cases, self.unreadable, self.records, self.seals, self.arrivals
-        return self.rule_inputs, *known, stamps(self.folder / "revisions")
 
     @cached_property
     def folder(self) -> Path:

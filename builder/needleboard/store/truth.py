@@ -16,7 +16,7 @@ from .code.environments import shared_command
 from .parsing.document import Document, FieldPath
 from .parsing.files import files_by_id, spelled_as
 from .parsing.json_file import read_json_lines
-from .parsing.parse import load_yaml_files, parse
+from .parsing.parse import load_yaml, parse
 from .project import Project
 
 _VERDICT: Any = Verdict
@@ -111,8 +111,8 @@ def read_verdicts(path: Path, problems: list[Problem]) -> list[Verdict]:
 
 
 def _load(project: Project, home: Path, *, held: bool, problems: list[Problem]) -> None:
-    files = _files_of_cases(project, home / "truth", YAML, held, problems)
-    for name, truth, document in load_yaml_files(Truth, files, problems, project.memory, f"truth in {home}"):
+    for name, path in _files_of_cases(project, home / "truth", YAML, held, problems).items():
+        truth, document = load_yaml(Truth, path, problems)
         if truth:
             project.truth[name] = truth
             problems += check_bugs(project.benchmark, truth, document)

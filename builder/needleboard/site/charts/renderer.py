@@ -40,14 +40,9 @@ def render(spec: Spec) -> str:
     return _renderer.get()(spec)
 
 
-def start() -> None:
-    """Spare the first chart the half second that the renderer takes to start."""
-    render(_EMPTY)
-
-
 @contextmanager
 def started_in_a_worker() -> Iterator[None]:
-    """As `start`, on a core that would be idle. That worker draws every chart of the block."""
+    """Start the renderer on a core that would be idle. That worker draws every chart of the block."""
     with shared_worker(_render_here, first=_EMPTY) as in_worker:
         before = _renderer.set(in_worker)
         try:

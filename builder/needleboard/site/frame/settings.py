@@ -90,9 +90,13 @@ class Settings:
         return benchmark
 
 
-def read_settings(root: Path, file: Path | None = None) -> Settings:
+def settings_file(root: Path) -> Path:
     named = (root / name for name in ("mkdocs.yml", "mkdocs.yaml"))
-    file = file or next(filter(Path.exists, named), root / "mkdocs.yml")
+    return next(filter(Path.exists, named), root / "mkdocs.yml")
+
+
+def read_settings(root: Path, file: Path | None = None) -> Settings:
+    file = file or settings_file(root)
     if not file.exists():
         return _without(file, "it is missing") if any(root.glob("pages/*.md")) else Settings(file)
     text = read_text(file, MIB)

@@ -49,7 +49,7 @@ def _load_bundles(
     stored = stored_folders(project)
     chosen = by_id(((Path(os.path.abspath(path)).name, path) for path in only or stored), problems)  # noqa: PTH100
     for name, (bundle, found) in each_bundle(
-        project, "bundles", chosen, partial(_loaded, project, pack=not only)
+        project, chosen, partial(_loaded, project, pack=not only)
     ).items():
         problems += found
         if bundle:

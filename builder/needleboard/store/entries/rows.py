@@ -1,8 +1,8 @@
 """Read a bundle's `results.jsonl` and check it against its track."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Container, Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Callable, Collection, Container, Mapping
+from functools import partial
 from itertools import compress
 from pathlib import Path
 from typing import TypeVar
@@ -13,7 +13,6 @@ from needleboard.formats.bundle import PackedRows, Row, distinct
 from needleboard.formats.encrypted import HeldPart
 from needleboard.formats.paths import is_contrived
 from needleboard.formats.problems import DataError, Problem, quoted, refusal, suggest
-from needleboard.store.memory import stamps
 from needleboard.store.parsing.document import Document
 from needleboard.store.parsing.files import read_bytes, read_text
 from needleboard.store.parsing.json_file import parse_json_lines
@@ -28,18 +27,11 @@ _SHORT_PATH = 80
 
 
 def each_bundle(
-    project: Project, kind: str, folders: Mapping[str, Path], read: Callable[[str, Path], T]
+    project: Project, folders: Mapping[str, Path], read: Callable[[str, Path], T]
 ) -> dict[str, T]:
-    """Read bundles in parallel, or recall what was read if nothing has changed."""
-
-    def read_all(names: Sequence[str]) -> list[T]:
-        jobs = [partial(read, name, folders[name]) for name in names]
-        return in_parallel(jobs, small=project.is_small(len(names)))
-
-    shared = cache(lambda: project.public_inputs)
-    return project.memory.recall(
-        kind, list(folders), lambda name: (stamps(folders[name]), shared()), read_all
-    )
+    """Read bundles in parallel."""
+    jobs = [partial(read, name, folder) for name, folder in folders.items()]
+    return dict(zip(folders, in_parallel(jobs, small=project.is_small(len(jobs))), strict=True))
 
 
 class RowReader:

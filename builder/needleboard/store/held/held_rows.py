@@ -264,7 +264,7 @@ def open_bundles(project: Project) -> None:
     encrypted = [bundle for bundle in project.bundles.values() if _has_unopened_rows(bundle)]
     keys = _keys_for(project, encrypted)
     folders = {bundle.id: project.root / "submissions" / bundle.id for bundle in encrypted}
-    for name, held in each_bundle(project, f"rows opened by {sorted(keys)}", folders, read).items():
+    for name, held in each_bundle(project, folders, read).items():
         bundle = project.bundles[name]
         if isinstance(held, DataError):
             project.set_aside(name, held.problems)

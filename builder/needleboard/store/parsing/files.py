@@ -9,6 +9,8 @@ from needleboard.formats.fields import ID_REMEDY, fold, is_id
 from needleboard.formats.limits import MIB
 from needleboard.formats.problems import Problem, quoted, refusal
 
+_BACKUP_ENDINGS = ("~", ".bak", ".orig", ".save", ".swp", ".swo", ".tmp", "___jb_tmp___", "___jb_old___")
+
 
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
@@ -32,6 +34,11 @@ def read_text(path: Path, limit: int) -> str:
         wide = error.object.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         cause = "the text is UTF-16" if wide else "the text is not in the UTF-8 encoding"
         raise refusal(path, cause, "save the file as UTF-8", line) from None
+
+
+def is_backup(name: str) -> bool:
+    """Whether this is a file that an editor keeps beside the real one, such as `c1.yaml~` or `#c1.yaml#`."""
+    return name.lower().endswith(_BACKUP_ENDINGS) or name.startswith(("#", ".#"))
 
 
 def visible(folder: Path) -> list[Path]:
@@ -75,7 +82,7 @@ def files_by_id(folder: Path, suffixes: tuple[str, ...], problems: list[Problem]
     for path in visible(folder):
         if path.suffix in suffixes:
             named.append((path.stem, path))
-        elif path.suffix != ".md":
+        elif path.suffix != ".md" and not is_backup(path.name):
             problems.append(
                 Problem(path, "this file would not be read", f"end its name in {suffixes[0]}, or move it")
             )

@@ -1,7 +1,6 @@
 """Turn a document into a model, forgiving harmless spellings and explaining the rest."""
 
 import re
-from collections.abc import Iterator, Mapping
 from datetime import date, datetime
 from functools import cache
 from pathlib import Path
@@ -13,7 +12,6 @@ from pydantic_core import ErrorDetails
 from needleboard.formats import limits
 from needleboard.formats.fields import FORMAT
 from needleboard.formats.problems import DataError, Problem, quoted, suggest
-from needleboard.store.memory import Memory, stamps
 
 from .document import Document, FieldPath
 from .files import read_text
@@ -50,22 +48,6 @@ def load_yaml(model: type[T], path: Path, problems: list[Problem]) -> tuple[T | 
         problems += newer
         return None, document
     return parse(model, document, problems), document
-
-
-def load_yaml_files(
-    model: type[T], paths: Mapping[str, Path], problems: list[Problem], memory: Memory, kind: str
-) -> Iterator[tuple[str, T | None, Document]]:
-    """As `load_yaml`, for each of a folder's files by id."""
-
-    def load(name: str) -> tuple[T | None, Document, list[Problem]]:
-        found: list[Problem] = []
-        return *load_yaml(model, paths[name], found), found
-
-    for name, (loaded, document, found) in memory.recall(
-        kind, list(paths), lambda name: stamps(paths[name]), lambda names: map(load, names)
-    ).items():
-        problems += found
-        yield name, loaded, document
 
 
 def too_new(document: Document) -> list[Problem]:
