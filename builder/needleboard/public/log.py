@@ -27,7 +27,7 @@ class Log:
     def __init__(self, project: "Project") -> None:
         held = (name for name, case in project.cases.items() if case.held)
         self._hidden = frozenset(() if _is_private() else held)
-        # Even a count over all cases follows from the held truth.
+        # Whether the log may cover every case. If not, even a count over all cases would tell of held truth.
         self.is_complete = project.open_only or not self._hidden
 
     def shows(self, *cases: str | None) -> bool:
@@ -52,7 +52,8 @@ class Log:
 def shown(problems: Iterable[Problem], *, of_named_cases: bool = False) -> list[Problem]:
     """Problems in the order of their files and lines, with held details hidden from logs.
 
-    Where the command line names the cases, even a nameless problem would say whose it is.
+    With `of_named_cases`, private problems are left out of a log: the command line names the cases, so even a
+    redacted problem would show which one it is about.
     """
     if not _is_private():
         problems = (problem.redacted() for problem in problems if not (problem.private and of_named_cases))

@@ -20,22 +20,25 @@ from .prompt import Prompt
 from .questions import Answer
 from .spending import Budget
 
-# The first cap on a reply.
+# A reply may use this many tokens at first, and more if it is cut off.
 TOKENS_PER_REPLY = 2048
 TOKENS_PER_QUESTION = 128
 
 
 @dataclass
 class Remarks:
-    """What a run has to tell of one model, besides its answers."""
+    """What is reported about one model after judging, besides its answers."""
 
-    # By cause, and by the cases that were asked of: an excerpt of what the endpoint sent.
+    # An excerpt of each failed reply, by the cause and then by the cases that the call was about.
     failed_replies: dict[str, dict[frozenset[str], str]] = field(default_factory=dict)
     lacks_token_counts: bool = False
 
 
 class ModelJudge:
-    """A failed call gives failed answers. One that an entry's every call would meet raises DataError."""
+    """Asks one model, and turns a failed call into failed answers.
+
+    It raises DataError for a fault that every call about the entry would meet.
+    """
 
     def __init__(self, name: str, endpoint: Endpoint, remarks: Remarks, budget: Budget) -> None:
         self.name, self.endpoint, self.remarks = name, endpoint, remarks
@@ -53,7 +56,7 @@ class ModelJudge:
             yield answer
 
     async def _answers_at_once(self, prompt: Prompt) -> list[Answer] | None:
-        """None where smaller prompts may do better."""
+        """The answers from a single call, or None if the prompt should be split and asked again."""
         divisible = len(prompt.questions) > 1
         if divisible and characters(prompt) >= self._characters_too_many:
             return None

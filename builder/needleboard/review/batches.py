@@ -15,13 +15,13 @@ from .questions import Question, answers_of
 from .subjects import FOUND, TRIAGE
 
 BATCH_SIZE = 24
-# In characters of bugs, code and findings.
+# The most characters of bugs, code and findings in one call, and in one question.
 BATCH_TEXT = 60_000
 QUESTION_TEXT = 300_000
 
 
 class Batch(NamedTuple):
-    """Questions that go, in one call each, to some of the models."""
+    """A prompt, and the models that are each sent it in one call."""
 
     prompt: Prompt
     models: tuple[Judge, ...]
@@ -35,10 +35,11 @@ def make_batches(
     *,
     counted_only: bool = False,
 ) -> list[Batch]:
-    """A call holds only text that the same entries sent, so no vendor's words reach a rival's verdict.
+    """Group the questions that the models have not answered into calls.
 
-    A held case shares a call with no other case, since a reason may quote anything in the call.
-    With `counted_only`, a model is asked only on the tracks that count its answers.
+    A call holds only text that the same entries sent, so no vendor's words reach a rival's verdict. A held
+    case shares a call with no other case, since a reason may quote anything in the call. With `counted_only`,
+    a model is asked only on the tracks that count its answers.
     """
     evidence_for, given = EvidenceReader(project), cache(partial(answers_of, project))
     groups: dict[tuple[tuple[Judge, ...], object], Asked] = {}
@@ -56,7 +57,7 @@ def make_batches(
 
 
 def halves(prompt: Prompt) -> tuple[Prompt, Prompt]:
-    """Two smaller prompts. A finding's questions are parted only when no other finding is left."""
+    """Split a prompt in two, between findings if it has more than one."""
     asked = prompt.asked
     places = range(1, len(asked))
     between_items = [place for place in places if _item(asked[place - 1]) != _item(asked[place])]
@@ -69,7 +70,7 @@ def _item(asked: tuple[Question, Evidence]) -> tuple[str, str]:
 
 
 def _split(group: Asked, size: int) -> Iterator[Asked]:
-    """The questions on one finding stay together, so that the model sees all of its candidate bugs."""
+    """Cut a group into batches. A finding's questions stay together, so the model sees all its bugs."""
     if group[0][0].subject is TRIAGE:
         size = min(size, MOST_TRIAGE_QUESTIONS)
     batch: Asked = []
@@ -86,7 +87,7 @@ def _split(group: Asked, size: int) -> Iterator[Asked]:
 
 
 def _readable(question: Question, evidence: Evidence) -> bool:
-    """A cut text could hide what matters, and an outcome without findings has nothing to read."""
+    """Whether a model can be asked: the text fits uncut, and a `found` question has findings to read."""
     fits = sum(map(len, _texts(evidence))) <= QUESTION_TEXT
     return fits and (bool(evidence.work) or question.subject is not FOUND)
 

@@ -49,7 +49,7 @@ class CaseCode:
         self._read: dict[str, dict[int, str]] = {}
 
     def resolve(self, reported: str) -> str | None:
-        """The case's file that a path means. A tool's path is never opened as it stands."""
+        """The file of the case that a reported path names. A tool's path is never opened directly."""
         return self._resolver.resolve(reported)
 
     def snippets(self, spots: Iterable[Spot]) -> list[Snippet]:

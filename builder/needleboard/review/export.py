@@ -26,7 +26,10 @@ _TOO_LONG = "This patch is too long for a cell. Leave this row, and read it in `
 
 
 def export(project: Project, questions: Sequence[Question], path: Path) -> int:
-    """As JSON Lines with a row per message, or as CSV with a row per group. Returns how many rows."""
+    """Write the questions, and return the number of rows.
+
+    JSON Lines has a row per message, for scripts. CSV has a row per group, for people.
+    """
     for_scripts = path.suffix.lower() in JSON_LINES
     if path.exists() and not (path.is_file() and path.read_bytes() == _text([], for_scripts).encode()):
         raise refusal(path, "already exists, and may hold answers", "name a new file")

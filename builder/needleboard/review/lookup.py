@@ -38,7 +38,7 @@ class Lookup:
         self._by_item: dict[tuple[str, str], dict[str, list[Question]]] = {}
 
     def case(self, row: Cells) -> str:
-        """The case that a row speaks of. The id decides, since a spreadsheet may have rewritten `case`."""
+        """The case that a row is about. Its `id` decides, since a spreadsheet may have rewritten `case`."""
         if row.get("id"):
             if (name := self._cases.get(_parts(row["id"])[1])) is None:
                 raise RowError("id", "its case is not in this benchmark", "delete the row")
@@ -49,7 +49,7 @@ class Lookup:
         return name
 
     def questions(self, case: str, row: Cells) -> list[list[Question]]:
-        """The row's questions, by the message that they share. A row that names no bug is on them all."""
+        """The row's questions, grouped by message. A row that names no bug is about all the case's bugs."""
         if not row.get("id"):
             return [self._by_fields(case, row)]
         messages = _parts(row["id"])[2].split(".")

@@ -41,7 +41,7 @@ def _cancel_on_signals() -> None:
 
 @dataclass
 class Panel:
-    """Counts what it has saved and what failed, by model and cause."""
+    """Asks several models, saves their answers, and counts their failures by model and cause."""
 
     project: Project
     settings: Settings
@@ -53,9 +53,9 @@ class Panel:
     answered: int = 0
     failures: Counter[tuple[str, str]] = field(default_factory=Counter)
     remarks: dict[str, Remarks] = field(default_factory=dict)
-    # By the entries that sent a text. The fault may come of that text, so the others' calls go on.
+    # The fault that stopped the calls about some entries. Their text may be its cause, so other calls go on.
     stopped: dict[frozenset[str], DataError] = field(default_factory=dict)
-    # The questions' ids, so that one that failed is not paid for again in this run.
+    # The ids of the questions asked so far, so that a failed one is not paid for twice in this run.
     _asked: set[str] = field(default_factory=set)
 
     @property
@@ -63,7 +63,10 @@ class Panel:
         return bool(self.failures or self.stopped)
 
     def answer(self, queue: Queue) -> None:
-        """Raises KeyboardInterrupt when stopped by a signal, after saving every answer received."""
+        """Ask the models the queue's questions.
+
+        A signal raises KeyboardInterrupt, after every answer received is saved.
+        """
         # Matches and readings go first: they decide what is unmatched and which fixes are graded.
         for matching in (True, False):
             questions = [
@@ -151,7 +154,7 @@ class Panel:
         by_case: dict[str, list[Verdict]] = {}
         for number, question in enumerate(batch.prompt.questions):
             answers = {model: filled[model][number] for model in batch.models}
-            # Failures alone would only count against the next model that is tried.
+            # If every model failed, nothing is saved: the failures would count against the next model tried.
             if any(answer.value is not None for answer in answers.values()):
                 verdicts = [question.verdict(model, answer) for model, answer in answers.items()]
                 by_case.setdefault(question.case.id, []).extend(verdicts)

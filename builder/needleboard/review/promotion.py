@@ -62,7 +62,7 @@ def choose(queue: Queue, given: str) -> Question:
 
 class Promoted(NamedTuple):
     bug: Bug
-    # Those of its case's truth file.
+    # Whether the comments in the case's truth file survived the edit.
     kept_comments: bool
     listings: Listings
 
@@ -70,7 +70,10 @@ class Promoted(NamedTuple):
 def add_promoted_bug(
     change: Transaction, project: Project, question: Question, judge: Judge, fields: Mapping[str, str]
 ) -> Promoted:
-    """Add the bug, with `fields` over the finding's, match the finding to it, and list it in other cases."""
+    """Add the finding as a bug, match the two, and list the bug in other cases.
+
+    `fields` override those that are drafted from the finding.
+    """
     name = question.case.id
     path, truth = project.truth_file(name), project.truth[name]
     bugs = [
@@ -96,7 +99,10 @@ def add_promoted_bug(
 
 
 def _refuse_held_bug(project: Project, name: str, bug: Bug) -> None:
-    """An open case never lists a held bug, so there a finding of one looks new."""
+    """Refuse a new bug of an open case that is on the lines of a held bug.
+
+    An open case never lists a held bug, so a finding of that bug looks new there.
+    """
     repo = project.cases[name].repo.casefold()
     held = [other for other, case in project.cases.items() if case.held and case.repo.casefold() == repo]
     if held and (project.open_only or not project.held_folder):
@@ -130,7 +136,7 @@ def _bug_fields(project: Project, question: Question, truth: Truth) -> dict[str,
         "description": name_hider(question.runs, question.case)(finding.description),
         "origin": "A submitted finding, accepted as a new bug.",
     }
-    # No check tests it, and no entry was told of it.
+    # The bug cannot count on a fix track: no check tests it, and no entry was told of it.
     if any(map(project.cases[case.id].is_in, project.benchmark.tracks_for(FIX))):
         fields["find_only"] = True
     if finding.file and (
@@ -155,9 +161,9 @@ def _overridden(drafted: dict[str, Any], fields: Mapping[str, str]) -> dict[str,
 
 
 def _matches(project: Project, question: Question, judge: Judge, bug: Bug) -> list[Verdict]:
-    """One verdict for each digest that the bug has on the case's tracks."""
+    """Verdicts that match the finding to the new bug: one for each digest that the bug has on a track."""
     tracks = filter(project.cases[question.case.id].is_in, project.benchmark.tracks)
-    # A model that promotes what it has classed is still a model.
+    # The judge keeps the kind of its earlier verdicts, so a model does not count as a person here.
     earlier = project.verdicts.get(question.case.id, ())
     kinds = [verdict.kind for verdict in earlier if fold(verdict.judge) == fold(judge.name)]
     judge = judge._replace(kind=kinds[-1]) if kinds else judge

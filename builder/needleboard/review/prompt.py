@@ -85,12 +85,12 @@ class Prompt:
             self._repeatable.append(others)
 
     def messages(self, padding: int = 0) -> list[dict[str, str]]:
-        """`padding` makes them longer by at least that many tokens."""
+        """The messages to send. `padding` makes them longer by at least that many tokens."""
         texts = {part: {label: text for text, label in texts.items()} for part, texts in self._texts.items()}
         return json_messages(self._instructions(), {**texts, "questions": self._listed}, padding)
 
     def schema(self, *, with_lengths: bool) -> dict[str, Any]:
-        """Ids are required fields: in a list, a model can still skip or repeat one.
+        """The reply's JSON Schema. Each question is a required field, since a list lets a model skip one.
 
         There is no `null`, type list or `$ref`, each of which some endpoint refuses.
         """
@@ -119,7 +119,7 @@ class Prompt:
         return [Answer(None, why)] * len(self._listed)
 
     def _instructions(self) -> str:
-        """The shape is stated too, since many endpoints never show the schema to the model."""
+        """The system message. It states the reply's shape, since many endpoints hide the schema."""
         item = {"reason": "...", "answer": " | ".join(choice.word for choice in self.subject.choices)}
         shape: dict[str, Any] = {"guess_lists": []} if self._on_findings else {}
         shape["answers"] = {"Q1": item | ({"repeats": _NO_REPEAT} if self.subject is TRIAGE else {})}

@@ -23,7 +23,7 @@ from .triage_sample import Drawn, TriageSample
 
 Depth = Literal["ranked", "figures", "shortlist", "all"]
 _ORDER = {name: number for number, name in enumerate(SUBJECTS)}
-# Two digits name a finding of a group, and its text fits in a spreadsheet's cell.
+# A group's findings can be numbered with two digits, and their text fits in a spreadsheet's cell.
 _GROUP_FINDINGS = 99
 _GROUP_CHARACTERS = 15_000
 
@@ -58,7 +58,7 @@ class Queue:
         ]
         self._judges = [TrackJudge(project, track, estimates=True) for track in self.tracks]
         self._judged: dict[str, list[JudgedCase]] = {}
-        # Drawn after the bundles are in, so that no vendor can steer it.
+        # The seed is chosen after the bundles are in, so that no vendor can steer a sample.
         self._fresh_seed = secrets.token_hex(8)
         self._sample: TriageSample | None = None
         self._drawn: dict[str, Drawn] = {}
@@ -69,7 +69,7 @@ class Queue:
         return [name for name in self.project.truth if not self.scope.cases or name in self.scope.cases]
 
     def judged(self, case: str) -> list[JudgedCase]:
-        """The case on each of its tracks."""
+        """The case, as judged on each of its tracks."""
         if case not in self._judged:
             on = self.project.cases[case].is_in
             self._judged[case] = [judge.judge(case) for judge in self._judges if on(judge.track_id)]
@@ -89,7 +89,7 @@ class Queue:
         return {drawn.case for name, drawn in self._drawn.items() if name not in earlier}
 
     def questions(self, cases: Iterable[str] | None = None) -> list[Question]:
-        """In the order of asking."""
+        """The open questions on these cases, or on all in scope, in the order of asking."""
         asked: dict[tuple[str, Topic], Question] = {}
         for name in self.cases if cases is None else cases:
             on_tracks = self.judged(name)
@@ -202,12 +202,12 @@ class Queue:
 
 
 def queue_order(question: Question) -> tuple[int, float, str]:
-    """Ties go by digest, so that the order tells nothing of the entry."""
+    """The sort key of the queue. Ties go by digest, so that the order tells nothing of the entry."""
     return _ORDER[question.subject.name], question.place, question.id
 
 
 def grouped(questions: Iterable[Question]) -> list[list[Question]]:
-    """What a person answers at once: a bug against an entry's findings, or else one message or run."""
+    """Group what a person answers at once: a bug against an entry's findings, or else one message or run."""
     groups: dict[object, list[list[Question]]] = {}
     for question in questions:
         pair = question.subject is MATCH

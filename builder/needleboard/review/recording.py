@@ -35,7 +35,7 @@ class AnswerRow(NamedTuple):
 
 
 class Reply(NamedTuple):
-    """A row, understood."""
+    """One answer that a row gives, with its question and its judge."""
 
     question: Question
     judge: Judge

@@ -13,12 +13,12 @@ Group = list[Question]
 
 
 class Session:
-    """Each answer is saved at once, and its case is judged again so that moot questions go."""
+    """Saves each answer at once, and judges its case again to drop the questions that it made needless."""
 
     def __init__(self, queue: Queue, judge: Judge) -> None:
         self.queue = queue
         self.judge = judge
-        # A skip has no verdicts.
+        # Each group that was answered or skipped, with its verdicts. A skipped group has none.
         self.steps: list[tuple[Group, list[Verdict]]] = []
         self.skipped: set[str] = set()
         self._taken_back: Group | None = None
@@ -42,7 +42,7 @@ class Session:
         if self._taken_back:
             return self._taken_back
         if not self.left:
-            # Matches made in this session can have changed who is in a sample.
+            # Matches made in this session can have changed which findings are in a sample.
             for case in self.queue.redraw() & self._waiting.keys():
                 self._list(case)
         firsts = (waiting[0] for waiting in self._waiting.values() if waiting)

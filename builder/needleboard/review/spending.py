@@ -16,17 +16,23 @@ _TOKENS_PER_ANSWER = 50
 
 @dataclass
 class Budget:
-    """A call counts in full against each entry that sent its findings, and is made if any can afford it."""
+    """The caps on tokens, and what has been spent.
+
+    A call counts in full against each entry that sent its findings, and is made if any of them can afford it.
+    """
 
     per_entry: float = math.inf
     per_run: float = math.inf
-    # By entry, the cap that stopped it.
+    # Each entry that was stopped, with the cap that stopped it.
     over: dict[str, Literal["entry", "run"]] = field(default_factory=dict)
     _spent: Counter[str] = field(default_factory=Counter)
     _total: int = 0
 
     def affordable(self, batches: Sequence[Batch]) -> list[Batch]:
-        """An entry that cannot be finished is not begun. The cheapest go first, so a flood delays nobody."""
+        """The batches of the entries that can be finished within the caps.
+
+        The cheapest entries go first, so that one with a flood of findings delays nobody.
+        """
         costs: Counter[str] = Counter()
         for batch in batches:
             cost = (tokens(batch.prompt) + _TOKENS_PER_ANSWER * len(batch.prompt.asked)) * len(batch.models)
@@ -41,7 +47,7 @@ class Budget:
         )
 
     def allows(self, batch: Batch) -> bool:
-        """Reasoning and further tries can cost more than was planned."""
+        """Whether a batch is still within the caps. Reasoning and retries can cost more than was planned."""
         return any(self._fits(entry, self._spent[entry], self._total) for entry in batch.prompt.entries)
 
     def charge(self, prompt: Prompt, used: int) -> None:

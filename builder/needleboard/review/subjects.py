@@ -110,7 +110,7 @@ PATCH = Subject(
     ),
 )
 CONTAMINATED = Subject("contaminated", "outcome", "Did this run look up the answer?", _yes_or_no())
-# These speak of a patch on the case's present code and tests.
+# The outcomes that hold only for the case's present code and tests.
 CHECKS = ("fixed", "applies", "target", "preservation")
 _OTHER_OUTCOMES = [
     Subject(name, "outcome", f"Does `{name}` hold for this run?", _yes_or_no()) for name in (*CHECKS, *STAGES)

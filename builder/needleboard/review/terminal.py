@@ -123,7 +123,7 @@ class Terminal(Pager):
         self._reason = ""
 
     def run(self) -> None:
-        # A collection that went through the whole benchmark would hold up a key, so each sees one step.
+        # Collecting garbage over the whole benchmark would delay a key, so what survives a step is frozen.
         gc.freeze()
         with self.full_screen():
             while self._step(self.session.current()):

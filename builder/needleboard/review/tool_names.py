@@ -18,7 +18,7 @@ _COMMON = re.compile(
 
 
 def name_hider(runs: Iterable[Run], case: JudgedCase) -> Callable[[str], str]:
-    """Hides the names that all senders of a text share.
+    """A function that hides the names that all senders of a text share.
 
     Apart from the tool's full name, the words of the case's own bugs stay.
     """
@@ -28,7 +28,7 @@ def name_hider(runs: Iterable[Run], case: JudgedCase) -> Callable[[str], str]:
 
 
 def _names(bundle: Bundle) -> tuple[str, ...]:
-    """The tool's comes first."""
+    """The names that could give an entry away. The tool's name comes first."""
     submission = bundle.submission
     return submission.tool, bundle.id, submission.organization, submission.model or ""
 

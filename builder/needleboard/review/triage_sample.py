@@ -17,13 +17,13 @@ from needleboard.matching.sample import (
 
 class Drawn(NamedTuple):
     case: str
-    # Within the sample of its entry.
+    # The finding's position in its entry's sample.
     place: int
     seed: str
 
 
 class TriageSample:
-    """Each entry's findings are shuffled once, so drawing again costs only what has changed since."""
+    """Draws each entry's sample. Its findings are shuffled once, so that drawing again is cheap."""
 
     def __init__(
         self,
@@ -49,7 +49,7 @@ class TriageSample:
         for entry, shuffled in self._shuffled.items():
             for item in shuffled:
                 self._unmatched[entry, item.case].add(item.name)
-        # By entry and name, those that have become unmatched since the shuffle.
+        # The findings that have become unmatched since the shuffle, by entry and name.
         self._late: dict[str, dict[str, Unmatched]] = defaultdict(dict)
 
     def update(self, case: str, on_tracks: list[JudgedCase]) -> None:
@@ -60,7 +60,7 @@ class TriageSample:
             self._unmatched[entry, case] = set(now)
 
     def draw(self) -> dict[str, Drawn]:
-        """By the finding's name."""
+        """The findings that are in some entry's sample now, by name."""
         drawn: dict[str, Drawn] = {}
         for entry, seed in self._seeds.items():
             first = [*islice(self._still_unmatched(entry, self._shuffled[entry]), self._size)]

@@ -67,7 +67,7 @@ class CommandRunner(Runner):
         return [ascii(behaviour), *(key_of(Path(file).read_bytes()) for file in files)]
 
     def prepare(self, jobs: list[Job], _checkouts: Checkouts) -> None:
-        """Nothing is paid for until every environment works."""
+        """Check that every environment works before any run is paid for."""
         for job in jobs:
             case = self._project.cases[job.case]
             with self._environment_of(job):
@@ -91,7 +91,7 @@ class CommandRunner(Runner):
 
     @contextmanager
     def _environment_of(self, job: Job) -> Iterator[None]:
-        """A broken environment is never the tool's miss, so it stops the run."""
+        """Stop the run if the case's environment is broken, since that is never the tool's miss."""
         try:
             yield
         except BrokenEnvironmentError as error:
@@ -114,7 +114,7 @@ class CommandRunner(Runner):
         return result
 
     def _start(self, job: Job, checkouts: Checkouts) -> tuple[SavedOutput, list[str]]:
-        """Run the tool, going on from its last attempt if there was one. The notes name its new files."""
+        """Run the tool, from its last attempt's edits if any. Returns its output and notes on new files."""
         tool, seconds = self._tool, job.brief.seconds or math.inf
         with scratch_folder(checkouts.scratch) as scratch:
             checkout, files = scratch / "code", scratch / "files"
@@ -154,7 +154,7 @@ class CommandRunner(Runner):
         return saved, edits.notes if edits else []
 
     def _feedback(self, job: Job, checkouts: Checkouts, result: Attempt) -> str | None:
-        """The public tests' output on the patch, or None if there is no call for another attempt."""
+        """The public tests' output on the patch, or None if no further attempt is needed."""
         case = self._project.cases[job.case]
         seconds = min(job.brief.seconds or _TEST_SECONDS, _TEST_SECONDS)
         if not case.public_test:

@@ -31,13 +31,13 @@ _FEEDBACK = "Your last attempt did not succeed. The public tests printed this:"
 class Brief:
     case: str
     track: Track
-    # The case's or the track's, with what the entry's conditions add to it.
+    # The case's or the track's prompt, with what the entry's conditions add to it.
     prompt: str
     scope: list[str]
     diff: Path | None
     # Whether there is code around the diff.
     has_code: bool
-    # Of the change's commit and pull request.
+    # The title of the change's commit and pull request.
     title: str
     # The time limit of this run, if it has one.
     seconds: float | None
@@ -71,7 +71,7 @@ def _paragraphs(*texts: str) -> str:
 
 
 def briefs_for(project: Project, entry: Submission, seconds: float | None) -> dict[str, Brief]:
-    """By case."""
+    """The brief for each case of the entry's track."""
     track, briefs = project.track(entry.track, entry.edition), {}
     for name, added in condition_texts(project, entry).items():
         case = project.cases[name]

@@ -25,7 +25,8 @@ _GENERATED = ("__pycache__/", "*.pyc", ".*_cache/", ".hypothesis/", ".coverage",
 # Tools keep their histories, settings and caches in hidden files.
 _HIDDEN = ".*"
 _FILE_OF_DIFF = re.compile(rb"^(?=diff --git )", re.MULTILINE)
-# Git cannot undo these in every case: its code has no submodules, and a held one lacks links and blobs' ids.
+# Diffs of binaries, submodules and links, which git cannot always undo: a case's code has no submodules, and
+# a held case's lacks links and blobs' ids.
 _NOT_TEXT = re.compile(
     rb"^(?:GIT binary patch|[-+]Subproject commit \w{40,}|(?:index \S+|\w+ file mode) 120000)\r?$",
     re.MULTILINE,
@@ -35,7 +36,7 @@ _NAMED_FILES = 20
 
 
 def check_out(checkouts: Checkouts, brief: Brief, folder: Path) -> None:
-    """One commit or, for a review, the change as a second commit on a branch. There is no other history."""
+    """Make the case's repository: one commit and, for a review, the change as a second on a branch."""
     if not (brief.reviews and brief.diff):
         check_out_code(checkouts, brief.case, folder)
         return
@@ -59,7 +60,7 @@ def check_out_code(checkouts: Checkouts, case: str, folder: Path) -> None:
 
 
 def apply_to(folder: Path, patch: bytes, *options: str) -> bool:
-    """Whether the patch applied. It is written beside the folder."""
+    """Apply a patch, from a file written beside the folder. Returns whether it applied."""
     file = folder.with_name("applied.diff")
     env = user_environment() | NEUTRAL | {"GIT_CEILING_DIRECTORIES": str(folder.parent)}
 
@@ -98,7 +99,7 @@ def _commit(folder: Path, message: str) -> None:
 
 
 def _write_hunks(files: list["PatchedFile"], side: str, folder: Path) -> None:
-    """The lines that a diff shows on one side, at their own numbers, with blank lines for the others."""
+    """Write the lines that a diff shows on one side, at their own numbers. Other lines are blank."""
     folder.mkdir()
     for file in files:
         lines = {getattr(line, f"{side}_line_no"): line.value for hunk in file for line in hunk}
@@ -112,7 +113,7 @@ def _write_hunks(files: list["PatchedFile"], side: str, folder: Path) -> None:
 @dataclass(frozen=True, slots=True)
 class Edits:
     patch: bytes
-    # They name the new files that are in the patch, and those that are not.
+    # Notes for the user, which name the new files that are in the patch and those that are not.
     notes: list[str]
 
 
@@ -120,12 +121,12 @@ class Snapshot:
     """Tells what has changed in a checkout since it was made."""
 
     def __init__(self, checkout: Path, private: Path) -> None:
-        # The tool may commit to its repository, or delete it.
+        # The history is copied, because the tool may commit to its repository or delete it.
         shutil.copytree(checkout / ".git", private)
         self._git = (checkout, f"--git-dir={private}", f"--work-tree={checkout}")
 
     def edits(self) -> Edits | None:
-        """None if the checkout is beyond reading, as when the tool has deleted it."""
+        """The changes so far, or None if git cannot read the checkout, as when the tool has deleted it."""
         try:
             if left_out := self._untracked():
                 git(*self._git, "add", "--all")

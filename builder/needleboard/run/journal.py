@@ -53,7 +53,7 @@ class Attempt(BaseModel):
 
     @property
     def is_unread(self) -> bool:
-        """Such a run is neither clean nor a miss."""
+        """Whether part of its answer is still unread. Such a run is neither clean nor a miss."""
         return bool(self.unread) and self.row.status == "ok"
 
     def blank(self) -> "Attempt":
@@ -62,7 +62,7 @@ class Attempt(BaseModel):
         return Attempt(row=row, saved_as=self.saved_as, feedback=self.feedback)
 
     def remove_secrets(self, variables: Collection[str]) -> None:
-        """From its findings, patch and notes."""
+        """Take the variables' values and other secrets out of the findings, the patch and the notes."""
         self.patch = remove_from_results(self.row.findings, self.patch, variables)
         self.notes = [without_secrets(note, variables) for note in self.notes]
 
@@ -123,14 +123,14 @@ class Header(BaseModel):
     date: Date | None
     # The digests of the bundle files that this run wrote. No other file is ever replaced.
     written: set[str] = set()
-    # The digest of what went into them.
+    # The digest of the results and recipients from which those files were made.
     results: str | None = None
     # How many trials the bundle has, once it is written.
     trials: int = 0
 
 
 class Journal:
-    """`.needleboard/runs/<id>/`, and the bundle that it becomes."""
+    """A run's state in `.needleboard/runs/<id>/`, and the bundle that is written from it."""
 
     def __init__(self, root: Path, name: str, private: Path | None = None) -> None:
         """`private` is the held folder, if the journal has to be kept there."""

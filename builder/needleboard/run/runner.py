@@ -21,9 +21,9 @@ class Job:
     brief: Brief
     # The attempt whose feedback this one follows.
     last: Attempt | None
-    # For the trial's raw output and state. It outlives a kill, and goes when the run is discarded.
+    # The folder for the trial's raw output and state. It outlives a kill, but not a restart.
     folder: Path
-    # The same, for the whole run.
+    # The folder for the state of the whole run.
     run_folder: Path
     # How many failed runs of this trial have been put aside to try again.
     retries: int = 0
@@ -45,16 +45,16 @@ class Runner(ABC):
         """All that decides how the tool behaves. A run resumes only if these are the same."""
 
     def prepare(self, _jobs: list[Job], _checkouts: Checkouts) -> None:  # noqa: B027 (it is optional)
-        """Called once with all that is to do, before `run` is given a first few of them and then the rest."""
+        """Called once with all the jobs, before `run`, which may be given them in several parts."""
 
     @abstractmethod
     def run(self, jobs: list[Job], checkouts: Checkouts, at_once: int | None) -> Results:
         """Each job's attempt, as soon as it ends. Closing the generator stops the rest."""
 
     def read_again(self, made: Attempt, _folder: Path) -> Attempt:
-        """A finished attempt, as today's options read the output that is saved in its job's folder."""
+        """Read a finished attempt's saved output again, with the options that are given now."""
         return made
 
     def describe(self, submission: Submission, _run_folder: Path) -> Submission:
-        """The submission, with what only running could tell."""
+        """The submission, with the facts that only running could tell, such as the tool's version."""
         return submission

@@ -43,7 +43,7 @@ class SavedOutput(BaseModel):
     edits: bytes = b""
 
     def remove_keys(self, variables: Collection[str]) -> None:
-        """Now, since they may no longer be in the environment when it is read again."""
+        """Take keys out at once, since they may have left the environment by the time this is read again."""
         self.stdout, self.stderr = (without_own_keys(text, variables) for text in (self.stdout, self.stderr))
         self.output = self.output and without_own_keys(self.output, variables)
         self.edits = remove_from_results([], self.edits, variables)
@@ -59,7 +59,7 @@ class SavedOutput(BaseModel):
 
     @classmethod
     def load(cls, stem: Path) -> Self | None:
-        """None if some of it has been deleted."""
+        """The saved output, or None if some of its files have been deleted."""
         paths = {name: stem.with_suffix(f".{name}") for name in ("json", *_STREAMS)}
         if not all(path.exists() for name, path in paths.items() if name != "output"):
             return None
@@ -78,7 +78,7 @@ class SavedOutput(BaseModel):
 def read_saved(
     result: Attempt, saved: SavedOutput, track: Track, ok_exits: Collection[int], form: Format
 ) -> None:
-    """Fill in a blank attempt."""
+    """Fill in a blank attempt from a command's saved output."""
     result.patch = saved.edits
     if saved.exceeded:
         result.fail(
@@ -126,7 +126,7 @@ def _read_answer(saved: SavedOutput, reader: _Reader) -> ToolOutput:
     errors.findings = [found for found in errors.findings if not (found.file and is_absolute(found.file))]
     if not printed.unread:
         return errors
-    # Progress on standard output, and findings on standard error, as cppcheck has it.
+    # Some tools, such as cppcheck, print progress on standard output and findings on standard error.
     if errors.findings:
         errors.skip(Place(_ORIGIN), "its findings are on standard error", "standard output is left out")
     return errors if errors.findings else printed
@@ -153,7 +153,7 @@ def _read_fix(saved: SavedOutput, result: Attempt, reader: _Reader) -> ToolOutpu
             return _only_usage(reader(saved.stdout))
         return reader(saved.stdout)
     read = reader(given) if saved.output is None else _read_answer(saved, reader)
-    # Among an agent's chatter, an error is the code's or a test's.
+    # An error in the plain text of an agent that made a patch is the code's or a test's, not the agent's.
     if result.patch and not (read.log or given.lstrip().startswith((b"{", b"["))) and read.status != "ok":
         read = _only_usage(read)
     if read.patch and _DIFF.search(read.patch.encode()):

@@ -88,7 +88,7 @@ def find_program(command: Sequence[str]) -> str:
 
 
 def is_users_file(word: str) -> bool:
-    """Whether an argument names a file, such as the tool's script, from where the user stands."""
+    """Whether an argument names a file, such as the tool's script, from the user's current folder."""
     return ("." in word or "/" in word) and os.path.isfile(word)  # noqa: PTH113 (any text is safe here)
 
 
@@ -126,7 +126,7 @@ def _write_inputs(job: Job, folder: Path, seen_as: str, checkout: str) -> dict[s
 def _arguments(
     words: Sequence[str], values: dict[str, str], checkout: Path, reach: Callable[[Path], str]
 ) -> list[str]:
-    """`reach` gives the path at which the tool finds a file of the user's."""
+    """Fill in a command's placeholders. `reach` gives the path at which the tool finds a user's file."""
     arguments = []
     for word in words:
         if word == "{scope}":
@@ -147,7 +147,7 @@ def _variables(values: dict[str, str]) -> dict[str, str]:
 
 
 def _execute(arguments: list[str], checkout: Path, variables: dict[str, str], seconds: float) -> Finished:
-    """With the user's environment, keys included, less anything that leads to the benchmark."""
+    """Run a command with the user's environment, keys included, less what leads to the benchmark."""
     inherited = {
         name: value
         for name, value in user_environment().items()

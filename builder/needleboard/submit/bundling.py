@@ -67,7 +67,10 @@ def make_bundle(
 
 
 def file_stem(case: str, trial: int, attempt: int) -> str:
-    """Of a run's patch or log. No id holds a `+`, so a repeat never takes another case's name."""
+    """The name of a run's patch or log, without the suffix.
+
+    No id holds a `+`, so a later trial or attempt never takes another case's name.
+    """
     return case if trial == attempt == 1 else f"{case}+{trial}.{attempt}"
 
 
@@ -79,14 +82,14 @@ def checked_files(
     `places` says where each row was read.
     """
     problems: list[Problem] = []
-    # Outside the repository, since it is still readable.
+    # The draft is written outside the repository, since it is not encrypted yet.
     with TemporaryDirectory(prefix="needleboard-") as scratch:
         draft = Path(scratch, bundle.id)
         for name, content in bundle_files(bundle).items():
             write_file(draft / name, content)
         load_bundles(project, problems, [draft])
     target = project.root / "submissions" / bundle.id
-    # In the order of the file's lines.
+    # Whether each row is on a held case, in the order of the file's lines.
     held = [project.cases[case].held for case in sorted(row.case for row in bundle.rows)]
     problems = [
         replace(problem, private=held[problem.line - 1])
@@ -101,7 +104,7 @@ def checked_files(
 
 
 def _at_source(problem: Problem, draft: Path, target: Path, places: Sequence[Place]) -> Problem:
-    """A problem with a row is shown at the tool's output that it came from."""
+    """Move a problem from the draft to the tool's output that its row came from, or to the bundle."""
     inner = Path(problem.file).relative_to(draft)
     if inner.name == "results.jsonl" and problem.line and places:
         at = places[problem.line - 1]

@@ -14,7 +14,7 @@ def _templates(project: Project, entry: Submission) -> dict[str, str]:
 
 
 def tells_held_truth(project: Project, entry: Submission) -> str | None:
-    """The condition under which the prompts hold held cases' bugs, if there is one."""
+    """The name of the condition that puts held cases' bugs in the prompts, if the entry has one."""
     has_held = any(case.held for case in project.cases_of(entry.track, entry.edition).values())
     return next(
         (name for name, text in _templates(project, entry).items() if BUGS in text and has_held), None
@@ -22,7 +22,7 @@ def tells_held_truth(project: Project, entry: Submission) -> str | None:
 
 
 def require_truth_access(project: Project, entry: Submission, held: Path | None) -> None:
-    """Without the held folder, a tool cannot have been told the held cases' bugs."""
+    """Require the held folder if the entry's prompts describe held bugs, and set it on the project."""
     if condition := tells_held_truth(project, entry):
         folder = named_held_folder(project, held)
         if not (folder and (folder / "truth").is_dir()):
@@ -36,7 +36,7 @@ def require_truth_access(project: Project, entry: Submission, held: Path | None)
 
 
 def condition_texts(project: Project, entry: Submission) -> dict[str, str]:
-    """By case. It reads the truth only if a condition tells of it."""
+    """The text that the conditions add to each case's prompt. The truth is read only if one needs it."""
     template = "\n\n".join(_templates(project, entry).values())
     cases = project.cases_of(entry.track, entry.edition)
     if BUGS not in template:

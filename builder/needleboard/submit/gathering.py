@@ -28,14 +28,14 @@ _MOST_ERRORS = 20
 
 @dataclass(frozen=True, slots=True)
 class Choices:
-    """What the files cannot say for themselves."""
+    """The options of `bundle` that tell what the files cannot say for themselves."""
 
     case: str | None = None
     checkout: str | None = None
     author: str | None = None
     merge: bool = False
     empty_is_clean: bool = False
-    # The status of cases without output. Default: they get no row.
+    # The status given to cases without output. With None, they get no row.
     missing: Status | None = None
     unreadable_is_error: bool = False
     form: Format = None
@@ -48,7 +48,7 @@ class Gathered:
     at: Place
     output: ToolOutput = field(default_factory=ToolOutput)
     patch: bytes | None = None
-    # Where its findings were read. A second such place is another run, unless the two are merged.
+    # Where its findings were read. Findings from a second place are another run's, unless --merge is given.
     read_at: Place | None = None
     has_record: bool = False
     # Whether its files hold anything but GitHub's lists of comments, of which a run has three.
@@ -84,7 +84,7 @@ class Gatherer:
                 self.problems += error.problems
 
     def _why_a_note(self, file: OutputFile) -> str | None:
-        """Why a text in a folder is not taken for a tool's output."""
+        """Why a text file in a folder is taken for a note, or None if it is a tool's output."""
         if not (case := self._names.of_file(file.names)):
             return "its name is not that of a case"
         read_from = (
@@ -136,7 +136,7 @@ class Gatherer:
                 self.problems += error.problems
 
     def _complete(self, case: str, run: Gathered) -> None:
-        """Read what takes all of a run's files."""
+        """Finish the reading that needs all of a run's files, such as that of its comments."""
         output = run.output
         if output.comments:
             diff = self.project.diff(case)
@@ -181,7 +181,7 @@ class Gatherer:
 
     @contextmanager
     def about(self, case: str | None) -> Iterator[None]:
-        """Keep the problems found inside from logs, if the case is held or could be."""
+        """Mark the problems found in this block as private, if the case is held or could be."""
         private = case in self._held if case else bool(self._held)
         known = len(self.problems)
         try:
@@ -248,7 +248,7 @@ class Gatherer:
                     return
 
     def _leave_wrapper(self, output: ToolOutput, at: Place) -> None:
-        """What a file says outside its runs belongs to no case."""
+        """Report what a file says outside its runs, since that belongs to no case."""
         if output.status != "ok":
             raise at.refuse(
                 "a failure is reported, but for no case", "give each failed case its own `status`"
@@ -304,7 +304,7 @@ def _for_model(output: ToolOutput) -> Prose:
 
 
 def _patch_bytes(patch: str, at: Place) -> bytes:
-    """A `patch` field holds a diff, or the path of one from the file's folder."""
+    """The diff that a `patch` field holds, or that it names by a path from the file's folder."""
     if "\n" in patch:
         return patch.encode()
     folder = at.file.resolve().parent

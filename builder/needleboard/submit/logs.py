@@ -30,7 +30,7 @@ def cleaned_log(text: str, variables: Collection[str] = ()) -> str:
 
 def attach_logs(bundle: Bundle, logs: Mapping[RunId, str], held: Collection[str]) -> list[Problem]:
     """Give each row its cleaned log, and warn of those that are left out."""
-    # Equal shares, so that an open log's length tells nothing of the held ones.
+    # Every run gets the same share, so that an open log's length tells nothing of the held ones.
     share = min(limits.LOG_BYTES, limits.BUNDLE_LOG_BYTES // max(1, len(bundle.rows)))
     hidden, warnings = {name.casefold() for name in held}, []
     for row in bundle.rows if share >= _LEAST_USEFUL_BYTES else ():
@@ -52,7 +52,7 @@ def _names_one(text: str, names: set[str]) -> bool:
 
 
 def _shortened(log: bytes, limit: int) -> bytes:
-    """Its start, and more of its end, where the answer or the failure is."""
+    """Cut the middle out of a long log. More of the end is kept, as the answer or the failure is there."""
     if len(log) <= limit:
         return log
     head = (limit - len(_CUT)) // 3

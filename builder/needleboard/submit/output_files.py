@@ -38,14 +38,14 @@ class OutputFile:
         return self.path != self.top and self.path.suffix.lower() in _TEXTS
 
     def data_beside(self, others: Iterable[Path]) -> Path | None:
-        """A data file of the same run in its folder, which makes a note of this text."""
+        """A data file of the same run in the same folder. If there is one, this text is only a note."""
         numbers = _NUMBERED.findall(self.path.name)
         beside = (file for file in others if file.parent == self.path.parent and file.suffix.lower() in _DATA)
         return next((file for file in beside if _NUMBERED.findall(file.name) == numbers), None)
 
 
 def find_files(inputs: list[Path], problems: list[Problem]) -> list[OutputFile]:
-    """Each file once, with texts last. Those of other kinds get a warning."""
+    """Each output file once, with text files last. A file of an unknown kind is skipped with a warning."""
     files = {path.resolve(): OutputFile(path, top) for top in inputs for path in _files(top, problems)}
     return sorted(files.values(), key=lambda file: file.path.suffix.lower() in _TEXTS)
 

@@ -30,7 +30,7 @@ class Commits:
 
 
 class Branches:
-    """One repository for all cases. A push sends only what the two commits hold."""
+    """One local repository with the commits of all cases. A push sends only what its commit holds."""
 
     def __init__(self, checkouts: Checkouts) -> None:
         self._checkouts = checkouts
@@ -39,7 +39,7 @@ class Branches:
         git(folder, "init", "--quiet", "--bare", "--template=")
 
     def make(self, brief: Brief, *, actions: bool) -> Commits:
-        """The change that every tool gets or, where there is none, one that adds the files in scope."""
+        """Commit the case's change or, if it has none to review, a change that adds the files in scope."""
         with scratch_folder(self._checkouts.scratch) as scratch:
             check_out(self._checkouts, brief, code := scratch / "code")
             before, after = as_text(git(code, "rev-parse", f"{BASE}^{{tree}}", "HEAD^{tree}")).split()
@@ -64,7 +64,10 @@ class Branches:
         return replace(commits, head=head)
 
     def push(self, branches: dict[str, str], address: str, credentials: dict[str, str]) -> str | None:
-        """Returns why, if the server will never take this code. Any other failure may pass, so it raises."""
+        """Push the branches, and return the reason if the server will never take this code.
+
+        Any other failure raises, since repeating the command may get past it.
+        """
         env = user_environment() | NEUTRAL | credentials | {"GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
         # The first branch that arrives becomes the default.
         for branch, commit in branches.items():

@@ -49,7 +49,7 @@ class Account:
         self._write(self._rest.repos.delete, self.owner, name)
 
     def pull_request(self, name: str) -> Record | None:
-        """The newest."""
+        """The repository's newest pull request, open or closed."""
         pulls = self._rest.pulls.list(self.owner, name, state="all", head=f"{self.owner}:{HEAD}").json()
         return dict(pulls[0]) if pulls else None
 
@@ -74,7 +74,7 @@ class Account:
         return [record for each in lists for record in self._github.all(each, self.owner, name, number)]
 
     def checks(self, name: str, commit: str, check: str) -> list[Record]:
-        """The newest first."""
+        """The commit's check runs with this name, newest first."""
         reply = self._rest.checks.list_for_ref(self.owner, name, commit, check_name=check)
         return sorted(map(dict, reply.json()["check_runs"]), key=lambda run: -run["id"])
 

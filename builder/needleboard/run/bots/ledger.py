@@ -16,16 +16,16 @@ from .github import Account
 class Repository(BaseModel):
     api: str
     owner: str
-    # It tells a bot nothing about the case.
+    # The name is random, so that it tells a bot nothing about the case.
     name: str = Field(default_factory=lambda: f"needleboard-{secrets.token_hex(6)}")
     entry: str
-    # The run of that entry that made it, its case and trial, and the digest of all that the bot was given.
+    # The id of the run that made it, its case and trial, and the digest of all that the bot was given.
     run: str
     slot: tuple[str, int]
     key: str
     # Whether the user has been asked to enable the bot in it.
     offered: bool = False
-    # Of its newest pull request: how many tries came before it, and the time limit that it states.
+    # How many tries came before its newest pull request, and the time limit that the request states.
     retries: int = 0
     seconds: float | None = None
     # When the bot was called there, by this machine's clock.
@@ -37,14 +37,14 @@ class Repository(BaseModel):
 
 
 class Ledger:
-    """Kept apart from the run's journal, which `--restart` discards."""
+    """The records of the repositories. They are kept apart from the journal, which `--restart` discards."""
 
     def __init__(self, root: Path, account: Account) -> None:
         self._folder = work_folder(root) / "repositories"
         self._account = account
 
     def all(self) -> list[Repository]:
-        """Those of this account."""
+        """The recorded repositories that belong to this account."""
         everywhere = map(_read, sorted(self._folder.glob("needleboard-*.json")))
         return [made for made in everywhere if (made.api, made.owner) == self.place]
 
@@ -65,7 +65,7 @@ class Ledger:
         )
 
     def remove(self, made: Repository) -> bool:
-        """Returns whether there was a repository to delete."""
+        """Delete the repository and its record. Returns whether the repository still existed."""
         if found := self.find(made):
             self._account.delete(made.name)
         (self._folder / f"{made.name}.json").unlink(missing_ok=True)

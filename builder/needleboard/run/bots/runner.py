@@ -47,7 +47,7 @@ class _Review:
 
     @property
     def file(self) -> Path:
-        """Holds the final answer, from before the repository is deleted."""
+        """Where the bot's final posts are saved before the repository is deleted."""
         return self.job.folder / f"answer-{self.repository.key[-12:]}-{self.job.retries}.json"
 
     @property
@@ -60,7 +60,7 @@ class _Review:
 
     @property
     def description(self) -> str:
-        """In a fence, where `@name` calls nobody."""
+        """The pull request's body: the task, in a code fence so that `@name` notifies nobody."""
         return fenced(replace(self.job.brief, seconds=self.repository.seconds).task[:60_000], "text")
 
     @property
@@ -77,11 +77,11 @@ class BotRunner(Runner):
     ledger: Ledger
     limits: Limits
     poll_seconds: float
-    # For open cases only.
+    # Whether open cases get public repositories. Held cases never do.
     public: bool
-    # Asked once the plan is shown. It raises if the answer is no.
+    # Asks the user to confirm the plan once it is shown, and raises if the answer is no.
     confirm: Callable[[], None]
-    # Until then the bot has asked to be left alone.
+    # The bot has asked for no new pull request before this time.
     _paused_until: float = 0
     _reviews: dict[tuple[str, int], _Review] = field(default_factory=dict)
 
@@ -194,7 +194,7 @@ class BotRunner(Runner):
                 yield review.job, self._read(review.job.blank(), review.file)
 
     def _put_away(self, made: Repository) -> None:
-        """One that the user has enabled is kept for another try."""
+        """Delete a repository after its review. If the user enabled the bot in it, keep it for a retry."""
         if not made.offered:
             self.ledger.remove(made)
         elif self.ledger.find(made) and (pull := self.account.pull_request(made.name)):
@@ -213,7 +213,10 @@ class BotRunner(Runner):
         return branches.push(commits, found["clone_url"], account.git_credentials())
 
     def _start(self, review: _Review, branches: Branches) -> Attempt | None:
-        """Each step can be repeated after a kill. Returns a failed attempt if GitHub refuses the code."""
+        """Open the pull request and call the bot, in steps that can be repeated after a kill.
+
+        Returns a failed attempt if GitHub refuses the code.
+        """
         account, made, bot = self.account, review.repository, self.bot
         if why := self._send(review, branches, {BASE: review.commits.base, HEAD: review.commits.head}):
             refused = review.job.blank()
@@ -291,7 +294,7 @@ class BotRunner(Runner):
 
 
 def _run_id(run_folder: Path) -> str:
-    """The same for a resumed run, and another after `--restart`."""
+    """A random id that a resumed run keeps, and that `--restart` replaces."""
     if not (file := run_folder / "id").exists():
         write_atomic(file, secrets.token_hex(8))
     return file.read_text()

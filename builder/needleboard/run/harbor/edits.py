@@ -47,7 +47,7 @@ def _read(archive: Path) -> tuple[dict[str, bytes], dict[str, str]]:
 
 
 def _files_of(checkout: Path) -> list[Path]:
-    """With links, which are not followed."""
+    """The checkout's files and links, outside `.git`. Links are not followed."""
     found = []
     for folder, folders, names in os.walk(checkout):
         folders[:] = [name for name in folders if name != ".git"]
@@ -57,7 +57,10 @@ def _files_of(checkout: Path) -> list[Path]:
 
 
 def _cleared(archive: Path, checkout: Path, name: str) -> Path:
-    """A path in the checkout, ready to be written. The agent could have written the archive itself."""
+    """Clear the path that a name in the archive has in the checkout, and return it.
+
+    The name is checked, because the agent could have written the archive itself.
+    """
     parts = name.split("/")
     path = checkout.joinpath(*parts[1:])
     is_plain = parts[0] == "code" and parts[1:] and {"", "..", ".git"}.isdisjoint(map(str.lower, parts))
@@ -65,7 +68,7 @@ def _cleared(archive: Path, checkout: Path, name: str) -> Path:
         raise _damaged(archive, "it has a file outside the code")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        # A folder that became a file is empty by now, but for other folders.
+        # If a folder became a file, only empty folders are left in it by now.
         for folder, _, _ in os.walk(path, topdown=False) if not path.is_symlink() else ():
             Path(folder).rmdir()
         path.unlink(missing_ok=True)

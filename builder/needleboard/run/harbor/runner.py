@@ -29,7 +29,7 @@ from needleboard.system.process import if_abandoned
 from .tasks import TaskSettings, write_task
 from .trials import HarborTrial, describe
 
-# No reports to Harbor's makers, and no download of prices at each start.
+# These stop Harbor from reporting to its makers, and from downloading prices at each start.
 QUIET = {"HARBOR_TELEMETRY": "0", "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
 TESTED_VERSION = "0.25.0"
 _POLL_SECONDS = 0.5
@@ -71,7 +71,8 @@ class HarborRunner(Runner):
             raise _stopped(log, len(left))
 
     def read_again(self, made: Attempt, folder: Path) -> Attempt:
-        # A patch does not depend on how text is read. A key that was taken out may no longer be known.
+        # A patch needs no second reading. Nor is output that held a key read again, since the key may no
+        # longer be known and would then stay in.
         had_key = REMOVED in made.model_dump_json(include={"row", "notes"})
         if self.tasks.task.takes_patches or had_key or not made.saved_as:
             return made
@@ -98,7 +99,10 @@ class HarborRunner(Runner):
         ]
 
     def _write_tasks(self, jobs: list[Job], checkouts: Checkouts, folder: Path) -> dict[str, Job]:
-        """Each job's task is in a folder named for all that makes the job, by which its trial is known."""
+        """Write each job's task, and return the jobs by key.
+
+        The key is a digest of the job's inputs. It names the task's folder, which ties a trial to its job.
+        """
         briefs = {job.case: job.brief for job in jobs}
         digests = {
             case: write_task(checkouts, briefs[case], self.tasks, folder / "cases" / case) for case in briefs
@@ -145,7 +149,7 @@ def _trials(home: Path, seen: set[Path]) -> Iterator[HarborTrial]:
         try:
             trial = HarborTrial.load(path.parent)
         except DataError:
-            # It is being written.
+            # Harbor is still writing the result.
             continue
         seen.add(path)
         if not trial.was_cancelled:
@@ -154,7 +158,7 @@ def _trials(home: Path, seen: set[Path]) -> Iterator[HarborTrial]:
 
 @contextmanager
 def _started(command: list[str], log: Path) -> Iterator["subprocess.Popen[bytes]"]:
-    """Asked to stop, Harbor removes its containers. It is asked even if we are killed."""
+    """Start Harbor. It is told to stop even if we are killed, so that it removes its containers."""
     log.parent.mkdir(parents=True, exist_ok=True)
     env = {name: value for name, value in user_environment().items() if not name.startswith("NEEDLEBOARD_")}
     with (

@@ -33,7 +33,7 @@ def _trial_folders(path: Path) -> list[Path]:
 
 
 def _finished_trials(folders: list[Path]) -> list[HarborTrial]:
-    """In the order in which they began."""
+    """The trials that finished and were not cancelled, in the order in which they began."""
     once = {folder.resolve(): folder for folder in folders}.values()
     trials = [HarborTrial.load(folder) for folder in once if (folder / "result.json").exists()]
     return sorted(

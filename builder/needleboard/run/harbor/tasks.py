@@ -76,7 +76,7 @@ def write_tasks(project: Project, briefs: dict[str, Brief], settings: TaskSettin
 
 
 def write_task(checkouts: Checkouts, brief: Brief, settings: TaskSettings, folder: Path) -> str:
-    """Returns the digest of the task."""
+    """Write one case's task into the folder, and return the task's digest."""
     own = folder / "environment" / _OWN
     own.mkdir(parents=True)
     with scratch_folder(checkouts.scratch) as scratch, tarfile.open(own / "code.tar", "w") as archive:
@@ -112,7 +112,11 @@ def write_task(checkouts: Checkouts, brief: Brief, settings: TaskSettings, folde
 
 
 def _build_files(checkouts: Checkouts, brief: Brief, settings: TaskSettings) -> dict[str, bytes]:
-    """The environment's own build goes on into ours, so that a remote back end needs no image from here."""
+    """The files that build the task's image.
+
+    The Dockerfile goes on from the environment's own, so that a remote back end needs no image from this
+    machine.
+    """
     name = checkouts.project.cases[brief.case].environment
     recipe = recipe_of(checkouts.project, name) if name else None
     # Harbor would start the services of such a file, outside its limit on the network.
@@ -136,7 +140,10 @@ def _instruction(brief: Brief) -> str:
 
 
 def _configuration(settings: TaskSettings, seconds: float | None) -> str:
-    """The network is limited only while the agent works, since it is installed in the running container."""
+    """The text of `task.toml`.
+
+    The network is limited only while the agent works, since the agent is installed in the running container.
+    """
     timeout = f"timeout_sec = {float(seconds)}" if seconds else ""
     network = ""
     if settings.hosts is not None:

@@ -99,7 +99,7 @@ class HarborTrial:
 
     @property
     def label(self) -> Label | None:
-        """None if the task was not ours, or its container never ran."""
+        """The label that came back with the trial. None if the task was not ours, or never ran."""
         try:
             return Label.model_validate_json(self._text(f"artifacts/{ARTIFACTS}/task.json"))
         except (ValidationError, DataError):
@@ -114,7 +114,7 @@ class HarborTrial:
         return "model" if label.limits_network and not widened else True
 
     def read(self, case: str, task: Task, checkouts: Checkouts) -> tuple[ToolOutput, bytes]:
-        """Its output and its patch. Whatever the agent got wrong makes a failed run, with its cost."""
+        """The trial's output and patch. Whatever the agent got wrong makes a failed run, with its cost."""
         output, patch = self._outcome(), b""
         with self._failing(output):
             output.log = self._text("agent/trajectory.json") or self._other_logs()
@@ -127,7 +127,7 @@ class HarborTrial:
         return output, patch
 
     def read_answer(self, task: Task) -> ToolOutput:
-        """Its output without the log and the patch."""
+        """The trial's output, without the log and the patch."""
         with self._failing(output := self._outcome()):
             self._read_findings(output, task)
         return output
@@ -160,13 +160,13 @@ class HarborTrial:
             if not answer:
                 raise self.at.refuse(f"it wrote no {FINDINGS} and gave no answer", "run it again")
         read = read_output(answer, self.folder / name, checkout=Path(CODE))
-        # What it used is Harbor's to say, and its patch is its edits.
+        # The usage comes from Harbor and the patch from the edits, whatever the answer claims.
         read.cost_usd = read.seconds = read.input_tokens = read.output_tokens = read.patch = None
         read.log = ""
         output.absorb(read)
 
     def _last_message(self) -> str:
-        """From a trajectory in Harbor's format, ATIF."""
+        """The agent's last message, from its trajectory in Harbor's format, ATIF."""
         text = self._text("agent/trajectory.json")
         trajectory = parse_json(text, self.folder / "agent/trajectory.json") if text else {}
         try:
@@ -198,7 +198,10 @@ class HarborTrial:
         return "\n".join(filter(None, map(self._text, names)))
 
     def _file(self, name: str) -> Path | None:
-        """The agent writes in these folders, and a link could lead to any file of this machine."""
+        """A file of the trial, or None if it is missing or reached by a link.
+
+        The agent writes in these folders, and a link could lead to any file of this machine.
+        """
         path = self.folder.resolve() / name
         return path if path.is_file() and path.resolve() == path else None
 

@@ -22,11 +22,15 @@ from .tree import Proposal, bundle_of
 
 @dataclass(frozen=True)
 class Checked:
-    """`project` holds the open truth and only the changed bundles. Problems name paths in the repository."""
+    """The result of checking a pull request.
+
+    `project` holds the open truth and only the changed bundles. Problems name paths in the repository.
+    """
 
     project: Project
     problems: list[Problem]
-    # With the other entries too, as estimates learn from their verdicts. None if the base branch has errors.
+    # The project with the other entries too, as estimates learn from their verdicts. It is None if the base
+    # branch has errors.
     merged: Project | None
 
     @property
@@ -35,7 +39,7 @@ class Checked:
 
 
 def check(proposal: Proposal, author: str | None) -> Checked | None:
-    """None if no bundle is changed. `author` is the pull request's account, if that is known."""
+    """Check a pull request, or return None if it changes no bundle. `author` is its account, if known."""
     paths = proposal.changed_paths
     in_bundles = [path for path in paths if bundle_of(path)]
     if not (names := sorted({bundle_of(path) for path in in_bundles})):
@@ -86,7 +90,10 @@ def check(proposal: Proposal, author: str | None) -> Checked | None:
 
 
 def _load_base(root: Path) -> tuple[Project, bool]:
-    """As much of it as loads, and whether that is all. Its faults are not this pull request's."""
+    """Load what can be loaded of the base branch, and say whether its cases and truth have no errors.
+
+    Such errors are not this pull request's, so they do not fail it.
+    """
     problems: list[Problem] = []
     base = load_cases(root, problems)
     base.open_only = bool(base.held_cases())
@@ -97,7 +104,7 @@ def _load_base(root: Path) -> tuple[Project, bool]:
 
 
 def _oversights(base: Project, bundle: Bundle) -> list[Problem]:
-    """What is allowed in a new entry, but seldom meant."""
+    """Warnings about what is allowed in a new entry, but seldom meant."""
     entry, folder = bundle.submission, f"submissions/{bundle.id}"
     path = f"{folder}/submission.yaml"
     problems = [
@@ -119,7 +126,10 @@ def _oversights(base: Project, bundle: Bundle) -> list[Problem]:
 
 
 def _unknown_files(bundle: Bundle, root: Path, changed: set[str]) -> list[Problem]:
-    """Nothing checks what another file gives away, and one such as .gitattributes changes the rest."""
+    """Errors for changed files that are no part of the bundle, or whose names could do harm.
+
+    Nothing checks what a stray file gives away, and one such as .gitattributes changes how others are read.
+    """
     folder = root / "submissions" / bundle.id
     remedy = (
         "remove it: a bundle has submission.yaml, results.jsonl, held.age, held.json and what its rows name"

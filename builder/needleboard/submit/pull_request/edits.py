@@ -16,7 +16,7 @@ _BOARD_FIELDS = ("track", "edition", "conditions")
 _RESULTS = {"rows", "status", "findings", "patch"}
 _NAMED_CASES = 5
 
-# By a row's field, the cases on which it differs. `rows` is for those that came or went.
+# The cases on which each field of a row differs. The key `rows` has those whose rows came or went.
 _Changed = dict[str, set[str]]
 
 
@@ -26,10 +26,10 @@ def stored(base: Project, name: str) -> Bundle | None:
 
 
 def scored_entries(base: Project, names: Collection[str]) -> set[str]:
-    """Those of these entries that the site may have scored, so that their results are final."""
+    """The named entries that the site may have scored, so that their results are final."""
     revisions = list(outlines(base))
     recorded = {name for revision in revisions for name in revision.organizations}
-    # Without the key, only a revision tells that encrypted results were of no use.
+    # Without the key, only a revision can tell that an entry's encrypted results could not be scored.
     useless = revisions[0].not_scored if revisions else ()
     return (recorded | base.bundles.keys() - useless) & {*base.bundles, *base.not_scored} & {*names}
 
@@ -69,12 +69,12 @@ def _edit_problems(base: Project, new: Bundle, first: Bundle, scored: set[str]) 
 
 
 def _owners(base: Project, new: Bundle) -> tuple[str, str]:
-    """Before and after."""
+    """The entry's organization before the pull request and after it."""
     return fold((stored(base, new.id) or new).submission.organization), fold(new.submission.organization)
 
 
 def _takes_a_name(base: Project, new: Bundle, changed: _Changed) -> bool:
-    """An organization may change its name, but not to another's, or results along with it."""
+    """Whether an entry's organization is renamed to another's name, or along with a change of results."""
     before, after = _owners(base, new)
     if before == after:
         return False
@@ -117,7 +117,7 @@ def _value(value: object) -> str:
 
 
 def _row_changes(changed: _Changed) -> list[str]:
-    """Results first, so that nothing else pushes them out of a long message."""
+    """Describe the changes to rows. Results come first, so that they are not cut from a long message."""
     changes = []
     for field, cases in sorted(changed.items(), key=lambda item: item[0] not in _RESULTS):
         named = ", ".join(sorted(cases)[:_NAMED_CASES]) + (", …" if len(cases) > _NAMED_CASES else "")

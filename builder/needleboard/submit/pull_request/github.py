@@ -80,7 +80,10 @@ def _table(headings: list[str], rows: list[list[object]]) -> str:
 
 
 def _inert(value: object) -> str:
-    """Markdown reads no syntax in character references, and GitHub makes no links inside code."""
+    """A value as Markdown that shows as plain text.
+
+    Signs become character references, and what GitHub would turn into a link goes inside `<code>`.
+    """
     text = printable(value)[:1000]
     escaped = re.sub(r"[^\w ,.%()/:;–≈-]|_", lambda mark: f"&#{ord(mark[0])};", text)
     return f"<code>{escaped}</code>" if re.search(r"://|www\.|[@#]", text) else escaped

@@ -52,7 +52,7 @@ def ownership(
 
 
 def _owners(base: Project) -> dict[str, set[str]]:
-    """By every name that an organization has or had, its accounts."""
+    """The accounts of each organization, under every name that it has or had."""
     entered = {name: fold(bundle.submission.organization) for name, bundle in base.bundles.items()}
     arrivals = defaultdict(list)
     for arrival in admissions(base, []).admitted:
@@ -67,7 +67,7 @@ def _look_alike(name: str, taken: dict[str, set[str]]) -> str | None:
 
 
 def _skeleton(name: str) -> str:
-    """Equal for names whose letters and digits a reader could confuse, by Unicode's table of those."""
+    """A key that is equal for names that a reader could confuse, by Unicode's table of look-alikes."""
     plain = "".join(map(_prototype, unicodedata.normalize("NFKD", name))).casefold()
     # Hangul's fillers are letters that show nothing.
     shown = (char for char in plain if char.isalnum() and not unicodedata.name(char, "").endswith("FILLER"))
@@ -76,7 +76,10 @@ def _skeleton(name: str) -> str:
 
 
 def _prototype(char: str) -> str:
-    """The table lists a character's look-alikes under it, and it alone under each of them."""
+    """The character that stands for this one and its look-alikes.
+
+    The table lists all the look-alikes under that character, and only that character under each of them.
+    """
     from confusable_homoglyphs.confusables import confusables_data as table
 
     if len(alike := table.get(char, ())) != 1:

@@ -85,14 +85,14 @@ class Proposal:
 def bundle_of(path: str) -> str:
     """The bundle that a path is part of, or "" for none."""
     top, _, inside = path.partition("/")
-    # Not any dot file: .gitattributes would change how other entries are checked out.
+    # Of the dot files only .gitkeep is let through: .gitattributes would change how entries are checked out.
     is_note = "/" not in inside and (inside == ".gitkeep" or inside.endswith(".md"))
     return inside.partition("/")[0] if top == "submissions" and not is_note else ""
 
 
 @contextmanager
 def proposal(root: Path, head: str, base: str) -> Iterator[Proposal]:
-    """Against what is checked out or, if that has the commit already, against a checkout of `base`."""
+    """Compare a commit with what is checked out or, if that has it already, with a checkout of `base`."""
     commit = _commit(root, head, "fetch it first")
     if not _has(root, "HEAD", commit):
         yield Proposal(root, commit)

@@ -7,7 +7,7 @@ from needleboard.formats.keys import finding_key
 from needleboard.formats.text import counted
 from needleboard.store.project import Project
 
-# In English prose.
+# The usual figure for English prose.
 _CHARACTERS_PER_TOKEN = 4
 
 

@@ -14,7 +14,7 @@ _REPEATED_PLACE = re.compile(r"^[^\n:]{1,300}:\d+:\d+: ")
 
 
 def read_command(command: re.Match[str], at: Place, output: ToolOutput, *, alone: bool) -> None:
-    """`alone` says that no annotation of this output is about a file."""
+    """Read one annotation. `alone` says that no annotation of this output is about a file."""
     pairs = (pair.partition("=") for pair in (command["properties"] or "").split(","))
     given = {name.strip().lower(): _unescaped(_PROPERTY_ESCAPE, value) for name, _, value in pairs if value}
     text = _REPEATED_PLACE.sub("", _unescaped(_ESCAPE, command["message"]))

@@ -35,7 +35,7 @@ class Bot(Model):
     reviewer: Name | None = None
     # The check run in which it reports its progress.
     check: Name | None = None
-    # Its words in that check when it will try again by itself.
+    # The words in that check which mean that the bot will try again by itself.
     retrying: Text | None = None
     # Where each repository has to be enabled, if installing the bot on the account is not enough.
     enable_in: Text | None = None
@@ -48,9 +48,9 @@ class Bot(Model):
     working: list[Text] = Field([])
     failures: list[Text] = Field([])
     limited: list[Text] = Field([])
-    # In a failure, the `hours`, `minutes` and `seconds` for which it asks to be left alone.
+    # Finds how long a failure asks us to wait, in groups named `hours`, `minutes` and `seconds`.
     pause: Pattern | None = None
-    # In a line comment, its first group.
+    # Finds a line comment's severity, in its first group.
     severity: Pattern | None = None
     # What is left out of every comment: `<details>` blocks with these titles, and text.
     sections: list[Pattern] = Field([])
@@ -84,7 +84,7 @@ def find_bot(name: str) -> Bot | None:
 
 
 def bot_behind(login: str) -> Bot:
-    """The known bot that has this login, or else an account that stands alone."""
+    """The known bot that has this login, or else a bot with that login and no markers."""
     known = next((bot for bot in known_bots().values() if bot.posts_as(login)), None)
     return known or Bot.model_construct(tool=login, logins=[login])
 

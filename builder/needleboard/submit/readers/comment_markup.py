@@ -84,7 +84,7 @@ class Markup:
         return _CODE.sub(self._fenced, text.translate(_SHOW))
 
     def _link(self, link: re.Match[str]) -> str:
-        """A link's words, and the lines that it leads to: the repository will be gone."""
+        """A link's words, with the file and lines that it leads to, since the repository will be deleted."""
         path, at = None, _IN_CHANGE.search(link[2])
         if at:
             path = next((one for one in self._paths if sha256(one.encode()).hexdigest() == at[1]), None)
@@ -128,7 +128,10 @@ def _without_hidden(text: str) -> str:
 
 
 def _without_sections(text: str, titles: Collection[str]) -> str:
-    """A block is dropped only when it closes, so that broken markup cannot hide what follows it."""
+    """Drop the `<details>` blocks that have these titles.
+
+    A block is dropped only when it closes, so that broken markup cannot hide what follows it.
+    """
     blocks, in_title = [_Block()], False
     for index, piece in enumerate(_DETAILS.split(text)):
         block, tag = blocks[-1], piece.lower() if index % 2 else ""

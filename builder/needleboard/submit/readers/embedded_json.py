@@ -45,7 +45,7 @@ def final_answer(text: str) -> Embedded | None:
         except (ValueError, RecursionError):
             continue
         if stop == end and isinstance(value.get("findings"), list):
-            # The whole parts of a report that was cut off must not pass for all of it.
+            # An object inside a report that was cut off must not pass for the whole report.
             is_part = _WITHIN_JSON.search(text[max(0, start - 200) : start])
             return None if is_part else Embedded(value, start, end)
     return None

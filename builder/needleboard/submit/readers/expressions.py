@@ -71,14 +71,17 @@ class MoreFunctions(Functions):
         return list({repr(item): item for item in items}.values())
 
 
-# `search` would make a new one for every value, which takes longer than most expressions do.
+# `jmespath.search` makes an interpreter for every value, which takes longer than most expressions do.
 _INTERPRETER = TreeInterpreter(jmespath.Options(custom_functions=MoreFunctions()))
 _PLAIN_PATH = re.compile(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*", re.ASCII)
 
 
 @cache
 def compiled(expression: str) -> Callable[[Any], Any]:
-    """Raises ValueError for a wrong expression, as its result does for a value of a wrong type."""
+    """The function that evaluates an expression.
+
+    A wrong expression raises ValueError here, and a value of a wrong type raises it in the function.
+    """
     if _PLAIN_PATH.fullmatch(expression):
         return partial(_follow, expression.split("."))
     return partial(_INTERPRETER.visit, jmespath.compile(expression).parsed)

@@ -32,7 +32,7 @@ BUILT_IN = {
     "lines": "`file:line: message` lines and GitHub's annotations. Other lines are skipped",
     "prose": "Text for a model to split",
 }
-# One of those names, a description, or None to tell by the content.
+# A name from `BUILT_IN`, a described format, or None to tell the format by the content.
 Format = str | JsonFormat | None
 
 _JSON_START = re.compile(r'\s*(\{|\[\s*[\[\]{"])')
@@ -81,7 +81,7 @@ def _joined(reader: RecordReader) -> ToolOutput:
 
 
 def _read_answer(answer: Any, at: Place, output: ToolOutput, *, within_answer: bool) -> None:
-    """What an agent said at last, within its envelope or a record."""
+    """Read an agent's last reply, which was found inside its JSON output, into the run."""
     text = answer if isinstance(answer, str) else json.dumps(answer)
     if not text.strip():
         output.leave_unread(at, "the answer is empty", "")
@@ -93,7 +93,7 @@ def _read_answer(answer: Any, at: Place, output: ToolOutput, *, within_answer: b
         read = _joined(_Text(at.file, lambda _name: None, None, is_answer=True).read(text))
     except DataError as error:
         read = ToolOutput(unread=[Unread(error.problems[0], text)])
-    # Lines within the answer are not the file's.
+    # Problems are placed where the answer is, since its own line numbers are not the file's.
     moved = partial(replace, line=at.line, field=at.field or None)
     output.findings += read.findings
     output.comments += [(at, comment) for _, comment in read.comments]
@@ -140,7 +140,7 @@ class _Text:
         return self._records
 
     def _readers(self) -> list[Callable[[str], bool]]:
-        """Each returns whether the text has its format."""
+        """The readers to try, in order. Each returns whether the text has its format."""
         readers = {
             "checkstyle": self._read_checkstyle,
             "json": self._read_json,
@@ -151,7 +151,7 @@ class _Text:
         return [read for name, read in readers.items() if chosen in (None, name)]
 
     def _without_usage(self, text: str) -> str:
-        """A script may print its cost on a last line, after text of any format."""
+        """Read and remove a last line that gives the cost, which a script may print after any format."""
         body, _, last = text.rstrip().rpartition("\n")
         if body.strip() and last.startswith("{") and not (self._is_answer or _JSON_START.match(text)):
             at = Place(self._origin, body.count("\n") + 2)
@@ -183,7 +183,7 @@ class _Text:
         return False
 
     def _read_among_lines(self, text: str) -> bool:
-        """A program's JSON between its other lines. In Markdown, such JSON is only quoted."""
+        """Read JSON that stands between a program's other lines. JSON in Markdown is only a quotation."""
         if self._is_answer or "\n```" in text:
             return False
         values, parts, line, taken = Values(), [], 1, 0
@@ -221,11 +221,11 @@ class _Text:
         if all(value == {} for _, value in values) and not self._is_answer:
             self._output.skip(self._at, "it holds only `{}`", "read as a clean run of `go vet`")
             return True
-        # `go vet` writes one for each clean package.
+        # `go vet` writes `{}` for each clean package.
         return self._records.read([(at, value) for at, value in values if value != {}] or values, text)
 
     def _leave_out(self, rest: str) -> None:
-        """The lines around a report."""
+        """Deal with the lines around a report: skip them with a warning, or leave them unread."""
         lines = [(n, line) for n, line in enumerate(rest.split("\n"), 1) if not text_lines.is_chatter(line)]
         if not lines:
             return

@@ -29,7 +29,7 @@ class RunKey:
     case: str | None = None
     trial: int | None = None
     attempt: int | None = None
-    # Where the run's own record is. Findings that each name their case have none, and add up.
+    # Where the run's own record is. Findings that each name their case have none, so they join one run.
     record: Place | None = None
 
 

@@ -24,7 +24,7 @@ _FORMS = [
         rf": line {_LINE}, col \d+,",
     )
 ]
-# Before a column, a rule or a severity, words can only be a file's name, even with spaces or no ending.
+# Words before a column, a rule or a severity can only be a file's name, even with spaces or no suffix.
 _ANY_NAME = r"(?P<file>(?:[A-Za-z]:)?[^\s:*`|\"<>#-][^:*`|\"<>]{0,300})"
 _SURE_FORM = re.compile(
     r"(?P<file>(?!(?:In|At|See) )[\w()-]+(?: [\w()-]+){1,3}(?:/[\w /-]{1,200})?\.\w+"
@@ -37,7 +37,7 @@ _UNDER_HEADING = re.compile(rf"\s+{_LINE}:\d+\s+(?P<text>\S.*)")
 _ARROW = re.compile(rf"\s*--> {_ANY_NAME}:{_LINE}:\d+")
 _EXCERPT = re.compile(r"\s*(?:\d+\s*)?\||\s*[\^~][\^~\s]*$")
 _CARET = re.compile(r"\s*\^[\^~]*\s*")
-# Also Python's warnings about the tool's own code.
+# A compiler's notes, and Python's warnings about the tool's own code.
 _NOTE = re.compile(r"note: (?!.*\[[A-Z]+\d+\]$)|(?:Deprecation|Future|User|Resource)Warning: ")
 # A compiler's missing header, and a shell's missing program.
 _FATAL = re.compile(r"fatal error: |command not found: ")
@@ -96,7 +96,10 @@ class _Found:
 
 
 def read_lines(text: str, origin: Path, *, skip_others: bool) -> ToolOutput | None:
-    """None if some line is not one that analysers print, since that line may change what the others mean."""
+    """Read an analyser's lines.
+
+    Unless `skip_others` is set, a line of no known form gives None, since it may change what the others mean.
+    """
     lines = [line.rstrip() for line in text.split("\n")]
     reader = _Reader(annotates_files=bool(_ANNOTATED_FILE.search(text)))
     output = reader.output
@@ -170,7 +173,7 @@ def _finding_in(line: str, at: Place, heading: str | None) -> _Found | None:
 
 
 def _keep(new: _Found, found: list[_Found], output: ToolOutput) -> _Found:
-    """Returns the finding that further lines belong to."""
+    """Keep a line as a finding, a note or a failure. Returns the finding that further lines belong to."""
     text = new.text[0]
     if _FATAL.match(text):
         output.fail(new.at, f"the tool stopped: {quoted(text)}")
