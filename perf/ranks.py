@@ -10,8 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
+from needleboard.formats.metrics import METRICS
 from needleboard.scoring.counting import Counting
-from needleboard.scoring.metrics import METRICS
+from needleboard.scoring.metrics import fraction
 from needleboard.scoring.stats.comparison import compare
 from needleboard.scoring.tally import tally_boards
 from needleboard.store.loading import load_project
@@ -45,7 +46,7 @@ def boards(root):
     project = load_project(root, None)
     for tally in tally_boards(project, Counting(project).count_all()):
         for metric in ("f1", "recall", "precision") if tally.track.metric == "f1" else [tally.track.metric]:
-            top, bottom = METRICS[metric].fraction(tally.open)
+            top, bottom = fraction(tally.open, METRICS[metric])
             rated = tally.ranked & bottom.any(axis=1)
             if rated.sum() > 1:
                 yield f"{root.name}, {tally.board.id}, {metric}", top[rated], bottom[rated]

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pytest
 
+from needleboard.formats.metrics import METRICS
 from needleboard.public import revisions
-from needleboard.scoring.metrics import METRICS
 from support.bench import HIT, REPOSITORY
 from support.judging import read_patches
 

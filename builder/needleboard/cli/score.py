@@ -8,7 +8,7 @@ from needleboard.formats.text import counted
 from needleboard.public import tables, wording
 from needleboard.public.exports import scores_json
 from needleboard.public.log import print_table, report, say
-from needleboard.public.model import METRICS, Board, Entry
+from needleboard.public.model import METRICS, Board, Entry, metrics_of
 from needleboard.public.view import scores_view, with_citation
 from needleboard.store.loading import load_to_score
 
@@ -47,14 +47,15 @@ def _print_board(board: Board, entries: dict[str, Entry]) -> None:
     title = (
         f"{board.title}: {counted(standing.cases, f'{standing.basis} case')}, ranked by {board.track.metric}"
     )
-    if board.track.metric == "f_beta":
+    if METRICS[board.track.metric].uses_beta:
         title += f" with beta {wording.count(board.track.beta)}"
     if not standing.order:
         say(f"{title}. No entries yet.")
         return
-    metrics = list(dict.fromkeys([board.track.metric, *task.main_metrics]))
+    main = [name for name, metric in metrics_of(task).items() if metric.shown == "main"]
+    metrics = list(dict.fromkeys([board.track.metric, *main]))
     beside = [] if standing is board.open else ["Open cases"]
-    titles = ["Precision" if metric == "precision" else METRICS[metric].title for metric in metrics]
+    titles = [METRICS[metric].short_title or METRICS[metric].title for metric in metrics]
     rows = []
     for name in standing.order:
         figures, entry = standing.figures[name], entries[name]

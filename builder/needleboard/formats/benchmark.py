@@ -8,7 +8,8 @@ from . import limits
 from .arrivals import LIMIT_DAYS
 from .environment import Environment
 from .fields import Amount, Format, Id, Label, Model, Name, Ordinal, Recipient, Share, Text, Url, invalid
-from .tasks import RankBy, Task
+from .metrics import METRICS, RankBy, ranking_metrics
+from .tasks import Task
 
 AUTO = "auto"
 
@@ -91,7 +92,7 @@ class Track(Model):
 
     @property
     def metric(self) -> RankBy:
-        return self.rank_by or self.task.ranks_by[0]
+        return self.rank_by or ranking_metrics(self.task)[0]
 
     @property
     def accepts_auto(self) -> bool:
@@ -99,17 +100,16 @@ class Track(Model):
 
     @model_validator(mode="after")
     def _rules_fit_task(self) -> Self:
-        if self.metric not in self.task.ranks_by:
+        if self.metric not in (allowed := ranking_metrics(self.task)):
             raise invalid(
-                f"a {self.task} track cannot rank by {self.metric}",
-                "rank find tracks by recall, precision, f1 or f_beta, and fix tracks by resolved",
+                f"a {self.task} track cannot rank by {self.metric}", f"rank it by {' or '.join(allowed)}"
             )
         if self.judging == "tests" and not self.task.takes_patches:
             raise invalid(
                 f"a {self.task} track has no tests to judge by", "use `judging: all` or `shortlist`"
             )
-        if self.metric == "f_beta" and self.beta is None:
-            raise invalid("`f_beta` needs a `beta`", "add one, such as `beta: 2` to favour recall")
+        if METRICS[self.metric].uses_beta and self.beta is None:
+            raise invalid(f"`{self.metric}` needs a `beta`", "add one, such as `beta: 2` to favour recall")
         return self
 
 

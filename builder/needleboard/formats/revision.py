@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field
 
 from .benchmark import Limits, Track
 from .fields import Date, Format, Id, Label, Model, Name, Text
-from .tasks import RankBy
+from .metrics import RankBy
 from .truth import Truth
 from .verdict import Key
 

@@ -2,13 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import Any, Literal, Protocol
+from typing import Any, Protocol
 
 from pydantic_core import CoreSchema, core_schema
 
 from .truth import Bug, BugIds
-
-RankBy = Literal["recall", "precision", "f1", "f_beta", "resolved"]
 
 
 class CreditedRun(Protocol):
@@ -29,10 +27,6 @@ class Task(str, ABC):
     """A task equals its name, which is how files and templates spell it."""
 
     takes_patches: bool
-    # The default comes first.
-    ranks_by: tuple[RankBy, ...]
-    # The rates in a table of scores.
-    main_metrics: tuple[str, ...]
     # The scales on which judges grade a run.
     grades: tuple[str, ...]
     # For a tool, and for readers, where the track says nothing.
@@ -74,8 +68,6 @@ class Find(Task):
     """Report bugs. Each bug is a target."""
 
     takes_patches = False
-    ranks_by = ("recall", "precision", "f1", "f_beta")
-    main_metrics = ("recall", "precision", "f1")
     grades = ("quality", "detection")
     prompt = "Find the bugs in this code. Report each with its file, its line and what goes wrong."
     summary = "Report the bugs."
@@ -96,8 +88,6 @@ class Fix(Task):
     """Submit patches. A case is one target, since a patch must fix all of its bugs."""
 
     takes_patches = True
-    ranks_by = ("resolved",)
-    main_metrics = ("resolved", "target", "preservation")
     grades = ("patch",)
     prompt = "Find the bug in this code and fix it, without changing other behaviour."
     summary = "Fix the bugs."

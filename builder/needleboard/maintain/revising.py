@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from needleboard.formats.fields import FORMAT
+from needleboard.formats.metrics import METRICS
 from needleboard.formats.problems import refusal
 from needleboard.formats.revision import CaseState, Change, HeldRevision, Move, Revision
 from needleboard.public.log import report, say
@@ -127,7 +128,7 @@ def moves(rescoring: Rescoring, *, with_held: bool) -> list[Move]:
         if old := old_boards.get(new.id):
             was, now = (board.headline if with_held else board.open for board in (old, new))
             metric = new.track.metric
-            comparable = metric != "f_beta" or old.track.beta == new.track.beta
+            comparable = not METRICS[metric].uses_beta or old.track.beta == new.track.beta
             found += [
                 Move(
                     board=new.id,

@@ -7,6 +7,7 @@ from functools import cache, partial
 from needleboard.formats.benchmark import Limits
 from needleboard.formats.bundle import Finding, Row
 from needleboard.formats.keys import bug_key, finding_key
+from needleboard.formats.metrics import METRICS
 from needleboard.formats.paths import clean_path, is_absolute
 from needleboard.formats.truth import Bug
 from needleboard.formats.verdict import Judged, Match, Triage, finding_name
@@ -84,8 +85,8 @@ class TrackJudge:
         )
 
     def _credit(self, case: JudgedCase) -> None:
-        ranked_by = None if case.set_aside else self.track.metric
         takes_patches = self.track.task.takes_patches
+        ranked_by = None if case.set_aside or takes_patches else METRICS[self.track.metric]
         for run in case.runs:
             if run.status == "ok":
                 credit(run, ranked_by if run.attempt == 1 else None)

@@ -1,14 +1,14 @@
 """The central rule: which bugs a run has found, and which of its findings are false."""
 
-from needleboard.formats.tasks import RankBy
+from needleboard.formats.metrics import Metric
 from needleboard.formats.truth import BugIds
 from needleboard.formats.verdict import Triage
 
 from .model import NO_BUGS, JudgedFinding, Run
 
 
-def credit(run: Run, ranked_by: RankBy | None) -> None:
-    """Fill in what a run found and what is false. `ranked_by` is None where the run ranks nothing."""
+def credit(run: Run, ranked_by: Metric | None) -> None:
+    """Fill in what a run found and what is false. `ranked_by` is None if its findings rank nothing."""
     # A run has found each bug that counts and that one of its findings matches.
     run.confirmed = NO_BUGS.union(*[finding.matched for finding in run.findings]).intersection(run.bugs)
     run.same_file = NO_BUGS.union(*[finding.same_file for finding in run.findings])
@@ -37,11 +37,11 @@ def credit(run: Run, ranked_by: RankBy | None) -> None:
             run.false.append(finding)
 
 
-def _decisive(finding: JudgedFinding, could_earn: BugIds, ranked_by: RankBy | None) -> BugIds:
+def _decisive(finding: JudgedFinding, could_earn: BugIds, ranked_by: Metric | None) -> BugIds:
     """The pending bugs on which a verdict can change the ranked figure."""
-    if ranked_by in (None, "resolved"):
+    if ranked_by is None:
         return NO_BUGS
-    if ranked_by == "recall" or finding.matched:
+    if finding.matched or not ranked_by.counts_false_findings:
         return could_earn
     # Precision and the F scores also turn on whether the finding is false.
     return finding.pending

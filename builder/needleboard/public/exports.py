@@ -6,7 +6,7 @@ from typing import Any
 
 from .model import Board, PublicView, Standing, metrics_of
 
-_NOT_EXPORTED = ("rates", "estimates", "alarms_are_estimated")
+_NOT_EXPORTED = ("rates", "estimates", "fractions", "alarms_are_estimated")
 
 
 def score_records(view: PublicView) -> list[dict[str, Any]]:

@@ -8,6 +8,7 @@ from needleboard.formats.benchmark import Benchmark, Track
 from needleboard.formats.bundle import Finding, Submission
 from needleboard.formats.case import Case
 from needleboard.formats.entries import EntryRecord
+from needleboard.formats.metrics import METRICS, metrics_of
 from needleboard.formats.problems import Problem
 from needleboard.formats.revision import Bar, Erratum, KeptRules, Rate
 from needleboard.formats.seals import Seal
@@ -18,7 +19,6 @@ from needleboard.matching.rulings import Ruling
 from needleboard.scoring.breakdowns import Cell
 from needleboard.scoring.figures import Figures
 from needleboard.scoring.judges import Agreement
-from needleboard.scoring.metrics import METRICS, metrics_of
 from needleboard.scoring.ranking import Robustness
 from needleboard.scoring.stats.comparison import MIN_CASES, Comparison
 from needleboard.scoring.targets import Grid, Target

@@ -4,13 +4,10 @@ import datetime
 
 from needleboard.formats.text import digits
 
-from .model import Board, Figures, Rate
+from .model import METRICS, Board, Figures, Rate
 
 UNKNOWN = "–"
 ABOUT = "≈"
-# The rates that count false findings.
-_OF_ALARMS = ("false_alarm_rate", "clean_passed")
-ESTIMATED = ("precision", "f1", "f_beta", *_OF_ALARMS)
 
 
 def rounded(share: float, places: int) -> int:
@@ -34,9 +31,12 @@ def with_interval(rate: Rate | None) -> str:
 
 
 def is_estimate(figures: Figures, metric: str) -> bool:
-    is_unsure = figures.alarms_are_estimated if metric in _OF_ALARMS else figures.false_is_estimated
-    rests_on_matcher = is_unsure and metric in ESTIMATED and metric in figures.rates
-    return rests_on_matcher or metric in figures.estimates
+    if metric not in figures.rates:
+        return metric in figures.estimates
+    inputs = METRICS[metric].inputs
+    return ("false" in inputs and figures.false_is_estimated) or (
+        "alarm" in inputs and figures.alarms_are_estimated
+    )
 
 
 def figure(figures: Figures, metric: str) -> str:

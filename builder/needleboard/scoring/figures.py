@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from needleboard.formats.metrics import METRICS, metrics_of
 from needleboard.formats.revision import Rate
 from needleboard.matching.arrays import Floats
 
-from .metrics import metrics_of
+from .metrics import fraction
 from .run_counts import STATUSES
 from .stats.intervals import pass_at_k, rate_intervals
 from .tally import Tally
@@ -57,6 +58,8 @@ class Figures:
     # A provisional entry has no rate but its coverage. In a preview it has estimates instead.
     rates: dict[str, Rate]
     estimates: dict[str, float]
+    # The numerator and the denominator of each rate, as in "4 of 6".
+    fractions: dict[str, tuple[float, float]]
     reports_per_case: float | None
     # How many unmatched findings the true-positive rate rests on.
     sampled: int
@@ -98,27 +101,29 @@ def tidy(number: float) -> float:
 
 def figures(tally: Tally, *, held: bool) -> dict[str, Figures]:
     """By submission id."""
-    by_metric = {
-        name: rates(*metric.fraction(tally))
-        for name, metric in metrics_of(tally.track.task).items()
-        if not (held and metric.open_only)
-    }
+    by_metric, sums = {}, {}
+    for name, metric in metrics_of(tally.track.task).items():
+        if not (held and metric.open_only):
+            top, bottom = fraction(tally, metric)
+            by_metric[name], sums[name] = rates(top, bottom), (top.sum(axis=1), bottom.sum(axis=1))
     totals = {name: column.sum(axis=1).tolist() for name, column in tally.columns.items()}
     by_entry = {}
     for entry, bundle in enumerate(tally.entries):
         total = defaultdict(float, {name: sums[entry] for name, sums in totals.items()})
         entry_rates = {name: rate for name, listed in by_metric.items() if (rate := listed[entry])}
-        found = _figures(tally, entry, total, entry_rates, held)
+        fractions = {name: (tidy(sums[name][0][entry]), tidy(sums[name][1][entry])) for name in entry_rates}
+        found = replace(_figures(tally, entry, total, entry_rates, held), fractions=fractions)
         by_entry[bundle.id] = found if tally.settled[entry] else _provisional(found, tally.preview)
     return by_entry
 
 
 def _provisional(found: Figures, preview: bool) -> Figures:
     """Without the figures that pending verdicts will change."""
-    certain = {name: rate for name, rate in found.rates.items() if name == "coverage"}
+    certain = {name: rate for name, rate in found.rates.items() if not METRICS[name].needs_verdicts}
     return replace(
         found,
         rates=certain,
+        fractions={name: found.fractions[name] for name in certain},
         estimates={name: rate.value for name, rate in found.rates.items() if preview and name not in certain},
         false=found.false if preview else None,
         false_is_estimated=preview and found.false_is_estimated,
@@ -155,6 +160,7 @@ def _figures(
         alarms_are_estimated=bool(tally["unsure_false"][entry, tally["bugs"][entry] == 0].any()),
         rates=entry_rates,
         estimates={},
+        fractions={},
         reports_per_case=_per(total["reports"], len(tally.cases)) if reported else None,
         sampled=round(total["sampled"]),
         cost_usd=None if cost is None else tidy(cost),

@@ -7,11 +7,13 @@ from typing import Literal
 
 import numpy as np
 
+from needleboard.formats.metrics import METRICS
 from needleboard.matching.arrays import Floats
 from needleboard.store.project import Project
 
 from .judges import DECISIONS
-from .metrics import METRICS, Fraction
+from .metrics import Fraction
+from .metrics import fraction as fraction_of
 from .stats.comparison import compare
 from .stats.sums import leave_one_out, ratio
 from .tally import Tally
@@ -19,7 +21,7 @@ from .tally import Tally
 
 def ranked_fraction(tally: Tally) -> Fraction:
     """A provisional entry has none, so nothing is compared with it."""
-    top, bottom = METRICS[tally.track.metric].fraction(tally)
+    top, bottom = fraction_of(tally, METRICS[tally.track.metric])
     return top * tally.settled[:, None], bottom * tally.settled[:, None]
 
 

@@ -1,6 +1,7 @@
 """Scores by category, language and facet: a heatmap for each, and a page per label."""
 
 from needleboard.formats.fields import lowered
+from needleboard.formats.metrics import ranking_metrics
 from needleboard.public.model import Board, Cell, Standing
 from needleboard.public.wording import heading
 from needleboard.site import addresses
@@ -79,7 +80,7 @@ def _label_pages(
     others = [
         measure
         for measure in measures(board)
-        if measure.on_board and measure.key not in ("recall", "resolved", "successes")
+        if measure.on_board and measure.key not in (ranking_metrics(board.track.task)[0], "successes")
     ]
     tables = []
     for standing, cell in cells:

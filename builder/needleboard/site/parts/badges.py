@@ -38,9 +38,9 @@ def badge(site: Site, board: Board, entry: Entry) -> bytes:
     """It travels without its page, so it carries every caveat itself."""
     standing, view = board.headline, site.view
     figures, rank = standing.figures[entry.id], standing.rank_ranges.get(entry.id)
-    metric = "precision" if board.track.metric == "precision" else METRICS[board.track.metric].title
+    metric, score = METRICS[board.track.metric], wording.percent(figures.value(board.track.metric))
     parts = {
-        f"{metric} {wording.percent(figures.value(board.track.metric))}": entry.settled,
+        f"{metric.short_title or metric.title} {score}": entry.settled,
         f"rank {wording.rank(rank)} of {len(standing.rank_ranges)}": rank and not board.withheld,
         f"{len(board.waiting)} still being judged": rank and board.waiting,
         f"provisional: {wording.progress(figures)}": not entry.settled,

@@ -3,7 +3,7 @@
 import math
 from typing import Literal, NamedTuple
 
-from needleboard.public.model import MIN_CASES, Board, Cell, Figures, Rate, Standing
+from needleboard.public.model import METRICS, MIN_CASES, Board, Cell, Figures, Rate, Standing
 from needleboard.public.wording import points
 
 Sureness = Literal["unranked", "alone", "nobody", "too-few", "clear", "close", "waiting"]
@@ -105,11 +105,8 @@ def _reach(board: Board, figures: Figures) -> float:
     """The ranked figure, were every pending verdict to go the entry's way and none of its findings false."""
     if not figures.possible:
         return 0
-    recall, track = figures.possible / figures.targets, board.track
-    if track.metric in ("f1", "f_beta"):
-        weight = (track.beta or 1) ** 2 if track.metric == "f_beta" else 1
-        return (1 + weight) * recall / (weight + recall)
-    return 1 if track.metric == "precision" else recall
+    track = board.track
+    return METRICS[track.metric].at_best(track.task, figures.possible, figures.targets, track.beta)
 
 
 def neighbour_gaps(standing: Standing) -> list[Gap]:

@@ -5,7 +5,6 @@ from functools import partial
 from typing import NamedTuple
 
 from needleboard.formats.text import counted
-from needleboard.formats.verdict import STAGES
 from needleboard.public import wording
 from needleboard.public.model import METRICS, Board, Figures, Rate, Standing, metrics_of
 from needleboard.public.wording import count, dollars, duration, percent, span
@@ -35,7 +34,6 @@ class Measure(NamedTuple):
         return board.open if self.key in METRICS and METRICS[self.key].open_only else board.headline
 
 
-_DETAILS = {"clean_passed", *STAGES}
 _INTERVAL = " The small figures are its 95% interval."
 _ESTIMATE = f" {wording.ABOUT} marks an estimate: findings that cannot change its rank have no verdict."
 
@@ -43,17 +41,17 @@ _ESTIMATE = f" {wording.ABOUT} marks an estimate: findings that cannot change it
 def measures(board: Board) -> list[Measure]:
     """The ranked metric first."""
     rates = {name: _of_metric(name) for name in metrics_of(board.track.task)}
-    ranked, coverage = rates.pop(board.track.metric), rates.pop("coverage")
+    ranked = rates.pop(board.track.metric)
+    of_runs = [rates.pop(name) for name in list(rates) if not METRICS[name].needs_verdicts]
     first = [ranked, _successes(board), *rates.values(), *_repeats(board)]
-    return [*first, coverage, *_effort(board), *_details()]
+    return [*first, *of_runs, *_effort(board), *_details()]
 
 
 def _of_metric(name: str) -> Measure:
-    title, explanation = METRICS[name].title, METRICS[name].explanation + _INTERVAL
-    if name in wording.ESTIMATED:
-        explanation += _ESTIMATE
-    on_board, lower_is_better = name not in _DETAILS, name == "false_alarm_rate"
-    return Measure(name, title, explanation, partial(_rate, name=name), on_board, lower_is_better)
+    metric = METRICS[name]
+    explanation = metric.explanation + _INTERVAL + (_ESTIMATE if metric.counts_false_findings else "")
+    read = partial(_rate, name=name)
+    return Measure(name, metric.title, explanation, read, metric.shown != "detail", metric.lower_is_better)
 
 
 def known(listed: Iterable[Measure], figures: Iterable[Figures]) -> list[Measure]:
@@ -71,8 +69,8 @@ def _plain(value: float | None, words: Callable[[float], str] = count, note: str
 
 
 def _rate(figures: Figures, name: str) -> Shown | None:
-    if name == "coverage" and (rate := figures.rates.get(name)):
-        return Shown(rate.value, percent(rate.value), f"{count(figures.answered)} of {figures.cases:,}")
+    if not METRICS[name].needs_verdicts and (rate := figures.rates.get(name)):
+        return Shown(rate.value, percent(rate.value), "{} of {}".format(*map(count, figures.fractions[name])))
     shown = _shown(figures.rates.get(name))
     return (
         shown._replace(text=wording.ABOUT + shown.text)
