@@ -1,4 +1,7 @@
-"""The command line. A command is a function of its name, in a module of its name unless it shares one."""
+"""The command line.
+
+Each command is a function with its name, in the module with that name unless `_MODULES` gives another.
+"""
 
 import atexit
 import gc
@@ -73,7 +76,7 @@ def main(arguments: list[str] | None = None) -> None:
     # Loading makes millions of objects and no garbage. Collecting, at exit too, would double the time.
     gc.set_threshold(2_000_000, 50, 100)
     atexit.register(gc.freeze)
-    # A tool under test inherits the environment, and these would change how it runs.
+    # A tool under test inherits the environment, and these variables would change how it runs.
     if arguments[:1] != ["run"]:
         # numpy's idle threads would spin on cores that are needed, and our matrices are small.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -22,7 +22,7 @@ from needleboard.store.project import Project
 from .entry import SubmissionOptions
 from .options import misuse
 
-# They would make the entry say something other than what ran.
+# The options of Harbor that `run` sets. Given again, they would make the entry misstate what ran.
 _OURS = re.compile(
     r"(?:--(?:agent|model|config|path|dataset|task|jobs-dir|job-name|n-attempts)|-[amcpdtok])(?:=.*)?"
 )

@@ -102,7 +102,7 @@ def named_judge(name: str | None, root: Path) -> str:
 
 
 def warn_uncounted(project: Project, judges: Iterable[tuple[Judge, str]]) -> bool:
-    """Warn of each judge who does not count on the track beside it, and tell whether there is one."""
+    """Warn of each judge who does not count on the track paired with it. Returns whether there is one."""
     problems = []
     for judge, track in dict.fromkeys(judges):
         if not is_eligible(judge, project.benchmark.tracks[track]):
@@ -114,7 +114,7 @@ def warn_uncounted(project: Project, judges: Iterable[tuple[Judge, str]]) -> boo
 
 
 def say_what_is_left(queue: Queue) -> int:
-    """Returns how many of the queue's own questions are open. It names whatever else `score` waits for."""
+    """Print what `score` still waits for, and return how many of the queue's own questions are open."""
     log = Log(queue.project)
     if left := len(queue.still_open()):
         log.say(f"{counted(left, 'question')} still open.")

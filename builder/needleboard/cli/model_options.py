@@ -49,10 +49,10 @@ class ModelOptions:
     timeout: Annotated[float, for_models("Seconds to wait for one try.", min=0.1, max=86_400)] = 600
 
     def settings(self, models: int, max_tokens: int | None = None) -> Settings:
-        """`models` is how many will be asked. Misuse exits with 2."""
+        """The settings for calling the endpoint. `models` is how many will be asked. Misuse exits with 2."""
         usual = _variable(ENDPOINT_VARIABLE)
         address = _address(self.endpoint or usual, models)
-        # The key belongs to the endpoint that is set beside it, so no other one is sent it unasked.
+        # The usual key goes only to the endpoint that is set with it. Another endpoint needs --key-env.
         has_key = _variable(KEY_VARIABLE) and (not usual or read_address(usual) == address)
         key = _key(self.key_env or (KEY_VARIABLE if has_key else None))
         effort = (self.reasoning_effort or _variable(EFFORT_VARIABLE)).lower() or None
@@ -84,14 +84,14 @@ def _key(variable: str | None) -> str | None:
 
 
 def judge_name(given: str, option: str) -> str:
-    """Of a person or a model."""
+    """Check the name of a person or a model, and return it without spaces around it."""
     if not 0 < len(given.strip()) <= 200 or not given.isprintable():
         raise typer.BadParameter("give a name of 1 to 200 printable characters", param_hint=option)
     return given.strip()
 
 
 def model_names(given: list[str] | None) -> list[str]:
-    """Those given, or else those that are set. Each once, in whatever letter case it is repeated."""
+    """The models that were given or else set in the environment, without repeats in any letter case."""
     listed = given or filter(str.strip, _variable(MODEL_VARIABLE).split(","))
     names = [judge_name(name, f"--model or {MODEL_VARIABLE}") for name in listed]
     return list({fold(name): name for name in names}.values())

@@ -50,17 +50,17 @@ class HeldPart(Model):
     owner: Owner
     # Lines of results.jsonl.
     results: str
-    # Both by `content_path`.
+    # Patches and logs are both keyed by `content_path`.
     patches: dict[str, bytes]
     logs: dict[str, bytes] = Field({})
     salts: dict[Id, Name]
 
 
 def content_path(kind: Literal["patch", "log"], content: bytes) -> str:
-    """A held row names its files by their content, so the row's digest covers those too."""
+    """The path of a held row's patch or log. It is a digest, so the row's digest covers the file too."""
     return {"patch": "patches/{}.diff", "log": "logs/{}.txt"}[kind].format(sha256(content).hexdigest())
 
 
 def rows_digest(salt: str, lines: Iterable[str]) -> str:
-    """Of one case's lines of results.jsonl."""
+    """The salted digest of one case's lines of results.jsonl."""
     return hmac.new(salt.encode(), "\n".join(sorted(lines)).encode(), "sha256").hexdigest()

@@ -57,7 +57,7 @@ def _spell_scalar(value: object) -> object:
     return str(value).lower() if isinstance(value, bool | int | float) else value
 
 
-# What XML forbids or a terminal obeys.
+# The control characters that XML forbids or a terminal obeys.
 _CONTROL = r"[\u0000-\u0008\u000b\u000c\u000e-\u001f\u007f-\u009f\ufffe\uffff]"
 HAS_CONTROL = "it holds a control character"
 
@@ -105,7 +105,7 @@ Label = Annotated[
     BeforeValidator(_spell_scalar),
     WithJsonSchema({"type": ["string", "number", "boolean"], "maxLength": 200, "pattern": r"\S"}),
 ]
-# For a name that a vendor gives.
+# Refuses control characters in a name that a vendor gives, since pages and terminals show it.
 SHOWN = (
     AfterValidator(_refuse_controls),
     Field(json_schema_extra={"not": {"type": "string", "pattern": _CONTROL}}),

@@ -3,7 +3,7 @@
 MIB = 1 << 20
 
 YAML_BYTES = 16 * MIB
-# Counted with every alias expanded.
+# A YAML file's values and text are counted with every alias expanded.
 YAML_VALUES = 250_000
 YAML_TEXT = 32 * MIB
 NESTING = 32
@@ -20,16 +20,17 @@ BUNDLE_FILES = 100_000
 # Each recipient takes about 100 bytes.
 AGE_HEADER_BYTES = 1 << 16
 FINDINGS_PER_ROW = 10_000
-# What one entry can add to a build's time. A missing row is a run too.
+# These two cap what one entry adds to a build's time. A missing row counts as a run.
 BUNDLE_RUNS = 200_000
 BUNDLE_FINDINGS = 1_000_000
-# Counted for each further row that names a patch.
+# A patch's size counts towards this for each row after the first that names it.
 REPEATED_PATCH_BYTES = 50 * MIB
 # A mean over more trials has enough digits to encode many held cases' outcomes.
 HELD_TRIALS = 10
-# The fewest held cases with bugs of which a total is published, or can be worked out.
+# No total that is published, or can be worked out, may cover fewer held cases with bugs than this.
 MIN_HELD = 5
-# What `init` and `mine` allow a run. Of the 600 runs of Martian's 12 tools, 14 have more.
+# The cap on a run's findings in tracks that `init` and `mine` write. Only 14 of the 600 runs of Martian's 12
+# tools have more.
 NEW_TRACK_FINDINGS = 10
 BUGS_PER_CASE = 200
 PROBLEMS_PER_FILE = 200

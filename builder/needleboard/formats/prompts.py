@@ -8,13 +8,13 @@ from .text import counted
 # The branches of a change that is to be reviewed.
 BASE, HEAD = "main", "change"
 BUGS = "{bugs}"
-# The condition's name promises it, so it holds where the track has no words of its own.
+# `bug_described: yes` promises a description, so this one is added where the track's own text has none.
 _DESCRIBED = ("bug_described", fold("yes"))
 _DESCRIPTION = f"This is what has been reported:\n\n{BUGS}"
 
 
 def added_prompts(track: Track, conditions: dict[str, str]) -> dict[str, str]:
-    """By `condition=value`."""
+    """The text that each of an entry's conditions adds to the prompt, by `condition=value`."""
     stated = {
         (fold(name), fold(value)): text
         for name, by_value in track.condition_prompts.items()
@@ -31,12 +31,12 @@ def added_prompts(track: Track, conditions: dict[str, str]) -> dict[str, str]:
 
 
 def shows_diff(track: Track, case: Case) -> bool:
-    """The change that brought a bug in is a hint, so a track has to ask for it if there is other code."""
+    """Whether tools get a case's diff. It is a hint, so by default only a case with no other code does."""
     return not (case.source or case.clone) if track.shows_diff is None else track.shows_diff
 
 
 def stated_limits(track: Track, seconds: float | None) -> str:
-    """For tools, and for vendors who run theirs themselves. `seconds` is the time limit."""
+    """A track's limits in words, for tools and for vendors who run their own. `seconds` is the time limit."""
     limits, sentences = track.limits, []
     if not track.task.takes_patches:
         sentences.append(

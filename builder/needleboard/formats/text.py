@@ -24,13 +24,13 @@ def printable_lines(text: str) -> str:
 
 
 def fenced(code: str, language: str) -> str:
-    """As a Markdown block that no backticks in the code can end."""
+    """Code as a Markdown block that no backticks in the code can end."""
     fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", code)))
     return f"{fence}{language}\n{code}\n{fence}"
 
 
 def code_span(text: object) -> str:
-    """As Markdown on one line, in which GitHub finds no markup, link or mention."""
+    """Text as one line of Markdown code, in which GitHub finds no markup, link or mention."""
     line = printable(text)
     ticks = "`" * (1 + max(map(len, re.findall("`*", line))))
     return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
@@ -57,5 +57,5 @@ def counted(number: float, noun: str, plural: str | None = None) -> str:
 
 
 def digits(number: float) -> str:
-    """A mean over trials can make a count fractional."""
+    """A count as text, with one decimal if it is fractional, as a mean over trials can be."""
     return f"{number:,.1f}".removesuffix(".0")

@@ -51,7 +51,7 @@ class Judged(Model):
 
 
 def finding_name(key: str, submission: str | None) -> str:
-    """Tells a finding that was judged for one entry alone from the same finding of the others."""
+    """A finding's key, with the entry's id added if the finding was judged for that entry alone."""
     return f"{key} {submission}" if submission else key
 
 

@@ -75,7 +75,7 @@ def _load_settings(path: Path, problems: list[Problem]) -> Benchmark:
 
 
 def _check_prompts(track: Track, at: FieldPath, document: Document) -> Iterator[Problem]:
-    """A misspelt name would add no text, and nobody would notice."""
+    """Errors for unknown conditions and values. A misspelt one would add no text, and nobody would notice."""
     for given, by_value in track.condition_prompts.items():
         if (name := spelled_as(given, track.conditions)) is None:
             remedy = suggest(given, track.conditions, "declare it under `conditions`")
@@ -131,7 +131,7 @@ def _check_held(project: Project, case: Case, document: Document) -> list[Proble
 
 
 def load_valid_cases(root: Path) -> Project:
-    """For a vendor's command, which needs no truth."""
+    """The project with only its cases, for a command that needs no truth. Raises DataError on any error."""
     problems: list[Problem] = []
     project = load_cases(root, problems)
     raise_errors(problems)

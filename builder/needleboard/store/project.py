@@ -22,7 +22,7 @@ _RUNS_WORTH_A_FORK = 2000
 
 
 class NotScored(NamedTuple):
-    # As far as it could be read. None if not even its board is known.
+    # The entry as far as it could be read, or None if not even its board is known.
     bundle: Bundle | None
     problems: list[Problem]
 
@@ -35,14 +35,14 @@ class Project:
     benchmark: Benchmark
     # Drafts included; `Case.is_in` leaves them out.
     cases: dict[str, Case] = field(default_factory=dict)
-    # Cases whose files are wrong, so that rows for them are not reported too.
+    # The cases whose files have errors. Rows for them are then not reported as errors too.
     unreadable: set[str] = field(default_factory=set)
     records: dict[str, EntryRecord] = field(default_factory=dict)
     # The accounts that the maintainers added, by organization.
     organizations: dict[str, list[str]] = field(default_factory=dict)
     arrivals: list[Arrival] = field(default_factory=list)
     closed: list[ClosedEdition] = field(default_factory=list)
-    # Those of `closed` that are inferred, since entries.yaml lacks them.
+    # The editions in `closed` that were inferred, since entries.yaml lacks them.
     closed_unrecorded: list[ClosedEdition] = field(default_factory=list)
     seals: dict[str, Seal] = field(default_factory=dict)
     bundles: dict[str, Bundle] = field(default_factory=dict)
@@ -54,7 +54,7 @@ class Project:
     open_only: bool = False
     truth: dict[str, Truth] = field(default_factory=dict)
     verdicts: dict[str, list[Verdict]] = field(default_factory=dict)
-    # Scoring reads each of these when it comes to its case, in place of `verdicts`.
+    # Verdict files that are not in `verdicts`. Scoring reads each one when it comes to its case.
     unread_verdicts: dict[str, Path] = field(default_factory=dict)
 
     @cached_property

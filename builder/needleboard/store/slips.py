@@ -26,7 +26,7 @@ def unstated_diffs(project: Project) -> list[Problem]:
 
 
 def _misspelt_labels(project: Project) -> list[Problem]:
-    """Labels that are not declared may be anything, so only a near miss of a usual one is reported."""
+    """Warn of labels that nearly match a usual one. Others pass, as an undeclared label may be anything."""
     usual = {"severity": SEVERITIES, "category": list(map(fold, project.benchmark.categories))}
     problems = []
     for facet in usual.keys() - {name for name, values in project.benchmark.facets.items() if values}:
@@ -58,7 +58,7 @@ def _repeated_fixes(project: Project) -> list[Problem]:
 
 
 def _changed_lines(fix: str) -> str:
-    """With the files' names, and without line numbers or context, which differ between versions."""
+    """A fix's changed lines and file names, without numbers or context, which differ between versions."""
     return "\n".join(line.rstrip() for line in fix.splitlines() if line.startswith(("+", "-")))
 
 

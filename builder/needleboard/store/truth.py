@@ -23,7 +23,7 @@ _VERDICT: Any = Verdict
 
 
 def load_truth(project: Project, problems: list[Problem]) -> None:
-    """The open truth and verdicts and, if the project has its held folder, the held ones."""
+    """Load the open truth and verdicts and, if the project has its held folder, the held ones."""
     load_bugs(project, problems)
     load_verdicts(project, problems)
 
@@ -37,7 +37,10 @@ def load_verdicts(project: Project, problems: list[Problem]) -> None:
 
 
 def verdicts_on(project: Project, case: str) -> list[Verdict]:
-    """Those that are loaded, or else those of its file. If that is wrong, every file's errors are raised."""
+    """A case's verdicts, read from its file if they are not loaded.
+
+    If that file has an error, the errors of all verdict files are raised together.
+    """
     if case not in project.unread_verdicts:
         return project.verdicts.get(case, [])
     problems: list[Problem] = []

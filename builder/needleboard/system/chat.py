@@ -24,24 +24,24 @@ from .endpoint_failures import (
     Cause,
 )
 
-# Ollama's smallest default.
+# The smallest context, in tokens, that Ollama gives a model by default.
 _SMALLEST_CONTEXT = 2048
 _CHARACTERS_PER_TOKEN = 4
 _MOST_CHARACTERS_PER_TOKEN = 5
 _FAILURES_IN_A_ROW = 8
-# A reply's cap starts low, which suits a small context. It rises by these for a model that reasons first.
+# A reply's cap starts low, to suit a small context, and rises through these for a model that reasons first.
 _HIGHER_CAPS = (16_384, 32_768, 65_536)
 
 
 class Prompt(Protocol):
     def messages(self, padding: int = 0) -> list[dict[str, str]]:
-        """`padding` makes them longer by at least that many tokens."""
+        """The messages to send. `padding` makes them longer by at least that many tokens."""
 
     def schema(self, *, with_lengths: bool) -> dict[str, Any]: ...
 
 
 def json_messages(instructions: str, data: Mapping[str, object], padding: int) -> list[dict[str, str]]:
-    """Users' text goes in one JSON document, apart from the instructions."""
+    """The instructions as a system message, and users' text apart from them in one JSON document."""
     padded = {**data, "padding": " a" * padding} if padding else data
     return [
         {"role": "system", "content": instructions},
@@ -54,12 +54,12 @@ def characters(prompt: Prompt) -> int:
 
 
 def tokens(prompt: Prompt) -> int:
-    """Roughly."""
+    """A rough count of a prompt's tokens, from its length."""
     return characters(prompt) // _CHARACTERS_PER_TOKEN
 
 
 class _Schema(IntEnum):
-    """In the order of trying."""
+    """How much of a reply's schema a request carries, in the order in which these are tried."""
 
     WITH_LENGTHS = 0
     WITHOUT_LENGTHS = 1
@@ -67,7 +67,7 @@ class _Schema(IntEnum):
 
 
 class Chat:
-    """`charge` is told how many tokens each call on a prompt took."""
+    """Calls one model, and learns what its endpoint accepts. `charge` is told each call's tokens."""
 
     def __init__(
         self,
@@ -82,7 +82,7 @@ class Chat:
         self._cap_name = "max_tokens"
         self._tokens_that_fit = _SMALLEST_CONTEXT
         self._least_cap, self._refused_cap = 0, math.inf
-        # In a row, by whose text was sent.
+        # How many calls in a row have failed, by the source of the text that they sent.
         self._failures: Counter[object] = Counter()
 
     async def reply(self, prompt: Prompt, cap: int) -> str:
@@ -107,7 +107,7 @@ class Chat:
         self._failures[source] = 0
 
     def note_failure(self, cause: Cause, source: object = None) -> None:
-        """Raises DataError once it is plain that every call on the source's text would fail."""
+        """Count a failed call, and raise DataError once every call on this source's text is bound to fail."""
         url, name = self.endpoint.settings.address.url, quoted(self.name)
         if cause.remedy:
             raise refusal(url, f"a call to {name} failed: {cause.text}", cause.remedy)
@@ -120,7 +120,7 @@ class Chat:
             raise refusal(url, what, "check the endpoint and the model, then run the command again")
 
     async def _complete_with_room(self, prompt: Prompt, cap: int) -> tuple[Completion, int]:
-        """Raises the cap while the model spends it on reasoning, and keeps the one that was enough."""
+        """Call the model, raising the cap while it is spent on reasoning. Returns the reply and its cap."""
         completion = await self._complete(prompt, cap)
         for higher in _HIGHER_CAPS:
             if cap < higher < self._refused_cap and _ran_out_reasoning(completion, cap):
@@ -135,10 +135,11 @@ class Chat:
         return completion, cap
 
     async def _saw_whole(self, prompt: Prompt, cap: int, usage: Usage) -> bool:
-        """Ollama drops the start of a prompt that, with its reply, outgrows the context, and answers anyway.
+        """Whether the model saw the whole prompt.
 
-        Its count of tokens then stays at a limit. So, in doubt, the prompt is sent again with padding as
-        long as the reply, and the count must grow by as much.
+        Ollama drops the start of a prompt that, with its reply, outgrows the context, and answers anyway. Its
+        count of tokens then stays at a limit. So, in doubt, the prompt is sent again with padding as long as
+        the reply, and the count must grow by as much.
         """
         read, written = usage.prompt_tokens, max(1, usage.completion_tokens or 0)
         if not read:
@@ -162,7 +163,7 @@ class Chat:
         return True
 
     async def _complete(self, prompt: Prompt, cap: int, padding: int = 0) -> Completion:
-        """Tries plainer requests while the endpoint refuses their form, and keeps to the form that passes."""
+        """Make one call. If the endpoint refuses its form, try plainer ones and keep the one that passes."""
         schema, cap_name = self._schema, self._cap_name
         while True:
             request = _request(prompt, padding, schema) | {cap_name: cap}
@@ -206,7 +207,7 @@ def _request(prompt: Prompt, padding: int, schema: _Schema) -> dict[str, Any]:
 
 
 def strict_object(**properties: dict[str, Any]) -> dict[str, Any]:
-    """Models' structured output wants every field to be required, and no other allowed."""
+    """An object's schema as structured output wants it: every field required, and no other allowed."""
     return {
         "type": "object",
         "properties": properties,

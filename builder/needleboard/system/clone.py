@@ -13,7 +13,7 @@ _REMEDY = "check that the key or token may push there, which `needleboard publis
 
 @dataclass
 class Clone:
-    """Git's messages about a `private` one can name held files."""
+    """A git clone. If it is `private`, git's messages can name held files, so they stay out of logs."""
 
     folder: Path
     private: bool = False
@@ -36,14 +36,14 @@ class Clone:
         return bool(self.git("status", "--porcelain", "--untracked-files=all", "--", *paths))
 
     def commit(self, message: str, *paths: str) -> bool:
-        """Whether anything under the paths had changed."""
+        """Commit the changes under the paths, and return whether there were any."""
         if changed := [path for path in paths if self.has_changes(path)]:
             self.git("add", "--all", "--", *changed)
             self.git("commit", "--quiet", "--message", message, "--", *changed)
         return bool(changed)
 
     def answer(self, *arguments: str) -> str | None:
-        """None where git fails."""
+        """What git prints, or None if it fails."""
         try:
             return self.git(*arguments)
         except DataError:
@@ -61,7 +61,7 @@ class Clone:
         return int(ahead), int(behind)
 
     def push(self) -> bool:
-        """False if somebody else pushed first."""
+        """Push, and return False if somebody else pushed first."""
         try:
             self.git("push", "--quiet", self.remote, f"HEAD:{self._ref}")
         except DataError:

@@ -6,5 +6,5 @@ _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x
 
 
 def without_colours(text: str) -> str:
-    """Links and movements of the cursor go too."""
+    """The text without terminal escapes: colours, links and movements of the cursor."""
     return _ESCAPE_SEQUENCE.sub("", text)

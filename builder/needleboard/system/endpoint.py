@@ -30,7 +30,7 @@ class Address(NamedTuple):
 
 
 def read_address(text: str) -> Address | None:
-    """None for an address that is unusable, or that could hold a key."""
+    """Parse an endpoint's address. Returns None for one that is unusable, or that could hold a key."""
     try:
         parts = urlsplit(text)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -100,7 +100,7 @@ class Endpoint:
             os.environ.update(ambient)
 
     async def complete(self, model: str, request: dict[str, Any]) -> Completion:
-        """Raises CallError once the retries are spent."""
+        """Make one call, and raise CallError once the retries are spent."""
         status, body = await self._post(model, request)
         status = status_in(body) or status if status < 300 else status
         if status >= 300:

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 
 class Cause(NamedTuple):
-    """`text` is stored and logged, so it holds none of the endpoint's words."""
+    """Why a call failed. `text` is stored and logged, so it holds none of the endpoint's words."""
 
     text: str
-    # Given where every call would fail alike, which stops the run.
+    # A cause has a remedy only if every call would fail alike. Such a cause stops the run.
     remedy: str | None = None
     # Whether the fault is in the request's form, so that a plainer one may pass.
     of_form: bool = False
@@ -27,7 +27,7 @@ NO_CONNECTION = Cause("the connection to the endpoint failed")
 NO_COMPLETION = Cause("the reply was not a chat completion")
 NOT_AS_ASKED = Cause("the reply was not the JSON that was asked for")
 
-# These come of the text that was sent, and say nothing of the next call.
+# These causes lie in the text that was sent, so they say nothing about the next call.
 OF_INPUT = (FLAGGED, REFUSED, TOO_LONG, TRUNCATED)
 
 _REMEDIES = {
@@ -53,14 +53,14 @@ class CallError(Exception):
 
 
 def cause_of(status: int, body: str, *, has_answered: bool) -> Cause:
-    """Endpoints agree on few statuses, so their words decide too."""
+    """Why a call failed, from its status and its body, since endpoints agree on few statuses."""
     answered = f"the endpoint answered with status {status}"
     error = _error_in(body)
     if 300 <= status < 400:
         return Cause(f"{answered}, a redirect, which is never followed", "name the final address")
     if status in (400, 403, 422) and _FLAGGED.search(body):
         return FLAGGED
-    # Not the whole body, where a vendor's quoted text could stop the run.
+    # Only the error's own fields are searched: a vendor's text quoted in the body must not stop the run.
     if status == 402 or any(_NO_CREDIT.search(str(error.get(part))) for part in ("code", "type", "message")):
         return NO_CREDIT
     # A key that has worked is not the cause: a firewall refuses single inputs this way.
@@ -82,7 +82,7 @@ def cause_of(status: int, body: str, *, has_answered: bool) -> Cause:
 
 
 def status_in(body: str) -> int | None:
-    """OpenRouter sends a late error under status 200, with the real status inside."""
+    """The status inside an error's body. OpenRouter sends a late error under status 200."""
     code = _error_in(body).get("code")
     return code if isinstance(code, int) and 400 <= code < 600 else None
 

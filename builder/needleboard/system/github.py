@@ -22,7 +22,7 @@ _SAFE_ADDRESS = re.compile(r"https://[^\s/@]+(/\S*)?|http://(localhost|127\.0\.0
 
 
 class GitHub:
-    """`scopes` are those that the command needs of a person's token. A workflow's token has none."""
+    """A client of the API. `scopes` are those that a person's token needs. A workflow's token has none."""
 
     def __init__(
         self, say: Callable[[str], None], scopes: Sequence[str] = (), api: str | None = None
@@ -69,7 +69,7 @@ class GitHub:
         return str(user.json()["login"])
 
     def git_credentials(self) -> dict[str, str]:
-        """In the environment, where no process list shows them."""
+        """Environment variables that give git the token. Unlike arguments, no process list shows them."""
         login = base64.b64encode(f"x-access-token:{self._token}".encode()).decode()
         header = f"Authorization: Basic {login}"
         return {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "http.extraHeader", "GIT_CONFIG_VALUE_0": header}
@@ -92,7 +92,7 @@ class GitHub:
         return list(self.rest.paginate(call, records, *arguments, per_page=100, **query))
 
     def merged_pull_request(self, owner: str, name: str, commit: str) -> Record | None:
-        """The one that brought a commit to the default branch."""
+        """The merged pull request that brought a commit to the default branch, if there is one."""
         pulls = self.all(self.rest.repos.list_pull_requests_associated_with_commit, owner, name, commit)
         return next((pull for pull in pulls if pull["merged_at"]), None)
 

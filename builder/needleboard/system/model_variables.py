@@ -15,7 +15,7 @@ _withheld: dict[str, str] = {}
 
 @contextmanager
 def withholding_key() -> Iterator[None]:
-    """Take it out of the environment, which tools, checks, git and containers inherit."""
+    """Keep the model's key out of the environment, which tools, checks, git and containers inherit."""
     if KEY_VARIABLE in os.environ:
         _withheld[KEY_VARIABLE] = os.environ.pop(KEY_VARIABLE)
     try:

@@ -34,12 +34,12 @@ class Page(NamedTuple):
     keys: Keys
     subtitle: str = ""
     progress: str = ""
-    # It takes the place of the pager's notice.
+    # A note is shown in place of the pager's notice.
     note: str = ""
 
 
 class Pager:
-    """`notice` is shown until the next offered key is pressed."""
+    """Shows pages and reads keys. `notice` is shown until the next offered key is pressed."""
 
     def __init__(self, notice: str = "") -> None:
         self.console = Console(highlight=False, markup=False, emoji=False)
@@ -47,7 +47,7 @@ class Pager:
 
     @contextmanager
     def full_screen(self) -> Iterator[None]:
-        """Ctrl-C and the end of the input leave it quietly."""
+        """Take over the screen. Ctrl-C and the end of the input leave it quietly."""
         with suppress(KeyboardInterrupt, EOFError), self.console.screen() as self._screen:
             yield
 
@@ -103,7 +103,7 @@ class Pager:
 
 
 def columns(*parts: tuple[Text, RenderableType, int]) -> Table:
-    """Each with its title, and its share of the width."""
+    """A table of side-by-side columns. Each part is a title, a content and a share of the width."""
     table = Table(box=box.MINIMAL, expand=True, show_edge=False, pad_edge=False, border_style="dim")
     for title, _, ratio in parts:
         table.add_column(title, ratio=ratio, overflow="fold")

@@ -29,7 +29,7 @@ _BINARY_STUB = re.compile(
 
 
 def parse_diff(text: str) -> list["PatchedFile"]:
-    """Nothing, if the text is not a unified diff."""
+    """The files of a unified diff, or an empty list if the text is not one."""
     from unidiff.errors import UnidiffParseError
     from unidiff.patch import PatchSet
 
@@ -40,7 +40,10 @@ def parse_diff(text: str) -> list["PatchedFile"]:
 
 
 def apply_patch(patch: bytes, file: Path, run: Callable[[list[str]], Finished]) -> bool:
-    """Whether the patch applied. It is written to `file`, whose path `run` adds to the command it runs."""
+    """Apply a patch, and return whether it applied.
+
+    It is written to `file`, and `run` must add that path to the command that it is given.
+    """
     # Without `a/` and `b/`, git would drop a real folder from each path and could patch a namesake.
     depths = ("-p1", "-p0") if _PREFIXED.search(patch) else ("-p0", "-p1")
     for text in dict.fromkeys(_spellings(patch)):
@@ -65,7 +68,10 @@ def _spellings(patch: bytes) -> Iterator[bytes]:
 
 
 def _recounted(hunk: re.Match[bytes]) -> bytes:
-    """Git's own `--recount` gives up at text after the diff, and at a second file with no `diff` line."""
+    """A hunk with the line counts in its header corrected.
+
+    Git's own `--recount` gives up at text after the diff, and at a second file with no `diff` line.
+    """
     lines = hunk[3].split(b"\n")
     while lines and lines[-1] in (b"", b"\r"):
         lines.pop()

@@ -18,7 +18,7 @@ R = TypeVar("R")
 Limit = Literal["time", "output", "memory", "process"]
 
 _TICK = 0.05
-# Leads the process group, and kills it when its input closes, as it does even if we are killed.
+# This shell leads the process group, and kills it when its own input closes, as that does if we are killed.
 _GROUP_LEADER = ["/bin/sh", "-c", "trap '' HUP INT TERM; read line; kill -s KILL 0"]
 _CLEANER = "trap '' HUP INT TERM; read line || exec \"$@\""
 _stopping = threading.Event()
@@ -90,7 +90,7 @@ def _read_on(child: subprocess.Popen[bytes], pipes: selectors.BaseSelector) -> b
 
 @contextmanager
 def if_abandoned(cleanup: Sequence[str]) -> Iterator[Callable[[], object]]:
-    """Run `cleanup` when the block ends or we are killed, unless the function given has been called."""
+    """Run `cleanup` when the block ends or we are killed, unless the yielded function has been called."""
     nothing = subprocess.DEVNULL
     with subprocess.Popen(
         ["/bin/sh", "-c", _CLEANER, "sh", *cleanup],
@@ -106,7 +106,7 @@ def if_abandoned(cleanup: Sequence[str]) -> Iterator[Callable[[], object]]:
 
 @contextmanager
 def in_threads(work: Callable[[T], R], items: Sequence[T], jobs: int | None) -> Iterator[Iterator[R]]:
-    """Results as they come. Leaving early, by an error or Ctrl-C, cancels the programs still running."""
+    """Work in threads, and yield results as they come. Leaving early cancels the programs still running."""
     pool = ThreadPoolExecutor(jobs or os.cpu_count() or 1)
     try:
         yield (future.result() for future in as_completed([pool.submit(work, item) for item in items]))

@@ -8,7 +8,7 @@ from .sources import read_sources
 
 
 def basis_key(project: Project, name: str) -> str | None:
-    """Changes with the case's code, checks, human fix or environment. None if the case has no checks."""
+    """The digest of a case's code, checks, human fix and environment. None if the case has no checks."""
     case, truth = project.cases[name], project.truth[name]
     if (checks := truth.checks) is None:
         return None

@@ -18,7 +18,7 @@ from .sources import read_sources, source_files
 
 
 class CaseFiles:
-    """One version of a repository. A case without code has no files."""
+    """The files of one version of a repository. A case without code has none."""
 
     def __init__(self, paths: list[str], read: Callable[[str], bytes], history: frozenset[str]) -> None:
         self.read = cache(read)
@@ -32,24 +32,24 @@ class CaseFiles:
         return path in self._by_name.get(path.rpartition("/")[2], ())
 
     def places_of(self, path: str) -> list[str]:
-        """The file itself or, since it may have been moved, its namesakes."""
+        """The path if it exists or, since the file may have been moved, the others with its name."""
         return [path] if self.has(path) else self._by_name.get(path.rpartition("/")[2], [])
 
 
 def files_at(source: Path) -> CaseFiles:
-    """Those of a folder or an archive."""
+    """The files of a folder or an archive."""
     paths = source_files(source) if source.exists() else []
     return CaseFiles(paths, lambda path: dict(read_sources(source, [path]))[path], frozenset())
 
 
 def note_local_clone(root: Path, address: str, folder: Path) -> None:
-    """Spare this machine from fetching what it has already."""
+    """Record that this folder is a clone of the address, so that this machine need not fetch from it."""
     (work_folder(root) / _note(address)).write_bytes(os.fsencode(folder.resolve()))
 
 
 @contextmanager
 def open_case_files(project: Project) -> Iterator[Callable[[str], CaseFiles]]:
-    """Gives a case's files by its name. That raises DataError where its commit cannot be had."""
+    """Yield a function from a case's name to its files. It raises DataError if the commit cannot be had."""
     with scratch_folder() as scratch:
         checkouts = Checkouts(project, scratch)
 

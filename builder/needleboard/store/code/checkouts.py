@@ -17,13 +17,16 @@ from needleboard.system.process import if_abandoned
 
 from .sources import HISTORY, read_sources
 
-# It tries again, since programs that are being stopped may still write there.
+# Removal is tried three times, since programs that are being stopped may still write in the folder.
 _REMOVE = 'for try in 1 2 3; do chmod -R u+rwX "$1"; rm -rf "$1" && exit; sleep 1; done'
 
 
 @contextmanager
 def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
-    """It can hold held tests, so one without a parent is removed even if we are killed."""
+    """A temporary folder.
+
+    It can hold held tests, so without a `parent` it is removed even if we are killed.
+    """
     folder = Path(tempfile.mkdtemp(prefix="needleboard-", dir=parent)).resolve()
     # A tool may leave read-only folders behind, and a patch may nest deeper than Python goes.
     by_force = ["/bin/sh", "-c", _REMOVE, "sh", str(folder)]

@@ -28,7 +28,10 @@ class Recipe:
 
     @property
     def image(self) -> str | None:
-        """A built image is named after its files, so it is built once, and again when they change."""
+        """The image's name.
+
+        A built one is named by a digest of its files, so it is rebuilt when they change.
+        """
         if not self.environment.dockerfile:
             return self.environment.image
         # Git may check the same file out with either line ending.
@@ -53,7 +56,7 @@ def dockerfile_fault(folder: Path, dockerfile: str) -> tuple[str, str] | None:
 
 
 def shared_command(project: Project, case: str) -> str | None:
-    """The command of those of a case's checks that have none of their own."""
+    """The test command of a case's environment, which checks without a command of their own use."""
     environment = project.benchmark.environments.get(project.cases[case].environment or "")
     return environment.test_command if environment else None
 

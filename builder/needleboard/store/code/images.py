@@ -24,7 +24,10 @@ class Images:
         self._locks: dict[str | None, threading.Lock] = defaultdict(threading.Lock)
 
     def of_case(self, case: str) -> Image | None:
-        """None if the case names no container. Raises BrokenEnvironmentError if there can be no image."""
+        """The image of a case's container, if it has one.
+
+        Raises BrokenEnvironmentError if none can be made.
+        """
         name = self._project.cases[case].environment
         return self.of_recipe(name, recipe_of(self._project, name)) if name else None
 

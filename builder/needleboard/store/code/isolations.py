@@ -13,7 +13,7 @@ from .images import Images
 
 
 class Isolations:
-    """Sets each up when it is first wanted. Threads may share it."""
+    """Sets up each container, or the sandbox, when it is first wanted. Threads may share it."""
 
     def __init__(
         self,
@@ -31,7 +31,11 @@ class Isolations:
         self._lock = threading.Lock()
 
     def get(self, name: str = "", recipe: Recipe | None = None) -> Isolation:
-        """Raises DataError without bubblewrap or an engine, and BrokenEnvironmentError without an image."""
+        """The recipe's container or, without an image, the sandbox.
+
+        Raises DataError if bubblewrap or the engine is missing, and BrokenEnvironmentError if the image
+        cannot be made.
+        """
         image = self._images.of_recipe(name, recipe) if recipe else None
         key = image.name if image else None
         with self._lock:

@@ -27,7 +27,7 @@ def source_files(source: Path) -> list[str]:
 
 
 def read_sources(source: Path, names: list[str] | None = None) -> Iterator[tuple[str, bytes]]:
-    """The contents of those of the named files that the source has, or of all its files."""
+    """The path and content of each named file that the source has, or of all its files."""
     if source.is_dir():
         inside = source.resolve()
         for name in source_files(source) if names is None else names:

@@ -1,4 +1,4 @@
-"""Who may enter for an organization, and how often. Each entry's totals tell it more of the held truth."""
+"""Who may enter for an organization, and how often, since each entry's totals tell it of the held truth."""
 
 import datetime
 from collections import defaultdict
@@ -22,15 +22,15 @@ _WHICH_CAME_FIRST = (
 
 
 class Admissions(NamedTuple):
-    """The vendors' arrivals that count, and the cause and remedy for each other, by entry and results."""
+    """The vendors' arrivals that count, and a cause and remedy for each refused one, by entry and results."""
 
     admitted: list[Arrival]
     refused: dict[tuple[str, str], tuple[str, str]]
 
 
 def admissions(project: Project, unrecorded: list[Arrival]) -> Admissions:
-    """Each arrival is decided by those before it, so no later one can take its place."""
-    # An entry that is in a revision met the rules of its day, but not with results that came later.
+    """Admit or refuse each arrival by those before it, so that no later one can take its place."""
+    # An entry that is in a revision met the rules of its day, so its first arrival is always admitted.
     excused = {name for revision in outlines(project) for name in revision.organizations}
     undated: dict[str, list[Arrival]] = defaultdict(list)
     for arrival in unrecorded:
@@ -54,12 +54,12 @@ def admissions(project: Project, unrecorded: list[Arrival]) -> Admissions:
 
 
 def _is_vendors(project: Project, arrival: Arrival) -> bool:
-    """The maintainers know the truth already, so their runs cannot probe it."""
+    """Whether a vendor ran the entry. Only those are limited, as the maintainers know the truth already."""
     return project.record(arrival.submission).run_by == "vendor"
 
 
 def accounts_of(project: Project, organization: str, admitted: Iterable[Arrival]) -> set[str]:
-    """Those that sent an organization's `admitted` arrivals, and those that the maintainers added."""
+    """An organization's accounts: the senders of its `admitted` arrivals, and any that maintainers added."""
     added = (logins for name, logins in project.organizations.items() if fold(name) == fold(organization))
     accounts = [*(arrival.account for arrival in admitted), *(login for logins in added for login in logins)]
     return {fold(account) for account in accounts if account}
@@ -73,7 +73,7 @@ def _from_a_stranger(project: Project, arrival: Arrival, earlier: list[Arrival])
 
 
 def stranger(account: str, organization: str) -> tuple[str, str]:
-    """The cause and the remedy."""
+    """The cause and the remedy for an account that does not belong to the organization."""
     remedy = "ask the maintainers to add it under `organizations` in benchmark/entries.yaml"
     return f"{quoted(account)} is not an account of {quoted(organization)}", remedy
 
@@ -98,13 +98,16 @@ def _over_the_limit(project: Project, arrival: Arrival, others: list[Arrival]) -
 
 
 def _places(arrival: Arrival) -> object:
-    """Equal for the arrivals that share one limit."""
+    """A key that is equal for the arrivals that share one limit."""
     conditions = {fold(name): fold(value) for name, value in arrival.conditions.items()}
     return fold(arrival.organization), fold(arrival.track), arrival.edition, conditions
 
 
 def _has_held_cases(project: Project, track: str) -> bool:
-    """Retired ones too, or a retirement would let in the entries that were over the limit."""
+    """Whether a track has held or retired cases.
+
+    Retiring must not let in entries that were over the limit.
+    """
     return not project.ever_held().isdisjoint(project.cases_of(track))
 
 
@@ -119,7 +122,10 @@ def not_admitted(project: Project, chosen: dict[str, Path], unrecorded: list[Arr
 
 
 def set_aside_unrecorded(project: Project) -> None:
-    """Those that may be over the limit. Scores read no clock, so they count from the last day on record."""
+    """Set aside the entries with no recorded arrival that may be over the limit.
+
+    Scoring reads no clock, so they are taken to have arrived on the last day on record.
+    """
     days = [*(one.date for one in project.arrivals), *(one.date for one in outlines(project))]
     unrecorded = unrecorded_arrivals(project, project.bundles.values(), max(days, default=datetime.date.min))
     folders = {one.submission: project.root / "submissions" / one.submission for one in unrecorded}

@@ -45,7 +45,7 @@ def load_bundles(project: Project, problems: list[Problem], only: list[Path] | N
 def _load_bundles(
     project: Project, problems: list[Problem], only: list[Path] | None
 ) -> tuple[dict[str, Path], dict[str, Path]]:
-    """Returns the folders that it read and the other stored ones, by id."""
+    """Load bundles into the project. Returns the folders that it read and the other stored ones, by id."""
     stored = stored_folders(project)
     chosen = by_id(((Path(os.path.abspath(path)).name, path) for path in only or stored), problems)  # noqa: PTH100
     for name, (bundle, found) in each_bundle(
@@ -70,7 +70,7 @@ def load_usable_bundles(project: Project) -> None:
     problems += not_admitted(project, chosen, [])
     errors = defaultdict(list)
     for problem in problems:
-        # Format 1 was released without this rule, and the site can show such a name.
+        # A control character in a name sets no entry aside: format 1 was released without that rule.
         if problem.severity == "error" and problem.cause != HAS_CONTROL:
             errors[Path(problem.file).relative_to(project.root / "submissions").parts[0]].append(problem)
     for name, found in sorted(errors.items()):
@@ -78,7 +78,7 @@ def load_usable_bundles(project: Project) -> None:
 
 
 def stored_folders(project: Project) -> list[Path]:
-    """Of two whose names differ only in letter case, the one that came first is first."""
+    """The bundles' folders. Of two whose names differ only in letter case, the earlier arrival is first."""
     # Git leaves empty folders behind on a switch of branch.
     folders = [
         path
@@ -147,7 +147,10 @@ def _load_bundle(
 
 
 def _load_submission(folder: Path, problems: list[Problem]) -> tuple[Submission | None, Document]:
-    """Control characters in its names are errors, but leave it readable."""
+    """Read submission.yaml.
+
+    A control character in a name is reported, but the submission is still returned.
+    """
     found: list[Problem] = []
     submission, document = load_yaml(Submission, yaml_path(folder, "submission"), found)
     problems += found
@@ -163,7 +166,7 @@ def named_file(folder: Path, name: str) -> Path:
 
 
 def stray_files(bundle: Bundle, folder: Path) -> list[Path]:
-    """What is neither one of a bundle's own files nor a patch or log that a row names."""
+    """The files in a bundle's folder that are neither its own nor a patch or log that a row names."""
     known = {
         yaml_path(folder, "submission"),
         *(folder / name for name in ("results.jsonl", ENCRYPTED, MANIFEST)),
@@ -173,10 +176,10 @@ def stray_files(bundle: Bundle, folder: Path) -> list[Path]:
 
 
 def _contents(folder: Path) -> Iterator[os.DirEntry[str]]:
-    """Everything in it, however deep, without following links."""
+    """Everything in a folder, however deep, without following links."""
     folders = [str(folder)]
     while folders:
-        # Past the longest path that the system takes, there is nothing that a row could name.
+        # A folder whose path is too long for the system is skipped, since no row could name a file in it.
         with suppress(OSError), os.scandir(folders.pop()) as entries:
             for entry in entries:
                 yield entry

@@ -52,7 +52,10 @@ def _is_most(shared: int, contents: set[int]) -> bool:
 
 
 def _contents(bundle: Bundle) -> set[int]:
-    """Lines, letter case and spacing are ignored, since they cost a copier nothing to change."""
+    """Hashes of a bundle's findings and patches.
+
+    A finding's place, letter case and spacing are ignored, since they cost a copier nothing to change.
+    """
     findings = {
         hash((row.case, "".join(finding.description.casefold().split())))
         for row in bundle.rows

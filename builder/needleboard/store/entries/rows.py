@@ -22,7 +22,7 @@ from needleboard.system.parallel import in_parallel
 
 T = TypeVar("T")
 RunId = tuple[str, int, int]
-# Cleaning one of these is quick, whatever it holds.
+# A path up to this length is quick to clean, whatever it holds.
 _SHORT_PATH = 80
 
 
@@ -56,7 +56,7 @@ class RowReader:
         self.rows: list[Row] = []
         self.patches: dict[str, bytes] = {}
         self.logs: dict[str, bytes] = {}
-        # By case, the lines as they were written, which is what a manifest's digests are of.
+        # Each case's lines as they were written. A manifest's digests are made from these.
         self.texts: dict[str, list[str]] = {}
         self._corrected: list[str] = []
         self._spelling = {name.casefold(): name for name in (*project.cases, *project.unreadable)}

@@ -9,9 +9,11 @@ from needleboard.store.project import Project
 
 
 def too_large(project: Project, bundle: Bundle, path: Path | str) -> list[Problem]:
-    """A small file can ask for much: by naming a patch again and again, or a trial that has one row.
+    """Errors for a bundle that would add too much work to a build.
 
-    Rows that are or were encrypted have limits of their own, since a check without the key cannot add them.
+    A small file can ask for much, by naming a patch again and again, or by a trial that has one row. Rows
+    that are or were encrypted are measured apart from the rest, since a check without the key cannot add the
+    two.
     """
     rows, submission = bundle.rows, bundle.submission
     trials = max((row.trial for row in rows), default=1)

@@ -39,7 +39,7 @@ def new_key() -> tuple[str, str]:
 
 
 def encrypt(content: bytes, recipients: Collection[str], least_size: int) -> bytes:
-    """Compressed, and padded to a power of two so that its size says little."""
+    """Encrypt content after compressing it and padding it to a power of two, so that its size says little."""
     import pyrage
 
     packed = gzip.compress(content, mtime=0)
@@ -56,7 +56,7 @@ def encrypt(content: bytes, recipients: Collection[str], least_size: int) -> byt
 
 
 def decrypt(encrypted: bytes, keys: Collection[Any]) -> bytes | None:
-    """None if it is not something that `encrypt` made for one of these keys."""
+    """The content, or None if this is not something that `encrypt` made for one of these keys."""
     import pyrage
 
     if b"\n--- " not in encrypted[: limits.AGE_HEADER_BYTES]:

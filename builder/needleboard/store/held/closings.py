@@ -11,7 +11,7 @@ from needleboard.store.revisions import read_revisions
 
 
 def editions_closed_by(project: Project, retired: Collection[str]) -> dict[tuple[str, int], set[str]]:
-    """By track and open edition, those of these cases that close it.
+    """The open editions that retiring these cases closes, by track and edition, with the cases that do so.
 
     An edition with held cases of its own stays open until one of them is retired. Any other closes with the
     first case that ranks it.
@@ -28,7 +28,10 @@ def editions_closed_by(project: Project, retired: Collection[str]) -> dict[tuple
 
 
 def closed_without_record(project: Project) -> list[ClosedEdition]:
-    """Format 1's first release kept no record. The revisions tell what was held, and who was in."""
+    """The closed editions that entries.yaml lacks, since format 1's first release kept no record of them.
+
+    The revisions tell which cases were held, and which entries were in.
+    """
     unrecorded = set(project.retired_cases()).difference(*(closed.cases for closed in project.closed))
     closed_by = editions_closed_by(project, unrecorded) if unrecorded else {}
     revisions = read_revisions(project, []) if closed_by else []
@@ -43,7 +46,7 @@ def closed_without_record(project: Project) -> list[ClosedEdition]:
             if not closers.isdisjoint(revision.cases):
                 entries = list(revision.submissions)
                 break
-            # Not those that were public by then: its entries could copy them.
+            # Cases that this revision shows as public do not rank the edition, since entries could copy them.
             cases = (members & {*project.held_cases(), *project.retired_cases()}) - revision.cases.keys()
         closed.append(
             ClosedEdition(track=track, edition=edition, entries=sorted(entries), cases=sorted(cases))
@@ -54,7 +57,7 @@ def closed_without_record(project: Project) -> list[ClosedEdition]:
 def _retired_since_opening(
     project: Project, revisions: list[Revision], track: str, edition: int, retired: set[str]
 ) -> set[str]:
-    """An earlier edition's case never ranked this one if it was public before this one opened."""
+    """The retired cases that were still held when this edition opened. No other ever ranked it."""
     if any(project.cases[name].edition == edition for name in retired):
         return retired
     for revision in revisions:

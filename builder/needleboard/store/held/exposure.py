@@ -23,7 +23,7 @@ from .telltales import fields_that_tell
 # Lines without their white space, and without blank ones.
 Lines = tuple[bytes, ...]
 
-# The fewest characters that a passage must have not to turn up by chance, in any file and in the bug's own.
+# A passage shorter than this could turn up by chance: in any file, or in the bug's own file.
 _DISTINCT_ANYWHERE, _DISTINCT_IN_FILE = 30, 12
 _HASH = re.compile(rb"\b[0-9a-f]{6,64}\b", re.IGNORECASE)
 _REMEDY = "remove that, or leave one of the two out; `mine --hold` drafts cases that fit together"
@@ -35,7 +35,7 @@ class Exposure(NamedTuple):
     """One way in which a held case's answer can be had."""
 
     case: str
-    # In words that name no case and no file.
+    # How it is given away, in words that name no case and no file.
     kind: str
     problem: Problem
 
@@ -57,7 +57,8 @@ class _Passage(NamedTuple):
     case: str
     path: str
     lines: Lines
-    # A whole hunk tells wherever it stands. The added lines alone tell only in a version of the same file.
+    # A whole hunk gives the bug away in any file. The added lines alone do so only in a version of the same
+    # file.
     is_whole_hunk: bool
 
 
@@ -68,12 +69,15 @@ class _BuggyLines(NamedTuple):
     # Every line of the case's version of the file.
     version: set[bytes]
     lines: Lines
-    # Where the fix changes only white space, as for wrong indentation, the lines keep theirs.
+    # Whether `lines` keep their white space, as they do when the fix changes only that.
     is_spaced: bool
 
 
 def exposures(project: Project, to_hold: Mapping[str, Path] = {}) -> list[Exposure]:
-    """Of the held cases with loaded truth, and of open ones as if held, with their code at these paths."""
+    """Every way in which the public files give away a held case whose truth is loaded.
+
+    The open cases in `to_hold` are checked as if they were held, with their code at the paths given.
+    """
     answers = HeldAnswers(project, to_hold)
     if not answers.cases:
         return []
@@ -98,7 +102,7 @@ def exposures(project: Project, to_hold: Mapping[str, Path] = {}) -> list[Exposu
 
 
 def _open_too(project: Project, held: list[str], to_hold: Mapping[str, Path]) -> Iterator[Exposure]:
-    """An open case can count a held bug as its own, as when one was copied from the other."""
+    """Find open cases that count a held bug as their own, as when one case was copied from the other."""
     code_at = cache(files_at)
 
     def bugs_by_file(names: Iterable[str]) -> Iterator[tuple[tuple[str, str], str, Bug, Path]]:
@@ -120,7 +124,7 @@ def _open_too(project: Project, held: list[str], to_hold: Mapping[str, Path]) ->
 
 
 def _listed_in_the_open(project: Project, held: list[str], to_hold: Mapping[str, Path]) -> Iterator[Exposure]:
-    """A case can list another's bug as one that does not count, without its fix and in any words."""
+    """Find open cases that list a held bug with `counts: false`, even without its fix or in other words."""
     code_at = cache(files_at)
 
     def is_at_place(secret: Counted, name: str, listed: Bug) -> bool:
@@ -128,7 +132,7 @@ def _listed_in_the_open(project: Project, held: list[str], to_hold: Mapping[str,
         if not share_file_name(bug, listed):
             return False
         ours, theirs = to_hold.get(case) or project.source(case), project.source(name)
-        # Code that is named by its commit would have to be fetched.
+        # Code that is named only by its commit is not fetched, so the locations are compared as they stand.
         if not (ours and theirs):
             return bug.locations == listed.locations or overlap(bug.locations, listed.locations)
         codes = code_at(ours), code_at(theirs)
@@ -175,7 +179,7 @@ def _marks(listed_as: str, bug: Bug) -> set[str]:
 
 
 def as_problems(project: Project, found: Sequence[Exposure]) -> list[Problem]:
-    """The details, and for a public log, their kinds."""
+    """A problem for each kind of exposure, which a public log may show, and then the private details."""
     kinds = dict.fromkeys(exposure.kind for exposure in found)
     remedy = "take it out of public view, or do not hold the case"
     details = [exposure.problem for exposure in found[:PROBLEMS_PER_FILE]]
@@ -183,7 +187,7 @@ def as_problems(project: Project, found: Sequence[Exposure]) -> list[Problem]:
 
 
 class HeldAnswers:
-    """What to look for, indexed so that each public file is read once."""
+    """The held bugs' fixes, lines and commits, indexed so that each public file is searched once."""
 
     def __init__(self, project: Project, to_hold: Mapping[str, Path] = {}) -> None:
         self.cases = [name for name in project.truth if project.cases[name].held or name in to_hold]
@@ -191,9 +195,9 @@ class HeldAnswers:
         self.paths: set[str] = set()
         self._repos = {name: case.repo for name, case in project.cases.items()}
         self._passages: dict[bytes, list[_Passage]] = defaultdict(list)
-        # By path.
+        # The held bugs' lines, by their file's path.
         self._buggy: dict[str, list[_BuggyLines]] = defaultdict(list)
-        # By their first characters.
+        # The fixes' commits, each with its case, by the first six characters of the hash.
         self._commits: dict[bytes, list[tuple[str, bytes]]] = defaultdict(list)
         # Cases can share a large archive, which is then unpacked once.
         by_source: dict[Path | None, list[tuple[str, Bug]]] = defaultdict(list)
@@ -213,7 +217,7 @@ class HeldAnswers:
         files = dict(read_sources(source, sorted(paths))) if source and paths and source.exists() else {}
         versions = {path: _lines(content) for path, content in files.items()}
         for passage in passages:
-            # What the buggy code has too says nothing.
+            # A passage that the buggy code has too gives nothing away.
             if not _contains(versions.get(passage.path, ()), passage.lines):
                 self._passages[max(passage.lines, key=len)].append(passage)
         for name, bug in bugs:
@@ -233,12 +237,12 @@ class HeldAnswers:
                 self._commits[commit[:6]].append((name, commit))
 
     def given_away_by_code(self, files: Iterable[tuple[str, bytes]]) -> set[str]:
-        """The held cases that code gives away which is not among the benchmark's files."""
+        """The held cases that are given away by these files, which are code from outside the benchmark."""
         texts = (_Text(Path(), content, (), path) for path, content in files)
         return {case for text in texts for case, _ in self.given_away_by(text)}
 
     def given_away_by_truth(self, truth: Truth, diff: bytes | None) -> set[str]:
-        """The held cases that an open case would give away, its code aside."""
+        """The held cases that an open case's truth and diff would give away."""
         texts = (_Text(Path(), content) for content in (_strings(truth.model_dump()), diff or b""))
         return {case for text in texts for case, _ in self.given_away_by(text)}
 
@@ -254,7 +258,7 @@ class HeldAnswers:
             for passage in (
                 found for line in self._passages.keys() & set(lines) for found in self._passages[line]
             ):
-                # The change under review takes the right code out. That is the task.
+                # The case's own diff may remove the correct lines: that is the change that tools review.
                 undone = side > 0 and passage.case in text.cases
                 if not undone and self._could_tell(passage, text) and _contains(lines, passage.lines):
                     yield passage.case, "has the fix for a bug"
@@ -325,7 +329,7 @@ def anonymous_diff(diff: bytes) -> bytes:
 
 
 def _fix_passages(case: str, fix: str) -> Iterator[_Passage]:
-    """Read without counting lines, since fixes that people type are seldom exact diffs."""
+    """The passages that a fix puts in the code. Line counts are ignored, as typed fixes are seldom exact."""
     for path, hunks in re.findall(
         rb"(?ms)^\+\+\+ (?:b/)?([^\t\r\n]+)(.*?)(?=^--- \S|^diff |\Z)", fix.encode()
     ):
@@ -345,7 +349,7 @@ def _fix_passages(case: str, fix: str) -> Iterator[_Passage]:
 
 
 def _sides(content: bytes) -> list[Lines]:
-    """A text that may hold diffs: as it is after them, and before."""
+    """The lines of a text that may hold diffs: as they are after the diffs, and before them."""
     signs = ((rb"(?m)^-.*", rb"(?m)^\+"), (rb"(?m)^\+.*", rb"(?m)^-"))
     return [_lines(re.sub(kept, b"", re.sub(dropped, b"", content))) for dropped, kept in signs]
 

@@ -34,10 +34,10 @@ from needleboard.store.writing.saving import bundle_files, json_lines
 
 from . import age
 
-# Compressed, nearly every entry fits in this, so that nearly all of a board's files have one size.
+# Encrypted files are padded to at least this size. Nearly every entry fits, so a board's files look alike.
 _LEAST_BYTES, _BYTES_PER_CASE = 1 << 16, 1 << 10
 _MAKE_AGAIN = "make the bundle again with `needleboard run`, `bundle` or `encrypt`"
-# What maintainers may change under an entry. With another id or board, the file could be a rival's.
+# The fields that maintainers may change. With another id, track or edition, the file could be a rival's.
 _REOWNABLE = ("owner.organization", "owner.conditions")
 
 
@@ -143,7 +143,10 @@ def _size(lines_by_case: Iterable[list[str]]) -> int:
 def _over_half(
     file: Path | str, kind: str, size: int, remedy: str = "send fewer trials or findings"
 ) -> list[Problem]:
-    """Retiring joins both kinds of rows in results.jsonl. With half each, checking the open needs no key."""
+    """An error if an entry's open or held rows fill half of what results.jsonl may hold.
+
+    Retiring joins both kinds in that file. With half for each, the open rows can be checked without the key.
+    """
     half = limits.DATA_FILE_BYTES // 2
     cause = f"its {kind} rows pass an encrypted entry's limit of {half // limits.MIB} MiB"
     return [Problem(file, cause, remedy)] if size >= half else []
@@ -186,11 +189,11 @@ def read_manifest(folder: Path, problems: list[Problem]) -> Manifest | None:
 
 
 def check_manifest(bundle: Bundle, manifest: Manifest, reader: RowReader) -> list[Problem]:
-    """All that can be checked without a key. `reader` has read the bundle's public rows."""
+    """Check all of a manifest that needs no key. `reader` has read the bundle's public rows."""
     project, path, causes = reader.project, reader.path.with_name(MANIFEST), []
     problems = []
     for field in changed_owner(bundle):
-        # A new entry with another's file has no such past.
+        # A renamed organization is allowed if the entry came under the old name, which a copied file did not.
         if field == "organization" and was_entered_by(project, bundle.id, manifest.owner.organization):
             continue
         cause = f"it was encrypted for the {field} {quoted(getattr(manifest.owner, field))}"
@@ -274,7 +277,7 @@ def open_bundles(project: Project) -> None:
 
 
 def opened_part(project: Project, bundle: Bundle) -> Opened | None:
-    """None if its rows are all retired, or cannot be used. Then `not_scored` says why."""
+    """A bundle's decrypted part. None if its rows are all retired, or unusable as `not_scored` then says."""
     if not _has_unopened_rows(bundle):
         return None
     keys = _keys_for(project, [bundle])
@@ -294,7 +297,7 @@ def _keys_for(project: Project, bundles: list[Bundle]) -> dict[str, Any]:
     keys = age.read_keys(project.held_folder) if bundles else {}
     for bundle in bundles:
         assert bundle.manifest
-        # With the benchmark's own key at hand, the fault is the entry's.
+        # If the benchmark's own key is here and opens nothing, the entry is at fault and is set aside later.
         if keys.keys().isdisjoint({*bundle.manifest.recipients, *project.benchmark.recipients}):
             cause = f"no key here opens the results of {quoted(bundle.id)}"
             remedy = "restore the key, or ask a maintainer who has one to run `needleboard encrypt`"

@@ -54,7 +54,10 @@ def committed_held_files(project: Project, commits: str, within: str = ".") -> I
 
 
 def staged_secrets(project: Project, within: str, is_secret: Callable[[str, str], bool]) -> list[Problem]:
-    """Git would commit its copy of a file that has changed or gone. `is_secret` takes a path and a blob."""
+    """An error for each secret file in git's index, which is committed even if the file has changed or gone.
+
+    `is_secret` takes a path and a blob's id.
+    """
     try:
         listed = git(project.root, "ls-files", "--stage", "-z", "--", within).decode(errors="replace")
     except DataError:
@@ -78,7 +81,7 @@ class HeldNames:
     def in_path(self, path: str) -> bool:
         for part in re.split(r"[/+]", path.casefold()):
             stems = [part[: found.start()] for found in _SUFFIX.finditer(part)]
-            # An id can hold a dot, so the longest counts.
+            # An id can hold a dot, so the longest stem that is a case's id decides.
             if next((stem for stem in reversed(stems) if stem in self._known), None) in self._held:
                 return True
         return False
@@ -88,7 +91,7 @@ class HeldNames:
         return any(self.in_path(word) for word in set(words))
 
     def in_git(self, path: str, blob: str) -> bool:
-        """By its path, or as rows in a file of any name."""
+        """Whether a file in git is about a held case: by its path, or by rows in a file of any name."""
         if PurePosixPath(path).name in (ENCRYPTED, MANIFEST):
             return False
         if self.in_path(path):

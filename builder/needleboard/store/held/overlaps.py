@@ -13,13 +13,16 @@ def too_close(ours: set[str], theirs: set[str], with_bugs: set[str]) -> bool:
 
 
 def overlapping_tracks(project: Project, to_hold: Collection[str] = ()) -> list[Problem]:
-    """Where a case's truth is not loaded, it is taken to have bugs."""
+    """An error for each two tracks whose held cases differ too little.
+
+    A case whose truth is not loaded is taken to have bugs.
+    """
     held, problems = {*project.held_cases(), *to_hold}, []
     for tracks in combinations(project.benchmark.tracks, 2) if held else ():
         for edition in sorted({edition for track in tracks for edition in project.editions(track)}):
             sets = [held & project.cases_of(track, edition).keys() for track in tracks]
             with_bugs = [_with_bugs(project, *of_track) for of_track in zip(tracks, sets, strict=True)]
-            # With fewer, a board has no totals anyway.
+            # A board with fewer than `MIN_HELD` such cases publishes no totals anyway.
             if min(map(len, with_bugs)) >= MIN_HELD and too_close(sets[0], sets[1], set().union(*with_bugs)):
                 cause = (
                     f"in edition {edition}, the held cases of {quoted(tracks[0])} and {quoted(tracks[1])} "

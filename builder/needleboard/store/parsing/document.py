@@ -17,7 +17,7 @@ class Document:
     lines: dict[FieldPath, int] = field(default_factory=dict)
     # YAML scalars are kept as text, and take their type from the field that they fill.
     untyped: bool = False
-    # Of a line of JSON Lines.
+    # The text that was parsed, if the document is a line of JSON Lines.
     text: str = ""
     # Whether `data` has been corrected since it was read.
     respelled: bool = False

@@ -17,7 +17,7 @@ _ROWS_ABOVE_HEADER = 20
 
 
 def column_name(heading: str) -> str:
-    """`End Line` and `end-line` are `end_line`."""
+    """A heading as a field's name: `End Line` and `end-line` are both `end_line`."""
     return re.sub(r"[\s_-]+", "_", heading.strip().casefold())
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from needleboard.formats.problems import quoted, refusal
 
-# Lists what the build put at the top of the folder.
+# This file in a built site lists what the build put at the top of the folder.
 MARKER = ".needleboard-site"
 _LEFT_BY_FILE_MANAGERS = {".DS_Store", "Thumbs.db"}
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
@@ -25,7 +25,7 @@ def _scratch_name(target: Path) -> Path:
 
 @contextmanager
 def naming_errors(path: Path) -> Iterator[None]:
-    """A full disk names no file, and a scratch file's name would not help."""
+    """Make an OSError name this path. A full disk names no file, and a scratch file's name would not help."""
     try:
         yield
     except OSError as error:
@@ -33,7 +33,7 @@ def naming_errors(path: Path) -> Iterator[None]:
 
 
 def write_file(path: Path, content: str | bytes, mode: int = 0o666) -> None:
-    """Make its folder too, if need be."""
+    """Write a file, making its folder if need be. This is not atomic."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with open(path, "wb", opener=partial(os.open, mode=mode)) as file:
         file.write(content.encode() if isinstance(content, str) else content)
@@ -97,7 +97,7 @@ def replacing_site(target: Path) -> Iterator[Path]:
 
 
 def _remove_abandoned(target: Path) -> None:
-    """A killed build leaves its scratch folder behind, with a lock that nobody holds."""
+    """Remove the scratch folders that killed builds left behind. Nobody holds their locks."""
     from filelock import FileLock
 
     for lock in target.parent.glob(f".{escape(target.name[:100])}.{'[0-9a-f]' * 8}.partial/lock"):

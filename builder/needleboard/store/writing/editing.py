@@ -47,7 +47,7 @@ def with_changes(path: Path, model: BaseModel) -> Edited:
 
 
 def _merged(data: Any, old: Any, new: Any) -> Any:
-    """The items of a list are told apart by their ids."""
+    """Apply the differences between `old` and `new` to a file's data. Lists' items are matched by id."""
     from ruamel.yaml.scalarstring import walk_tree
 
     if isinstance(data, dict) and isinstance(old, dict) and isinstance(new, dict):
@@ -77,7 +77,7 @@ def _has_id(item: Any) -> bool:
 
 
 def _edited(path: Path, model: BaseModel, edit: Callable[[Any], None]) -> Edited:
-    """The edit stands only if it reads back as `model`."""
+    """The file's text after an edit or, if that does not read back as `model`, the model written afresh."""
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
     from ruamel.yaml.util import load_yaml_guess_indent

@@ -78,7 +78,7 @@ def remove_verdicts(change: Transaction, project: Project, case: str, verdicts: 
 
 def _stored_lines(change: Transaction, project: Project, case: str) -> list[str]:
     change.include(project.home(case))
-    # A long command loaded the case before it took the lock.
+    # A long command loads the case before it takes the lock, so the case may have moved since.
     if not (truth := project.truth_file(case)).exists():
         cause = "the case was held, retired or removed while this command ran"
         raise refusal(truth, cause, "run the command again", private=project.cases[case].held)

@@ -19,7 +19,7 @@ from needleboard.formats.problems import DataError, Problem, ResumedError, refus
 
 from .atomic import flush_to_disk, naming_errors, write_atomic, write_file
 
-# In the repository and in the held folder, so that held truth is never staged in the public tree.
+# The repository and the held folder each have one, so that held truth is never staged in the public tree.
 WORK_FOLDER = ".needleboard"
 _FLUSHES_AT_ONCE = 32
 
@@ -87,7 +87,7 @@ class Transaction:
         return bool(step and step.removes)
 
     def flush(self) -> None:
-        """Write the staged files through to the disk, which takes many at once about as fast as one."""
+        """Flush the staged files to the disk, in parallel, which takes about as long as one file does."""
         from concurrent.futures import ThreadPoolExecutor
 
         def flush(path: Path) -> None:
@@ -157,7 +157,7 @@ def transaction(root: Path, command: str, *, once_with: object = None) -> Iterat
 
 
 def finish_interrupted(root: Path) -> None:
-    """For a command that writes now and then, and so cannot keep the lock."""
+    """Finish an interrupted change, for a command that takes the lock only for each of its writes."""
     if _plan_file(root).exists():
         with transaction(root, ""):
             pass
@@ -187,7 +187,7 @@ def work_folder(home: Path) -> Path:
 
 
 def _steps_left(root: Path, plan: _Plan) -> list[_Step]:
-    """Each step shows whether it has been done, so carrying out a plan can be killed and repeated."""
+    """The plan's steps that are not done yet. The files show which, so a plan can be killed and resumed."""
     root = root.resolve()
     for home in ((root / folder).parents[1] for folder in plan.staging):
         if not home.is_dir():
@@ -223,7 +223,10 @@ def _refuse_other_kind(path: Path, *, is_folder: bool) -> None:
 
 
 def _refuse_unmovable(path: Path, staging: Path) -> None:
-    """A rename that fails once the plan is saved would stop every later command."""
+    """Refuse a path that cannot be renamed.
+
+    A failure after the plan is saved would stop every later command.
+    """
     folder = path.parent.resolve()
     if not folder.is_dir():
         raise refusal(path.parent, "a folder has to go here, and this is not one", "move it away")
@@ -239,7 +242,7 @@ def _refuse_unmovable(path: Path, staging: Path) -> None:
 
 
 def _on_another_mount(path: Path, staging: Path) -> bool:
-    """Two mounts can share a device. A hard link cannot cross them either, and changes nothing."""
+    """Whether a rename would cross mounts. Two mounts can share a device, so a hard link is the test."""
     try:
         os.link(path, staging / "probe")
     except OSError as error:
