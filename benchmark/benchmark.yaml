@@ -10,6 +10,7 @@ tracks:
   scan:
     task: find
     title: Find
+    case_noun: {one: module, many: modules}
     description: Read a small module, with no hint, and report its bugs. Some modules have none.
     prompt: Report each bug in this code with its file, its line and what goes wrong. There may be none.
     shows_diff: false
@@ -17,6 +18,7 @@ tracks:
   review:
     task: find
     title: Review
+    case_noun: {one: change, many: changes}
     description: >-
       Read a change to a module, and report the bugs that it brings in. Some changes have none. Comments
       cost a reader's time, so false ones count against an entry.
@@ -26,6 +28,7 @@ tracks:
   repair:
     task: fix
     title: Fix
+    case_noun: {one: module, many: modules}
     description: >-
       Patch a module so that its bugs are gone and the rest still works. Tests decide, and a judge
       reads each patch that passes. Entries that were told what the bug is have a board of their own.
@@ -35,6 +38,7 @@ tracks:
   retry:
     task: fix
     title: Fix with retries
+    case_noun: {one: module, many: modules}
     description: >-
       Patch a module that fails a public test, and try again for as long as it fails, up to five times.
       Other tests decide, and the first attempt gives the rank.

@@ -17,6 +17,7 @@ export function ordered(first, second, direction) {
 function sortValue(cell, position) {
   // Ranges of rank overlap, so only the published order says which comes first.
   if (cell.matches(".rank")) return "value" in cell.dataset ? position : null;
+  if (cell.matches(".unknown")) return null;
   if (cell.matches(".number, .score, .heat td")) return "value" in cell.dataset ? Number(cell.dataset.value) : null;
   return cell.dataset.value ?? cell.textContent.trim();
 }
@@ -63,6 +64,12 @@ function chosen(table) {
   return heading && { column: heading.cellIndex, direction: heading.getAttribute("aria-sort") === "ascending" ? 1 : -1 };
 }
 
+/** Scrolls the table sideways, but not the page. On a phone the sorted column can lie beyond the edge. */
+function bringIntoView(heading) {
+  const box = heading.closest(".scroll");
+  box.scrollLeft += Math.max(heading.getBoundingClientRect().right - box.getBoundingClientRect().right, 0);
+}
+
 async function sort(table) {
   // A table whose rows come from a script sorts itself, and cancels this.
   if (!table.dispatchEvent(new CustomEvent("sort", { detail: chosen(table), cancelable: true }))) return;
@@ -76,6 +83,7 @@ async function sort(table) {
   const valued = rows.map((row, position) => [sortValue(row.cells[column], position), row]);
   valued.sort(([first], [second]) => ordered(first, second, direction));
   table.tBodies[0].replaceChildren(...valued.map(([, row]) => row));
+  bringIntoView(table.querySelector("[aria-sort]"));
 }
 
 for (const table of tables) {

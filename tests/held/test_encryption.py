@@ -293,7 +293,7 @@ def test_stored_readable_rows_keep_their_scores_and_their_mark_through_the_upgra
     assert '"h0"' not in (root / "submissions/finder/results.jsonl").read_text()
     assert "Nothing has changed since revision 1" in needleboard("rescore", "--root", root).ok().out
     needleboard("build", "--root", root).ok()
-    assert "was public</small>" in (root / "site/index.html").read_text()
+    assert "was public</span>" in (root / "site/index.html").read_text()
 
 
 def test_a_bundle_written_by_hand_is_marked_only_if_it_was_committed(held):

@@ -112,6 +112,11 @@ def test_a_half_is_rounded_up():
     assert (wording.points(-17 / 80), wording.points(-0.0004)) == ("−21.3", "0.0")
 
 
+def test_costs_are_in_cents_unless_that_would_say_free():
+    amounts = (0.0593, 0.43, 1234.5, 0.0042, 0.00003, 0)
+    assert " ".join(map(wording.dollars, amounts)) == "$0.06 $0.43 $1,234.50 $0.004 $0.00003 $0.00"
+
+
 def test_a_board_offers_only_tabs_that_have_something_to_show(bench, site):
     def tabs(built_site):
         [bar] = re.findall('<nav class="tabs".*?</nav>', (built_site / "index.html").read_text(), re.S)

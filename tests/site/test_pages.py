@@ -77,7 +77,7 @@ def test_the_feed_sitemap_badges_and_schemas(site):
 
 def test_held_cases_rank_with_the_open_score_beside_them(held_site):
     assert "Alpha leads, and clearly" in text(held_site)
-    assert "2 Beta beta · was public 0.0% 0–28 100.0%" in text(held_site)
+    assert "2 Beta was public beta 0.0% 0–28 100.0%" in text(held_site)
     assert "The answer is held" in text(held_site, "cases/held1")
     assert "Alpha" not in text(held_site, "cases/held1")
 

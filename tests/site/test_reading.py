@@ -158,6 +158,13 @@ def test_it_reads_without_javascript(read, site):
     expect(page.locator("#alpha")).to_contain_text("Same fault, same line.")
 
 
+def test_the_theme_follows_the_system_until_the_reader_chooses(read, site):
+    reader = read(site, color_scheme="light")
+    reader.open().wait_for_function("Object.keys(localStorage).length")
+    reader.page.emulate_media(color_scheme="dark")
+    expect(reader.open("cases/").locator("body")).to_have_css("background-color", "rgb(19, 23, 30)")
+
+
 def test_dark_mode_is_remembered_and_charts_follow_it(read, site):
     reader = read(site, color_scheme="light")
     page = reader.open()

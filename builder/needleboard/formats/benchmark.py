@@ -50,12 +50,20 @@ class Baseline(Model):
     url: Url | None = Field(None, description="Where it is published.")
 
 
+class Noun(Model):
+    """What readers call something."""
+
+    one: Name = Field(description="The singular, such as `pull request`.")
+    many: Name = Field(description="The plural, such as `pull requests`.")
+
+
 class Track(Model):
     """One task, with the rules that its boards share."""
 
     task: Task = Field(description="`find` reports bugs; `fix` submits patches.")
     title: Name | None = Field(None, description="The name that readers see. Default: the id.")
     description: Text | None = Field(None, description="What tools are asked to do, for readers.")
+    case_noun: Noun | None = Field(None, description="What its boards call a case. Default: `case`.")
     prompt: Text | None = Field(None, description="The instruction for tools, where a case has none.")
     shows_diff: bool | None = Field(
         None,

@@ -10,7 +10,7 @@ from typing import Annotated, Literal, TypeVar
 
 from pydantic import Field
 
-from needleboard.formats.benchmark import Credit, Track
+from needleboard.formats.benchmark import Credit, Noun, Track
 from needleboard.formats.bundle import Bundle, Finding, Row
 from needleboard.formats.case import Case
 from needleboard.formats.entries import EntryRecord
@@ -123,6 +123,7 @@ def _start() -> Imported:
         task=FIND,
         title="Pull request review",
         description="Review the pull request that introduced a bug.",
+        case_noun=Noun(one="pull request", many="pull requests"),
         shows_diff=True,
         conditions={"context": ["diff-only", "diff+repo"]},
         line_tolerance=10,

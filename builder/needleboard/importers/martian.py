@@ -12,7 +12,7 @@ from typing import Literal
 from pydantic import NonNegativeInt
 
 from needleboard.formats import limits
-from needleboard.formats.benchmark import Credit, Track
+from needleboard.formats.benchmark import Credit, Noun, Track
 from needleboard.formats.bundle import Bundle, Finding, Row
 from needleboard.formats.case import Case
 from needleboard.formats.fields import to_id
@@ -165,6 +165,7 @@ def _start(judge: str, profile: Profile | None, beta: float) -> Imported:
         task=FIND,
         title="Pull request review",
         description="Review a pull request and report the problems in it.",
+        case_noun=Noun(one="pull request", many="pull requests"),
         shows_diff=True,
         rank_by="f1" if beta == 1 else "f_beta",
         beta=None if beta == 1 else beta,

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import StringConstraints
 
-from needleboard.formats.benchmark import Credit, Limits, Track
+from needleboard.formats.benchmark import Credit, Limits, Noun, Track
 from needleboard.formats.case import Case
 from needleboard.formats.entries import EntryRecord
 from needleboard.formats.problems import quoted, refusal
@@ -82,6 +82,7 @@ def _start() -> Imported:
         task=FIND,
         title="Scan",
         description="Search a subsystem for bugs, with no hint.",
+        case_noun=Noun(one="subsystem", many="subsystems"),
         shows_diff=False,
         limits=limits,
     )
@@ -89,6 +90,7 @@ def _start() -> Imported:
         task=FIND,
         title="Review",
         description="Review the change that introduced the bug.",
+        case_noun=Noun(one="change", many="changes"),
         shows_diff=True,
         limits=limits,
     )

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from needleboard.formats import limits
-from needleboard.formats.benchmark import Credit, Track
+from needleboard.formats.benchmark import Credit, Noun, Track
 from needleboard.formats.bundle import Row
 from needleboard.formats.case import Case
 from needleboard.formats.entries import EntryRecord
@@ -271,7 +271,12 @@ def _data_files(source: Path) -> list[Path]:
 
 
 def _start(*, published: bool) -> Imported:
-    track = Track(task=FIX, title="Resolve", description="Given an issue, write a patch that resolves it.")
+    track = Track(
+        task=FIX,
+        title="Resolve",
+        description="Given an issue, write a patch that resolves it.",
+        case_noun=Noun(one="issue", many="issues"),
+    )
     credit = Credit(
         name="SWE-bench",
         url="https://www.swebench.com",

@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 from pydantic import Field, NonNegativeInt
 
 from needleboard.formats import limits
-from needleboard.formats.benchmark import Credit, Track
+from needleboard.formats.benchmark import Credit, Noun, Track
 from needleboard.formats.bundle import Bundle, Row
 from needleboard.formats.case import Case
 from needleboard.formats.problems import refusal
@@ -139,6 +139,7 @@ def _start(conditions: dict[str, list[str]]) -> Imported:
         task=FIX,
         title="Repair",
         description="Find and fix a bug in a web app, with or without a description of it.",
+        case_noun=Noun(one="task", many="tasks"),
         conditions=conditions,
     )
     credit = Credit(

@@ -1,13 +1,17 @@
 """Figures and names in words, the same on pages, in terminals and in job summaries."""
 
 import datetime
+import math
 
-from needleboard.formats.text import digits
+from needleboard.formats.benchmark import Noun
+from needleboard.formats.text import counted, digits
 
 from .model import METRICS, Board, Figures, Rate
 
 UNKNOWN = "–"
 ABOUT = "≈"
+_CASE, _BUG = Noun(one="case", many="cases"), Noun(one="bug", many="bugs")
+_HALF_A_CENT = 0.005
 
 
 def rounded(share: float, places: int) -> int:
@@ -66,11 +70,39 @@ def count(number: float | None) -> str:
 
 
 def dollars(amount: float | None) -> str:
-    return UNKNOWN if amount is None else f"${amount:,.{2 if amount >= 0.1 or amount == 0 else 4}f}"
+    """In whole cents. An amount that would round to $0.00 is shown to its first digit, as in $0.004."""
+    if amount is None:
+        return UNKNOWN
+    places = -math.floor(math.log10(amount)) if 0 < amount < _HALF_A_CENT else 2
+    return f"${amount:,.{places}f}"
 
 
 def rank(rank_range: tuple[int, int] | list[int] | None) -> str:
     return "–".join(map(str, dict.fromkeys(rank_range))) if rank_range else UNKNOWN
+
+
+def case_name(board: Board) -> Noun:
+    return board.track.case_noun or _CASE
+
+
+def target_name(board: Board) -> Noun:
+    """What a tool succeeds on: it finds a bug, but fixes a whole case."""
+    return case_name(board) if board.track.task.takes_patches else _BUG
+
+
+def cases(number: float, board: Board, basis: str = "") -> str:
+    """Such as "63 held modules"."""
+    return _counted(number, case_name(board), board, basis)
+
+
+def targets(number: float, board: Board, basis: str = "") -> str:
+    return _counted(number, target_name(board), board, basis)
+
+
+def _counted(number: float, noun: Noun, board: Board, basis: str) -> str:
+    """`basis` is "held" or "open", and is said only on a board that has both."""
+    kind = f"{basis} " if basis and board.held_cases else ""
+    return counted(number, kind + noun.one, kind + noun.many)
 
 
 def target_noun(board: Board) -> str:

@@ -12,7 +12,7 @@ from needleboard.store.code.basis import basis_key
 from needleboard.store.project import Project
 
 _PROSE_OF_BUGS = dict.fromkeys(("excerpt", "fix", "fix_url", "fixed_on", "origin", "mined"))
-_PROSE_OF_TRACKS = dict.fromkeys(("title", "description", "prompt", "baseline"))
+_PROSE_OF_TRACKS = dict.fromkeys(("title", "description", "case_noun", "prompt", "baseline"))
 
 
 def current_rules(project: Project) -> Rules:

@@ -18,6 +18,7 @@ from .frame.design import Design
 from .frame.navigation import SECTIONS, all_tabs
 from .frame.settings import Settings
 from .frame.templates import environment
+from .parts.marks import MARKS
 
 T = TypeVar("T")
 
@@ -90,6 +91,7 @@ class Site:
             site=self,
             to=addresses,
             METRICS=METRICS,
+            MARKS=MARKS,
             MIN_CASES=MIN_CASES,
             SECTIONS=SECTIONS,
             new_id=lambda: f"_{next(self._ids)}",

@@ -15,14 +15,19 @@ from .authored import DEFAULT_COLOUR, Frame
 from .settings import Settings
 
 _ROOT = "__root__"
-_SHADES = (("light", "default", "weather-night", "dark"), ("dark", "slate", "weather-sunny", "light"))
+# Material stores the first palette that fits at a reader's first visit, so that one must be the automatic one.
+_SHADES = (
+    ("", "default", "brightness-auto", "Switch to dark mode"),
+    (": dark", "slate", "weather-night", "Switch to light mode"),
+    (": light", "default", "weather-sunny", "Follow the system’s colours"),
+)
 _FOLLOWING_THE_SYSTEM = [
     {
-        "media": f"(prefers-color-scheme: {shade})",
+        "media": f"(prefers-color-scheme{shade})",
         "scheme": scheme,
-        "toggle": {"icon": f"material/{icon}", "name": f"Switch to {other} mode"},
+        "toggle": {"icon": f"material/{icon}", "name": next_choice},
     }
-    for shade, scheme, icon, other in _SHADES
+    for shade, scheme, icon, next_choice in _SHADES
 ]
 _PRIMARY = r"--md-primary-fg-color:\s*(#[0-9a-fA-F]{3,8}|(?:rgb|hsl)a?\([\d\s.,%/]+\)|[a-z]+)\s*[;}!]"
 

@@ -44,11 +44,12 @@ def _write_grid(
     # The indexes of the marks in grid.html.
     states = np.select([grid.hits >= 1, grid.hits > 0, grid.possible > 0], [3, 2, 1], 0).T
     used = np.unique(states).tolist()
-    easiest = outcomes.easiest_first(targets)
+    # A row on which all entries agree tells none apart.
+    ordered = sorted(outcomes.easiest_first(targets), key=lambda at: targets[at].succeeded in (0, len(names)))
     parts = [
         (start, columns)
         for start in range(0, len(names) or 1, _ENTRIES_PER_PAGE)
-        for columns in chunks(easiest, _ROWS_PER_PAGE)
+        for columns in chunks(ordered, _ROWS_PER_PAGE)
     ]
     for pager, (start, columns) in paged(addresses.board(board.id, "grid/"), parts):
         shown = slice(start, start + _ENTRIES_PER_PAGE)

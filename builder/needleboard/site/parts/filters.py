@@ -11,6 +11,7 @@ from needleboard.public import wording
 
 from .findings import finding_list, judges
 from .inline_code import with_code
+from .marks import marks
 from .tabs import tabs, varied_dimensions
 
 # A longer word must be free to break, or it would not fit a phone.
@@ -23,12 +24,15 @@ def whole_words(command: str) -> Markup:
 
 
 _WORDING = "percent with_interval dollars rank span points in_points duration shorten heading in_sentence "
-_WORDING += "day target_noun success_verb confirmed left_to_judge progress"
+_WORDING += (
+    "day target_noun success_verb confirmed left_to_judge progress case_name target_name cases targets"
+)
 
 FILTERS: dict[str, Callable[..., object]] = {
     **{name: getattr(wording, name) for name in _WORDING.split()},
     "counted": counted,
     "number": wording.count,
+    "marks": marks,
     "tabs": tabs,
     "varied_dimensions": varied_dimensions,
     "shell": shlex.quote,
