@@ -11,11 +11,9 @@ from itertools import product
 from statistics import NormalDist
 
 import numpy as np
-from mix_reference import combine
 
 from needleboard.scoring.stats.comparison import compare
 from needleboard.scoring.stats.intervals import rate_intervals
-from needleboard.scoring.stats.mix import mix_figures
 
 FLOOR = 0.93
 SIZES = (30, 100, 500)
@@ -192,25 +190,6 @@ def spread_ranks(rng, runs):
             yield Outcome("ranks, spread out", cases, label, coverage, np.mean(worst - best + 1) / needed)
 
 
-def mixes(rng, runs):
-    """Six strata of unequal difficulty, scattered over the bugs of each case."""
-    for shape, base in product((SHAPES[2], SHAPES[3]), (0.05, 0.5)):
-        found, bugs = (row[0] for row in population(rng, shape, [base]))
-        slots = np.arange(6)
-        present, hits = slots < bugs[:, None], slots < found[:, None]
-        strata = np.minimum(rng.integers(6, size=hits.shape), rng.integers(6, size=hits.shape) + 2 * hits)
-        for weights, cases in product(([1, 1, 1, 1, 1, 1], [1, 2, 3, 4, 5, 6], [1, 0, 0, 0, 0, 5]), SIZES):
-            weighted = np.array(weights)[strata] * present
-            truth = (weighted * hits).sum() / weighted.sum()
-            rows = []
-            for draw in rng.integers(POPULATION, size=(runs // 2, cases)):
-                bug = present[draw]
-                figures = mix_figures([hits[draw][bug]], bug.nonzero()[0], strata[draw][bug], 6)
-                rows.append(combine(figures, weights)[0])
-            marks = grade(truth, np.array(rows)[:, 0], np.array(rows)[:, 1:], is_ample(cases, truth))
-            yield Outcome("bug mix", cases, f"{shape.name}, recall {base}, weights {weights}", *marks)
-
-
 def report_power(rng, runs):
     """Take the gap that a tied board calls detectable, open that gap between two entries, and look for it."""
     print("\n| Cases | Scenarios | Stated gap | Lowest power | Median power | Highest power |")
@@ -248,7 +227,7 @@ def report_coverage(outcomes):
 
 
 def main():
-    every_part = rates_and_differences, tied_ranks, grouped_ranks, unlike_ranks, spread_ranks, mixes
+    every_part = rates_and_differences, tied_ranks, grouped_ranks, unlike_ranks, spread_ranks
     parts = {part.__name__: part for part in every_part}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=4000, help="simulated boards per scenario")

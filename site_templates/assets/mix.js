@@ -1,77 +1,86 @@
-// Your bug mix: reorders the board under the reader's weights.
+// Your bug mix: reorders the board under the reader's weights. Who is clearly best was decided by the build.
 
-import { combine } from "./combine.js";
-import { address, element, load, points, remember, restore, scoreCell } from "./parts.js";
+import { element, load, percent, points, remember, restore } from "./parts.js";
 import { returnToPlace } from "./place.js";
 
 const panel = document.getElementById("_mix");
 const form = panel.querySelector("form");
 const verdict = panel.querySelector("[data-part=verdict]");
+const sliders = [...form.querySelectorAll("[type=range]")];
+const tested = [...panel.querySelector("template").content.children];
+const body = panel.querySelector("tbody");
+const rows = [...body.rows];
 restore(form, /^(language$|category\.|severity\.)/, panel);
 // On a narrow screen the weights would push the result out of sight.
 if (matchMedia("(max-width: 59.99em)").matches) form.closest("details").open = false;
-const { figures, strata, entries, waiting, minCases } = await load(panel.dataset.src, verdict);
-const unweighted = combine(figures, strata.map(() => 1));
+const groups = await load(panel.dataset.src, verdict);
 
-function weights() {
-  const chosen = new FormData(form);
-  const language = chosen.get("language");
-  return strata.map(({ labels }) => {
-    if (language && labels.language !== language) return 0;
-    return (chosen.get(`category.${labels.category}`) ?? 1) * (chosen.get(`severity.${labels.severity}`) ?? 1);
-  });
+const language = () => form.elements.language?.value;
+const weightOf = (dimension, label) => Number(form.elements[`${dimension}.${label}`]?.value ?? 1);
+const total = (weights, count) => groups.reduce((sum, group, index) => sum + weights[index] * count(group), 0);
+
+function groupWeight({ labels }) {
+  if (language() && labels.language !== language()) return 0;
+  return weightOf("category", labels.category) * weightOf("severity", labels.severity);
 }
 
-/** The entries that are still being judged, and could reach this score. */
-function rivals(weighted, score) {
-  const sum = (counts) => counts.reduce((total, count, index) => total + count * weighted[index], 0);
-  const bugs = sum(figures.strata.map(([size]) => size));
-  // The figures have three decimals, so a tie can seem to fall just short.
-  return waiting.filter(({ possible }) => sum(possible) > 0 && sum(possible) / bugs > score - 0.001).map(({ name }) => name);
+/** Rounded, so that a tie stays one. NaN if nothing has any weight. */
+function share(weights, entry) {
+  return Number((total(weights, ({ hits }) => hits[entry]) / total(weights, ({ size }) => size)).toFixed(6));
 }
 
-function judgement(rows, cases, weighted) {
-  const [top, ...rest] = rows.filter((row) => !row.mark);
-  if (!cases) return ["No bug is in this mix", "Turn up a weight, or choose another language."];
-  if (cases < minCases) return ["Too few cases to name a winner", `This mix has ${cases}, and it takes ${minCases}.`];
-  if (!top) return ["No entry is ranked yet", ""];
-  const names = rivals(weighted, top.rate[0]);
-  if (names.length) return ["No leader yet", `Still being judged, and could come first on this mix: ${names.join(", ")}.`];
-  if (!rest.length) return [`${top.name} is the only ranked entry`, ""];
-  if (top.rate[0] === 0) return ["No ranked entry succeeds on this mix", ""];
-  const close = rest.filter((row) => row.rate[2] >= top.rate[1]).length;
-  const among = waiting.length || rows.some((row) => row.rate[0] > top.rate[0]) ? " among the ranked entries" : "";
-  if (!close) return [`${top.name} leads on your mix${among}`, "Its interval is clear of every other ranked entry’s."];
-  const title = rest[0].rate[0] === top.rate[0] ? "The top score is shared" : `${top.name} has the top score`;
-  return [`${title}${among}, but it is too close to call`, `Its interval overlaps ${close} of the other ${rest.length}.`];
+/** The weights in words, such as "Your mix has 22 bugs: only go, security ×5." */
+function description(weights) {
+  const changed = sliders.filter(({ value }) => value !== "1").map(({ name, value }) => `${name.replace(/^\w+\./, "")} ×${value}`);
+  const size = total(weights.map(Boolean), ({ size }) => size);
+  const choices = [...(language() ? [`only ${language()}`] : []), ...changed].join(", ");
+  return `Your mix has ${size.toLocaleString("en")} ${size === 1 ? panel.dataset.one : panel.dataset.many}: ${choices}.`;
 }
 
-function tableRow(row, place) {
-  const mark = row.mark ? [" ", element("span", { class: "tag" }, row.mark)] : [];
-  const known = !Number.isNaN(row.rate[0]);
-  return element(
-    "tr",
-    { class: row.mark ? "unranked" : "" },
-    element("td", { class: "rank" }, known && !row.mark ? String(place) : "–"),
-    element("th", { scope: "row", class: "name" }, element("a", { href: address(row.address) }, row.name), mark),
-    scoreCell(row.rate),
-    element("td", { class: "number" }, known ? points(row.rate[0] - row.before) : "–"),
-  );
+/** The heading, and what stands under it. */
+function summary(weights, scored) {
+  const most = Math.max(...weights);
+  if (!most) return ["No bug is in this mix", "Turn up a weight, or choose another language."];
+  if (weights.every((weight) => weight === most)) return ["Every bug counts alike so far", "Set your weights to see who moves."];
+  const isWholeMix = ({ dataset: { dimension, label } }) =>
+    groups.every(({ labels }, index) => weights[index] === (labels[dimension] === label ? most : 0));
+  const kind = tested.find(isWholeMix);
+  if (kind) return [kind.lastChild.cloneNode(true), description(weights)];
+
+  const ranked = scored.filter(({ unranked }) => !unranked);
+  const top = ranked.filter(({ value }) => value && value === ranked[0].value);
+  if (!top.length) return ["No ranked tool succeeds on this mix", description(weights)];
+  const who = top.length > 1 ? `${top.length} tools score` : `${top[0].row.querySelector("a").textContent} scores`;
+  const among = scored.some(({ value }) => value > top[0].value) ? "Of the ranked tools, " : "";
+  const isStressed = ({ dataset: { dimension, label } }) =>
+    dimension === "language" ? label === language() : weightOf(dimension, label) > 1;
+  return [
+    `${among}${who} highest on your mix`,
+    `${description(weights)} That may be chance: only single kinds are tested.`,
+    ...tested.filter(isStressed).map((line) => line.cloneNode(true)),
+  ];
 }
 
 function show() {
-  const weighted = weights();
-  const rates = combine(figures, weighted);
-  const rows = entries.map((entry, index) => ({ ...entry, rate: rates[index], before: unweighted[index][0] }));
-  rows.sort((a, b) => Boolean(a.mark) - Boolean(b.mark) || b.rate[0] - a.rate[0] || 0);
-  const cases = new Set(strata.flatMap((stratum, index) => (weighted[index] ? stratum.cases : [])));
-  const [title, text] = judgement(rows, cases.size, weighted);
-  verdict.replaceChildren(element("div", {}, element("h3", {}, title), element("p", {}, text)));
-  const place = (row) => 1 + rows.findIndex((other) => other.rate[0] === row.rate[0]);
-  panel.querySelector("tbody").replaceChildren(...rows.map((row) => tableRow(row, place(row))));
-  for (const slider of form.querySelectorAll("[type=range]")) {
-    slider.nextElementSibling.textContent = `×${slider.value}`;
+  const weights = groups.map(groupWeight);
+  const scored = rows.map((row, entry) => ({
+    row,
+    unranked: row.matches(".unranked"),
+    value: share(weights, entry),
+    before: share(groups.map(() => 1), entry),
+  }));
+  scored.sort((a, b) => a.unranked - b.unranked || b.value - a.value || 0);
+  for (const { row, unranked, value, before } of scored) {
+    const known = !Number.isNaN(value);
+    row.querySelector(".rank").textContent = known && !unranked ? 1 + scored.findIndex((other) => other.value === value) : "–";
+    row.querySelector(".score b").textContent = known ? percent(value) : "–";
+    row.querySelector(".bar").style.setProperty("--value", value || 0);
+    row.querySelector(".number").textContent = known ? points(value - before) : "–";
   }
+  body.replaceChildren(...scored.map(({ row }) => row));
+  const [title, text, ...kinds] = summary(weights, scored);
+  verdict.replaceChildren(element("div", {}, element("h3", {}, title), element("p", {}, text), kinds));
+  for (const slider of sliders) slider.nextElementSibling.textContent = `×${slider.value}`;
 }
 
 function change() {

@@ -188,8 +188,8 @@ def test_grids_keep_their_column_names_and_pinned_columns_their_heading(tab, vis
 
 
 def test_a_phone_shows_the_result_of_the_mix_and_whole_ids(tab, visit, site, crowded_site):
-    visit(site, "boards/scan/mix/", **PHONE)
-    tab.shows("text('.lead h3').startsWith('Alpha') && box('.lead').bottom < innerHeight")
+    visit(site, "boards/scan/mix/?severity.low=2", **PHONE)
+    tab.shows("text('.lead p').includes('low ×2') && box('.lead').bottom < innerHeight")
     tab.click(".mix summary")
     tab.value("one('[type=reset]').scrollIntoView({ block: 'end' })")
     tab.shows("seen(one('.lead h3'))")

@@ -208,7 +208,8 @@ def test_a_leader_is_not_called_best_past_a_higher_withdrawn_entry(bench, read):
     assert "Of the ranked entries, middle is clearly best 30 cases · top score 66.7%" in home
     assert "high scores higher, but is withdrawn." in home
     assert "high scores higher, but is withdrawn." in category
-    read(site).open("boards/scan/mix/").get_by_text("middle leads on your mix among the ranked").wait_for()
+    mix = read(site).open("boards/scan/mix/?severity.low=2")
+    mix.get_by_text("Of the ranked tools, middle scores highest on your mix").wait_for()
 
 
 def test_a_provisional_entry_publishes_no_estimate_or_interval(bench, read):

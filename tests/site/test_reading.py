@@ -1,17 +1,11 @@
 """The site in a browser, under a sub-path, as a reader uses it."""
 
 import gzip
-import json
-import random
 import re
 from urllib.parse import parse_qs, urlsplit
 
-import numpy as np
 import pytest
-from mix_reference import combine
 from playwright.sync_api import expect
-
-from needleboard.scoring.stats.mix import mix_figures
 
 RANKED = ["Alpha", "Beta", "Gamma", "A reader", "Delta", "Gone"]
 
@@ -123,25 +117,25 @@ def test_the_mix_reorders_the_board_at_a_shareable_address(read, site):
     expect(names(shared).first).to_have_text("Gamma")
     # Ten off-by-one bugs and one of two security bugs: 15 of 20 by weight.
     expect(shared.locator("tbody .score b").first).to_have_text("75.0%")
-    shared.locator("[name=language]").select_option("go")
-    expect(shared.locator(".lead")).to_contain_text("Too few cases to name a winner")
+    expect(shared.locator(".lead")).to_contain_text("12 bugs: concurrency ×0, security ×5. That may be")
+    expect(shared.locator(".lead")).to_contain_text("security: Too few cases to name a winner")
     shared.get_by_role("button", name="Reset").click()
     expect(names(shared)).to_have_text(unweighted)
 
 
-def test_the_browser_combines_figures_as_python_does(read, site):
-    page = read(site).open("boards/scan/mix/")
-    generator, draw = np.random.default_rng(5), random.Random(5)
-    hits = np.vstack([generator.integers(0, 3, (4, 90)) / 2, np.zeros(90), np.ones(90)])
-    several_bugs_a_case = mix_figures(hits, generator.integers(0, 35, 90), generator.integers(0, 7, 90))
-    published = json.loads((site / "boards/scan/mix/figures.json").read_text())["figures"]
-    script = "async ([from, figures, weights]) => (await import(from)).combine(figures, weights)"
-    module = page.url.replace("boards/scan/mix/", "assets/combine.js")
-    for figures in (several_bugs_a_case, published):
-        for highest in (0, 1, 1, 5, 25, 25):
-            weights = [draw.randint(0, highest) for _ in figures["strata"]]
-            in_browser = page.evaluate(script, [module, figures, weights])
-            np.testing.assert_allclose(in_browser, combine(figures, weights), atol=1e-12)
+@pytest.mark.parametrize(
+    ("mix", "label"),
+    [
+        ("language=python", "language/python"),
+        ("language=go", "language/go"),
+        ("category.concurrency=0&category.security=0&category.off-by-one=3", "category/off-by-one"),
+        ("severity.low=0", "severity/high"),
+    ],
+)
+def test_a_mix_of_one_kind_says_what_that_kind_s_page_says(read, site, mix, label):
+    reader = read(site)
+    said = reader.open(f"boards/scan/by/{label}/").locator(".lead h3").inner_text()
+    expect(reader.open(f"boards/scan/mix/?{mix}").locator(".lead h3")).to_have_text(said)
 
 
 def test_it_reads_without_javascript(read, site):

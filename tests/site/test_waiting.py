@@ -73,7 +73,7 @@ def test_a_withdrawn_entry_keeps_nobody_waiting(site):
 
 @pytest.mark.parametrize(
     ("board", "verdict"),
-    [("could-tie", "No leader yet"), ("cannot", "top leads on your mix among the ranked entries")],
+    [("could-tie", "No leader yet"), ("cannot", "top is clearly best")],
 )
 def test_the_bug_mix_waits_too(read, site, board, verdict):
-    expect(read(site).open(f"boards/{board}/mix/").locator(".lead h3")).to_have_text(verdict)
+    expect(read(site).open(f"boards/{board}/mix/?category.b=0").locator(".lead h3")).to_contain_text(verdict)

@@ -1,6 +1,6 @@
 """What an entry can succeed on, with its labels, and who succeeded on which."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,7 +13,6 @@ from needleboard.matching.arrays import Flags, Floats
 from needleboard.store.project import Project
 
 from .stats.comparison import Comparison, compare
-from .stats.mix import MixFigures, mix_figures
 from .stats.sums import group_sums
 
 UNLABELLED = "unlabelled"
@@ -76,7 +75,3 @@ class Grid:
         cases, case_of = np.unique([self.targets[column].case for column in columns], return_inverse=True)
         hits = group_sums(self.hits[:, columns], case_of, len(cases))
         return compare(hits * self.settled[:, None], np.outer(self.settled, np.bincount(case_of)))
-
-    def mix(self, stratum_of: Sequence[int]) -> MixFigures:
-        """What a browser needs to weight the targets by their strata, for the settled entries."""
-        return mix_figures(self.hits[self.settled], [target.case for target in self.targets], stratum_of)

@@ -15,7 +15,7 @@ from .authored import DEFAULT_COLOUR, Frame
 from .settings import Settings
 
 _ROOT = "__root__"
-# Material stores the first palette that fits at a reader's first visit, so that one must be the automatic one.
+# Material stores the first palette that fits at a reader's first visit, so the automatic one comes first.
 _SHADES = (
     ("", "default", "brightness-auto", "Switch to dark mode"),
     (": dark", "slate", "weather-night", "Switch to light mode"),
