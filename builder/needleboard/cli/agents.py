@@ -23,7 +23,7 @@ from .entry import SubmissionOptions
 from .options import misuse
 
 # The options of Harbor that `run` sets. Given again, they would make the entry misstate what ran.
-_OURS = re.compile(
+_SET_BY_RUN = re.compile(
     r"(?:--(?:agent|model|config|path|dataset|task|jobs-dir|job-name|n-attempts)|-[amcpdtok])(?:=.*)?"
 )
 
@@ -83,6 +83,6 @@ def _arguments(text: str) -> tuple[str, ...]:
         arguments = tuple(shlex.split(text))
     except ValueError as error:
         misuse("harbor", str(error).lower())
-    if ours := next(filter(_OURS.fullmatch, arguments), None):
+    if ours := next(filter(_SET_BY_RUN.fullmatch, arguments), None):
         misuse("harbor", f"{quoted(ours)} is set by `run`; use its own options")
     return arguments

@@ -17,6 +17,9 @@ from .judging_options import QueueOptions, open_queue, say_what_is_left, warn_un
 from .model_options import ModelOptions, Models, for_models, model_names
 from .options import HERE, Held, OpenOnly, Root, misuse, with_options
 
+# A shell's exit code for a command that Ctrl-C stopped.
+_EXIT_INTERRUPTED = 130
+
 
 @with_options("wanted", QueueOptions)
 @with_options("asking", ModelOptions)
@@ -51,7 +54,7 @@ def judge(
         panel.answer(queue)
     except KeyboardInterrupt:
         say("Interrupted. Run the same command to go on.")
-        raise typer.Exit(130) from None
+        raise typer.Exit(_EXIT_INTERRUPTED) from None
     finally:
         panel.say_outcome()
     if panel.stopped:

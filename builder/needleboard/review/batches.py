@@ -48,9 +48,9 @@ def make_batches(
         eligible = (model for model in models if not counted_only or is_eligible(model, track))
         if wanted := tuple(model for model in eligible if question.topic not in given(case, model)):
             evidence = evidence_for(question)
-            if _readable(question, evidence):
-                company = question.subject.name, question.entries, project.cases[case].held and case
-                groups.setdefault((wanted, company), []).append((question, evidence))
+            if _can_be_asked(question, evidence):
+                batch_key = question.subject.name, question.entries, project.cases[case].held and case
+                groups.setdefault((wanted, batch_key), []).append((question, evidence))
     return [
         Batch(Prompt(asked), wanted) for (wanted, _), group in groups.items() for asked in _split(group, size)
     ]
@@ -86,7 +86,7 @@ def _split(group: Asked, size: int) -> Iterator[Asked]:
     yield batch
 
 
-def _readable(question: Question, evidence: Evidence) -> bool:
+def _can_be_asked(question: Question, evidence: Evidence) -> bool:
     """Whether a model can be asked: the text fits uncut, and a `found` question has findings to read."""
     fits = sum(map(len, _texts(evidence))) <= QUESTION_TEXT
     return fits and (bool(evidence.work) or question.subject is not FOUND)

@@ -23,6 +23,8 @@ COLUMNS = (
 # Excel refuses a cell of more than 32,767 characters, and escaping can lengthen one.
 _LONGEST_CELL = 20_000
 _TOO_LONG = "This patch is too long for a cell. Leave this row, and read it in `needleboard review`."
+# Each of the findings that a row may repeat is cut to this length.
+_LONGEST_OTHER = 300
 
 
 def export(project: Project, questions: Sequence[Question], path: Path) -> int:
@@ -69,7 +71,10 @@ def repeat_label(key: str) -> str:
 
 def _row(group: list[Question], evidence: Evidence) -> dict[str, str]:
     question = group[0]
-    others = (f"{repeat_label(key)}: {_clipped(str(other), 300)}" for key, other in evidence.others.items())
+    others = (
+        f"{repeat_label(key)}: {_clipped(str(other), _LONGEST_OTHER)}"
+        for key, other in evidence.others.items()
+    )
     outcome_only = question.subject.form == "outcome" and not evidence.work
     cells = {
         "id": group_id(group),

@@ -36,7 +36,7 @@ from .starting import (
 _FEEDBACK_BYTES = 20_000
 # A patch can make the public tests hang.
 _TEST_SECONDS = 1800
-_NOT_FOUND = 127
+_EXIT_NOT_FOUND = 127
 _NOT_IN_IMAGE = b"the case's environment lacks a program: give the tool by its path, or use --on-host\n"
 
 
@@ -149,7 +149,7 @@ class CommandRunner(Runner):
         elif saved.output is None and not (done.out.strip() or saved.edits or saved.fault):
             promised = any("{output}" in word for word in tool.command)
             saved.fault = "it wrote nothing to {output}" if promised else None
-        if image and done.code == _NOT_FOUND:
+        if image and done.code == _EXIT_NOT_FOUND:
             saved.stderr += _NOT_IN_IMAGE
         return saved, edits.notes if edits else []
 

@@ -25,6 +25,8 @@ _HAND_IN_EDITS = (
     "hidden or that git ignores. Delete any other file of yours that is not part of the fix."
 )
 _FEEDBACK = "Your last attempt did not succeed. The public tests printed this:"
+# GitHub allows 256 characters in a pull request's title.
+_LONGEST_TITLE = 250
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +81,7 @@ def briefs_for(project: Project, entry: Submission, seconds: float | None) -> di
         diff = project.diff(name) if shows_diff(track, case) else None
         reviews = diff and not track.task.takes_patches
         prompt = case.prompt or track.prompt or (_REVIEW_PROMPT if reviews else track.task.prompt)
-        title = printable(case.title)[:250] if reviews and case.title else "A change"
+        title = printable(case.title)[:_LONGEST_TITLE] if reviews and case.title else "A change"
         briefs[name] = Brief(
             name, track, _paragraphs(prompt, added), case.scope, diff, has_code, title, seconds
         )

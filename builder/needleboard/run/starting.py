@@ -22,6 +22,8 @@ _PLACEHOLDER = re.compile(r"\{([a-z_]+)\}")
 # Linux refuses a variable past 128 KiB; the files have no limit.
 _LONGEST_VARIABLE = 100_000
 _FILES, _TOOL = "/needleboard", "/tool"
+# A shell's exit code for a program that it cannot execute.
+_EXIT_CANNOT_START = 126
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,4 +159,4 @@ def _execute(arguments: list[str], checkout: Path, variables: dict[str, str], se
     try:
         return execute(arguments, cwd=checkout, env=env, seconds=seconds, output_bytes=limits.DATA_FILE_BYTES)
     except OSError as error:
-        return Finished(126, b"", f"it cannot be started ({error.strerror})".encode(), 0)
+        return Finished(_EXIT_CANNOT_START, b"", f"it cannot be started ({error.strerror})".encode(), 0)

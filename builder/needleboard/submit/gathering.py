@@ -117,7 +117,7 @@ class Gatherer:
             unread = [run.output for run in self.runs.values() if run.output.is_unread]
             if extractor:
                 extractor.split(map(_for_model, unread), work_folder(self.project.root))
-            self._for_each_run(lambda _case, run: self._settle(run, extractor))
+            self._for_each_run(lambda _case, run: self._resolve_unread(run, extractor))
         if not self.runs and not has_errors(self.problems):
             self.problems.append(Problem(first, "it holds no output on this track's cases", "check the path"))
         if status := self._choices.missing:
@@ -151,7 +151,7 @@ class Gatherer:
         if checkout := self._choices.checkout:
             output.leave_checkout(Path(checkout.replace("{case}", case)))
 
-    def _settle(self, run: Gathered, extractor: Extractor | None) -> None:
+    def _resolve_unread(self, run: Gathered, extractor: Extractor | None) -> None:
         """Decide what comes of the part of a run's output that no reader accounts for."""
         if not (output := run.output).is_unread:
             return
@@ -234,7 +234,7 @@ class Gatherer:
                 key.case or output.findings or output.patch or output.comments or output.unread
             ):
                 with self.about(None):
-                    self._leave_wrapper(output, reader.places[key])
+                    self._report_outside_runs(output, reader.places[key])
                 continue
             try:
                 # A finding without a case, among others that name theirs, is not placed by the file's name.
@@ -247,7 +247,7 @@ class Gatherer:
                 if (errors := errors + 1) >= _MOST_ERRORS:
                     return
 
-    def _leave_wrapper(self, output: ToolOutput, at: Place) -> None:
+    def _report_outside_runs(self, output: ToolOutput, at: Place) -> None:
         """Report what a file says outside its runs, since that belongs to no case."""
         if output.status != "ok":
             raise at.refuse(

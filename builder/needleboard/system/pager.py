@@ -87,7 +87,7 @@ class Pager:
         """Draw the page from line `top`, or as near as it goes, and return the lines' start and end."""
         console = self.console
         subtitle = Text(page.subtitle, "dim", no_wrap=True)
-        header = Group(_ends(Text(page.title, "bold"), Text(page.progress)), subtitle)
+        header = Group(_left_and_right(Text(page.title, "bold"), Text(page.progress)), subtitle)
         footer = Group(*map(_key_line, page.keys))
         above, lines, below = (console.render_lines(part, pad=False) for part in (header, page.body, footer))
         room = max(console.height - len(above) - len(below) - 1, 1)
@@ -95,7 +95,7 @@ class Pager:
         unseen = len(lines) - top - room
         more = Text(f" ↓ {unseen} more (space) ", "bold reverse yellow") if unseen > 0 else Text()
         note = Text(printable(page.note or self.notice), "yellow")
-        status = console.render_lines(_ends(note, more), pad=False)[:1]
+        status = console.render_lines(_left_and_right(note, more), pad=False)[:1]
         shown = lines[top : top + room]
         shown += [[] for _ in range(room - len(shown))]
         self._screen.update(SegmentLines([*above, *shown, *status, *below], new_lines=True))
@@ -125,7 +125,7 @@ def _key_line(keys: Iterable[tuple[str, str]]) -> Text:
     return Text("  ").join(Text.assemble((f" {key} ", "reverse"), f" {word}") for key, word in keys)
 
 
-def _ends(left: Text, right: Text) -> Table:
+def _left_and_right(left: Text, right: Text) -> Table:
     table = Table.grid(expand=True, padding=(0, 1))
     table.add_column(ratio=1, overflow="fold")
     table.add_column(justify="right", no_wrap=True)

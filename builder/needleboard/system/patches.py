@@ -12,8 +12,8 @@ from .process import Finished
 if TYPE_CHECKING:
     from unidiff.patch import PatchedFile
 
-# `git apply` changes nothing unless all of a patch applies, so each reading can be tried in turn.
-_READINGS = ((), ("--ignore-whitespace",), ("--unidiff-zero",))
+# `git apply` changes nothing unless all of a patch applies, so these can be tried in turn.
+_APPLY_OPTIONS = ((), ("--ignore-whitespace",), ("--unidiff-zero",))
 _PREFIXED = re.compile(rb'^(?:diff --git|---|\+\+\+) "?[ab]/', re.MULTILINE)
 # A hunk's lines run up to the next file's header, or to text that is no part of a diff.
 _HUNK = re.compile(
@@ -48,7 +48,7 @@ def apply_patch(patch: bytes, file: Path, run: Callable[[list[str]], Finished]) 
     depths = ("-p1", "-p0") if _PREFIXED.search(patch) else ("-p0", "-p1")
     for text in dict.fromkeys(_spellings(patch)):
         file.write_bytes(text)
-        for depth, options in product(depths, _READINGS):
+        for depth, options in product(depths, _APPLY_OPTIONS):
             done = run(["git", "apply", "--whitespace=nowarn", depth, *options])
             if done.exceeded or done.code == 0:
                 return not done.exceeded

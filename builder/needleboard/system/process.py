@@ -17,7 +17,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 Limit = Literal["time", "output", "memory", "process"]
 
-_TICK = 0.05
+_POLL_SECONDS = 0.05
 # This shell leads the process group, and kills it when its own input closes, as that does if we are killed.
 _GROUP_LEADER = ["/bin/sh", "-c", "trap '' HUP INT TERM; read line; kill -s KILL 0"]
 _CLEANER = "trap '' HUP INT TERM; read line || exec \"$@\""
@@ -61,7 +61,7 @@ def execute(
             pipes.register(child.stdout, selectors.EVENT_READ, out)
             pipes.register(child.stderr, selectors.EVENT_READ, err)
             try:
-                while not exceeded and _read_on(child, pipes):
+                while not exceeded and _read_ready_output(child, pipes):
                     now = time.monotonic()
                     if _stopping.is_set():
                         raise CancelledError
@@ -69,17 +69,17 @@ def execute(
                         exceeded = "output"
                     elif now - started > seconds:
                         exceeded = "time"
-                    elif now - watched > _TICK:
+                    elif now - watched > _POLL_SECONDS:
                         watched, exceeded = now, watch(child.pid)
             finally:
                 child.kill()
     return Finished(child.returncode, bytes(out), bytes(err), time.monotonic() - started, exceeded)
 
 
-def _read_on(child: subprocess.Popen[bytes], pipes: selectors.BaseSelector) -> bool:
+def _read_ready_output(child: subprocess.Popen[bytes], pipes: selectors.BaseSelector) -> bool:
     """Take the output that is ready. False once there is no more, even if a stray process holds the pipes."""
     ended = child.poll() is not None
-    ready = pipes.select(0 if ended else _TICK if pipes.get_map() else 0.002)
+    ready = pipes.select(0 if ended else _POLL_SECONDS if pipes.get_map() else 0.002)
     for key, _ in ready:
         if chunk := os.read(key.fd, 1 << 16):
             key.data.extend(chunk)

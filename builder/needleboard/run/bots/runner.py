@@ -33,6 +33,8 @@ _AT_ONCE = 3
 _QUIET_POLLS = 3
 # A bot that has stopped does not always say so. With no time limit, this long a silence ends the wait.
 _SILENT_SECONDS = 1800
+# GitHub allows 65,536 characters in a pull request's body.
+_LONGEST_TASK = 60_000
 
 
 @dataclass(slots=True)
@@ -61,7 +63,7 @@ class _Review:
     @property
     def description(self) -> str:
         """The pull request's body: the task, in a code fence so that `@name` notifies nobody."""
-        return fenced(replace(self.job.brief, seconds=self.repository.seconds).task[:60_000], "text")
+        return fenced(replace(self.job.brief, seconds=self.repository.seconds).task[:_LONGEST_TASK], "text")
 
     @property
     def is_out_of_time(self) -> bool:
@@ -95,7 +97,9 @@ class BotRunner(Runner):
             for repository in stale:
                 self.ledger.remove(repository)
             if self.bot.enable_in:
-                self._offer([review for review in reviews if review.is_new], Branches(checkouts))
+                self._create_for_enabling(
+                    [review for review in reviews if review.is_new], Branches(checkouts)
+                )
         self._reviews = {review.repository.slot: review for review in reviews}
 
     def run(self, jobs: list[Job], checkouts: Checkouts, at_once: int | None) -> Results:
@@ -161,7 +165,7 @@ class BotRunner(Runner):
         say(f"{self.bot.tool} will read their code. {end}.")
         self.confirm()
 
-    def _offer(self, new: list[_Review], branches: Branches) -> None:
+    def _create_for_enabling(self, new: list[_Review], branches: Branches) -> None:
         """Make every repository, with its base for the bot to index, and stop for the user to enable them."""
         if not new:
             return
@@ -190,10 +194,10 @@ class BotRunner(Runner):
             time.sleep(self.poll_seconds)
             for review in [review for review in active if self._has_ended(review)]:
                 active.remove(review)
-                self._put_away(review.repository)
+                self._delete_or_close(review.repository)
                 yield review.job, self._read(review.job.blank(), review.file)
 
-    def _put_away(self, made: Repository) -> None:
+    def _delete_or_close(self, made: Repository) -> None:
         """Delete a repository after its review. If the user enabled the bot in it, keep it for a retry."""
         if not made.offered:
             self.ledger.remove(made)

@@ -20,9 +20,9 @@ def repeat_edits(archive: Path, checkout: Path) -> None:
         if f"code/{path.relative_to(checkout)}" not in paths:
             path.unlink()
     for name, content in files.items():
-        _cleared(archive, checkout, name).write_bytes(content)
+        _clear_path(archive, checkout, name).write_bytes(content)
     for name, target in links.items():
-        _cleared(archive, checkout, name).symlink_to(target)
+        _clear_path(archive, checkout, name).symlink_to(target)
     for path in _files_of(checkout):
         if not path.is_symlink():
             path.chmod(0o755 if f"code/{path.relative_to(checkout)}" in executables else 0o644)
@@ -56,7 +56,7 @@ def _files_of(checkout: Path) -> list[Path]:
     return found
 
 
-def _cleared(archive: Path, checkout: Path, name: str) -> Path:
+def _clear_path(archive: Path, checkout: Path, name: str) -> Path:
     """Clear the path that a name in the archive has in the checkout, and return it.
 
     The name is checked, because the agent could have written the archive itself.

@@ -116,7 +116,7 @@ class HarborTrial:
     def read(self, case: str, task: Task, checkouts: Checkouts) -> tuple[ToolOutput, bytes]:
         """The trial's output and patch. Whatever the agent got wrong makes a failed run, with its cost."""
         output, patch = self._outcome(), b""
-        with self._failing(output):
+        with self._errors_fail_the_run(output):
             output.log = self._text("agent/trajectory.json") or self._other_logs()
             if task.takes_patches:
                 edits = self._edits(case, checkouts)
@@ -128,12 +128,12 @@ class HarborTrial:
 
     def read_answer(self, task: Task) -> ToolOutput:
         """The trial's output, without the log and the patch."""
-        with self._failing(output := self._outcome()):
+        with self._errors_fail_the_run(output := self._outcome()):
             self._read_findings(output, task)
         return output
 
     @contextmanager
-    def _failing(self, output: ToolOutput) -> Iterator[None]:
+    def _errors_fail_the_run(self, output: ToolOutput) -> Iterator[None]:
         try:
             yield
         except DataError as error:

@@ -16,6 +16,9 @@ from needleboard.system.git import git
 from .checkouts import Checkouts, scratch_folder
 from .sources import read_sources, source_files
 
+# How git's modes of regular files begin: 100644 and 100755.
+_REGULAR_FILE = b"100"
+
 
 class CaseFiles:
     """The files of one version of a repository. A case without code has none."""
@@ -44,7 +47,7 @@ def files_at(source: Path) -> CaseFiles:
 
 def note_local_clone(root: Path, address: str, folder: Path) -> None:
     """Record that this folder is a clone of the address, so that this machine need not fetch from it."""
-    (work_folder(root) / _note(address)).write_bytes(os.fsencode(folder.resolve()))
+    (work_folder(root) / _clone_record_name(address)).write_bytes(os.fsencode(folder.resolve()))
 
 
 @contextmanager
@@ -58,7 +61,7 @@ def open_case_files(project: Project) -> Iterator[Callable[[str], CaseFiles]]:
         @cache
         def of_commit(clone: str, commit: str) -> CaseFiles:
             with suppress(OSError, DataError):
-                local = (project.root / WORK_FOLDER / _note(clone)).read_bytes()
+                local = (project.root / WORK_FOLDER / _clone_record_name(clone)).read_bytes()
                 return _commit_files(Path(os.fsdecode(local)), commit)
             return _commit_files(checkouts.repository(clone, commit), commit)
 
@@ -73,7 +76,7 @@ def open_case_files(project: Project) -> Iterator[Callable[[str], CaseFiles]]:
         yield files_of
 
 
-def _note(address: str) -> str:
+def _clone_record_name(address: str) -> str:
     return f"clone-{key_of(address)[-16:]}"
 
 
@@ -82,7 +85,7 @@ def _commit_files(repository: Path, commit: str) -> CaseFiles:
     blobs = {
         os.fsdecode(path): facts.split()[2].decode()
         for facts, _, path in (entry.partition(b"\t") for entry in entries)
-        if facts.startswith(b"100")
+        if facts.startswith(_REGULAR_FILE)
     }
     history = git(repository, "rev-list", "--end-of-options", commit, "--").decode().split()
     return CaseFiles(

@@ -19,6 +19,8 @@ from .sources import HISTORY, read_sources
 
 # Removal is tried three times, since programs that are being stopped may still write in the folder.
 _REMOVE = 'for try in 1 2 3; do chmod -R u+rwX "$1"; rm -rf "$1" && exit; sleep 1; done'
+# Git takes this depth for no limit, also in a repository that is already shallow.
+_WHOLE_HISTORY = "--depth=2147483647"
 
 
 @contextmanager
@@ -74,7 +76,7 @@ class Checkouts:
         if source := self.project.source(name):
             _copy_source(source, target)
         elif case.clone and case.commit:
-            with self._taking(name):
+            with self._errors_name_the_case(name):
                 self._export_commit(case.clone, case.commit, target)
 
     def change(self, name: str) -> bytes:
@@ -82,7 +84,7 @@ class Checkouts:
         case = self.project.cases[name]
         assert case.clone and case.commit
         diff = ("--patch", "--binary", "--diff-merges=first-parent", "--no-ext-diff", "--no-textconv")
-        with self._taking(name):
+        with self._errors_name_the_case(name):
             repository = self.repository(case.clone, case.commit)
             return git(repository, "log", "-1", "--format=", *diff, "--end-of-options", case.commit)
 
@@ -92,7 +94,7 @@ class Checkouts:
         return repository if repository.is_dir() else self._fetch(clone, commit.removesuffix("^"))
 
     @contextmanager
-    def _taking(self, name: str) -> Iterator[None]:
+    def _errors_name_the_case(self, name: str) -> Iterator[None]:
         case = self.project.cases[name]
         try:
             yield
@@ -126,7 +128,7 @@ class Checkouts:
                     git(mirror, "cat-file", "-e", "--end-of-options", commit)
                 except DataError:
                     # Only a full hash can be fetched alone.
-                    everything = ("--depth=2147483647", "--", address, "+refs/*:refs/*")
+                    everything = (_WHOLE_HISTORY, "--", address, "+refs/*:refs/*")
                     git(mirror, "fetch", "--quiet", *everything, env=env)
         return mirror
 

@@ -12,7 +12,7 @@ from needleboard.store.project import Project, named_held_folder
 
 from .sources import read_sources
 
-_ANSWERS = ("truth", "verdicts", "revisions")
+_FOLDERS_WITH_TRUTH = ("truth", "verdicts", "revisions")
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ def dockerfile_fault(folder: Path, dockerfile: str) -> tuple[str, str] | None:
         return f"there is no file {quoted(dockerfile)}", "give its path from the benchmark/ folder"
     if path.resolve() != folder.resolve() / dockerfile:
         return "it is reached through a link", "put the file itself there"
-    if PurePosixPath(dockerfile).parts[0].lower() in _ANSWERS:
+    if PurePosixPath(dockerfile).parts[0].lower() in _FOLDERS_WITH_TRUTH:
         return "an image must not contain truth", "give it a folder of its own, such as environments/NAME/"
     return None
 

@@ -85,7 +85,9 @@ def _over_the_limit(project: Project, arrival: Arrival, others: list[Arrival]) -
     recent = {
         (other.submission, other.results): other.date
         for other in others
-        if other is not arrival and _places(other) == _places(arrival) and arrival.date - other.date < period
+        if other is not arrival
+        and _limit_key(other) == _limit_key(arrival)
+        and arrival.date - other.date < period
     }
     if len(recent) < limit:
         return None
@@ -97,7 +99,7 @@ def _over_the_limit(project: Project, arrival: Arrival, others: list[Arrival]) -
     return cause, f"enter it under a new id from {free}, or ask to have `entries_per_organization` raised"
 
 
-def _places(arrival: Arrival) -> object:
+def _limit_key(arrival: Arrival) -> object:
     """A key that is equal for the arrivals that share one limit."""
     conditions = {fold(name): fold(value) for name, value in arrival.conditions.items()}
     return fold(arrival.organization), fold(arrival.track), arrival.edition, conditions

@@ -24,6 +24,7 @@ T = TypeVar("T")
 RunId = tuple[str, int, int]
 # A path up to this length is quick to clean, whatever it holds.
 _SHORT_PATH = 80
+_NAMED_CASES = 5
 
 
 def each_bundle(
@@ -238,5 +239,5 @@ class RowReader:
 
 
 def _listed(cases: list[str]) -> str:
-    more = f" and {len(cases) - 5} more" if len(cases) > 5 else ""
-    return f"case{'s' if len(cases) > 1 else ''} {', '.join(map(quoted, cases[:5]))}{more}"
+    more = f" and {len(cases) - _NAMED_CASES} more" if len(cases) > _NAMED_CASES else ""
+    return f"case{'s' if len(cases) > 1 else ''} {', '.join(map(quoted, cases[:_NAMED_CASES]))}{more}"

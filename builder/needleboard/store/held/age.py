@@ -12,6 +12,8 @@ from needleboard.store.parsing.files import read_text
 
 KEY_FILE = "key.txt"
 HEADER = b"age-encryption.org/v1\n"
+# The `wbits` with which zlib reads gzip.
+_GZIP_FORMAT = 16 + zlib.MAX_WBITS
 
 
 def read_keys(folder: Path) -> dict[str, Any]:
@@ -62,7 +64,7 @@ def decrypt(encrypted: bytes, keys: Collection[Any]) -> bytes | None:
     if b"\n--- " not in encrypted[: limits.AGE_HEADER_BYTES]:
         return None
     try:
-        stream = zlib.decompressobj(16 + zlib.MAX_WBITS)
+        stream = zlib.decompressobj(_GZIP_FORMAT)
         content = stream.decompress(pyrage.decrypt(encrypted, list(keys)), limits.BUNDLE_BYTES)
     except (pyrage.DecryptError, OSError, zlib.error):
         return None

@@ -96,12 +96,14 @@ def exposures(project: Project, to_hold: Mapping[str, Path] = {}) -> list[Exposu
     told = [Exposure(case, SET_APART, problem) for case, problem in fields_that_tell(project, answers.cases)]
     listed = [
         *_listed_in_the_open(project, answers.cases, to_hold),
-        *_open_too(project, answers.cases, to_hold),
+        *_counted_in_the_open(project, answers.cases, to_hold),
     ]
     return [*found.values(), *listed, *told]
 
 
-def _open_too(project: Project, held: list[str], to_hold: Mapping[str, Path]) -> Iterator[Exposure]:
+def _counted_in_the_open(
+    project: Project, held: list[str], to_hold: Mapping[str, Path]
+) -> Iterator[Exposure]:
     """Find open cases that count a held bug as their own, as when one case was copied from the other."""
     code_at = cache(files_at)
 
@@ -149,18 +151,18 @@ def _listed_in_the_open(project: Project, held: list[str], to_hold: Mapping[str,
         mark
         for name in open_cases
         for bug in project.truth[name].counting_bugs
-        for mark in _marks(listing_id(name, bug), bug)
+        for mark in _identifiers(listing_id(name, bug), bug)
     }
     by_mark = {
         (repo, mark): name
         for repo, bugs in secrets.items()
         for name, bug in bugs
-        for mark in _marks(listing_id(name, bug), bug)
+        for mark in _identifiers(listing_id(name, bug), bug)
     }
     for name in open_cases:
         repo = project.cases[name].repo.casefold()
         for bug in (bug for bug in project.truth[name].bugs if not bug.counts):
-            marks = _marks(bug.id, bug)
+            marks = _identifiers(bug.id, bug)
             # Words that an open bug has too are public already.
             cases = {by_mark[repo, mark] for mark in marks - public if (repo, mark) in by_mark}
             # `hold` renames cases, and people reword and rename bugs. Then only the place is left.
@@ -173,7 +175,7 @@ def _listed_in_the_open(project: Project, held: list[str], to_hold: Mapping[str,
                 yield Exposure(case, "a public file lists a bug of a held case", problem)
 
 
-def _marks(listed_as: str, bug: Bug) -> set[str]:
+def _identifiers(listed_as: str, bug: Bug) -> set[str]:
     """What a bug and its listings have in common, until one of them is edited."""
     return {f"id {listed_as.casefold()}", *([f"words {bug.description}"] if bug.description else [])}
 
@@ -260,7 +262,7 @@ class HeldAnswers:
             ):
                 # The case's own diff may remove the correct lines: that is the change that tools review.
                 undone = side > 0 and passage.case in text.cases
-                if not undone and self._could_tell(passage, text) and _contains(lines, passage.lines):
+                if not undone and self._could_give_away(passage, text) and _contains(lines, passage.lines):
                     yield passage.case, "has the fix for a bug"
         for case, version, lines, is_spaced in self._buggy.get(text.path or "", ()):
             is_version = 2 * len(version.intersection(versions[0])) > len(version)
@@ -268,7 +270,7 @@ class HeldAnswers:
             if lines and is_version and not _contains(theirs, lines):
                 yield case, "differs on the lines of a bug"
 
-    def _could_tell(self, passage: _Passage, text: _Text) -> bool:
+    def _could_give_away(self, passage: _Passage, text: _Text) -> bool:
         if passage.is_whole_hunk:
             return True
         same_repo = not text.cases or self._repos[passage.case] in map(self._repos.get, text.cases)

@@ -153,7 +153,7 @@ def transaction(root: Path, command: str, *, once_with: object = None) -> Iterat
                     _clear_staging(root, plan)
     finally:
         if not ((root / "benchmark").exists() or _plan_file(root).exists()):
-            _leave_no_trace(root, remove_root=not existed)
+            _remove_work_folder(root, remove_root=not existed)
 
 
 def finish_interrupted(root: Path) -> None:
@@ -192,14 +192,14 @@ def _steps_left(root: Path, plan: _Plan) -> list[_Step]:
     for home in ((root / folder).parents[1] for folder in plan.staging):
         if not home.is_dir():
             cause = f"this folder is gone, and `needleboard {plan.command}` has not finished changing it"
-            raise refusal(_absolute(home), cause, _put_back(root))
+            raise refusal(_absolute(home), cause, _put_back_remedy(root))
     left = []
     for step in plan.steps.values():
         if os.path.lexists(root / (step.path if step.removes else step.staged)):
             left.append(step)
         elif step.after and _digest(root / step.path) != step.after:
             cause = f"it was moved, replaced or edited while `needleboard {plan.command}` was unfinished"
-            raise refusal(_absolute(root / step.path), cause, _put_back(root))
+            raise refusal(_absolute(root / step.path), cause, _put_back_remedy(root))
     for step in left:
         if _digest(root / step.path) not in (None, step.before):
             cause = f"it was edited while `needleboard {plan.command}` was unfinished"
@@ -208,7 +208,7 @@ def _steps_left(root: Path, plan: _Plan) -> list[_Step]:
     return left
 
 
-def _put_back(root: Path) -> str:
+def _put_back_remedy(root: Path) -> str:
     return (
         "put it back as it was, and run the command again. To give up the change instead, save what it has "
         f"staged and removed, in {root / WORK_FOLDER}, delete plan.json there, and restore the rest from git"
@@ -272,7 +272,7 @@ def _lock(home: Path) -> AbstractContextManager[object]:
     return FileLock(work_folder(home).resolve() / "lock", is_singleton=True)
 
 
-def _leave_no_trace(root: Path, *, remove_root: bool) -> None:
+def _remove_work_folder(root: Path, *, remove_root: bool) -> None:
     with suppress(OSError):
         for name in ("lock", ".gitignore"):
             (root / WORK_FOLDER / name).unlink()

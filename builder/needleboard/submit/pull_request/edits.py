@@ -56,7 +56,7 @@ def _edit_problems(base: Project, new: Bundle, first: Bundle, scored: set[str]) 
     elif (
         old
         and (new.id in scored or old.manifest != new.manifest)
-        and (refused := _unfair(base, old, new, changed))
+        and (refused := _forbidden_change(base, old, new, changed))
     ):
         yield refused
     elif old:
@@ -82,7 +82,7 @@ def _takes_a_name(base: Project, new: Bundle, changed: _Changed) -> bool:
     return in_use or not _RESULTS.isdisjoint(changed)
 
 
-def _unfair(base: Project, old: Bundle, new: Bundle, changed: _Changed) -> Problem | None:
+def _forbidden_change(base: Project, old: Bundle, new: Bundle, changed: _Changed) -> Problem | None:
     folder = f"submissions/{new.id}"
     if new.manifest and not old.manifest and readable_held_rows(base, old):
         cause = "without the key, nobody can check that it holds the stored rows"

@@ -75,11 +75,11 @@ def _preview_rows(view: PublicView, project: Project) -> list[list[object]]:
 
 
 def _table(headings: list[str], rows: list[list[object]]) -> str:
-    lines = [headings, ["---"] * len(headings), *([_inert(cell) for cell in row] for row in rows)]
+    lines = [headings, ["---"] * len(headings), *([_as_plain_text(cell) for cell in row] for row in rows)]
     return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
 
 
-def _inert(value: object) -> str:
+def _as_plain_text(value: object) -> str:
     """A value as Markdown that shows as plain text.
 
     Signs become character references, and what GitHub would turn into a link goes inside `<code>`.

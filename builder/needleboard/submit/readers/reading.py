@@ -164,7 +164,7 @@ class _Text:
     def _read_checkstyle(self, text: str) -> bool:
         if xml := checkstyle.split_document(text):
             checkstyle.read_document(xml[0], self._origin, self._output)
-            self._leave_out("\n" * xml[0].count("\n") + xml[1])
+            self._take_other_lines("\n" * xml[0].count("\n") + xml[1])
         return bool(xml)
 
     def _read_json(self, text: str) -> bool:
@@ -203,7 +203,7 @@ class _Text:
         if not (is_named or all(map(text_lines.is_chatter, rest.split("\n")))):
             return False
         if is_read := self._read_values(values, text):
-            self._leave_out(rest)
+            self._take_other_lines(rest)
         return is_read
 
     def _read_final_answer(self, text: str) -> bool:
@@ -224,7 +224,7 @@ class _Text:
         # `go vet` writes `{}` for each clean package.
         return self._records.read([(at, value) for at, value in values if value != {}] or values, text)
 
-    def _leave_out(self, rest: str) -> None:
+    def _take_other_lines(self, rest: str) -> None:
         """Deal with the lines around a report: skip them with a warning, or leave them unread."""
         lines = [(n, line) for n, line in enumerate(rest.split("\n"), 1) if not text_lines.is_chatter(line)]
         if not lines:

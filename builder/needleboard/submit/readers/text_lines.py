@@ -78,6 +78,8 @@ _CHATTER = re.compile(
 )
 _ANNOTATED_FILE = re.compile(r"::(?:error|warning|notice) (?:[^\n]{0,1000},)?file=")
 _WRAPPED_LINES = 6
+# The file that cppcheck names in a message about no file.
+_NO_FILE = "nofile"
 
 
 def is_chatter(line: str) -> bool:
@@ -177,7 +179,7 @@ def _keep(new: _Found, found: list[_Found], output: ToolOutput) -> _Found:
     text = new.text[0]
     if _FATAL.match(text):
         output.fail(new.at, f"the tool stopped: {quoted(text)}")
-    elif not (_NOTE.match(text) or new.file == "nofile"):
+    elif not (_NOTE.match(text) or new.file == _NO_FILE):
         found.append(new)
     elif found and (found[-1].file, found[-1].line) == (new.file, new.line):
         found[-1].text.append(text)
