@@ -28,6 +28,7 @@ FILES = {
     "result": "submissions/<id>/results.jsonl",
     "manifest": "submissions/<id>/held.json",
     "benchmark": "benchmark/benchmark.yaml",
+    "repositories": "benchmark/repositories.yaml",
     "case": "benchmark/cases/<id>.yaml",
     "truth": "truth/<case>.yaml",
     "verdict": "verdicts/<case>.jsonl",

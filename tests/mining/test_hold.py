@@ -141,13 +141,14 @@ def test_checks_fail_on_the_snapshot_and_pass_with_that_case_s_fix_alone(history
 def test_it_counts_the_cases_that_a_ranking_lacks_over_all_repositories(history, tmp_path):
     plant(history, NAMES)
     out = history.mine("--hold").ok().out
-    assert "it needs 7 more for a ranking, and 2 more before a site shows their totals" in out
-    assert "run `mine --hold` on another repository" in out
+    assert "scan has 3 held cases with bugs, drafts included. A ranking needs 7 more" in out
+    assert "no totals of fewer than 5" in out
     other = History(tmp_path / "other")
     other.root = history.root
     plant(other, [f"part{letter}" for letter in "abcdefg"])
     out = other.mine("--hold", "--name", "other").ok().out
-    assert "10 held cases with bugs: enough for a ranking" in out and "For more" not in out
+    assert "10 held cases with bugs, drafts included. They can detect a gap of about 65 points" in out
+    assert "a gap of 10 points needs about 258 more" in out
 
 
 @pytest.mark.parametrize("options", [(), ("--hold",)])

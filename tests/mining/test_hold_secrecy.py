@@ -76,7 +76,7 @@ def test_a_log_shows_nothing_of_the_truth_and_a_terminal_shows_it(history, fixes
     log += history.run("accept").ok().text
     secrets = [*(sha[:10] for sha in fixes), "last page", "clean", ":9", "4 held", "4 new"]
     assert not [secret for secret in secrets if secret in log]
-    assert "totals from 5 cases with bugs, and ranks from 10" in log and log.count("truth is held.") == 7
+    assert "scan has about 6 held cases with bugs" in log and log.count("truth is held.") == 7
     monkeypatch.setenv("NEEDLEBOARD_SHOW_HELD", "1")
     out = history.run("accept").ok().out
     assert "shop/alpha.py:9" in out and out.count("A clean control") == 3

@@ -3,42 +3,36 @@
 import datetime
 import os
 import re
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from needleboard.formats.problems import DataError, refusal, system_problem
+from needleboard.formats.problems import refusal
+from needleboard.formats.repositories import MAX_FILES, MAX_LINES, MiningOptions, has_password
 from needleboard.formats.truth import Confidence
-from needleboard.mining.checks.check_maker import open_check_maker
-from needleboard.mining.destination import Destination, save_edited
+from needleboard.mining.destination import Destination, load_with_held_truth
+from needleboard.mining.drafting import LIMIT, SNAPSHOT_LIMIT, Request, mine_repository, set_up_held
 from needleboard.mining.drafts import Source
-from needleboard.mining.fix_miner import FixMiner
-from needleboard.mining.giveaways import is_held_already
-from needleboard.mining.history.fixes import Size
 from needleboard.mining.history.issues import read_issues
-from needleboard.mining.history.repository import Repository, open_repository
-from needleboard.mining.search import MiningResult, Settings
-from needleboard.mining.snapshot_miner import SnapshotMiner
-from needleboard.mining.snapshot_retry import SnapshotRetry
+from needleboard.mining.history.repository import open_repository
 from needleboard.public.log import Log, say
 from needleboard.store.code.case_files import note_local_clone
-from needleboard.store.writing.transaction import Transaction, transaction
+from needleboard.store.project import Project
+from needleboard.store.writing.transaction import transaction
 
-from .mine_report import no_case, say_commits, say_issues, say_outcome, say_progress
-from .options import HERE, Held, misuse
-
-# Only some of the bugs are alive in any one commit, so a snapshot reads further back.
-_LIMIT, _SNAPSHOT_LIMIT = 30, 150
-_WITH_PASSWORD = re.compile(r"https?://[^/]*@|\w+://[^/:]*:[^/]*@", re.IGNORECASE)
+from .mine_listed import ListedMining
+from .mine_report import Progress, accept_drafts_of, no_case, say_commits, say_end, say_issues, say_outcome
+from .model_options import ModelOptions, Models, model_names
+from .options import HERE, Held, misuse, parse_shard, with_options
 
 
-def _pattern(text: str) -> re.Pattern[str]:
+def _pattern(text: str | None) -> str | None:
     try:
-        return re.compile(text, re.IGNORECASE | re.MULTILINE)
+        re.compile(text or "")
     except (re.error, OverflowError) as error:
         raise typer.BadParameter(f"not a regular expression: {error}") from None
+    return text
 
 
 def _text(text: str | None) -> str | None:
@@ -48,13 +42,17 @@ def _text(text: str | None) -> str | None:
 
 
 def _address(text: str | None) -> str | None:
-    if text and _WITH_PASSWORD.match(text):
+    if text and has_password(text):
         raise typer.BadParameter("cases are public, so leave the user name and password out")
     return _text(text)
 
 
+@with_options("asking", ModelOptions)
 def mine(
-    repo: Annotated[Path, typer.Argument(help="A local git clone.")],
+    asking: ModelOptions,
+    repo: Annotated[
+        Path | None, typer.Argument(help="A local git clone. Default: those of benchmark/repositories.yaml.")
+    ] = None,
     root: Annotated[
         Path, typer.Option("--root", "--into", metavar="DIR", help="The benchmark to add to, or to make.")
     ] = HERE,
@@ -63,6 +61,12 @@ def mine(
         bool, typer.Option("--snapshot", help="Draft one commit's subsystems, with all its bugs.")
     ] = False,
     hold: Annotated[bool, typer.Option("--hold", help="Draft a snapshot of held cases.")] = False,
+    accept: Annotated[
+        bool, typer.Option("--accept", help="Accept the drafts that a model or their tests vouch for.")
+    ] = False,
+    gap: Annotated[
+        int, typer.Option(min=1, max=100, metavar="POINTS", help="Say how many more cases this gap needs.")
+    ] = 10,
     commit: Annotated[
         list[str] | None,
         typer.Option(metavar="SHA", help="Draft only this fix, whatever its message and size. Repeatable."),
@@ -72,7 +76,7 @@ def mine(
         typer.Option(
             min=1,
             help="Stop at this many fixes, earlier runs' included. "
-            f"Default: {_LIMIT}, or {_SNAPSHOT_LIMIT} for a snapshot.",
+            f"Default: {LIMIT}, or {SNAPSHOT_LIMIT} for a snapshot.",
         ),
     ] = None,
     controls: Annotated[
@@ -86,11 +90,11 @@ def mine(
         datetime.datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Leave out earlier fixes.")
     ] = None,
     match: Annotated[
-        re.Pattern[str] | None,
-        typer.Option(metavar="REGEX", parser=_pattern, help="What marks a fix in your commit messages."),
+        str | None,
+        typer.Option(metavar="REGEX", callback=_pattern, help="What marks a fix in your commit messages."),
     ] = None,
-    max_files: Annotated[int, typer.Option(min=1, help="A fix of more files is sprawling.")] = 5,
-    max_lines: Annotated[int, typer.Option(min=1, help="A fix of more lines is sprawling.")] = 100,
+    max_files: Annotated[int, typer.Option(min=1, help="A fix of more files is sprawling.")] = MAX_FILES,
+    max_lines: Annotated[int, typer.Option(min=1, help="A fix of more lines is sprawling.")] = MAX_LINES,
     scope_files: Annotated[
         int | None,
         typer.Option(
@@ -132,87 +136,107 @@ def mine(
     ] = None,
     explain: Annotated[bool, typer.Option("--explain", help="List every commit that was set aside.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and write nothing.")] = False,
+    shard: Annotated[
+        str, typer.Option(metavar="I/N", help="Take the I-th of N shares of the listed repositories.")
+    ] = "1/1",
+    export: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write the listed repositories' drafts here instead, encrypted."),
+    ] = None,
+    model: Models = None,
 ) -> None:
-    """Draft cases from the bug fixes in a repository's history."""
-    if hold and clone:
-        misuse("clone", "a held case has a snapshot, and never names a clone")
-    if test_command and environment:
-        misuse("environment", "an environment has its own test command")
-    snapshot, run_tests = snapshot or hold, run_tests or bool(test_command or environment)
-    if scope_files == 1 and not snapshot:
-        misuse("scope-files", "a scope of one file would point at its bug; give 2 or more")
-    settings = Settings(
+    """Draft cases from the bug fixes in repositories' histories."""
+    # Typer has checked each value.
+    options = MiningOptions.model_construct(
         hold=hold,
+        snapshot=snapshot,
         rev=rev,
-        chosen=commit or [],
-        limit=limit or (_SNAPSHOT_LIMIT if snapshot else _LIMIT),
         since=since.date() if since else None,
+        limit=limit,
+        controls=controls,
         match=match,
-        size=Size(max_files, max_lines),
+        max_files=max_files,
+        max_lines=max_lines,
         scope_files=scope_files,
         confidence=confidence,
-        controls=controls,
-        issues=read_issues(issues) if issues else {},
+        run_tests=run_tests,
+        test_command=test_command,
+        environment=environment,
     )
+    if repo:
+        _refuse_given(
+            "it is for a list of repositories, so name no clone", export=export, shard=shard != "1/1"
+        )
+    else:
+        _refuse_given(
+            "it is for one clone, so name that", commit=commit, issues=issues, name=name, clone=clone
+        )
+    if repo and (conflict := options.conflict()):
+        misuse(conflict[0].replace("_", "-"), conflict[1])
+    if hold and clone:
+        misuse("clone", "a held case has a snapshot, and never names a clone")
+    if accept and (dry_run or export):
+        misuse("accept", "only drafts that are written to the benchmark can be accepted")
+    models = [] if dry_run else model_names(model)
+    endpoint = asking.settings(len(models)) if models else None
+    request = Request(options, dry_run, models, endpoint, commit or (), read_issues(issues) if issues else {})
+    failed: list[str] = []
+    project: Project | None
+    if repo:
+        project = _mine_clone(repo, root, held, request, name, clone, issues, explain=explain, accept=accept)
+    else:
+        failed = ListedMining(root, held, request, export, accept, explain).run(parse_shard(shard))
+        project = None if dry_run or export else load_with_held_truth(root, held)
+    if project:
+        say_end(project, gap, dry_run=dry_run)
+    if failed:
+        say(f"These failed: {', '.join(failed)}. Run the command again to go on with them.")
+        raise typer.Exit(1)
+
+
+def _refuse_given(why: str, **options: object) -> None:
+    for option, value in options.items():
+        if value:
+            misuse(option, why)
+
+
+def _mine_clone(
+    repo: Path,
+    root: Path,
+    held: Path | None,
+    request: Request,
+    name: str | None,
+    clone: str | None,
+    issues: Path | None,
+    *,
+    explain: bool,
+    accept: bool,
+) -> Project:
+    """Gives the benchmark with its new drafts."""
+    hold = request.options.hold
     with open_repository(repo) as repository, transaction(root, "mine") as change:
         top = repository.top
         source = Source.named(top, name, clone or os.path.relpath(top, root.resolve()))
-        destination = Destination(root, held, source.name, fixing=run_tests)
+        destination = Destination(root, held, source.name, fixing=request.options.runs_tests)
         if destination.is_new and root.resolve() == top:
             cause = "a new benchmark would be mixed into the repository that it is mined from"
             raise refusal(root, cause, "give it a folder of its own with --into DIR")
-        if not dry_run:
-            _set_up_held(change, destination, required=hold)
-        only_once = _why_no_snapshot(repository, source, destination, hold=hold) if snapshot else None
-        if only_once and (dry_run or not run_tests):
-            say_outcome(
-                MiningResult(), destination, destination.project, only_once, dry_run=dry_run, hold=hold
-            )
-            return
-        kind = SnapshotRetry if only_once else SnapshotMiner if snapshot else FixMiner
-        miner = kind(repository, source, destination, settings, say_progress)
-        tests = open_check_maker(
-            repository, destination.project, source.name, test_command, say_progress, environment
-        )
-        with tests if run_tests and not dry_run else nullcontext() as maker:
-            result = miner.mine(maker)
-        project = destination.with_drafts(result.drafts.values())
-        say_commits(result, Log(project), explain=explain, hold=hold)
-        if not (result.drafts or only_once or (result.known and not hold)):
+        if not request.dry_run:
+            set_up_held(change, destination, required=hold)
+        outcome = mine_repository(repository, source, destination, request, Progress(source.name, hold=hold))
+        result, project = outcome.result, destination.with_drafts(outcome.batch.drafts)
+        if result.read or not outcome.has_snapshot:
+            say_commits(result, Log(project), explain=explain, hold=hold)
+        if not (result.drafts or outcome.has_snapshot or (result.known and not hold)):
             raise no_case(repo, result)
-        proposed = maker.proposed if maker else {}
-        proposals = [proposed[name] for name in sorted(result.environments & proposed.keys())]
-        if not dry_run:
-            destination.add_environments(change, proposals)
-            save_edited(change, destination.project, [*result.retried, *result.beside_retried])
-            destination.add(change, result.drafts.values(), result.sources)
+        if not request.dry_run:
+            outcome.batch.add_to(change, destination)
             if clone:
                 note_local_clone(root, clone, top)
-    say_outcome(result, destination, project, only_once, dry_run=dry_run, hold=hold)
+    say_outcome(outcome, destination, project, dry_run=request.dry_run, hold=hold)
     if issues and (Log(project).is_complete or not hold):
         say_issues(result, issues)
-    if any(proposal.files for proposal in proposals):
-        say(f"Their environments are proposed in {project.folder / 'environments'}.")
-
-
-def _why_no_snapshot(
-    repository: Repository, source: Source, destination: Destination, *, hold: bool
-) -> str | None:
-    if hold and is_held_already(repository, source, destination.project):
-        return f"a second snapshot of {source.name} would give its held cases away"
-    if not hold and destination.has_open_snapshot(source.name):
-        return f"{source.name} has a snapshot. To choose again, reject all its drafts"
-    return None
-
-
-def _set_up_held(change: Transaction, destination: Destination, *, required: bool) -> None:
-    """Open cases need no held folder, so for them it is enough to say why there is none."""
-    try:
-        destination.make_held_folder(change)
-    except (DataError, OSError) as error:
-        if required:
-            raise
-        # With a key, the folder exists on another maintainer's machine.
-        if not destination.benchmark.recipients:
-            problem = error.problems[0] if isinstance(error, DataError) else system_problem(error)
-            say(f"No held folder was made, which open cases do not need: {problem.redacted().cause}.")
+    if accept:
+        accept_drafts_of(root, held, source.name)
+        return load_with_held_truth(root, held)
+    return project

@@ -1,52 +1,79 @@
 """What `needleboard mine` says. With held cases, part of it goes only to a person's own terminal."""
 
-import os
 import sys
+import time
 from collections import Counter
 from pathlib import Path
 
 from needleboard.formats.problems import DataError, refusal
 from needleboard.formats.text import counted, printable
-from needleboard.mining.destination import Destination
+from needleboard.mining.batch import Batch
+from needleboard.mining.destination import Destination, load_with_held_truth
+from needleboard.mining.drafting import Outcome
 from needleboard.mining.history.messages import Reason
 from needleboard.mining.search import MiningResult
-from needleboard.public.log import Log, say
+from needleboard.public.log import Log, is_private, say
 from needleboard.store.project import Project
 
+_SECONDS_BETWEEN_SIGNS_OF_LIFE = 60
 
-def say_progress(text: str) -> None:
-    """Only to a person, since the number of cases with tests may be held."""
-    if sys.stderr.isatty() and not os.environ.get("CI"):
-        print(printable(text), file=sys.stderr)
+
+class Progress:
+    """Says how far a repository is. Of held cases a log gets only signs of life, since counts are held."""
+
+    def __init__(self, name: str, *, hold: bool) -> None:
+        self._name = name
+        self._is_hidden = hold and not is_private()
+        self._started = self._said = time.monotonic()
+
+    def __call__(self, text: str) -> None:
+        if self._is_hidden:
+            if (now := time.monotonic()) - self._said < _SECONDS_BETWEEN_SIGNS_OF_LIFE:
+                return
+            self._said, text = now, f"still at work, after {(now - self._started) // 60:.0f} min."
+        # One write, so that the lines of threads and workers do not mix.
+        sys.stderr.write(printable(f"{self._name}: {text}") + "\n")
 
 
 def say_outcome(
-    result: MiningResult,
-    destination: Destination,
-    project: Project,
-    only_once: str | None,
-    *,
-    dry_run: bool,
-    hold: bool,
+    outcome: Outcome, destination: Destination, project: Project, *, dry_run: bool, hold: bool
 ) -> None:
+    result, batch = outcome.result, outcome.batch
     if result.retried:
         say(f"Put {counted(len(result.retried), 'earlier draft')} on the fix track.")
-    if only_once:
-        say(f"Nothing new to draft: {only_once}.")
+    if outcome.has_snapshot:
+        say(f"Nothing new to draft: {outcome.has_snapshot}.")
     elif not result.drafts:
         say("Nothing new to draft. A higher --limit reaches older fixes.")
     elif dry_run:
-        say(f"Would write {_tally(result, Log(project))}.")
+        say(f"Would write {tally(batch, Log(project))}.")
     else:
         place = f"a new benchmark in {project.root}" if destination.is_new else project.root
-        say(f"Wrote {_tally(result, Log(project))} to {place}.")
+        say(f"Wrote {tally(batch, Log(project))} to {place}.")
         if destination.example:
             say("They take the place of the example, first-case.")
         if hold:
             say(f"Their truth is in the held folder, {project.held_folder}.")
-        say("They count once you accept them: run `needleboard accept` there.")
-    if hold:
-        _say_shortfall(project)
+    if any(proposal.files for proposal in batch.proposals):
+        say(f"Their environments are proposed in {project.folder / 'environments'}.")
+
+
+def say_end(project: Project, points: int, *, dry_run: bool) -> None:
+    # It needs numpy, which workers should not inherit.
+    from needleboard.mining.shortfall import shortfall
+
+    if not dry_run and any(case.draft for case in project.cases.values()):
+        say("Drafts count once you accept them: run `needleboard accept` there.")
+    for sentence in shortfall(project, points):
+        say(sentence)
+
+
+def accept_drafts_of(root: Path, held: Path | None, repository: str) -> None:
+    from .accept import _accept
+
+    cases = load_with_held_truth(root, held).cases
+    if names := [name for name, case in cases.items() if case.draft and case.repo == repository]:
+        _accept(root, held, names)
 
 
 def no_case(repo: Path, result: MiningResult) -> DataError:
@@ -62,25 +89,17 @@ def no_case(repo: Path, result: MiningResult) -> DataError:
     return refusal(repo, "no commit gives a case", remedy)
 
 
-def _say_shortfall(project: Project) -> None:
-    from needleboard.mining.shortfall import NEEDS, shortfall
-
-    log = Log(project)
-    for sentence in shortfall(project):
-        log.say(sentence)
-    log.say_if_incomplete(
-        f"{NEEDS} To see how many more this one needs, "
-        "run the command in your own terminal, or with NEEDLEBOARD_SHOW_HELD=1."
-    )
-
-
 def say_commits(result: MiningResult, log: Log, *, explain: bool, hold: bool) -> None:
     if log.is_complete or not hold:
         _list_commits(result, explain=explain, in_full=log.is_complete)
+    say_notes(result, log)
+
+
+def say_notes(result: MiningResult, log: Log, start: str = "") -> None:
     for note in result.held_notes:
-        log.say(note)
+        log.say(start + note)
     for note in result.notes:
-        say(note)
+        say(start + note)
 
 
 def _list_commits(result: MiningResult, *, explain: bool, in_full: bool) -> None:
@@ -107,8 +126,9 @@ def _list_commits(result: MiningResult, *, explain: bool, in_full: bool) -> None
                 say(f"         {commit.sha[:10]}  {commit.subject[:100]}{detail}")
 
 
-def _tally(result: MiningResult, log: Log) -> str:
-    drafts = result.drafts.values()
+def tally(batch: Batch, log: Log) -> str:
+    if not (drafts := batch.drafts):
+        return "the checks or environments of earlier drafts"
     tracks = Counter(track for draft in drafts for track in draft.case.tracks or ())
     parts = [f"{number:,} on {track}" for track, number in tracks.items()]
     clean = sum(not draft.truth.bugs for draft in drafts if log.shows(draft.id))

@@ -1,6 +1,7 @@
 """Options that several commands take, and how a wrong value is refused."""
 
 import inspect
+import re
 import sys
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -39,6 +40,13 @@ Reason = Annotated[
 
 def misuse(option: str, message: str) -> NoReturn:
     raise typer.BadParameter(printable(message), param_hint=f"--{option}")
+
+
+def parse_shard(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"(\d{1,4})/(\d{1,4})", text.strip())
+    if not found or not 1 <= int(found[1]) <= int(found[2]):
+        raise typer.BadParameter("write it as 2/4, counting from 1", param_hint="--shard")
+    return int(found[1]), int(found[2])
 
 
 def require_posix(command: str, otherwise: str) -> None:

@@ -1,6 +1,5 @@
 """`needleboard verify`."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -20,7 +19,7 @@ from needleboard.verify.handover import export_verdicts
 from needleboard.verify.progress import Progress
 from needleboard.verify.verifying import MEMORY_MIB, REPEATS, CaseState, Options, fix_cases, verify_cases
 
-from .options import HERE, Held, OpenOnly, Root, known_names
+from .options import HERE, Held, OpenOnly, Root, known_names, parse_shard
 
 
 def verify(
@@ -50,7 +49,7 @@ def verify(
     ] = None,
 ) -> None:
     """Test each case and then each patch in a sandbox, and record the results as verdicts."""
-    share = _shard(shard)
+    share = parse_shard(shard)
     finish_interrupted(root)
     project = load_project(root, held, open_only=open_only)
     only = known_names("case", case, project.cases)
@@ -91,13 +90,6 @@ def _summarise(states: list[CaseState]) -> None:
     good = sum(state.reproduces is True and not (state.broken or state.problem) for state in states)
     say(f"{good} of {counted(len(states), 'case')} reproduced. Patches: {tally or 'none'}.")
     say(f"{counted(sum(state.ran for state in states), 'new run')}.")
-
-
-def _shard(text: str) -> tuple[int, int]:
-    found = re.fullmatch(r"(\d{1,4})/(\d{1,4})", text.strip())
-    if not found or not 1 <= int(found[1]) <= int(found[2]):
-        raise typer.BadParameter("write it as 2/4, counting from 1", param_hint="--shard")
-    return int(found[1]), int(found[2])
 
 
 def patch_results(state: CaseState) -> Iterator[tuple[str, str, str]]:

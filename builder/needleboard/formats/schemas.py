@@ -12,6 +12,7 @@ from .case import Case
 from .encrypted import Manifest
 from .entries import Entries
 from .fields import FORMAT
+from .repositories import Repositories
 from .revision import Revision
 from .seals import Seals
 from .truth import Truth
@@ -23,6 +24,7 @@ MODELS: dict[str, Any] = {
     "result": Row,
     "manifest": Manifest,
     "benchmark": Benchmark,
+    "repositories": Repositories,
     "case": Case,
     "truth": Truth,
     "verdict": Verdict,

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-def _is_private() -> bool:
+def is_private() -> bool:
     """Whether output goes to a person's own terminal rather than to a log."""
     asked = os.environ.get("NEEDLEBOARD_SHOW_HELD") == "1"
     return asked or (sys.stdout.isatty() and sys.stderr.isatty() and not os.environ.get("CI"))
@@ -26,7 +26,7 @@ class Log:
 
     def __init__(self, project: "Project") -> None:
         held = (name for name, case in project.cases.items() if case.held)
-        self._hidden = frozenset(() if _is_private() else held)
+        self._hidden = frozenset(() if is_private() else held)
         # Whether the log may cover every case. If not, even a count over all cases would tell of held truth.
         self.is_complete = project.open_only or not self._hidden
 
@@ -55,7 +55,7 @@ def shown(problems: Iterable[Problem], *, of_named_cases: bool = False) -> list[
     With `of_named_cases`, private problems are left out of a log: the command line names the cases, so even a
     redacted problem would show which one it is about.
     """
-    if not _is_private():
+    if not is_private():
         problems = (problem.redacted() for problem in problems if not (problem.private and of_named_cases))
     safe = dict.fromkeys(
         replace(problem, private=False) if problem.private else problem for problem in problems

@@ -16,6 +16,7 @@ from .held.exposure import as_problems, exposures
 from .held.held_rows import is_stale, open_bundles, readable_held_rows
 from .held.overlaps import overlapping_tracks
 from .project import Project, named_held_folder, refuse_public_held_folder, require_held_folder
+from .repositories import load_repositories, repositories_file
 from .revisions import read_revisions
 from .slips import likely_slips
 from .truth import (
@@ -122,6 +123,8 @@ def find_problems(
         problems += likely_slips(project) + as_problems(project, exposures(project))
         problems += overlapping_tracks(project)
         read_revisions(project, problems)
+        if repositories_file(root).exists():
+            load_repositories(root, problems)
     return project, problems
 
 

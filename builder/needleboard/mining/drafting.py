@@ -1,0 +1,126 @@
+"""Mine one repository for one benchmark, in the way that the options ask for."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+
+from needleboard.formats.problems import DataError, system_problem
+from needleboard.formats.repositories import MiningOptions
+from needleboard.public.log import say
+from needleboard.store.writing.transaction import Transaction
+from needleboard.system.endpoint import Settings as EndpointSettings
+
+from .batch import Batch, basis_of
+from .checks.check_maker import open_check_maker
+from .destination import Destination
+from .drafts import Draft, Source
+from .fix_miner import FixMiner
+from .giveaways import is_held_already
+from .history.fixes import Size
+from .history.repository import Repository
+from .search import MiningResult, Settings
+from .snapshot_miner import SnapshotMiner
+from .snapshot_retry import SnapshotRetry
+
+# Only some of the bugs are alive in any one commit, so a snapshot reads further back.
+LIMIT, SNAPSHOT_LIMIT = 30, 200
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """What the maintainer asks for."""
+
+    options: MiningOptions
+    dry_run: bool
+    models: list[str]
+    endpoint: EndpointSettings | None
+    # Commits that the maintainer says are fixes.
+    chosen: Sequence[str] = ()
+    # The texts of the repository's issues, by number.
+    issues: dict[int, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    result: MiningResult
+    batch: Batch
+    # Why no new snapshot was drafted, where the repository has one.
+    has_snapshot: str | None
+
+
+def mine_repository(
+    repository: Repository,
+    source: Source,
+    destination: Destination,
+    request: Request,
+    on_progress: Callable[[str], None],
+) -> Outcome:
+    """It writes nothing to the benchmark."""
+    options, project = request.options, destination.project
+    basis = basis_of(project, source.name)
+    has_snapshot = _has_snapshot(repository, source, destination, options)
+    runs_tests = options.runs_tests and not request.dry_run
+    result, proposals = MiningResult(), []
+    if runs_tests or not has_snapshot:
+        kind = SnapshotRetry if has_snapshot else SnapshotMiner if options.is_snapshot else FixMiner
+        miner = kind(repository, source, destination, _settings(request), on_progress)
+        tests = open_check_maker(
+            repository, project, source.name, options.test_command, on_progress, options.environment
+        )
+        with tests if runs_tests else nullcontext() as maker:
+            result = miner.mine(maker)
+        proposed = maker.proposed if maker else {}
+        proposals = [proposed[name] for name in sorted(result.environments & proposed.keys())]
+    edited = [*result.retried, *result.beside_retried]
+    batch = Batch(
+        repository=source.name,
+        basis=basis,
+        runs_tests=options.runs_tests,
+        drafts=list(result.drafts.values()),
+        edited=[Draft(name, project.cases[name], project.truth[name]) for name in edited],
+        sources=result.sources,
+        proposals=proposals,
+    )
+    return Outcome(result, batch, has_snapshot)
+
+
+def set_up_held(change: Transaction, destination: Destination, *, required: bool) -> None:
+    """Open cases need no held folder, so for them it is enough to say why there is none."""
+    try:
+        destination.make_held_folder(change)
+    except (DataError, OSError) as error:
+        if required:
+            raise
+        # With a key, the folder exists on another maintainer's machine.
+        if not destination.benchmark.recipients:
+            problem = error.problems[0] if isinstance(error, DataError) else system_problem(error)
+            say(f"No held folder was made, which open cases do not need: {problem.redacted().cause}.")
+
+
+def _settings(request: Request) -> Settings:
+    options = request.options
+    return Settings(
+        hold=options.hold,
+        rev=options.rev,
+        chosen=list(request.chosen),
+        limit=options.limit or (SNAPSHOT_LIMIT if options.is_snapshot else LIMIT),
+        since=options.since,
+        match=re.compile(options.match, re.IGNORECASE | re.MULTILINE) if options.match else None,
+        size=Size(options.max_files, options.max_lines),
+        scope_files=options.scope_files,
+        confidence=options.confidence,
+        controls=options.controls,
+        issues=request.issues,
+    )
+
+
+def _has_snapshot(
+    repository: Repository, source: Source, destination: Destination, options: MiningOptions
+) -> str | None:
+    if options.hold:
+        is_held = is_held_already(repository, source, destination.project)
+        return f"a second snapshot of {source.name} would give its held cases away" if is_held else None
+    if options.snapshot and destination.has_open_snapshot(source.name):
+        return f"{source.name} has a snapshot. To choose again, reject all its drafts"
+    return None
