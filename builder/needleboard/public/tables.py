@@ -26,23 +26,28 @@ class Table(NamedTuple):
 
 def flat_scores(view: PublicView) -> list[dict[str, Any]]:
     """The fields of `score --format json`, and flat ones for those that are nested."""
-    records = score_records(view)
-    for record in records:
-        record |= zip(("best_rank", "worst_rank"), record["rank_range"] or (), strict=False)
-        for name, (low, high) in record["intervals"].items():
-            record |= {f"{name}_low": low, f"{name}_high": high}
-        record |= {"open_score": record["open"] and record["open"][record["rank_by"]], "revision": view.cited}
-    return records
+    return [_flat(record, view.cited) for record in score_records(view)]
+
+
+def _flat(record: dict[str, Any], revision: int | None) -> dict[str, Any]:
+    flat = record | dict(zip(("best_rank", "worst_rank"), record["rank_range"] or (), strict=False))
+    for name, (low, high) in record["intervals"].items():
+        flat |= {f"{name}_low": low, f"{name}_high": high}
+    return flat | {"open_score": record["open"] and record["open"][record["rank_by"]], "revision": revision}
 
 
 def scores(view: PublicView) -> Table:
-    """A row per entry, with the rates that any entry has."""
-    records = flat_scores(view)
+    return score_table(score_records(view), view.cited)
+
+
+def score_table(records: list[dict[str, Any]], revision: int | None) -> Table:
+    """A row per entry, with the rates that any entry has. An old revision's records lack some fields."""
+    records = [_flat(record, revision) for record in records]
     known = columns.of_scores(
         [name for name in METRICS if any(record.get(name) is not None for record in records)]
     )
     for record in records:
-        record["conditions"] = "; ".join(map("=".join, record["conditions"].items()))
+        record["conditions"] = "; ".join(map("=".join, record.get("conditions", {}).items()))
     return Table(known, [_tidied(map(record.get, known)) for record in records])
 
 
