@@ -31,9 +31,15 @@ class Actions:
     def publish(self, reason=None):
         """As after a push or, with a reason, from the browser. Returns whether it passed, and its log."""
         event = ("push", {}) if reason is None else ("workflow_dispatch", {"inputs": {"reason": reason}})
-        options = [f"--secret={name}={value}" for name, value in self.hosted.secrets.items()]
-        options += [f"--var={name}={value}" for name, value in self.hosted.variables.items()]
-        return self._run("publish.yml", *event, "refs/heads/main", options)
+        return self._run("publish.yml", *event, "refs/heads/main", self._settings())
+
+    def mine(self):
+        """As on its schedule."""
+        return self._run("mine.yml", "schedule", {}, "refs/heads/main", self._settings())
+
+    def _settings(self):
+        secrets = [f"--secret={name}={value}" for name, value in self.hosted.secrets.items()]
+        return secrets + [f"--var={name}={value}" for name, value in self.hosted.variables.items()]
 
     def check(self, fork):
         """The check of a pull request, on GitHub's trial merge and with no secret."""

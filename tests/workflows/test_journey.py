@@ -130,6 +130,12 @@ def test_each_job_gets_only_the_secrets_that_it_needs():
     assert "--verified" in with_the_key["run"]
 
 
+def test_the_job_that_mines_can_write_nowhere():
+    job = yaml.safe_load((REPOSITORY / ".github/workflows/mine.yml").read_text())["jobs"]["mine"]
+    assert set(re.findall(r"secrets\W+(\w+)", str(job))) == {"HELD_KEY", "NEEDLEBOARD_MODEL_KEY"}
+    assert job["permissions"] == {"contents": "read"}
+
+
 @pytest.mark.parametrize(
     "path", sorted((REPOSITORY / ".github/workflows").iterdir()), ids=lambda path: path.name
 )

@@ -12,8 +12,9 @@ import yaml
 from needleboard.system.git import NEUTRAL
 from support.act import Actions
 from support.bench import BUG, HIT, needleboard, write
+from support.history import History, plant
 from support.hosting import ADMINS_TOKEN, BOT, Hosting
-from support.judging import ModelServer
+from support.judging import ModelServer, completion
 from support.programs import require
 from support.repositories import commit, every_object, git
 from support.shop import BUGGY, FIX, TESTS, checks
@@ -58,6 +59,20 @@ def start_a_benchmark(folder):
     return root
 
 
+def publish(root, hosting, model, monkeypatch):
+    with monkeypatch.context() as laptop:
+        variables = {
+            "GITHUB_API_URL": hosting.url,
+            "GITHUB_TOKEN": ADMINS_TOKEN,
+            "NEEDLEBOARD_MODEL": "m",
+        }
+        variables |= {"NEEDLEBOARD_ENDPOINT": model.url, "NEEDLEBOARD_MODEL_KEY": KEY}
+        for name, value in (NEUTRAL | variables).items():
+            laptop.setenv(name, value)
+        needleboard("publish", "team/board", "--yes", "--root", root).ok()
+    return Actions(hosting, "team/board")
+
+
 def enter(hosting, vendor, track, script):
     """A vendor's fork, with a bundle that its own tool made. The tool marks what it says of held cases."""
     fork = hosting.folder.with_name(vendor)
@@ -97,17 +112,7 @@ def test_a_maintainer_only_merges_and_corrects(is_offline, tmp_path, monkeypatch
         # Its reasons quote what it read, as a real model's do.
         model.behave = lambda call: call.answer("yes", reason=str(call.data["submitted"])[-250:])
         root = start_a_benchmark(tmp_path)
-        with monkeypatch.context() as laptop:
-            variables = {
-                "GITHUB_API_URL": hosting.url,
-                "GITHUB_TOKEN": ADMINS_TOKEN,
-                "NEEDLEBOARD_MODEL": "m",
-            }
-            variables |= {"NEEDLEBOARD_ENDPOINT": model.url, "NEEDLEBOARD_MODEL_KEY": KEY}
-            for name, value in (NEUTRAL | variables).items():
-                laptop.setenv(name, value)
-            needleboard("publish", "team/board", "--yes", "--root", root).ok()
-        actions = Actions(hosting, "team/board")
+        actions = publish(root, hosting, model, monkeypatch)
         public = actions.hosted
 
         finder = enter(hosting, "finder", "scan", f'echo "shop.py:2: {HIT["description"]} $mark"')
@@ -147,3 +152,33 @@ def test_a_maintainer_only_merges_and_corrects(is_offline, tmp_path, monkeypatch
         assert "worded; $(true)" in (actions.site / "revisions/2/index.html").read_text()
         assert issue["state"] == "closed" and [len(public.comments[number]) for number in pulls] == [1, 1]
         assert_nothing_held_is_public(hosting, actions)
+
+
+def test_the_next_edition_is_drafted_in_private(is_offline, tmp_path, monkeypatch):
+    if not is_offline:
+        return
+    history = History(tmp_path)
+    fixes = plant(history, ["tax", "cost"])
+    needleboard("init", history.root).ok()
+    write(history.root / "requirements.txt", "needleboard @ git+https://example.org/needleboard@1\n")
+    addresses = [history.path.as_uri(), (tmp_path / "gone").as_uri()]
+    write(history.root / "benchmark/repositories.yaml", {"repositories": addresses})
+    with Hosting(tmp_path / "github") as hosting, ModelServer() as model:
+        label = {"description": "XYZZY", "is_bug": "yes", "category": "logic", "severity": "low"}
+        model.behave = lambda _call: completion(label)
+        actions = publish(history.root, hosting, model, monkeypatch)
+        before = every_object(actions.hosted.folder)
+        assert "needleboard mine" not in passed(actions.mine())
+        actions.hosted.variables["NEEDLEBOARD_MINE"] = "on"
+        has_passed, log = actions.mine()
+    assert not has_passed and "gone failed" in log and "New drafts wait" in log, log
+    assert every_object(actions.hosted.folder) == before
+    held = re.compile("|".join(["XYZZY", KEY, "last page", "tax", *(fix[:7] for fix in fixes)]))
+    [artifact] = actions.runs.rglob("*.age")
+    assert artifact.read_bytes().startswith(b"age-encryption") and not held.findall(log)
+
+    git(history.held, "pull", "--quiet", hosting.repositories["team/board-held"].folder)
+    history.path.rename(tmp_path / "moved")
+    history.run("mine", "--hold", "--shard", "1/2").ok()
+    drafted = [bug["mined"]["fix_commit"] for case in history.held_cases() for bug in case["bugs"]]
+    assert sorted(drafted) == sorted(fixes)

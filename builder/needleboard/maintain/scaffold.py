@@ -19,6 +19,7 @@ SHARED = (
     ".github/actions/needleboard/action.yml",
     ".github/workflows/submission.yml",
     ".github/workflows/publish.yml",
+    ".github/workflows/mine.yml",
     ".github/ISSUE_TEMPLATE/dispute.yml",
     ".github/pull_request_template.md",
 )
