@@ -4,6 +4,7 @@ import json
 import math
 import re
 from datetime import date
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -12,15 +13,19 @@ from markupsafe import Markup
 from needleboard.public.model import Rate
 from needleboard.public.wording import shorten
 
+from .labels import FONT, Box, Spot, place_labels
 from .renderer import render
+from .text import fitted
 
 SPEC = Path(__file__).with_name("scatter.vl.json")
 WIDTH, HEIGHT = 400, 290
-FONT = 12
-_LABELS = 30
+# Names can reach a little way into the padding.
+_ROOM = Box(2, -10, WIDTH + 14, HEIGHT + 8)
+_LABEL_WIDTH = 190
+# More names than this would hide the points. The frontier and the top of the board come first.
+_MOST_LABELS = 20
 # Beyond this many points, their intervals would hide them.
 _INTERVALS = 30
-_Box = tuple[float, float, float, float]
 
 
 class Axis(NamedTuple):
@@ -58,7 +63,8 @@ def frontier(points: list[Point], *, more_x_is_better: bool) -> list[Point]:
     return best
 
 
-def scatter(points: list[Point], best: list[Point], axis: Axis, y_title: str) -> Markup:
+def scatter(points: list[Point], best: list[Point], axis: Axis, y_title: str) -> tuple[Markup, int]:
+    """The chart, and how many of its points it has no room to name."""
     least, most = min(point.x for point in points), max(point.x for point in points)
     logarithmic = axis.kind == "amount" and least > 0 and most > 30 * least
     if axis.kind == "day":
@@ -71,10 +77,10 @@ def scatter(points: list[Point], best: list[Point], axis: Axis, y_title: str) ->
     top = _top(max(point.rate.high if len(points) <= _INTERVALS else point.y for point in points))
     along = math.log if logarithmic else float
     start, end = map(along, x_domain)
-    pixels = {
-        point: ((along(point.x) - start) / (end - start) * WIDTH, (1 - point.y / top) * HEIGHT)
-        for point in [*reversed(best), *points]
-    }
+
+    def spot(point: Point) -> Spot:
+        return (along(point.x) - start) / (end - start) * WIDTH, (1 - point.y / top) * HEIGHT
+
     x_scale = {"type": "log" if logarithmic else "linear", "domain": x_domain, "nice": False, "zero": False}
     x_axis: dict[str, object] = {"title": axis.title + (" (log scale)" if logarithmic else "")}
     x_axis |= _day_ticks(*x_domain) if axis.kind == "day" else {"format": axis.format}
@@ -84,6 +90,8 @@ def scatter(points: list[Point], best: list[Point], axis: Axis, y_title: str) ->
         x_axis["values"] = [tick for tick in ticks if x_domain[0] <= tick <= x_domain[1]]
     # The last record stands until the last entry.
     still_best = [point._replace(x=most) for point in best[-1:] if axis.kind == "day"]
+    line = _steps([spot(point) for point in best + still_best])
+    labels, unnamed = _labels({point: spot(point) for point in [*reversed(best), *points]}, line)
     spec = json.loads(SPEC.read_bytes())
     y_axis = {"title": y_title, "format": ".0%", "titleX": -46}
     spec["encoding"]["x"] |= {"scale": x_scale, "axis": x_axis}
@@ -93,19 +101,23 @@ def scatter(points: list[Point], best: list[Point], axis: Axis, y_title: str) ->
         "intervals": [_row(point) for point in points if len(points) <= _INTERVALS],
         "frontier": [_row(point) for point in best + still_best],
         "points": [_row(point) | {"best": point in best} for point in points],
-        "labels": _labels(pixels, best),
+        "labels": labels,
+        "pointers": [label for label in labels if label["joined"]],
     }
-    return _inline(render(spec))
+    return _inline(render(spec)), unnamed
 
 
 def _day_ticks(start: float, end: float) -> dict[str, object]:
     """At most four: on the first of a month, or on any day where the axis is too short for that."""
+    # A date is centred on its tick, so the ends of the axis are left free.
+    start, end = start + 0.07 * (end - start), end - 0.07 * (end - start)
     days = range(max(math.ceil(start), 1), min(math.floor(end), date.max.toordinal()) + 1)
     firsts = [day for day in days if date.fromordinal(day).day == 1]
     ticks, words = (firsts, "%b %Y") if len(firsts) > 2 else (list(days), "%-d %b %Y")
     milliseconds = f"(datum.value - {date(1970, 1, 1).toordinal()}) * 86400000"
     return {
         "values": ticks[:: math.ceil(len(ticks) / 4)],
+        "labelFlush": False,
         "labelExpr": f"utcFormat({milliseconds}, '{words}')",
     }
 
@@ -129,35 +141,22 @@ def _valid(text: str) -> str:
     return "".join(sign if sign.isprintable() else " " for sign in shorten(text, 300))
 
 
-def _labels(pixels: dict[Point, tuple[float, float]], best: list[Point]) -> list[dict[str, object]]:
-    """Name points, in order, wherever a name fits without covering a point or another name."""
-    taken: list[_Box] = [(x - 4, y - 4, x + 4, y + 4) for x, y in pixels.values()]
-    labels: list[dict[str, object]] = []
-    for point, (x, y) in list(pixels.items())[:_LABELS]:
-        label = _valid(shorten(point.name, 26))
-        width = len(label) * FONT * 0.56
-        places = [("left", 9, 0), ("right", -9, 0), ("center", 0, -13), ("center", 0, 13)]
-        places += [(align, dx, dy) for dy in (-11, 11) for align, dx in (("left", 5), ("right", -5))]
-        # The frontier's line leaves its points sideways.
-        for align, dx, dy in sorted(places, key=lambda place: point in best and place[2] >= 0):
-            left = x + dx - width * {"left": 0, "center": 0.5, "right": 1}[align]
-            box = (left, y + dy - FONT / 2, left + width, y + dy + FONT / 2)
-            inside = box[0] >= 0 and box[2] <= WIDTH + 14 and box[1] >= -10 and box[3] <= HEIGHT
-            if inside and not any(_overlap(box, other) for other in taken):
-                taken.append(box)
-                labels.append(
-                    {"x": point.x, "y": point.y, "label": label, "align": align, "dx": dx, "dy": dy}
-                )
-                break
-    return labels
+def _steps(spots: list[Spot]) -> list[Spot]:
+    """The corners of the frontier's line, which goes sideways from each point and then up to the next."""
+    return spots[:1] + [corner for one, two in pairwise(spots) for corner in ((two[0], one[1]), two)]
 
 
-def _overlap(first: _Box, second: _Box) -> bool:
-    return first[0] < second[2] and second[0] < first[2] and first[1] < second[3] and second[1] < first[3]
+def _labels(spots: dict[Point, Spot], line: list[Spot]) -> tuple[list[dict[str, object]], int]:
+    """Labels for the points, in order, and how many points are left without one."""
+    named = list(spots)[:_MOST_LABELS]
+    texts = [(fitted(_valid(point.name), FONT, _LABEL_WIDTH), spots[point]) for point in named]
+    placed = place_labels(texts, _ROOM, list(spots.values()), line)
+    labels = [{"x": named[n].x, "y": named[n].y, **label._asdict()} for n, label in sorted(placed.items())]
+    return labels, len(spots) - len(labels)
 
 
 def _inline(svg: str) -> Markup:
-    """Vega escapes the text. Its labels for screen readers become tooltips: the table serves those."""
+    """Vega escapes the text. Its `aria-label`s become tooltips, as screen readers have the board's table."""
     svg = re.sub(r'<path aria-label="([^"]*)"([^<>]*)/>', _with_tooltip, svg)
     svg = re.sub(r">[^<]+<", lambda text: text[0].replace('"', "&#34;"), svg)
     return Markup(re.sub(r' (?:role|aria-\w+|class|font-family|pointer-events)="(?![\s>]|/>)[^"]*"', "", svg))

@@ -5,7 +5,8 @@ from typing import Any
 
 import altair as alt
 
-from needleboard.site.charts.scatter import FONT, HEIGHT, SPEC, WIDTH
+from needleboard.site.charts.labels import FONT
+from needleboard.site.charts.scatter import HEIGHT, SPEC, WIDTH
 
 
 def scatter_spec() -> dict[str, Any]:
@@ -21,6 +22,15 @@ def scatter_spec() -> dict[str, Any]:
         layer("frontier").mark_line(
             color=accent, strokeDash=[4, 3], strokeWidth=1.5, aria=False, interpolate=alt.ExprRef("step")
         ),
+        layer("pointers")
+        .mark_rule(
+            color=muted,
+            strokeWidth=0.7,
+            aria=False,
+            x2Offset=alt.ExprRef("datum.dx"),
+            y2Offset=alt.ExprRef("datum.dy"),
+        )
+        .encode(x2="x:Q", y2="y:Q"),
         layer("points")
         .mark_point(
             opacity=1,
@@ -41,7 +51,7 @@ def scatter_spec() -> dict[str, Any]:
             dx=alt.ExprRef("datum.dx"),
             dy=alt.ExprRef("datum.dy"),
         )
-        .encode(text="label:N"),
+        .encode(text="text:N"),
         width=WIDTH,
         height=HEIGHT,
         autosize="none",
@@ -54,8 +64,8 @@ def scatter_spec() -> dict[str, Any]:
         **dict.fromkeys(("labelFontSize", "titleFontSize"), FONT),
         "ticks": False,
         "tickCount": 5,
-        "labelPadding": 6,
-        "titlePadding": 8,
+        "labelPadding": 8,
+        "titlePadding": 6,
         "aria": False,
     }
     shared = {name: {"field": name, "type": "quantitative"} for name in "xy"}

@@ -25,6 +25,9 @@ class Chart(NamedTuple):
     missing: list[str]
     # What the missing entries lack.
     needs: str
+    # How many points have no label.
+    unnamed: int
+    line: str
 
 
 class _Design(NamedTuple):
@@ -33,6 +36,8 @@ class _Design(NamedTuple):
     axis: charts.Axis
     words: Callable[[float], str]
     needs: str
+    # What the dashed line shows.
+    line: str
     # Without one, the board's ranked metric.
     metric: str | None = None
 
@@ -44,6 +49,7 @@ _DESIGNS = {
         charts.Axis(METRICS["precision"].title, "rate", ".0%"),
         percent,
         "precision",
+        "the highest recall to be had with at least that precision",
         metric="recall",
     ),
     "cost": _Design(
@@ -52,6 +58,7 @@ _DESIGNS = {
         charts.Axis("Cost per answered case", "amount", "$,.3~r"),
         dollars,
         "cost",
+        "the best score to be had for that cost or less",
     ),
     "time": _Design(
         "How long a better score takes",
@@ -59,6 +66,7 @@ _DESIGNS = {
         charts.Axis("Seconds per case", "amount", ",.3~r"),
         duration,
         "time",
+        "the best score to be had in that time or less",
     ),
     "history": _Design(
         "The best score over time",
@@ -66,6 +74,7 @@ _DESIGNS = {
         charts.Axis("Date", "day"),
         lambda day: datetime.date.fromordinal(int(day)).isoformat(),
         "date",
+        "the best score up to that day",
     ),
 }
 
@@ -95,8 +104,8 @@ def chart(site: Site, board: Board, name: str) -> Chart | None:
         f"{point.name} ({percent(point.y)}, {design.words(point.x)})" if name == "history" else point.name
         for point in reversed(best)
     ]
-    svg = charts.scatter(points, best, axis, y_title)
-    return Chart(design.title, design.explanation, svg, named, missing, design.needs)
+    svg, unnamed = charts.scatter(points, best, axis, y_title)
+    return Chart(design.title, design.explanation, svg, named, missing, design.needs, unnamed, design.line)
 
 
 def _trade_off(figures: Figures, name: str) -> float | None:

@@ -2,8 +2,11 @@
 
 from textwrap import wrap
 
+import vl_convert
+
 from needleboard.public.model import METRICS, Board
 from needleboard.public.wording import figure
+from needleboard.site.charts.text import fitted, width
 from needleboard.site.writer import Site
 
 from .lead import ranked_rates
@@ -32,7 +35,5 @@ def write(site: Site) -> None:
 
 
 def _draw(site: Site, board: Board | None, **context: object) -> None:
-    import vl_convert
-
-    svg = site.render("preview.svg", board=board, **context).decode()
+    svg = site.render("preview.svg", board=board, fitted=fitted, width=width, **context).decode()
     site.file(site.preview(board), vl_convert.svg_to_png(svg))
