@@ -29,7 +29,7 @@ def test_init_and_mine_compose(tmp_path, order, layout):
     steps[order[0]]().ok()
     first_key = (history.held / "key.txt").read_bytes()
     steps[order[1]]().ok()
-    history.run("accept", "--all").ok()
+    history.run("accept", "--all", "--unvouched").ok()
     history.run("validate").ok()
     made = settings(history.root)
     assert (made["held"], [*made["tracks"]], len(made["recipients"])) == (

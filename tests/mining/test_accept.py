@@ -47,12 +47,12 @@ def test_accepting_keeps_edits_and_comments(mined, newline):
 
 
 def test_later_cases_open_a_new_edition_and_leave_old_scores_alone(mined):
-    mined.run("accept", "--all").ok()
+    mined.run("accept", "--all", "--unvouched").ok()
     entry(mined, mined.cases("scan")[0]["id"])
     for name in ("a", "b"):
         mined.bug(name)
         mined.mine().ok()
-        assert "Edition 2 gains 1 case." in mined.run("accept", "--all").ok().out
+        assert "Edition 2 gains 1 case." in mined.run("accept", "--all", "--unvouched").ok().out
     assert sorted(case.get("edition", 1) for case in mined.cases("scan")) == [1, 2, 2]
     assert {case.get("edition", 1) for case in mined.cases("review")} == {1}
     mined.bug("still_a_draft")
@@ -73,7 +73,7 @@ def test_one_fault_accepts_nothing(mined):
     scan, review = (mined.cases(track)[0]["id"] for track in ("scan", "review"))
     (mined.root / f"benchmark/truth/{scan}.yaml").unlink()
     before = mined.files()
-    assert "the draft has no truth" in mined.run("accept", "--all").err
+    assert "the draft has no truth" in mined.run("accept", "--all", "--unvouched").err
     assert f"did you mean `{scan}`" in mined.run("accept", review, scan[:-1]).err
     assert mined.run("accept", review, "--all").code == mined.run("accept", "--reject").code == 2
     assert mined.files() == before

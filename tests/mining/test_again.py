@@ -64,7 +64,7 @@ def test_a_draft_keeps_its_environment_and_tracks(shop, tracks):
 @pytest.mark.parametrize("layout", ["--snapshot", "--hold"])
 def test_a_snapshot_s_tests_are_run_again(shop, layout):
     require("bwrap")
-    shop.mine(layout, *BROKEN).ok()
+    shop.mine(layout, "--controls", 1, *BROKEN).ok()
     settings = shop.root / "benchmark/benchmark.yaml"
     [name] = read(settings)["environments"]
     write(settings, read(settings) | {"environments": {name: {"test_command": COMMAND}}})
@@ -77,7 +77,7 @@ def test_a_snapshot_s_tests_are_run_again(shop, layout):
     before = shop.files()
     assert "Put" not in shop.mine(layout, *BROKEN).ok().out and shop.files() == before
     assert b"test_part" not in b"".join(before.values()) or layout == "--snapshot"
-    shop.run("accept", "--all").ok()
+    shop.run("accept", "--all", "--unvouched").ok()
     shop.run("validate").ok()
 
 

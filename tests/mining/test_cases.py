@@ -117,16 +117,14 @@ def test_confidence_decides_on_a_review_case(history, between, fixed, confidence
     assert len(history.cases("review")) == (confidence != "low") == ("no review case" not in out)
 
 
-@pytest.mark.parametrize("moved", [True, False])
-def test_blame_follows_moved_code_but_not_a_copy(history, moved):
+def test_blame_follows_moved_code(history):
     written = history.commit("Add paging", {FILE: PAGING + "".join(f"N{n} = {n}\n" for n in range(40))})
-    rest = (history.path / FILE).read_text().removeprefix(PAGING * moved) + "LAST = 1\n"
-    pasted = history.commit("Page the cart", {FILE: rest, "shop/cart.py": CART + PAGING})
+    rest = (history.path / FILE).read_text().removeprefix(PAGING) + "LAST = 1\n"
+    history.commit("Page the cart", {FILE: rest, "shop/cart.py": CART + PAGING})
     history.commit("Fix paging", {"shop/cart.py": CART + FIXED})
     history.mine().ok()
     bug = history.only_bug("review")
-    expected = (written, FILE, 5) if moved else (pasted, "shop/cart.py", 7)
-    assert (bug["mined"]["introduced_by"], *bug["locations"][0].values()) == expected
+    assert (bug["mined"]["introduced_by"], *bug["locations"][0].values()) == (written, FILE, 5)
 
 
 CALL = "def pages(total, size):\n    return divide(total, size, 'down', strict=False)\n"
@@ -153,19 +151,10 @@ def test_a_commit_that_left_the_fault_as_it_was_is_no_origin(history, title, bet
     assert bug["locations"] == [{"file": FILE, "line": 2}]
 
 
-@pytest.mark.parametrize(
-    ("title", "used", "confidence"),
-    [
-        ("Add paging", "up", "high"),
-        ("Fix the missing pages", "up", "medium"),
-        ("Refactor paging", "up", "low"),
-        ("Add paging", "ROUND_UP", "low"),
-    ],
-)
-def test_an_origin_is_doubted_where_the_bug_may_be_older_or_newer(history, title, used, confidence):
+@pytest.mark.parametrize(("title", "confidence"), [("Add paging", "high"), ("refactor: paging", "low")])
+def test_an_origin_that_declares_a_refactoring_is_doubted(history, title, confidence):
     history.commit(title, {FILE: CALL})
-    history.commit("Add modes", {"shop/modes.py": "ROUND_UP = 1\n"})
-    history.commit("Fix rounding", {FILE: CALL.replace("'down'", f"modes.{used}")})
+    history.commit("Fix rounding", {FILE: CALL.replace("'down'", "modes.up")})
     history.mine("--limit", 1).ok()
     assert history.only_bug("scan")["mined"]["confidence"] == confidence
 

@@ -18,19 +18,49 @@ def bugs_by_file(history):
 
 
 def test_the_commit_with_the_most_cases_is_chosen_over_one_with_more_bugs(history):
-    parts = ["north", "south", "east", "west"]
-    history.commit("Add maps", {"shop/maps.py": "".join(map(module, parts))})
-    for number, part in enumerate(parts):
-        text = "".join(module(name, fixed=index <= number) for index, name in enumerate(parts))
-        history.commit(f"Fix {part}", {"shop/maps.py": text})
+    text = "".join(f"{name}_size = {name}_total // 2\n" for name in ("north", "south", "east", "west"))
+    history.commit("Add maps", {"shop/maps.py": text})
+    for _ in range(4):
+        history.commit("Fix a size", {"shop/maps.py": (text := text.replace("// 2", "/ 2", 1))})
     plant(history, NAMES)
     history.commit("Add a late module", {"shop/late.py": module("late")})
     fix(history, "late")
     history.mine("--hold").ok()
     assert sorted(bugs_by_file(history)) == [f"shop/{name}.py" for name in NAMES]
-    assert sorted(path for case in history.held_cases() for path in case["scope"]) == sorted(
-        f"shop/{name}.py" for name in (*NAMES, "cart", "maps")
+
+
+def test_a_large_file_is_split_and_a_fifth_of_the_cases_are_controls_like_the_rest(history):
+    names = [f"part{letter}" for letter in "abcdefghijkl"]
+
+    def core(fixed):
+        return "\n\n".join(module(name, fixed=name in fixed) for name in names)
+
+    stubs = {"shop/core.pyi": core(()), "shop/__init__.py": "from .core import *\n"}
+    history.commit("Add modules", {"shop/core.py": core(())} | stubs)
+    for number in range(8):
+        history.commit(f"Fix {names[number]}", {"shop/core.py": core(names[: number + 1])})
+    history.mine("--hold").ok()
+    cases, lines = history.held_cases(), core(()).split("\n")
+    assert sorted(len(case["bugs"]) for case in cases) == [0] * 2 + [1] * 8
+    for case in cases:
+        [at] = case["lines"]
+        assert case["scope"] == [at["file"]] == ["shop/core.py"] and lines[at["line"] - 1].startswith("def ")
+        assert all(at["line"] <= bug["locations"][0]["line"] <= at["end_line"] for bug in case["bugs"])
+    history.run("accept", "--all", "--unvouched").ok()
+    assert "0 warnings" in history.run("validate", "--held", history.held).ok().out
+    # A tool that reads the whole file loses nothing by reporting the other stretches' bugs.
+    assert {len(case["bugs"]) for case in history.held_cases()} == {8}
+
+
+def test_a_snapshot_takes_the_last_two_years_unless_told_otherwise(history):
+    plant(history, NAMES, ["late"])
+    history.days += 740
+    fix(history, "late")
+    assert (
+        "4 drafts" in history.mine("--hold", "--since", "2020-01-01", "--controls", 0, "--dry-run").ok().out
     )
+    history.mine("--hold").ok()
+    assert list(bugs_by_file(history)) == ["shop/late.py"]
 
 
 def test_a_bug_is_placed_where_it_stands_in_the_snapshot_and_its_fix_applies_there(history, tmp_path):
@@ -74,9 +104,9 @@ def test_a_bug_that_came_after_the_snapshot_is_not_in_it(history, later):
 def test_a_bug_in_two_subsystems_counts_once_and_neither_is_called_clean(history):
     history.commit("Add modules", {f"shop/{name}.py": module(name) for name in NAMES})
     fix(history, "alpha", {"shop/beta.py": module("beta", fixed=True)})
-    history.mine("--hold").ok()
+    history.mine("--hold", "--controls", 3).ok()
     cases = {case["scope"][0]: len(case["bugs"]) for case in history.held_cases()}
-    assert cases == {"shop/alpha.py": 1, "shop/gamma.py": 0, "shop/cart.py": 0}
+    assert cases == {"shop/alpha.py": 1, "shop/gamma.py": 0}
 
 
 def test_scopes_do_not_depend_on_where_the_bugs_are(tmp_path):
@@ -84,7 +114,7 @@ def test_scopes_do_not_depend_on_where_the_bugs_are(tmp_path):
     for buggy in (names[:2], names[4:]):
         history = History(tmp_path / buggy[0])
         plant(history, buggy, set(names) - set(buggy))
-        history.mine("--hold", "--scope-files", 2).ok()
+        history.mine("--hold", "--scope-files", 2, "--controls", 9).ok()
         scopes.append(sorted(case["scope"] for case in history.held_cases()))
     assert scopes[0] == scopes[1] and len(scopes[0]) == 4
 
@@ -93,14 +123,17 @@ def test_scopes_do_not_depend_on_where_the_bugs_are(tmp_path):
 def test_controls_are_limited_on_request_and_left_out_where_they_would_stand_out(history):
     plant(history, ["delta"], ["alpha", "beta", "gamma"])
     assert "2 drafts (2 on scan; 1 clean)" in history.mine("--hold", "--controls", 1, "--dry-run").ok().out
-    assert "their scope would set them apart" in history.mine("--hold", "--scope-files", 2).ok().out
+    assert (
+        "their scope would set them apart"
+        in history.mine("--hold", "--scope-files", 2, "--controls", 1).ok().out
+    )
     assert [len(case["bugs"]) for case in history.held_cases()] == [1]
 
 
 def with_tests(history):
     """Alpha and beta are fixed with a test each, in one file. Gamma and delta are fixed without."""
     tests = "import shop.alpha, shop.beta\n\n\ndef test_first():\n    assert shop.alpha.alpha_first([1])\n"
-    names = [*NAMES, "delta", "quiet", "still", "calm"]
+    names = [*NAMES, "delta", "quiet", "still", "calm", "mild"]
     history.commit("Add modules", {f"shop/{name}.py": module(name) for name in names})
     history.commit("Add tests", {"tests/test_shop.py": tests})
     for name in ("alpha", "beta"):
@@ -109,7 +142,9 @@ def with_tests(history):
     for name in ("gamma", "delta"):
         fix(history, name)
     require("bwrap")
-    history.mine("--hold", "--test-command", f"{sys.executable} -m pytest -rA {{files}}").ok()
+    history.mine(
+        "--hold", "--controls", 4, "--test-command", f"{sys.executable} -m pytest -rA {{files}}"
+    ).ok()
 
 
 def test_the_fix_track_has_as_many_of_the_clean_cases_as_of_the_others(history):
@@ -117,7 +152,7 @@ def test_the_fix_track_has_as_many_of_the_clean_cases_as_of_the_others(history):
     kinds = [(bool(case["bugs"]), "repair" in case["tracks"]) for case in history.held_cases()]
     assert sorted(kinds) == [(buggy, fixing) for buggy in (0, 1) for fixing in (0, 1) for _ in range(2)]
     assert len({case["environment"] for case in history.held_cases()}) == 1
-    history.run("accept", "--all").ok()
+    history.run("accept", "--all", "--unvouched").ok()
     history.run("validate", "--held", history.held).ok()
 
 
@@ -163,7 +198,7 @@ def test_mining_makes_the_held_folder_and_one_key(history, options, after_init):
         history.mine(*options).ok()
     assert (history.held / "key.txt").read_text().count("AGE-SECRET-KEY") == 1
     assert (history.root / "benchmark/benchmark.yaml").read_text().count("age1") == 1
-    history.run("accept", "--all").ok()
+    history.run("accept", "--all", "--unvouched").ok()
     history.run("validate", "--held", history.held).ok()
     history.run("build").ok()
 

@@ -36,7 +36,7 @@ def lines_that_differ(snapshots):
 
 def test_a_case_for_each_fix_falls_to_a_diff_and_cannot_be_held(history, fixes):
     history.mine().ok()
-    history.run("accept", "--all").ok()
+    history.run("accept", "--all", "--unvouched").ok()
     paths = [f"shop/{name}.py" for name in NAMES]
     cases = history.cases("scan")
     code = [{path: history.git("show", f"{case['commit']}:{path}") for path in paths} for case in cases]
@@ -45,12 +45,12 @@ def test_a_case_for_each_fix_falls_to_a_diff_and_cannot_be_held(history, fixes):
 
 
 def test_diffing_the_public_snapshots_gains_nothing(drafted, fixes):
-    drafted.run("accept", "--all").ok()
+    drafted.run("accept", "--all", "--unvouched").ok()
     drafted.commit("Add a late module", {"shop/late.py": module("late")})
     fix(drafted, "late")
     for options in (("--hold",), ("--hold", "--name", "fork"), ("--controls", 2), ("--name", "fork")):
         drafted.mine(*options).ok()
-    drafted.run("accept", "--all").ok()
+    drafted.run("accept", "--all", "--unvouched").ok()
     cases = drafted.held_cases()
     assert sum(len(case["bugs"]) for case in cases) == len(NAMES)
     assert not drafted.cases("scan") and not drafted.cases("review")
@@ -66,7 +66,7 @@ def test_diffing_the_public_snapshots_gains_nothing(drafted, fixes):
 def test_public_case_files_differ_only_in_their_scopes(drafted):
     cases = [yaml.safe_load(path.read_bytes()) for path in drafted.root.glob("benchmark/cases/*")]
     rest = [case | {"scope": len(case["scope"])} for case in cases]
-    assert len(rest) == 7 and all(case == rest[0] for case in rest)
+    assert len(rest) == 5 and all(case == rest[0] for case in rest)
     assert set(rest[0]) == {"repo", "language", "held", "draft", "source", "scope", "tracks"}
     assert not (drafted.root / "benchmark/truth").exists()
 
@@ -74,12 +74,12 @@ def test_public_case_files_differ_only_in_their_scopes(drafted):
 def test_a_log_shows_nothing_of_the_truth_and_a_terminal_shows_it(history, fixes, monkeypatch):
     log = history.mine("--hold", "--explain", "--dry-run").ok().text + history.mine("--hold").ok().text
     log += history.run("accept").ok().text
-    secrets = [*(sha[:10] for sha in fixes), "last page", "clean", ":9", "4 held", "4 new"]
+    secrets = [*(sha[:10] for sha in fixes), "last page", "clean", ":9", "4 new"]
     assert not [secret for secret in secrets if secret in log]
-    assert "scan has about 6 held cases with bugs" in log and log.count("truth is held.") == 7
+    assert "scan has about 4 held cases with bugs" in log and log.count("truth is held.") == 5
     monkeypatch.setenv("NEEDLEBOARD_SHOW_HELD", "1")
     out = history.run("accept").ok().out
-    assert "shop/alpha.py:9" in out and out.count("A clean control") == 3
+    assert "shop/alpha.py:9" in out and out.count("A clean control") == 1
 
 
 def test_accepting_seals_the_cases_and_needs_the_held_folder(drafted, tmp_path):
@@ -87,8 +87,8 @@ def test_accepting_seals_the_cases_and_needs_the_held_folder(drafted, tmp_path):
     assert "Its truth is held." in drafted.run("accept").ok().out
     for options in (("--all",), ("--all", "--reject")):
         assert "name it with --held" in drafted.run("accept", *options).err
-    assert "Accepted 7 cases" in drafted.run("accept", "--all", "--held", moved).ok().out
-    assert len(yaml.safe_load((drafted.root / "benchmark/seals.yaml").read_bytes())["seals"]) == 7
+    assert "Accepted 5 cases" in drafted.run("accept", "--all", "--unvouched", "--held", moved).ok().out
+    assert len(yaml.safe_load((drafted.root / "benchmark/seals.yaml").read_bytes())["seals"]) == 5
 
 
 def test_rejecting_the_last_draft_removes_the_snapshot_and_frees_the_repository(drafted):
@@ -98,7 +98,7 @@ def test_rejecting_the_last_draft_removes_the_snapshot_and_frees_the_repository(
     assert "Nothing new to draft" in drafted.mine("--hold").ok().out
     drafted.run("accept", "--reject", "--all").ok()
     assert not drafted.snapshots() and not list(drafted.held.glob("truth/h-*"))
-    assert "Wrote 7 drafts" in drafted.mine("--hold").ok().out
+    assert "Wrote 5 drafts" in drafted.mine("--hold").ok().out
 
 
 @pytest.mark.parametrize("how", ["prompt", "commit", "left as drafts"])
@@ -110,7 +110,7 @@ def test_drafts_that_came_to_tell_are_not_accepted(drafted, fixes, how):
     elif how == "commit":
         write(drafted.root / "benchmark/notes.md", f"See {fixes[0]}.\n")
     before = drafted.files()
-    result = drafted.run("accept", *(buggy if how == "left as drafts" else ["--all"]))
+    result = drafted.run("accept", *(buggy if how == "left as drafts" else ["--all", "--unvouched"]))
     assert ("names the commit" if how == "commit" else "sets the clean held cases apart") in result.err
     assert drafted.files() == before
 
@@ -138,7 +138,7 @@ def test_bugs_that_open_cases_show_fixed_cannot_be_held(history, fixes):
 def test_bugs_that_were_fixed_after_every_open_case_can_be_held(history, fixes):
     history.mine("--commit", fixes[0]).ok()
     history.mine("--hold").ok()
-    history.run("accept", "--all").ok()
+    history.run("accept", "--all", "--unvouched").ok()
     buggy = sorted(case["scope"][0] for case in history.held_cases() if case["bugs"])
     assert buggy == sorted(f"shop/{name}.py" for name in NAMES[1:])
     history.run("validate", "--held", history.held).ok()
@@ -159,6 +159,6 @@ def test_a_fix_of_indentation_alone_is_seen_in_another_snapshot(history):
     fix(history, "beta")
     history.mine().ok()
     history.run("accept", "--reject", *(case["id"] for case in history.cases("review"))).ok()
-    history.run("accept", "--all").ok()
+    history.run("accept", "--all", "--unvouched").ok()
     result = history.run("hold", *(case["id"] for case in history.cases("scan")))
     assert "differs on the lines of a bug" in result.err

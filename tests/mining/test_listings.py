@@ -34,18 +34,18 @@ def test_a_bug_is_listed_from_its_origin_to_its_fix(history):
     history.commit("Fix beta", {"core/beta.py": wrapped.replace("beta_total //", "-beta_total //")})
     fix(history, "gamma")
     history.mine().ok()
-    assert "Listed other cases' bugs in 3 cases" in history.run("accept", "--all").ok().out
+    assert "Listed other cases' bugs in 3 cases" in history.run("accept", "--all", "--unvouched").ok().out
     assert standing(history) == {"alpha": [("beta", 9)], "beta": [("gamma", 9)], "gamma": []}
     assert standing(history, "review") == {"beta": [], "gamma": [("beta", 11)]}
     before = history.files()
-    history.run("accept", "--all").ok()
+    history.run("accept", "--all", "--unvouched").ok()
     assert history.files() == before
 
 
 def test_a_finding_of_a_listed_bug_is_neither_found_nor_false(history):
     plant(history, ["alpha", "beta"])
     history.mine().ok()
-    history.run("accept", "--all").ok()
+    history.run("accept", "--all", "--unvouched").ok()
     [case] = (case for case in history.cases("scan") if len(case["bugs"]) == 2)
     findings = [{"file": f"shop/{name}.py", "line": 9, "description": name} for name in ("alpha", "beta")]
     entry = {"format": 1, "tool": "Moth", "organization": "Moth", "track": "scan", "date": "2027-01-02"}
@@ -78,9 +78,9 @@ def test_code_that_cannot_be_had_is_reported(history):
     plant(history, NAMES)
     history.mine().ok()
     moved = history.path.rename(history.path.with_name("moved"))
-    assert "bugs cannot be followed" in history.run("accept", "--all").ok().err
+    assert "bugs cannot be followed" in history.run("accept", "--all", "--unvouched").ok().err
     moved.rename(history.path)
-    history.run("accept", "--all").ok()
+    history.run("accept", "--all", "--unvouched").ok()
     assert standing(history)["alpha"] == [("beta", 9), ("gamma", 9)]
 
 
@@ -88,7 +88,7 @@ def test_a_bug_that_an_open_case_lists_cannot_be_held(history):
     plant(history, ["alpha", "beta"])
     history.mine("--confidence", "high").ok()
     history.run("accept", "--reject", history.cases("review")[0]["id"]).ok()
-    history.run("accept", "--all").ok()
+    history.run("accept", "--all", "--unvouched").ok()
     [beta] = (case["id"] for case in history.cases("scan") if len(case["bugs"]) == 1)
     refused = history.run("hold", beta)
     assert refused.code == 1 and "lists a bug of a held case" in refused.err
@@ -96,12 +96,12 @@ def test_a_bug_that_an_open_case_lists_cannot_be_held(history):
 
 def test_an_open_snapshot_scans_each_file_once(history):
     fixes = plant(history, NAMES, ["clean"])
-    assert "with 3 bugs in 3 of its subsystems" in history.mine("--snapshot").ok().out
-    history.run("accept", "--all").ok()
+    assert "with 3 bugs in 3 of its subsystems" in history.mine("--snapshot", "--controls", 1).ok().out
+    history.run("accept", "--all", "--unvouched").ok()
     cases = history.cases("scan")
     assert {case["commit"] for case in cases} == {history.git("rev-parse", f"{fixes[0]}^")}
     scanned = sorted(path for case in cases for path in case["scope"])
-    assert scanned == sorted(f"shop/{name}.py" for name in (*NAMES, "clean", "cart"))
+    assert scanned == sorted(f"shop/{name}.py" for name in (*NAMES, "clean"))
     for track in ("scan", "review"):
         mined = [bug["mined"]["fix_commit"] for case in history.cases(track) for bug in case["bugs"]]
         assert sorted(mined) == sorted(fixes)
@@ -122,7 +122,7 @@ def test_a_bug_that_spans_subsystems_is_listed_in_the_other(history, layout):
     last = module("beta", fixed=True).replace("items[0]", "items[-1]")
     history.commit("Fix beta", {"shop/beta.py": "SIZE = 1\n".join(["", last])})
     history.mine(layout).ok()
-    history.run("accept", "--all").ok()
+    history.run("accept", "--all", "--unvouched").ok()
     cases = history.held_cases() or history.cases("scan")
     [beta] = (case for case in cases if case["scope"] == ["shop/beta.py"])
     assert [bug.get("counts", True) for bug in beta["bugs"]] == [True, False]
@@ -209,7 +209,7 @@ def test_a_case_that_lists_a_reworded_held_bug_is_not_retired(bench):
 
 def test_a_listing_is_reworded_after_its_case_was_held(bench):
     listing = held_together(bench)
-    bench.run("accept", "--all").ok()
+    bench.run("accept", "--all", "--unvouched").ok()
     assert "It fails on no items" in listing.read_text()
     bench.run("validate", "--held", bench.held).ok()
 
@@ -217,12 +217,12 @@ def test_a_listing_is_reworded_after_its_case_was_held(bench):
 def test_listings_take_their_bug_s_new_words(history):
     plant(history, ["alpha", "beta"])
     history.mine().ok()
-    history.run("accept", "--all").ok()
+    history.run("accept", "--all", "--unvouched").ok()
     alpha, beta = sorted(history.cases("scan"), key=lambda case: -len(case["bugs"]))
     edit_bug(history.root / f"benchmark/truth/{beta['id']}.yaml", description="A part of a page is lost")
-    assert "run `needleboard rescore`" in history.run("accept", "--all").ok().out
+    assert "run `needleboard rescore`" in history.run("accept", "--all", "--unvouched").ok().out
     assert "A part of a page is lost" in (history.root / f"benchmark/truth/{alpha['id']}.yaml").read_text()
-    assert "Listed" not in history.run("accept", "--all").ok().out
+    assert "Listed" not in history.run("accept", "--all", "--unvouched").ok().out
 
 
 @pytest.mark.parametrize(("tracks", "left"), [(["scan"], ["scan"]), (["scan", "review"], ["review"])])
@@ -230,7 +230,7 @@ def test_a_promoted_bug_counts_once_after_its_fix_is_mined(history, tracks, left
     history.commit("Add modules", {f"shop/{name}.py": module(name) for name in ("alpha", "beta")})
     fix(history, "alpha")
     history.mine().ok()
-    history.run("accept", "--all").ok()
+    history.run("accept", "--all", "--unvouched").ok()
     [first] = history.cases("scan")
     path = history.root / f"benchmark/truth/{first['id']}.yaml"
     promoted = {
@@ -245,8 +245,8 @@ def test_a_promoted_bug_counts_once_after_its_fix_is_mined(history, tracks, left
     [draft] = (case["id"] for case in history.cases("scan") if case.get("draft"))
     file = history.root / f"benchmark/cases/{draft}.yaml"
     write(file, yaml.safe_load(file.read_text()) | {"tracks": tracks})
-    assert "if it is another bug" in history.run("accept", "--all").ok().err
-    history.run("accept", "--all").ok()
+    assert "if it is another bug" in history.run("accept", "--all", "--unvouched").ok().err
+    history.run("accept", "--all", "--unvouched").ok()
     assert sum(bug.get("counts", True) for case in history.cases("scan") for bug in case["bugs"]) == 2
     [second] = (case for case in history.cases(left[0]) if case["id"] == draft)
     assert (second["tracks"], len(second["bugs"]), path.read_text()) == (left, 1, before)

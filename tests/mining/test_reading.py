@@ -1,54 +1,13 @@
 """The shortcuts in reading a history give what the plain way gives."""
 
-import inspect
-import json.decoder
-import textwrap
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from needleboard.formats.problems import DataError
-from needleboard.mining.history import passages
 from needleboard.mining.history.changes import changes_of
-from needleboard.mining.history.lexing import LexedText
 from needleboard.mining.history.repository import open_repository
 from support.history import FIXED, PAGING
-
-# Each has a blank line where its lexer cannot start afresh.
-SOURCES = [
-    ("python", 'def a():\n    """One.\n\ndef b():\n    two\n    """\n\nx = """\n\n# text\n\n"""\n\ny = 1\n'),
-    ("python", "a = '\"\"\"' # '''\n\nb = '''\\'''\n\n'''\n\nc = 'd\\\n\\\n'\n\ne = 1\n"),
-    ("python", inspect.getsource(json.decoder)),
-    ("python", inspect.getsource(textwrap)),
-    ("javascript", "a = `${b.map(c =>\n\n  d)} e\n\nf`\n\n/* g\n\n// h\n*/\n\ni = /'/\n"),
-    ("rust", '/* a\n\n/* b */\n\nc */\n\nlet d = r#"\n\ne"#;\n\nfn f() {}\n'),
-    ("go", "var a = `\n\nfunc b() {}\n`\n\nfunc c() {}\n"),
-    ("c", "#if 0\n\nint a;\n#endif\n\nint b() {\n\n  return 1; /* c\n\n d */\n}\n"),
-    ("java", 'class A {\n\n  String b = """\n\n  int c;\n  """;\n\n  int d;\n}\n'),
-    ("ruby", 'a = <<~B\n\n  def c\nB\n\nd = "#{\n\ne}"\n\n=begin\n\nf\n=end\n\ng = 1\n'),
-    ("php", "<?php\n\n$a = 'b'; // c\n\n$d = 1;\n"),
-]
-
-
-def lexed(language, text):
-    return [*map(LexedText(language, text).line, range(1, text.count("\n") + 1))]
-
-
-@pytest.mark.parametrize(("language", "text"), SOURCES, ids=[language for language, _ in SOURCES])
-def test_versions_lexed_by_passage_have_the_tokens_of_a_whole_file(language, text, monkeypatch):
-    lines = text.splitlines(keepends=True)
-    changed = range(0, len(lines), len(lines) // 12 + 1)
-    versions = [text, *("".join([*lines[:n], "new\n", *lines[n:]]) for n in changed), text]
-    by_passage = [lexed(language, version) for version in versions]
-    monkeypatch.setattr(passages, "_RESTARTABLE", ())
-    assert by_passage == [lexed(language, version) for version in versions]
-    assert any(line.tokens for line in by_passage[0])
-
-
-def test_versions_share_their_unchanged_passages():
-    before, after = (lexed("python", text) for text in (PAGING, FIXED))
-    assert before[4].tokens == ("pages", "=", "total", "/", "/", "size") != after[4].tokens
-    assert before[9] is after[9]
 
 
 def test_each_file_has_its_own_part_of_a_commits_diff(history):

@@ -23,35 +23,15 @@ def reason_for(history, sha, *arguments):
     ("message", "reason"),
     [
         ("fix(paging): round up", "drafted"),
-        ("SHOP-12 Don't crash on the last page", "drafted"),
-        ("paging: handle a partial page", "drafted"),
-        ("Add a missing bounds check", "drafted"),
-        ("Round up\n\nThe last page was wrongly lost.\nFixes #12", "drafted"),
-        ("Round up\n\nFixes #12", "it brings no test"),
-        ("Don't change the structure", "it brings no test"),
-        ("Allow partial pages\n\nFixes #12", "a feature"),
-        ("Fix ruff E501", "upkeep"),
-        ("[pre-commit.ci] auto fixes from pre-commit.com hooks", "upkeep"),
-        ("fix(refactor): round up", "upkeep"),
-        ("Fix typing", "upkeep"),
-        ("fix: remove the paging dependency", "upkeep"),
-        ("Fix a TypeError in the docs command", "drafted"),
-        ("Fix build number parsing", "drafted"),
-        ("Add a prefix option\n\nFixes #12", "a feature"),
-        ("feat: fix up pages", "a feature"),
-        ("Use a fixed-width fixture for debugging", "does not say"),
-        ("Record the size of its fix", "does not say"),
-        ("Let a bug list its tests", "does not say"),
+        ("fix: crash in the grammar parser", "drafted"),
+        ("Round up\n\nFixes #12", "drafted"),
         ("Bug 1234 - round up", "drafted"),
-        ("Solve a bug in paging", "drafted"),
-        ("Document how to fix a page", "only documentation"),
-        ("fix(deps): update yaml", "a dependency"),
-        ("Upgrade yaml to 6.1 to fix a crash", "a dependency"),
-        ("Fix a typo", "upkeep"),
-        ("Fix failing tests", "upkeep"),
-        ("fixup! Add paging", "upkeep"),
+        ("feat: add pages, and fix the last one", "drafted"),
+        ("Round up", "does not say"),
+        ("Add a prefix and a fixture for debugging", "does not say"),
+        ("fixup! Add paging", "does not say"),
+        ("refactor(paging)!: round up", "declares another type"),
         ('Revert "Fix paging"', "a revert"),
-        ("[Backport 1.x] Fix paging", "a backport"),
     ],
 )
 def test_messages(history, message, reason):
@@ -61,13 +41,14 @@ def test_messages(history, message, reason):
 @pytest.mark.parametrize(
     ("files", "reason"),
     [
-        ({"README.md": "New\n", "docs/conf.py": "x = 1\n"}, "only documentation"),
-        ({"package-lock.json": "{}\n", "requirements.txt": "yaml\n"}, "a dependency"),
-        ({"tests/test_a.py": "x = 1\n"}, "only tests"),
-        ({"logo.png": b"\0\1"}, "only binary"),
-        ({"shop/cart.py": CART.encode("utf-16")}, "only binary"),
+        ({"README.md": "New\n", "docs/conf.py": "x = 1\n"}, "no source code"),
+        ({"package-lock.json": "{}\n", "requirements.txt": "yaml\n"}, "no source code"),
+        ({"tests/test_a.py": "x = 1\n"}, "no source code"),
+        ({"logo.png": b"\0\1"}, "no source code"),
+        ({"shop/cart.py": CART.encode("utf-16")}, "no source code"),
         ({".github/ci.yml": "on: push\n", "vendor/a.py": "x = 1\n"}, "no source code"),
         ({}, "no source code"),
+        ({"shop/cart.pyi": "x: int\n", "cart.d.ts": "size(): number;\n"}, "no source code"),
         (
             {"shop/cart.py": "# Sums.\n" + CART.replace("(prices)\n", "(\n        prices\n    )\n")},
             "no existing line",
@@ -82,54 +63,29 @@ def test_changes(history, files, reason):
     assert not history.root.exists()
 
 
-@pytest.mark.parametrize("title", ["Don't drop the last page", "Fix the count of comments"])
-def test_a_test_makes_up_for_a_doubtful_title(history, title):
-    assert "drafted" not in reason_for(history, history.bug("a", title)[1])
+@pytest.mark.parametrize(
+    ("files", "reason"),
+    [
+        ({"tests/test_a.py": "x = 1\n"}, "drafted"),
+        ({"CHANGES.rst": "- Round up.\n"}, "drafted"),
+        ({"README.md": "It rounds up.\n"}, "does not say"),
+        (
+            {"tests/test_a.py": "x = 1\n", FILE: PAGING + "\n\ndef last():\n    pass\n"},
+            "only adds definitions",
+        ),
+    ],
+)
+def test_a_test_or_a_changelog_makes_a_candidate_whatever_the_message(history, files, reason):
     history.commit("Add paging", {FILE: PAGING})
-    assert (
-        reason_for(history, history.commit(title, {FILE: FIXED, "tests/test_a.py": "x = 1\n"})) == "drafted"
-    )
+    commit = history.commit("Issue 12: f should give nothing for empty input", {FILE: FIXED} | files)
+    assert reason in reason_for(history, commit)
 
 
-@pytest.mark.parametrize(
-    ("heading", "reason"),
-    [
-        ("## Bug fixes", "drafted"),
-        ("Fixed\n-----", "drafted"),
-        ("Features:", "by its changelog"),
-        ("# 2.0", "no test"),
-    ],
-)
-def test_the_changelog_says_what_the_message_does_not(history, heading, reason):
-    log = f"# Changes\n\n{heading}\n\n- Older.\n"
-    history.commit("Add paging", {FILE: PAGING, "CHANGELOG.md": log})
-    fix = history.commit("Round up\n\nFixes #12", {FILE: FIXED, "CHANGELOG.md": f"{log}- Round up.\n"})
-    assert reason in reason_for(history, fix)
-
-
-RAISES = "def check(size):\n    raise ValueError('the size %d is too small' % size)\n"
-MODEL = "class Page(Model):\n    size: int\n"
-
-
-@pytest.mark.parametrize(
-    ("name", "before", "after", "reason"),
-    [
-        ("a.py", PAGING, PAGING.replace("(items):", "(items: list) -> int:"), "only types"),
-        ("a.py", PAGING, PAGING.replace("items[0]", "t.cast(int, items[0])"), "only types"),
-        ("a.py", MODEL, MODEL.replace("int", "int | None"), "drafted"),
-        ("a.d.ts", "size(): string;\n", "size(): number;\n", "only types"),
-        ("a.py", PAGING, PAGING.replace("head", "top"), "only renames"),
-        ("a.py", CART, CART.replace("sum", "max"), "drafted"),
-        ("a.js", "var fs = require('fs');\n", "var fs = require('node:fs');\n", "only imports"),
-        ("a.py", "import os\n" + CART, "import os\nimport math\n" + CART, "drafted"),
-        ("a.py", RAISES, RAISES.replace("too small", "not allowed"), "only rewords"),
-        ("a.py", RAISES, RAISES.replace("%d", "%s"), "drafted"),
-        ("a.js", "run(1)\n", "run(1);\n", "no existing line"),
-    ],
-)
-def test_code_that_would_run_the_same_is_no_bug(history, name, before, after, reason):
-    history.commit("Add it", {name: before})
-    assert reason in reason_for(history, history.commit("Fix it", {name: after}))
+def test_tests_within_a_rust_file_do_not_make_a_fix_sprawl(history):
+    code = "fn pages() -> u8 {{\n    {}\n}}\n\n#[cfg(test)]\nmod tests {{\n{}}}\n"
+    history.commit("Add paging", {"src/pages.rs": code.format(1, "")})
+    fix = history.commit("Round up", {"src/pages.rs": code.format(2, "    check();\n" * 120)})
+    assert reason_for(history, fix) == "drafted"
 
 
 def test_match_replaces_the_usual_words(history):
@@ -163,11 +119,12 @@ def test_a_reverted_fix_is_no_case(history):
     [
         ("Merge pull request #7 from ada/pages\n\nFix the lost last page", True),
         ("Merge branch 'bugfix/last-page'", True),
-        ("Merge pull request #7 from fix/pages\n\nRework pages", False),
+        ("Merge pull request #7 from ada/pages\n\nRework pages", True),
+        ("Merge pull request #7 from fix/pages\n\nfeat: rework pages", False),
         ("Merge branch 'pages' into fix-all", False),
     ],
 )
-def test_a_merge_is_one_fix_if_it_says_so(history, message, whole):
+def test_a_merge_is_one_candidate_unless_it_only_joins_branches(history, message, whole):
     history.commit("Add paging", {FILE: PAGING})
     history.git("switch", "--quiet", "--create", "pages")
     inner = history.commit("Fix rounding", {FILE: FIXED})
@@ -176,7 +133,7 @@ def test_a_merge_is_one_fix_if_it_says_so(history, message, whole):
     history.commit("Set a size", {FILE: "SIZE = 1\n" + PAGING})
     merge = history.merge("pages", message)
     for _ in range(2):
-        assert ("2  part of a fix that was merged as one" in history.mine().ok().out) == whole
+        assert ("2  part of a change that was merged as one" in history.mine().ok().out) == whole
     bug = history.only_bug("scan")
     assert (bug["mined"]["fix_commit"], bug["locations"][0]["line"]) == ((merge, 6) if whole else (inner, 5))
 
@@ -189,7 +146,7 @@ def test_commit_takes_one_fix_on_the_maintainers_word(history):
     assert history.only_bug("scan")["locations"] == [{"file": "limits.yaml", "line": 1}]
     assert "scope" not in history.cases("scan")[0]
     result = history.mine("--commit", history.commit("Fix words", {"README.md": "Words\n"}))
-    assert result.code == 1 and "gives no new case: only documentation changes" in result.err
+    assert result.code == 1 and "gives no new case: no source code changes" in result.err
 
 
 def test_a_second_run_adds_only_what_is_new(history):
@@ -223,7 +180,7 @@ def test_held_cases_are_never_drafted_again_in_the_open(history, tmp_path):
     for case in history.cases("scan"):
         path = history.root / f"benchmark/cases/{case['id']}.yaml"
         write(path, yaml.safe_load(path.read_bytes()) | {"scope": scope})
-    history.run("accept", "--all").ok()
+    history.run("accept", "--all", "--unvouched").ok()
     held = history.held.rename(tmp_path / "held")
     ids = [case["id"] for track in ("scan", "review") for case in history.cases(track)]
     assert len(ids) == 4
@@ -237,7 +194,7 @@ def hold_one_fix(history):
     """Mine a fix and hold its cases. Returns the fix, and the options that name the held folder."""
     _, fix = history.bug()
     history.mine().ok()
-    history.run("accept", "--all").ok()
+    history.run("accept", "--all", "--unvouched").ok()
     held = history.held
     history.run("hold", "--held", held, *(history.cases(track)[0]["id"] for track in ("scan", "review"))).ok()
     return fix, ("--held", held)

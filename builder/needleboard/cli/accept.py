@@ -1,6 +1,7 @@
 """`needleboard accept`."""
 
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -10,17 +11,19 @@ from needleboard.formats.text import counted
 from needleboard.formats.truth import Bug
 from needleboard.mining.curation import accepting
 from needleboard.mining.curation.decisions import Decisions
-from needleboard.mining.curation.items import is_denied, items_of
-from needleboard.mining.curation.labelling import Labeller
+from needleboard.mining.curation.items import edit, items_of
 from needleboard.mining.curation.screen import Screen, opinion, places
+from needleboard.mining.curation.twins import reject_with_twins, share_edits
+from needleboard.mining.curation.vouching import Vouchers, left_for_a_person
 from needleboard.mining.destination import load_with_held_truth
+from needleboard.mining.labelling import Evidence, Labeller, Panel
+from needleboard.mining.labels import add_label
 from needleboard.public.log import Log, report, say
 from needleboard.public.progress import progress_of_calls
 from needleboard.store.code.demands import untold
 from needleboard.store.code.listings import Listings
 from needleboard.store.project import Project
 from needleboard.store.writing.transaction import finish_interrupted, transaction
-from needleboard.system.endpoint import Settings
 
 from .model_options import ModelOptions, Models, model_names
 from .options import HERE, Held, Root, misuse, with_options
@@ -37,7 +40,10 @@ def accept(
     root: Root = HERE,
     held: Held = None,
     everything: Annotated[
-        bool, typer.Option("--all", help="Take every draft, but those in which models found no bug.")
+        bool, typer.Option("--all", help="Take every draft that a model, tests or a person vouches for.")
+    ] = False,
+    unvouched: Annotated[
+        bool, typer.Option("--unvouched", help="With --all, take the other drafts too, on your own word.")
     ] = False,
     rejecting: Annotated[
         bool,
@@ -49,6 +55,8 @@ def accept(
     """Go through draft cases, and accept them so that they count. A model, if there is one, labels first."""
     if (cases and everything) or (rejecting and not (cases or everything)):
         raise typer.BadParameter("give either the ids of drafts or --all")
+    if unvouched and not everything:
+        misuse("unvouched", "give it with --all")
     if listing and (cases or everything):
         misuse("list", "it prints every draft, and accepts none")
     # A model that is only set, not named, is not paid for a list or a rejection.
@@ -56,11 +64,11 @@ def accept(
     if (models and rejecting) or (asking.endpoint and not models):
         misuse("model", "name a model together with its --endpoint, and not to reject")
     if models:
-        _label(root, held, cases, models, asking.settings(len(models)))
+        _label(root, held, cases, Panel(models, asking.settings(len(models))))
     if rejecting:
         _reject(root, held, cases)
     elif cases or everything:
-        _accept(root, held, cases)
+        _accept(root, held, cases, only_vouched=everything and not unvouched)
     else:
         project = load_with_held_truth(root, held)
         at_keyboard = sys.stdin.isatty() and sys.stdout.isatty() and Log(project).is_complete
@@ -69,6 +77,11 @@ def accept(
             _carry_out(root, held)
         else:
             _list(project)
+
+
+def accept_vouched(root: Path, held: Path | None, names: list[str] | None) -> None:
+    """What `accept --all` does, among these drafts."""
+    _accept(root, held, names, only_vouched=True)
 
 
 def _named_or_all(project: Project, cases: list[str] | None) -> list[str]:
@@ -99,22 +112,29 @@ def _reject(root: Path, held: Path | None, cases: list[str] | None) -> None:
     with transaction(root, "accept", once_with=cases) as change:
         project = load_with_held_truth(root, held)
         names = _named_or_all(project, cases)
-        accepting.reject(change, project, names)
-    say(f"Rejected {counted(len(names), 'draft')}; {_left(project)}.")
+        gone, keeping = reject_with_twins(change, project, names)
+    say(f"Rejected {counted(gone, 'draft')}; {_left(project)}.")
+    if shown := Log(project).visible(keeping):
+        say(f"Their bugs still count in {', '.join(shown)}. If they are no bugs, drop those too.")
 
 
-def _accept(root: Path, held: Path | None, cases: list[str] | None) -> None:
+def _accept(root: Path, held: Path | None, cases: list[str] | None, *, only_vouched: bool = False) -> None:
     with transaction(root, "accept") as change:
         project = load_with_held_truth(root, held)
         names = _named_or_all(project, cases)
-        denied = [name for name in names if not cases and _has_denied_bug(project, name)]
-        new = [name for name in names if project.cases[name].draft and name not in denied]
+        drafts = [name for name in names if project.cases[name].draft]
+        left = left_for_a_person(project, drafts) if only_vouched else set()
+        new = [name for name in drafts if name not in left]
+        share_edits(change, project)
         editions, listings = accepting.accept(change, project, new)
-    earlier = len(names) - len(new) - len(denied)
+    earlier = len(names) - len(drafts)
     before = f" ({earlier:,} accepted before)" if earlier else ""
     say(f"Accepted {counted(len(editions), 'case')}{before}; {_left(project)}.")
-    if denied:
-        say("In those the models found no bug. Decide on them with `needleboard accept`, or by id.")
+    if left:
+        say(
+            "Nothing vouches for the bugs of those. Set a model, run their tests with `mine --run-tests`, "
+            "or decide on them yourself: with `needleboard accept`, by id, or with --all --unvouched."
+        )
     for edition in sorted(set(editions.values()) - {1}):
         joined = counted(list(editions.values()).count(edition), "case")
         say(f"Edition {edition} gains {joined}. Entries of earlier editions keep their scores.")
@@ -127,10 +147,6 @@ def _left(project: Project) -> str:
     return f"{counted(len(accepting.drafts_of(project)), 'draft')} left"
 
 
-def _has_denied_bug(project: Project, name: str) -> bool:
-    return name in project.truth and any(map(is_denied, project.truth[name].counting_bugs))
-
-
 def _say_listings(project: Project, listings: Listings, new: list[str]) -> None:
     report(listings.problems)
     if shown := Log(project).visible(listings.by_case):
@@ -139,19 +155,24 @@ def _say_listings(project: Project, listings: Listings, new: list[str]) -> None:
         say("That corrects the truth of earlier cases: if you have a revision, run `needleboard rescore`.")
 
 
-def _label(
-    root: Path, held: Path | None, cases: list[str] | None, models: list[str], settings: Settings
-) -> None:
+def _label(root: Path, held: Path | None, cases: list[str] | None, panel: Panel) -> None:
     finish_interrupted(root)
     project = load_with_held_truth(root, held)
     names = _named_or_all(project, cases)
     items, log = items_of(project, [name for name in names if project.cases[name].draft]), Log(project)
-    labeller = Labeller(project, items, models)
-    try:
-        with progress_of_calls(len(labeller.calls), log) as called:
-            labeller.ask(settings, called)
-    finally:
-        say(f"Saved {log.counted(labeller.saved, 'label', otherwise='the labels received')}.")
+    wanted = [
+        (item, model, Evidence.of_bug(item.bug))
+        for item in items
+        for model in panel.models
+        if item.bug and item.bug.mined and all(label.model != model for label in item.labels)
+    ]
+    labeller = Labeller(panel, project.benchmark, project.held_folder or project.root)
+    with progress_of_calls(len(wanted), log) as called:
+        labels = labeller.label([(model, evidence) for _, model, evidence in wanted], called)
+    for (item, _, _), label in zip(wanted, labels, strict=True):
+        if label:
+            edit(project, item, partial(add_label, label=label))
+    say(f"Saved {log.counted(sum(map(bool, labels)), 'label', otherwise='the labels received')}.")
     for (name, why), count in sorted(labeller.failures.items()):
         say(f"{name} failed on {log.counted(count, 'bug', otherwise='some bugs')}: {why}.")
     if disputed := sum(bool(item.disagreement) for item in items):
@@ -165,7 +186,7 @@ def _list(project: Project) -> None:
     names, log = accepting.drafts_of(project), Log(project)
     # The order of held drafts would tell of their bugs.
     urgent = [name for item in items_of(project, log.visible(names)) if item.labels for name in item.bugs]
-    names = list(dict.fromkeys(urgent + names))
+    names, vouchers = list(dict.fromkeys(urgent + names)), Vouchers(project)
     for name in names:
         case, truth = project.cases[name], project.truth.get(name) if log.shows(name) else None
         scope = f", {counted(len(case.scope), 'file')} in scope" if case.scope else ""
@@ -176,7 +197,7 @@ def _list(project: Project) -> None:
         elif not truth.bugs:
             say(f"  A clean control at {(case.commit or 'its source')[:10]}: any finding counts as false.")
         for bug in truth.bugs if truth else ():
-            _describe(bug)
+            _describe(bug, vouchers.of(bug))
         if truth and (demands := untold(project.benchmark, case, truth)):
             say(f"  No prompt tells what its tests demand: {', '.join(demands)}")
         say("")
@@ -188,11 +209,12 @@ def _list(project: Project) -> None:
         say(f"Correct their truth in {folders}, then accept ids or --all, or --reject ids.")
 
 
-def _describe(bug: Bug) -> None:
+def _describe(bug: Bug, voucher: str | None) -> None:
     say(f"  {bug.id}: {bug.description or 'No description.'}")
     facts = {"at": places(bug), "origin": bug.origin or "", "fixed": str(bug.fixed_on or "")}
     if mined := bug.mined:
         facts["fixed"] += f", +{mined.added} -{mined.removed} lines"
+        facts["state"] = f"vouched for by {voucher}" if voucher else "unvouched, so --all leaves it"
         facts["tests"] = ", ".join(mined.tests) or "none added"
     for label, fact in facts.items():
         if fact:

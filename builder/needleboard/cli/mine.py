@@ -82,12 +82,13 @@ def mine(
     controls: Annotated[
         int | None,
         typer.Option(
-            min=0, help="Clean control cases to have on each track. Default: 0, or all in a snapshot."
+            min=0, help="Clean control cases to have on each track. Default: 0, or a fifth of a snapshot."
         ),
     ] = None,
     rev: Annotated[str, typer.Option(metavar="NAME", help="The branch, tag or commit to start at.")] = "HEAD",
     since: Annotated[
-        datetime.datetime | None, typer.Option(formats=["%Y-%m-%d"], help="Leave out earlier fixes.")
+        datetime.datetime | None,
+        typer.Option(formats=["%Y-%m-%d"], help="Leave out earlier fixes. A snapshot takes two years."),
     ] = None,
     match: Annotated[
         str | None,
@@ -98,7 +99,7 @@ def mine(
     scope_files: Annotated[
         int | None,
         typer.Option(
-            min=1, help="The fewest files in a scan's scope. Default: 15, or fewer in a small snapshot."
+            min=1, help="The fewest files in a scan's scope. Default: 15; a snapshot is cut by lines."
         ),
     ] = None,
     confidence: Annotated[

@@ -8,6 +8,7 @@ from pathlib import Path
 from needleboard.formats.problems import DataError, refusal
 from needleboard.formats.text import counted, printable
 from needleboard.mining.batch import Batch
+from needleboard.mining.curation.vouching import unvouched
 from needleboard.mining.destination import Destination, load_with_held_truth
 from needleboard.mining.drafting import Outcome
 from needleboard.mining.history.messages import Reason
@@ -64,16 +65,18 @@ def say_end(project: Project, points: int, *, dry_run: bool) -> None:
 
     if not dry_run and any(case.draft for case in project.cases.values()):
         say("Drafts count once you accept them: run `needleboard accept` there.")
+        if waiting := Log(project).visible(unvouched(project)):
+            say(f"No model and no test vouches for {len(waiting):,} of them, so `accept --all` leaves those.")
     for sentence in shortfall(project, points):
         say(sentence)
 
 
 def accept_drafts_of(root: Path, held: Path | None, repository: str) -> None:
-    from .accept import _accept
+    from .accept import accept_vouched
 
     cases = load_with_held_truth(root, held).cases
     if names := [name for name, case in cases.items() if case.draft and case.repo == repository]:
-        _accept(root, held, names)
+        accept_vouched(root, held, names)
 
 
 def no_case(repo: Path, result: MiningResult) -> DataError:
@@ -96,6 +99,8 @@ def say_commits(result: MiningResult, log: Log, *, explain: bool, hold: bool) ->
 
 
 def say_notes(result: MiningResult, log: Log, start: str = "") -> None:
+    if result.calls:
+        log.say(f"{start}Made {counted(result.calls, 'call')} to models.")
     for note in result.held_notes:
         log.say(start + note)
     for note in result.notes:

@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from .fields import Id, InnerPath, Label, Model, Name, Ordinal, Text, Url
+from .truth import Location
 
 
 class Case(Model):
@@ -27,6 +28,9 @@ class Case(Model):
     source: InnerPath | None = Field(None, description="A folder or archive of the code, under `benchmark/`.")
     diff: InnerPath | None = Field(None, description="The file, under `benchmark/`, of the change to review.")
     scope: list[InnerPath] = Field([], description="The files or folders that the tool should look at.")
+    lines: list[Location] = Field(
+        [], description="The stretches of the scope to look at, such as a part of a large file. Default: all."
+    )
     prompt: Text | None = Field(None, description="The instruction for the tool. Default: the track's.")
     public_test: Text | None = Field(
         None,
@@ -35,6 +39,9 @@ class Case(Model):
     environment: Id | None = Field(None, description="The environment that its tools and checks run in.")
     tracks: list[Id] | None = Field(None, min_length=1, description="The tracks it is in. Default: all.")
     edition: Ordinal = Field(1, description="The first edition that it is in.")
+
+    def lines_on(self, track: str) -> list[Location]:
+        return [stretch for stretch in self.lines if stretch.track in (None, track)]
 
     def is_in(self, track: str, edition: int | None = None) -> bool:
         """Whether the case is on a track's boards, in one edition or in any."""

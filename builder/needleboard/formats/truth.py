@@ -9,7 +9,7 @@ from .fields import Amount, Date, Id, InnerPath, Label, Line, Model, Name, Text,
 
 
 class Location(Model):
-    """Where a bug is, in the code that the tool was given."""
+    """A place in the code that the tool was given."""
 
     file: Text = Field(description="The path from the code's root.")
     line: Line | None = Field(None, description="The first line. Omit it if only the file is known.")
@@ -43,6 +43,7 @@ class ModelLabel(Model):
     description: Text = Field(description="What goes wrong, and when.")
     category: Label = Field(description="The kind of bug.")
     severity: Label = Field(description="How much it matters.")
+    report: Text | None = Field(None, description="The bug as a user would report it, without its fix.")
 
 
 class Mined(Model):
@@ -56,7 +57,8 @@ class Mined(Model):
     confidence: Confidence | None = Field(None, description="How sure it is that this commit made the bug.")
     tests: list[Text] = Field([], description="The tests that the fix added or changed, by name or file.")
     message: Text | None = Field(None, description="The start of the fix's commit message.")
-    labels: list[ModelLabel] = Field([], description="The model-labelled drafts of `accept --model`.")
+    named: bool = Field(False, description="Whether a maintainer named the commit, with `mine --commit`.")
+    labels: list[ModelLabel] = Field([], description="What models made of the fix, in `mine` or `accept`.")
 
 
 class Bug(Model):
@@ -68,7 +70,7 @@ class Bug(Model):
     id: Id = Field(description="Unique within the case.")
     description: Text | None = Field(None, description="What goes wrong, and when.")
     issue: Text | None = Field(
-        None, description="The report that the bug was fixed from, as its author wrote it."
+        None, description="The bug's report, for prompts: as its author wrote it, or else a model's."
     )
     locations: list[Location] = Field([], description="The buggy lines.")
     counts: bool = Field(

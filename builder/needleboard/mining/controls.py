@@ -1,16 +1,46 @@
 """Clean controls: code that no later fix has touched."""
 
 import os
+import random
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from pathlib import Path
+
+from needleboard.store.held.telltales import BUGGY_PER_CONTROL, SIZE_RATIO
 
 from .drafts import Draft, Source
 from .history.changes import FileChange, changes_of
 from .history.origins import REVIEWABLE, Blame
 from .history.repository import Commit, Repository
-from .scopes import neighbourhoods
+from .scopes import Scope, neighbourhoods
 
 _COMMITS_TRIED = 1000
+
+
+def controls_like(buggy: list[Scope], clean: list[Scope], number: int | None) -> list[Scope]:
+    """Clean scopes of a snapshot, each like another one with bugs. By default they are a fifth of all."""
+    wanted = len(buggy) // BUGGY_PER_CONTROL if number is None else number
+    # With this seed an open snapshot can be repeated, and a held one's choice stays secret.
+    chance = random.Random(repr(buggy))
+    left, chosen = chance.sample(clean, len(clean)), list[Scope]()
+    for model in chance.sample(buggy, len(buggy)) * wanted:
+        alike = [scope for scope in left if _is_like(scope, model)]
+        if alike and len(chosen) < wanted:
+            # Bugs gather in a few files and folders, so controls from elsewhere would stand out.
+            chosen.append(max(alike, key=lambda scope: _nearness(scope, model)))
+            left.remove(chosen[-1])
+    return chosen
+
+
+def _is_like(scope: Scope, model: Scope) -> bool:
+    smaller, larger = sorted((scope.size, model.size))
+    return scope.language == model.language and larger <= SIZE_RATIO * smaller
+
+
+def _nearness(scope: Scope, model: Scope) -> tuple[bool, int]:
+    """Whether both are stretches or both whole files, and how many steps their paths share."""
+    shared = os.path.commonpath([scope.files[0], model.files[0]])
+    return bool(scope.lines) == bool(model.lines), len(Path(shared).parts)
 
 
 class Controls:

@@ -19,6 +19,7 @@ from .fix_miner import FixMiner
 from .giveaways import is_held_already
 from .history.fixes import Size
 from .history.repository import Repository
+from .labelling import Panel
 from .search import MiningResult, Settings
 from .snapshot_miner import SnapshotMiner
 from .snapshot_retry import SnapshotRetry
@@ -112,6 +113,7 @@ def _settings(request: Request) -> Settings:
         confidence=options.confidence,
         controls=options.controls,
         issues=request.issues,
+        panel=Panel(request.models, request.endpoint) if request.endpoint else None,
     )
 
 

@@ -1,7 +1,6 @@
 """The cases that one fix or one clean change gives."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from hashlib import blake2b
@@ -18,10 +17,11 @@ from needleboard.maintain.sealing import new_salt
 from .checks.fix_tests import changed_tests
 from .history.code import Code
 from .history.fixes import Fix
-from .history.kinds import language_of
 from .history.messages import description
 from .history.origins import Origin
 from .history.repository import Repository
+from .labels import add_label
+from .scopes import Scope
 
 SCAN, REVIEW, REPAIR = "scan", "review", "repair"
 # In the id of an open case that is one part of a snapshot.
@@ -36,7 +36,7 @@ class Draft:
     diff: bytes | None = None
 
     def join(self, track: str) -> None:
-        """A case that names no tracks is on all of them."""
+        """Add the case to a track. One that names no tracks is on all of them already."""
         if self.case.tracks and track not in self.case.tracks:
             self.case.tracks = [*self.case.tracks, track]
 
@@ -63,7 +63,7 @@ class Source:
         return cls(printable(name or folder_name).strip()[:200] or "repository", clone)
 
     def case_id(self, track: str, commit: str) -> str:
-        """Made only of what the case itself says, so it tells nothing of the fix, or whether there is one."""
+        """An id made only of public fields, so that it tells nothing of the fix, or whether there is one."""
         digest = blake2b(f"{track} {commit}".encode(), digest_size=4).hexdigest()
         return f"{id_prefix(self.name)}-{track}-{digest}"
 
@@ -78,15 +78,16 @@ class Source:
         case.diff = f"diffs/{name}.diff"
         return Draft(name, case, Truth(bugs=bugs), diff)
 
-    def held_subsystem(self, name: str, scope: list[str], bugs: list[Bug]) -> Draft:
+    def held_subsystem(self, name: str, scope: Scope, bugs: list[Bug]) -> Draft:
         """Its public fields follow from the scope alone."""
-        language = _main_language(scope)
-        case = Case(repo=self.name, language=language, held=True, draft=True, scope=scope, tracks=[SCAN])
+        case = Case(repo=self.name, language=scope.language, held=True, draft=True, tracks=[SCAN])
+        case.scope, case.lines = list(scope.files), scope.locations
         return Draft(name, case, Truth(bugs=_numbered(bugs), salt=new_salt()))
 
-    def open_subsystem(self, commit: str, scope: list[str], bugs: list[Bug]) -> Draft:
-        draft = self.scan(commit, _main_language(scope), scope, _numbered(bugs))
-        draft.id = self.case_id(PART, " ".join([commit, *scope]))
+    def open_subsystem(self, commit: str, scope: Scope, bugs: list[Bug]) -> Draft:
+        draft = self.scan(commit, scope.language, list(scope.files), _numbered(bugs))
+        draft.id = self.case_id(PART, " ".join([commit, *scope.files, *map(str, scope.lines or ())]))
+        draft.case.lines = scope.locations
         return draft
 
     def _case(self, commit: str, language: str, tracks: list[str]) -> Case:
@@ -100,7 +101,7 @@ def bug_of(fix: Fix, origin: Origin, lines: Iterable[tuple[Code, list[int]]]) ->
     spans = [(code, *span) for code, numbers in lines for span in _spans(numbers)]
     code, first, last = max(spans, key=lambda span: span[2] - span[1])
     sizes = [change.size for change in fix.repair if change.size]
-    return Bug(
+    bug = Bug(
         id="b1",
         description=description(fix.commit) or None,
         issue=fix.issue,
@@ -123,8 +124,12 @@ def bug_of(fix: Fix, origin: Origin, lines: Iterable[tuple[Code, list[int]]]) ->
             confidence=origin.confidence,
             tests=changed_tests(fix),
             message=description(fix.commit) or None,
+            named=fix.is_named,
         ),
     )
+    for label in fix.labels:
+        add_label(bug, label)
+    return bug
 
 
 def review_doubt(origin: Origin, least: Confidence) -> str | None:
@@ -147,11 +152,6 @@ def id_prefix(repository: str) -> str:
 
 def is_open_subsystem(name: str) -> bool:
     return bool(re.search(rf"-{PART}-[0-9a-f]{{8}}$", name))
-
-
-def _main_language(scope: list[str]) -> str:
-    languages = Counter(map(language_of, scope))
-    return min(languages, key=lambda language: (-languages[language], language))
 
 
 def _numbered(bugs: list[Bug]) -> list[Bug]:

@@ -18,7 +18,7 @@ from .search import MiningResult
 
 class FixMiner(Miner):
     def mine(self, maker: CheckMaker | None) -> MiningResult:
-        self._search.run(self._take)
+        self._search.run(self._take, self._label)
         if maker:
             self._run_tests(maker)
         if self._settings.controls:
@@ -67,11 +67,11 @@ class FixMiner(Miner):
         return SetAside(Reason.REJECTED, draft.id) if self._is_rejected(draft.id) else None
 
     def _is_rejected(self, name: str) -> bool:
-        """Naming a fix brings its drafts back."""
+        """Whether a draft was rejected. Naming its fix with --commit brings it back."""
         return name in self._destination.rejected and not self._settings.chosen
 
     def _drafts(self, fix: Fix) -> tuple[list[Draft], list[str]]:
-        """With the reason, if it gives no review case."""
+        """A fix's drafts, and the reason if it gives no review case."""
         drafts, notes = [], []
         origin, tracks = self._search.blame.origin(fix), self._destination.benchmark.tracks
         if SCAN in tracks:
@@ -90,7 +90,7 @@ class FixMiner(Miner):
         return drafts, notes
 
     def _run_tests(self, maker: CheckMaker) -> None:
-        """Also of earlier drafts that have no checks, since their environment may have been mended."""
+        """Earlier drafts that have no checks are tried too, since their environment may have been mended."""
         result, project = self._result, self._destination.project
         candidates = []
         for commit in (*result.fixes, *result.known):

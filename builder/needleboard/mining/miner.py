@@ -2,17 +2,27 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import count
+
+from needleboard.formats.problems import refusal
 
 from .checks.check_maker import CheckMaker
 from .checks.fix_track import Candidate, add_checks
 from .destination import Destination
 from .drafts import Source
+from .history.fixes import Fix
 from .history.repository import Repository
+from .labelling import Evidence, Labeller
 from .search import MiningResult, Search, Settings
+
+# The share of calls that may fail. A provider's filter can refuse a few commits however often it is asked.
+_MAY_FAIL = 0.1
+_CALLS_PER_REPORT = 20
 
 
 class Miner(ABC):
-    """Makes drafts from one repository for one benchmark. It writes nothing."""
+    """Makes drafts from one repository for one benchmark. It writes nothing but the models' answers."""
 
     def __init__(
         self,
@@ -33,6 +43,29 @@ class Miner(ABC):
     @abstractmethod
     def mine(self, maker: CheckMaker | None) -> MiningResult:
         """With a maker, the fixes' tests are run too."""
+
+    def _label(self, fixes: list[Fix]) -> list[Fix]:
+        """The fixes with what the models make of them, if there are models."""
+        if not (fixes and (panel := self._settings.panel)):
+            return fixes
+        project = self._destination.project
+        # The answers tell of held bugs, so they are kept beside those.
+        labeller = Labeller(panel, project.benchmark, project.held_folder or project.root)
+        questions = [(model, Evidence.of_fix(fix)) for fix in fixes for model in panel.models]
+        answered = count(1)
+
+        def report() -> None:
+            if (number := next(answered)) % _CALLS_PER_REPORT == 0:
+                self._on_progress(f"Asked the models {number:,} of {len(questions):,} questions")
+
+        answers = iter(labeller.label(questions, report))
+        self._result.calls += labeller.calls
+        if labeller.failures.total() > max(1, _MAY_FAIL * len(questions)):
+            (model, why), _ = labeller.failures.most_common(1)[0]
+            remedy = "run the command again, which asks only what is missing, or go on without a model"
+            raise refusal(self._repository.path, f"too many calls to {model} failed: {why}", remedy)
+        by_fix = ([next(answers) for _ in panel.models] for _ in fixes)
+        return [replace(fix, labels=tuple(filter(None, own))) for fix, own in zip(fixes, by_fix, strict=True)]
 
     def _add_checks(self, candidates: Sequence[Candidate]) -> None:
         add_checks(candidates, self._destination, self._result, self._on_progress)

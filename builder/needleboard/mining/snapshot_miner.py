@@ -1,8 +1,10 @@
 """Draft the subsystems of one commit. No code is scanned twice, and no held case gives another away."""
 
+import datetime
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from needleboard.formats.limits import BUGS_PER_CASE, DATA_FILE_BYTES, MIB
@@ -17,31 +19,33 @@ from .alive import AliveBug, Lifetimes
 from .checkout import checkout
 from .checks.check_maker import CheckMaker
 from .checks.fix_track import add_held_controls, share_environment, subsystem_candidate
+from .controls import controls_like
 from .drafts import REVIEW, Draft, review_doubt, review_draft
 from .giveaways import Giveaways, is_held_already
+from .history.code import Code
 from .history.fixes import Fix, read_fix
 from .history.messages import Reason, SetAside
 from .history.repository import Commit
+from .labels import deny
 from .miner import Miner
-from .scopes import neighbourhoods
+from .scopes import Scope, groups_of_files, part_size, parts, source_code
 from .search import MiningResult
+
+# How far before the newest commit fixes are looked for. Models have been trained on older ones.
+_RECENT = datetime.timedelta(days=730)
 
 
 @dataclass(frozen=True, slots=True)
 class Cut:
-    """A commit's subsystems, each with the bugs that it can score."""
+    """A commit's subsystems: those with the bugs that they can score, and those that may be controls."""
 
     commit: str
-    subsystems: list[tuple[list[str], list[AliveBug]]]
+    subsystems: list[tuple[Scope, list[AliveBug]]]
+    clean: list[Scope]
 
     @property
     def bugs(self) -> list[AliveBug]:
         return [bug for _, bugs in self.subsystems for bug in bugs]
-
-    @property
-    def worth(self) -> tuple[int, int]:
-        """Cases come first, since a ranking is as sure as its cases are many."""
-        return sum(bool(bugs) for _, bugs in self.subsystems), len(self.bugs)
 
 
 class SnapshotMiner(Miner):
@@ -58,8 +62,15 @@ class SnapshotMiner(Miner):
         lifetimes = Lifetimes(self._repository, self._search.commits, bugs)
         # Bugs only accumulate between fixes, so the most are alive just before one.
         alive = {commit: lifetimes.alive_in(commit) for commit in dict.fromkeys(fix.parent for fix in fixes)}
-        cut = self._mine_held(alive, maker) if self._settings.hold else self._mine_open(alive, maker)
-        self._set_aside_the_rest({bug.fix.commit for bug in alive[cut.commit]} if cut else None)
+        commit = self._best_commit(alive)
+        bugs_there = self._labelled(alive[commit]) if commit else []
+        if commit:
+            unplaced = {fix.commit.sha for fix in fixes} - {bug.fix.commit.sha for bug in alive[commit]}
+            unplaced -= self._repository.reached_by([commit])
+            doubtful = [fix for fix in fixes if fix.commit.sha in unplaced]
+            mine = self._mine_held if self._settings.hold else self._mine_open
+            mine(partial(self._cut, commit, bugs_there, doubtful), maker)
+        self._set_aside_the_rest({bug.fix.commit for bug in bugs_there} if commit else None)
         return self._result
 
     @cached_property
@@ -74,23 +85,20 @@ class SnapshotMiner(Miner):
             self._open_commits if self._settings.hold else ()
         )
 
-    def _mine_held(self, alive: dict[str, list[AliveBug]], maker: CheckMaker | None) -> Cut | None:
-        while cut := self._best_cut(alive):
+    def _mine_held(self, cutting: Callable[[], Cut], maker: CheckMaker | None) -> None:
+        while (cut := cutting()).bugs:
             with checkout(self._repository, cut.commit, self._destination.project) as code:
                 if not (exposed := self._exposed(cut, code)):
                     self._add_snapshot(self._drafts(cut, maker), code)
-                    return cut
+                    return
             self._public |= exposed
-        return None
 
-    def _mine_open(self, alive: dict[str, list[AliveBug]], maker: CheckMaker | None) -> Cut | None:
-        if not (cut := self._best_cut(alive)):
-            return None
-        self._result.drafts = {draft.id: draft for draft in self._drafts(cut, maker)}
+    def _mine_open(self, cutting: Callable[[], Cut], maker: CheckMaker | None) -> None:
+        if (cut := cutting()).bugs:
+            self._result.drafts = {draft.id: draft for draft in self._drafts(cut, maker)}
         if REVIEW in self._destination.benchmark.tracks:
             for bug in cut.bugs:
                 self._add_review(bug)
-        return cut
 
     def _add_review(self, bug: AliveBug) -> None:
         notes = self._result.fixes[bug.fix.commit]
@@ -103,46 +111,60 @@ class SnapshotMiner(Miner):
             notes.append(draft.id)
 
     def _fixes(self) -> list[Fix]:
-        """With those of open cases, since code that has their bugs is no clean control."""
+        """The candidates, and the fixes of open cases, since code that has their bugs is no clean control."""
         fixes = []
 
         def take(fix: Fix) -> list[str]:
             fixes.append(fix)
             return []
 
-        self._search.run(take)
+        newest = self._search.commits[self._search.tip].date
+        self._search.run(take, since=newest - _RECENT)
         for commit in self._result.known:
             with suppress(SetAside):
                 fixes.append(read_fix(self._repository, commit, None))
         return fixes
 
-    def _best_cut(self, alive: dict[str, list[AliveBug]]) -> Cut | None:
-        """Of equally good commits, the newest."""
-        best = Cut("", [])
-        for commit, bugs in alive.items():
-            secret = [bug for bug in bugs if bug.fix.commit.sha not in self._public]
-            files = {path for bug in secret for path in bug.lines}
-            if (min(len(files), len(secret)), len(secret)) > best.worth:
-                best = max(best, self._cut(commit, bugs), key=lambda cut: cut.worth)
-        return best if best.bugs else None
+    def _best_commit(self, alive: dict[str, list[AliveBug]]) -> str | None:
+        """The commit whose candidates lie in the most parts, and the newest of equally good ones.
 
-    def _cut(self, commit: str, bugs: list[AliveBug]) -> Cut:
-        """A bug goes where most of its lines are. The scopes never bend to it."""
-        scopes = neighbourhoods(self._repository, commit, self._settings.scope_files)
-        scope_of = {path: number for number, scope in enumerate(scopes) for path in scope}
-        scored: list[list[AliveBug]] = [[] for _ in scopes]
+        Parts count before bugs, since a ranking is as sure as its cases are many.
+        """
+        size = part_size(source_code(self._repository, self._search.tip))
+
+        def worth(commit: str) -> tuple[int, int]:
+            secret = [bug for bug in alive[commit] if bug.fix.commit.sha not in self._public]
+            places = (max(bug.lines.items(), key=lambda place: len(place[1])) for bug in secret)
+            return len({(path, lines[0] // size) for path, lines in places}), len(secret)
+
+        return max((commit for commit in alive if any(worth(commit))), key=worth, default=None)
+
+    def _labelled(self, bugs: list[AliveBug]) -> list[AliveBug]:
+        """The bugs without those that the models deny. Only those that could count are asked about."""
+        asked = self._label([bug.fix for bug in bugs if bug.fix.commit.sha not in self._public])
+        fixes = {fix.commit: fix for fix in asked}
+        denied = {fix.commit: fix for fix in asked if deny(fix.labels) and not fix.is_named}
+        for commit, fix in denied.items():
+            self._result.aside[commit] = SetAside(Reason.NO_BUG, fix.labels[0].description)
+            del self._result.fixes[commit]
+        kept = (bug for bug in bugs if bug.fix.commit not in denied)
+        return [replace(bug, fix=fixes.get(bug.fix.commit, bug.fix)) for bug in kept]
+
+    def _cut(self, commit: str, bugs: list[AliveBug], doubtful: list[Fix]) -> Cut:
+        """A bug goes to the scope that has most of its lines. The scopes are never moved to fit it."""
+        files, size = source_code(self._repository, commit), self._settings.scope_files
+        scopes = groups_of_files(files, size) if size else parts(files)
+        scored: dict[Scope, list[AliveBug]] = {}
+        # With a part of a bug, or a bug that is public, a scope is neither a case nor clean.
+        unclean = {scope for fix in doubtful for scope in _with_lines_of(fix, files, scopes)}
         for bug in bugs:
-            sizes = {path: len(lines) for path, lines in bug.lines.items() if path in scope_of}
-            if sizes and bug.fix.commit.sha not in self._public:
-                scored[scope_of[max(sizes, key=sizes.__getitem__)]].append(bug)
-        # With a part of a bug, or a bug that is public, a subsystem is neither a case nor clean.
-        buggy = {path for bug in bugs for path in bug.lines}
-        subsystems = [
-            (scope, found[:BUGS_PER_CASE])
-            for scope, found in zip(scopes, scored, strict=True)
-            if found or buggy.isdisjoint(scope)
-        ]
-        return Cut(commit, subsystems)
+            lines = bug.lines
+            shares = {scope: share for scope in scopes if (share := scope.share_of(lines))}
+            unclean |= shares.keys()
+            if shares and bug.fix.commit.sha not in self._public:
+                scored.setdefault(max(shares, key=shares.__getitem__), []).append(bug)
+        subsystems = [(scope, found[:BUGS_PER_CASE]) for scope, found in scored.items()]
+        return Cut(commit, subsystems, [scope for scope in scopes if scope not in unclean])
 
     def _exposed(self, cut: Cut, code: Path) -> set[str]:
         """The fixes that are given away. Each is tried as a case, so that it costs no other bug its place."""
@@ -157,22 +179,20 @@ class SnapshotMiner(Miner):
         return exposed.union(*map(giveaways.by_commit, self._open_commits)) & to_hold.keys()
 
     def _as_if_open(self, drafts: list[Draft]) -> Project:
-        """As the exposure check takes cases that are about to be held."""
+        """The benchmark with the drafts as open cases, as the exposure check wants those to be held."""
         return self._destination.with_drafts(
             [replace(draft, case=draft.case.model_copy(update={"held": False})) for draft in drafts]
         )
 
     def _drafts(self, cut: Cut, maker: CheckMaker | None) -> list[Draft]:
-        # The ids are random or digests, so any first few of them are a fair sample.
         made = [(self._draft(cut.commit, scope, bugs), bugs) for scope, bugs in cut.subsystems]
-        made.sort(key=lambda pair: pair[0].id)
         for draft, bugs in made:
             self._result.fixes |= {bug.fix.commit: [draft.id] for bug in bugs}
-        buggy = [draft for draft, bugs in made if bugs]
-        clean = [draft for draft, bugs in made if not bugs]
+        buggy = [draft for draft, _ in made]
+        alike = controls_like([scope for scope, _ in cut.subsystems], cut.clean, self._settings.controls)
+        clean = [self._draft(cut.commit, scope, []) for scope in alike]
         if maker:
-            candidates = [subsystem_candidate(maker, cut.commit, draft, bugs) for draft, bugs in made if bugs]
-            self._add_checks(candidates)
+            self._add_checks([subsystem_candidate(maker, cut.commit, draft, bugs) for draft, bugs in made])
         share_environment(buggy + clean)
         chosen = self._search.commits[cut.commit]
         (self._result.held_notes if self._settings.hold else self._result.notes).append(
@@ -181,7 +201,7 @@ class SnapshotMiner(Miner):
         )
         return sorted(buggy + self._controls(buggy, clean), key=lambda draft: draft.id)
 
-    def _draft(self, commit: str, scope: list[str], alive: list[AliveBug]) -> Draft:
+    def _draft(self, commit: str, scope: Scope, alive: list[AliveBug]) -> Draft:
         bugs = [bug.bug() for bug in alive]
         if self._settings.hold:
             return self._source.held_subsystem(opaque_id(), scope, bugs)
@@ -198,7 +218,6 @@ class SnapshotMiner(Miner):
         self._result.drafts, self._result.sources = {draft.id: draft for draft in drafts}, {path: archive}
 
     def _controls(self, buggy: list[Draft], clean: list[Draft]) -> list[Draft]:
-        clean = clean[: self._settings.controls]
         if not self._settings.hold:
             return clean
         add_held_controls(buggy, clean, self._destination)
@@ -220,3 +239,14 @@ class SnapshotMiner(Miner):
             reason = Reason.OUT_OF_SCOPE if alive is None or commit in alive else Reason.NOT_ALIVE
             self._result.aside[commit] = SetAside(Reason.PUBLIC if commit.sha in self._public else reason)
             del self._result.fixes[commit]
+
+
+def _with_lines_of(fix: Fix, files: dict[str, Code], scopes: list[Scope]) -> list[Scope]:
+    """The scopes that have a line which a later fix corrects. Its bug may be there already."""
+    lines: dict[str, list[int]] = {}
+    for spot in fix.spots:
+        if code := files.get(spot.change.old_path):
+            wrong = (spot.change.before.lines[number - 1] for number in spot.lines)
+            unique = (line for line in wrong if code.lines.count(line) == 1)
+            lines.setdefault(code.path, []).extend(code.lines.index(line) + 1 for line in unique)
+    return [scope for scope in scopes if scope.share_of(lines)]

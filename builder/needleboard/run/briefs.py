@@ -8,6 +8,7 @@ from needleboard.formats.bundle import Submission
 from needleboard.formats.problems import raise_errors
 from needleboard.formats.prompts import BASE, HEAD, shows_diff, stated_limits
 from needleboard.formats.text import fenced, printable
+from needleboard.formats.truth import Location
 from needleboard.store.code.checkouts import Checkouts
 from needleboard.store.project import Project
 from needleboard.submit.conditions import condition_texts
@@ -36,6 +37,8 @@ class Brief:
     # The case's or the track's prompt, with what the entry's conditions add to it.
     prompt: str
     scope: list[str]
+    # The stretches of the scope to look at, if not all of it.
+    lines: list[Location]
     diff: Path | None
     # Whether there is code around the diff.
     has_code: bool
@@ -50,11 +53,12 @@ class Brief:
 
     @property
     def task(self) -> str:
+        places = [*map(_stretch, self.lines)] or self.scope
         return _paragraphs(
             self.prompt,
             _CHANGE + ("" if self.has_code else _ONLY_HUNKS) if self.reviews else "",
             stated_limits(self.track, self.seconds),
-            "\n- ".join(["Look at:", *self.scope]) if self.scope else "",
+            "\n- ".join(["Look at:", *places]) if places else "",
         )
 
     def instruction(self, diff_file: str, feedback: str | None = None) -> str:
@@ -65,6 +69,10 @@ class Brief:
             "" if feedback is None else f"{_FEEDBACK}\n\n{fenced(feedback.rstrip(), 'text')}",
             _HAND_IN_EDITS if self.track.task.takes_patches else INSTRUCTION,
         )
+
+
+def _stretch(at: Location) -> str:
+    return f"{at.file}, lines {at.line} to {at.end_line or at.line}" if at.line else at.file
 
 
 def _paragraphs(*texts: str) -> str:
@@ -82,8 +90,10 @@ def briefs_for(project: Project, entry: Submission, seconds: float | None) -> di
         reviews = diff and not track.task.takes_patches
         prompt = case.prompt or track.prompt or (_REVIEW_PROMPT if reviews else track.task.prompt)
         title = printable(case.title)[:_LONGEST_TITLE] if reviews and case.title else "A change"
+        lines = case.lines_on(entry.track)
+        scope = list(dict.fromkeys(at.file for at in lines)) or case.scope
         briefs[name] = Brief(
-            name, track, _paragraphs(prompt, added), case.scope, diff, has_code, title, seconds
+            name, track, _paragraphs(prompt, added), scope, lines, diff, has_code, title, seconds
         )
     return briefs
 

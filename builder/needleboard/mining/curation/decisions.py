@@ -4,14 +4,13 @@ import json
 from pathlib import Path
 from typing import Literal
 
-from needleboard.mining.destination import save_edited
 from needleboard.store.parsing.json_file import read_json
 from needleboard.store.project import Project
 from needleboard.store.writing.atomic import write_atomic
 from needleboard.store.writing.transaction import Transaction, work_folder
 
-from .accepting import reject
 from .items import Item
+from .twins import drop_bugs
 
 _FILE = "decisions.json"
 # With `no-review` the bug is accepted, and its origin is not.
@@ -38,22 +37,13 @@ class Decisions:
         self._save(self._file(item))
 
     def carry_out_rejections(self, change: Transaction) -> int:
-        """A draft goes with its last bug. Returns how many did."""
-        project, edited = self._project, set()
-        for item in self.items:
-            for name, bug in item.bugs.items():
-                if self._rejects(item, name):
-                    truth = project.truth[name]
-                    truth.bugs = [other for other in truth.bugs if other is not bug]
-                    edited.add(name)
-        emptied = {name for name in edited if not project.truth[name].counting_bugs}
-        for name in edited - emptied:
-            self._save_without_checks(change, name)
-        reject(change, project, sorted(emptied))
-        return len(emptied)
+        """Take the rejected bugs out of their drafts. Returns how many drafts went with their last bug."""
+        rejected = [pair for item in self.items for pair in item.bugs.items() if self._rejects(item, pair[0])]
+        bugs = [(name, bug) for name, bug in rejected if bug]
+        return drop_bugs(change, self._project, bugs, [name for name, bug in rejected if not bug])
 
     def accepted(self) -> list[str]:
-        """Those with nothing left to decide. Held drafts wait for each other, as a part may be telling."""
+        """The fully decided drafts. Held ones wait for each other, or their order would tell."""
         cases = self._project.cases
         waiting = {name for item in self.items if self.of(item) in (None, "reject") for name in item.bugs}
         waits_held = any(cases[name].held for name in waiting)
@@ -71,17 +61,8 @@ class Decisions:
             self.of(item) == "no-review" and bool(self._project.cases[case].diff)
         )
 
-    def _save_without_checks(self, change: Transaction, name: str) -> None:
-        """Its checks demand the rejected fix too."""
-        project = self._project
-        case, truth, tracks = project.cases[name], project.truth[name], project.benchmark.tracks
-        if truth.checks:
-            truth.checks = None
-            case.tracks = [track for track in case.tracks or tracks if not tracks[track].task.takes_patches]
-        save_edited(change, project, [name])
-
     def _file(self, item: Item) -> Path:
-        """Beside the truth, as a key names a fix."""
+        """Decisions on held drafts are kept in the held folder, since their keys name the fixes."""
         home = self._project.held_folder if self._project.cases[next(iter(item.bugs))].held else None
         return work_folder(home or self._project.root) / _FILE
 

@@ -9,12 +9,13 @@ from rich.text import Text
 
 from needleboard.formats.text import printable, printable_lines
 from needleboard.formats.truth import Bug, ModelLabel
+from needleboard.mining.labels import choices, take_label
 from needleboard.store.code.demands import untold
 from needleboard.store.project import Project
 from needleboard.system.pager import SCROLLING, Keys, Page, Pager, by_key
 
 from .decisions import Decision, Decisions
-from .items import Item, choices, edit, take_label
+from .items import Item, edit
 
 _MEANINGS = {
     "a": ("accept", "the bug counts, in each draft that has it"),

@@ -86,6 +86,12 @@ class FileChange:
     def patch(self) -> bytes:
         return b"".join(self._whole.sections[self._sections])
 
+    @property
+    def added_lines(self) -> list[tuple[int, str]]:
+        """The number and text of each line that it adds, blank ones aside."""
+        numbers = (number for block in self.blocks for number in block.added) if self.lines else ()
+        return [(number, text) for number in numbers if (text := self.after.lines[number - 1].strip())]
+
     @cached_property
     def blocks(self) -> list[Block]:
         # Paths come from git's NUL-separated listing, so odd names never reach the diff parser.

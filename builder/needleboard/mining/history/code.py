@@ -1,14 +1,23 @@
 """One version of a file, with its code told apart from comments and layout."""
 
 import re
-from collections.abc import Iterable
-from functools import cached_property
+import threading
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from itertools import islice
+
+from pygments.lexers import get_lexer_by_name
 
 from needleboard.formats.truth import Excerpt
 
 from .kinds import language_of
-from .lexing import LexedText, Tokens
 
+Tokens = tuple[str, ...]
+
+_TOKEN = re.compile(r"\w+|\S")
+# Formatters add and remove these.
+_OF_STYLE = frozenset("\"'`,;(){}\\")
+_REMARKS = ("Token.Comment", "Token.Literal.String.Doc")
 _IMPORT = re.compile(
     r"\s*(import\b|from \S+ import\b|#\s*include\b|use \S+(::|;)|using [\w.]+;|require\b|#!\["
     r"|(var|let|const|,) [\w{}, ]+= *require\([^)]*\)[.\w]*[;,]?$)"
@@ -36,14 +45,11 @@ class Code:
 
     def tokens(self, number: int) -> Tokens:
         """A line's code. Empty for a blank line, a comment or a docstring."""
-        return self._lexed.line(number).tokens
-
-    def outside_strings(self, number: int) -> Tokens:
-        return self._lexed.line(number).outside_strings
+        return self._lexed.line(number)
 
     def words(self, number: int) -> Tokens:
         """A line's tokens, without those that formatters add or change, and with strings cut up too."""
-        return self._lexed.line(number).words
+        return tuple(word for word in _TOKEN.findall(" ".join(self.tokens(number))) if word not in _OF_STYLE)
 
     @cached_property
     def names(self) -> frozenset[bytes]:
@@ -79,13 +85,13 @@ class Code:
 
     @cached_property
     def test_lines(self) -> frozenset[int]:
-        """Those of the test modules that Rust keeps beside the code."""
+        """The lines of the test modules that Rust keeps beside the code."""
         text = "\n".join(self.lines) if self.language == "rust" else ""
         spans = ([text.count("\n", 0, at) for at in found.span()] for found in _RUST_TESTS.finditer(text))
         return frozenset(number + 1 for first, last in spans for number in range(first, last + 1))
 
     def is_import(self, number: int) -> bool:
-        """Also of the further lines of a long list of imported names."""
+        """Whether the line is an import, or continues a list of imported names."""
         while number > 1 and _NAMES_ONLY.fullmatch(self.lines[number - 1]):
             number -= 1
         line = self.lines[number - 1]
@@ -98,6 +104,37 @@ class Code:
         return Excerpt(file=self.path, line=start, code=re.sub("[\ud800-\udfff]", "\ufffd", text))
 
     @cached_property
-    def _lexed(self) -> LexedText:
+    def _lexed(self) -> "_Lexed":
         plain = len(self.content) > _LEXED_BYTES or max(map(len, self.lines)) > _LEXED_WIDTH
-        return LexedText("text" if plain else self.language, "\n".join(self.lines) + "\n")
+        return _lexed("text" if plain else self.language, "\n".join(self.lines) + "\n")
+
+
+class _Lexed:
+    """A file's tokens by line. Lexing is slow, so it goes only as far as is read. Threads may share it."""
+
+    def __init__(self, language: str, text: str) -> None:
+        self._unread = _tokens_by_line(language, text)
+        self._read: list[Tokens] = []
+        self._turn = threading.Lock()
+
+    def line(self, number: int) -> Tokens:
+        with self._turn:
+            self._read += islice(self._unread, max(0, number - len(self._read)))
+        return self._read[number - 1] if 0 < number <= len(self._read) else ()
+
+
+# The version that one commit leaves is often the one that the next starts from.
+_lexed = lru_cache(maxsize=256)(_Lexed)
+
+
+def _tokens_by_line(language: str, text: str) -> Iterator[Tokens]:
+    tokens: list[str] = []
+    for _, token_type, piece in get_lexer_by_name(language).get_tokens_unprocessed(text):
+        kind = str(token_type)
+        is_remark = kind.startswith(_REMARKS) and not kind.startswith("Token.Comment.Preproc")
+        for index, part in enumerate(piece.split("\n")):
+            if index:
+                yield tuple(tokens)
+                tokens = []
+            if part and not is_remark:
+                tokens += [part] if kind.startswith("Token.Literal.String") else _TOKEN.findall(part)

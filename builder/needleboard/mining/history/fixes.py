@@ -1,14 +1,18 @@
 """A fix commit, read down to the lines that were wrong."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
 from needleboard.formats.keys import key_of_all
+from needleboard.formats.truth import ModelLabel
 
 from .changes import Block, FileChange, changes_of
 from .kinds import can_be_named
 from .messages import Reason, SetAside
 from .repository import Commit, Repository
+
+_CHANGELOG = re.compile(r"(^|/)(change|history|news|release)[^/]*(/|$)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,9 +24,9 @@ class Size:
 
     def excess(self, changes: list[FileChange]) -> str | None:
         counted = [change for change in changes if change.kind in ("source", "other")]
-        lines = sum(change.lines for change in counted)
         if len(counted) > self.files:
             return f"{len(counted):,} files, over the limit of {self.files:,}"
+        lines = sum(change.lines - len(_added_inline_tests(change)) for change in counted)
         return f"{lines:,} lines, over the limit of {self.lines:,}" if lines > self.lines else None
 
 
@@ -51,6 +55,9 @@ class Fix:
     spots: list[Spot]
     # The report that it was made from, where that is known.
     issue: str | None = None
+    # Whether a maintainer named the commit as a fix.
+    is_named: bool = False
+    labels: tuple[ModelLabel, ...] = ()
 
     @property
     def parent(self) -> str:
@@ -61,9 +68,14 @@ class Fix:
         return Counter(spot.change.before.language for spot in self.spots).most_common(1)[0][0]
 
     @property
-    def has_tests(self) -> bool:
-        """Whether it adds to a test file, or to the tests within a source file."""
-        return any(map(_adds_tests, self.changes))
+    def added_tests(self) -> list[str]:
+        """The lines that it adds to test files, or to the tests within a source file."""
+        return _added_tests(self.changes)
+
+    @property
+    def changelog(self) -> list[str]:
+        """The lines that it adds to the project's changelog."""
+        return _added_to_changelog(self.changes)
 
     @property
     def repair(self) -> list[FileChange]:
@@ -79,7 +91,7 @@ class Fix:
 
     @property
     def fingerprint(self) -> str:
-        """The same when the fix is made again, at other lines or in another folder."""
+        """A digest that is the same when the fix is made again, at other lines or in another folder."""
         edits = []
         for spot in self.spots:
             before, after = (
@@ -90,8 +102,11 @@ class Fix:
         return key_of_all(map(ascii, edits))
 
 
-def read_fix(repository: Repository, commit: Commit, limit: Size | None) -> Fix:
-    """Without a limit the commit is taken on the maintainer's word, even if it only edits settings."""
+def read_fix(repository: Repository, commit: Commit, limit: Size | None, *, says_fix: bool = True) -> Fix:
+    """Without a limit the commit is taken on the maintainer's word, even if it only edits settings.
+
+    A commit that does not say that it is a fix must change tests or the changelog, as most fixes do.
+    """
     if not commit.parents:
         raise SetAside(Reason.FIRST)
     changes = changes_of(repository, commit)
@@ -99,27 +114,21 @@ def read_fix(repository: Repository, commit: Commit, limit: Size | None) -> Fix:
     if not code and not limit:
         code = [change for change in changes if change.kind in ("other", "tooling") and change.size]
     if not code:
-        raise SetAside(_without_code(changes))
+        raise SetAside(Reason.NO_SOURCE)
     if limit and (excess := limit.excess(changes)):
         raise SetAside(Reason.SPRAWLING, excess)
+    if not (says_fix or _added_tests(changes) or _added_to_changelog(changes)):
+        raise SetAside(Reason.NOT_A_FIX)
     spots = [spot for change in code if change.is_edit for spot in _spots(change)]
     if not spots:
         raise SetAside(Reason.NO_LINES, "it changes comments, layout or names of files, or whole files")
-    spots = [spot for spot in spots if not _is_incidental(spot)] or spots
+    essential = [spot for spot in spots if not _is_incidental(spot)]
+    if not (essential or says_fix):
+        raise SetAside(Reason.NO_LINES, "it only adds definitions or changes imports")
+    spots = essential or spots
     if not all(can_be_named(spot.change.old_path) for spot in spots):
         raise SetAside(Reason.UNNAMEABLE)
     return Fix(commit, changes, spots)
-
-
-def _without_code(changes: list[FileChange]) -> Reason:
-    kinds = {change.kind for change in changes}
-    if kinds == {"docs"}:
-        return Reason.DOCS
-    if "dependency" in kinds:
-        return Reason.DEPENDENCY
-    if kinds - {"docs"} == {"test"}:
-        return Reason.TESTS
-    return Reason.BINARY if changes and not any(change.size for change in changes) else Reason.NO_SOURCE
 
 
 def _spots(change: FileChange) -> list[Spot]:
@@ -127,10 +136,22 @@ def _spots(change: FileChange) -> list[Spot]:
     return [spot for block in blocks if (spot := spot_of(change, block))]
 
 
-def _adds_tests(change: FileChange) -> bool:
-    if change.kind == "source" and change.lines:
-        return any(_in_tests(change, block) for block in change.blocks)
-    return change.kind == "test" and bool(change.size and change.size[0])
+def _added_tests(changes: list[FileChange]) -> list[str]:
+    files = (
+        change.added_lines if change.kind == "test" else _added_inline_tests(change) for change in changes
+    )
+    return [text for lines in files for _, text in lines]
+
+
+def _added_inline_tests(change: FileChange) -> list[tuple[int, str]]:
+    """Rust keeps tests in the file that they test."""
+    lines = change.added_lines if change.kind == "source" and change.path.endswith(".rs") else []
+    return [(number, text) for number, text in lines if number in change.after.test_lines]
+
+
+def _added_to_changelog(changes: list[FileChange]) -> list[str]:
+    logs = (change for change in changes if change.kind == "docs")
+    return [text for change in logs if _CHANGELOG.search(change.path) for _, text in change.added_lines]
 
 
 def _in_tests(change: FileChange, block: Block) -> bool:

@@ -11,15 +11,14 @@ from needleboard.store.parsing.files import read_text
 from needleboard.store.parsing.json_file import json_values
 from needleboard.system.colours import without_colours
 
-from .changelogs import changelog_entries
 from .fixes import Fix
-from .messages import words
 
 _LONGEST = 20_000
 _REMEDY = "make it with `gh issue list --state closed --limit 5000 --json number,title,body`"
 # Not `other/repository#12`.
 _REFERENCE = r"(?:(?<![\w/])#|\bgh-|\bissue[- _]?|/issues/|[:{]issue[:}]`)(\d{1,9})\b"
-_CLOSES = words(rf"\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):? +((?:\S*?{_REFERENCE}(?:,| |and)*)+)")
+_KEYWORD = r"\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?)"
+_CLOSES = re.compile(rf"{_KEYWORD}:? +((?:\S*?{_REFERENCE}(?:,| |and)*)+)", re.IGNORECASE)
 # Pasted logs bring these, and no command can be given a NUL.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f]")
 _HIDDEN = re.compile(r"<!--.*?-->", re.DOTALL)
@@ -48,18 +47,17 @@ def read_issues(path: Path) -> dict[int, str]:
 
 
 def issue_of(fix: Fix, messages: list[str], issues: Mapping[int, str]) -> str | None:
-    """Those that the messages close, or else that the titles name, or else that the changelog gains."""
-    logged = (entry.line for entry in changelog_entries(fix.changes))
+    """The text of the issues that the messages close, or else that their titles or the changelog name."""
     closed = (found[1] for message in messages for found in _CLOSES.finditer(message[:10_000]))
     titles = (message.partition("\n")[0] for message in messages)
-    for texts in (closed, titles, logged):
-        numbers = dict.fromkeys(map(int, words(_REFERENCE).findall("\n".join(texts))))
+    for texts in (closed, titles, fix.changelog):
+        numbers = dict.fromkeys(map(int, re.findall(_REFERENCE, "\n".join(texts), re.IGNORECASE)))
         if found := [issues[number] for number in numbers if issues.get(number)]:
             return "\n\n".join(found)[:_LONGEST]
     return None
 
 
 def _text(title: str, body: Any) -> str:
-    """Without the instructions that an issue's template leaves in comments."""
+    """An issue's title and body, without the instructions that its template leaves in comments."""
     shown = _HIDDEN.sub("", str(body or "")[: 2 * _LONGEST].replace("\r\n", "\n"))
     return _CONTROL.sub("", without_colours(f"{title.strip()}\n\n{shown.strip()}")).strip()

@@ -7,7 +7,7 @@ Kind = Literal["source", "test", "docs", "dependency", "generated", "tooling", "
 
 # Each name is also that of a Pygments lexer.
 _EXTENSIONS = {
-    "python": "py pyi",
+    "python": "py",
     "cython": "pyx",
     "javascript": "js mjs cjs jsx",
     "typescript": "ts mts cts tsx",
@@ -54,6 +54,8 @@ _PATTERNS: dict[Kind, str] = {
     r"|^(ci|benches|benchmarks?)/",
 }
 _KINDS = {kind: re.compile(f"(?:^|/)(?:{pattern})", re.IGNORECASE) for kind, pattern in _PATTERNS.items()}
+# These declare types, and never run.
+_DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
 REGULAR = ("100644", "100755")
 
 
@@ -64,6 +66,8 @@ def kind_of(path: str, mode: str = REGULAR[0]) -> Kind:
     for kind, pattern in _KINDS.items():
         if pattern.search(path):
             return kind
+    if path.endswith(_DECLARATIONS):
+        return "other"
     script = mode == "100755" and not _extension(path)
     return "source" if mode in REGULAR and (script or _extension(path) in _LANGUAGES) else "other"
 

@@ -1,10 +1,8 @@
 """The commit that brought a bug in, and how far to trust that."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 from needleboard.formats.truth import Confidence
 
@@ -12,16 +10,16 @@ from .changes import FileChange
 from .code import Code
 from .fixes import Fix, Size, Spot
 from .kinds import can_be_named
-from .messages import keeps_behaviour, mentions_fix, named_origins
+from .messages import keeps_behaviour, named_origins
 from .repository import Commit, Repository
 from .tracing import Traced, Tracer
 
 REVIEWABLE = Size(files=40, lines=1500)
 
+# Rewritten lines are few if the fix inserts more than this many times as many.
 _FEW = 2
-# The names of a language and its libraries, which were always there to use, are mostly single words.
-_COMPOUND = re.compile(r"[a-z][A-Z]|[A-Za-z]_[A-Za-z]|[A-Z]{4}")
-_LATER_CODE = "it wrote the lines, but the fix deals with code that came later"
+# A diff may be this many times as long as REVIEWABLE, with its tests and documentation.
+_WHOLE_DIFF = 10
 
 Lines = list[tuple[Spot, Traced]]
 
@@ -42,7 +40,6 @@ class Blame:
     """Finds the origins of the bugs of one history."""
 
     def __init__(self, repository: Repository, commits: Mapping[str, Commit], tip: str) -> None:
-        self._repository = repository
         self._commits = commits
         self.tracer = Tracer(repository, commits, tip)
 
@@ -61,8 +58,6 @@ class Blame:
             why = "it is a merge" if len(commit.parents) > 1 else "its diff does not show the lines"
             return Origin(commit, "low", why, [], why)
         confidence, evidence = _weigh(fix, commit, by_path, own, len(traced))
-        if confidence != "low" and not named and self._needs_later_code(fix, commit):
-            confidence, evidence = "low", _LATER_CODE
         edited_by = frozenset(sha for _, line in traced for sha in line.edited_by)
         if unreviewable := _too_large(changes):
             return Origin(commit, confidence, evidence, [], unreviewable, edited_by)
@@ -72,22 +67,9 @@ class Blame:
         places = [(by_path[path].after, sorted(numbers)) for path, numbers in lines.items()]
         return Origin(commit, confidence, evidence, places, None, edited_by)
 
-    def _needs_later_code(self, fix: Fix, origin: Commit) -> bool:
-        """Whether the fix uses a name from another file, which the repository did not have then."""
-        used = {
-            name
-            for spot in fix.spots
-            for line in spot.added
-            for name in spot.change.after.outside_strings(line)
-            if _COMPOUND.search(name) and name.encode(errors="replace") not in spot.change.before.names
-        }
-        endings = {Path(spot.change.path).suffix for spot in fix.spots}
-        known = self._repository.words_in(fix.parent, used, endings)
-        return not known <= self._repository.words_in(origin.sha, known, endings)
-
 
 def uses_later_names(change: FileChange, earlier: Code) -> bool:
-    """A fix that uses a name which came into the file later corrects something that came with it."""
+    """Whether the fix uses a name that the earlier file lacks. If so, its bug came later."""
     new = {token for block in change.blocks for line in block.added for token in change.after.tokens(line)}
     old = {token for block in change.blocks for line in block.removed for token in change.before.tokens(line)}
     used = {token.encode(errors="replace") for token in new - old}
@@ -106,7 +88,7 @@ def _too_large(changes: list[FileChange]) -> str | None:
     if excess := REVIEWABLE.excess(changes):
         return f"it changes {excess}"
     total = sum(change.lines for change in changes)
-    return f"its diff has {total:,} lines" if total > 10 * REVIEWABLE.lines else None
+    return f"its diff has {total:,} lines" if total > _WHOLE_DIFF * REVIEWABLE.lines else None
 
 
 def _weigh(
@@ -122,22 +104,22 @@ def _weigh(
         return "low", f"the fix only inserts, and {share} beside the gap" if is_gap else f"{share} at fault"
     if has_all and any(line.is_undone for _, line in own):
         return "high", "the fix puts back what it took out"
-    if doubt := _rewording(commit, own):
-        return "low", doubt
+    if keeps_behaviour(commit):
+        return "low", "it wrote the lines, but its message declares that it only rearranged code"
+    if any(line.is_partly_older for _, line in own):
+        return "low", "it edited the lines, but a part of what was fixed is older"
     if any(uses_later_names(spot.change, changes[line.at.path].after) for spot, line in own):
-        return "low", _LATER_CODE
-    if doubt := _lesser_doubt(fix, commit, changes, own):
+        return "low", "it wrote the lines, but the fix deals with code that came later"
+    if doubt := _lesser_doubt(changes, own):
         return "medium", doubt
     return ("high", "it added every line at fault") if has_all else ("medium", f"{share} at fault")
 
 
-def _lesser_doubt(fix: Fix, commit: Commit, changes: Mapping[str, FileChange], own: Lines) -> str | None:
+def _lesser_doubt(changes: Mapping[str, FileChange], own: Lines) -> str | None:
     if all(spot.gap for spot, _ in own):
         return "the fix only inserts, and it wrote the lines beside the gap"
     if any(line.edited_by for _, line in own):
         return "it wrote what the fix changed, but later commits edited those lines"
-    if mentions_fix(commit) and "regress" not in f"{fix.commit.subject} {fix.commit.body}".lower():
-        return "it wrote the lines, but as a fix, which may only have been incomplete"
     if any(line.replaces_code for _, line in own):
         return "it wrote the lines, in place of code that may have had the bug too"
     if any(_is_mostly_newer(spot.change.before, changes[line.at.path].after) for spot, line in own):
@@ -146,14 +128,6 @@ def _lesser_doubt(fix: Fix, commit: Commit, changes: Mapping[str, FileChange], o
 
 
 def _is_mostly_newer(code: Code, earlier: Code) -> bool:
-    """By its lines, and by its names, which reformatting leaves as they are."""
+    """Whether most lines are new. Some names must be new too, or the file was only reformatted."""
     now, then = ({line.strip() for line in version.lines} for version in (code, earlier))
     return 2 * len(now & then) < len(now) and not code.names <= earlier.names
-
-
-def _rewording(commit: Commit, own: Lines) -> str | None:
-    if keeps_behaviour(commit):
-        return "it wrote the lines, but by its message it only rearranged code"
-    if any(line.is_partly_older for _, line in own):
-        return "it edited the lines, but a part of what was fixed is older"
-    return None

@@ -113,19 +113,6 @@ class Repository:
             mode, _, blob = facts.decode().split()
             yield os.fsdecode(path), mode, blob
 
-    def words_in(self, commit: str, words: set[str], endings: set[str]) -> set[str]:
-        """Those of the words that stand in a commit's files whose names end so."""
-        if not words:
-            return set()
-        paths = (f"*{ending}" for ending in endings)
-        arguments = ["-C", str(self._scratch), "grep", "-Ihow", "-F", "-f", "-", commit, "--", *paths]
-        env, asked = self._env | {"GIT_LITERAL_PATHSPECS": "0"}, "\n".join(words).encode(errors="replace")
-        try:
-            return set(call_git(arguments, env, self.path, "", asked).decode(errors="replace").split())
-        except DataError:
-            # For git it is a failure to find nothing.
-            return set()
-
     def existing(self, names: Iterable[str]) -> set[str]:
         """The full hashes of those of the hashes that are commits here, on any branch."""
         asked = "".join(f"{name}\n" for name in names if re.fullmatch(r"[0-9a-fA-F]{7,64}", name))

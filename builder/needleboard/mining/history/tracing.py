@@ -1,6 +1,6 @@
 """Follow the words that a fix corrects back to the commit that wrote them.
 
-Blame stops at the last commit to touch a line. That is often one that only reformatted, moved or reworded it.
+Blame sees through moves, but it stops at a commit that only reformatted a line or edited another part of it.
 """
 
 import ast
@@ -10,15 +10,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
-from functools import cache, cached_property
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from .changes import Block, FileChange, changes_of
+from .changes import FileChange, changes_of
 from .code import Code
 from .fixes import Spot
-from .kinds import Kind
-from .messages import keeps_behaviour
 from .repository import Commit, Repository
 
 # Within a record, only the line of code starts with a tab.
@@ -28,9 +26,7 @@ _MOST_STEPS = 12
 _MARGIN = 3
 # The share of a line's characters that an earlier version of it has.
 _ALIKE = 0.45
-# Code counts as moved from elsewhere if this many words, and this share of them, were taken out there.
-_MOVED_WORDS, _MOVED_SHARE = 10, 0.6
-_COMPARED_WORDS, _COMPARED_BLOCKS = 5_000, 5
+_COMPARED_WORDS = 5_000
 
 
 class Word(NamedTuple):
@@ -85,23 +81,6 @@ class _Earlier(NamedTuple):
     kept: dict[int, Word]
 
 
-@dataclass
-class _Removal:
-    """A block's removed lines, which may have been moved."""
-
-    change: FileChange
-    block: Block
-
-    @cached_property
-    def names(self) -> set[str]:
-        lines = self.change.before.lines
-        return set(re.findall(r"\w+", " ".join(lines[line - 1] for line in self.block.removed)))
-
-    @cached_property
-    def words(self) -> list[Word]:
-        return words_of(self.change.before, self.block.removed)
-
-
 class Tracer:
     """Sees through renames, white space, new line breaks, moved code and edits beside the fault."""
 
@@ -110,18 +89,18 @@ class Tracer:
         self._commits = commits
         self._ignored = repository.ignored_by_blame(tip)
         self.changes = cache(lambda sha: changes_of(repository, commits[sha]))
-        self._removals = cache(lambda sha, kind: _removals(self.changes(sha), kind))
 
     def blame(self, commit: str, path: str, lines: list[int] | None = None) -> dict[int, Blamed]:
-        options = ("--line-porcelain", "-w", "--ignore-revs-file", self._ignored)
-        ranges = (f"-L{line},{line}" for line in lines or ())
+        options = ("--line-porcelain", "-w", "-M", "-C", "--ignore-revs-file", self._ignored)
+        # One line is too short for blame to see that it was moved.
+        ranges = (f"-L{max(1, line - _MARGIN)},{line + _MARGIN}" for line in lines or ())
         records = _RECORD.findall(self._repository.git("blame", *options, *ranges, commit, "--", path))
         return {
             int(now): Blamed(sha.decode(), _unquoted(name), int(then)) for sha, then, now, name in records
         }
 
     def trace(self, parent: str, spots: list[Spot]) -> list[tuple[Spot, Traced]]:
-        """One for each line that has a faulty word. The lines go back in step, to share their blames."""
+        """The origin of each line that has a faulty word. The lines go back in step, to share git's work."""
         starts = [(spot, lead) for spot in spots for lead in _leads(parent, spot)]
         leads = {number: lead for number, (_, lead) in enumerate(starts)}
         traced: dict[int, Traced] = {}
@@ -148,16 +127,14 @@ class Tracer:
         """The line's earlier form, unless the commit that blame names wrote the fault."""
         traced, commit = Traced(at, edited_by=lead.edited_by), self._commits[at.sha]
         change = self._change_at(at) if commit.parents else None
-        if not change or not (earlier := self._earlier(change, at.line)):
+        if not change or not (earlier := _earlier(change, at.line)):
             return traced
         older = [earlier.kept[place] for place in sorted(lead.faulty) if place in earlier.kept]
         words = words_of(change.after, [at.line])
         is_alike = _size(earlier.kept.values()) > _ALIKE * _size(words)
         if lead.new_in_fix and lead.new_in_fix <= {word.text for word in earlier.removed} and is_alike:
             return replace(traced, is_undone=True)
-        written = [word.text for word in words if word.number in lead.faulty - earlier.kept.keys()]
-        only_renames = keeps_behaviour(commit) and all(map(str.isidentifier, written))
-        if not is_alike or not lead.faulty or (written and not only_renames):
+        if not is_alike or not lead.faulty or lead.faulty - earlier.kept.keys():
             return replace(traced, is_partly_older=bool(older), replaces_code=True)
         older = older or list(earlier.kept.values())
         line = older[0].line
@@ -169,35 +146,18 @@ class Tracer:
     def _change_at(self, at: Blamed) -> FileChange | None:
         return next((one for one in self.changes(at.sha) if one.path == at.path and one.size), None)
 
-    def _earlier(self, change: FileChange, line: int) -> _Earlier | None:
-        """A copy is not followed as a move is: a line can be right there and wrong here."""
-        block = next((block for block in change.blocks if line in block.added), None)
-        if block is None:
-            return None
-        window = words_of(change.after, [near for near in block.added if abs(near - line) <= _MARGIN])
-        found = []
-        if in_place := words_of(change.before, block.removed):
-            found.append(_compare(change.before, in_place, window, line)[0])
-        for removal in self._taken_out(change, block, window):
-            earlier, shared = _compare(removal.change.before, removal.words, window, line)
-            if shared >= max(_MOVED_WORDS, _MOVED_SHARE * len(window)):
-                found.append(earlier)
-        return max(found, key=lambda earlier: len(earlier.kept), default=None)
 
-    def _taken_out(self, change: FileChange, own: Block, window: list[Word]) -> list[_Removal]:
-        """The commit's other removals that have most of the window's names."""
-        names = {word.text for word in window if word.text.isidentifier()}
-        likely = [
-            removal
-            for removal in self._removals(change.commit.sha, change.kind)
-            if removal.block is not own and len(names & removal.names) >= max(1, _MOVED_SHARE * len(names))
-        ]
-        return sorted(likely, key=lambda removal: -len(names & removal.names))[:_COMPARED_BLOCKS]
-
-
-def _removals(changes: list[FileChange], kind: Kind) -> list[_Removal]:
-    shortened = (change for change in changes if change.kind == kind and change.size and change.size[1])
-    return [_Removal(change, block) for change in shortened for block in change.blocks if block.removed]
+def _earlier(change: FileChange, line: int) -> _Earlier | None:
+    """None if the change took nothing out where it put the line in."""
+    block = next((block for block in change.blocks if line in block.added), None)
+    if not block or not (removed := words_of(change.before, block.removed)):
+        return None
+    window = words_of(change.after, [near for near in block.added if abs(near - line) <= _MARGIN])
+    runs = _matcher(removed, window).get_matching_blocks()
+    pairs = [(removed[old + n], window[new + n]) for old, new, size in runs for n in range(size)]
+    kept = {new.number: old for old, new in pairs if new.line == line}
+    lines = {word.line for word in kept.values()}
+    return _Earlier(change.before, [word for word in removed if word.line in lines] or removed, kept)
 
 
 def words_of(code: Code, lines: list[int]) -> list[Word]:
@@ -233,16 +193,6 @@ def _faulty_words(spot: Spot) -> dict[int, set[int]]:
     # A line can be wrong as a whole, by its place or its indentation.
     whole = {line: set(range(len(spot.change.before.words(line)))) for line in spot.lines}
     return {line: faulty[line] for line in spot.lines if line in faulty} or whole
-
-
-def _compare(code: Code, removed: list[Word], window: list[Word], line: int) -> tuple[_Earlier, int]:
-    """With the number of the window's words that were there before."""
-    runs = _matcher(removed, window).get_matching_blocks()
-    pairs = [(removed[old + n], window[new + n]) for old, new, size in runs for n in range(size)]
-    kept = {new.number: old for old, new in pairs if new.line == line}
-    lines = {word.line for word in kept.values()}
-    near = [word for word in removed if word.line in lines] or removed
-    return _Earlier(code, near, kept), len(pairs)
 
 
 def _lost_words(earlier: _Earlier) -> bool:

@@ -22,6 +22,8 @@ _CONTENT = ("repo", "language", "prompt", "public_test", "environment", "draft")
 _FEWEST_ALIKE = 3
 # Sizes of scope tell if they do not overlap, and either lie this far apart or would seldom do so by chance.
 _FAR_APART, _SELDOM = 1.5, 0.02
+# Controls are at most a fifth of the held cases, and each is within this factor of the size of one with bugs.
+BUGGY_PER_CONTROL, SIZE_RATIO = 4, 2
 
 
 def fields_that_tell(project: Project, held: Collection[str]) -> Iterator[tuple[str, Problem]]:
