@@ -4,10 +4,11 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import accumulate, chain, pairwise
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args, get_type_hints
 
 import pydantic.dataclasses
 from pydantic import Field, StringConstraints, TypeAdapter
+from pydantic.fields import FieldInfo
 
 from . import limits
 from .encrypted import Manifest
@@ -30,6 +31,8 @@ from .fields import (
 
 Status = Literal["ok", "error", "timeout"]
 Note = Annotated[Text, StringConstraints(max_length=4000)]
+# Marks a detail of a finding that a judge reads when grading the whole run. Editing it lapses that grade.
+JUDGED = object()
 
 
 class Submission(Model):
@@ -85,7 +88,7 @@ class Finding:
     )
     line: Line | None = Field(default=None, description="The first line, counted from 1.")
     end_line: Line | None = Field(default=None, description="The last line. Default: `line`.")
-    suggested_fix: Annotated[str, StringConstraints(max_length=50_000)] | None = Field(
+    suggested_fix: Annotated[Annotated[str, StringConstraints(max_length=50_000)] | None, JUDGED] = Field(
         default=None, description="A fix, as code or in words."
     )
     severity: Annotated[str, StringConstraints(min_length=1, max_length=40)] | None = Field(
@@ -93,8 +96,24 @@ class Finding:
     )
 
 
+# Readers, digests and tables go through these, so a new field of `Finding` needs no other Python.
+FINDING_FIELDS: dict[str, FieldInfo] = Finding.__pydantic_fields__  # type: ignore[attr-defined]
+# Such as `str` for `str | None`.
+FINDING_TYPES = {name: (*get_args(hint), hint)[0] for name, hint in get_type_hints(Finding).items()}
+TEXT_FIELDS = tuple(name for name, kind in FINDING_TYPES.items() if kind is str)
+# The fields beside the words and the place, which alone make two findings the same.
+DETAILS = tuple(name for name in FINDING_FIELDS if name not in ("description", "file", "line", "end_line"))
+_JUDGED_DETAILS = tuple(name for name in DETAILS if JUDGED in FINDING_FIELDS[name].metadata)
+
+
+def judged_details(finding: Finding) -> dict[str, str]:
+    """The details marked `JUDGED` that a finding states, as text by name."""
+    values = {name: getattr(finding, name) for name in _JUDGED_DETAILS}
+    return {name: str(value) for name, value in values.items() if value not in (None, "")}
+
+
 def distinct(findings: Iterable[Finding]) -> list[Finding]:
-    """As a track's cap counts them: one of each with the same place and text."""
+    """The findings that a track's cap counts: one of each with the same place and text."""
     return list({(one.file, one.line, one.end_line, one.description): one for one in findings}.values())
 
 

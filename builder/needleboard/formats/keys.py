@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from hashlib import blake2b
 
-from .bundle import Bundle, Finding, Row
+from .bundle import Bundle, Finding, Row, judged_details
 from .paths import clean_path
 from .truth import Bug
 
@@ -26,10 +26,12 @@ def bug_key(bug: Bug, track: str) -> str:
 
 
 def work_key(bundle: Bundle, row: Row) -> str:
-    """The digest of what a run handed in: its patch or, without one, its findings and their fixes."""
+    """The digest of what a run handed in: its patch, or else what a judge reads of its findings."""
     if row.patch:
         return key_of(bundle.patches[row.patch])
-    return key_of_all(f"{finding_key(finding)} {finding.suggested_fix or ''}" for finding in row.findings)
+    return key_of_all(
+        finding_key(finding) + " " + "\0".join(judged_details(finding).values()) for finding in row.findings
+    )
 
 
 def key_of_all(parts: Iterable[str]) -> str:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from needleboard.formats.bundle import FINDING_FIELDS, FINDING_TYPES
+
 from .model import METRICS
 
 
@@ -74,17 +76,19 @@ RUNS = {
     "input_tokens": Column("Int64", "Tokens sent to its model."),
     "output_tokens": Column("Int64", "Tokens that its model wrote."),
 }
+_PANDAS_TYPES = {str: "string", int: "Int64", float: "float", bool: "boolean"}
+_OF_FINDING = {
+    name: Column(_PANDAS_TYPES.get(FINDING_TYPES[name], "object"), field.description or "")
+    for name, field in FINDING_FIELDS.items()
+}
 FINDINGS = {
     **RUN,
-    "file": Column("string", "The path, as the tool gave it."),
-    "line": Column("Int64", "The first line."),
-    "end_line": Column("Int64", "The last line."),
-    "description": Column("string", "What the tool said is wrong."),
-    "suggested_fix": Column("string", "The fix that it suggested."),
+    **{name: _OF_FINDING[name] for name in ("file", "line", "end_line", "description", "suggested_fix")},
     "matches": Column("string", "The ids of the bugs that it describes, with spaces between."),
     "pending": Column("string", "Those on which it awaits a verdict."),
     "triage": Column("string", "Its class, if it matches no bug and a judge gave one."),
-    "severity": Column("string", "The tool's own word for how bad it is."),
+    # Later fields of a finding come last, so that no column moves.
+    **_OF_FINDING,
 }
 _OUTCOMES = {
     **_BOARD,

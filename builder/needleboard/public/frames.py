@@ -7,6 +7,8 @@ from typing import Any
 
 import pandas as pd
 
+from needleboard.formats.bundle import FINDING_FIELDS
+
 from . import columns, tables
 from .columns import Columns
 from .log import shown
@@ -42,20 +44,14 @@ class Results:
     @cached_property
     def findings(self) -> pd.DataFrame:
         """A row per distinct finding of a run on an open case."""
-        written = attrgetter("file", "line", "end_line", "description", "suggested_fix")
+        written = attrgetter(*FINDING_FIELDS)
         rows = [
-            (
-                *place,
-                *written(finding),
-                " ".join(matches),
-                " ".join(pending),
-                triage and triage.answer,
-                finding.severity,
-            )
+            (*place, *written(finding), " ".join(matches), " ".join(pending), triage and triage.answer)
             for place, run in self._open_runs
             for finding, matches, pending, _, triage, _ in _counted(run)
         ]
-        return _frame(columns.FINDINGS, rows)
+        given = [*columns.RUN, *FINDING_FIELDS, "matches", "pending", "triage"]
+        return _frame({name: columns.FINDINGS[name] for name in given}, rows)[list(columns.FINDINGS)]
 
     @cached_property
     def outcomes(self) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
-from needleboard.formats.bundle import Finding
+from needleboard.formats.bundle import Finding, judged_details
 from needleboard.formats.keys import finding_key
 from needleboard.formats.paths import clean_path
 from needleboard.formats.truth import Bug
@@ -82,9 +82,11 @@ class EvidenceReader:
         # A verdict holds for every spelling of the path, so the judge must not read what cleaning drops.
         path = clean_path(finding.file or "")
         file = path and (self.code(question.case.id).resolve(path) or hide(path))
-        # A verdict on a finding holds for all who sent it, whatever fix each one suggests.
-        fix = finding.suggested_fix if question.finding is None else None
-        text = finding.description + (f"\n\nSuggested fix:\n{fix}" if fix else "")
+        # A verdict on one finding holds for all who sent it, whatever details each of them added.
+        details = judged_details(finding) if question.finding is None else {}
+        text = finding.description
+        for name, value in details.items():
+            text += f"\n\n{name.replace('_', ' ').capitalize()}:\n{value}"
         return Passage(_place(file, finding.line, finding.end_line), hide(text))
 
 

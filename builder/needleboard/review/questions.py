@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from needleboard.formats.bundle import judged_details
 from needleboard.formats.fields import fold
 from needleboard.formats.keys import key_of, work_key
 from needleboard.formats.verdict import Grade, Judge, Match, Outcome, Triage, Verdict, finding_name, now
@@ -106,7 +107,8 @@ class Question:
             return run.bundle.id
         findings = [self.finding.finding] if self.finding else run.row.findings if run.row else []
         texts = [text for finding in findings for text in (finding.file, finding.description)]
-        texts += [] if self.finding else [run.patch, *(finding.suggested_fix for finding in findings)]
+        if not self.finding:
+            texts += [run.patch, *(text for one in findings for text in judged_details(one).values())]
         hide = name_hider([run], self.case)
         return run.bundle.id if any(hide(text) != text for text in texts if text) else None
 

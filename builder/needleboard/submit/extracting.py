@@ -126,9 +126,8 @@ class Extractor:
                 prompt.if_stated, (group.file, group.line, group.end_line, group.severity)
             )
             fix = _FENCE_LINE.sub("", prompt.words(group.fix)).rstrip()
-            output.add(
-                at, prompt.words(group.passages), file, line, line and end_line, fix, severity=severity
-            )
+            text = prompt.words(group.passages)
+            output.add(at, text, file, line, line and end_line, suggested_fix=fix, severity=severity)
         if prose.recorded:
             return output
         if reply.outcome == "failed" or (

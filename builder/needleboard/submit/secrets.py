@@ -7,7 +7,7 @@ from collections.abc import Collection
 from functools import cache
 from urllib.parse import quote
 
-from needleboard.formats.bundle import Finding
+from needleboard.formats.bundle import TEXT_FIELDS, Finding
 from needleboard.system.model_variables import whole_environment
 
 REMOVED = "[removed]"
@@ -58,9 +58,9 @@ def remove_from_results(findings: list[Finding], patch: bytes, variables: Collec
     """Take our own keys out of findings, and return the patch without them."""
     keys = _own_keys(variables)
     for finding in findings if keys else ():
-        finding.description = _without(finding.description, keys)
-        finding.severity = finding.severity and _without(finding.severity, keys)
-        finding.suggested_fix = finding.suggested_fix and _without(finding.suggested_fix, keys)
+        for name in TEXT_FIELDS:
+            if text := getattr(finding, name):
+                setattr(finding, name, _without(text, keys))
     if not patch or without_own_keys(patch, variables) == patch:
         return patch
     lines = patch.split(b"\n")

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
+from needleboard.formats.bundle import TEXT_FIELDS
 from needleboard.formats.tasks import Task
 from needleboard.public.model import OpenCase, PublicFinding, PublicRun, PublicView
 from needleboard.site.parts import code
@@ -17,6 +19,7 @@ _DIFF_LINE_WEIGHT = 30
 _ENTRY_WEIGHT = 10_000_000
 _LEAST_SHARE = 10_000
 _ORDER = ("found", "partly", "pending", "quiet", "alarm", "missed")
+_texts = attrgetter(*TEXT_FIELDS)
 
 
 class ListedRun(NamedTuple):
@@ -71,13 +74,7 @@ def _shortened(run: PublicRun, room: int) -> PublicRun:
 
 
 def _finding_weight(said: PublicFinding) -> int:
-    finding = said.finding
-    return (
-        _FINDING_WEIGHT
-        + len(finding.description)
-        + len(finding.suggested_fix or "")
-        + len(finding.file or "")
-    )
+    return _FINDING_WEIGHT + len("".join(filter(None, _texts(said.finding))))
 
 
 def _diff_weight(diff: str | None) -> int:

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any, Self
 
 import yaml
-from pydantic import Field, ValidationInfo, field_validator, model_validator
+from pydantic import Field, ValidationInfo, create_model, field_validator, model_validator
 
+from needleboard.formats.bundle import DETAILS, TEXT_FIELDS
 from needleboard.formats.fields import Model, invalid
 from needleboard.formats.problems import DataError, Problem, quoted
 from needleboard.store.parsing.parse import load_yaml
@@ -33,9 +34,7 @@ def _of_finding(text: str) -> Any:
     return Field(None, description=f"Of a finding: {text}")
 
 
-class JsonFormat(Model):
-    """A JSON format, in JMESPath expressions. A record is a line of JSON Lines, or an item of a list."""
-
+class _Expressions(Model):
     title: str = Field("", description="What writes the format. It is not an expression.")
     is_log: bool = Field(
         False, description="Whether to attach the output as the log. It is not an expression."
@@ -65,9 +64,15 @@ class JsonFormat(Model):
     end_column: str | None = _of_finding(
         "the column that it ends before. At the first, that line is left out."
     )
-    severity: str | None = _of_finding("the tool's word for how bad it is.")
     rule: str | None = _of_finding("the id of its rule, which is added to the description.")
-    suggested_fix: str | None = _of_finding("a fix.")
+
+
+_DETAILS: dict[str, Any] = {name: (str | None, _of_finding(f"its [`{name}`](#finding).")) for name in DETAILS}
+_WithDetails = create_model("_WithDetails", __base__=_Expressions, **_DETAILS)
+
+
+class JsonFormat(_WithDetails):
+    """A JSON format, in JMESPath expressions. A record is a line of JSON Lines, or an item of a list."""
 
     @field_validator("*")
     @classmethod
@@ -132,10 +137,13 @@ class JsonFormat(Model):
                 _text(_value(self.description, found), "\n\n").replace("\xa0", " "),
                 _text(_value(self.file, found)),
                 *self._lines(found),
-                _text(_value(self.suggested_fix, found)),
-                _value(self.rule, found),
-                _value(self.severity, found),
+                rule=_value(self.rule, found),
+                **{name: self._detail(name, found) for name in DETAILS},
             )
+
+    def _detail(self, name: str, found: Any) -> Any:
+        value = _value(getattr(self, name), found)
+        return _text(value) if name in TEXT_FIELDS else value
 
     def _lines(self, found: Any) -> tuple[Any, Any]:
         line, last = _value(self.line, found), _value(self.end_line, found)

@@ -126,11 +126,12 @@ class ToolOutput:
         file: str | None = None,
         line: object = None,
         end_line: object = None,
-        fix: str | None = None,
+        *,
         rule: object = None,
         severity: object = None,
+        **details: object,
     ) -> None:
-        """Keep a finding, with as much of its place as makes sense."""
+        """Keep a finding, with as much of its place as makes sense. `details` are its other fields."""
         if not (description := description.replace("\r\n", "\n").strip()):
             self.skip(at, UNDESCRIBED)
             return
@@ -144,9 +145,10 @@ class ToolOutput:
             "file": clean_path(file or "") or None,
             "line": first,
             "end_line": last,
-            "suggested_fix": fix.replace("\r\n", "\n") if fix else None,
             "severity": _label(severity) if type(severity) in (str, int) else None,
         }
+        for name, value in details.items():
+            fields[name] = (value.replace("\r\n", "\n") or None) if isinstance(value, str) else value
         try:
             self.findings.append(Finding(**fields))
         except ValidationError as error:
@@ -154,7 +156,8 @@ class ToolOutput:
             if "description" in wrong:
                 self.skip(at, "its description is not text")
                 return
-            self.skip(at, f"its {' and '.join(sorted(wrong))} is too long", "the rest of the finding is kept")
+            fault = "too long" if error.errors()[0]["type"] == "string_too_long" else "not valid"
+            self.skip(at, f"its {' and '.join(sorted(wrong))} is {fault}", "the rest of the finding is kept")
             self.findings.append(Finding(**{name: fields[name] for name in fields.keys() - wrong}))
 
     def _span(self, at: Place, line: object, end_line: object) -> tuple[int | None, int | None]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from needleboard.formats.bundle import DETAILS
 from needleboard.formats.problems import quoted
 
 from . import review_comments, sarif
@@ -195,8 +196,8 @@ class RecordReader:
         if end_line is None and isinstance(span := fields.get("span"), list) and span:
             line, end_line = span[0], span[-1]
         text = text if title in text else f"{title}\n\n{text}"
-        more = (fields.get(name) for name in ("fix", "rule", "severity"))
-        self.run(key, at).add(at, text, file, line, end_line, *more)
+        more = {name: fields.get(name) for name in ("rule", *DETAILS)}
+        self.run(key, at).add(at, text, file, line, end_line, **more)
 
     def _read_rest(self, record: Json, fields: Json, at: Place, key: RunKey) -> None:
         """A record about a run, with no list of findings."""

@@ -143,7 +143,8 @@ def _add_line_comment(comment: dict[str, Any], bot: Bot, at: Place, output: Tool
     text, fix = Markup(body, bot).finding()
     level = re.search(bot.severity, body) if bot.severity else None
     lines = _lines(comment, at, output)
-    output.add(at, text or body, _path(comment), *lines, fix, severity=level and level[level.lastindex or 0])
+    severity = level and level[level.lastindex or 0]
+    output.add(at, text or body, _path(comment), *lines, suggested_fix=fix, severity=severity)
 
 
 def _lines(comment: dict[str, Any], at: Place, output: ToolOutput) -> tuple[object, object]:

@@ -97,9 +97,9 @@ class _Run:
             self.path(nested(places, 0, "artifactLocation") or result.get("analysisTarget") or {}),
             region.get("startLine"),
             region.get("endLine"),
-            _fix(nested(result, "fixes", 0) or {}),
-            rule_id or rule.get("id"),
-            result.get("level") or nested(rule, "defaultConfiguration", "level"),
+            suggested_fix=_fix(nested(result, "fixes", 0) or {}),
+            rule=rule_id or rule.get("id"),
+            severity=result.get("level") or nested(rule, "defaultConfiguration", "level"),
         )
 
     def path(self, location: Json) -> str | None:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Any
 
+from needleboard.formats.bundle import DETAILS
+
 NAMES = {
     "case": "case case_id instance_id task_id",
     "trial": "trial",
@@ -36,10 +38,12 @@ NAMES = {
     "end_line": "end_line line_end last_line end_location.row location.end_line location.end.line "
     "location.lines.end end.line code_location.line_range.end line_range.end lines.end stop_line",
     "span": "line_range",
-    "fix": "suggested_fix suggestion fix fix.message extra.fix recommendation hint",
+    "suggested_fix": "suggested_fix suggestion fix fix.message extra.fix recommendation hint",
     "rule": "rule_id check_id test_id symbol rule code code.value",
     "severity": "severity level priority",
 }
+# Any other field of a finding goes by its own name.
+NAMES |= {name: name for name in DETAILS if name not in NAMES}
 _NOT_TEXT = {"findings", "errors", "error"}
 # The words of a name in any style: `startLine`, `start_line`.
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
@@ -95,7 +99,7 @@ def _fits(meaning: str, value: object) -> bool:
         return isinstance(value, str)
     if value is None or (isinstance(value, str) and not value.strip()):
         return False
-    if meaning in ("description", "title", "file", "fix", "patch"):
+    if meaning in ("description", "title", "file", "suggested_fix", "patch"):
         return isinstance(value, str)
     return meaning in _NOT_TEXT or not isinstance(value, dict)
 
