@@ -98,7 +98,7 @@ def test_a_retired_edition_ranks_no_later_entry_and_the_home_page_moves_on(held,
             before[name][field] for field in ("recall", "rank_range")
         ]
     assert "This board is open, with 12 cases (5 held)" in home(held)
-    assert "entered late, not ranked" in (held.root / "site/parts/badges/late.svg").read_text()
+    assert "entered late, not ranked" in (held.root / "site/badges/late.svg").read_text()
     assert "This edition is closed" in (held.root / "site/boards/scan/index.html").read_text()
     held.encrypted(
         "next", {name: [] for name in ["open", *HELD, *(f"new-{name}" for name in HELD[:5])]}, edition=2
