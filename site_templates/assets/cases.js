@@ -1,7 +1,7 @@
 // The case index: filters and sorts all cases, not only those of this page.
 
 import { find, summary, terms } from "./finding.js";
-import { address, counted, element, load, remember, restore, withCode } from "./parts.js";
+import { address, counted, element, load, remember, restore } from "./parts.js";
 import { keep, kept, returnToPlace } from "./place.js";
 import { ordered } from "./sorting.js";
 
@@ -44,17 +44,17 @@ async function matching({ words, language, category, mark, board }) {
       (!mark || (mark === "unsolved" ? row.unsolved : row.marks.includes(mark))),
   );
   if (sort) rows.sort((a, b) => ordered(sortKeys[sort.column](a), sortKeys[sort.column](b), sort.direction));
-  return { rows, total: all.length };
+  return { rows, total: all.length, wanted };
 }
 
-async function tableRow(row) {
-  const { href, text } = await summary("cases", row.number);
+async function tableRow(row, wanted) {
+  const { href, nodes } = await summary("cases", row.number, wanted);
   const tags = row.marks.filter((mark) => mark !== "open").flatMap((mark) => [" ", element("span", { class: "tag" }, mark)]);
   const cell = (content, kind = "") => element("td", { class: content ? kind : `${kind} unknown` }, content || "–");
   return element(
     "tr",
     {},
-    element("th", { scope: "row" }, element("a", { href }, row.id), tags, element("small", {}, withCode(text))),
+    element("th", { scope: "row" }, element("a", { href }, row.id), tags, element("small", {}, nodes)),
     [row.repo, row.language, row.categories.join(", ")].map((content) => cell(content)),
     cell(row.solved !== null && `${row.solved} of ${row.entries}`, "number"),
   );
@@ -68,9 +68,9 @@ async function show() {
   let note = "The cases could not be loaded. Check your connection and try again.";
   let left = 0;
   try {
-    const { rows, total } = await matching(Object.fromEntries(new FormData(form)));
+    const { rows, total, wanted } = await matching(Object.fromEntries(new FormData(form)));
     if (turn !== asked) return;
-    listed = await Promise.all(rows.slice(0, shown).map(tableRow));
+    listed = await Promise.all(rows.slice(0, shown).map((row) => tableRow(row, wanted)));
     note = `${rows.length.toLocaleString("en")} of ${counted(total, "case")}`;
     left = rows.length - listed.length;
   } finally {

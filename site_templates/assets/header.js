@@ -1,6 +1,6 @@
 // Every page's header: the search, and the menus of `nav`.
 
-import { address, counted, element, withCode } from "./parts.js";
+import { address, counted, element } from "./parts.js";
 
 const GROUPS = [
   { index: "pages", noun: "page", step: 5 },
@@ -13,17 +13,18 @@ const [status, lists] = panel.children;
 let asked = 0;
 let searching;
 
-function link({ href, title, text }) {
-  return element("li", {}, element("a", { href }, element("b", {}, title), element("small", {}, withCode(text))));
+function link({ href, title, nodes }) {
+  return element("li", {}, element("a", { href }, element("b", {}, title), element("small", {}, nodes)));
 }
 
 async function group(finding, { index, noun, step }, query) {
-  const found = await finding.find(index, finding.terms(query));
+  const wanted = finding.terms(query);
+  const found = await finding.find(index, wanted);
   const list = element("ul", { "aria-label": `Matching ${noun}s` });
   const more = element("button", { type: "button" }, `More ${noun}s`);
   async function extend() {
     const start = list.children.length;
-    const next = await Promise.all(found.slice(start, start + step).map(({ number }) => finding.summary(index, number)));
+    const next = await Promise.all(found.slice(start, start + step).map(({ number }) => finding.summary(index, number, wanted)));
     if (list.children.length === start) list.append(...next.map(link));
     if (more === document.activeElement) list.children[start].firstChild.focus();
     more.hidden = list.children.length === found.length;

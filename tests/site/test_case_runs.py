@@ -70,6 +70,59 @@ def test_a_reason_is_printed_once(case):
     assert said(case).count("Only style.") == 1
 
 
+@pytest.fixture
+def two_bugs(bench):
+    """The keys of a case's two bugs, by track and id."""
+    bugs = [BUG, BUG | {"id": "b2", "description": "The total of `cart.items` is stale " + "`and then` " * 9}]
+    bench.case("c1", bugs)
+    return lambda track: {bug["id"]: bug_key(Bug.model_validate(bug), track) for bug in bugs}
+
+
+def test_each_judge_has_its_own_answer_and_reason(bench, two_bugs):
+    bench.bundle("a", {"c1": [HIT]})
+    for judge, answer in (("ann", ["b1"]), ("bo", ["b1"]), ("cy", ["b2"])):
+        fields = {"judge": judge, "kind": "model", "reason": f"So says {judge}.", "answer": answer}
+        bench.verdict("c1", question="match", finding=key(HIT), bugs=two_bugs("scan"), **fields)
+    text = said(bench)
+    assert "✓ Describes b1 ann (model): describes b1, not b2 So says ann." in text
+    assert "cy (model): not b1 (outvoted), describes b2 (outvoted) So says cy." in text
+    assert "The total of cart.items is stale" in text and "`" not in text
+
+
+def test_a_judge_who_was_asked_bug_by_bug_keeps_each_reason(bench, two_bugs):
+    bench.bundle("a", {"c1": [HIT]})
+    for (bug, digest), answer in zip(two_bugs("scan").items(), (["b1"], []), strict=True):
+        fields = {"bugs": {bug: digest}, "answer": answer, "reason": f"About {bug}."}
+        bench.verdict("c1", question="match", finding=key(HIT), **fields, **MODEL)
+    grade = {"scale": "detection", "bug": two_bugs("scan")["b1"], "answer": 3, "reason": "A sound fix."}
+    bench.verdict("c1", question="grade", submission="a", **grade, **MODEL)
+    text = said(bench)
+    assert "opus (model): describes b1 About b1. opus (model): not b2 About b2." in text
+    assert "opus (model): found, with a correct fix A sound fix." in text
+
+
+def test_a_patch_that_was_judged_bug_by_bug_shows_each_verdict(bench, two_bugs):
+    write(bench.bundle("a", [{"case": "c1", "patch": "p.diff"}], track="repair") / "p.diff", "patch")
+    for judge, bug, answer in (
+        ("ann", "b1", True),
+        ("ann", "b2", False),
+        ("bo", "b2", False),
+        ("cy", "b2", True),
+    ):
+        fields = {"judge": judge, "bug": two_bugs("repair")[bug], "reason": f"{judge} on {bug}."}
+        bench.verdict("c1", question="outcome", check="fixed", submission="a", answer=answer, **fields)
+    first, second = said(bench).split("b2 (The total")
+    assert "Resolved ✓ yes ann (person): ✓ yes ann on b1." in first
+    assert "Resolved ✕ no ann (person): ✕ no ann on b2." in second
+    assert "cy (person): ✓ yes (outvoted) cy on b2." in second
+
+
+def test_a_bug_shows_its_issue(bench):
+    bench.case("c1", [BUG | {"issue": "A reporter saw a <kumquat>."}])
+    bench.run("build").ok()
+    assert "A reporter saw a &lt;kumquat&gt;." in (bench.root / "site/cases/c1/index.html").read_text()
+
+
 def test_a_finding_and_its_verdict_stay_text(case):
     markup = '<i onclick="x">`<u>`'
     finding = {"file": markup, "description": markup, "suggested_fix": markup, "severity": markup}

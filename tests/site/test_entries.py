@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 import pytest
 
 from needleboard.public import wording
-from needleboard.site.parts.filters import with_code
+from needleboard.site.parts.filters import shorten_code, with_code
 from support.bench import BUG, FAR, HIT, write
 from support.pages import built, text
 from support.programs import require
@@ -104,6 +104,21 @@ def test_github_renders_the_badge_as_one_linked_image(request, fixture, entry, d
 )
 def test_backticks_mark_code_and_nothing_else_is_markup(written, shown):
     assert with_code(written) == shown
+
+
+@pytest.mark.parametrize(
+    ("length", "shown"),
+    [
+        (5, "Call…"),
+        (6, "Call…"),
+        (7, "Call `…`"),
+        (9, "Call `ab…`"),
+        (11, "Call `abcd…`"),
+        (12, "Call `abcd`…"),
+    ],
+)
+def test_shortening_leaves_no_backtick_open(length, shown):
+    assert shorten_code("Call `abcd` twice", length) == shown
 
 
 def test_a_half_is_rounded_up():

@@ -13,7 +13,7 @@ from support.showcase import FIX
 CASES = 10_000
 DESCRIPTION = "Padding. " * 200 + (
     "It calls `time.sleep` in getUserByID, and fails with ETIMEDOUT in __init__ of Vec::with_capacity. "
-    "The café is off by one. 配列の範囲外アクセス. Ошибка."
+    "The café is off by one. 配列の範囲外アクセス. Ошибка, unlike in C++ code."
 )
 LONG_PATH = "src/main/java/org/example/application/services/billing/{}.java"
 
@@ -65,6 +65,29 @@ def test_any_word_finds_its_case_through_both(read, large):
             field.fill(words)
             expect(found(page), words).to_have_text([case])
     assert not [path for path in large.glob("search/*/*") if b"xyzzy" in path.read_bytes()]
+
+
+@pytest.mark.parametrize(
+    ("words", "marked", "around"),
+    [
+        ("etimedout", ["ETIMEDOUT"], "and fails with ETIMEDOUT in"),
+        ("kumq reporter", ["reporter", "kumq"], "A reporter saw a kumquat."),
+        ("CAFE", ["café"], "The café is off"),
+        ("userby", ["UserBy"], "It calls time.sleep in getUserByID"),
+        ("shop/paging.py:19–21", ["shop/paging.py"], "shop/paging.py"),
+        ("c++", ["C++"], "unlike in C++ code"),
+    ],
+)
+def test_a_result_shows_what_matched(read, large, words, marked, around):
+    page = read(large).open("cases/")
+    for field, shown in (
+        (page.get_by_label("Filter", exact=True), page.locator("table.cases tbody th small")),
+        (page.get_by_placeholder("Search"), page.get_by_role("list", name="Matching cases").locator("small")),
+    ):
+        field.fill(words)
+        expect(shown).to_have_count(1)
+        expect(shown.locator("mark")).to_have_text(marked)
+        expect(shown).to_contain_text(around)
 
 
 def test_a_search_loads_only_a_few_pieces(read, large):

@@ -28,7 +28,7 @@ def case_view(
     case = project.cases[name]
     return CaseView(
         id=name,
-        # A local path is nobody else's business.
+        # `clone` is a path on the maintainer's machine.
         case=case.model_copy(update={"clone": None}) if case.clone else case,
         tracks=[track for track in project.benchmark.tracks if case.is_in(track)],
         seal=project.seals.get(name),
@@ -48,7 +48,8 @@ def _open_case(
         excluded=truth.excluded,
         set_aside=set_aside,
         runs=lambda: {
-            on.track: [public_run(run, on.track in fix_tracks) for run in on.runs] for on in judged()
+            on.track: [public_run(run, on.bug_keys, on.track in fix_tracks) for run in on.runs]
+            for on in judged()
         },
         code=lambda: _code(project.folder, case, truth.bugs),
         diff=lambda: _diff(project.folder, case),
@@ -57,7 +58,7 @@ def _open_case(
 
 
 def _inside(folder: Path, relative: str) -> Path:
-    """A link must not carry a file from elsewhere, such as the held folder, onto a page."""
+    """Refuses a symbolic link out of the folder, which could put a held file on a page."""
     path = folder / relative
     if not path.resolve().is_relative_to(folder.resolve()):
         raise refusal(path, "it links to a place outside benchmark/", "put the files themselves there")

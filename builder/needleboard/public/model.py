@@ -13,7 +13,7 @@ from needleboard.formats.problems import Problem
 from needleboard.formats.revision import Bar, Erratum, KeptRules, Rate
 from needleboard.formats.seals import Seal
 from needleboard.formats.truth import Bug
-from needleboard.formats.verdict import Judged
+from needleboard.formats.verdict import JudgeKind
 from needleboard.matching.model import RunStatus
 from needleboard.matching.rulings import Ruling
 from needleboard.scoring.breakdowns import Cell
@@ -131,6 +131,16 @@ class Board:
         return [self.open] if self.headline is self.open else [self.headline, self.open]
 
 
+class Vote(NamedTuple):
+    """One judge's own answer on which bugs a finding describes."""
+
+    judge: str
+    kind: JudgeKind
+    # Such as "describes b1, not b2 (outvoted)".
+    answer: str
+    reason: str | None
+
+
 class PublicFinding(NamedTuple):
     """One finding on an open case, and what was made of it."""
 
@@ -139,7 +149,7 @@ class PublicFinding(NamedTuple):
     matches: tuple[str, ...]
     pending: tuple[str, ...]
     # Who ruled on it. Empty if the built-in matcher alone did.
-    verdicts: tuple[Judged, ...]
+    verdicts: tuple[Vote, ...]
     # Its class if it matches no bug: `new-bug`, `false`, `low-value` or `repeat`.
     triage: Ruling | None
     # Why it is neither found nor false, if so.
@@ -155,6 +165,8 @@ class BugResult(NamedTuple):
     why: str | None
     # An outcome that decided it, if there is one.
     outcome: Ruling | None
+    # The other rulings on this bug alone, by check or scale, such as `fixed` and `detection`.
+    rulings: dict[str, Ruling]
 
 
 class PublicRun(NamedTuple):
@@ -174,7 +186,7 @@ class PublicRun(NamedTuple):
     patch: str | None
     # On a fix track; None while pending.
     fixed: bool | None
-    # By check or scale, such as `target`, `contaminated`, `quality` and `patch`.
+    # Those on the whole case, by check or scale, such as `target`, `contaminated`, `quality` and `patch`.
     rulings: dict[str, Ruling]
     input_tokens: int | None
     output_tokens: int | None

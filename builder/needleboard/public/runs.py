@@ -1,9 +1,12 @@
 """A run on an open case, as the public sees it: what it said, what was made of that, and why."""
 
+from itertools import repeat
+
 from needleboard.formats.bundle import Finding
+from needleboard.formats.verdict import JudgeKind, Match
 from needleboard.matching.model import JudgedFinding, Run
 
-from .model import BugResult, PublicFinding, PublicRun
+from .model import BugResult, PublicFinding, PublicRun, Vote
 
 _NOT_ANSWERED = {
     "error": "The run failed.",
@@ -19,15 +22,12 @@ _FAILED = {
 }
 
 
-def public_run(run: Run, takes_patches: bool) -> PublicRun:
-    findings = list(map(_finding, run.findings, run.as_written))
+def public_run(run: Run, bug_keys: dict[str, str], takes_patches: bool) -> PublicRun:
+    findings = list(map(_finding, run.findings, run.as_written, repeat(bug_keys)))
     if run.rulings or any(finding.triage for finding in findings):
         findings = [_in_its_run(run, *pair) for pair in zip(findings, run.findings, strict=True)]
     if run.status in ("contaminated", "over-limit") and run.row:
         findings = [PublicFinding(finding, (), (), (), None, "not counted") for finding in run.row.findings]
-    only_bug = next(iter(run.bugs)) if len(run.bugs) == 1 else None
-    # A ruling on the whole case goes over one on its only bug.
-    rulings = sorted(run.rulings.items(), key=lambda item: (item[0][0], item[0][1] is None))
     row = run.row
     return PublicRun(
         entry=run.bundle.id,
@@ -41,7 +41,7 @@ def public_run(run: Run, takes_patches: bool) -> PublicRun:
         bugs={bug: _bug_result(run, bug) for bug in run.bugs},
         patch=run.patch,
         fixed=run.fixed,
-        rulings={subject: ruling for (subject, bug), ruling in rulings if bug in (None, only_bug)},
+        rulings={subject: ruling for (subject, bug), ruling in run.rulings.items() if bug is None},
         input_tokens=row.input_tokens if row else None,
         output_tokens=row.output_tokens if row else None,
         log=row.log if row else None,
@@ -53,19 +53,32 @@ def _matches_first(public: PublicFinding) -> tuple[bool, bool, str, int]:
     return not public.matches, not public.pending, public.finding.file or "", public.finding.line or 0
 
 
-def _finding(judged: JudgedFinding, as_written: Finding) -> PublicFinding:
+def _finding(judged: JudgedFinding, as_written: Finding, bug_keys: dict[str, str]) -> PublicFinding:
     if not (judged.matched or judged.pending or judged.rulings):
         return PublicFinding(as_written, (), (), (), judged.triage)
-    # Of a match, only the verdicts that made it one.
-    bugs = sorted(judged.rulings.keys() & (judged.matched or judged.rulings))
-    verdicts = {id(verdict): verdict for bug in bugs for verdict in judged.rulings[bug].verdicts}
     return PublicFinding(
         finding=as_written,
         matches=tuple(sorted(judged.matched)),
         pending=tuple(sorted(judged.pending)),
-        verdicts=tuple(verdicts.values()),
+        verdicts=_votes(judged, bug_keys),
         triage=None if judged.matched else judged.triage,
     )
+
+
+def _votes(judged: JudgedFinding, bug_keys: dict[str, str]) -> tuple[Vote, ...]:
+    """One for each judge and reason, so that a judge who was asked bug by bug keeps every reason."""
+    answers: dict[tuple[str, JudgeKind, str | None], list[str]] = {}
+    for bug, ruling in sorted(judged.rulings.items()):
+        for verdict in ruling.verdicts:
+            assert type(verdict) is Match
+            answer = f"no answer on {bug}"
+            if verdict.answer is not None:
+                # By digest, as the bug may have been given another id since.
+                describes = bug_keys[bug] in map(verdict.bugs.get, verdict.answer)
+                answer = f"describes {bug}" if describes else f"not {bug}"
+                answer += "" if ruling.answer in (None, describes) else " (outvoted)"
+            answers.setdefault((verdict.judge, verdict.kind, verdict.reason), []).append(answer)
+    return tuple([Vote(judge, kind, ", ".join(said), why) for (judge, kind, why), said in answers.items()])
 
 
 def _in_its_run(run: Run, public: PublicFinding, judged: JudgedFinding) -> PublicFinding:
@@ -99,10 +112,11 @@ def _why_fixed_or_not(run: Run) -> str | None:
 
 def _bug_result(run: Run, bug: str) -> BugResult:
     outcome, detection = run.ruling("found", bug), run.detection(bug)
+    rulings = {name: ruling for (name, of), ruling in run.rulings.items() if of == bug and name != "found"}
     if bug in run.confirmed:
-        return BugResult("found", detection, None, outcome)
+        return BugResult("found", detection, None, outcome, rulings)
     if bug in run.possible:
-        return BugResult("pending", detection, "It awaits a verdict.", outcome)
+        return BugResult("pending", detection, "It awaits a verdict.", outcome, rulings)
     if run.status != "ok":
         why = _NOT_ANSWERED[run.status]
     elif run.row and outcome and outcome.answer is False:
@@ -115,4 +129,4 @@ def _bug_result(run: Run, bug: str) -> BugResult:
         why = "It reported on the right file, but not this bug."
     else:
         why = "None of its findings describes this bug."
-    return BugResult("missed", detection, why, outcome)
+    return BugResult("missed", detection, why, outcome, rulings)

@@ -18,6 +18,11 @@ def case(name: str) -> str:
     return f"/cases/{_folder(name)}/"
 
 
+def trial(entry_id: str, number: int) -> str:
+    """The fragment of an entry's trial on a case's page."""
+    return entry_id if number == 1 else f"{entry_id}~{number}"
+
+
 def entry(name: str) -> str:
     return f"/entries/{_folder(name)}/"
 

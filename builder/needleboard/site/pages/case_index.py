@@ -4,18 +4,19 @@ from typing import NamedTuple
 
 from needleboard.formats.fields import lowered
 from needleboard.public.model import Board, CaseView
-from needleboard.public.wording import shorten
 from needleboard.site import addresses
 from needleboard.site.parts import search
+from needleboard.site.parts.inline_code import shorten_code
 from needleboard.site.writer import Site, paged
 from needleboard.system.parallel import chunks
 
 CASES_PER_PAGE = 100
+# The most options in a filter's menu.
 _CHOICES = 200
 
 
 class CaseRow(NamedTuple):
-    """One case."""
+    """A case's row in the list."""
 
     id: str
     address: str
@@ -45,13 +46,13 @@ def write_search(site: Site) -> None:
 
 
 def _in_order(site: Site) -> list[CaseView]:
-    """Open cases have more to read, so they come first."""
+    """Open cases first, as their pages have more to read."""
     return sorted(site.view.cases.values(), key=lambda case: case.open is None)
 
 
 def _text(case: CaseView) -> str:
     bugs = case.open.bugs if case.open else []
-    return shorten(case.case.title or " ".join(bug.description or bug.issue or "" for bug in bugs), 140)
+    return shorten_code(case.case.title or " ".join(bug.description or bug.issue or "" for bug in bugs), 140)
 
 
 def write(site: Site) -> None:
@@ -83,7 +84,7 @@ def write(site: Site) -> None:
 
 
 def _solved(site: Site, board: Board) -> Solved:
-    """Patches written with the answers in view, such as the reference ones, say nothing of a case."""
+    """Leaves out patches written with the answers in view, which do not show that a case can be solved."""
     patches = board.track.task.takes_patches
     submissions = (site.view.entries[name].submission for name in board.headline.order)
     counts = [

@@ -1,6 +1,6 @@
 """The runs that a case's pages list: their order, their share of the site, and their pages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
@@ -29,8 +29,10 @@ class ListedRun(NamedTuple):
     run: PublicRun
     # `found`, `partly`, `pending` or `missed`; on a clean case `quiet`, `alarm` or `missed`.
     state: str
-    # Whether links to the entry on this case lead here.
-    first: bool
+    # Such as "trial 2, attempt 1". Empty if it is the entry's only run.
+    numbered: str
+    # The trials whose links lead here: its own if it is a first attempt, and any that are cut after it.
+    trials: Sequence[int]
     weight: int
     # Whether the entry said more of this case than its share of the site holds.
     cut: bool = False
@@ -54,19 +56,29 @@ def listed_runs(view: PublicView, case: OpenCase, runs: dict[str, list[PublicRun
 
 
 def _within(share: int, track: str, task: Task, runs: list[PublicRun], extra: int) -> Iterator[ListedRun]:
-    """One entry's runs, up to the one that uses up its share. Matches come first, so they go last."""
-    for run in runs:
-        state, first = _state(run, task), run is runs[0]
+    """One entry's runs, up to the one that uses up its share. `extra` is added to each run's weight."""
+    for position, run in enumerate(runs):
+        state, numbered = _state(run, task), _numbered(run, runs) if len(runs) > 1 else ""
         weight = _RUN_WEIGHT + extra + _FINDING_WEIGHT * len(run.bugs)
         whole = weight + _diff_weight(run.patch) + sum(map(_finding_weight, run.said))
         if whole > share:
-            yield ListedRun(track, _shortened(run, share - weight), state, first, max(share, weight), True)
+            trials = [later.trial for later in runs[position:] if later.attempt == 1]
+            shortened = _shortened(run, share - weight)
+            yield ListedRun(track, shortened, state, numbered, trials, max(share, weight), cut=True)
             return
-        yield ListedRun(track, run, state, first, whole)
+        yield ListedRun(track, run, state, numbered, [run.trial] if run.attempt == 1 else [], whole)
         share -= whole
 
 
+def _numbered(run: PublicRun, runs: list[PublicRun]) -> str:
+    numbers = [f"trial {run.trial}"] if runs[-1].trial > 1 else []
+    if any(other.attempt > 1 for other in runs):
+        numbers.append(f"attempt {run.attempt}")
+    return ", ".join(numbers)
+
+
 def _shortened(run: PublicRun, room: int) -> PublicRun:
+    """Matches are first in `said`, so they are the last to be cut."""
     patch = run.patch if _diff_weight(run.patch) <= room else None
     room -= _diff_weight(patch)
     said = [said for said in run.said if (room := room - _finding_weight(said)) >= 0]

@@ -21,26 +21,22 @@ _OPEN_BELOW = 12_000
 def write(site: Site, cases: Sequence[CaseView]) -> None:
     macros: Any = site.templates.get_template("parts/entry_label.html").module
     labels = {name: (macros.label(entry), macros.link(entry)) for name, entry in site.view.entries.items()}
-    # A step is quicker if it is repeated before the next begins.
-    truths = {case.id: case.open for case in cases if case.open}
-    sources = {name: _source(truth) for name, truth in truths.items()}
-    results = {name: _results(site.view, truth) for name, truth in truths.items()}
     for case in cases:
         task, address = case.case, addresses.case(case.id)
         title = f"{case.id}: {task.title}" if task.title else case.id
         if case.open is None:
             site.page(address, "case.html", title, search="", case=case)
             continue
-        parts, of_runs = results[case.id]
+        parts, of_runs = _results(site.view, case.open)
         context = {"case": case, "labels": labels, "diff": code.diff, "PATCH_GRADES": PATCH_GRADES}
-        context |= {"change": case.open.diff(), **sources[case.id], **of_runs}
+        context |= {"change": case.open.diff(), **_source(case.open), **of_runs}
         for pager, part in paged(address, parts):
             tracks = [(track, list(some)) for track, some in groupby(part, attrgetter("track"))]
             site.page(pager, "case.html", title, search="", tracks=tracks, **context)
 
 
 def _source(case: OpenCase) -> dict[str, Any]:
-    """What its pages show of its code."""
+    """The code around each bug or, if no bug has a place, the start of a few files."""
     files = case.code()
     unlocated = {} if any(bug.locations for bug in case.bugs) else files
     return {
@@ -50,15 +46,16 @@ def _source(case: OpenCase) -> dict[str, Any]:
 
 
 def _results(view: PublicView, case: OpenCase) -> tuple[list[list[ListedRun]], dict[str, Any]]:
-    """The runs on each of its pages, and what every page shows of them all."""
+    """A case's runs, split into pages, and the values that all of those pages share."""
     runs = case.runs()
     results = listed_runs(view, case, runs)
     parts = in_pages(results)
     later = ((number, listed) for number, part in enumerate(parts[1:], 2) for listed in part)
     return parts, {
         "finders": _finders(runs),
+        "has_trials": any(listed.run.trial > 1 for listed in results),
         "unfolded": sum(result.weight for result in results) < _OPEN_BELOW,
-        "elsewhere": {listed.run.entry: number for number, listed in later if listed.first},
+        "elsewhere": [(listed.run.entry, trial, page) for page, listed in later for trial in listed.trials],
     }
 
 

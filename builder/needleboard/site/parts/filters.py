@@ -9,8 +9,7 @@ from markupsafe import Markup, escape
 from needleboard.formats.text import counted
 from needleboard.public import wording
 
-from .findings import finding_list, judges
-from .inline_code import with_code
+from .inline_code import shorten_code, with_code
 from .marks import marks
 from .tabs import tabs, varied_dimensions
 
@@ -36,8 +35,7 @@ FILTERS: dict[str, Callable[..., object]] = {
     "tabs": tabs,
     "varied_dimensions": varied_dimensions,
     "shell": shlex.quote,
-    "with_code": lambda text: Markup(with_code(text)),
-    "finding_list": finding_list,
-    "judges": lambda *given: Markup(judges(*given)),
+    "shorten_code": shorten_code,
+    "with_code": with_code,
     "whole_words": whole_words,
 }

@@ -6,7 +6,7 @@ An index is its keys in order, cut into pieces, so that a word needs one piece h
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -17,12 +17,17 @@ from needleboard.site import addresses
 from needleboard.site.writer import Listed, Site
 from needleboard.system.parallel import chunks
 
+from .inline_code import shorten_code
+
 _KEY_LENGTH = 40
 _PIECE_BYTES = 40_000
 _SUMMARIES_PER_FILE = 25
+# The searched texts are loaded only to show what matched, a few documents at a time.
+_TEXTS_PER_FILE = 5
 _ACCENTS = re.compile("[\u0300-\u036f]")
-# Words, with what joins them in a name or a path: `time.sleep`, `src/main.rs`, `Vec::new`.
-_NAME = re.compile(r"[^\W_]+(?:[_./:-]+[^\W_]+)*")
+# Words, with what joins them in a name or a path: `time.sleep`, `src/main.rs`, `Vec::new`. A name can end
+# as `c++` and `c#` do.
+_NAME = re.compile(r"[^\W_]+(?:[_./:-]+[^\W_]+)*(?:\+\+|#)?")
 # Where a word starts inside a name: after a joiner, at a capital or a number, and at each character of the
 # scripts that have no spaces.
 _START = re.compile(
@@ -38,7 +43,7 @@ class Document(NamedTuple):
     address: str
     title: str
     summary: str
-    texts: Iterable[str | None]
+    texts: list[str]
 
 
 def write_pages(site: Site, listed: Sequence[Listed]) -> None:
@@ -48,9 +53,9 @@ def write_pages(site: Site, listed: Sequence[Listed]) -> None:
 
 
 def write_cases(site: Site, cases: Sequence[CaseView], summaries: Sequence[str]) -> None:
-    """Numbered in the order given."""
+    """The index numbers the cases in the order given, which `/data/cases.json` shares."""
     documents = [
-        Document(addresses.case(case.id), case.id, summary, _case_texts(site.view, case))
+        Document(addresses.case(case.id), case.id, summary, [*filter(None, _case_texts(site.view, case))])
         for case, summary in zip(cases, summaries, strict=True)
     ]
     _write(site, "cases", documents)
@@ -61,30 +66,38 @@ def _case_texts(view: PublicView, case: CaseView) -> Iterator[str | None]:
     task = case.case
     yield from (task.title, task.repo, task.language, task.commit, task.source, task.diff, *task.scope)
     yield from (task.prompt or view.benchmark.tracks[track].prompt for track in case.tracks)
-    for bug in case.open.bugs if case.open else ():
-        yield from (bug.id, bug.description, bug.issue, bug.fix, *(at.file for at in bug.locations))
+    if not case.open:
+        return
+    if not any(bug.locations for bug in case.open.bugs):
+        yield from case.open.code()
+    for bug in case.open.bugs:
+        yield from (bug.id, bug.description, bug.issue, *(at.file for at in bug.locations), bug.fix)
         yield from map(bug.facet, ("category", "severity", *view.benchmark.facets))
         if bug.excerpt:
             yield from (bug.excerpt.file, bug.excerpt.code)
 
 
 def _write(site: Site, name: str, documents: Sequence[Document]) -> None:
-    # Twice a document's number, and one more if the key is in its title.
+    # A posting is twice a document's number, plus one if the key is in its title.
     postings: defaultdict[str, list[int]] = defaultdict(list)
     for number, document in enumerate(documents):
         in_title, posting = _keys(document.title), 2 * number
-        for key in _keys(" ".join(filter(None, document.texts))) - in_title:
+        for key in _keys(" ".join(document.texts)) - in_title:
             postings[key].append(posting)
         for key in in_title:
             postings[key].append(posting + 1)
     pieces = list(_pieces(postings))
     for number, piece in enumerate(pieces):
         site.json(f"/search/{name}/keys-{number}.json", piece)
-    shown = [(page.address[1:], shorten(page.title, 120), shorten(page.summary, 140)) for page in documents]
+    shown = [(one.address[1:], shorten(one.title, 120), shorten_code(one.summary, 140)) for one in documents]
     for number, some in enumerate(chunks(shown, _SUMMARIES_PER_FILE)):
         site.json(f"/search/{name}/summaries-{number}.json", some)
-    starts = [piece[0][0] for piece in pieces]
-    site.json(f"/search/{name}/index.json", {"starts": starts, "summariesPerFile": _SUMMARIES_PER_FILE})
+    for number, texts in enumerate(chunks([one.texts for one in documents], _TEXTS_PER_FILE)):
+        site.json(f"/search/{name}/texts-{number}.json", texts)
+    per_file = {"summaries": _SUMMARIES_PER_FILE, "texts": _TEXTS_PER_FILE}
+    site.json(
+        f"/search/{name}/index.json", {"starts": [piece[0][0] for piece in pieces], "perFile": per_file}
+    )
 
 
 def _keys(text: str) -> set[str]:
@@ -102,7 +115,7 @@ def _keys_of_name(name: str) -> list[str]:
 
 
 def _pieces(postings: dict[str, list[int]]) -> Iterator[list[tuple[str, list[int]]]]:
-    """Numbers are given as steps from the one before."""
+    """Each posting is stored as its difference from the one before, which takes fewer digits."""
     piece, size = [], 0
     # The order in which JavaScript compares strings.
     for key in sorted(postings, key=lambda key: key.encode("utf-16-be")):
