@@ -98,7 +98,7 @@ def test_a_judge_who_was_asked_bug_by_bug_keeps_each_reason(bench, two_bugs):
     bench.verdict("c1", question="grade", submission="a", **grade, **MODEL)
     text = said(bench)
     assert "opus (model): describes b1 About b1. opus (model): not b2 About b2." in text
-    assert "opus (model): found, with a correct fix A sound fix." in text
+    assert "Detection grade found, with a correct fix opus (model) A sound fix." in text
 
 
 def test_a_patch_that_was_judged_bug_by_bug_shows_each_verdict(bench, two_bugs):
@@ -112,7 +112,7 @@ def test_a_patch_that_was_judged_bug_by_bug_shows_each_verdict(bench, two_bugs):
         fields = {"judge": judge, "bug": two_bugs("repair")[bug], "reason": f"{judge} on {bug}."}
         bench.verdict("c1", question="outcome", check="fixed", submission="a", answer=answer, **fields)
     first, second = said(bench).split("b2 (The total")
-    assert "Resolved ✓ yes ann (person): ✓ yes ann on b1." in first
+    assert "Resolved ✓ yes ann (person) ann on b1." in first
     assert "Resolved ✕ no ann (person): ✕ no ann on b2." in second
     assert "cy (person): ✓ yes (outvoted) cy on b2." in second
 

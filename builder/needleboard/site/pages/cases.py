@@ -6,7 +6,6 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from needleboard.formats.verdict import PATCH_GRADES
 from needleboard.public.model import CaseView, OpenCase, PublicRun, PublicView
 from needleboard.site import addresses
 from needleboard.site.parts import code
@@ -28,7 +27,7 @@ def write(site: Site, cases: Sequence[CaseView]) -> None:
             site.page(address, "case.html", title, search="", case=case)
             continue
         parts, of_runs = _results(site.view, case.open)
-        context = {"case": case, "labels": labels, "diff": code.diff, "PATCH_GRADES": PATCH_GRADES}
+        context = {"case": case, "labels": labels, "diff": code.diff}
         context |= {"change": case.open.diff(), **_source(case.open), **of_runs}
         for pager, part in paged(address, parts):
             tracks = [(track, list(some)) for track, some in groupby(part, attrgetter("track"))]
