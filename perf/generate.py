@@ -213,7 +213,7 @@ def generate(
         seals = {name: seal(project.truth[name], 1) for name in project.held_cases()}
         put(project.folder / "seals.yaml", yaml_text(Seals(seals=seals)))
     put(project.folder / "benchmark.yaml", yaml_text(project.benchmark))
-    judge = TrackJudge(project, "scan", estimates=True)
+    judge = TrackJudge(project, "scan", for_review=True)
     waiting = max(project.bundles, default=None) if shape == "rich" else None
     for name, case in project.cases.items():
         put(project.folder / "cases" / f"{name}.yaml", yaml_text(case))

@@ -16,9 +16,8 @@ from typing import NamedTuple
 import numpy as np
 
 from needleboard.formats.paths import clean_path
-from needleboard.matching.auto import Assessment, KnownBug, Span, assess, estimate
+from needleboard.matching.auto import Assessment, KnownBug, Span, assess
 from needleboard.matching.auto.assessing import likeness, read
-from needleboard.matching.auto.estimating import evidence, prior
 from needleboard.matching.auto.model import FITTED, Constants, logistic
 
 KEEP = 0.99
@@ -45,9 +44,6 @@ class Review(NamedTuple):
 
     def assess(self, constants: Constants) -> Assessment:
         return assess(self.findings, self.bugs, tolerance=TOLERANCE, files=list, constants=constants)
-
-    def without(self, tool: str) -> np.ndarray:
-        return np.where(self.tools[:, None] == tool, -1, self.verdicts).astype(np.int8)
 
     def certain(self) -> np.ndarray:
         """The source names only a tool's best finding for a bug, so its others may match too."""
@@ -79,11 +75,11 @@ def read_martian(source: Path, judge: Path) -> Iterator[Review]:
             yield Review(path.stem, [*map(KnownBug, bugs)], [*findings], *map(np.array, columns), outcomes)
 
 
-def regress(features: np.ndarray, matched: np.ndarray, offset: np.ndarray | float = 0.0) -> tuple[float, ...]:
+def regress(features: np.ndarray, matched: np.ndarray) -> tuple[float, ...]:
     """Logistic regression by Newton's method, with just enough ridge to keep it finite."""
     weights, ridge = np.zeros(features.shape[1]), 0.01
     for _ in range(100):
-        chance = logistic(offset + features @ weights)
+        chance = logistic(features @ weights)
         curvature = (features.T * (chance * (1 - chance))) @ features + ridge * np.eye(len(weights))
         weights -= 0.5 * np.linalg.solve(curvature, features.T @ (chance - matched) + ridge * weights)
     return tuple(weights.round(1).tolist())
@@ -98,16 +94,7 @@ def fit(reviews: list[Review]) -> Constants:
     lowest = np.sort(alike[matched])[int((1 - KEEP) * (matched.sum() + 1)) - 1]
     shortlist = float(np.floor(lowest * 1000) / 1000)
     words = regress(np.column_stack((np.ones(len(alike)), np.sqrt(alike))), matched)
-    constants = Constants(shortlist, words, ())
-    rows = []
-    for review in reviews:
-        assessment = review.assess(constants)
-        for tool in review.outcomes:
-            asked, signs, _ = evidence(review.findings, assessment, review.without(tool))
-            table = np.column_stack((review.verdicts[asked], prior(assessment.chance[asked]), signs))
-            rows.append(table[((review.tools[:, None] == tool) & review.certain())[asked]])
-    table = np.vstack(rows)
-    return constants._replace(verdicts=regress(table[:, 2:], table[:, 0], table[:, 1]))
+    return Constants(shortlist, words)
 
 
 def kappa(counts: np.ndarray) -> np.ndarray:
@@ -116,14 +103,14 @@ def kappa(counts: np.ndarray) -> np.ndarray:
     return 2 * (a * d - b * c) / ((a + b) * (b + d) + (a + c) * (c + d))
 
 
-def show_kappa(label: str, counts: np.ndarray) -> None:
+def show_kappa(counts: np.ndarray) -> None:
     draws = np.random.default_rng(0).integers(len(counts), size=(2000, len(counts)))
     low, high = np.quantile(kappa(counts[draws].sum(axis=1)), [0.025, 0.975])
-    print(f"  kappa, {label}: {kappa(counts.sum(axis=0)):.3f} ({low:.2f} to {high:.2f}), n = {counts.sum()}")
+    print(f"  kappa: {kappa(counts.sum(axis=0)):.3f} ({low:.2f} to {high:.2f}), n = {counts.sum()}")
 
 
 def measure_martian(reviews: list[Review], constants: dict[str, Constants]) -> None:
-    cold, warm = np.zeros((2, len(reviews), 4), int)
+    counts = np.zeros((len(reviews), 4), int)
     listed, matched, cases = [], [], 0
     for index, review in enumerate(reviews):
         fitted = constants[review.repository]
@@ -132,12 +119,9 @@ def measure_martian(reviews: list[Review], constants: dict[str, Constants]) -> N
         matched += (review.verdicts == 1).ravel().tolist()
         cases += bool(assessment.listed.any())
         for tool, found in review.outcomes.items():
-            of_tool = review.tools == tool
-            estimated = estimate(review.findings, assessment, review.without(tool), constants=fitted) >= 0.5
-            for counts, answers in ((cold, assessment.accepted), (warm, estimated)):
-                counts[index] += np.bincount(2 * np.array(found) + answers[of_tool].any(axis=0), minlength=4)
-    show_kappa("no verdicts", cold)
-    show_kappa("with the other tools' verdicts", warm)
+            accepted = assessment.accepted[review.tools == tool].any(axis=0)
+            counts[index] += np.bincount(2 * np.array(found) + accepted, minlength=4)
+    show_kappa(counts)
     kept = np.array(listed)[matched]
     print(f"  shortlisted: {sum(listed)} of {len(listed)} pairs ({np.mean(listed):.1%}), in {cases} cases")
     print(f"  matches kept: {kept.sum()} of {len(kept)} ({kept.mean():.1%})")
@@ -201,18 +185,13 @@ def timing_cases(reviews: list[Review], cases: int, size: int) -> list[tuple[lis
 
 
 def measure_speed(reviews: list[Review], cases: int, size: int) -> None:
-    rng = np.random.default_rng(0)
-    assessing = estimating = 0.0
+    assessing = 0.0
     clean_path.cache_clear()
     for findings, bugs in timing_cases(reviews, cases, size):
         start = time.process_time()
-        assessment = assess(findings, bugs, tolerance=TOLERANCE, files=list)
+        assess(findings, bugs, tolerance=TOLERANCE, files=list)
         assessing += time.process_time() - start
-        known = np.where(rng.random((size, 1)) < 0.2, -1, assessment.chance > 0.3).astype(np.int8)
-        start = time.process_time()
-        estimate(findings, assessment, known)
-        estimating += time.process_time() - start
-    print(f"  {cases} cases of {size} findings: assess {assessing:.2f} s, estimate {estimating:.2f} s")
+    print(f"  {cases} cases of {size} findings: {assessing:.2f} s")
 
 
 def main() -> None:
@@ -233,7 +212,7 @@ def main() -> None:
         measure_martian(list(read_martian(data / "martian", judge)), held_out)
     print("SM-100 scan")
     measure_sm100(data / "sm100")
-    print("CPU time, with a fifth of the findings pending")
+    print("CPU time")
     measure_speed(reviews, 1000, 150)
     measure_speed(reviews, 100, 1500)
     print(f"Fitted on every repository: {fit(reviews)}\nShipped:                    {FITTED}")

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from needleboard.matching.auto import KnownBug, Span, assess, estimate
+from needleboard.matching.auto import KnownBug, Span, assess
 
 FILE = "shop/paging.py"
 TEXT = "The last page of results is dropped when the total is a multiple of the page size."
@@ -149,51 +149,6 @@ def test_empty_input(findings, bugs):
     assessment = run(reports, [KnownBug("")] * bugs)
     assert assessment.chance.shape == (findings, bugs)
     assert not assessment.listed.any()
-    assert estimate(reports, assessment, np.full((findings, bugs), -1, np.int8)).shape == (findings, bugs)
-
-
-def estimated(pending, judged, bugs=(BUG,)):
-    """The pending finding's chance on each bug before and after verdicts on the first bug."""
-    findings = [pending, *(finding for finding, _ in judged)]
-    known = np.full((len(findings), len(bugs)), -1, np.int8)
-    known[1:, 0] = [verdict for _, verdict in judged]
-    assessment = run(findings, bugs)
-    return assessment.chance[0], estimate(findings, assessment, known)[0]
-
-
-def test_a_confirmed_wording_teaches_the_estimate():
-    confirmed = Finding("Floor division in count_chunks loses the final chunk of rows")
-    before, after = estimated(
-        Finding("count_chunks floors, so final rows vanish", FILE, 45), [(confirmed, 1)]
-    )
-    assert before < 0.5 < after
-
-
-def test_a_rejected_copy_outweighs_matching_words():
-    before, after = estimated(Finding(SAME), [(Finding(SAME + "!"), 0)])
-    assert after < 0.5 < before
-
-
-def test_a_verdict_on_another_place_counts_for_less():
-    pending = Finding(SAME, FILE, 41)
-    _, here = estimated(pending, [(Finding(SAME, FILE, 42), 0)])
-    _, elsewhere = estimated(pending, [(Finding(SAME, FILE, 10**400), 0)])
-    assert here < 0.5 < elsewhere
-
-
-def test_verdicts_on_one_bug_leave_another_alone():
-    before, after = estimated(Finding(SAME), [(Finding(SAME + "!"), 0)], (BUG, KnownBug(SAME)))
-    assert after[0] < before[0]
-    assert after[1] == before[1]
-
-
-def test_order_does_not_choose_among_many_verdicts():
-    rng = np.random.default_rng(0)
-    words = f"{TEXT} {UNRELATED}".split()
-    findings = [Finding(" ".join(rng.choice(words, 6)), FILE, 41) for _ in range(400)]
-    known = rng.integers(-1, 2, (400, 1), dtype=np.int8)
-    backwards = estimate(findings[::-1], run(findings[::-1], [BUG]), known[::-1])
-    assert np.array_equal(estimate(findings, run(findings, [BUG]), known), backwards[::-1])
 
 
 WORDS = [*TEXT.split(), "pageSize", "page_", "_size", "null", "nil", "typo", "最后一页", "é", "\0", "\ud800"]
@@ -217,19 +172,3 @@ def test_a_row_depends_only_on_its_finding_and_the_set_of_bugs(findings, bugs, d
         alone = run([finding], [bugs[column] for column in order])
         for name, table in vars(together).items():
             assert np.array_equal(table[row, order], getattr(alone, name)[0]), name
-
-
-@quick
-@given(some_findings, some_bugs, st.integers(0, 1000))
-def test_estimates_ignore_order_and_keep_what_is_known(findings, bugs, seed):
-    rng = np.random.default_rng(seed)
-    known = rng.integers(-1, 2, (len(findings), len(bugs)), dtype=np.int8)
-    assessment = run(findings, bugs)
-    chance = estimate(findings, assessment, known)
-    assert ((chance >= 0) & (chance <= 1)).all()
-    assert np.array_equal(chance[known >= 0], known[known >= 0])
-    untouched = (known < 0) & (~assessment.listed | (known < 0).all(axis=0))
-    assert np.array_equal(chance[untouched], assessment.chance[untouched])
-    order = rng.permutation(len(findings))
-    shuffled = [findings[row] for row in order]
-    assert np.array_equal(estimate(shuffled, run(shuffled, bugs), known[order]), chance[order])

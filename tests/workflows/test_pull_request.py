@@ -337,16 +337,16 @@ def test_a_vendor_cannot_have_been_told_the_held_bugs(fork):
 
 
 def test_the_preview_is_the_one_that_the_vendor_saw(bench, tmp_path, monkeypatch):
-    """Both learn from the verdicts on other entries."""
+    """Both are the matcher's guess, which a verdict on another entry does not change."""
     bench.case("c1")
     bench.bundle("rival", {"c1": [rejected := HIT | {"description": HIT["description"] + "!"}]})
     bench.match("c1", rejected, [])
     commit(bench.root)
     fork = Fork(bench, tmp_path, monkeypatch)
     fork.bench.bundle("new", {"c1": [HIT]})
-    assert "≈0.0%" in fork.bench.run("score", "--open-only").ok().out
+    assert "≈100.0%" in fork.bench.run("score", "--open-only").ok().out
     fork.check().ok()
-    assert "Recall ≈0.0%" in fork.summary.read_text() and "rival" not in fork.summary.read_text()
+    assert "Recall ≈100.0%" in fork.summary.read_text() and "rival" not in fork.summary.read_text()
 
 
 def test_the_most_that_an_entry_can_cost_is_told_before_the_merge(fork):

@@ -32,11 +32,11 @@ class TrackJudge:
         track: str,
         bases: Mapping[str, str | None] | None = None,
         *,
-        estimates: bool = False,
+        for_review: bool = False,
     ) -> None:
         self.project = project
-        # Only a preview and the order of a review need the matcher to learn from verdicts.
-        self._estimates = estimates
+        # A review needs the matcher's opinion of every pair, and scoring only of those without a verdict.
+        self._for_review = for_review
         self.track_id = track
         self.track = project.benchmark.tracks[track]
         # Given only to judge against an earlier revision's code and tests.
@@ -56,7 +56,7 @@ class TrackJudge:
         cases = [self._as_reported(name, given) for name, given in eligible.items()]
         for case in cases:
             files = cache(partial(self._files, case.id))
-            judge_pairs(case, eligible[case.id], self.track, files, self._estimates)
+            judge_pairs(case, eligible[case.id], self.track, files, self._for_review)
         for case in cases:
             self._credit(case)
         return cases

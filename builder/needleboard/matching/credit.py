@@ -18,22 +18,16 @@ def credit(run: Run, ranked_by: Metric | None) -> None:
     run.possible = run.confirmed | run.unsure
 
     for finding in run.findings:
-        likely = NO_BUGS
         if finding.pending:
             could_earn = finding.pending.intersection(run.bugs) - run.confirmed - denied
-            decisive = _decisive(finding, could_earn, ranked_by)
             run.possible |= could_earn
-            if decisive:
+            run.estimated |= could_earn & finding.accepted
+            if decisive := _decisive(finding, could_earn, ranked_by):
                 run.decisive[finding] = decisive
             elif not finding.matched:
                 run.unjudged += 1
-            # A decisive pair keeps the entry provisional, and a preview estimates it.
-            estimated = decisive & finding.estimated
-            run.estimated |= estimated & could_earn
-            # Any other pending pair earns no bug. The matcher's fixed answer says whether it is false,
-            # so that a settled score does not move with the verdicts on other entries.
-            likely = estimated | ((finding.pending - decisive) & finding.accepted)
-        if not (finding.matched or likely or (finding.triage and _repeats_a_match(finding, run))):
+        # A finding is false if it matches no bug. Until it has a verdict, the matcher's guess stands in.
+        if not (finding.matched or finding.pending & finding.accepted or _repeats_a_match(finding, run)):
             run.false.append(finding)
 
 
@@ -67,6 +61,9 @@ def _apply_outcomes(run: Run) -> BugIds:
 
 
 def _repeats_a_match(finding: JudgedFinding, run: Run) -> bool:
-    verdicts = finding.triage.verdicts if finding.triage and finding.triage.answer == "repeat" else ()
+    """Whether a judge called it a repeat of another finding of this run that matches a bug."""
+    if not finding.triage or finding.triage.answer != "repeat":
+        return False
+    verdicts = finding.triage.verdicts
     repeated = {key for verdict in verdicts if isinstance(verdict, Triage) for key in verdict.repeats}
     return any(other.matched and other.key in repeated for other in run.findings)

@@ -27,13 +27,11 @@ class JudgedFinding:
     matched: BugIds = NO_BUGS
     # Bugs on which it awaits a verdict.
     pending: BugIds = NO_BUGS
-    # Bugs that it is near, or like in words. Without estimates, this and `accepted` are only filled in
+    # Bugs that it is near, or like in words. Except in a review, this and `accepted` are only filled in
     # where they can change a score.
     shortlisted: BugIds = NO_BUGS
     # The matcher's answer from this finding and the bugs alone.
     accepted: BugIds = NO_BUGS
-    # The matcher's answer after learning from the verdicts on other findings.
-    estimated: BugIds = NO_BUGS
     same_file: BugIds = NO_BUGS
     # By bug.
     rulings: dict[str, Ruling] = field(default_factory=dict)

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 
-import numpy as np
-
 from needleboard.formats.benchmark import Track
 from needleboard.formats.truth import Bug, BugIds
 from needleboard.formats.verdict import Judged, Match, Triage, finding_name
 
 from . import auto
-from .arrays import Flags, Floats
+from .arrays import Flags
 from .model import NO_BUGS, JudgedCase, JudgedFinding
 from .rulings import Vote, rule, rule_each
 
@@ -19,15 +17,15 @@ def judge_pairs(
     verdicts: Sequence[Judged],
     track: Track,
     files: Callable[[], Collection[str]],
-    estimates: bool,
+    for_review: bool,
 ) -> None:
     """Fill in what each finding matches and awaits. `files` lists the case's code, if the matcher asks."""
     findings, every_bug = list(case.findings.values()), frozenset(case.bugs)
     votes, lapsed = pair_votes(verdicts, case.findings, case.bug_keys)
     for key, by_bug in votes.items():
         case.findings[key].rulings = rule_each(by_bug)
-    # A review and an audit ask about the shortlist even where no score depends on it.
-    in_full = estimates or any(type(verdict) is Match and verdict.sample for verdict in verdicts)
+    # Scoring skips the matcher where verdicts have decided. A review and an audit need the whole shortlist.
+    in_full = for_review or any(type(verdict) is Match and verdict.sample for verdict in verdicts)
     assessment = auto.assess(
         [judged.finding for judged in findings],
         [_known_bug(bug, case.track) for bug in case.bugs.values()],
@@ -48,10 +46,6 @@ def judge_pairs(
         _decide(finding, to_ask | lapsed[finding.name] if finding.name in lapsed else to_ask, by_matcher)
     _rule_on_triage(case, verdicts)
     case.chances = assessment.chance
-    if estimates and any(finding.pending & finding.shortlisted for finding in findings if finding.pending):
-        case.chances = _learned_chances(case, assessment)
-        for finding, bugs in _flagged(case.chances >= 0.5, case):
-            finding.estimated = bugs & finding.shortlisted
 
 
 def _is_judged(finding: JudgedFinding, bugs: int) -> bool:
@@ -104,16 +98,6 @@ def _rule_on_triage(case: JudgedCase, verdicts: Sequence[Judged]) -> None:
     for finding in case.findings.values() if votes else ():
         if cast := votes.get(finding.name) or votes.get(finding.key):
             finding.triage = rule(cast)
-
-
-def _learned_chances(case: JudgedCase, assessment: auto.Assessment) -> Floats:
-    columns = {bug: column for column, bug in enumerate(case.bugs)}
-    answers = np.full(assessment.listed.shape, -1, np.int8)
-    for finding in case.findings.values():
-        for bug, ruling in finding.rulings.items():
-            if ruling.answer is not None:
-                answers[finding.position, columns[bug]] = ruling.answer
-    return auto.estimate([judged.finding for judged in case.findings.values()], assessment, answers)
 
 
 def _known_bug(bug: Bug, track: str) -> auto.KnownBug:

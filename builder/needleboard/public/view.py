@@ -68,7 +68,7 @@ class Scoring:
     ) -> None:
         self.unrecorded = list(unrecorded)
         self._project, self._revisions, self._private, self._preview = project, revisions, private, preview
-        self._counting = Counting(project, estimates=preview)
+        self._counting = Counting(project)
         self._counts: Counts | None = None
         self._view: PublicView | None = None
 
@@ -167,7 +167,7 @@ def scores_view(
     project: Project, counts: Counts | None = None, *, private: bool = False, preview: bool = False
 ) -> PublicView:
     """Only the boards and entries, without breakdowns."""
-    counts = Counting(project, estimates=preview).count_all() if counts is None else counts
+    counts = Counting(project).count_all() if counts is None else counts
     editions = None if private else held_editions(project, counts)
     return _with_scores(_outline(project), project, tally_boards(project, counts, preview), editions)
 

@@ -56,7 +56,7 @@ class Queue:
             for name in project.benchmark.tracks
             if name in entered and (not scope.tracks or name in scope.tracks)
         ]
-        self._judges = [TrackJudge(project, track, estimates=True) for track in self.tracks]
+        self._judges = [TrackJudge(project, track, for_review=True) for track in self.tracks]
         self._judged: dict[str, list[JudgedCase]] = {}
         # The seed is chosen after the bundles are in, so that no vendor can steer a sample.
         self._fresh_seed = secrets.token_hex(8)

@@ -22,13 +22,9 @@ _RUNS_PER_JOB = 500
 class Counting:
     """A case's result depends on no other case."""
 
-    def __init__(
-        self, project: Project, bases: Mapping[str, str | None] | None = None, *, estimates: bool = False
-    ) -> None:
+    def __init__(self, project: Project, bases: Mapping[str, str | None] | None = None) -> None:
         self.project = project
-        self._judges = [
-            TrackJudge(project, track, bases, estimates=estimates) for track in project.benchmark.tracks
-        ]
+        self._judges = [TrackJudge(project, track, bases) for track in project.benchmark.tracks]
         self._entries = tuple(project.bundles)
         self._places = {name: place for place, name in enumerate(self._entries)}
 

@@ -43,11 +43,9 @@ class Constants(NamedTuple):
     """The least likeness at which a pair is listed for its words."""
     words: tuple[float, float]
     """Log-odds of a match: a constant, and the weight of the root of the likeness."""
-    verdicts: tuple[float, ...]
-    """The weights of the columns of `estimating.evidence`."""
 
 
-FITTED = Constants(shortlist=0.132, words=(-11.1, 21.9), verdicts=(3.8, -1.6, -2.0))
+FITTED = Constants(shortlist=0.132, words=(-11.1, 21.9))
 
 
 def logistic(log_odds: Floats) -> Floats:

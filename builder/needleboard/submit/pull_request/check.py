@@ -29,8 +29,8 @@ class Checked:
 
     project: Project
     problems: list[Problem]
-    # The project with the other entries too, as estimates learn from their verdicts. It is None if the base
-    # branch has errors.
+    # The project with the other entries too, so that a preview names an entry as its board will. It is None
+    # if the base branch has errors.
     merged: Project | None
 
     @property
