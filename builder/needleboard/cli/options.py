@@ -96,7 +96,7 @@ def with_options(parameter: str, group: type) -> Callable[[Callable[..., None]],
 
 
 def bundle_folder(root: Path, given: Path) -> Path:
-    """A bundle may be named by its folder, a file in it, its path from the root, or its id."""
+    """The folder of a bundle that is named by its folder, a file in it, its path from the root, or its id."""
     path = next(
         (path for path in (given, root / given, root / "submissions" / given) if path.exists()), given
     )

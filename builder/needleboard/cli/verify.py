@@ -66,7 +66,7 @@ def verify(
             export_verdicts(project, names, export)
     problems: list[Problem] = []
     for state in states:
-        found = case_problems(project, state) + _unfair(project, state)
+        found = case_problems(project, state) + _untold_demands(project, state)
         problems += as_private(found) if project.cases[state.name].held else found
     _summarise(log.visible(states, lambda state: state.name))
     tracks = project.benchmark.tracks.values()
@@ -109,7 +109,7 @@ def patch_results(state: CaseState) -> Iterator[tuple[str, str, str]]:
             yield run, "pending", next(reasons, "not run")
 
 
-def _unfair(project: Project, state: CaseState) -> list[Problem]:
+def _untold_demands(project: Project, state: CaseState) -> list[Problem]:
     cause = f"its tests expect what no prompt tells: {', '.join(map(quoted, state.untold))}"
     remedy = "tell it in the case's prompt or the bug's issue, loosen the tests, or set `demands: []`"
     path = project.truth_file(state.name)

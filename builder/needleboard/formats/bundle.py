@@ -77,7 +77,7 @@ class Submission(Model):
     withdrawn: Note | None = Field(None, description="Why it was withdrawn. It stays listed, without a rank.")
 
 
-# A benchmark can hold millions, and with slots one takes a seventh of a model's memory.
+# Not a `Model`: a benchmark can hold millions, and a dataclass with slots takes a seventh of the memory.
 @pydantic.dataclasses.dataclass(slots=True, config=pydantic.ConfigDict(extra="forbid"))
 class Finding:
     """One reported bug."""
@@ -165,7 +165,7 @@ class PackedRows:
 
     @classmethod
     def of(cls, rows: Sequence[Row], lines: Iterable[str] | None = None) -> "PackedRows":
-        """`lines` are the rows as JSON, where that is at hand."""
+        """Pack the rows. `lines` are the rows as JSON, where that is at hand."""
         by_case: dict[str, list[str]] = {}
         for row, line in zip(rows, lines or map(_as_json, rows), strict=True):
             by_case.setdefault(row.case, []).append(line)
@@ -183,7 +183,7 @@ class PackedRows:
         return _row_parser()(self.json(case)) if case in self.spans else []
 
     def joined(self, other: "PackedRows") -> "PackedRows":
-        """With the rows of further cases."""
+        """These rows, followed by the rows of further cases."""
         shift = len(self.text)
         return PackedRows(
             self.text + other.text,
@@ -215,15 +215,15 @@ class Bundle:
 
     id: str
     submission: Submission
-    # Packed where all of a benchmark's bundles are loaded.
+    # The rows are packed where all of a benchmark's bundles are loaded.
     rows: list[Row] | PackedRows
-    # By the path that the rows name.
+    # Each patch, by the path that the rows name.
     patches: dict[str, bytes] = field(default_factory=dict)
-    # Of its encrypted part. The rows above include that part's only where there is a key.
+    # The manifest of its encrypted part. `rows` includes that part's rows only where there is a key.
     manifest: Manifest | None = None
     # Whether anyone could read its rows on held cases, now or before they were encrypted.
     was_public: bool = False
-    # By the path that the rows name.
+    # Each log, by the path that the rows name.
     logs: dict[str, bytes] = field(default_factory=dict)
 
     @property
@@ -245,7 +245,7 @@ class Bundle:
         self.rows.append(row)
 
     def with_rows(self, rows: list[Row]) -> "Bundle":
-        """With some of its rows, and the files that those name."""
+        """A copy of the bundle with only these rows, and the files that they name."""
         patches = {row.patch: self.patches[row.patch] for row in rows if row.patch in self.patches}
         logs = {row.log: self.logs[row.log] for row in rows if row.log in self.logs}
         return replace(self, rows=rows, patches=patches, logs=logs)

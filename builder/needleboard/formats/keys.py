@@ -14,12 +14,12 @@ def key_of(content: str | bytes) -> str:
 
 
 def finding_key(finding: Finding) -> str:
-    """Equal for findings with the same path, lines and words."""
+    """A finding's digest, which is equal for findings with the same path, lines and words."""
     return key_of(f"{_place(finding.file, finding.line, finding.end_line)}\n{_words(finding.description)}")
 
 
 def bug_key(bug: Bug, track: str) -> str:
-    """Changes when the bug is reworded or moved on this track, and not when it is relabelled."""
+    """A bug's digest. It changes if the bug is reworded or moved on this track, not if it is relabelled."""
     places = sorted({_place(at.file, at.line, at.end_line) for at in bug.locations_on(track)})
     words = _words(bug.description) if bug.description else f"\0{bug.id}"
     return key_of("\n".join([*places, words]))
@@ -40,7 +40,7 @@ def key_of_all(parts: Iterable[str]) -> str:
 
 
 def _words(text: str) -> str:
-    # Most text has only single spaces, which is quicker to see than to split.
+    # Most text has only single spaces, and checking for that is quicker than splitting it.
     return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 

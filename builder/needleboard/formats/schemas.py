@@ -33,7 +33,7 @@ MODELS: dict[str, Any] = {
     "seals": Seals,
     "revision": Revision,
 }
-# In the repository and on the site.
+# Each schema's path, which is the same in the repository and on the site.
 SCHEMA_PATHS = {name: f"{FOLDER}/{name}.schema.json" for name in MODELS}
 
 

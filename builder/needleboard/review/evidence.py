@@ -18,7 +18,7 @@ from .queue import findings_of_bug
 from .subjects import DETECTION, GENUINE, PATCH, TRIAGE
 from .tool_names import name_hider
 
-# As many as there are digit keys.
+# How many findings are offered as the one repeated. Each is chosen with a digit key.
 LIKELY_REPEATS = 9
 
 
@@ -45,12 +45,15 @@ class EvidenceReader:
     """Gathers evidence, keeping the code of the last few cases."""
 
     def __init__(self, project: Project) -> None:
-        # The cases of a snapshot share an archive, and one file of it takes as long to read as all.
+        # Cases can share an archive, and reading one file of it takes as long as reading them all.
         unpack = lru_cache(maxsize=8)(lambda archive: dict(read_sources(archive)))
         self.code = lru_cache(maxsize=64)(partial(CaseCode, project, unpack=unpack))
 
     def __call__(self, *group: Question) -> Evidence:
-        """Of one question, or of several that differ only in their finding. Each message is one passage."""
+        """The evidence for a question, or for several that differ only in their finding.
+
+        Findings that repeat one message share a passage.
+        """
         question, messages = group[0], by_message(group)
         case, is_triage = question.case, question.subject is TRIAGE
         bugs = [*case.bugs.values()] if question.bug is None else [case.bugs[question.bug]]
@@ -59,7 +62,8 @@ class EvidenceReader:
         if question.finding is not None:
             work = _each_text_once([self._message(repeats) for repeats in messages])
         elif question.subject is GENUINE:
-            # No name is hidden, or a vendor could hide its code by naming its tool after it.
+            # The tool's name stays in a patch, or a vendor could hide code by naming its tool after that
+            # code.
             work = [Passage("", question.runs[0].patch or "")]
         elif question.subject is PATCH and (patch := question.runs[0].patch) is not None:
             work = [Passage("", name_hider(question.runs, case)(patch))]
@@ -79,7 +83,7 @@ class EvidenceReader:
 
     def _shown(self, question: Question, finding: Finding) -> Passage:
         hide = name_hider(question.runs, question.case)
-        # A verdict holds for every spelling of the path, so the judge must not read what cleaning drops.
+        # The judge sees the cleaned path, because a verdict holds for every spelling of it.
         path = clean_path(finding.file or "")
         file = path and (self.code(question.case.id).resolve(path) or hide(path))
         # A verdict on one finding holds for all who sent it, whatever details each of them added.
@@ -91,7 +95,7 @@ class EvidenceReader:
 
 
 def _each_text_once(passages: list[Passage]) -> list[Passage]:
-    """Repeats near the bug are answered one by one, but need not be read again."""
+    """Replace each repeat of a message with a pointer to its first place, so it is read only once."""
     first = {passage.text: passage for passage in reversed(passages)}
     return [
         passage
@@ -111,7 +115,7 @@ def _findings(question: Question) -> list[Finding]:
 
 
 def _likely_repeats(question: Question) -> dict[str, Finding]:
-    """The findings most like this one, among those that all of its senders reported."""
+    """The findings most like the one asked about, among those that all of its senders reported."""
     by_entry: dict[str, dict[str, Finding]] = {}
     for run in question.runs:
         reported = by_entry.setdefault(run.bundle.id, {})

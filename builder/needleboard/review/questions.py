@@ -40,7 +40,7 @@ class Question:
     bug: str | None = None
     # The seed of the sample that drew it.
     sample: str | None = None
-    # Within a subject, lower goes first.
+    # Questions on the same subject are asked from the lowest place up.
     place: float = 0
 
     @cached_property
@@ -64,7 +64,11 @@ class Question:
 
     @cached_property
     def message(self) -> object:
-        """Equal for findings that repeat one message, unless they are near enough to the bug to differ."""
+        """A key shared by findings that repeat one message, so that they get one answer.
+
+        A finding that is shortlisted for the bug and in its file has a key of its own, since its line may
+        decide.
+        """
         if (judged := self.finding) is None or self.bug in judged.same_file & judged.shortlisted:
             return self.id
         return (
@@ -95,14 +99,14 @@ class Question:
                 return Grade.model_validate(fields | {"scale": name, "bug": bug})
 
     def by_text(self, senders: list[Run]) -> list["Question"]:
-        """This question for a finding's senders: one for each text that a judge would see."""
+        """Split this question among a finding's senders: one for each text that a judge would see."""
         groups: dict[str | None, list[Run]] = {}
         for run in senders:
             groups.setdefault(self._only_for(run), []).append(run)
         return [replace(self, runs=runs) for runs in groups.values()]
 
     def _only_for(self, run: Run) -> str | None:
-        """The run's entry, if its names are hidden in the work. The answer then holds for no other."""
+        """The run's entry if the answer holds only for it, as when its tool's name is hidden in the text."""
         if self.finding and self.finding.name != self.finding.key:
             return run.bundle.id
         findings = [self.finding.finding] if self.finding else run.row.findings if run.row else []
@@ -127,7 +131,7 @@ class Question:
 
 
 def by_message(group: Sequence[Question]) -> list[list[Question]]:
-    """A person reads a repeated message once, and one answer holds for all its places."""
+    """Group questions by message. A person reads each once, and one answer holds for all its places."""
     repeats: dict[object, list[Question]] = {}
     for question in group:
         repeats.setdefault(question.message, []).append(question)
@@ -135,7 +139,7 @@ def by_message(group: Sequence[Question]) -> list[list[Question]]:
 
 
 def group_id(group: Sequence[Question]) -> str:
-    """The id of questions that differ only in their finding. It lists those in order."""
+    """One id for questions that differ only in their finding. It lists the findings in order."""
     return _id(by_message(group))
 
 
@@ -153,7 +157,7 @@ def short(text: str) -> str:
 
 
 def answers_of(project: Project, case: str, judge: Judge) -> dict[Topic, Answer]:
-    """The judge's last word on each topic of a case. Failures are left out."""
+    """The judge's latest answer on each topic of a case, unless that answer is a failure."""
     name = fold(judge.name)
     given = [
         verdict

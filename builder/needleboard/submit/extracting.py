@@ -53,10 +53,10 @@ _Outcome = Literal["failed", "bugs", "clean", "summary"]
 # A passage is a line, or a sentence in one.
 _PASSAGE = re.compile(r"\S(?:.{6,}?[.!?;](?<!\be\.g\.)(?<!\bi\.e\.)(?= )|.*)")
 _FENCE_LINE = re.compile(r"^ *```.*\n?", re.MULTILINE)
-_LONGEST = 200_000
+_LONGEST_TEXT = 200_000
 _LONGEST_RECORDED = 600
 _MOST_FINDINGS = 200
-_TOKENS = 32_000
+_REPLY_TOKENS = 32_000
 
 
 class _Group(BaseModel):
@@ -78,7 +78,7 @@ class Prose:
     """The text of one run that no format accounts for, with what the run's other output showed."""
 
     text: str
-    # The findings that were read without a model, which the text may tell again.
+    # The findings that were read without a model. The text may repeat them.
     recorded: tuple[str, ...]
     finished: bool
 
@@ -91,15 +91,15 @@ class Prose:
 class Extractor:
     def __init__(self, model: str, settings: Settings) -> None:
         self.model, self._settings = model, settings
-        # A text is why there is no reply.
+        # The model's reply about each text, or a string that says why there is none.
         self._replies: dict[Prose, _Reply | str] = {}
 
     def split(self, texts: Iterable[Prose], folder: Path) -> None:
         """Ask about each text that has no reply yet. Replies are kept in `folder`, to be paid for once."""
         left = {}
         for prose in dict.fromkeys(one for one in texts if one.text and one not in self._replies):
-            if len(prose.text) > _LONGEST:
-                self._replies[prose] = f"it is longer than {_LONGEST:,} characters"
+            if len(prose.text) > _LONGEST_TEXT:
+                self._replies[prose] = f"it is longer than {_LONGEST_TEXT:,} characters"
                 continue
             key = key_of(ascii([self.model, _Prompt(prose).messages()]))
             path = folder / "extracted" / f"{key.partition(':')[2]}.json"
@@ -116,7 +116,7 @@ class Extractor:
         return f"{quoted(self.model)} cannot split it: {reply}" if isinstance(reply, str) else None
 
     def result(self, prose: Prose, at: Place) -> ToolOutput | None:
-        """None while there is no reply about the text."""
+        """The findings that the model picked from a text, or None while there is no reply about it."""
         if not isinstance(reply := self._replies.get(prose), _Reply):
             return None
         output, prompt = ToolOutput(), _Prompt(prose)
@@ -157,7 +157,7 @@ class Extractor:
             raise stops[0]
 
     async def _try(self, chat: Chat, prose: Prose, path: Path) -> None:
-        """A failed call leaves the text unread, as the endpoint's fault must not become the tool's miss."""
+        """Ask about one text. A failed call leaves it unread, as the endpoint's fault is not the tool's."""
         try:
             reply = await _ask(chat, _Prompt(prose))
         except CallError as error:
@@ -170,7 +170,7 @@ class Extractor:
 
 
 def left_unread(problems: list[Problem], extractor: Extractor | None) -> DataError:
-    """The end of a command that has answers left unread, with a note on how to finish."""
+    """The error that ends a command with answers left unread. Its notes say how to finish."""
     how = (
         "Repeat the command, or name another model with --extract-with."
         if extractor
@@ -209,7 +209,7 @@ class _Prompt:
         return json_messages(_INSTRUCTION, {"recorded": self._recorded, "report": report}, padding)
 
     def schema(self, *, with_lengths: bool) -> dict[str, Any]:
-        """Small models run on unless the lengths are pinned, and some endpoints refuse `null`."""
+        """The reply's JSON Schema. Lengths stop small models running on, and some endpoints refuse `null`."""
         count = len(self.spans)
 
         def of(kind: str, lengths: dict[str, int], **more: Any) -> dict[str, Any]:
@@ -232,7 +232,7 @@ class _Prompt:
 
 
 async def _ask(chat: Chat, prompt: _Prompt) -> _Reply:
-    said = await chat.reply(prompt, _TOKENS)
+    said = await chat.reply(prompt, _REPLY_TOKENS)
     try:
         reply = _Reply.model_validate(json_in(said))
     except ValueError:
@@ -243,7 +243,7 @@ async def _ask(chat: Chat, prompt: _Prompt) -> _Reply:
 
 
 def _with_json_as_lines(text: str) -> str:
-    """A line for each value, so that a finding in JSON can be picked without the marks around it."""
+    """Rewrite a text's JSON with a line for each value, so that a passage has no quotes or braces."""
     parts, taken = [], 0
     for value, start, end in values_on_own_lines(text):
         if lines := "\n".join(_lines(value, "")):

@@ -13,10 +13,10 @@ from needleboard.system.model_variables import whole_environment
 REMOVED = "[removed]"
 _SECRET_WORDS = "KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|COOKIE"
 _SECRET_NAME = re.compile(rf"(?:{_SECRET_WORDS})S?(?:_|\d|$)|(?:^|_)(?:AUTH|PAT|PASS|DSN)$", re.IGNORECASE)
-# The environment is looked through for every run.
+# Cached, because every variable's name is tested again for every run.
 _is_secret_name = cache(_SECRET_NAME.search)
 _SHORTEST, _SHORTEST_IN_RESULTS = 8, 16
-# In a JSON string, a line starts with `\n`.
+# The start of a word. In a JSON string, that can follow an escape such as `\n`.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
 _KEYS = re.compile(
     rf"{_START}(?:sk-[\w-]{{20,}}|[sr]k_(?:live|test)_\w{{16,}}|gh[pousr]_\w{{20,}}|github_pat_\w{{20,}}"
@@ -38,7 +38,7 @@ _IN_ADDRESS = re.compile(r"(://[^\s/:@]{0,200}:)[^\s/@]{1,500}(?=@)")
 
 
 def without_secrets(text: str, variables: Collection[str] = ()) -> str:
-    """Without the values of secret environment variables, or anything shaped like a key."""
+    """The text without the values of secret environment variables, or anything shaped like a key."""
     text = _KEYS.sub(REMOVED, _without(text, _values(variables)))
     return _IN_ADDRESS.sub(rf"\1{REMOVED}", _LABELLED.sub(rf"\1{REMOVED}", text))
 
@@ -50,7 +50,7 @@ def without_own_keys(content: bytes, variables: Collection[str] = ()) -> bytes:
 
 
 def _own_keys(variables: Collection[str]) -> list[str]:
-    """What is scored must not lose a short word because it is someone's password too."""
+    """The secrets that are long enough to remove from results. A short password may also be a plain word."""
     return [key for key in _values(variables) if len(key) >= _SHORTEST_IN_RESULTS]
 
 

@@ -165,7 +165,7 @@ class JsonFormat(_WithDetails):
 
 @cache
 def known_formats() -> dict[str, JsonFormat]:
-    """Checked by the tests, since parsing every expression here would slow each command."""
+    """The formats in json_formats.yaml. The tests validate them, as doing so here would slow each command."""
     table = yaml.load(Path(__file__).with_suffix(".yaml").read_bytes(), yaml.CSafeLoader)
     return {name: JsonFormat.model_construct(**fields) for name, fields in table.items()}
 
@@ -188,7 +188,7 @@ def _value(expression: str | None, data: Any) -> Any:
 
 
 def _is_true(value: Any) -> bool:
-    """As JMESPath has it, in which 0 is true."""
+    """Whether JMESPath takes a value for true. Unlike Python, it does so for 0."""
     return not (value is None or value is False or value in ("", [], {}))
 
 
@@ -207,7 +207,7 @@ def _text(value: Any, separator: str = "\n") -> str:
 
 
 def _total(value: Any) -> Any:
-    """A list is added up. `read_usage` checks the result."""
+    """The sum of a list, or any other value as it is. `read_usage` checks the result."""
     if not isinstance(value, list):
         return value
     amounts = list(_items(value))

@@ -19,7 +19,8 @@ STILL_UNREAD = "it is not read yet"
 UNDESCRIBED = "it has no description"
 
 _LINES = re.compile(r"(?:L|lines? ?)?(\d{1,9})(?:\.0+)?(?: ?(?:[-–]|\.\.|to) ?L?(\d{1,9}))?", re.IGNORECASE)
-# As a spreadsheet shows 1041. With three digits before the mark it could be two lines.
+# A line number with a thousands mark, as a spreadsheet shows 1,041. With three digits before the mark it
+# could be two lines, so that is not matched.
 _GROUPED = re.compile(r"[1-9]\d?[,.'\s]\d{3}")
 _PATH_WITH_LINES = re.compile(
     r"(.+?)(?:: ?|#(?=L)|,? \(?[Ll]ines? )(L?\d+(?: ?[-–] ?L?\d+)?)(?::\d+(?:-\d+)?)?\)?"
@@ -94,7 +95,7 @@ class ToolOutput:
 
     @property
     def is_unread(self) -> bool:
-        """Such a run is neither clean nor a miss."""
+        """Whether part of its answer is still unread. Such a run is neither clean nor a miss."""
         return bool(self.unread) and self.status == "ok"
 
     @property
@@ -113,7 +114,7 @@ class ToolOutput:
         self.unread.append(Unread(at.problem(cause, STILL_UNREAD), text))
 
     def add_diagnostic(self, at: Place, *fields: Any, **named: Any) -> None:
-        """`add` for an analyser, which reports a file that it cannot read as it does a finding."""
+        """Add an analyser's finding, or fail the run if it only says that a file could not be read."""
         known = len(self.findings)
         self.add(at, *fields, **named)
         if len(self.findings) > known and _FILE_NOT_READ.fullmatch(self.findings[-1].description):

@@ -44,7 +44,10 @@ class RecordReader:
         return self.runs[key]
 
     def read(self, values: Values, text: str = "") -> bool:
-        """False if they do not have the format that was named. `text` is their source, for the log."""
+        """Read values into runs, or return False if they lack the format that was named.
+
+        `text` is their source, which is kept as the log.
+        """
         if known := self.format_of(values):
             self._read_format(known, _records(values), RunKey(), text)
         elif isinstance(self._form, JsonFormat) and (_records(values) or not self._form.findings):
@@ -89,7 +92,7 @@ class RecordReader:
             for index, item in enumerate(value):
                 self._visit(item, at.within(index), key, file)
         elif not isinstance(value, dict):
-            self._leave(value, at, key, f"{quoted(value)} is not a finding with a `description`")
+            self._leave_unread(value, at, key, f"{quoted(value)} is not a finding with a `description`")
         elif sarif.is_log(value):
             sarif.read_log(value, at, self.run(narrowed(key, numbering(value), at, whole_run=False), at))
         elif review_comments.is_from_github(value) and "file" not in value:
@@ -99,7 +102,7 @@ class RecordReader:
             self._record(value, at, key, file)
 
     def _visit_part(self, value: Any, at: Place, key: RunKey, file: str | None) -> None:
-        """A script may keep a tool's own output under a case."""
+        """Read a value within a record, where a script may have put a tool's own output in a known format."""
         records = _records([(at, value)])
         is_own = not records or (is_finding(first := records[0][1]) and "description" in first)
         if not (is_own or self._form) and (known := format_of([record for _, record in records])):
@@ -107,7 +110,7 @@ class RecordReader:
         else:
             self._visit(value, at, key, file)
 
-    def _leave(self, value: Any, at: Place, key: RunKey, cause: str) -> None:
+    def _leave_unread(self, value: Any, at: Place, key: RunKey, cause: str) -> None:
         text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         self.run(key, at).leave_unread(at, cause, text)
 
@@ -126,7 +129,7 @@ class RecordReader:
         if described and ("line" in fields or (located and _is_worded(record) and not _any_filled(lists))):
             lists = []
         if not (lists or described or "line" in fields or fields.keys() & ABOUT_RUN):
-            self._unnamed(record, at, key, file)
+            self._read_keyed(record, at, key, file)
             return
         # Outside any list, and with nothing of a finding about it, a `message` is the tool's last word.
         is_listed = at.field.endswith("]") or "case" in fields
@@ -151,7 +154,7 @@ class RecordReader:
             if not file and plain(name) in _OF_MESSAGES and isinstance(value, list):
                 for message in filter(_is_message, value):
                     if _names(lists) <= _OF_MESSAGES:
-                        self._leave(
+                        self._leave_unread(
                             message, at.within(name), key, "it may be a finding or the tool's own message"
                         )
                     else:
@@ -160,7 +163,7 @@ class RecordReader:
             self._visit_part(value or [], at.within(name), key, file)
 
     def _check_run(self, record: Json, fields: Json, at: Place, key: RunKey, *, has_list: bool) -> None:
-        """What stands beside a list of findings."""
+        """Check what stands beside a list of findings: errors, warnings and lists under unknown names."""
         output = self.run(key, at)
         errors, warnings = reported_errors(fields.get("errors"))
         if warnings:
@@ -177,7 +180,9 @@ class RecordReader:
             if meanings([name]) or not isinstance(value, list | dict):
                 continue
             if other_findings(value):
-                self._leave({name: value}, at.within(name), key, "it holds findings under an unknown name")
+                self._leave_unread(
+                    {name: value}, at.within(name), key, "it holds findings under an unknown name"
+                )
             elif value and isinstance(value, list):
                 output.skip(at.within(name), "no list of this name is read")
 
@@ -187,10 +192,12 @@ class RecordReader:
     def _read_finding(self, record: Json, fields: Json, at: Place, key: RunKey, file: str | None) -> None:
         title, text = fields.get("title", "").strip(), fields.get("description", "")
         if name := other_place(record, file, has_line="line" in fields):
-            self._leave(record, at.within(name), key, "it may be the finding's place, under an unknown name")
+            self._leave_unread(
+                record, at.within(name), key, "it may be the finding's place, under an unknown name"
+            )
             return
         if (not text and _says_more(record)) or (not file and any(map(other_findings, record.values()))):
-            self._leave(record, at, key, "the finding's text may be under an unknown name")
+            self._leave_unread(record, at, key, "the finding's text may be under an unknown name")
             return
         line, end_line = fields.get("line"), fields.get("end_line")
         if end_line is None and isinstance(span := fields.get("span"), list) and span:
@@ -200,7 +207,7 @@ class RecordReader:
         self.run(key, at).add(at, text, file, line, end_line, **more)
 
     def _read_rest(self, record: Json, fields: Json, at: Place, key: RunKey) -> None:
-        """A record about a run, with no list of findings."""
+        """Read a record that is about a run, and has no list of findings."""
         output = self.run(key, at)
         if errors := fields.get("errors"):
             output.fail(at, f"the tool reported errors and no findings: {quoted(errors)}")
@@ -209,14 +216,14 @@ class RecordReader:
         elif fields.keys() & {"description", "title"} or (
             _says_more(record) and not meanings(record) & {"description", "title", "patch"}
         ):
-            self._leave(record, at, key, _UNKNOWN)
+            self._leave_unread(record, at, key, _UNKNOWN)
 
-    def _unnamed(self, record: Json, at: Place, key: RunKey, file: str | None) -> None:
-        """A record with no known field may be keyed by case or by file."""
+    def _read_keyed(self, record: Json, at: Place, key: RunKey, file: str | None) -> None:
+        """Read a record with no known field, whose keys may be cases or files."""
         by_case = any(map(self._case_named, record))
         by_file = all(isinstance(value, list) and "." in name for name, value in record.items())
         if not record or not (by_case or by_file):
-            self._leave(record, at, key, _UNKNOWN)
+            self._leave_unread(record, at, key, _UNKNOWN)
             return
         for name, value in record.items():
             inner = replace(key, case=name) if by_case else key
@@ -229,7 +236,7 @@ class RecordReader:
 
 
 def _records(values: Values) -> Values:
-    """With each list replaced by its items."""
+    """The values, with each list replaced by its items."""
     return [
         record
         for at, value in values

@@ -18,10 +18,10 @@ _TELLING_FIELDS = {
     *("diff_hunk", "original_line", "in_reply_to_id", "subject_type", "side"),
     *("pull_request_url", "issue_url", "pull_request_review_id", "author_association"),
 }
-# In the order in which one outweighs another. `unclear`: none of the bot's markers explains its text.
-# `ended`: nor does its check, which is over.
+# Each state outweighs those before it. `unclear`: none of the bot's markers explains its text. `ended`: its
+# check is over, and does not explain the text either.
 State = Literal["silent", "waiting", "unclear", "ended", "failed", "done"]
-# Four times what GitHub takes.
+# Four times the longest comment that GitHub accepts.
 _LONGEST_BODY = 262_144
 _SECONDS = {"hours": 3600, "minutes": 60, "seconds": 1}
 
@@ -31,7 +31,7 @@ class Notice:
     """How far a review got."""
 
     state: State
-    # What shows a failure or a wait.
+    # The bot's words that show a failure or a wait.
     words: str = ""
     # How many seconds the bot asks to be left alone.
     delay: int = 0
@@ -66,7 +66,7 @@ def read_comments(
 
 
 def conclude(notice: Notice, output: ToolOutput, at: Place, unfinished: Status = "error") -> None:
-    """Nothing more will come, so fail a run that shows no review. Of unclear prose, a model decides that."""
+    """Close a review, and fail its run if the bot gave none. Unclear prose is left for a model to read."""
     if notice.state == "done":
         output.finished = True
     elif notice.state == "failed":

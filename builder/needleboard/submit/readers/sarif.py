@@ -1,4 +1,4 @@
-"""SARIF 2.1.0."""
+"""Read findings from SARIF 2.1.0."""
 
 import re
 from functools import cached_property

@@ -1,4 +1,4 @@
-"""The names that tools give their fields, best first. Letter case, spaces, dashes and underscores aside."""
+"""The names that tools give their fields, best first. They match in any letter case and spacing."""
 
 import re
 from collections.abc import Iterable, Iterator
