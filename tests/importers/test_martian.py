@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from needleboard.system.git import git
 from support.bench import needleboard, write
 
 PULL = "https://github.com/acme/shop/pull/1"
@@ -83,6 +84,22 @@ def test_profiles(importer, tmp_path, options, bugs, found, metric, rate):
     assert f"rank_by: {metric}" in settings
     assert "shows_diff: true" in settings
     assert "0 warnings" in needleboard("validate", "--root", importer.root).ok().out
+
+
+def test_a_git_address_needs_no_option(importer, tmp_path):
+    source = tmp_path / "source"
+    martian(source, {"alpha": {"true_positives": []}})
+    dashboard = {"default_model": "j", "tool_display_names": {"alpha": "Alpha Review"}}
+    write_json(source / "offline/analysis/benchmark_dashboard.json", dashboard)
+    (source / "LICENSE").symlink_to(write(tmp_path / "diary.txt", "A private note."))
+    for arguments in (["init"], ["add", "."], ["commit", "--message=Results"]):
+        git(source, *arguments)
+    assert importer.scores("martian", source.as_uri())["alpha"]["tool"] == "Alpha Review"
+    assert f"Reading commit {git(source, 'rev-parse', 'HEAD')[:7].decode()}" in importer.said
+    assert not [name for name, content in importer.files().items() if b"A private note" in content]
+    wrong_judge = importer.refusal("martian", source.as_uri(), "--judge", "zed")
+    assert wrong_judge.startswith(f"{source.as_uri()}/offline/results: error")
+    assert "check the address" in importer.refusal("martian", (tmp_path / "absent").as_uri())
 
 
 def test_wrong_options(importer, tmp_path):

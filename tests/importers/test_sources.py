@@ -233,6 +233,7 @@ def case_of(importer, name):
 def test_swebench_takes_the_issue_and_the_commit(importer, tmp_path):
     write_json(tmp_path / "in/m.run.json", {"resolved_ids": ["acme__shop-1", "acme__shop-2"]})
     task = {"repo": "acme/shop", "base_commit": "0a1b2c3", "problem_statement": "Lost page\r\nIt floors."}
+    task["created_at"] = "2022-03-03T15:14:54Z"
     rows = [task | {"instance_id": f"acme__shop-{number}", "patch": "the fix"} for number in (1, 3)]
     write(tmp_path / "in/tasks.jsonl", rows)
     said = importer.run("swebench", tmp_path / "in").ok().out
@@ -246,6 +247,7 @@ def test_swebench_takes_the_issue_and_the_commit(importer, tmp_path):
         "commit": "0a1b2c3",
     }
     assert "prompt" not in case_of(importer, "acme__shop-2")
+    assert b"fixed_on: '2022-03-03'" in importer.files()["benchmark/truth/acme__shop-1.yaml"]
 
 
 @pytest.fixture

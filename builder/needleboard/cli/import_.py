@@ -1,6 +1,7 @@
 """`needleboard import`."""
 
 import datetime
+import shlex
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -30,7 +31,7 @@ def _beta(text: str) -> float:
     raise typer.BadParameter("write a number from 0.01 to 100, such as 2 or 0.5")
 
 
-Source = Annotated[Path, typer.Argument(metavar="SOURCE", help="The source's folder.")]
+Source = Annotated[str, typer.Argument(metavar="SOURCE", help="The source's folder or git address.")]
 Into = Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the benchmark.")]
 Date = Annotated[
     datetime.date | None,
@@ -44,7 +45,10 @@ def import_martian(
     into: Into,
     judge: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="Whose findings and verdicts count: a folder under results/."),
+        typer.Option(
+            metavar="NAME",
+            help="Whose findings and verdicts count: a folder under results/. Default: the source's.",
+        ),
     ] = None,
     profile: Annotated[
         martian.Profile | None,
@@ -65,17 +69,16 @@ def import_martian(
     date: Date = None,
 ) -> None:
     """Martian's Code Review Bench, with its findings and verdicts."""
-    _run(
-        into,
-        source,
-        partial(martian.read, source, judge, date, profile=profile, beta=beta, hidden_tools=hidden_tools),
+    read = partial(
+        martian.read, judge=judge, date=date, profile=profile, beta=beta, hidden_tools=hidden_tools
     )
+    _run(into, [source], read)
 
 
 @app.command("sm100")
 def import_sm100(source: Source, into: Into, date: Date = None) -> None:
     """SM-100, from SM-100.json and results.json."""
-    _run(into, source, partial(sm100.read, source, date))
+    _run(into, [source], partial(sm100.read, date=date))
 
 
 @app.command("bugbench")
@@ -89,22 +92,24 @@ def import_bugbench(
     date: Date = None,
 ) -> None:
     """bugbench's cases, and the results and scores of its runs."""
-    _run(into, source, partial(bugbench.read, source, runs or [], date))
+    _run(into, [source], partial(bugbench.read, runs=runs or [], date=date))
 
 
 @app.command("swebench")
 def import_swebench(
-    sources: Annotated[list[Path], typer.Argument(metavar="SOURCE...", help="Files, or folders of them.")],
+    sources: Annotated[
+        list[str], typer.Argument(metavar="SOURCE...", help="Files, folders or git addresses.")
+    ],
     into: Into,
     date: Date = None,
 ) -> None:
     """SWE-bench's per-task results, or its harness's predictions and reports; and its tasks, if given."""
-    _run(into, sources[0], partial(swebench.read, sources, date))
+    _run(into, sources, partial(swebench.read, date=date))
 
 
 @app.command("sweeper")
 def import_sweeper(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Run folders.")],
+    runs: Annotated[list[str], typer.Argument(metavar="RUN...", help="Runs' folders or git addresses.")],
     into: Into,
     predictions: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The run with the patches, if it is a separate one.")
@@ -117,11 +122,11 @@ def import_sweeper(
     """SWEeper-Bench runs. Their hidden tests are never copied."""
     if len(runs) > 1 and (predictions or tool):
         raise typer.BadParameter("--predictions and --tool describe one run, so name one")
-    _run(into, runs[0], partial(sweeper.read, runs, predictions, tool, date))
+    _run(into, runs, partial(sweeper.read, predictions=predictions, tool=tool, date=date))
 
 
-def _run(into: Path, source: Path, importer: partial[Imported]) -> None:
-    imported = import_into(into, source, importer)
+def _run(into: Path, sources: list[str], importer: partial[Imported]) -> None:
+    imported = import_into(into, sources, importer)
     for remark, count in imported.remarks.items():
         if count:
             say(f"{remark[0].upper()}{remark[1:]}: {count:,}.")
@@ -132,4 +137,4 @@ def _run(into: Path, source: Path, importer: partial[Imported]) -> None:
         counted(sum(map(len, imported.verdicts.values())), "verdict"),
     )
     say(f"Imported {', '.join(sizes)} into {into}.")
-    say(f"Next: needleboard build --root {into}")
+    say(f"Next: needleboard serve --root {shlex.quote(str(into))}")

@@ -1,8 +1,9 @@
-"""A benchmark that an importer puts together, and writing it: all of it, valid, or nothing."""
+"""The benchmark that an importer puts together. It is written only if all of it is valid."""
 
 import datetime
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -24,6 +25,8 @@ from needleboard.store.loading import load_project
 from needleboard.store.writing.saving import bundle_files, json_lines, yaml_text
 from needleboard.store.writing.transaction import refuse_filled, transaction
 
+from .source import opened
+
 # For names that the formats require and a source does not publish.
 NOT_STATED = "Not stated"
 
@@ -43,6 +46,8 @@ class SourceAnswer:
 
 
 class Imported:
+    """A benchmark in memory, which an importer adds cases, entries and verdicts to."""
+
     def __init__(self, **settings: Any) -> None:
         self.benchmark = Benchmark(format=FORMAT, **settings)
         self.cases: dict[str, Case] = {}
@@ -124,11 +129,15 @@ def _verdicts(finding: str, bugs: dict[str, str], judge: Judge, answer: SourceAn
     return verdicts
 
 
-def import_into(target: Path, source: Path, importer: partial[Imported]) -> Imported:
-    with transaction(target, "import", once_with=(importer.args, importer.keywords)) as change:
+def import_into(target: Path, sources: list[str], importer: partial[Imported]) -> Imported:
+    """`importer` is called with each source's file or folder."""
+    source = sources[0]
+    with transaction(target, "import", once_with=(sources, importer.keywords)) as change:
         refuse_filled(target)
         folder = change.staged(target)
-        imported = _read(source, importer)
+        with ExitStack() as clones:
+            paths = [clones.enter_context(opened(one)) for one in sources]
+            imported = _read(source, partial(importer, *paths))
         _fit_limits(imported)
         write_scaffold(change, target, imported.benchmark)
         for name, content in _files(imported):
@@ -145,7 +154,7 @@ def import_into(target: Path, source: Path, importer: partial[Imported]) -> Impo
     return imported
 
 
-def _read(source: Path, importer: Callable[[], Imported]) -> Imported:
+def _read(source: str, importer: Callable[[], Imported]) -> Imported:
     remedy = "correct it in the source"
     try:
         imported = importer()
@@ -165,7 +174,7 @@ def _read(source: Path, importer: Callable[[], Imported]) -> Imported:
 
 
 def _fit_limits(imported: Imported) -> None:
-    """The source's runs had no caps, so the tracks' caps make room for them."""
+    """The source's runs had no caps, so the tracks' caps are raised until every run fits."""
     for bundle in imported.bundles.values():
         limits = imported.benchmark.tracks[bundle.submission.track].limits
         for row in bundle.rows:

@@ -24,7 +24,7 @@ from needleboard.store.parsing.files import read_text, visible
 from needleboard.store.parsing.parse import readings
 
 from .imported import NOT_STATED, Imported, SourceAnswer
-from .source import SourceModel, filled, folder_with, github_repository, read_source
+from .source import SourceModel, filled, folder_with, github_repository, read_optional, read_source
 
 Profile = Literal["strict", "core", "all"]
 
@@ -103,7 +103,10 @@ class _Table(SourceModel):
 
 
 class _Dashboard(SourceModel):
-    models: dict[str, _Table]
+    # By judge. A table lacks the superseded and incomplete runs.
+    models: dict[str, _Table] = {}
+    default_model: str | None = None
+    tool_display_names: dict[str, str] = {}
 
 
 @dataclass(frozen=True)
@@ -127,9 +130,9 @@ _Groups = dict[str, dict[str, list[list[NonNegativeInt]]]]
 
 def read(
     source: Path,
+    *,
     judge: str | None,
     date: datetime.date | None,
-    *,
     profile: Profile | None,
     beta: float | None,
     hidden_tools: bool,
@@ -137,6 +140,8 @@ def read(
     """`judge` names a folder under `results/`. The other judges' answers are kept but do not count."""
     source = folder_with(source, "golden_comments", "offline")
     judges = [path.name for path in visible(source / "results") if (path / "evaluations.json").exists()]
+    dashboard = read_optional(_Dashboard, source / "analysis" / "benchmark_dashboard.json", _Dashboard())
+    judge = judge or dashboard.default_model
     if judge is None or judge not in judges:
         cause = f"there is no judge {quoted(judge)}" if judge else "no judge was named with --judge"
         remedy = suggest(judge or "", judges) if judges else "add the source's `<judge>/evaluations.json`"
@@ -152,8 +157,9 @@ def read(
     _copy_licence(imported, source)
     cases = _add_cases(imported, source, projects, profile)
     _declare_facets(imported)
-    shown = None if hidden_tools else _shown_tools(source, judge)
-    bundles = _add_entries(imported, source / "results" / judge, cases, shown, date)
+    if hidden_tools:
+        dashboard.models = {}
+    bundles = _add_entries(imported, source / "results" / judge, cases, dashboard, date)
     for other in judges:
         if other != judge:
             _add_second_opinion(imported, source / "results" / other, cases, bundles)
@@ -185,7 +191,7 @@ def _start(judge: str, profile: Profile | None, beta: float) -> Imported:
     )
     return Imported(
         name="Martian Code Review Bench",
-        description=f"Code review tools on real pull requests, imported from Martian and judged by {judge}.",
+        description="AI code reviewers on real pull requests, with the results that Martian published.",
         tracks={"review": review},
         credits=[credit],
     )
@@ -193,26 +199,18 @@ def _start(judge: str, profile: Profile | None, beta: float) -> Imported:
 
 def _copy_licence(imported: Imported, source: Path) -> None:
     path = source / "LICENSE"
-    # Above a folder of another name, a licence may be anyone's.
+    # The source keeps its licence above `offline/`. One above any other folder could be another project's.
     if not path.is_file() and source.resolve().name == "offline":
         path = source.resolve().parent / "LICENSE"
     if path.is_file():
         imported.files["benchmark/SOURCE-LICENSE.txt"] = read_text(path, limits.MIB)
 
 
-def _shown_tools(source: Path, judge: str) -> list[str] | None:
-    """The tools on the source's dashboard, which hides superseded and incomplete runs. None if unknown."""
-    path = source / "analysis" / "benchmark_dashboard.json"
-    table = read_source(_Dashboard, path).models.get(judge) if path.exists() else None
-    return table.tools if table else None
-
-
 def _add_cases(
     imported: Imported, source: Path, projects: dict[str, list[_PullRequest]], profile: Profile | None
 ) -> dict[str, str]:
     """Returns the case ids by pull request address."""
-    path = source / "results" / "pr_labels.json"
-    labels = read_source(dict[str, _Labels], path) if path.exists() else {}
+    labels = read_optional(dict[str, _Labels], source / "results" / "pr_labels.json", {})
     cases = {}
     for project, pulls in projects.items():
         # A file is one project, though some of its pull requests live in forks.
@@ -261,20 +259,19 @@ def _add_entries(
     imported: Imported,
     folder: Path,
     cases: dict[str, str],
-    shown: list[str] | None,
+    dashboard: _Dashboard,
     date: datetime.date | None,
 ) -> dict[str, Bundle]:
     path = folder / "evaluations.json"
     evaluations = read_source(_Evaluations, path)
     candidates = read_source(dict[str, dict[str, list[_Candidate]]], folder / "candidates.json")
-    grouped = folder / "dedup_groups.json"
-    groups = read_source(_Groups, grouped) if grouped.exists() else {}
+    groups = read_optional(_Groups, folder / "dedup_groups.json", {})
     if strangers := sorted(evaluations.keys() - cases.keys()):
         cause = f"the pull request {strangers[0]} is in no file of `golden_comments`"
         raise refusal(path, cause, "take both from one version of the source")
-    bundles = {}
+    bundles, shown = {}, dashboard.models.get(folder.name)
     for tool in sorted({tool for by_tool in evaluations.values() for tool in by_tool}):
-        if shown is not None and tool not in shown:
+        if shown and tool not in shown.tools:
             imported.remarks[
                 "tools left out, as the source's dashboard hides them (--hidden-tools keeps them)"
             ] += 1
@@ -284,7 +281,8 @@ def _add_entries(
             for url, by_tool in evaluations.items()
             if tool in by_tool and not by_tool[tool].skipped
         }
-        bundles[tool] = imported.add_entry(tool, date or _last_run(runs), tool=tool, track="review")
+        name = dashboard.tool_display_names.get(tool, tool)
+        bundles[tool] = imported.add_entry(tool, date or _last_run(runs), tool=name, track="review")
         missing = len(cases) - len(runs)
         imported.remarks["runs that the source lacks or skipped, which count as misses"] += missing
         for url, evaluation in runs.items():
@@ -341,7 +339,7 @@ def _add_row(imported: Imported, bundle: Bundle, case: str, review: _Review, pat
     for text in dict.fromkeys(review.candidates):
         if not text.strip() or text in hits or text in false:
             continue
-        # Outside a group, it lost to a likelier match, and the source does not say to which.
+        # A candidate in neither list repeats a match. Without a group, the source does not say which one.
         in_group = [key for other, key in matched.items() if other in review.same_as(text)]
         if repeated := in_group or matched.values():
             add(text, "", frozenset(), tuple(repeated))
@@ -352,7 +350,7 @@ def _add_row(imported: Imported, bundle: Bundle, case: str, review: _Review, pat
 def _add_second_opinion(
     imported: Imported, folder: Path, cases: dict[str, str], bundles: dict[str, Bundle]
 ) -> None:
-    """Another judge read findings of its own making, so only its answer for each bug carries over."""
+    """Each judge split the reviews into its own findings, so another's answers carry over only bug by bug."""
     judge = Judge(folder.name, "model")
     for url, by_tool in read_source(_Evaluations, folder / "evaluations.json").items():
         for tool, evaluation in by_tool.items():

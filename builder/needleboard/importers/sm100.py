@@ -16,8 +16,9 @@ from needleboard.formats.truth import Bug, Location
 from needleboard.formats.verdict import Judge
 
 from .imported import NOT_STATED, Imported
-from .source import SourceModel, code_at, filled, folder_with, github_repository, read_source
+from .source import SourceModel, code_at, filled, folder_with, github_repository, read_optional, read_source
 
+_AUTHOR = "Bismuth"
 _JUDGE = Judge("SM-100's authors", "import")
 _LEVELS = ["low", "medium", "high"]
 _LANGUAGES = {"JS": "JavaScript", "TS": "TypeScript"}
@@ -56,10 +57,8 @@ class _Result(SourceModel):
 def read(source: Path, date: datetime.date | None) -> Imported:
     source = folder_with(source.parent if source.is_file() else source, "SM-100.json")
     imported = _start()
-    path = source / "fix-lines.json"
-    spans = read_source(dict[str, _Spans], path) if path.exists() else {}
-    path = source / "before-fix.json"
-    before_fix = read_source(dict[str, _Hash], path) if path.exists() else {}
+    spans = read_optional(dict[str, _Spans], source / "fix-lines.json", {})
+    before_fix = read_optional(dict[str, _Hash], source / "before-fix.json", {})
     cases = {}
     for bug in read_source(list[_Bug], source / "SM-100.json"):
         cases[_change(bug.url)] = bug.id
@@ -168,8 +167,10 @@ def _add_entry(
     record = EntryRecord(
         outcomes_only=True, source_rates={} if rate is None else {"True-positive rate": rate}
     )
+    notes = ["Its vendor also made the benchmark, and judged its results."] if result.agent == _AUTHOR else []
     if scan and result.total_bugs is not None:
-        record.note = f"The source counts {result.total_bugs:,} reports from this run."
+        notes.append(f"The source counts {result.total_bugs:,} reports from this run.")
+    record.note = " ".join(notes) or None
     bundle = imported.add_entry(f"{result.agent} {track}", date, record, tool=result.agent, track=track)
     fixed = {_change(url) for url in result.remediated or ()}
     for case in sorted(found):

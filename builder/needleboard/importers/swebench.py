@@ -28,9 +28,9 @@ from .source import SourceModel, as_shape, code_at, filled
 _JUDGE = Judge("SWE-bench harness", "import")
 # <owner>__<repository>-<number of the pull request that fixed it>
 _TASK = re.compile(r"([\w.-]+?)__([\w.-]+)-(\d+)")
-# The original tasks' repositories. Its other sets have other languages.
+# The repositories of the original SWE-bench. Later sets have other languages, which the files do not state.
 _PYTHON = "astropy django flask matplotlib pylint pytest requests scikit-learn seaborn sphinx sympy xarray"
-# Why a run may leave no report although the patch can be to blame: as a run report names it, and in logs.
+# A patch can make the tests hang or use up the memory. This is how a run report and the logs say so.
 _STOPPED_REASONS = ("tests_timed_out", "out_of_memory")
 _STOPPED = re.compile(
     rb"Test timed out after \d+ seconds|Timeout error: \d+ seconds exceeded|^Killed\r?$", re.MULTILINE
@@ -49,6 +49,8 @@ class _Issue(SourceModel):
     problem_statement: str
     repo: str = ""
     base_commit: str = ""
+    # When the pull request with the fix was opened.
+    created_at: datetime.datetime | None = None
 
 
 class _Prediction(SourceModel):
@@ -95,7 +97,7 @@ class _Files:
 
     def __init__(self) -> None:
         self.runs: dict[str, dict[str, _TaskResult]] = defaultdict(lambda: defaultdict(_TaskResult))
-        # Those that nobody attempted too.
+        # Includes the tasks that no model attempted.
         self.tasks: set[str] = set()
         # The models that come from the site's per-task file, which has no patches.
         self.published: set[str] = set()
@@ -182,7 +184,7 @@ class _Files:
             self._decide(model, name, report.resolved, document.path)
             run = self.runs[model][name]
             run.suspect_environment |= report.infra_failure
-            # False only says that there was no usable test log.
+            # The harness writes false whenever it has no usable test log, so only true is an answer.
             if report.patch_successfully_applied:
                 run.checks["applies"] = True
             if tests := report.tests_status.get("FAIL_TO_PASS"):
@@ -230,7 +232,7 @@ def _models(names: dict[Path, str], predicted: list[str]) -> dict[Path, str]:
     for path, name in names.items():
         if named := [model for model in predicted if f"{name}.".startswith(f"{_as_file_name(model)}.")]:
             models[path] = max(named, key=len)
-    # An only model's reports may all have been renamed. Beside its own, another name is another model's.
+    # If there is one model and no report has its name, its reports were renamed.
     if len(predicted) == 1 and not models:
         return dict.fromkeys(names, predicted[0])
     if predicted and (unnamed := [path for path in names if path not in models]):
@@ -242,7 +244,7 @@ def _models(names: dict[Path, str], predicted: list[str]) -> dict[Path, str]:
     return models
 
 
-def read(sources: list[Path], date: datetime.date | None) -> Imported:
+def read(*sources: Path, date: datetime.date | None) -> Imported:
     files = _Files()
     files.read([path for source in sources for path in _data_files(source)])
     named = [path for path in files.unread if path in sources]
@@ -302,7 +304,8 @@ def _add_case(imported: Imported, task: str, issue: _Issue | None) -> None:
         details |= code_at(issue.repo, issue.base_commit)
     case = Case(repo=repo, language=language, **details)
     fix = f"https://github.com/{repo}/pull/{parts[3]}" if parts else None
-    imported.add_case(task, case, [Bug(id="b1", fix_url=fix)])
+    fixed_on = issue.created_at.date() if issue and issue.created_at else None
+    imported.add_case(task, case, [Bug(id="b1", fix_url=fix, fixed_on=fixed_on)])
 
 
 def _add_entry(

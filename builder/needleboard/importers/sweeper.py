@@ -21,7 +21,7 @@ from needleboard.formats.verdict import Judge, Reproduction
 from needleboard.store.parsing.files import read_bytes, visible
 
 from .imported import NOT_STATED, Imported
-from .source import SourceModel, filled, read_source
+from .source import SourceModel, filled, read_optional, read_source
 from .sweeper_agent import read_agent
 
 _JUDGE = Judge("SWEeper-Bench verifier", "import")
@@ -66,7 +66,7 @@ class _Run:
 
     def lifecycle(self, stage: str, case: str) -> _Lifecycle:
         path = self.homes[stage] / stage / case / "result.json"
-        return read_source(_Lifecycle, path) if path.exists() else _Lifecycle()
+        return read_optional(_Lifecycle, path, _Lifecycle())
 
     def checks(self, case: str, phase: str) -> _Phase | None:
         path = self.folder / "evaluations" / case / "artifacts" / "logs" / f"{phase}-result.json"
@@ -102,9 +102,7 @@ class _Run:
         }
 
 
-def read(
-    folders: list[Path], predictions: Path | None, tool: str | None, date: datetime.date | None
-) -> Imported:
+def read(*folders: Path, predictions: Path | None, tool: str | None, date: datetime.date | None) -> Imported:
     runs = [_Run(folder, predictions) for folder in folders]
     # Runs whose other settings differ must not share a board either.
     values = {name: sorted({run.settings()[name] for run in runs}) for name in runs[0].settings()}
@@ -119,7 +117,7 @@ def read(
         name = tool or " with ".join(filter(None, (agent.harness, agent.model))) or run.folder.resolve().name
         for level in run.levels():
             conditions = {"bug_described": _DESCRIBED[level], **{key: run.settings()[key] for key in varied}}
-            details = filled(model=agent.model, notes=agent.effort and f"Reasoning effort: {agent.effort}.")
+            details = filled(model=agent.model, effort=agent.effort)
             bundle = imported.add_entry(
                 f"{name} {level}",
                 date or run.date(),

@@ -13,7 +13,7 @@ from typing import Literal
 
 from needleboard.formats.problems import quoted, refusal
 
-from .source import SourceModel, read_source
+from .source import SourceModel, read_optional, read_source
 
 _TEMPLATE = re.compile(r"prompts/task-templates-(.+)\.md")
 _MINUTES = "{{WORK_MINUTES}}"
@@ -40,14 +40,12 @@ class _Provenance(SourceModel):
 
 def read_agent(folder: Path) -> tuple[Agent, bool]:
     """The agent, and whether the files written with the patches confirm it."""
-    path = folder / "config.json"
-    agent = (read_source(_Config, path) if path.exists() else _Config()).prediction
+    agent = read_optional(_Config, folder / "config.json", _Config()).prediction
     if (ran := _from_logs(folder)) and (ran.harness, ran.model) != (agent.harness, agent.model):
         # The configuration is another agent's, so its effort is too.
         agent = agent.model_copy(update={"harness": ran.harness, "model": ran.model, "effort": ""})
     agent.level = (ran and ran.level) or agent.level
-    path = folder / "provenance.json"
-    if settings := path.exists() and _from_prompts(read_source(_Provenance, path)):
+    if settings := _from_prompts(read_optional(_Provenance, folder / "provenance.json", _Provenance())):
         agent.prompt_templates, agent.time_budget = settings
     return agent, bool(ran and settings)
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from needleboard.formats.fields import to_id
 from needleboard.formats.keys import key_of
 from needleboard.store.writing.transaction import work_folder
-from needleboard.system.git import call_git, git, user_environment
+from needleboard.system.git import call_git, git, is_address, user_environment
 
 _TIP = "refs/needleboard/head"
 _REFS = (f"+HEAD:{_TIP}", "+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*")
@@ -16,8 +16,7 @@ _UNATTENDED = {"GIT_TERMINAL_PROMPT": "0", "GIT_HTTP_LOW_SPEED_LIMIT": "1", "GIT
 def local_clone(root: Path, clone: str) -> Path | None:
     """The folder that `clone` names, if it is a path. A user's own clone is read, and never changed."""
     folder = root / Path(clone).expanduser()
-    # As for git, an address has a colon before any slash.
-    return folder if folder.is_dir() or ":" not in clone.partition("/")[0] else None
+    return folder if folder.is_dir() or not is_address(clone) else None
 
 
 def fetch(root: Path, name: str, address: str) -> Path:

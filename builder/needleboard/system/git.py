@@ -31,6 +31,11 @@ def user_environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in _OTHER_REPOSITORY}
 
 
+def is_address(text: str) -> bool:
+    """As git tells an address from a path: it has a colon before any slash."""
+    return ":" in text.partition("/")[0]
+
+
 def git(folder: Path, *arguments: str | Path, env: dict[str, str] = NEUTRAL, stdin: bytes = b"") -> bytes:
     """Run git in a folder, with `env` over the user's environment."""
     remedy = "check the folder and the free space"
@@ -38,7 +43,7 @@ def git(folder: Path, *arguments: str | Path, env: dict[str, str] = NEUTRAL, std
 
 
 def call_git(
-    arguments: Sequence[str | Path], env: dict[str, str], subject: Path, remedy: str, stdin: bytes = b""
+    arguments: Sequence[str | Path], env: dict[str, str], subject: Path | str, remedy: str, stdin: bytes = b""
 ) -> bytes:
     """Run git with exactly `env`. A failure is a problem with `subject`."""
     if not shutil.which("git"):
@@ -82,5 +87,5 @@ def running_git(
             process.kill()
 
 
-def _failure(subject: Path, errors: bytes, remedy: str) -> DataError:
+def _failure(subject: Path | str, errors: bytes, remedy: str) -> DataError:
     return refusal(subject, f"git failed ({' '.join(as_text(errors).split())[:400]})", remedy)
