@@ -35,7 +35,7 @@ mypy: &mypy
 eslint-recommended: &eslint-recommended
   analyser: eslint-recommended
   package: eslint
-  tool: ESLint (recommended)
+  tool: ESLint
   url: https://eslint.org/
   track: scan
   settings: The recommended rules of @eslint/js, with Node's globals.

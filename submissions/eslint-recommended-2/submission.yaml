@@ -1,5 +1,5 @@
 format: 1
-tool: ESLint (recommended)
+tool: ESLint
 organization: Needleboard starter
 track: scan
 date: '2027-01-02'

@@ -437,7 +437,7 @@ def test_the_starter_has_a_page_of_its_own(read, tmp_path):
         page.reload()
     page.set_viewport_size({"width": 390, "height": 800})
     assert len({tab.bounding_box()["y"] for tab in page.locator(".sections > a").all()}) == 1
-    name = page.locator(".embed").get_by_role("link", name="ESLint (recommended)")
+    name = page.locator(".embed").get_by_role("link", name="ESLint")
     assert name.evaluate("link => link.getClientRects().length") <= 2
 
 

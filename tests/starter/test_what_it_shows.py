@@ -21,7 +21,7 @@ def text_of(tmp_path_factory):
 
 
 def test_a_language_with_a_clear_winner(text_of):
-    assert "ESLint (recommended) is clearly best" in text_of("boards/scan-edition-2/by/language/javascript")
+    assert "ESLint is clearly best" in text_of("boards/scan-edition-2/by/language/javascript")
 
 
 def test_a_board_that_is_too_close_to_call(text_of):
