@@ -1,8 +1,8 @@
 format: 1
 name: Needleboard Starter
 description: >-
-  Linters and type checkers on small Python and JavaScript modules. The cases were written to demonstrate
-  this site, and do not measure the tools on real code. Bugs and verdicts are model-labelled.
+  Linters and type checkers on small Python and JavaScript modules, which were written to demonstrate
+  this site and do not measure the tools on real code. A language model labelled the bugs.
 demonstration: true
 held: example-held
 

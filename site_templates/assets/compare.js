@@ -1,6 +1,6 @@
-// Compares two entries from their own files. Every interval was computed when the site was built.
+// Compares two entries from their own files. Every interval and every call was made when the site was built.
 
-import { NOT_LOADED, address, counted, element, fill, load, percent, points, quoted } from "./parts.js";
+import { NOT_LOADED, address, element, fill, load, percent, points, quoted } from "./parts.js";
 import { scoreCell, setQuery, withCode } from "./parts.js";
 import { keep, kept, returnToPlace } from "./place.js";
 
@@ -9,7 +9,7 @@ const panel = document.getElementById("_compare");
 const form = panel.querySelector("form");
 const verdict = panel.querySelector("[data-part=verdict]");
 const details = panel.querySelector("[data-part=details]");
-const { src, metric, verb, noun, open, cases, few, decimals } = panel.dataset;
+const { src, verb, one, many, among, cases, few, decimals } = panel.dataset;
 let latest = 0;
 
 async function chosen(select) {
@@ -17,50 +17,58 @@ async function chosen(select) {
   return { ...option, ...(await load(`${src}entries/${option.id}.json`)) };
 }
 
-const interval = (low, high, places) => `${points(low / 1000, places)} to ${points(high / 1000, places)}`;
+const number = (amount) => amount.toLocaleString("en");
+const targetCount = (amount) => `${number(amount)} ${amount === 1 ? one : many}`;
+const named = (call, a, b) => call.replace(/{[ab]}/, (field) => (field === "{a}" ? a : b).name);
 
-function judgement(a, b) {
-  if (a.id === b.id) return ["Choose two different entries", ""];
+function judgement(board, a, b) {
+  if (a.id === b.id) return ["Choose two different tools", ""];
   const waiting = [a, b].filter((entry) => entry.progress);
   if (waiting.length) {
-    return ["No call until the verdicts are in", waiting.map(({ name, progress }) => `${name}: ${progress}.`).join(" ")];
+    return ["No call until both are judged", waiting.map(({ name, progress }) => `${name}: ${progress}.`).join(" ")];
   }
-  if (!a.rate || !b.rate) return ["They cannot be compared", `${(a.rate ? b : a).name} has no ${metric}.`];
+  if (!a.rate || !b.rate) return ["They cannot be compared", `${(a.rate ? b : a).name} has no score.`];
   const [first, second] = a.rate[0] >= b.rate[0] ? [a, b] : [b, a];
   const [low, high] = [first.low[second.row], -second.low[first.row]];
-  const figures =
-    `On ${cases}, ${metric} is ${percent(first.rate[0])} for ${first.name} and ${percent(second.rate[0])} for ` +
-    `${second.name}: a gap of ${points(first.rate[0] - second.rate[0])} points (95% interval ${interval(low, high, Number(decimals))}).`;
-  if (first.ahead.includes(second.row)) return [`${first.name} is clearly ahead of ${second.name}`, figures];
-  if (few) return ["Too few cases to call", `${figures} Fewer than ${few} cases count towards ${metric}, too few to rely on an interval.`];
-  if (!a.ranked || !b.ranked) return ["No call: they are not both ranked", figures];
-  if (low <= 0) return ["Too close to call", figures];
-  const strict = "That interval is above zero, but the gap falls short of the stricter test that ranks must pass.";
-  return [`${first.name} is favoured, but not clearly ahead of ${second.name}`, `${figures} ${strict}`];
+  const range = [low, high].map((end) => points(end / 1000, Number(decimals))).join(" to ");
+  const call = board.calls[a.calls[b.row]];
+  const sentences = [
+    `On ${cases}, ${first.name} scores ${percent(first.rate[0])} and ${second.name} ${percent(second.rate[0])}.`,
+    `On more like them, the gap would likely be ${range} percentage points.`,
+  ];
+  if (few) sentences.push(`Fewer than ${few} count towards the score, too few to rely on that range.`);
+  else if (low > 0 && call === board.calls.at(-1)) sentences.push("That is above zero, but among many tools some gaps look real by luck.");
+  return [named(call, a, b), sentences.join(" ")];
 }
 
-function byCategory(categories, a, b) {
-  const rows = categories.map(([label, size, tooFew], index) => {
-    const [[ours, ourLows], [theirs, theirLows]] = [a.categories[index], b.categories[index]];
-    const [low, high] = [ourLows[b.row], -theirLows[a.row]];
-    const favours = low > 0 ? a : high < 0 ? b : null;
-    const reading = tooFew ? "Too few cases" : favours ? `Favours ${favours.name}` : "Too close to call";
+function combined(board, a, b) {
+  const sentences = [`Alone, ${a.name} ${verb} ${number(a.alone)} and ${b.name} ${number(b.alone)}.`];
+  if (a.second === b.row) sentences.push(`No second tool adds more to ${a.name}.`);
+  else if (a.second !== null) {
+    sentences.push(`The best second tool for ${a.name} is ${form.b.options[a.second].text}: together they ${verb} ${number(a.together[a.second])}.`);
+  }
+  const title = `Together they ${verb} ${number(a.together[b.row])} of the ${targetCount(board.targets.length)}${among}`;
+  return element("div", {}, element("h3", {}, title), element("p", {}, sentences.join(" ")));
+}
+
+function byCategory(board, a, b) {
+  const rows = board.categories.map(([label, size], index) => {
+    const [[ours, calls], [theirs]] = [a.categories[index], b.categories[index]];
+    const call = board.calls[calls[b.row]];
     return element(
       "tr",
       {},
-      element("th", { scope: "row" }, label, element("small", {}, counted(size, noun))),
+      element("th", { scope: "row" }, label, element("small", {}, targetCount(size))),
       [ours, theirs].map(scoreCell),
-      element("td", { class: "number" }, points(ours[0] - theirs[0]), element("small", {}, interval(low, high))),
-      element("td", { class: favours && !tooFew ? "" : "muted" }, reading),
+      element("td", { class: call.includes("{") ? "" : "muted" }, named(call, a, b)),
     );
   });
-  const headings = [["Category", ""], [a.name, "score"], [b.name, "score"], ["Gap", "number"], ["Reading", ""]];
+  const headings = [["Category", "name"], [a.name, "score"], [b.name, "score"], ["Answer", ""]];
   const head = element("tr", {}, headings.map(([text, kind]) => element("th", { scope: "col", class: kind }, text)));
-  const table = element("table", { class: "data" }, element("thead", {}, head), element("tbody", {}, rows));
-  const caption = `The share of the ${open}${noun}s ${verb}, and the gap in points, each with its own 95% interval. Among many categories, one can favour an entry by chance.`;
+  const table = element("table", { class: "data pairs" }, element("thead", {}, head), element("tbody", {}, rows));
   return [
     element("h2", {}, "By category"),
-    element("p", { class: "caption" }, caption),
+    element("p", { class: "caption" }, `Of the ${many}${among}, the share that each ${verb}, with its likely range.`),
     element("div", { class: "scroll", role: "group", tabindex: 0, "aria-label": "By category" }, table),
   ];
 }
@@ -82,7 +90,7 @@ function onlyOne(targets, entry, other) {
   };
   more.addEventListener("click", () => extend(list.children.length * 2 + STEP));
   extend(kept(listName) ?? STEP);
-  const caption = `${counted(unshared.length, open + noun)}${unshared.length ? `. Each leads to why ${other.name} missed it` : ""}.`;
+  const caption = `${targetCount(unshared.length)}${among}${unshared.length ? `. Each leads to why ${other.name} missed it` : ""}.`;
   const title = element("h2", {}, `Only ${entry.name} ${verb}`);
   return element("section", {}, title, element("p", { class: "caption" }, caption), list, more);
 }
@@ -109,9 +117,10 @@ async function show() {
   if (turn !== latest) return;
   if (!loaded) return sayNotLoaded();
   const [board, a, b] = loaded;
-  say(...judgement(a, b));
+  say(...judgement(board, a, b));
   if (a.id === b.id) return;
-  if (a.categories.length && b.categories.length) details.append(...byCategory(board.categories, a, b));
+  if (board.targets.length && !a.progress && !b.progress) verdict.firstChild.append(combined(board, a, b));
+  if (a.categories.length && b.categories.length) details.append(...byCategory(board, a, b));
   if (board.targets.length) {
     details.append(element("div", { class: "beside" }, onlyOne(board.targets, a, b), onlyOne(board.targets, b, a)));
   }

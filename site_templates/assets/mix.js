@@ -56,7 +56,7 @@ function summary(weights, scored) {
     dimension === "language" ? label === language() : weightOf(dimension, label) > 1;
   return [
     `${among}${who} highest on your mix`,
-    `${description(weights)} That may be chance: only single kinds are tested.`,
+    `${description(weights)} The lead may be chance: only single kinds are tested.`,
     ...tested.filter(isStressed).map((line) => line.cloneNode(true)),
   ];
 }

@@ -7,6 +7,10 @@ import { sortAsAsked } from "./sorting.js";
 // By then the page's own script is listening.
 addEventListener("DOMContentLoaded", () => sortAsAsked().then(returnToPlace));
 
+// On a phone the boards share one row, which scrolls.
+const currentBoard = document.querySelector(".boards [aria-current]");
+currentBoard?.parentElement.scrollTo(currentBoard.offsetLeft - currentBoard.offsetWidth, 0);
+
 // A grid scrolls within its box, whose top can itself pass under the site's header.
 for (const box of document.querySelectorAll(".scroll:has(> .grid, > .heat)")) {
   addEventListener("scroll", () => {

@@ -41,13 +41,22 @@ async function allRows(table) {
   try {
     const label = box.getAttribute("aria-label");
     const rows = (await Promise.all(pages.map((page) => rowsOnPage(address(page), label)))).flat();
-    status.textContent = `All ${rows.length.toLocaleString("en")} rows, from every page.`;
+    table.tBodies[0].replaceChildren(...rows);
+    status.textContent = `This table now has the ${rows.length.toLocaleString("en")} rows of every page.`;
     if (box.nextElementSibling?.matches(".pager") && table.matches(".whole-list")) box.nextElementSibling.remove();
     return rows;
   } catch {
-    status.textContent = "The other pages could not be loaded, so the table is not sorted. Try again.";
+    status.textContent = "The other pages could not be loaded, so the table is not sorted or filtered. Try again.";
     return null;
   }
+}
+
+/** Put the rows of all of a table's pages into it, once. Gives them as published, or null if they did not load. */
+export async function showEveryRow(table) {
+  if (!published.has(table)) published.set(table, allRows(table));
+  const rows = await published.get(table);
+  if (!rows) published.delete(table);
+  return rows;
 }
 
 const parameter = (table) => `sort${tables.indexOf(table) ? tables.indexOf(table) + 1 : ""}`;
@@ -73,12 +82,8 @@ function bringIntoView(heading) {
 async function sort(table) {
   // A table whose rows come from a script sorts itself, and cancels this.
   if (!table.dispatchEvent(new CustomEvent("sort", { detail: chosen(table), cancelable: true }))) return;
-  if (!published.has(table)) published.set(table, allRows(table));
-  const rows = await published.get(table);
-  if (!rows) {
-    published.delete(table);
-    return mark(table, null);
-  }
+  const rows = await showEveryRow(table);
+  if (!rows) return mark(table, null);
   const { column, direction } = chosen(table);
   const valued = rows.map((row, position) => [sortValue(row.cells[column], position), row]);
   valued.sort(([first], [second]) => ordered(first, second, direction));

@@ -54,7 +54,7 @@ def test_intervals_are_in_whole_points_wherever_they_are_published(bench):
     ends += [float(end) for cell in cells for end in cell[-2:]]
     assert len(cells) == 4 and len(set(ends)) > 15
     assert all(map(is_whole_points, ends))
-    assert re.search(r"95% interval [+−]?\d+ to [+−]?\d+\)", (site / "index.html").read_text())
+    assert re.search(r">[+−]?\d+ to [+−]?\d+<", (site / "boards/scan/compare/index.html").read_text())
 
 
 def test_only_one_figure_tells_how_the_trials_differ(bench):

@@ -326,7 +326,7 @@ def test_an_entry_that_saw_the_truth_is_marked_and_takes_no_held_rank(held):
     )
     text = home(held)
     assert "insider scores higher, but is not ranked (saw the truth)" in text
-    assert "Of the ranked entries, early has the top score" in text
+    assert "early Top score of the ranked" in text
     held.run("rescore", "--accept", "First").ok()
     held.run("build").ok()
     assert "saw the truth" in (held.root / "site/revisions/1/index.html").read_text()

@@ -32,7 +32,7 @@ def crowded_site(tmp_path_factory):
             {"case": case, "findings": [HIT], "seconds": 200 - number} for case in CASES[: 55 - number // 2]
         ]
         rows[0]["findings"] = [HIT, FAR | {"description": "Do not call `<b>open</b>` here."}]
-        bench.bundle(f"e{number:03}", rows)
+        bench.bundle(f"e{number:03}", rows, model=f"m{number % 50}", open_weights=number > 50)
     bench.run("build").ok()
     return bench.root / "site"
 
@@ -116,17 +116,17 @@ def test_a_slow_or_failed_load_never_leaves_the_last_result(tab, visit, site):
 
     visit(site, "boards/scan/compare/", answers)
     result = "[text('.lead h2'), all('[data-part=details] *').length > 0]"
-    tab.shows(result, ["Alpha is clearly ahead of Beta", True])
+    tab.shows(result, ["Alpha is clearly ahead", True])
     tab.choose("b", "gamma")
     tab.shows(result, ["Loading…", False])
     tab.choose("b", "person")
     tab.shows(result, ["No comparison", False])
     tab.click(".lead button")
-    tab.shows(result, ["Alpha is clearly ahead of A reader", True])
+    tab.shows(result, ["Alpha is clearly ahead", True])
     # The abandoned request fails last.
     released.set()
     tab.shows("performance.getEntriesByType('resource').some(({ name }) => name.endsWith('gamma.json'))")
-    assert tab.value(result) == ["Alpha is clearly ahead of A reader", True]
+    assert tab.value(result) == ["Alpha is clearly ahead", True]
 
 
 def test_sorting_covers_every_page_and_rank_restores_the_order(tab, visit, crowded_site):
@@ -139,8 +139,23 @@ def test_sorting_covers_every_page_and_rank_restores_the_order(tab, visit, crowd
     sort_by(tab, "Rank")
     tab.shows(NAMES, published)
     for address in ("by/category/", "by/category/kind-0/", "page~2/"):
-        tab.open(f"{url}boards/scan/{address}?sort=Entry.down")
+        tab.open(f"{url}boards/scan/{address}?sort=Tool.down")
         tab.shows(NAMES, published[::-1])
+
+
+def test_filters_cover_every_page_and_stay_in_the_address(tab, visit, crowded_site):
+    url, shown = visit(crowded_site), "texts('.data tbody tr:not([hidden]) th a')"
+    tab.choose("model", "m1")
+    tab.shows(f"[{shown}, location.search]", [["e001", "e051", "e101"], "?model=m1"])
+    tab.open(f"{url}?model=m1&weights=open&sort=Tool.down")
+    tab.shows(shown, ["e101", "e051"])
+    tab.choose("model", "")
+    tab.shows(f"{shown}.length", 53)
+
+
+def test_a_phone_shows_the_sorted_column_even_if_it_is_among_all_figures(tab, visit, site):
+    visit(site, "?sort=Coverage.up", **PHONE)
+    tab.shows("box('[aria-sort]').width > 0 && box('[aria-sort]').right <= innerWidth")
 
 
 def test_a_table_whose_other_pages_fail_to_load_claims_no_order(tab, visit, crowded_site):
@@ -183,6 +198,7 @@ def test_grids_keep_their_column_names_and_pinned_columns_their_heading(tab, vis
         tab.value("one('.scroll').scrollTo(9999, 600), scrollTo(0, 9999)")
         tab.shows(f"one('.scroll').scrollTop > 500 && seen(one('thead th:last-child')) && {pinned}")
     tab.open(url, **PHONE)
+    tab.click(".all-figures")
     tab.value("one('.scroll').scrollIntoView(), one('.scroll').scrollTo(200, 0)")
     tab.shows(f"one('.scroll').scrollLeft > 190 && {pinned}")
 

@@ -7,6 +7,7 @@ from html import unescape
 from xml.etree import ElementTree
 
 import pytest
+from playwright.sync_api import expect
 
 from needleboard.public import wording
 from needleboard.site.parts.filters import shorten_code, with_code
@@ -31,7 +32,7 @@ def test_see_them_all_lists_that_entry_s_misses(site):
 
 
 def test_false_findings_are_those_that_the_figures_count(site):
-    assert "Unmatched findings 22" in text(site, "entries/alpha")
+    assert "Noise ≈0.88 per case 22 of its 44 reports" in text(site, "entries/alpha")
     listed = text(site, "entries/alpha/false")
     assert "22 findings on 22 cases match no known bug" in listed
     assert listed.count(FAR["description"]) == 22
@@ -130,6 +131,51 @@ def test_a_half_is_rounded_up():
 def test_costs_are_in_cents_unless_that_would_say_free():
     amounts = (0.0593, 0.43, 1234.5, 0.0042, 0.00003, 0)
     assert " ".join(map(wording.dollars, amounts)) == "$0.06 $0.43 $1,234.50 $0.004 $0.00003 $0.00"
+
+
+def test_among_tied_tools_the_summary_offers_the_quietest_and_the_cheapest(bench):
+    noun = {"one": "patch", "many": "patches"}
+    bench.settings(scan={"judges": ["auto"], "case_noun": noun})
+    cases = [f"c{number}" for number in range(30)]
+    for case in cases:
+        bench.case(case)
+    # `behind` is quieter and cheaper still, but could not be first.
+    tools = {"top": (21, 30, 2), "quiet": (20, 3, 2), "cheap": (19, 30, 1), "behind": (1, 0, 0.01)}
+    for name, (found, false, cost) in tools.items():
+        said = [[HIT] * (number < found) + [FAR] * (number < false) for number in range(30)]
+        rows = zip(cases, said, strict=True)
+        bench.bundle(name, [{"case": case, "findings": own, "cost_usd": cost} for case, own in rows])
+    assert (
+        "top Top score Found 21 of 30 bugs, at $2.86 per bug found. "
+        "About 2 reports per patch, of which 6 in 10 match no known bug. "
+        "quiet Least noise of the 3 Found 20 of 30 bugs, at $3.00 per bug found. "
+        "23 reports in all, of which 3 match no known bug. "
+        "cheap Lowest cost of the 3 Found 19 of 30 bugs, at $1.58 per bug found. "
+        "About 2 reports per patch, of which 6 in 10 match no known bug. Tested on 30 patches"
+    ) in text(built(bench))
+
+
+def test_a_tool_s_newest_entry_is_filtered_and_unknown_dates_sort_last(bench, read):
+    bench.case("c1")
+    for name, date in (("undated", None), ("old", "2025-01-01"), ("new", "2026-01-01")):
+        bench.bundle(name, {"c1": []}, tool="Acme", version=name, date=date)
+    bench.bundle("gone", {"c1": []}, tool="Acme", version="gone", date="2026-02-01", withdrawn="Sorry.")
+    bench.bundle("other", {"c1": []})
+    write(bench.root / "benchmark/entries.yaml", {"entries": {"undated": {"run_by": "source"}}})
+    reader, shown = read(built(bench)), "tbody tr:not([hidden]) th a"
+    expect(reader.open("?versions=newest").locator(shown)).to_have_text(["Acme (new)", "other"])
+    expect(reader.open("?run-by=source").locator(shown)).to_have_text(["Acme (undated)"])
+    by_date = [f"Acme ({name})" for name in ("gone", "new", "old", "undated")]
+    expect(reader.open("tools/acme/?sort=Date.down").locator(shown)).to_have_text(by_date)
+
+
+def test_the_grid_starts_where_tools_differ(bench):
+    for case in ("by-both", "by-none", "by-one"):
+        bench.case(case)
+        bench.match(case, HIT, ["b1"])
+    bench.bundle("alpha", {"by-both": [HIT], "by-one": [HIT]})
+    bench.bundle("beta", {"by-both": [HIT]})
+    assert re.findall(r"by-\w+", text(built(bench), "boards/scan/grid")) == ["by-one", "by-both", "by-none"]
 
 
 def test_a_board_offers_only_tabs_that_have_something_to_show(bench, site):

@@ -19,10 +19,12 @@ from support.showcase import with_held_cases
     [
         ("", "40.0%, cited from A study"),
         ("", "A reader: 12.5%"),
-        ("", "Leaving out one repository keeps the order in 4 of 4 tries."),
-        ("", "All 25 cases of edition 1."),
-        ("", "Delta provisional"),
-        ("", "Delta provisional delta 0 of 24 confirmed 1 left to judge"),
+        ("", "The top scorer stays on top whichever of the 4 repositories is left out."),
+        ("", "All 25 cases."),
+        ("", "provisional It is still being judged"),
+        ("", "A reader human person · run by the maintainers"),
+        ("", "100.0% 1 of 1, 17–100%"),
+        ("", "Delta provisional delta · run by its vendor 0 of 24 confirmed 1 left to judge"),
         ("", "no other entry does better on both: Alpha, Beta. Provisional entries are not plotted."),
         ("", "Not plotted, as their cost is unknown: Gamma, A reader."),
         ("boards/repair-hint-no", "Hint: no"),
@@ -76,8 +78,8 @@ def test_the_feed_sitemap_badges_and_schemas(site):
 
 
 def test_held_cases_rank_with_the_open_score_beside_them(held_site):
-    assert "Alpha leads, and clearly" in text(held_site)
-    assert "2 Beta was public beta 0.0% 0–28 100.0%" in text(held_site)
+    assert "Alpha is clearly best" in text(held_site)
+    assert "2 Beta was public beta 0.0% 0–28 0 of 12 none no reports 100.0%" in text(held_site)
     assert "The answer is held" in text(held_site, "cases/held1")
     assert "Alpha" not in text(held_site, "cases/held1")
 
@@ -97,8 +99,8 @@ def test_26_of_50_against_25_is_too_close_to_call(bench):
     bench.bundle("first", dict.fromkeys(names[:26], (HIT,)))
     bench.bundle("second", dict.fromkeys(names[:25], (HIT,)))
     home = text(built(bench))
-    assert "first has the top score, but it is too close to call" in home
-    assert "second is 2.0 points behind, a gap that could be chance" in home
+    assert "first scores highest, but it is too close to call" in home
+    assert "second could be as good: the gap between the two could be chance" in home
 
 
 def test_errata_show_what_a_correction_did(bench):
@@ -148,7 +150,7 @@ def test_boards_with_no_bugs_or_no_settled_entry(bench):
     bench.case("c1")
     bench.bundle("a", {"c1": [HIT]})
     bench.bundle("b", {"c1": [HIT]})
-    assert "No entry is ranked yet" in text(built(bench))
+    assert "No tool is ranked yet" in text(built(bench))
 
 
 def test_names_that_would_share_an_address_do_not(bench):
@@ -204,8 +206,8 @@ def unranked_on_top(bench, **about):
 def test_a_leader_is_not_called_best_past_a_higher_withdrawn_entry(bench, read):
     site = unranked_on_top(bench, withdrawn="It ran on the wrong commit.")
     home, category = text(site), text(site, "boards/scan/by/category/races")
-    assert "Of the ranked entries, middle leads, and clearly" in home
-    assert "Of the ranked entries, middle is clearly best 30 cases · top score 66.7%" in home
+    assert "Of the ranked tools, middle is clearly best" in home
+    assert "Of the ranked tools, middle is clearly best 30 cases · top score 66.7%" in home
     assert "high scores higher, but is withdrawn." in home
     assert "high scores higher, but is withdrawn." in category
     mix = read(site).open("boards/scan/mix/?severity.low=2")

@@ -14,13 +14,19 @@ def names(page):
     return page.locator("table.ranking").first.locator("tbody th a")
 
 
-def test_the_first_screen_says_who_leads_how_surely_and_on_what(read, site):
+def test_the_first_screen_says_who_leads_how_surely_and_at_what_cost(read, site):
     for size in ({"width": 1280, "height": 720}, {"width": 375, "height": 667}):
         lead = read(site, **size).open().locator(".lead")
-        expect(lead).to_be_in_viewport(ratio=1)
-        expect(lead).to_contain_text("Alpha leads, and clearly")
-        expect(lead).to_contain_text("Beta is 41.7 points behind")
-        expect(lead).to_contain_text("24 bugs, 4 repositories")
+        expect(lead.locator(".picks")).to_be_in_viewport(ratio=1)
+        expect(lead).to_contain_text("Alpha is clearly best Its lead over Beta is too large to be chance.")
+        expect(lead.locator("li")).to_have_text(
+            [
+                "Alpha Top score Found 22 of 24 bugs, at $2.18 per bug found. "
+                "About 2 reports per case, of which half match no known bug.",
+                re.compile(r"^Beta Lowest cost of 2 compared\s+Found 12 of 24 bugs, at \$0.20"),
+            ]
+        )
+        expect(lead).to_contain_text("Tested on 25 cases from 4 repositories.")
 
 
 def test_columns_sort_both_ways_with_unknown_figures_last(read, site):
@@ -32,7 +38,7 @@ def test_columns_sort_both_ways_with_unknown_figures_last(read, site):
     cost.click()
     assert names(page).all_inner_texts()[:2] == ["Alpha", "Beta"]
     expect(page.locator("th[aria-sort=descending]")).to_contain_text("Cost per bug found")
-    page.get_by_role("button", name=re.compile("^Entry")).click()
+    page.get_by_role("button", name=re.compile("^Tool")).click()
     expect(names(page)).to_have_text(["A reader", "Alpha", "Beta", "Delta", "Gamma", "Gone"])
 
 
@@ -96,15 +102,26 @@ def test_compare_loads_only_the_two_entries_and_agrees_with_the_board(read, site
     }
     only_beta = page.locator("section", has_text="Only Beta found").get_by_role("link")
     expect(only_beta).to_have_text([f"c{number:02}" for number in range(11)])
-    expect(page.locator("tr", has_text="concurrency")).to_contain_text("Favours Beta")
+    expect(page.locator("tr", has_text="concurrency")).to_contain_text("Beta is clearly ahead")
     expect(page.locator("tr", has_text="security")).to_contain_text("Too few cases")
 
     page.locator("[name=b]").select_option("alpha")
-    interval = page.locator("table").last.locator("tbody td.number").nth(1).inner_text()
-    expect(page.locator(".lead")).to_contain_text(f"a gap of +41.7 points (95% interval {interval})")
+    interval = page.locator("table").last.locator("tbody td.number small").first.inner_text()
+    expect(page.locator(".lead")).to_contain_text(f"the gap would likely be {interval} percentage points")
     page.locator("[name=a]").select_option("person")
-    expect(page.locator(".lead h2")).to_have_text("Alpha is clearly ahead of A reader")
+    expect(page.locator(".lead h2")).to_have_text("Alpha is clearly ahead")
     assert page.url.endswith("?a=person&b=alpha")
+
+
+def test_compare_says_what_two_find_together_and_which_second_tool_adds_most(read, site):
+    page = read(site).open()
+    page.get_by_role("link", name="Compare the top two").click()
+    assert page.url.endswith("?a=alpha&b=beta")
+    expect(page.locator(".lead h3")).to_have_text("Together they found 22 of the 24 bugs")
+    expect(page.locator(".lead")).to_contain_text("second tool for Alpha is Gamma: together they found 23.")
+    # The reader finds two bugs in both of its trials, and two in one.
+    pairs = page.get_by_role("group", name="Second tools")
+    expect(pairs.locator("tr", has_text="A reader")).to_contain_text(re.compile(r"3\s*Alpha\s*22\s+19 more"))
 
 
 def test_the_mix_reorders_the_board_at_a_shareable_address(read, site):
@@ -117,7 +134,7 @@ def test_the_mix_reorders_the_board_at_a_shareable_address(read, site):
     expect(names(shared).first).to_have_text("Gamma")
     # Ten off-by-one bugs and one of two security bugs: 15 of 20 by weight.
     expect(shared.locator("tbody .score b").first).to_have_text("75.0%")
-    expect(shared.locator(".lead")).to_contain_text("12 bugs: concurrency ×0, security ×5. That may be")
+    expect(shared.locator(".lead")).to_contain_text("12 bugs: concurrency ×0, security ×5. The lead may")
     expect(shared.locator(".lead")).to_contain_text("security: Too few cases to name a winner")
     shared.get_by_role("button", name="Reset").click()
     expect(names(shared)).to_have_text(unweighted)
@@ -142,8 +159,12 @@ def test_it_reads_without_javascript(read, site):
     page = read(site, java_script_enabled=False, color_scheme="dark").open()
     expect(page.locator("body")).to_have_css("background-color", "rgb(19, 23, 30)")
     expect(names(page)).to_have_text(RANKED)
-    page.get_by_role("button", name="Explain: Recall").click()
+    page.get_by_role("button", name="Explain: Score").click()
     expect(page.get_by_text("The share of the known bugs that it found.")).to_be_visible()
+    precision = page.get_by_role("columnheader", name="Precision")
+    expect(precision).to_be_hidden()
+    page.get_by_label("Show all figures").check()
+    expect(precision).to_be_visible()
     page.get_by_role("link", name="Compare two").click()
     expect(page.get_by_role("link", name="Too close to call").first).to_be_visible()
     expect(page.locator("select").first).to_be_hidden()
@@ -182,9 +203,9 @@ def test_it_works_by_keyboard(read, site, width):
         pytest.fail(f"Tab never reaches {target}")
 
     tab_to(page.get_by_role("link", name="Skip to the content"))
-    tab_to(page.get_by_role("button", name=re.compile("^Entry")))
+    tab_to(page.get_by_role("button", name=re.compile("^Tool")))
     expect(names(page).first).to_have_text("A reader")
-    tab_to(page.get_by_role("button", name="Explain: Recall"))
+    tab_to(page.get_by_role("button", name="Explain: Score"))
     expect(page.locator(":popover-open")).to_be_in_viewport(ratio=1)
     page.keyboard.press("Escape")
     # Through the header and past the search field, this time.

@@ -49,7 +49,7 @@ def text(site, address):
 def test_nobody_leads_while_a_waiting_entry_could_come_first(site, board):
     page = text(site, board)
     assert "No leader yet: new is still being judged new has 0 of 24 confirmed" in page
-    assert "leads" not in page
+    assert "clearly best" not in page.partition("Best for each")[0]
 
 
 @pytest.mark.parametrize("board", ["could-pass", "held"])
@@ -61,13 +61,13 @@ def test_nor_is_anybody_best_in_a_category(site, board):
 
 def test_an_entry_that_cannot_come_first_is_named_beside_the_leader(site):
     page = text(site, "cannot")
-    assert "Of the ranked entries, top leads, and clearly" in page
+    assert "Of the ranked tools, top is clearly best" in page
     assert "Still being judged, but unable to reach the top score: new." in page
     assert "★ 83%" in text(site, "cannot/by/category")
 
 
 def test_a_withdrawn_entry_keeps_nobody_waiting(site):
-    assert "top leads, and clearly" in text(site, "withdrawn")
+    assert "top is clearly best" in text(site, "withdrawn")
     assert "being judged" not in text(site, "withdrawn")
 
 

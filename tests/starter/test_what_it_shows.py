@@ -25,11 +25,11 @@ def test_a_language_with_a_clear_winner(text_of):
 
 
 def test_a_board_that_is_too_close_to_call(text_of):
-    assert "Pylint has the top score, but it is too close to call" in text_of("boards/scan")
+    assert "Pylint scores highest, but it is too close to call" in text_of("boards/scan")
 
 
 def test_a_review_track_with_its_changes(text_of):
-    assert "Top F1 35.3%" in text_of("boards/review-edition-2")
+    assert re.search(r"weighed against noise.* 35\.3%", text_of("boards/review-edition-2"))
     assert re.search(r"The change under review.*\+ ?import tempfile", text_of("cases/rejected-rows"))
 
 

@@ -34,6 +34,8 @@ class Metric:
     lower_is_better: bool = False
     # `main`: even in a short table, as `score` prints. `detail`: on an entry's page, but not on its board.
     shown: Literal["main", "board", "detail"] = "board"
+    # A few plain words, shown under "Score" on a board that ranks by it.
+    gist: str | None = None
     # For a badge or a terminal, where the title is too long.
     short_title: str | None = None
     # Whether its total over held cases would tell a vendor, who knows its own results, which are clean.
@@ -93,6 +95,7 @@ METRICS = {
         (FIND,),
         lambda n: (n["found"], n["bugs"]),
         can_rank=True,
+        gist="share of the known bugs found",
         shown="main",
     ),
     "precision": Metric(
@@ -102,22 +105,25 @@ METRICS = {
         lambda n: (n["found"], n["found"] + n["false"]),
         can_rank=True,
         shown="main",
+        gist="share of its reports that find a known bug",
         short_title="Precision",
     ),
     "f1": Metric(
         "F1",
-        "Recall and precision in one figure (their harmonic mean).",
+        "Finding more bugs raises it, and noise lowers it. It is the harmonic mean of recall and precision.",
         (FIND,),
         lambda n: _f_score(n, 1),
         can_rank=True,
+        gist="bugs found, weighed against noise",
         shown="main",
     ),
     "f_beta": Metric(
         "F-beta",
-        "Recall and precision in one figure, with recall mattering the track's beta times as much.",
+        "Finding more bugs raises it, and noise lowers it. Recall matters beta times as much as precision.",
         (FIND,),
         lambda n: _f_score(n, n["beta"]),
         can_rank=True,
+        gist="bugs found, weighed against noise",
     ),
     "true_positive_rate": Metric(
         "Reviewed true-positive rate",
@@ -127,7 +133,7 @@ METRICS = {
     ),
     "false_alarm_rate": Metric(
         "False alarms",
-        "The share of the clean cases that it answered on which it reported something.",
+        "Of the cases with no bug that it finished, the share on which it still reported something.",
         (FIND,),
         lambda n: (n["clean"] * n["alarm"], n["clean"] * n["answered"]),
         lower_is_better=True,
@@ -135,7 +141,7 @@ METRICS = {
     ),
     "clean_passed": Metric(
         "Clean cases passed",
-        "The share of all clean cases that it finished without a report. A failed run does not pass.",
+        "The share of the cases with no bug that it finished without a report. A failed run does not pass.",
         (FIND,),
         lambda n: (n["clean"] * (n["answered"] - n["alarm"]), n["clean"]),
         shown="detail",
@@ -143,10 +149,11 @@ METRICS = {
     ),
     "resolved": Metric(
         "Resolved",
-        "The share of cases where its first patch passed both checks and counts as a fix.",
+        "The share of cases where its first patch removed the bug, broke nothing and counts as a fix.",
         (FIX,),
         lambda n: (n["fixed"], n["fixable"]),
         can_rank=True,
+        gist="share fixed",
         shown="main",
     ),
     "target": Metric(

@@ -25,7 +25,17 @@ from needleboard.scoring.targets import Grid, Target
 
 from .false_findings import FalseFindings
 
-__all__ = ["METRICS", "MIN_CASES", "Cell", "FalseFindings", "Figures", "Rate", "Target", "metrics_of"]
+__all__ = [
+    "METRICS",
+    "MIN_CASES",
+    "Cell",
+    "Comparison",
+    "FalseFindings",
+    "Figures",
+    "Rate",
+    "Target",
+    "metrics_of",
+]
 
 
 @dataclass(frozen=True, kw_only=True)

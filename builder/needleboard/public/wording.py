@@ -105,6 +105,24 @@ def _counted(number: float, noun: Noun, board: Board, basis: str) -> str:
     return counted(number, kind + noun.one, kind + noun.many)
 
 
+def noise(figures: Figures, board: Board) -> str | None:
+    """Such as "About 4 reports per pull request, of which half match no known bug"."""
+    if board.track.task.takes_patches or not figures.reports_per_case or figures.false is None:
+        return None
+    reports = round(figures.reports_per_case * figures.cases, 1)
+    if figures.reports_per_case < 1:
+        amount = f"{counted(reports, 'report')} in all"
+        some = ("about " if figures.false_is_estimated else "") + count(figures.false)
+    else:
+        amount = f"About {counted(round(figures.reports_per_case), 'report')} per {case_name(board).one}"
+        tenths = rounded(figures.false / reports, 1)
+        words = {0: "a few", 5: "half", 10: "all" if round(figures.false, 1) == reports else "nearly all"}
+        some = words.get(tenths, f"{tenths} in 10")
+    if not figures.false:
+        return f"{amount}, with no noise"
+    return f"{amount}, of which {some} {'matches' if some == '1' else 'match'} no known bug"
+
+
 def target_noun(board: Board) -> str:
     return board.track.task.target_noun
 

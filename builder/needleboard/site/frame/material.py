@@ -17,7 +17,7 @@ from .settings import Settings
 _ROOT = "__root__"
 # Material stores the first palette that fits at a reader's first visit, so the automatic one comes first.
 _SHADES = (
-    ("", "default", "brightness-auto", "Switch to dark mode"),
+    ("", "default", "circle-half-full", "Switch to dark mode"),
     (": dark", "slate", "weather-night", "Switch to light mode"),
     (": light", "default", "weather-sunny", "Follow the system’s colours"),
 )

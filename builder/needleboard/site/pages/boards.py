@@ -7,7 +7,9 @@ from typing import Any
 from needleboard.public.model import METRICS, Board, Cell, Rate, Standing
 from needleboard.site import addresses
 from needleboard.site.parts.lead import Lead, board_lead, cell_lead, ranked_rates
-from needleboard.site.parts.measures import Measure, measures
+from needleboard.site.parts.measures import Measure, main_measures, measures
+from needleboard.site.parts.narrowing import RUN_BY, filters
+from needleboard.site.parts.picks import picks
 from needleboard.site.writer import Site, paged
 from needleboard.system.parallel import chunks
 
@@ -24,6 +26,7 @@ def write(site: Site) -> None:
     for board in site.view.boards:
         drawn = {name: chart(site, board, name) for name in CHART_NAMES}
         shared = context(site, board) | _cards(board)
+        shared["filters"] = filters(shared["entered"])
         shared |= {"history": drawn.pop("history"), "charts": list(filter(None, drawn.values()))}
         pages = list(paged(addresses.board(board.id), chunks(board.headline.order, ENTRIES_PER_PAGE)))
         summary = f"Leaderboard. {board.track.description or ''}"
@@ -36,7 +39,7 @@ def write(site: Site) -> None:
 def context(site: Site, board: Board) -> dict[str, Any]:
     """What `parts/lead.html`, `parts/ranking.html` and `parts/chart.html` need to know of a board."""
     standing = board.headline
-    rates = ranked_rates(board, standing)
+    rates, lead, main = ranked_rates(board, standing), board_lead(board), main_measures(board)
     entered = [site.view.entries[name] for name in standing.order]
     return {
         "board": board,
@@ -45,13 +48,16 @@ def context(site: Site, board: Board) -> dict[str, Any]:
         "by_held": standing.basis == "held",
         "entered": entered,
         "provisional": [entry for entry in entered if not (entry.settled or entry.submission.withdrawn)],
-        "lead": board_lead(board),
+        "lead": lead,
+        "picks": picks(board, lead),
+        "run_by": {entry.id: RUN_BY[entry.record.run_by] for entry in entered},
         "rates": rates,
         "scale": _scale(rates),
         "any_estimate": not board.track.task.takes_patches
         and any(figures.false_is_estimated for figures in standing.figures.values()),
         "ranked_measure": measures(board)[0],
-        "columns": _columns(board),
+        "main_columns": main,
+        "columns": _columns(board, {measure.key for measure in main}),
         "source_rates": _source_rates(site, board),
     }
 
@@ -78,15 +84,15 @@ def _card(board: Board, cell: Cell) -> tuple[Cell, Lead, float | None]:
     return cell, cell_lead(board, cell), max(ranked, default=None)
 
 
-def _columns(board: Board) -> list[tuple[Measure, Standing]]:
-    """After the ranked figure."""
+def _columns(board: Board, main: set[str]) -> list[tuple[Measure, Standing]]:
+    """Those that a reader gets by asking for all figures."""
     columns = []
     for measure in measures(board)[1:]:
         standing = measure.source(board)
         shown = [figure for figure in map(measure.read, standing.figures.values()) if figure]
-        # A column that says that every entry is free takes room and tells none apart.
+        # Where every entry is free, its cost tells none apart.
         free = measure.key == "cost" and not any(figure.value for figure in shown)
-        if measure.on_board and shown and not free:
+        if measure.on_board and shown and not free and measure.key not in main:
             columns.append((measure, standing))
     return columns
 

@@ -33,7 +33,7 @@ def write(site: Site) -> None:
             by_entry: dict[str, list[outcomes.TargetLink]] = {}
             for name, target in pairs:
                 by_entry.setdefault(name, []).append(target)
-            title = f"What each entry alone {verb}: {board.title}"
+            title = f"What each tool alone {verb}: {board.title}"
             site.page(pager, "alone.html", title, search="" if pairs else None, by_entry=by_entry, **shared)
 
 

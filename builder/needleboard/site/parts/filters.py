@@ -24,7 +24,7 @@ def whole_words(command: str) -> Markup:
 
 _WORDING = "percent with_interval dollars rank span points in_points duration shorten heading in_sentence "
 _WORDING += (
-    "day target_noun success_verb confirmed left_to_judge progress case_name target_name cases targets"
+    "day target_noun success_verb confirmed left_to_judge progress case_name target_name cases targets noise"
 )
 
 FILTERS: dict[str, Callable[..., object]] = {

@@ -1,34 +1,10 @@
 """Who leads a board, and how surely."""
 
-import math
 from typing import Literal, NamedTuple
 
 from needleboard.public.model import METRICS, MIN_CASES, Board, Cell, Figures, Rate, Standing
-from needleboard.public.wording import points
 
 Sureness = Literal["unranked", "alone", "nobody", "too-few", "clear", "close", "waiting"]
-
-
-class Gap(NamedTuple):
-    """One entry's ranked figure minus another's, with its 95% interval."""
-
-    first: str
-    second: str
-    difference: float
-    low: float
-    high: float
-    # Whether the first is ahead even when all pairs of the board are compared at once.
-    ahead: bool
-    too_few: bool
-
-    @property
-    def reading(self) -> Literal["ahead", "too-few", "favoured", "close"]:
-        """What may be said beside the printed interval. `assets/compare.js` makes the same choice."""
-        if self.ahead:
-            return "ahead"
-        if self.too_few:
-            return "too-few"
-        return "favoured" if points(self.low).startswith("+") else "close"
 
 
 class Lead(NamedTuple):
@@ -40,8 +16,8 @@ class Lead(NamedTuple):
     contenders: list[str]
     # Entries without a rank and with a higher figure still, highest first.
     outscored_by: tuple[str, ...] = ()
-    # On a whole board: the leader against the best other entry that could be first, or else the runner-up.
-    gap: Gap | None = None
+    # On a whole board: the best other entry that could be first, or else the runner-up.
+    rival: str | None = None
     # The entries that take a rank once they are judged. With "waiting", only those that could come first.
     waiting: tuple[str, ...] = ()
 
@@ -96,9 +72,7 @@ def board_lead(board: Board) -> Lead:
         return Lead("nobody" if standing.targets else "unranked", [], [])
     # The runner-up can be clearly behind while a less steady entry below it could still be first.
     rivals = found.contenders[1:] or list(standing.rank_ranges)[1:]
-    if not rivals or found.sureness == "waiting":
-        return found
-    return found._replace(gap=_gap(standing, *map(standing.order.index, (found.top[0], rivals[0]))))
+    return found._replace(rival=rivals[0]) if rivals and found.sureness != "waiting" else found
 
 
 def _reach(board: Board, figures: Figures) -> float:
@@ -107,19 +81,3 @@ def _reach(board: Board, figures: Figures) -> float:
         return 0
     track = board.track
     return METRICS[track.metric].at_best(track.task, figures.possible, figures.targets, track.beta)
-
-
-def neighbour_gaps(standing: Standing) -> list[Gap]:
-    """Each ranked entry against the next."""
-    return [gap for row in range(len(standing.rank_ranges) - 1) if (gap := _gap(standing, row, row + 1))]
-
-
-def _gap(standing: Standing, row: int, column: int) -> Gap | None:
-    """None if either entry has no rate."""
-    compared, pair = standing.comparison, (row, column)
-    if math.isnan(compared.difference[pair]):
-        return None
-    figures = compared.difference[pair], compared.low[pair], compared.high[pair]
-    return Gap(
-        standing.order[row], standing.order[column], *figures, bool(compared.ahead[pair]), compared.too_few
-    )

@@ -28,13 +28,15 @@ class Measure(NamedTuple):
     # False for details that only an entry's page has room for.
     on_board: bool = True
     lower_is_better: bool = False
+    # A few words under the column's title.
+    gist: str | None = None
 
     def source(self, board: Board) -> Standing:
         """Where a board takes it from: what held cases must not tell comes from the open ones."""
         return board.open if self.key in METRICS and METRICS[self.key].open_only else board.headline
 
 
-_INTERVAL = " The small figures are its 95% interval."
+_INTERVAL = " The small figures are its likely range on more cases like these (a 95% interval)."
 _ESTIMATE = f" {wording.ABOUT} marks an estimate: findings that cannot change its rank have no verdict."
 
 
@@ -43,15 +45,26 @@ def measures(board: Board) -> list[Measure]:
     rates = {name: _of_metric(name) for name in metrics_of(board.track.task)}
     ranked = rates.pop(board.track.metric)
     of_runs = [rates.pop(name) for name in list(rates) if not METRICS[name].needs_verdicts]
-    first = [ranked, _successes(board), *rates.values(), *_repeats(board)]
+    first = [ranked, _successes(board), *_noise(board), *rates.values(), *_repeats(board)]
     return [*first, *of_runs, *_effort(board), *_details()]
+
+
+def main_measures(board: Board) -> list[Measure]:
+    """What a board shows beside the score until a reader asks for all: successes, noise, and cost or time."""
+    figures = board.headline.figures.values()
+    offered = {measure.key: measure for measure in known(measures(board), figures)}
+    # Where every entry is free, its cost tells none apart.
+    price = "cost" if any(own.cost_per_success for own in figures) else "time"
+    return [offered[key] for key in ("successes", "noise", price) if key in offered]
 
 
 def _of_metric(name: str) -> Measure:
     metric = METRICS[name]
-    explanation = metric.explanation + _INTERVAL + (_ESTIMATE if metric.counts_false_findings else "")
+    explanation = metric.explanation + (_INTERVAL if metric.needs_verdicts else "")
+    explanation += _ESTIMATE if metric.counts_false_findings else ""
     read = partial(_rate, name=name)
-    return Measure(name, metric.title, explanation, read, metric.shown != "detail", metric.lower_is_better)
+    on_board = metric.shown != "detail"
+    return Measure(name, metric.title, explanation, read, on_board, metric.lower_is_better, metric.gist)
 
 
 def known(listed: Iterable[Measure], figures: Iterable[Figures]) -> list[Measure]:
@@ -60,23 +73,19 @@ def known(listed: Iterable[Measure], figures: Iterable[Figures]) -> list[Measure
     return [measure for measure in listed if any(map(measure.read, figures))]
 
 
-def _shown(rate: Rate | None, note: str = "") -> Shown | None:
-    return Shown(rate.value, percent(rate.value), span(rate) + note) if rate else None
-
-
 def _plain(value: float | None, words: Callable[[float], str] = count, note: str = "") -> Shown | None:
     return None if value is None else Shown(value, words(value), note)
 
 
 def _rate(figures: Figures, name: str) -> Shown | None:
-    if not METRICS[name].needs_verdicts and (rate := figures.rates.get(name)):
-        return Shown(rate.value, percent(rate.value), "{} of {}".format(*map(count, figures.fractions[name])))
-    shown = _shown(figures.rates.get(name))
-    return (
-        shown._replace(text=wording.ABOUT + shown.text)
-        if shown and wording.is_estimate(figures, name)
-        else shown
-    )
+    if not (rate := figures.rates.get(name)):
+        return None
+    metric, counts = METRICS[name], "{} of {}".format(*map(count, figures.fractions[name]))
+    text = (wording.ABOUT if wording.is_estimate(figures, name) else "") + percent(rate.value)
+    if not metric.needs_verdicts:
+        return Shown(rate.value, text, counts)
+    # Cases with no bug are few, and 66.7% would hide that it is 4 of 6.
+    return Shown(rate.value, text, f"{counts}, {span(rate)}%" if metric.open_only else span(rate))
 
 
 def _successes(board: Board) -> Measure:
@@ -86,14 +95,36 @@ def _successes(board: Board) -> Measure:
 
     task = board.track.task
     explanation = (
-        f"How many {task.target_noun}s it {task.success_verb} on a first attempt, averaged over trials. "
+        f"How many it {task.success_verb} on a first attempt, averaged over trials. "
         "Only what a judge or a check has confirmed is counted."
     )
-    return Measure("successes", task.success_verb.capitalize(), explanation, read)
+    title = f"{wording.heading(wording.target_name(board).many)} {task.success_verb}"
+    return Measure("successes", title, explanation, read)
+
+
+def _noise(board: Board) -> list[Measure]:
+    def read(figures: Figures) -> Shown | None:
+        if figures.false is None or figures.reports_per_case is None:
+            return None
+        amount, reports = figures.false / figures.cases, figures.reports_per_case * figures.cases
+        about = wording.ABOUT if figures.false_is_estimated else ""
+        text = f"{about}{amount:,.2f} per {wording.case_name(board).one}" if amount else "none"
+        note = f"{count(figures.false)} of its {counted(round(reports, 1), 'report')}"
+        return Shown(amount, text, note if reports else "no reports")
+
+    explanation = (
+        "Reports that match no known bug. Someone has to read each, and some may still be real bugs."
+    )
+    gist = "reports that match no known bug"
+    noise = Measure("noise", "Noise", explanation + _ESTIMATE, read, lower_is_better=True, gist=gist)
+    return [] if board.track.task.takes_patches else [noise]
 
 
 def _last(curve: dict[int, Rate]) -> Shown | None:
-    return _shown(curve[max(curve)], f", k = {max(curve)}") if curve else None
+    if not curve:
+        return None
+    rate = curve[max(curve)]
+    return Shown(rate.value, percent(rate.value), f"{span(rate)}, k = {max(curve)}")
 
 
 def _repeats(board: Board) -> list[Measure]:
@@ -112,7 +143,7 @@ def _repeats(board: Board) -> list[Measure]:
 
 
 def _effort(board: Board) -> list[Measure]:
-    task = board.track.task
+    task, case = board.track.task, wording.case_name(board).one
 
     def reports_per_case(figures: Figures) -> Shown | None:
         # Most patches come with no findings, which is not worth a row.
@@ -122,7 +153,7 @@ def _effort(board: Board) -> list[Measure]:
 
     reports = Measure(
         "reports",
-        "Reports per case",
+        f"Reports per {case}",
         "How many findings a reader has to go through on an average case.",
         reports_per_case,
         on_board=not task.takes_patches,
@@ -141,7 +172,7 @@ def _effort(board: Board) -> list[Measure]:
         return _plain(figures.seconds, duration, f"± {duration(spread)}" if spread else "")
 
     explanation = "The mean time of a run, with its standard deviation. Runs that crashed are left out."
-    time = Measure("time", "Time per case", explanation, time_per_case, lower_is_better=True)
+    time = Measure("time", f"Time per {case}", explanation, time_per_case, lower_is_better=True)
     return [reports, cost, time]
 
 
@@ -153,13 +184,8 @@ def _details() -> list[Measure]:
             lambda figures: _plain(figures.cost_usd, dollars),
         ),
         (
-            "Unmatched findings",
-            "Distinct findings that match no known bug. Some may be real.",
-            lambda figures: _plain(figures.false) if figures.reports_per_case else None,
-        ),
-        (
-            "Of those, reviewed",
-            "The sample of unmatched findings that the reviewed true-positive rate rests on.",
+            "Noise that was reviewed",
+            "The sample of its noise that the reviewed true-positive rate rests on.",
             lambda figures: _plain(figures.sampled) if "true_positive_rate" in figures.rates else None,
         ),
         (
