@@ -3,8 +3,9 @@
 from typing import NamedTuple
 
 from needleboard.public.model import Board, PublicView
-from needleboard.public.wording import shorten
 from needleboard.site import addresses
+
+from .inline_code import shorten_code
 
 
 class TargetLink(NamedTuple):
@@ -29,7 +30,7 @@ def targets(view: PublicView, board: Board) -> list[TargetLink]:
         case, bug = view.cases[target.case], target.bugs[0]
         one_of_several = case.open and len(target.bugs) < len(case.open.bugs)
         name = f"{case.id} · {bug.id}" if one_of_several else case.id
-        text = shorten(bug.description or case.case.title, 160)
+        text = shorten_code(bug.description or case.case.title, 160)
         listed.append(
             TargetLink(case.id, addresses.case(case.id), name, text, target.labels, succeeded, possible)
         )
