@@ -13,7 +13,6 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from needleboard.site import jobs
 from support.bench import HIT, needleboard_process, write
 from support.sites import files, mkdocs_build, mkdocs_yml
 
@@ -119,7 +118,7 @@ def test_builds_at_once_all_succeed(bench, good):
 
 def test_a_site_too_large_for_pages_says_so(bench, good, monkeypatch):
     assert bench.run("build").ok().err == ""
-    monkeypatch.setattr(jobs, "PAGES_LIMIT", 1000)
+    monkeypatch.setattr("needleboard.site.build.GITHUB_PAGES_BYTES", 1000)
     assert "GitHub Pages takes at most 1 GB" in bench.run("build").ok().err
 
 

@@ -2,19 +2,20 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from needleboard.formats.problems import Problem, refusal
 from needleboard.formats.text import counted
 from needleboard.public.log import report, say
+from needleboard.public.view import publication
+from needleboard.site.build import Built, build_site
+from needleboard.site.frame.settings import read_settings, settings_file
+from needleboard.site.live import LiveSite
+from needleboard.site.serving import serve_site
 
 from .options import HERE, Held, OpenOnly, Root
-
-if TYPE_CHECKING:
-    from needleboard.public.view import Scoring
-    from needleboard.site.jobs import Built
 
 
 def build(
@@ -32,27 +33,14 @@ def build(
     ] = False,
 ) -> None:
     """Validate, score and write the static site."""
-    from needleboard.site.charts import renderer as chart_renderer
-
-    def load() -> "Scoring":
-        # Imported only now, while a worker is busy with the design.
-        from needleboard.public.view import publication
-
-        return publication(root, held, open_only=open_only)
-
-    # First of all, since imports keep only one core busy.
-    with chart_renderer.started_in_a_worker():
-        from needleboard.site.build import build_site
-        from needleboard.site.frame.settings import read_settings
-
-        settings = read_settings(root)
-        out = out or settings.site_dir
-        built = build_site(settings, load, out, check_links=check_links)
+    settings = read_settings(root)
+    out = out or settings.site_dir
+    built = build_site(settings, publication(root, held, open_only=open_only), out, check_links=check_links)
     report(built.warnings)
     say(f"Built {_size(built)} in {out}")
 
 
-def _size(built: "Built") -> str:
+def _size(built: Built) -> str:
     return f"{counted(built.pages, 'page')} ({built.size / 1e6:,.1f} MB)"
 
 
@@ -63,11 +51,8 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port. 0 picks a free one.")] = 8000,
 ) -> None:
     """Show the site on this computer, and rebuild it when its files change."""
-    from needleboard.site.frame.settings import settings_file
-    from needleboard.site.live import LiveSite
-    from needleboard.site.serving import serve_site
 
-    def built(site: "Built") -> None:
+    def built(site: Built) -> None:
         report(site.warnings)
         say(f"Built {_size(site)}")
 

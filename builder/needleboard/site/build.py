@@ -1,62 +1,67 @@
-"""Build the whole site, keeping both cores busy."""
+"""Build the whole site: the cases' pages, then the scores, then every other page, and last the checks."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from needleboard.formats.problems import refusal
+from needleboard.formats.benchmark import Benchmark
+from needleboard.formats.problems import Problem, raise_errors, refusal
+from needleboard.public.view import Scoring
 from needleboard.store.writing.atomic import replacing_site
-from needleboard.system.parallel import meanwhile
+from needleboard.system.parallel import in_parallel
 
 from .frame.design import Design, read_design
 from .frame.settings import Settings
-from .frame.templates import Compiled
+from .jobs import generated_pages, run, write_lists
+from .links import dead_authored_links, dead_links
+from .pages import cases, markdown
+from .writer import Site, Written
 
-if TYPE_CHECKING:
-    from needleboard.public.view import Scoring
+GITHUB_PAGES_BYTES = 1_000_000_000
 
-    from .jobs import Built, SiteJobs
 
-_ON_CASE_PAGES = ("case.html", "page.html", "material.html", "parts/*.html")
+class Built(NamedTuple):
+    """A finished site."""
+
+    benchmark: Benchmark
+    pages: int
+    size: int
+    warnings: list[Problem]
 
 
 def build_site(
-    settings: Settings,
-    load: Callable[[], "Scoring"],
-    out: Path,
-    *,
-    check_links: bool = False,
-    strict: bool = False,
-) -> "Built":
+    settings: Settings, scoring: Scoring, out: Path, *, check_links: bool = False, strict: bool = False
+) -> Built:
     """Write the site into `out`, which keeps the last good site if anything fails."""
     _refuse_input_folder(settings, out)
-    with meanwhile([partial(read_design, settings, Compiled())]) as designs:
-        scoring = load()
-        (design,) = designs()
+    design = read_design(settings)
     with replacing_site(out) as folder:
-        return _scored_site(scoring, folder, settings, design).finish(
-            out, check_links=check_links, strict=strict
-        )
+        site, written = _write(scoring, folder, settings, design)
+        dead = dead_authored_links(site, strict=strict or check_links or bool(settings.values.get("strict")))
+        raise_errors(dead.values())
+        if check_links:
+            raise_errors(dead_links(folder, out, site.view.benchmark, excused=dead.keys()))
+    size = sum(part.size for part in written)
+    warnings = [*site.view.warnings, *settings.warnings, *dead.values(), *_size_warning(size, out)]
+    return Built(site.view.benchmark, sum(part.pages for part in written), size, warnings)
 
 
-def _scored_site(scoring: "Scoring", folder: Path, settings: Settings, design: Design) -> "SiteJobs":
-    """With the case pages written as their cases are judged, and the cases' search index meanwhile."""
-    from .jobs import CASE_SEARCH, SiteJobs
-    from .pages import cases
+def _write(scoring: Scoring, folder: Path, settings: Settings, design: Design) -> tuple[Site, list[Written]]:
+    # A case's pages are written as it is judged, before any score is known. To have the scores first,
+    # every case must be judged twice, which makes a build a fifth slower.
+    view = scoring.view() if design.case_pages_need_scores else scoring.outline
+    for_cases = Site(view, folder, settings, design)
+    case_pages = scoring.show_cases(lambda some: run(for_cases, partial(cases.write, cases=some)))
 
-    # A benchmark's own template could show a score on a case's page.
-    if any(path for pattern in _ON_CASE_PAGES for path in (settings.root / "templates").glob(pattern)):
-        return SiteJobs(scoring.view(), folder, settings, design)
-    # No case's page shows a score, so a site without boards can write them, into the same folder.
-    unscored = SiteJobs(scoring.outline, folder, settings, design)
-    case_pages = scoring.show_cases(lambda some: unscored.write(partial(cases.write, cases=some)))
-    with meanwhile([partial(unscored.write, unscored.pending[CASE_SEARCH])]) as indexes:
-        scored = SiteJobs(scoring.view(), folder, settings, design, case_pages)
-        scored.run_generated(but=CASE_SEARCH)
-        (index,) = indexes()
-        scored.record(CASE_SEARCH, index)
-    return scored
+    site = Site(scoring.view(), folder, settings, design)
+    generated = [*in_parallel([partial(run, site, job) for job in generated_pages(site)]), *case_pages]
+    markdown.refuse_taken(site, {name for part in generated for name in part.files})
+    listed = [page for part in generated for page in part.listed]
+    # In workers too, since the maintainers' pages can have charts.
+    last = in_parallel(
+        [partial(run, site, job) for job in (markdown.write, partial(write_lists, listed=listed))]
+    )
+    return site, generated + last
 
 
 def _refuse_input_folder(settings: Settings, out: Path) -> None:
@@ -64,3 +69,11 @@ def _refuse_input_folder(settings: Settings, out: Path) -> None:
     for folder in filter(None, [*folders, settings.docs_dir]):
         if out.resolve().is_relative_to(folder.resolve()):
             raise refusal(out, f"is in {folder.name}/, which the site is made from", "name another folder")
+
+
+def _size_warning(size: int, out: Path) -> list[Problem]:
+    if size <= GITHUB_PAGES_BYTES:
+        return []
+    cause = f"the site is {size / 1e9:.2f} GB, and GitHub Pages takes at most 1 GB"
+    remedy = "publish it elsewhere, or lower the tracks' limits on findings"
+    return [Problem(out, cause, remedy, severity="warning")]

@@ -11,9 +11,8 @@ from needleboard.public.view import Scoring, data_folders, publication
 from needleboard.store.parsing.files import is_backup
 from needleboard.system.parallel import forking
 
-from .build import build_site
+from .build import Built, build_site
 from .frame.settings import read_settings
-from .jobs import Built
 
 # Each file's path, time of change, size and inode.
 Stamps = frozenset[tuple[str, int, int, int]]
@@ -79,9 +78,8 @@ class LiveSite:
             self._scoring = None
             self._scoring = publication(self._root, self._held, open_only=self._open_only, draft=True)
             self._scored_from = data
-        scoring = self._scoring
-        self.built = build_site(settings, lambda: scoring, self.folder)
-        self.errors, self.unrecorded = [], scoring.unrecorded
+        self.built = build_site(settings, self._scoring, self.folder)
+        self.errors, self.unrecorded = [], self._scoring.unrecorded
         self._on_built(self.built)
 
     def _find_inputs(self) -> None:

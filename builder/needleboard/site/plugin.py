@@ -17,9 +17,8 @@ from needleboard.public.log import shown
 from needleboard.public.view import publication
 from needleboard.system.parallel import forking
 
-from .build import build_site
+from .build import Built, build_site
 from .frame.settings import read_settings
-from .jobs import Built
 from .live import LiveSite
 from .serving import attach
 
@@ -60,7 +59,6 @@ class NeedleboardPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
         config.site_dir, config.docs_dir = self._folders
         self._spare.cleanup()
         file, out = Path(config.config_file_path), Path(config.site_dir)
-        load = partial(publication, file.parent, open_only=self.config.open_only)
         built = partial(self._report, strict=config.strict)
         try:
             if self._serving:
@@ -69,7 +67,9 @@ class NeedleboardPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
                 )
             else:
                 with forking():
-                    built(build_site(read_settings(file.parent, file), load, out, strict=config.strict))
+                    settings = read_settings(file.parent, file)
+                    scoring = publication(file.parent, open_only=self.config.open_only)
+                    built(build_site(settings, scoring, out, strict=config.strict))
         except (DataError, OSError) as error:
             raise PluginError(str(error)) from error
 

@@ -5,11 +5,14 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from multiprocessing import get_context, parent_process
+from threading import Thread
 from typing import TypeVar
 
-from needleboard.formats.problems import DataError, refusal
+from needleboard.formats.problems import refusal
 
 T = TypeVar("T")
 
@@ -29,51 +32,37 @@ def forking(allowed: bool = True) -> Iterator[None]:
         _may_fork.reset(before)
 
 
-def cores_for_workers() -> int:
-    """None where a fork is not allowed, or would gain nothing."""
-    cores = len(os.sched_getaffinity(0)) if _may_fork.get() else 0
-    return min(cores, _MOST_WORKERS) if cores > 1 else 0
-
-
 def chunks(items: Sequence[T], size: int) -> list[Sequence[T]]:
     """Always at least one, so that an empty list still has its page."""
     return [items[start : start + size] for start in range(0, len(items) or 1, size)]
 
 
 def in_parallel(jobs: Sequence[Callable[[], T]], *, small: bool = False) -> list[T]:
-    """The jobs' results, in order."""
-    with meanwhile(jobs, small=small or len(jobs) < 2) as results:
-        return results()
+    """Run jobs in forked workers, and return their results in order. Only the results are pickled.
 
-
-@contextmanager
-def meanwhile(jobs: Sequence[Callable[[], T]], *, small: bool = False) -> Iterator[Callable[[], list[T]]]:
-    """Start jobs in order in forked workers, and yield what waits for their results.
-
-    Only the results are pickled. Work that is too `small` to pay for a fork is done when it is waited for.
+    Work that is too `small` to pay for a fork is done in this process.
     """
-    if small or not (workers := min(len(jobs), cores_for_workers())):
-        yield lambda: [job() for job in jobs]
-        return
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-    from multiprocessing import get_context
-
+    cores = len(os.sched_getaffinity(0)) if _may_fork.get() else 1
+    workers = min(len(jobs), cores, _MOST_WORKERS)
+    if small or workers < 2:
+        return [job() for job in jobs]
     pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (jobs,))
     try:
         # A pool that is interrupted while it starts cannot be shut down.
-        with uninterrupted():
+        with _uninterrupted():
             started = [pool.submit(_run, index) for index in range(len(jobs))]
-        yield lambda: [future.result() for future in started]  # type: ignore[misc]
+        return [future.result() for future in started]
     except BrokenProcessPool:
-        raise worker_stopped() from None
+        remedy = "give it more memory, or raise `ulimit -v`, and run the command again"
+        raise refusal("needleboard", "the system stopped one of its workers", remedy) from None
     finally:
         # A second interrupt would leave the workers waiting for jobs, and the command for them.
-        with uninterrupted():
+        with _uninterrupted():
             pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
-def uninterrupted() -> Iterator[None]:
+def _uninterrupted() -> Iterator[None]:
     """Hold back Ctrl-C until the block ends."""
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
@@ -82,19 +71,11 @@ def uninterrupted() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
 
 
-def worker_stopped() -> DataError:
-    remedy = "give it more memory, or raise `ulimit -v`, and run the command again"
-    return refusal("needleboard", "the system stopped one of its workers", remedy)
-
-
 def _run(index: int) -> object:
     return _inherited[index]()
 
 
 def _start_worker(jobs: Sequence[Callable[[], object]]) -> None:
-    from multiprocessing import parent_process
-    from threading import Thread
-
     global _inherited
     _inherited = jobs
     _may_fork.set(False)

@@ -1,27 +1,24 @@
-"""All of a site that does not depend on its results: the frame, the maintainers' pages and the templates."""
+"""All of a site that does not depend on its results: the frame and the maintainers' pages."""
 
 from typing import NamedTuple
 
 from .authored import Authored, Frame
+from .docs_dir import read_docs
+from .material import render_frame
 from .settings import Settings
-from .templates import Compiled, blaming_templates, environment, loader, template_folders
+from .templates import blaming_templates, loader, template_folders
 
-# Every site has these, so they are compiled once, while a core is free.
-_PAGES = ("frame", "page", "case", "board", "board_page", "entry", "method", "label", "heatmap")
-_PARTS = ("notices", "ui", "code", "bugs", "runs", "entry_label", "lead", "ranking", "entry_lists")
+_ON_CASE_PAGES = ("case.html", "page.html", "material.html", "parts/*.html")
 
 
 class Design(NamedTuple):
     frame: Frame
     authored: Authored
-    compiled: Compiled
+    # The built-in pages of a case show no score, but a benchmark's own templates could.
+    case_pages_need_scores: bool
 
 
-def read_design(settings: Settings, compiled: Compiled) -> Design:
-    # A build asks this of a worker, and need not import MkDocs itself.
-    from .docs_dir import read_docs
-    from .material import render_frame
-
+def read_design(settings: Settings) -> Design:
     authored = read_docs(settings)
     overrides, built_in = template_folders(settings.root)
     extra = [
@@ -34,7 +31,4 @@ def read_design(settings: Settings, compiled: Compiled) -> Design:
             [overrides / "assets/custom.css", *extra],
             has_own_logo=(overrides / "assets/logo.svg").is_file(),
         )
-        templates = environment(settings.root, frame.source, compiled)
-        for name in (*_PAGES, *(f"parts/{part}" for part in _PARTS)):
-            templates.get_template(f"{name}.html")
-    return Design(frame, authored, compiled)
+    return Design(frame, authored, any(any(overrides.glob(pattern)) for pattern in _ON_CASE_PAGES))

@@ -7,34 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-from jinja2.bccache import Bucket
 
 from needleboard.formats.problems import DataError, refusal
 from needleboard.site.parts.filters import FILTERS
 from needleboard.store.parsing.files import shipped
 
 
-class Compiled(jinja2.BytecodeCache):
-    """Compiled templates, to pass between processes and keep between rebuilds. Jinja checks their sources."""
-
-    def __init__(self) -> None:
-        self._code: dict[str, bytes] = {}
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.bytecode_from_string(self._code.get(bucket.key, b""))
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self._code[bucket.key] = bucket.bytecode_to_string()
-
-
-class _Environment(jinja2.Environment):
-    def make_globals(self, d: object) -> dict[str, Any]:
-        """No template has globals of its own, and Jinja's chain of the two is slow to copy for every page."""
-        return self.globals
-
-
-def environment(root: Path, frame: str, compiled: Compiled) -> jinja2.Environment:
-    templates = _Environment(
+def environment(root: Path, frame: str) -> jinja2.Environment:
+    templates = jinja2.Environment(
         loader=jinja2.ChoiceLoader(
             [jinja2.DictLoader({"frame.html": frame}), loader(*template_folders(root))]
         ),
@@ -43,9 +23,6 @@ def environment(root: Path, frame: str, compiled: Compiled) -> jinja2.Environmen
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        # Folding constants takes longer than it saves.
-        optimized=False,
-        bytecode_cache=compiled,
     )
     templates.filters.update(FILTERS, entry_of=_entry_of)
     return templates
