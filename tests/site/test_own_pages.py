@@ -221,6 +221,39 @@ def test_an_embed_follows_the_results_and_outlasts_a_bad_bundle(small):
     assert ": not scored." in html(small, "news")
 
 
+def test_an_embed_in_a_heading_reaches_the_title_the_tab_and_the_contents(small):
+    text = "# {{ leader scan }} leads\n\n## With {{ figure alpha successes }}\n\n"
+    text += "## `{{ a }}` and \\{\\{ b }}\n\n"
+    write(small.root / "pages/news.md", text + '<div title="{{ count cases }}">{{ count entries }}</div>')
+    write(small.root / "pages/more.md", "---\ntitle: All {{ count cases }}\n---\n")
+    small.run("build", "--check-links").ok()
+    page = html(small, "news")
+    assert "<title>alpha leads · " in page and '<div title="1">1</div>' in page
+    assert ">With 1 of 1</a>" in page and ">{{ a }} and {{ b }}</a>" in page
+    assert ">alpha leads</a>" in html(small, "cases/c1") and "<title>All 1 · " in html(small, "more")
+    assert not any(
+        "\ufdd0".encode() in text or b"\\ufdd0" in text for text in files(small.root / "site").values()
+    )
+
+
+def test_a_boards_cases_are_counted_whether_held_or_open(small):
+    for number in range(5):
+        small.case(f"h{number}", held=True)
+    write(small.root / "pages/news.md", "{{ count cases scan }} cases")
+    small.run("build").ok()
+    assert "<p>6 cases</p>" in html(small, "news")
+
+
+def test_editors_backups_are_ignored(small):
+    small.run("build").ok()
+    clean = files(small.root / "site")
+    for folder, name in (("pages", "a.md"), ("benchmark/truth", "c1.yaml"), ("templates/assets", "a.css")):
+        for backup in (f"{name}~", f"#{name}#", f"{name}.bak", f".{name}.swp", f"{name}.orig"):
+            write(small.root / folder / backup, "{")
+    small.run("build").ok()
+    assert files(small.root / "site") == clean
+
+
 def test_a_board_that_goes_with_a_bad_bundle_does_not_stop_the_site(small):
     small.settings(scan={"conditions": {"hint": ["no", "yes"]}})
     for name, hint in (("alpha", "no"), ("beta", "yes")):
@@ -236,13 +269,15 @@ def test_a_board_that_goes_with_a_bad_bundle_does_not_stop_the_site(small):
     [
         (None, "Leaderboard Cases Tools Method Errata Submit Rules"),
         ([{"Laws": "rules.md"}, {"Home": "index.md"}], "Home Cases Tools Method Errata Submit Laws"),
+        ([{"Paper": "https://example.org/p"}], "Leaderboard Cases Tools Method Errata Submit Paper Rules"),
         (["/", "rules.md", {"Bugs": "cases/"}, "/submit"], "Leaderboard Rules Bugs Submit"),
     ],
 )
 def test_nav_adds_to_the_tabs_or_orders_them_all(small, nav, expected):
     write(small.root / "pages/rules.md", "# Rules")
     write(small.root / "pages/index.md", "Hello")
-    mkdocs_yml(small.root, nav=nav)
+    write(small.root / "pages/hidden.md", "# Hidden")
+    mkdocs_yml(small.root, nav=nav, not_in_nav="hidden.md")
     small.run("build", "--check-links").ok()
     assert tabs(small) == expected.split()
     assert "<h1>Example</h1>" in html(small)
@@ -289,6 +324,9 @@ def test_a_setting_that_cannot_work_is_refused_by_name(small, settings, message)
         ("a.md", "[b](/cases/c2/)", "pages/a.md:1: error: it links to `cases/c2/index.html`"),
         ("a.md", "\n{{ board scam }}", "pages/a.md:2: error: `scam` is not a board; did you mean `scan`?"),
         ("index.md", "{{ figure alpha recal }}", "pages/index.md:1: error: `recal` is not a figure"),
+        ("a.md", '\n{{ leader "scan" }}', 'pages/a.md:2: error: `"scan"` is not a board'),
+        ("a.md", "{{ leader scan } leads", "`{{ leader scan }` is not a whole embed"),
+        ("a.md", "<div>\n{{ }}</div>", "pages/a.md:2: error: `{{ }}` is not a whole embed"),
         ("a.md", "{{ bored scan }}", "did you mean `board`?"),
         ("a.md", "{{ chart scan }}", "write `chart BOARD CHART`"),
         ("a.md", "See {{ board scan }}", "give it a paragraph of its own"),

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.problems import Problem, raise_errors, refusal
+from needleboard.public.model import PublicView
 from needleboard.public.view import Scoring
 from needleboard.store.writing.atomic import replacing_site
 from needleboard.system.parallel import in_parallel
 
 from .frame.design import Design, read_design
 from .frame.settings import Settings
+from .frame.templates import blaming_templates
 from .jobs import generated_pages, run, write_lists
 from .links import dead_authored_links, dead_links
 from .pages import cases, markdown
@@ -47,13 +49,19 @@ def build_site(
 
 
 def _write(scoring: Scoring, folder: Path, settings: Settings, design: Design) -> tuple[Site, list[Written]]:
+    def site_of(view: PublicView) -> Site:
+        site = Site(view, folder, settings, design)
+        with blaming_templates(settings.root / "templates"):
+            markdown.prepare(site)
+        return site
+
     # A case's pages are written as it is judged, before any score is known. To have the scores first,
     # every case must be judged twice, which makes a build a fifth slower.
     view = scoring.view() if design.case_pages_need_scores else scoring.outline
-    for_cases = Site(view, folder, settings, design)
+    for_cases = site_of(view)
     case_pages = scoring.show_cases(lambda some: run(for_cases, partial(cases.write, cases=some)))
 
-    site = Site(scoring.view(), folder, settings, design)
+    site = site_of(scoring.view())
     generated = [*in_parallel([partial(run, site, job) for job in generated_pages(site)]), *case_pages]
     markdown.refuse_taken(site, {name for part in generated for name in part.files})
     listed = [page for part in generated for page in part.listed]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from needleboard.store.parsing.files import is_backup
 from needleboard.system.parallel import chunks
 
 from .frame.authored import DEFAULT_COLOUR
@@ -32,7 +33,6 @@ _SITEMAP_ROWS = 50_000
 def run(site: Site, job: Job) -> Written:
     """Run one job, and return what it wrote. That is all that a worker can pass back."""
     site.written = Written()
-    site.templates.globals["markdown"] = partial(markdown.content, site)
     with blaming_templates(site.settings.root / "templates"):
         job(site)
     return site.written
@@ -73,7 +73,7 @@ def _copy_assets(site: Site) -> None:
     files = dict(site.frame.assets)
     for folder in reversed(template_folders(site.settings.root)):
         assets = (path for path in folder.glob("assets/**/*") if path.is_file() and not path.is_symlink())
-        files |= {path.relative_to(folder).as_posix(): path for path in assets}
+        files |= {path.relative_to(folder).as_posix(): path for path in assets if not is_backup(path.name)}
     for name, path in files.items():
         content = path.read_bytes()
         if name == "assets/logo.svg":

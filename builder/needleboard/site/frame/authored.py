@@ -11,7 +11,7 @@ DEFAULT_COLOUR = "#1d5bc4"
 
 
 class MarkdownPage(NamedTuple):
-    """One file of `docs_dir`. In `html`, an empty span with `data-embed` stands for each embed."""
+    """One file of `docs_dir`. Its embeds are marked, and not yet filled in (see `embed_marks`)."""
 
     source: Path
     text: str

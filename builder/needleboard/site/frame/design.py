@@ -1,10 +1,13 @@
 """All of a site that does not depend on its results: the frame and the maintainers' pages."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from .authored import Authored, Frame
 from .docs_dir import read_docs
+from .embed_marks import MARK
 from .material import render_frame
+from .navigation import Tab
 from .settings import Settings
 from .templates import blaming_templates, loader, template_folders
 
@@ -14,7 +17,7 @@ _ON_CASE_PAGES = ("case.html", "page.html", "material.html", "parts/*.html")
 class Design(NamedTuple):
     frame: Frame
     authored: Authored
-    # The built-in pages of a case show no score, but a benchmark's own templates could.
+    # The built-in pages of a case show no score, but a benchmark's own templates or tabs could.
     case_pages_need_scores: bool
 
 
@@ -31,4 +34,9 @@ def read_design(settings: Settings) -> Design:
             [overrides / "assets/custom.css", *extra],
             has_own_logo=(overrides / "assets/logo.svg").is_file(),
         )
-    return Design(frame, authored, any(any(overrides.glob(pattern)) for pattern in _ON_CASE_PAGES))
+    replaced = any(any(overrides.glob(pattern)) for pattern in _ON_CASE_PAGES)
+    return Design(frame, authored, replaced or _has_embed(authored.tabs))
+
+
+def _has_embed(tabs: Sequence[Tab]) -> bool:
+    return any(MARK.search(tab.title) or _has_embed(tab.children) for tab in tabs)

@@ -8,10 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import unquote, urlsplit
-from xml.etree.ElementTree import Element
 
-from markdown import Extension, Markdown
-from markdown.inlinepatterns import InlineProcessor
 from markupsafe import Markup
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure import StructureItem
@@ -22,9 +19,10 @@ from mkdocs.structure.toc import AnchorLink
 
 from needleboard.formats.limits import YAML_BYTES
 from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, refusal
-from needleboard.store.parsing.files import read_text
+from needleboard.store.parsing.files import is_backup, read_text
 
 from .authored import Authored, MarkdownPage
+from .embed_marks import EmbedMarks, marked
 from .navigation import HOME, SECTIONS, Tab
 from .settings import Settings
 
@@ -43,18 +41,6 @@ _NO_VALIDATION = {
 _DATA_FOLDERS = ("benchmark", "submissions", ".needleboard", ".git")
 _BESIDE_DATA = (".md", ".css", ".svg", ".png", ".jpg", ".ico", ".pdf")
 _TITLES = {address: title for title, address in SECTIONS.items()}
-# After code spans, so that a page can show the syntax itself.
-_EMBED_PRIORITY = 175
-
-
-class _Embed(InlineProcessor):
-    def handleMatch(self, match: re.Match[str], data: str) -> tuple[Element, int, int]:  # type: ignore[override]  # noqa: N802
-        return Element("span", {"data-embed": " ".join(match[1].split())}), *match.span()
-
-
-class _Embeds(Extension):
-    def extendMarkdown(self, md: Markdown) -> None:  # noqa: N802
-        md.inlinePatterns.register(_Embed(r"\{\{\s*(\w[\w\s.-]*)\}\}"), "embed", _EMBED_PRIORITY)
 
 
 def read_docs(settings: Settings) -> Authored:
@@ -69,19 +55,36 @@ def read_docs(settings: Settings) -> Authored:
         is_gone = settings.values.get("docs_dir") == "pages" and not (root / "pages").exists()
         config = _config(settings, root, {"docs_dir": empty} if is_gone else {})
         files = _top_files(config) if beside_data else get_files(config)
-    files = Files(file for file in files if file.inclusion.is_included())  # type: ignore[no-untyped-call]
+    files = Files(file for file in files if _is_published(file))
     for file in files:
         if not (path := folder / file.src_uri).resolve().is_relative_to(folder.resolve()):
             raise refusal(path, f"it links to a place outside {folder.name}/", "put the file itself there")
         if path.suffix.lower() == ".md" != path.suffix:
             raise refusal(path, "MkDocs would copy it and make no page of it", "end its name in `.md`")
     raise_errors(_missing_files(settings, config, files))
-    navigation = get_navigation(files, config)
+    navigation = _navigation(files, config)
     pages = [_render(file, folder, config, files, root) for file in files.documentation_pages()]
     others = {file.dest_uri: folder / file.src_uri for file in files if not file.is_documentation_page()}
     named = bool(settings.values.get("nav"))
     tabs = [_tab(item, named_home=named) for item in navigation]
     return Authored(pages, others, tabs)
+
+
+def _is_published(file: File) -> bool:
+    return file.inclusion.is_included() and not is_backup(Path(file.src_uri).name)  # type: ignore[no-untyped-call]
+
+
+def _navigation(files: Files, config: MkDocsConfig) -> list[StructureItem]:
+    """What `nav` names, and then the other pages. Only `not_in_nav` leaves a page without a tab."""
+    named = get_navigation(files, config)
+    others = [
+        file for file in files.documentation_pages() if file.page not in named.pages and file.url != "./"
+    ]
+    # MkDocs makes a new page for each file that it is given.
+    for file in others:
+        file.page = None
+    config.nav = None
+    return [*named, *get_navigation(Files(others), config)]
 
 
 def _is_beside_data(settings: Settings, folder: Path) -> bool:
@@ -108,7 +111,7 @@ def _config(settings: Settings, root: Path, instead: dict[str, str]) -> MkDocsCo
     raise_errors(
         settings.problem(name, _ends_of(str(error)).rstrip("."), "correct it") for name, error in errors
     )
-    config.markdown_extensions.append(_Embeds())  # type: ignore[arg-type]
+    config.markdown_extensions.append(EmbedMarks())  # type: ignore[arg-type]
     return config
 
 
@@ -145,6 +148,9 @@ def _render(file: File, folder: Path, config: MkDocsConfig, files: Files, root: 
     assert page is not None
     file.content_string = text = re.sub("\r\n?", "\n", read_text(source, YAML_BYTES))
     page.read_source(config)
+    page.meta.update(
+        {name: marked(str(page.meta[name])) for name in ("title", "description") if page.meta.get(name)}
+    )
     try:
         with chdir(root):
             page.render(config, files)

@@ -1,6 +1,6 @@
 """The tabs in the header."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 
@@ -17,6 +17,9 @@ class Tab(NamedTuple):
             yield self.address
         for child in self.children:
             yield from child.addresses
+
+    def retitled(self, change: Callable[[str], str]) -> "Tab":
+        return Tab(change(self.title), self.address, [child.retitled(change) for child in self.children])
 
 
 HOME = Tab("Leaderboard", "/")

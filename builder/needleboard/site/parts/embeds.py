@@ -1,6 +1,6 @@
 """What `{{ board scan }}` and its like stand for in a Markdown page."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
 from markupsafe import Markup
@@ -21,7 +21,7 @@ class EmbedError(Exception):
 
 
 class _SetAsideError(Exception):
-    """What is named went with an entry's bad bundle. One vendor must not be able to stop the site."""
+    """The entry or board is missing because of a bad bundle. One vendor must not be able to stop the site."""
 
 
 class _Kind(NamedTuple):
@@ -30,8 +30,12 @@ class _Kind(NamedTuple):
     is_block: bool = False
 
 
-def embed(site: Site, words: Sequence[str], *, alone: bool) -> tuple[str, bool]:
+def embed(site: Site, typed: str, *, alone: bool) -> tuple[str, bool]:
     """The HTML, and whether it takes the place of its paragraph."""
+    words = typed.strip("{}").split()
+    if not (words and typed.endswith("}}")):
+        remedy = "write one like `{{ leader scan }}`, or put the braces in backticks to show them"
+        raise EmbedError(f"{quoted(typed)} is not a whole embed", remedy)
     name, *arguments = words
     kind = _KINDS[_one_of(name, _KINDS, "something to embed")]
     most = len(kind.usage.split())
@@ -54,7 +58,7 @@ def _one_of(name: str, known: Collection[str], what: str) -> str:
 
 
 def _named_board(site: Site, name: str) -> Board:
-    # A board of conditions is there only while it has an entry.
+    # A board such as `scan-hint-yes` exists only while it has an entry that is scored.
     of_conditions = name.startswith(tuple(f"{track}-" for track in site.view.benchmark.tracks))
     if name not in site.boards and of_conditions and site.view.not_scored:
         raise _SetAsideError
@@ -119,8 +123,9 @@ def _count(site: Site, what: str, name: str | None = None) -> str:
     if name is None:
         counts = {"cases": len(site.view.cases), "entries": len(site.view.entries)}
     else:
-        standing = _named_board(site, name).headline
-        counts = {"cases": standing.cases, "entries": len(standing.order)}
+        board = _named_board(site, name)
+        cases = sum(case.case.is_in(board.track_id, board.edition) for case in site.view.cases.values())
+        counts = {"cases": cases, "entries": len(board.headline.order)}
     return count(counts[_one_of(what, counts, "something to count")])
 
 

@@ -38,7 +38,7 @@ def read_text(path: Path, limit: int) -> str:
 
 def is_backup(name: str) -> bool:
     """Whether this is a file that an editor keeps beside the real one, such as `c1.yaml~` or `#c1.yaml#`."""
-    return name.lower().endswith(_BACKUP_ENDINGS) or name.startswith(("#", ".#"))
+    return name.lower().endswith(_BACKUP_ENDINGS) or name.startswith(".#") or name[0] == name[-1] == "#"
 
 
 def visible(folder: Path) -> list[Path]:
