@@ -42,9 +42,9 @@ def in_parallel(jobs: Sequence[Callable[[], T]], *, small: bool = False) -> list
 
     Work that is too `small` to pay for a fork is done in this process.
     """
-    cores = len(os.sched_getaffinity(0)) if _may_fork.get() else 1
+    cores = len(os.sched_getaffinity(0)) if _may_fork.get() and not small else 1
     workers = min(len(jobs), cores, _MOST_WORKERS)
-    if small or workers < 2:
+    if workers < 2:
         return [job() for job in jobs]
     pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (jobs,))
     try:
