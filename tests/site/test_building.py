@@ -216,9 +216,32 @@ def test_serve_rebuilds_on_change_and_keeps_the_last_good_site(bench, program):
         bench.case("c1", title="Second title", tracks=["no-such-track"])
         line_with(server, "unknown track")
         line_with(server, "Still serving the last good site.")
-        assert "First title" in get(url + "cases/c1/")
+        page = get(url + "cases/c1/")
+        assert "First title" in page and "The build failed" in page and "unknown track" in page
         bench.case("c1", title="Second title")
         wait_until(lambda: "Second title" in get(url + "cases/c1/"))
+        assert "serve-banner" not in get(url + "cases/c1/")
+
+
+def test_serve_shows_an_unrecorded_edit_as_a_draft_and_no_held_error(bench, monkeypatch):
+    monkeypatch.setenv("NEEDLEBOARD_SHOW_HELD", "1")
+    bench.case("c1")
+    bench.case("h1", held=True)
+    bench.run("seal").ok()
+    bench.run("rescore", "--accept", "First release").ok()
+    recorded = bench.truth_file("c1").read_text()
+    write(bench.truth_file("c1"), recorded.replace("description: ", "description: Reworded "))
+    assert "changed after revision 1" in bench.run("build").err
+    with serving(bench, "needleboard") as server:
+        url = line_with(server, "Serving on").split()[-1] + "cases/c1/"
+        assert "Reworded" in get(url) and "This is a draft" in get(url)
+        write(bench.truth_file("c1"), recorded)
+        wait_until(lambda: "This is a draft" not in get(url))
+        write(bench.truth_file("h1"), "secret: answer")
+        line_with(server, "secret")
+        assert (
+            "A held file has a problem" in get(url) and "secret" not in get(url).partition("serve-banner")[2]
+        )
 
 
 @pytest.mark.parametrize("program", ["needleboard", "mkdocs"])

@@ -40,6 +40,8 @@ class LiveSite:
         self._settings_file, self._root = settings_file, settings_file.parent
         self._held, self._open_only = held, open_only
         self._on_built, self._on_failed = on_built, on_failed
+        self._data: list[Path] = []
+        self._design: list[Path] = []
         self._scoring: Scoring | None = None
         self._scored_from: Stamps = frozenset()
         with forking():
@@ -83,11 +85,12 @@ class LiveSite:
         self._on_built(self.built)
 
     def _find_inputs(self) -> None:
-        """An error in the settings is left for the build to report, after which its file is watched."""
-        self._data = data_folders(self._root, self._held)
-        self._design = [self._settings_file, self._root / "templates"]
-        with suppress(DataError):
-            self._design += filter(None, [read_settings(self._root, self._settings_file).docs_dir])
+        """Finding the folders reads the settings. The build that follows reports any error in those."""
+        with suppress(Exception):
+            self._data = data_folders(self._root, self._held)
+        with suppress(Exception):
+            docs_dir = read_settings(self._root, self._settings_file).docs_dir
+            self._design = [self._settings_file, self._root / "templates", *filter(None, [docs_dir])]
 
 
 def _stamps(paths: Iterable[Path]) -> Stamps:

@@ -1,6 +1,5 @@
 """Show a site on this computer with MkDocs's server, which reloads open pages after each build."""
 
-import re
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -14,14 +13,12 @@ import jinja2
 from mkdocs.livereload import LiveReloadServer
 from watchdog.observers.polling import PollingObserver
 
-from needleboard.public.log import shown
 from needleboard.store.parsing.files import shipped
 
 from .addresses import base_path
 from .live import LiveSite
 
 _POLL_SECONDS = 0.05
-_BODY_TAG = re.compile(rb"<body[^>]*>")
 
 
 def serve_site(site: LiveSite, scratch: Path, port: int, started: Callable[[str], None]) -> None:
@@ -85,7 +82,8 @@ def _answer(
     body = server.serve_request(request, lambda *head: heads.append(head))
     status, headers = heads[-1]
     if (site.errors or site.unrecorded) and ("Content-Type", "text/html") in headers:
-        body = [_BODY_TAG.sub(lambda tag: tag[0] + _banner(site), b"".join(body), count=1)]
+        start, tag, end = b"".join(body).rpartition(b"</body>")
+        body = [start + _banner(site) + tag + end]
         headers = [("Content-Type", "text/html")]
     respond(status, headers)
     return body
@@ -95,4 +93,4 @@ def _banner(site: LiveSite) -> bytes:
     """Always the built-in template, since the error may be in one of the benchmark's own."""
     source = shipped("site_templates/serve_banner.html").read_text("utf-8")
     banner: jinja2.Template = jinja2.Template(source, autoescape=True)
-    return banner.render(errors=shown(site.errors), unrecorded=site.unrecorded).encode(errors="replace")
+    return banner.render(errors=site.errors, unrecorded=site.unrecorded).encode(errors="replace")

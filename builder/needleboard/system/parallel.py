@@ -51,7 +51,7 @@ def in_parallel(jobs: Sequence[Callable[[], T]], *, small: bool = False) -> list
         # A pool that is interrupted while it starts cannot be shut down.
         with _uninterrupted():
             started = [pool.submit(_run, index) for index in range(len(jobs))]
-        return [future.result() for future in started]
+        return [future.result() for future in started]  # type: ignore[misc]
     except BrokenProcessPool:
         remedy = "give it more memory, or raise `ulimit -v`, and run the command again"
         raise refusal("needleboard", "the system stopped one of its workers", remedy) from None
