@@ -54,7 +54,9 @@ def measured(bench, history, tests, fixed=FIXED, command=PYTEST):
         open_check_maker(repository, load_valid_cases(bench.root), "shop", command) as maker,
     ):
         checks, name = maker.for_fix(fix := fix_at(repository, sha))
-        bench.settings(environments={name: maker.proposed[name].environment.model_dump(exclude_none=True)})
+        bench.settings(
+            environments={name: maker.environments.recipe(name).environment.model_dump(exclude_none=True)}
+        )
         bugs, truth = [BUG | {"fix": fix.repair[0].patch.decode()}], {"checks": checks.model_dump()}
     bench.case("c1", bugs, truth, clone=str(history.path), commit=fix.parent, environment=name)
     assert "1 of 1 case reproduced" in verify(bench).ok().out
@@ -90,6 +92,13 @@ def test_a_fix_without_a_telling_test_gets_no_checks(bench, history, tests, why,
     with pytest.raises(NoChecks, match=why) as error:
         measured(bench, history, tests)
     assert bool(error.value.environment) is blames_environment
+
+
+def test_a_test_that_kills_the_runner_is_the_only_target(bench, history):
+    kills = "def test_kills():\n    import os\n    if page_count(11, 5) == 2: os.kill(os.getpid(), 9)\n"
+    checks = measured(bench, history, OLD + kills)
+    assert checks.target.tests == ["tests.test_a::test_kills"]
+    assert (checks.preservation.tests, checks.preservation.own_tests) == (["tests.test_a::test_full"], True)
 
 
 def test_a_rust_file_s_own_tests_are_replaced(history, tmp_path):

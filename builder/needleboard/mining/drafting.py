@@ -65,14 +65,23 @@ def mine_repository(
     result, proposals = MiningResult(), []
     if runs_tests or not has_snapshot:
         kind = SnapshotRetry if has_snapshot else SnapshotMiner if options.is_snapshot else FixMiner
-        miner = kind(repository, source, destination, _settings(request), on_progress)
+        settings = _settings(request)
+        miner = kind(repository, source, destination, settings, on_progress)
         tests = open_check_maker(
-            repository, project, source.name, options.test_command, on_progress, options.environment
+            repository,
+            project,
+            source.name,
+            options.test_command,
+            on_progress,
+            options.environment,
+            settings.panel,
         )
         with tests if runs_tests else nullcontext() as maker:
             result = miner.mine(maker)
-        proposed = maker.proposed if maker else {}
-        proposals = [proposed[name] for name in sorted(result.environments & proposed.keys())]
+        if maker:
+            proposed = maker.environments.proposed
+            proposals = [proposed[name] for name in sorted(result.environments & proposed.keys())]
+            result.notes += maker.environments.notes
     edited = [*result.retried, *result.beside_retried]
     batch = Batch(
         repository=source.name,

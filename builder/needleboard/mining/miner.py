@@ -63,7 +63,7 @@ class Miner(ABC):
         if labeller.failures.total() > max(1, _MAY_FAIL * len(questions)):
             (model, why), _ = labeller.failures.most_common(1)[0]
             remedy = "run the command again, which asks only what is missing, or go on without a model"
-            raise refusal(self._repository.path, f"too many calls to {model} failed: {why}", remedy)
+            raise refusal(panel.settings.address.url, f"too many calls to {model} failed: {why}", remedy)
         by_fix = ([next(answers) for _ in panel.models] for _ in fixes)
         return [replace(fix, labels=tuple(filter(None, own))) for fix, own in zip(fixes, by_fix, strict=True)]
 

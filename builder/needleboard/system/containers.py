@@ -18,7 +18,11 @@ ENGINE_VARIABLE = "NEEDLEBOARD_ENGINE"
 PROCESSES = 512
 HOSTS = "127.0.0.1 localhost sandbox\n::1 localhost\n"
 
-_BUILD_SECONDS = 3600
+_BUILD_SECONDS, _OUTPUT_BYTES = 3600, 256 * MIB
+# Enough for a package manager's error, and the advice and notices that follow it.
+_BUILD_LINES = 40
+_BYTES_PER_LINE = 300
+# The exit code of a container that ran out of memory.
 _KILLED = 137
 # Both engines pass these on unasked, and they can hold a password.
 _PROXIES = [
@@ -36,6 +40,14 @@ class BrokenEnvironmentError(Exception):
     def __init__(self, message: str, output: str = "") -> None:
         super().__init__(message)
         self.output = output
+
+
+class BuildError(BrokenEnvironmentError):
+    """An image cannot be built or pulled. `log` is all that the engine said."""
+
+    def __init__(self, message: str, output: str, log: str) -> None:
+        super().__init__(message, output)
+        self.log = log
 
 
 class Engine:
@@ -71,14 +83,16 @@ class Engine:
         self._make("its image does not build", "build", *arguments)
 
     def _make(self, failure: str, *arguments: str) -> None:
-        done = self._call(*arguments, seconds=_BUILD_SECONDS)
+        # One stream keeps each step's errors in their place.
+        command = ["/bin/sh", "-c", 'exec "$@" 2>&1', "sh", self.program, *arguments]
+        done = execute(command, seconds=_BUILD_SECONDS, output_bytes=_OUTPUT_BYTES)
         if done.code or done.exceeded:
-            raise BrokenEnvironmentError(
-                failure, f"{last_lines(done.out, 8)}\n{last_lines(done.err)}".strip()
-            )
+            # Podman starts each step so. Docker ends by repeating the one that failed.
+            last_step = done.out[done.out.rfind(b"\nSTEP ") + 1 :]
+            raise BuildError(failure, last_lines(last_step, _BUILD_LINES), as_text(done.out))
 
-    def _call(self, *arguments: str, seconds: float = 120) -> Finished:
-        return execute([self.program, *arguments], seconds=seconds, output_bytes=256 * MIB)
+    def _call(self, *arguments: str) -> Finished:
+        return execute([self.program, *arguments], seconds=120, output_bytes=_OUTPUT_BYTES)
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,4 +178,4 @@ class Image:
 
 
 def last_lines(output: bytes, count: int = 15) -> str:
-    return "\n".join(as_text(output[-4000:]).strip().splitlines()[-count:])
+    return "\n".join(as_text(output[-count * _BYTES_PER_LINE :]).strip().splitlines()[-count:])

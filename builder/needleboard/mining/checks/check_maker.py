@@ -14,20 +14,21 @@ from needleboard.mining.checkout import checkout
 from needleboard.mining.history.carrying import BUG_MARGIN, Edit, collide
 from needleboard.mining.history.fixes import Fix
 from needleboard.mining.history.repository import Repository
+from needleboard.mining.labelling import Panel
 from needleboard.mining.proposals.project_files import ProjectFiles
 from needleboard.mining.proposals.proposing import Proposal, from_command, from_files
 from needleboard.store.code.checkouts import scratch_folder
-from needleboard.store.code.environments import Recipe, recipe_of
 from needleboard.store.code.isolations import Isolations
-from needleboard.store.code.sources import read_sources
 from needleboard.store.parsing.files import spelled_as
 from needleboard.store.project import Project
 from needleboard.system.containers import BrokenEnvironmentError
 
+from .environments import Environments
 from .fix_tests import NewTests, NoChecks, files_to_run, tests_carried_to, tests_on_parent
+from .journal import Journal
 from .measuring import Experiment
 
-# As in `verify`.
+# The default limit of `verify`, which will run the same tests.
 _MEMORY = 2048 * MIB
 
 
@@ -39,16 +40,18 @@ class CheckMaker:
         repository: Repository,
         project: Project,
         scratch: Path,
+        journal: Journal,
         choose: Callable[[ProjectFiles, str | None], Proposal | str | None],
+        panel: Panel | None,
         on_progress: Callable[[str], None],
     ) -> None:
         self._repository = repository
         self._project = project
         self._scratch = scratch
+        self._journal = journal
         self._choose = choose
         self._isolations = Isolations(project, scratch, _MEMORY, on_progress=on_progress)
-        # The environments that were asked for and that the benchmark does not have yet.
-        self.proposed: dict[str, Proposal] = {}
+        self.environments = Environments(project, self._isolations.images, journal, panel, on_progress)
 
     def for_fix(self, fix: Fix, own: str | None = None) -> tuple[Checks, str]:
         """The checks of a fix on its parent, and their environment: the draft's `own`, if it names one."""
@@ -56,29 +59,11 @@ class CheckMaker:
         return self._measure(fix.parent, [fix.patch], tests, fix.language, own, by_language=True)
 
     def for_bugs(self, commit: str, bugs: Sequence[AliveBug], own: str | None = None) -> tuple[Checks, str]:
-        """A patch must fix all of a case's bugs, so each needs tests that fit the commit's own test files."""
+        """The checks of a snapshot's case. A patch must fix all its bugs, so each of them needs a test."""
         _require_joint_fix(bugs)
         tests = tests_carried_to(self._repository, commit, (bug.fix for bug in bugs))
         fixes = list(dict.fromkeys(bug.bug().fix or "" for bug in bugs))
         return self._measure(commit, fixes, tests, bugs[0].fix.language, own, by_language=False)
-
-    def _environment(self, files: ProjectFiles, language: str | None) -> str | None:
-        if not isinstance(chosen := self._choose(files, language), Proposal):
-            return chosen
-        known = self._project.benchmark.environments
-        dockerfile = chosen.environment.dockerfile
-        renamed = (name for name, one in known.items() if dockerfile and one.dockerfile == dockerfile)
-        if name := spelled_as(chosen.id, known) or next(renamed, None):
-            return name
-        # The files of an earlier proposal may have been mended, even if nothing names them now.
-        if dockerfile and (folder := (self._project.folder / dockerfile).parent).is_dir():
-            files_there = {**chosen.recipe.files, **dict(read_sources(folder))}
-            chosen = replace(chosen, recipe=replace(chosen.recipe, files=files_there))
-        self.proposed[chosen.id] = chosen
-        return chosen.id
-
-    def _recipe(self, name: str) -> Recipe:
-        return self.proposed[name].recipe if name in self.proposed else recipe_of(self._project, name)
 
     def _measure(
         self,
@@ -91,21 +76,42 @@ class CheckMaker:
         by_language: bool,
     ) -> tuple[Checks, str]:
         files = ProjectFiles(self._repository, commit)
-        if not (name := own or self._environment(files, language if by_language else None)):
+        if not (chosen := own or self._choose(files, language if by_language else None)):
             raise NoChecks(
                 "its files do not say how to run its tests, so give an environment or a test command"
             )
-        recipe = self._recipe(name)
+        wanted = self.environments.name_of(chosen) if isinstance(chosen, Proposal) else chosen
+        run = files_to_run(tests, files.paths, language)
+        with checkout(self._repository, commit, self._project, self._scratch) as original:
+            experiment = Experiment(original, fixes, tests, run)
+            for name in self.environments.stand_ins(wanted):
+                try:
+                    return self._checks(replace(experiment, must_all_pass=True), commit, name), name
+                except NoChecks as why:
+                    if not why.environment:
+                        raise
+            return self._checks(experiment, commit, wanted), wanted
+
+    def _checks(self, experiment: Experiment, commit: str, name: str) -> Checks:
+        recipe = self.environments.recipe(name)
         if not (command := recipe.environment.test_command):
             raise NoChecks(f"the environment {name} has no `test_command`", name)
-        with checkout(self._repository, commit, self._project, self._scratch) as original:
-            run = files_to_run(tests, files.paths, language)
-            try:
-                isolation = self._isolations.get(name, recipe)
-                return Experiment(isolation, command, original, fixes, tests, run).checks(), name
-            except BrokenEnvironmentError as error:
-                said = " | ".join(filter(None, map(str.strip, error.output.splitlines()[-6:])))
-                raise NoChecks(f"{error}{f' ({said[-600:]})' if said else ''}", name) from None
+        inputs = (commit, recipe.image, command, experiment.fixes, experiment.tests)
+        # An environment that was at fault may have been mended, so only the tests' own verdict is kept.
+        if kept := self._journal.get("checks", *inputs):
+            return Checks.model_validate_json(kept)
+        if why := self._journal.get("no checks", *inputs):
+            raise NoChecks(why)
+        try:
+            checks = experiment.checks(self._isolations.get(name, recipe), command)
+        except BrokenEnvironmentError as error:
+            said = " | ".join(filter(None, map(str.strip, error.output.splitlines()[-6:])))
+            raise NoChecks(f"{error}{f' ({said[-600:]})' if said else ''}", name) from None
+        except NoChecks as error:
+            self._journal.put(str(error), "no checks", *inputs)
+            raise
+        self._journal.put(checks.model_dump_json(), "checks", *inputs)
+        return checks
 
 
 @contextmanager
@@ -116,6 +122,7 @@ def open_check_maker(
     command: str | None = None,
     on_progress: Callable[[str], None] = lambda _text: None,
     environment: str | None = None,
+    panel: Panel | None = None,
 ) -> Iterator[CheckMaker]:
     """With neither a command nor an environment, each commit's own files propose both."""
     known = project.benchmark.environments
@@ -130,8 +137,10 @@ def open_check_maker(
             return spelled_as(environment, known)
         return from_command(name, command) if command else from_files(name, files, language)
 
+    journal = Journal(project.held_folder or project.root, name)
     with scratch_folder() as scratch:
-        yield CheckMaker(repository, project, scratch, choose, on_progress)
+        yield CheckMaker(repository, project, scratch, journal, choose, panel, on_progress)
+    journal.clear()
 
 
 def _require_joint_fix(bugs: Sequence[AliveBug]) -> None:

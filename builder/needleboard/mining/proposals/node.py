@@ -7,7 +7,7 @@ import shlex
 from itertools import takewhile
 from typing import Any
 
-from .project_files import ProjectFiles, Setup, first_number, table_at
+from .project_files import NO_RELEASE, ProjectFiles, Setup, first_number, table_at
 
 _OLDEST_NODE, _NEWEST_NODE, _FIRST_YEAR = 12, 24, 2015
 _DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
@@ -64,7 +64,7 @@ def propose(files: ProjectFiles) -> Setup | None:
             stand_in = f"/release/node_modules/{name}"
             earlier = f"--prefix . --before {files.year}-01-01 '{name}@*'"
             dockerfile += [f"RUN mkdir /release && cd /release && {install} {earlier}"]
-        dockerfile += ["# A release that came in as a dependency could hold the fix."]
+        dockerfile += [NO_RELEASE]
         place = f"/node_modules/{name}"
         dockerfile += [f"RUN find /node_modules -path '*{place}' -prune -exec rm -rf {{}} + \\"]
         dockerfile += [f" && mkdir -p {place.rpartition('/')[0]} && ln -s {stand_in} {place}"]

@@ -10,6 +10,9 @@ from needleboard.formats.problems import DataError
 from needleboard.mining.history.kinds import REGULAR, can_be_named
 from needleboard.mining.history.repository import Repository
 
+# In a Dockerfile, it starts the steps that remove the project's own package.
+NO_RELEASE = "# A release that came in as a dependency could hold the fix."
+
 
 @dataclass(frozen=True, slots=True)
 class Setup:

@@ -13,7 +13,7 @@ from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
 
-from .project_files import ProjectFiles, Setup, table_at, texts_at, value_at
+from .project_files import NO_RELEASE, ProjectFiles, Setup, table_at, texts_at, value_at
 
 # Older code gets the oldest Python that uv installs for, and libraries that run on it.
 _OLDEST_MINOR, _NEWEST_MINOR, _FIRST_YEAR = 8, 14, 2020
@@ -31,8 +31,10 @@ _GENERATES_FILES = re.compile(
 )
 _READS_OWN_VERSION = r"^ {0,4}(__version__|VERSION)[^=]*= *[a-z_.]*(version|get_distribution)\("
 _INSTALL = "python -m pip install --quiet --user --no-index --no-deps --no-build-isolation --editable .; "
+# Every run starts on fresh files, so pytest would rewrite their assertions each time.
 _PYTEST = (
-    'python -m pytest --maxfail=0 --continue-on-collection-errors --junitxml="$NEEDLEBOARD_JUNIT" {files}'
+    "python -m pytest --assert=plain --tb=short --maxfail=0 --continue-on-collection-errors "
+    '--junitxml="$NEEDLEBOARD_JUNIT" {files}'
 )
 
 
@@ -60,7 +62,7 @@ def propose(files: ProjectFiles) -> Setup | None:
         " --reinstall-package setuptools setuptools --requirement /requirements.txt",
     ]
     if re.fullmatch(r"[a-z0-9][a-z0-9-]*", project.name):
-        dockerfile += ["# A release that came in as a dependency could hold the fix."]
+        dockerfile += [NO_RELEASE]
         dockerfile += [f"RUN uv pip uninstall --system {project.name}"]
     dockerfile += ["ENV PYTHONPATH=/code/src:/code PATH=/tmp/.local/bin:$PATH"]
     dockerfile += ["ENV SETUPTOOLS_SCM_PRETEND_VERSION=999"] if installs else []

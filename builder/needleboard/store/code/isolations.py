@@ -26,7 +26,7 @@ class Isolations:
         private = [*filter(None, (project.root, project.held_folder, named_held_folder(project, None)))]
         self._new_sandbox = partial(Sandbox, scratch, private, exposed, memory)
         self._memory = memory
-        self._images = Images(project, on_progress)
+        self.images = Images(project, on_progress)
         self._made: dict[str | None, Isolation] = {}
         self._lock = threading.Lock()
 
@@ -36,7 +36,7 @@ class Isolations:
         Raises DataError if bubblewrap or the engine is missing, and BrokenEnvironmentError if the image
         cannot be made.
         """
-        image = self._images.of_recipe(name, recipe) if recipe else None
+        image = self.images.of_recipe(name, recipe) if recipe else None
         key = image.name if image else None
         with self._lock:
             if key not in self._made:
