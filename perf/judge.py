@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from needleboard.matching.cases import TrackJudge
-from needleboard.scoring.judges import opinions
+from needleboard.scoring.judges import NO_OPINION, opinions
 from needleboard.store.loading import load_project
 
 SOURCE_JUDGES = (
@@ -49,12 +49,14 @@ def needleboard(*arguments: object) -> None:
 def decisions(root: Path) -> dict[str, dict[tuple[str, str, int], bool]]:
     """By judge, and by entry, case and bug: whether the entry found the bug."""
     project = load_project(root)
-    judge, entries = TrackJudge(project, "review"), sorted(project.bundles)
-    places = {name: place for place, name in enumerate(entries)}
+    judge = TrackJudge(project, "review")
     made = defaultdict(dict)
     for case, verdicts in project.verdicts.items():
-        for name, table in opinions(judge.judge(case), judge.track, verdicts, places).decisions.items():
-            made[name] |= {(entries[entry], case, bug): answer for entry, _, bug, answer in table.tolist()}
+        judged = judge.judge(case)
+        for name, column in opinions(judged, judge.track, verdicts).items():
+            for (run, bug), answer in np.ndenumerate(column.reshape(len(judged.runs), -1)[:, 1:]):
+                if answer != NO_OPINION:
+                    made[name][judged.runs[run].bundle.id, case, bug] = bool(answer)
     return made
 
 

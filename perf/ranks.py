@@ -11,10 +11,9 @@ from pathlib import Path
 import numpy as np
 
 from needleboard.formats.metrics import METRICS
-from needleboard.scoring.counting import Counting
-from needleboard.scoring.metrics import fraction
+from needleboard.scoring.boards import board_tables
+from needleboard.scoring.cases import CaseScorer
 from needleboard.scoring.stats.comparison import compare
-from needleboard.scoring.tally import tally_boards
 from needleboard.store.loading import load_project
 
 
@@ -44,12 +43,12 @@ def places(ahead):
 def boards(root):
     """Each board's name, numerators and denominators, for the ranked entries that have a rate."""
     project = load_project(root, None)
-    for tally in tally_boards(project, Counting(project).count_all()):
-        for metric in ("f1", "recall", "precision") if tally.track.metric == "f1" else [tally.track.metric]:
-            top, bottom = fraction(tally.open, METRICS[metric])
-            rated = tally.ranked & bottom.any(axis=1)
+    for table in board_tables(project, CaseScorer(project).score_all()):
+        for metric in ("f1", "recall", "precision") if table.track.metric == "f1" else [table.track.metric]:
+            top, bottom = table.open.fraction(METRICS[metric])
+            rated = table.ranked & bottom.any(axis=1)
             if rated.sum() > 1:
-                yield f"{root.name}, {tally.board.id}, {metric}", top[rated], bottom[rated]
+                yield f"{root.name}, {table.board.id}, {metric}", top[rated], bottom[rated]
 
 
 def tied_coverage(top, bottom, runs):

@@ -2,25 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import Any, Protocol
+from typing import Any
 
 from pydantic_core import CoreSchema, core_schema
 
-from .truth import Bug, BugIds
-
-
-class CreditedRun(Protocol):
-    """What matching decided about a run."""
-
-    bugs: dict[str, Bug]
-    confirmed: BugIds
-    estimated: BugIds
-    possible: BugIds
-    fixed: bool | None
-    rests_on_reading: bool
-
-    @property
-    def open_questions(self) -> int: ...
+from .truth import Bug
 
 
 class Task(str, ABC):
@@ -33,6 +19,7 @@ class Task(str, ABC):
     prompt: str
     summary: str
     target_noun: str
+    # These two also name the columns that count successes and targets, in tables and downloads.
     success_verb: str
     targets_field: str
     cost_title: str
@@ -44,14 +31,6 @@ class Task(str, ABC):
     @abstractmethod
     def targets(self, bugs: Iterable[Bug]) -> list[tuple[Bug, ...]]:
         """What an entry can succeed on in a case with these bugs."""
-
-    @abstractmethod
-    def progress(self, run: CreditedRun) -> tuple[BugIds, BugIds, BugIds]:
-        """The bugs that a run surely succeeded on, is scored as succeeding on, and still may."""
-
-    @abstractmethod
-    def open_questions(self, run: CreditedRun) -> int:
-        """How many answers are missing that could change the ranked figure."""
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: Any) -> CoreSchema:
@@ -77,12 +56,6 @@ class Find(Task):
     def targets(self, bugs: Iterable[Bug]) -> list[tuple[Bug, ...]]:
         return [(bug,) for bug in bugs]
 
-    def progress(self, run: CreditedRun) -> tuple[BugIds, BugIds, BugIds]:
-        return run.confirmed, run.estimated, run.possible
-
-    def open_questions(self, run: CreditedRun) -> int:
-        return run.open_questions
-
 
 class Fix(Task):
     """Submit patches. A case is one target, since a patch must fix all of its bugs."""
@@ -96,14 +69,6 @@ class Fix(Task):
 
     def targets(self, bugs: Iterable[Bug]) -> list[tuple[Bug, ...]]:
         return [tuple(bugs)]
-
-    def progress(self, run: CreditedRun) -> tuple[BugIds, BugIds, BugIds]:
-        fixed = frozenset(run.bugs if run.fixed else ())
-        possible = frozenset(run.bugs) if run.fixed is None else fixed
-        return fixed, possible if run.rests_on_reading else fixed, possible
-
-    def open_questions(self, run: CreditedRun) -> int:
-        return run.fixed is None
 
 
 FIND, FIX = Find("find"), Fix("fix")

@@ -12,7 +12,7 @@ from needleboard.matching.model import JudgedCase
 from needleboard.public.model import PublicView
 from needleboard.public.revisions import holds
 from needleboard.public.view import scores_view
-from needleboard.scoring.counting import Counting, Counts
+from needleboard.scoring.cases import CaseScorer, ScoredCases
 from needleboard.scoring.state import case_states, current_rules, unrecorded
 from needleboard.store.project import Project
 from needleboard.store.revisions import load_held_revision, load_revisions
@@ -65,9 +65,9 @@ class Rescoring:
 def compare_with_last_revision(project: Project) -> Rescoring:
     rules = current_rules(project)
     states = case_states(project, held=False) | case_states(project, held=True)
-    counting = Counting(project)
-    counts = counting.count_all()
-    after = scores_view(project, counts)
+    scorer = CaseScorer(project)
+    scored = scorer.score_all()
+    after = scores_view(project, scored)
     if not (revisions := load_revisions(project)):
         return Rescoring(last=None, rules=rules, states=states, after=after)
     last = revisions[-1]
@@ -80,8 +80,8 @@ def compare_with_last_revision(project: Project) -> Rescoring:
     )
     touched = {change.case for change in changes if change.case} if last.rules == rules else set(states)
     earlier = _as_it_was(project, last.rules, old, set(was_held))
-    before = scores_view(earlier, _recounted(earlier, counts, touched, old)) if changes else after
-    work = [_work(project, name, old.get(name), counting.judge(name)) for name in sorted(touched)]
+    before = scores_view(earlier, _scored_again(earlier, scored, touched, old)) if changes else after
+    work = [_work(project, name, old.get(name), scorer.judge(name)) for name in sorted(touched)]
     return Rescoring(
         last=last,
         rules=rules,
@@ -178,10 +178,12 @@ def _had_a_board(earlier: Project, bundle: Bundle) -> bool:
     )
 
 
-def _recounted(earlier: Project, current: Counts, touched: set[str], old: dict[str, CaseState]) -> Counts:
+def _scored_again(
+    earlier: Project, current: ScoredCases, touched: set[str], old: dict[str, CaseState]
+) -> ScoredCases:
     """Only the touched cases are judged again."""
     bases = {name: old[name].basis for name in sorted(touched & old.keys())}
-    again = dict(zip(bases, Counting(earlier, bases).count_some(list(bases)), strict=True))
+    again = CaseScorer(earlier, bases).score_all(list(bases))
     return {name: again[name] if name in again else current[name] for name in earlier.cases}
 
 

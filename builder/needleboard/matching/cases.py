@@ -47,19 +47,14 @@ class TrackJudge:
             if bundle.submission.track == track
         ]
 
-    def judge(self, name: str) -> JudgedCase:
-        return self.judge_each({name: verdicts_on(self.project, name)})[0]
-
-    def judge_each(self, verdicts: Mapping[str, Sequence[Judged]]) -> list[JudgedCase]:
-        """The cases whose verdicts these are. A step is quicker if it is repeated before the next begins."""
-        eligible = {name: eligible_verdicts(self.track, given) for name, given in verdicts.items()}
-        cases = [self._as_reported(name, given) for name, given in eligible.items()]
-        for case in cases:
-            files = cache(partial(self._files, case.id))
-            judge_pairs(case, eligible[case.id], self.track, files, self._for_review)
-        for case in cases:
-            self._credit(case)
-        return cases
+    def judge(self, name: str, verdicts: Sequence[Judged] | None = None) -> JudgedCase:
+        """`verdicts` are all those on the case, if the caller has read them already."""
+        verdicts = verdicts_on(self.project, name) if verdicts is None else verdicts
+        eligible = eligible_verdicts(self.track, verdicts)
+        case = self._as_reported(name, eligible)
+        judge_pairs(case, eligible, self.track, cache(partial(self._files, name)), self._for_review)
+        self._credit(case)
+        return case
 
     def _as_reported(self, name: str, verdicts: Sequence[Judged]) -> JudgedCase:
         """With its runs and their findings, none of them matched yet."""
@@ -80,6 +75,7 @@ class TrackJudge:
             bug_keys=bug_keys,
             basis=basis,
             set_aside=set_aside,
+            scored_bugs=[] if set_aside else list(counting),
             findings=_shared_findings(runs, verdicts),
             runs=runs,
         )
@@ -96,16 +92,18 @@ class TrackJudge:
     def _runs(self, case: str, bugs: dict[str, Bug], verdicts: RunVerdicts) -> list[Run]:
         """In the order of entry, trial and attempt."""
         all_runs = []
-        edition = self.project.cases[case].edition
+        edition, task = self.project.cases[case].edition, self.track.task
         for bundle, limits, packed in self._entries:
             if bundle.submission.edition < edition:
                 continue
             rows, trials = packed.on(case), packed.trials
-            runs = [Run(bundle, row.trial, row.attempt, _status(row, limits), row, bugs) for row in rows]
+            runs = [
+                Run(task, bundle, row.trial, row.attempt, _status(row, limits), row, bugs) for row in rows
+            ]
             if trials > 1 or len(rows) != 1:
                 absent: RunStatus = "ok" if self.project.record(bundle.id).outcomes_only else "missing"
                 missing = set(range(1, trials + 1)) - {row.trial for row in rows}
-                runs += [Run(bundle, trial, 1, absent, None, bugs) for trial in missing]
+                runs += [Run(task, bundle, trial, 1, absent, None, bugs) for trial in missing]
                 runs.sort(key=lambda run: (run.trial, run.attempt))
             if verdicts:
                 _rule_on(runs, verdicts)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from needleboard.formats.bundle import Bundle, Finding, Row, Status
+from needleboard.formats.tasks import Task
 from needleboard.formats.truth import Bug, BugIds
 
 from .arrays import Floats
@@ -46,6 +47,7 @@ class JudgedFinding:
 class Run:
     """One row of a bundle, or the place of a missing one, with what it is credited with."""
 
+    task: Task
     bundle: Bundle
     trial: int
     attempt: int
@@ -78,8 +80,8 @@ class Run:
 
     @property
     def open_questions(self) -> int:
-        """The missing answers on its findings that could change the ranked figure."""
-        return len(self.decisive) + len(self.unsure)
+        """The missing answers that could change the ranked figure."""
+        return self.fixed is None if self.task.takes_patches else len(self.decisive) + len(self.unsure)
 
     @property
     def patch(self) -> str | None:
@@ -115,6 +117,8 @@ class JudgedCase:
     basis: str | None
     # Why it counts for nobody, if so.
     set_aside: str | None
+    # The ids of the bugs that its runs are scored on, in order.
+    scored_bugs: list[str]
     # By name.
     findings: dict[str, JudgedFinding]
     # [findings, bugs]: how likely the matcher thinks each pair.

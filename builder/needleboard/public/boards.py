@@ -9,12 +9,12 @@ import numpy as np
 
 from needleboard.formats.bundle import Bundle
 from needleboard.formats.fields import fold
-from needleboard.scoring.boards import BoardKey, boards_of
+from needleboard.scoring.boards import boards_of
 from needleboard.scoring.breakdowns import Cell, cell, groups, language_figures
 from needleboard.scoring.figures import figures, rates
 from needleboard.scoring.ranking import order, ranked_fraction, robustness
 from needleboard.scoring.stats.comparison import Comparison, compare
-from needleboard.scoring.tally import Tally
+from needleboard.scoring.table import BoardKey, OutcomeTable
 from needleboard.scoring.targets import Grid, dimensions
 from needleboard.store.project import Project
 
@@ -26,28 +26,28 @@ from .rounding import rounded_standing
 PREVIEW = "The held cases were left out of this build."
 
 
-def board_view(project: Project, tally: Tally, withheld: str | None) -> Board:
+def board_view(project: Project, table: OutcomeTable, withheld: str | None) -> Board:
     """A board without breakdowns. Its held cases rank unless there is a reason to withhold them."""
-    key = tally.board
+    key = table.board
     held = [case for case in project.cases_of(key.track, key.edition).values() if case.held]
-    on_open = _standing(project, tally.open, "open", ranks=not tally.held.cases)
-    by_held = tally.held.cases and not withheld
-    headline = rounded_standing(_standing(project, tally.held, "held", ranks=True)) if by_held else on_open
-    rows, waits = _rows(tally, headline.order), tally.may_rank & ~tally.settled
+    on_open = _standing(project, table.open, "open", ranks=not table.held.cases)
+    by_held = table.held.cases and not withheld
+    headline = rounded_standing(_standing(project, table.held, "held", ranks=True)) if by_held else on_open
+    rows, waits = _rows(table, headline.order), table.may_rank & ~table.settled
     return Board(
         id=key.id,
         title=_title(project, key),
         track_id=key.track,
-        track=tally.track,
+        track=table.track,
         edition=key.edition,
         conditions=key.conditions,
         headline=headline,
         open=on_open,
-        grid=Grid(tally.open.targets, tally.open.hits[rows], tally.open.possible[rows], tally.settled[rows]),
-        held_cases=len(held or tally.held.cases),
+        grid=_grid(table.open, rows),
+        held_cases=len(held or table.held.cases),
         withheld=PREVIEW if held and project.open_only else withheld,
         closed=project.closing(key.track, key.edition) is not None,
-        retired=bool(tally.held.cases and not held),
+        retired=bool(table.held.cases and not held),
         public_code=not all(case.private_code for case in held),
         not_scored=[
             name
@@ -59,24 +59,29 @@ def board_view(project: Project, tally: Tally, withheld: str | None) -> Board:
     )
 
 
+def _grid(table: OutcomeTable, rows: list[int]) -> Grid:
+    hits, possible = table.by_target(table.succeeded), table.by_target(table.possible)
+    return Grid(table.targets, hits[rows], possible[rows], table.settled[rows])
+
+
 def with_details(
-    board: Board, project: Project, tally: Tally, secrecy: Secrecy, judges: Sequence[str]
+    board: Board, project: Project, table: OutcomeTable, secrecy: Secrecy, judges: Sequence[str]
 ) -> Board:
     """With the breakdowns and the checks of robustness, which a table of scores does without."""
-    board.open.robustness.extend(robustness(tally.open, project, judges))
+    board.open.robustness.extend(robustness(table.open, project, judges))
     if by_held := board.headline is not board.open:
-        checks = robustness(tally.held, project, judges)
+        checks = robustness(table.held, project, judges)
         board.headline.robustness.extend(replace(check, alternatives=[]) for check in checks)
     corrected = False
     for dimension in dimensions(project.benchmark):
-        if cells := _open_cells(project, tally.open, dimension):
+        if cells := _open_cells(project, table.open, dimension):
             board.open.breakdowns[dimension] = cells
-        if by_held and secrecy.shows_a_correction(tally, dimension):
+        if by_held and secrecy.shows_a_correction(table, dimension):
             corrected = True
-        elif by_held and (cells := secrecy.cells(tally, dimension)):
+        elif by_held and (cells := secrecy.cells(table, dimension)):
             board.headline.breakdowns[dimension] = cells
-    exposed = not secrecy.exposed.isdisjoint(case.id for case in tally.held.cases)
-    audit = np.array([[match for case in tally.cases for match in case.audited]], float)
+    exposed = not secrecy.exposed.isdisjoint(case.id for case in table.held.cases)
+    audit = np.array([[match for case in table.cases for match in case.audited]], float)
     (miss_rate,) = rates(audit, np.ones_like(audit))
     return replace(
         board,
@@ -84,17 +89,17 @@ def with_details(
         corrected=corrected,
         audited=audit.size,
         miss_rate=miss_rate,
-        false_findings=false_findings(tally.open),
+        false_findings=false_findings(table.open),
     )
 
 
-def _open_cells(project: Project, tally: Tally, dimension: str) -> list[Cell]:
+def _open_cells(project: Project, table: OutcomeTable, dimension: str) -> list[Cell]:
     cells = [
-        cell(tally, label, chosen) for label, chosen in groups(tally, dimension, project.benchmark).items()
+        cell(table, label, chosen) for label, chosen in groups(table, dimension, project.benchmark).items()
     ]
     if dimension != "language":
         return cells
-    return [replace(plain, figures=language_figures(tally, plain.label, project.cases)) for plain in cells]
+    return [replace(plain, figures=language_figures(table, plain.label, project.cases)) for plain in cells]
 
 
 def _title(project: Project, key: BoardKey) -> str:
@@ -104,30 +109,32 @@ def _title(project: Project, key: BoardKey) -> str:
     return f"{title} ({', '.join(details)})" if details else title
 
 
-def _standing(project: Project, tally: Tally, basis: Literal["held", "open"], *, ranks: bool) -> Standing:
-    names = order(tally)
-    comparison = _compare(tally, names, int(tally.ranked.sum()))
-    ranges = comparison.rank_ranges.tolist() if ranks and tally.cases else []
+def _standing(
+    project: Project, table: OutcomeTable, basis: Literal["held", "open"], *, ranks: bool
+) -> Standing:
+    names = order(table)
+    comparison = _compare(table, names, int(table.ranked.sum()))
+    ranges = comparison.rank_ranges.tolist() if ranks and table.cases else []
     return Standing(
         basis=basis,
-        cases=len(tally.cases),
-        targets=len(tally.targets),
-        repositories=len({project.cases[case.id].repo for case in tally.cases}),
+        cases=len(table.cases),
+        targets=len(table.targets),
+        repositories=len({project.cases[case.id].repo for case in table.cases}),
         order=names,
-        figures=figures(tally, held=basis == "held"),
+        figures=figures(table, held=basis == "held"),
         rank_ranges={name: (best, worst) for name, (best, worst) in zip(names, ranges, strict=False)},
         comparison=comparison,
     )
 
 
-def _rows(tally: Tally, names: list[str]) -> list[int]:
-    position = {bundle.id: number for number, bundle in enumerate(tally.entries)}
+def _rows(table: OutcomeTable, names: list[str]) -> list[int]:
+    position = {bundle.id: number for number, bundle in enumerate(table.entries)}
     return [position[name] for name in names]
 
 
-def _compare(tally: Tally, names: list[str], ranked: int) -> Comparison:
+def _compare(table: OutcomeTable, names: list[str], ranked: int) -> Comparison:
     """Differences between all entries, with ranks and joint claims for the first `ranked` alone."""
-    top, bottom = (part[_rows(tally, names)] for part in ranked_fraction(tally))
+    top, bottom = (part[_rows(table, names)] for part in ranked_fraction(table))
     among_ranked = compare(top[:ranked], bottom[:ranked])
     if ranked == len(names):
         return among_ranked
@@ -163,11 +170,11 @@ def entry_views(project: Project) -> dict[str, Entry]:
     return dict(sorted(entries.items()))
 
 
-def scored_entries(entries: dict[str, Entry], tallies: list[Tally]) -> dict[str, Entry]:
+def scored_entries(entries: dict[str, Entry], tables: list[OutcomeTable]) -> dict[str, Entry]:
     return entries | {
         bundle.id: replace(entries[bundle.id], settled=settled, barred=barred)
-        for tally in tallies
-        for bundle, settled, barred in zip(tally.entries, tally.settled.tolist(), tally.barred, strict=True)
+        for table in tables
+        for bundle, settled, barred in zip(table.entries, table.settled.tolist(), table.barred, strict=True)
     }
 
 

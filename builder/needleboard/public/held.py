@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
 
 import numpy as np
 
 from needleboard.formats.limits import MIN_HELD
 from needleboard.formats.revision import CaseState
 from needleboard.scoring.breakdowns import Cell, cases_with, cell, groups
-from needleboard.scoring.tally import Tally
+from needleboard.scoring.table import OutcomeTable
 from needleboard.scoring.targets import Labeller, Target
 from needleboard.store.held.overlaps import too_close
 from needleboard.store.project import Project
@@ -26,7 +25,7 @@ class Secrecy:
     """Decides which breakdowns of a project's held cases may be shown."""
 
     project: Project
-    editions: list[Tally]
+    editions: list[OutcomeTable]
     # The held cases at each revision, oldest first.
     history: list[dict[str, CaseState]]
     # The held cases that public files give away.
@@ -38,31 +37,31 @@ class Secrecy:
     def _labeller(self) -> Labeller:
         return Labeller(self.project)
 
-    def cells(self, board: Tally, dimension: str) -> list[Cell]:
+    def cells(self, board: OutcomeTable, dimension: str) -> list[Cell]:
         """Cells of at least five cases that add up to the total, so that subtraction gives nothing new."""
         for other in _earlier(board, self.editions):
             differing = _case_ids(board.held) ^ _case_ids(other)
             targets = (target for target in (*board.held.targets, *other.targets) if target.case in differing)
             if _has_small_cell(targets, dimension):
                 return []
-        tally = board.held
-        labelled = groups(tally, dimension, self.project.benchmark)
-        kept = {label: chosen for label, chosen in labelled.items() if cases_with(tally, chosen) >= MIN_HELD}
-        rest = np.ones(len(tally.targets), np.bool_)
+        table = board.held
+        labelled = groups(table, dimension, self.project.benchmark)
+        kept = {label: chosen for label, chosen in labelled.items() if cases_with(table, chosen) >= MIN_HELD}
+        rest = np.ones(len(table.targets), np.bool_)
         for chosen in kept.values():
             rest &= ~chosen
-        if kept and 0 < cases_with(tally, rest) < MIN_HELD:
+        if kept and 0 < cases_with(table, rest) < MIN_HELD:
             rest |= kept.pop(min(kept, key=lambda label: (kept[label].sum(), label)))
-        cells = [cell(tally, label, chosen) for label, chosen in kept.items()]
+        cells = [cell(table, label, chosen) for label, chosen in kept.items()]
         if cells and rest.any():
-            cells.append(replace(cell(tally, MERGED, rest), merged=True))
+            cells.append(replace(cell(table, MERGED, rest), merged=True))
         cells = [_as_held(one) for one in cells]
         # One cell would say that every held case has this label, and that none is clean if the counts agree.
         return cells if len(cells) > 1 else []
 
-    def shows_a_correction(self, board: Tally, dimension: str) -> bool:
+    def shows_a_correction(self, board: OutcomeTable, dimension: str) -> bool:
         """Whether a cell, less the same cell as it was once shown, would be of a few corrected cases."""
-        held = {case.id for case in compress(board.cases, board.is_held)}
+        held = _case_ids(board) & board.held_ids
         shown: list[dict[str, CaseState]] = []
         too_close = not self.corrections_are_recorded
         for now in self.history:
@@ -72,7 +71,7 @@ class Secrecy:
         return too_close
 
     def _corrected(
-        self, board: Tally, held: set[str], then: dict[str, CaseState], now: dict[str, CaseState]
+        self, board: OutcomeTable, held: set[str], then: dict[str, CaseState], now: dict[str, CaseState]
     ) -> Iterator[Target]:
         for name in held & then.keys() & now.keys():
             versions = [
@@ -95,9 +94,9 @@ def _has_small_cell(targets: Iterable[Target], dimension: str) -> bool:
     return any(cases < MIN_HELD for cases in Counter(label for label, _ in labelled).values())
 
 
-def why_withheld(board: Tally, editions: list[Tally]) -> str | None:
+def why_withheld(board: OutcomeTable, editions: list[OutcomeTable]) -> str | None:
     """Why a board's held totals would tell of single cases, if they would. No entry has a say in it."""
-    if not board.is_held.any():
+    if not _case_ids(board) & board.held_ids:
         return None
     if len(_counted(board.held)) < MIN_HELD:
         return (
@@ -112,7 +111,7 @@ def why_withheld(board: Tally, editions: list[Tally]) -> str | None:
     return None
 
 
-def _earlier(board: Tally, editions: list[Tally]) -> Iterator[Tally]:
+def _earlier(board: OutcomeTable, editions: list[OutcomeTable]) -> Iterator[OutcomeTable]:
     """The held cases of the editions that overlap this board, and keep their figures where it cannot."""
     for other in editions:
         if (other.board.track, other.board.edition) == (board.board.track, board.board.edition):
@@ -121,9 +120,9 @@ def _earlier(board: Tally, editions: list[Tally]) -> Iterator[Tally]:
             yield other
 
 
-def _counted(tally: Tally) -> set[str]:
-    return {target.case for target in tally.targets}
+def _counted(table: OutcomeTable) -> set[str]:
+    return {target.case for target in table.targets}
 
 
-def _case_ids(tally: Tally) -> set[str]:
-    return {case.id for case in tally.cases}
+def _case_ids(table: OutcomeTable) -> set[str]:
+    return {case.id for case in table.cases}

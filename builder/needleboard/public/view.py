@@ -17,11 +17,11 @@ from needleboard.formats.verdict import Judge, JudgeKind
 from needleboard.matching.model import JudgedCase
 from needleboard.matching.outcomes import all_behaved
 from needleboard.matching.rulings import is_eligible
-from needleboard.scoring.case_counts import CaseCounts
-from needleboard.scoring.counting import Counting, Counts
+from needleboard.scoring.boards import board_tables, held_editions
+from needleboard.scoring.cases import CaseScorer, ScoredCase, ScoredCases
 from needleboard.scoring.judges import agreements
 from needleboard.scoring.state import unrecorded
-from needleboard.scoring.tally import Tally, held_editions, tally_boards
+from needleboard.scoring.table import OutcomeTable
 from needleboard.store.cases import load_cases
 from needleboard.store.held.closings import closings_to_record
 from needleboard.store.held.exposure import as_problems, exposures
@@ -68,8 +68,8 @@ class Scoring:
     ) -> None:
         self.unrecorded = list(unrecorded)
         self._project, self._revisions, self._private, self._preview = project, revisions, private, preview
-        self._counting = Counting(project)
-        self._counts: Counts | None = None
+        self._scorer = CaseScorer(project)
+        self._scored_cases: ScoredCases | None = None
         self._view: PublicView | None = None
 
     @cached_property
@@ -82,13 +82,15 @@ class Scoring:
         """Judge every case, showing each on the way, so that none has to be judged twice or kept."""
         project = self._project
 
-        def job(names: Sequence[str]) -> tuple[T, Counts]:
-            judged, counts = self._counting.count([name for name in names if name in project.truth])
-            return show([self._shown(name, judged.get(name)) for name in names]), counts
+        def job(names: Sequence[str]) -> tuple[T, ScoredCases]:
+            judged, scored = {}, {}
+            for name in filter(project.truth.__contains__, names):
+                judged[name], scored[name] = self._scorer.judge_and_score(name)
+            return show([self._shown(name, judged.get(name)) for name in names]), scored
 
-        jobs = [partial(job, names) for names in self._counting.in_jobs(list(self.outline.cases))]
+        jobs = [partial(job, names) for names in self._scorer.in_jobs(list(self.outline.cases))]
         done = in_parallel(jobs)
-        self._counts = {name: on_tracks for _, counts in done for name, on_tracks in counts.items()}
+        self._scored_cases = {name: on_tracks for _, scored in done for name, on_tracks in scored.items()}
         return [shown for shown, _ in done]
 
     def view(self) -> PublicView:
@@ -98,10 +100,10 @@ class Scoring:
 
     def _scored(self) -> PublicView:
         project, revisions = self._project, self._revisions
-        counts = self._counting.count_all() if self._counts is None else self._counts
-        tallies = tally_boards(project, counts, self._preview)
-        editions = held_editions(project, counts)
-        view = _with_scores(self.outline, project, tallies, None if self._private else editions)
+        scored = self._scorer.score_all() if self._scored_cases is None else self._scored_cases
+        tables = board_tables(project, scored, self._preview)
+        editions = held_editions(project, scored)
+        view = _with_scores(self.outline, project, tables, None if self._private else editions)
         found = [] if self._private else exposures(project)
         secrecy = Secrecy(
             project,
@@ -110,21 +112,21 @@ class Scoring:
             {exposure.case for exposure in found},
             self._private or bool(revisions),
         )
-        every = [case for on_tracks in counts.values() for case in on_tracks]
+        every = [case for on_tracks in scored.values() for case in on_tracks]
         on_open = [case for case in every if not project.cases[case.id].held]
-        judges = sorted({judge for case in every for judge in case.opinions.decisions})
+        judges = sorted({judge for case in every for judge in case.opinions})
         view = replace(
             view,
             warnings=view.warnings
             + [replace(problem, severity="warning") for problem in as_problems(project, found)],
             boards=[
-                with_details(board, project, tally, secrecy, judges if len(judges) > 1 else [])
-                for board, tally in zip(view.boards, tallies, strict=True)
+                with_details(board, project, table, secrecy, judges if len(judges) > 1 else [])
+                for board, table in zip(view.boards, tables, strict=True)
             ],
             cases=view.cases
-            | {case.id: self._case(case.id, counts[case.id]) for case in on_open if case.set_aside},
+            | {case.id: self._case(case.id, scored[case.id]) for case in on_open if case.set_aside},
             judges=_judges(project, on_open),
-            agreement=agreements(case.opinions for case in on_open),
+            agreement=agreements(table.open.opinions for table in tables),
             reliability={
                 track: _reliability(project, [case for case in every if case.track == track])
                 for track in project.benchmark.tracks_for(FIX)
@@ -138,11 +140,11 @@ class Scoring:
             return self.outline.cases[name]
         return case_view(self._project, name, _set_aside(judged), partial(list, judged))
 
-    def _case(self, name: str, counts: Iterable[CaseCounts]) -> CaseView:
-        return case_view(self._project, name, _set_aside(counts), partial(self._counting.judge, name))
+    def _case(self, name: str, scored: Iterable[ScoredCase]) -> CaseView:
+        return case_view(self._project, name, _set_aside(scored), partial(self._scorer.judge, name))
 
 
-def _set_aside(on_tracks: Iterable[CaseCounts | JudgedCase]) -> dict[str, str]:
+def _set_aside(on_tracks: Iterable[ScoredCase | JudgedCase]) -> dict[str, str]:
     return {case.track: case.set_aside for case in on_tracks if case.set_aside}
 
 
@@ -164,12 +166,12 @@ def publication(
 
 
 def scores_view(
-    project: Project, counts: Counts | None = None, *, private: bool = False, preview: bool = False
+    project: Project, scored: ScoredCases | None = None, *, private: bool = False, preview: bool = False
 ) -> PublicView:
     """Only the boards and entries, without breakdowns."""
-    counts = Counting(project).count_all() if counts is None else counts
-    editions = None if private else held_editions(project, counts)
-    return _with_scores(_outline(project), project, tally_boards(project, counts, preview), editions)
+    scored = CaseScorer(project).score_all() if scored is None else scored
+    editions = None if private else held_editions(project, scored)
+    return _with_scores(_outline(project), project, board_tables(project, scored, preview), editions)
 
 
 def _outline(project: Project) -> PublicView:
@@ -185,14 +187,14 @@ def _outline(project: Project) -> PublicView:
 
 
 def _with_scores(
-    outline: PublicView, project: Project, tallies: list[Tally], editions: list[Tally] | None
+    outline: PublicView, project: Project, tables: list[OutcomeTable], editions: list[OutcomeTable] | None
 ) -> PublicView:
     """Without `editions` to compare with, nothing is withheld."""
     boards = [
-        board_view(project, tally, None if editions is None else why_withheld(tally, editions))
-        for tally in tallies
+        board_view(project, table, None if editions is None else why_withheld(table, editions))
+        for table in tables
     ]
-    return replace(outline, boards=boards, entries=scored_entries(outline.entries, tallies))
+    return replace(outline, boards=boards, entries=scored_entries(outline.entries, tables))
 
 
 def _reason(problems: list[Problem]) -> str:
@@ -222,7 +224,7 @@ def _held_history(project: Project, revisions: Sequence[Revision]) -> list[dict[
     ]
 
 
-def _judges(project: Project, on_open: list[CaseCounts]) -> list[PublicJudge]:
+def _judges(project: Project, on_open: list[ScoredCase]) -> list[PublicJudge]:
     verdicts: Counter[tuple[str, JudgeKind]] = Counter()
     for of_case in {case.id: case.judges for case in on_open}.values():
         verdicts.update(of_case)
@@ -233,7 +235,7 @@ def _judges(project: Project, on_open: list[CaseCounts]) -> list[PublicJudge]:
     ]
 
 
-def _reliability(project: Project, cases: list[CaseCounts]) -> Reliability:
+def _reliability(project: Project, cases: list[ScoredCase]) -> Reliability:
     open_cases = {}
     held: Counter[bool | None] = Counter()
     for case in cases:

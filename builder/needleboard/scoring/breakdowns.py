@@ -15,7 +15,7 @@ from needleboard.matching.arrays import Flags
 from .figures import Figures, figures, rates, tidy
 from .ranking import ranks
 from .stats.comparison import MIN_CASES
-from .tally import Tally
+from .table import OutcomeTable
 from .targets import MIXED, UNLABELLED
 
 
@@ -44,9 +44,9 @@ class Cell:
         return self.cases < MIN_CASES
 
 
-def groups(tally: Tally, dimension: str, benchmark: Benchmark) -> dict[str, Flags]:
+def groups(table: OutcomeTable, dimension: str, benchmark: Benchmark) -> dict[str, Flags]:
     """The targets of each label, in the declared order of labels. Empty if nothing is labelled."""
-    labels = [target.labels[dimension] for target in tally.targets]
+    labels = [target.labels[dimension] for target in table.targets]
     if set(labels) <= {UNLABELLED}:
         return {}
     declared = [lowered(value) for value in benchmark.facets.get(dimension, [])]
@@ -59,29 +59,27 @@ def groups(tally: Tally, dimension: str, benchmark: Benchmark) -> dict[str, Flag
     return {label: as_array == label for label in ordered}
 
 
-def cases_with(tally: Tally, chosen: Flags) -> int:
-    return len(np.unique(tally.case_of[chosen]))
+def cases_with(table: OutcomeTable, chosen: Flags) -> int:
+    return len(np.unique(table.case_of[chosen]))
 
 
-def cell(tally: Tally, label: str, chosen: Flags) -> Cell:
-    sizes = tally.by_case(np.ones_like(tally.hits), chosen)
-    used = np.unique(tally.case_of[chosen])
-    fraction = tally.by_case(tally.hits, chosen)[:, used], sizes[:, used]
-    names = [bundle.id for bundle in tally.entries]
-    settled = compress(zip(names, rates(*fraction), strict=True), tally.settled)
-    waiting = compress(zip(names, tally.possible, strict=True), ~tally.settled)
+def cell(table: OutcomeTable, label: str, chosen: Flags) -> Cell:
+    part = table.on_targets(chosen)
+    fraction = part.by_case(part.succeeded), part.by_case(part.columns[part.track.task.targets_field])
+    names = [bundle.id for bundle in part.entries]
+    settled = compress(zip(names, rates(*fraction), strict=True), part.settled)
+    waiting = compress(zip(names, part.total(part.possible), strict=True), ~part.settled)
     return Cell(
         label,
-        len(used),
-        int(chosen.sum()),
+        len(part.cases),
+        len(part.targets),
         dict(zip(names, map(tidy, fraction[0].sum(axis=1)), strict=True)),
         {name: rate for name, rate in settled if rate},
-        ranks(tally, fraction) if len(used) >= MIN_CASES else {},
-        possible={name: tidy(own[chosen].sum()) for name, own in waiting},
+        ranks(part, fraction) if len(part.cases) >= MIN_CASES else {},
+        possible={name: tidy(most) for name, most in waiting},
     )
 
 
-def language_figures(tally: Tally, language: str, cases: dict[str, Case]) -> dict[str, Figures]:
-    return figures(
-        tally.subset([fold(cases[case.id].language) == language for case in tally.cases]), held=False
-    )
+def language_figures(table: OutcomeTable, language: str, cases: dict[str, Case]) -> dict[str, Figures]:
+    chosen = {case.id for case in table.cases if fold(cases[case.id].language) == language}
+    return figures(table.on_cases(chosen), held=False)

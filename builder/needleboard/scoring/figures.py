@@ -1,19 +1,22 @@
 """Each entry's figures on one set of cases."""
 
 import math
-from collections import defaultdict
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
 from needleboard.formats.metrics import METRICS, metrics_of
 from needleboard.formats.revision import Rate
-from needleboard.matching.arrays import Floats
+from needleboard.matching.arrays import Floats, Ints
 
-from .metrics import fraction
-from .run_counts import STATUSES
+from .outcomes import STATUSES
 from .stats.intervals import pass_at_k, rate_intervals
-from .tally import Tally
+from .table import OutcomeTable
+
+_FAILURES = STATUSES[1:]
+# The columns that are shown as a mean over the runs for which they are known.
+_AVERAGED = ("seconds", "tokens", "quality", "files_outside")
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,8 @@ class Figures:
     cost_per_success: float | None
     seconds: float | None
     seconds_deviation: float | None
+    # Input plus output, over the first attempts that state them.
+    tokens_per_case: float | None
     trials: Trials | None
     by_attempt: dict[int, Rate]
     # The rest is given for open cases only. Bugs by detection grade, 0 to 3:
@@ -99,22 +104,57 @@ def tidy(number: float) -> float:
     return int(rounded) if rounded.is_integer() else rounded
 
 
-def figures(tally: Tally, *, held: bool) -> dict[str, Figures]:
+def figures(table: OutcomeTable, *, held: bool) -> dict[str, Figures]:
     """By submission id."""
     by_metric, sums = {}, {}
-    for name, metric in metrics_of(tally.track.task).items():
+    for name, metric in metrics_of(table.track.task).items():
         if not (held and metric.open_only):
-            top, bottom = fraction(tally, metric)
+            top, bottom = table.fraction(metric)
             by_metric[name], sums[name] = rates(top, bottom), (top.sum(axis=1), bottom.sum(axis=1))
-    totals = {name: column.sum(axis=1).tolist() for name, column in tally.columns.items()}
+    totals = {name: np.nan_to_num(by_entry).tolist() for name, by_entry in _totals(table).items()}
     by_entry = {}
-    for entry, bundle in enumerate(tally.entries):
-        total = defaultdict(float, {name: sums[entry] for name, sums in totals.items()})
-        entry_rates = {name: rate for name, listed in by_metric.items() if (rate := listed[entry])}
-        fractions = {name: (tidy(sums[name][0][entry]), tidy(sums[name][1][entry])) for name in entry_rates}
-        found = replace(_figures(tally, entry, total, entry_rates, held), fractions=fractions)
-        by_entry[bundle.id] = found if tally.settled[entry] else _provisional(found, tally.preview)
+    for entry, (bundle, first_success) in enumerate(zip(table.entries, _first_successes(table), strict=True)):
+        total = {name: listed[entry] for name, listed in totals.items()}
+        own_rates = {name: rate for name, listed in by_metric.items() if (rate := listed[entry])}
+        fractions = {name: (tidy(sums[name][0][entry]), tidy(sums[name][1][entry])) for name in own_rates}
+        found = replace(
+            _figures(table, entry, total, first_success, held), rates=own_rates, fractions=fractions
+        )
+        by_entry[bundle.id] = found if table.settled[entry] else _provisional(found, table.preview)
     return by_entry
+
+
+def _totals(table: OutcomeTable) -> dict[str, Floats]:
+    """The table's own totals, and those of columns that follow from its columns."""
+    columns = table.columns
+    further = {
+        "successes": table.succeeded,
+        "confirmed": table.confirmed,
+        "possible": table.possible,
+        "seconds_squared": columns["seconds"] ** 2,
+        "alarm_is_estimated": columns["clean"] & columns["false_is_estimated"],
+        **{status: columns["status"] == STATUSES.index(status) for status in _FAILURES},
+        **{f"{name}_known": ~np.isnan(columns[name]) for name in _AVERAGED if name in columns},
+    }
+    # Unlike every other figure, the cost includes later attempts.
+    costs = {"cost_usd": columns["cost_usd"], "cost_unknown": np.isnan(columns["cost_usd"]) & columns["runs"]}
+    return (
+        table.totals
+        | {name: table.total(column) for name, column in further.items()}
+        | {name: table.total(column, every_attempt=True) for name, column in costs.items()}
+    )
+
+
+def _first_successes(table: OutcomeTable) -> list[Ints]:
+    """For each entry, [trials, targets]: the first attempt that succeeded, or 0 if none did."""
+    entry, trial, target, attempt = (
+        table.columns[name][table.confirmed] for name in ("entry", "trial", "target_number", "attempt")
+    )
+    starts, never = np.append(0, table.trials.cumsum()), np.iinfo(np.int64).max
+    earliest = np.full((starts[-1], len(table.targets)), never)
+    np.minimum.at(earliest, (starts[entry] + trial - 1, target), attempt)
+    earliest[earliest == never] = 0
+    return [earliest[start:end] for start, end in pairwise(starts)]
 
 
 def _provisional(found: Figures, preview: bool) -> Figures:
@@ -135,48 +175,48 @@ def _provisional(found: Figures, preview: bool) -> Figures:
 
 
 def _figures(
-    tally: Tally, entry: int, total: dict[str, float], entry_rates: dict[str, Rate], held: bool
+    table: OutcomeTable, entry: int, total: dict[str, float], first_success: Ints, held: bool
 ) -> Figures:
-    reported = not tally.outcomes_only[entry]
-    graded = reported and not held and "detection" in tally.track.task.grades
-    trials, targets = int(tally.trials[entry]), len(tally.targets)
-    cost = total["cost"] if total["ran"] and not total["cost_unknown"] else None
-    seconds = _per(total["seconds"], total["timed"])
+    """All but the rates."""
+    reported = not table.outcomes_only[entry]
+    graded = reported and not held and "detection" in table.track.task.grades
+    patched = not held and table.track.task.takes_patches
+    trials, targets, attempts = len(first_success), len(table.targets), table.entries[entry].packed.attempts
+    cost = total["cost_usd"] if total["submitted"] and not total["cost_unknown"] else None
     found, right_file = total["found"], total["right_file"]
     detection = (total["bugs"] - found - right_file, right_file, found - total["with_fix"], total["with_fix"])
     missed, in_file, plainly, with_fix = map(tidy, detection)
     return Figures(
-        cases=len(tally.cases),
-        answered=tidy(total["ok"]) if reported else None,
-        failures={status: tidy(total[status]) for status in STATUSES[1:] if total[status]},
+        cases=len(table.cases),
+        answered=tidy(total["answered"]) if reported else None,
+        failures={status: tidy(total[status]) for status in _FAILURES if total[status]},
         targets=targets,
-        successes=tidy(tally.hits[entry].sum()),
-        confirmed=tidy(tally.confirmed[entry].sum()),
-        possible=targets if held and not tally.settled[entry] else tidy(tally.possible[entry].sum()),
+        successes=tidy(total["successes"]),
+        confirmed=tidy(total["confirmed"]),
+        possible=targets if held and not table.settled[entry] else tidy(total["possible"]),
         false=tidy(total["false"]) if reported else None,
         pending=None if held else round(total["open_questions"] * trials),
         unjudged=None if held else round(total["unjudged"] * trials),
-        false_is_estimated=bool(total["unsure_false"]),
-        alarms_are_estimated=bool(tally["unsure_false"][entry, tally["bugs"][entry] == 0].any()),
-        rates=entry_rates,
+        false_is_estimated=bool(total["false_is_estimated"]),
+        alarms_are_estimated=bool(total["alarm_is_estimated"]),
+        rates={},
         estimates={},
         fractions={},
-        reports_per_case=_per(total["reports"], len(tally.cases)) if reported else None,
+        reports_per_case=_per(total["findings"], len(table.cases)) if reported else None,
         sampled=round(total["sampled"]),
         cost_usd=None if cost is None else tidy(cost),
-        cost_per_success=None
-        if cost is None
-        else _per(cost, (tally.first_success[entry] > 0).sum() / trials),
-        seconds=seconds,
+        cost_per_success=None if cost is None else _per(cost, (first_success > 0).sum() / trials),
+        seconds=_per(total["seconds"], total["seconds_known"]),
         seconds_deviation=_deviation(
-            total["seconds"] * trials, total["seconds_squared"] * trials, total["timed"] * trials
+            *(total[name] * trials for name in ("seconds", "seconds_squared", "seconds_known"))
         ),
-        trials=_trials(tally, entry) if trials > 1 and targets else None,
-        by_attempt=_by_attempt(tally, entry, held),
+        tokens_per_case=_per(total["tokens"], total["tokens_known"]),
+        trials=_trials(table, first_success) if trials > 1 and targets else None,
+        by_attempt=_by_attempt(table, first_success, attempts, held) if attempts > 1 else {},
         detection=(missed, in_file, plainly, with_fix) if graded else None,
         quality=None if held else _per(total["quality"], total["quality_known"]),
-        patch_size_ratio=None if held else _per(total["patch_lines"], total["human_lines"]),
-        files_outside=None if held else _per(total["files_outside"], total["compared"]),
+        patch_size_ratio=_per(total["patch_lines"], total["human_lines"]) if patched else None,
+        files_outside=_per(total["files_outside"], total["files_outside_known"]) if patched else None,
     )
 
 
@@ -190,8 +230,13 @@ def _deviation(total: float, squares: float, count: float) -> float | None:
     return round(math.sqrt(max(squares - total**2 / count, 0) / (count - 1)), 6)
 
 
-def _curve(tally: Tally, steps: list[int], per_target: list[Floats]) -> dict[int, Rate]:
-    shares = rates(tally.by_case(np.array(per_target)), np.repeat(tally.sizes[:1], len(steps), axis=0))
+def _curve(table: OutcomeTable, steps: list[int], per_target: list[Floats]) -> dict[int, Rate]:
+    """A rate for each step, from each target's share of success at that step."""
+    top, bottom = (
+        np.array([np.bincount(table.case_of, shares, len(table.cases)) for shares in rows], float)
+        for rows in (per_target, np.ones_like(per_target))
+    )
+    shares = rates(top, bottom)
     return {step: rate for step, rate in zip(steps, shares, strict=True) if rate}
 
 
@@ -200,13 +245,13 @@ def _steps(last: int) -> list[int]:
     return [k for k in (1, 2, 3, 4, 5, 10, 20, 50, 100) if k < last] + [last]
 
 
-def _trials(tally: Tally, entry: int) -> Trials:
-    succeeded = tally.first_success[entry] == 1
+def _trials(table: OutcomeTable, first_success: Ints) -> Trials:
+    succeeded = first_success == 1
     count, times, shares = len(succeeded), succeeded.sum(axis=0), succeeded.mean(axis=1)
     steps = _steps(count)
     return Trials(
         count,
-        _curve(tally, steps, [pass_at_k(times, count, k) for k in steps]),
+        _curve(table, steps, [pass_at_k(times, count, k) for k in steps]),
         tidy(shares.std(ddof=1)),
         tidy(shares.min()),
         tidy(shares.max()),
@@ -215,10 +260,7 @@ def _trials(tally: Tally, entry: int) -> Trials:
     )
 
 
-def _by_attempt(tally: Tally, entry: int, held: bool) -> dict[int, Rate]:
-    last, first = int(tally.attempts[entry]), tally.first_success[entry]
-    if last == 1:
-        return {}
-    # Each step could be made to tell of one held case.
+def _by_attempt(table: OutcomeTable, first: Ints, last: int, held: bool) -> dict[int, Rate]:
+    # A vendor could solve one held case on attempt 2 and another on attempt 3, and read each from its step.
     steps = [1, last] if held else _steps(last)
-    return _curve(tally, steps, [((first > 0) & (first <= k)).mean(axis=0) for k in steps])
+    return _curve(table, steps, [((first > 0) & (first <= k)).mean(axis=0) for k in steps])

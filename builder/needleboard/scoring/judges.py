@@ -1,10 +1,11 @@
 """What each judge, taken alone, says about "this run found this bug", and how far they agree."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from needleboard.formats.benchmark import Track
 from needleboard.formats.verdict import Judged, Match, Outcome
@@ -14,67 +15,45 @@ from needleboard.matching.outcomes import RunVerdicts
 from needleboard.matching.pairs import pair_votes
 from needleboard.matching.rulings import Ruling, eligible_verdicts, rule, rule_each
 
-from .tables import Table, columns
-
-DECISIONS = columns(trial=np.int32, bug=np.int32, answer=bool)
-# By entry, trial and bug: each as a number.
-_Decisions = dict[tuple[int, int, int], bool]
+# One judge's own `found` column for the table of outcomes: 1, 0 or NO_OPINION.
+Opinions = NDArray[np.int8]
+NO_OPINION = -1
 
 
-@dataclass(slots=True)
-class Opinions:
-    """Of every judge who said what was found on one case, whether its verdicts count or not."""
-
-    # By judge.
-    decisions: dict[str, Table] = field(default_factory=dict)
-    # By two judges: how many decisions both made, how many alike, and how many times each said yes.
-    shared: dict[tuple[str, str], Ints] = field(default_factory=dict)
-
-
-def opinions(
-    case: JudgedCase, track: Track, verdicts: Sequence[Judged], places: Mapping[str, int]
-) -> Opinions:
+def opinions(case: JudgedCase, track: Track, verdicts: Sequence[Judged]) -> dict[str, Opinions]:
+    """Of every judge who said what was found on the case, whether its verdicts count or not."""
     by_judge: dict[str, list[Judged]] = {}
     for verdict in verdicts:
         if type(verdict) is Match or (type(verdict) is Outcome and verdict.check == "found"):
             by_judge.setdefault(verdict.judge, []).append(verdict)
-    decided: dict[str, _Decisions] = {}
-    for judge, own in sorted(by_judge.items()):
+    columns = {}
+    for judge, own in by_judge.items():
         if len(by_judge) == 1 and len(eligible_verdicts(track, own)) == len(own):
-            rulings = {key: finding.rulings for key, finding in case.findings.items() if finding.rulings}
+            # The rulings that count are this judge's own, and need not be made again.
+            rulings = {name: finding.rulings for name, finding in case.findings.items() if finding.rulings}
         else:
-            rulings = {
-                key: rule_each(votes)
-                for key, votes in pair_votes(own, case.findings, case.bug_keys)[0].items()
-            }
-        outcomes = RunVerdicts(own, case.bug_keys, case.basis)
-        decided[judge] = {} if case.set_aside else _decisions(case, rulings, outcomes, places)
-    result = Opinions()
-    for judge, made in decided.items():
-        result.decisions[judge] = np.array([(*about, answer) for about, answer in made.items()], DECISIONS)
-    for (first, ours), (second, theirs) in combinations(decided.items(), 2):
-        if both := [(ours[about], theirs[about]) for about in ours.keys() & theirs.keys()]:
-            result.shared[first, second] = np.sum([(1, a == b, a, b) for a, b in both], axis=0)
-    return result
+            votes, _ = pair_votes(own, case.findings, case.bug_keys)
+            rulings = {name: rule_each(by_bug) for name, by_bug in votes.items()}
+        columns[judge] = _decisions(case, rulings, RunVerdicts(own, case.bug_keys, case.basis))
+    return columns
 
 
-def _decisions(
-    case: JudgedCase, rulings: dict[str, dict[str, Ruling]], outcomes: RunVerdicts, places: Mapping[str, int]
-) -> _Decisions:
+def _decisions(case: JudgedCase, rulings: dict[str, dict[str, Ruling]], outcomes: RunVerdicts) -> Opinions:
     """One judge's decisions on first attempts, where its verdicts are enough to give one."""
-    # Only a judge who read every finding of the case can be said to have seen the silent runs.
+    # A run with no finding has missed, but that is this judge's decision only if it read the whole case.
     read_all = bool(rulings) and len(rulings) == len(case.findings)
-    decided: _Decisions = {}
-    for run in case.runs:
+    # Laid out as `outcome_rows` are.
+    decided = np.full((len(case.runs), 1 + len(case.scored_bugs)), NO_OPINION, np.int8)
+    for row, run in enumerate(case.runs):
         if run.attempt > 1 or run.status != "ok":
             continue
         stated = outcomes.votes(run)[0] if outcomes else {}
-        for number, bug in enumerate(run.bugs):
+        for place, bug in enumerate(case.scored_bugs, 1):
             cast = stated and (stated.get(("found", bug)) or stated.get(("found", None)))
             answer = rule(cast).answer if cast else _from_pairs(run, bug, rulings, read_all)
             if answer is not None:
-                decided[places[run.bundle.id], run.trial, number] = answer
-    return decided
+                decided[row, place] = answer
+    return decided.ravel()
 
 
 def _from_pairs(run: Run, bug: str, rulings: dict[str, dict[str, Ruling]], read_all: bool) -> bool | None:
@@ -101,12 +80,17 @@ class Agreement:
     kappa: float | None
 
 
-def agreements(cases: Iterable[Opinions]) -> list[Agreement]:
-    """For each two judges who decided something in common."""
+def agreements(boards: Iterable[Mapping[str, Opinions]]) -> list[Agreement]:
+    """For each two judges who decided something in common, from each board's opinions by judge."""
+    # How many decisions both made, how many alike, and how many times each said yes.
     shared: dict[tuple[str, str], Ints] = {}
-    for case in cases:
-        for pair, counts in case.shared.items():
-            shared[pair] = shared.get(pair, 0) + counts
+    for by_judge in boards:
+        for first, second in combinations(sorted(by_judge), 2):
+            both = (by_judge[first] != NO_OPINION) & (by_judge[second] != NO_OPINION)
+            ours, theirs = by_judge[first][both], by_judge[second][both]
+            if both.any():
+                counts = np.array([both.sum(), (ours == theirs).sum(), ours.sum(), theirs.sum()])
+                shared[first, second] = shared.get((first, second), 0) + counts
     found = []
     for pair in sorted(shared):
         count = int(shared[pair][0])

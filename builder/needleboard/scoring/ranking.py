@@ -11,18 +11,16 @@ from needleboard.formats.metrics import METRICS
 from needleboard.matching.arrays import Floats
 from needleboard.store.project import Project
 
-from .judges import DECISIONS
-from .metrics import Fraction
-from .metrics import fraction as fraction_of
+from .judges import NO_OPINION
 from .stats.comparison import compare
 from .stats.sums import leave_one_out, ratio
-from .tally import Tally
+from .table import Fraction, OutcomeTable
 
 
-def ranked_fraction(tally: Tally) -> Fraction:
+def ranked_fraction(table: OutcomeTable) -> Fraction:
     """A provisional entry has none, so nothing is compared with it."""
-    top, bottom = fraction_of(tally, METRICS[tally.track.metric])
-    return top * tally.settled[:, None], bottom * tally.settled[:, None]
+    top, bottom = table.fraction(METRICS[table.track.metric])
+    return top * table.settled[:, None], bottom * table.settled[:, None]
 
 
 def values(fraction: Fraction) -> Floats:
@@ -30,28 +28,28 @@ def values(fraction: Fraction) -> Floats:
     return np.round(ratio(fraction[0].sum(axis=1), fraction[1].sum(axis=1)), 12)
 
 
-def order(tally: Tally) -> list[str]:
+def order(table: OutcomeTable) -> list[str]:
     """Ranked entries, then provisional, then withdrawn; each by score, or else by successes."""
-    scores = np.nan_to_num(values(ranked_fraction(tally)), nan=-1)
-    successes = tally.hits.sum(axis=1).round(9) * ~tally.settled
+    scores = np.nan_to_num(values(ranked_fraction(table)), nan=-1)
+    successes = table.total(table.succeeded).round(9) * ~table.settled
     keys = [
         (
             bool(bundle.submission.withdrawn),
-            not tally.ranked[entry],
+            not table.ranked[entry],
             -scores[entry],
             -successes[entry],
             bundle.id,
         )
-        for entry, bundle in enumerate(tally.entries)
+        for entry, bundle in enumerate(table.entries)
     ]
     return [key[-1] for key in sorted(keys)]
 
 
-def ranks(tally: Tally, fraction: Fraction) -> dict[str, tuple[int, int]]:
+def ranks(table: OutcomeTable, fraction: Fraction) -> dict[str, tuple[int, int]]:
     """The best and worst rank of each ranked entry, holding jointly."""
-    ranked = tally.ranked
-    names = [bundle.id for bundle in compress(tally.entries, ranked)]
-    if not names or not tally.cases:
+    ranked = table.ranked
+    names = [bundle.id for bundle in compress(table.entries, ranked)]
+    if not names or not table.cases:
         return {}
     ranges = compare(fraction[0][ranked], fraction[1][ranked]).rank_ranges.tolist()
     return {name: (best, worst) for name, (best, worst) in zip(names, ranges, strict=True)}
@@ -82,22 +80,22 @@ class Robustness:
     alternatives: list[Alternative]
 
 
-def robustness(tally: Tally, project: Project, judges: Sequence[str]) -> list[Robustness]:
-    ranked = tally.ranked
-    if ranked.sum() < 2 or not tally.targets:
+def robustness(table: OutcomeTable, project: Project, judges: Sequence[str]) -> list[Robustness]:
+    ranked = table.ranked
+    if ranked.sum() < 2 or not table.targets:
         return []
-    fraction = ranked_fraction(tally)
-    repos, repo_of = np.unique([project.cases[case.id].repo for case in tally.cases], return_inverse=True)
-    undisputed = [not project.truth[case.id].disputed for case in tally.cases]
-    rejudged = {judge: _as_judged_by(tally, judge) for judge in judges}
+    fraction = ranked_fraction(table)
+    repos, repo_of = np.unique([project.cases[case.id].repo for case in table.cases], return_inverse=True)
+    undisputed = {case.id for case in table.cases if not project.truth[case.id].disputed}
+    rejudged = {judge: _as_judged_by(table, judge) for judge in judges}
     scores: dict[Kind, dict[str, Floats]] = {
         "repository": dict(zip(repos.tolist(), leave_one_out(*fraction, repo_of), strict=True)),
         "disputed": {}
-        if all(undisputed)
-        else {"disputed cases": values(ranked_fraction(tally.subset(undisputed)))},
+        if len(undisputed) == len(table.cases)
+        else {"disputed cases": values(ranked_fraction(table.on_cases(undisputed)))},
         "judge": {judge: values(ranked_fraction(other)) for judge, other in rejudged.items() if other},
     }
-    names = [bundle.id for bundle in compress(tally.entries, ranked)]
+    names = [bundle.id for bundle in compress(table.entries, ranked)]
     actual = values(fraction)[ranked]
     results = []
     for kind, by_name in scores.items():
@@ -121,19 +119,14 @@ def _alternative(name: str, entries: list[str], actual: Floats, other: Floats) -
     )
 
 
-def _as_judged_by(tally: Tally, judge: str) -> Tally | None:
-    """The tally with one judge's decisions put first. None unless that is a real second opinion."""
-    if tally.track.task.takes_patches:
+def _as_judged_by(table: OutcomeTable, judge: str) -> OutcomeTable | None:
+    """The table with one judge's decisions in place of the rulings. None unless that tests something."""
+    if table.track.task.takes_patches or judge not in table.opinions:
         return None
-    found = [layers == 1 for layers in tally.first_success]
-    none = np.zeros(0, DECISIONS)
-    rows, cases, decided = tally.stacked(lambda case: case.opinions.decisions.get(judge, none), DECISIONS)
-    columns = tally.case_of.searchsorted(cases) + decided["bug"]
-    for row, layers in enumerate(found):
-        own = rows == row
-        layers[decided["trial"][own] - 1, columns[own]] = decided["answer"][own]
-    hits = np.array([layers.mean(axis=0) for layers in found])
-    # A judge who read only a few runs, or who is the one ruling, tests nothing.
-    if 2 * len(rows) < sum(layers.size for layers in found) or np.array_equal(hits, tally.hits):
+    decided = table.opinions[judge] != NO_OPINION
+    found = np.where(decided, table.opinions[judge] == 1, table.succeeded)
+    to_decide = table.columns["bugs"] & (table.columns["attempt"] == 1)
+    # A judge who decided under half of the board, or who agrees with every ruling, is no second opinion.
+    if 2 * decided.sum() < to_decide.sum() or np.array_equal(found, table.succeeded):
         return None
-    return replace(tally, hits=hits)
+    return replace(table, columns=table.columns | {"found": found})

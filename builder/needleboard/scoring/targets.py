@@ -47,7 +47,7 @@ class Labeller:
     def targets(self, track: str, case: str, bugs: Iterable[Bug]) -> list[Target]:
         language = {"language": fold(self._project.cases[case].language)}
         task = self._project.benchmark.tracks[track].task
-        counting = task.scored(bugs)
+        counting = task.scored(sorted(bugs, key=lambda bug: bug.id))
         return [
             Target(case, group, {name: self._label(group, name) for name in self._spellings} | language)
             for group in (task.targets(counting) if counting else ())
