@@ -82,7 +82,9 @@ function passage(searched, wanted) {
   const hits = (text) => patterns.filter((pattern) => pattern.test(text)).length;
   const text = texts.reduce((best, other) => (hits(other) > hits(best) ? other : best));
   const any = new RegExp(`(${patterns.map(({ source }) => source).join("|")})`, "iu");
-  const start = Math.max(text.search(any) - BEFORE, 0);
+  const first = text.search(any);
+  const space = text.indexOf(" ", first - BEFORE);
+  const start = first <= BEFORE ? 0 : space >= 0 && space < first ? space + 1 : first - BEFORE;
   const shown = `${start ? "…" : ""}${text.slice(start, start + SHOWN)}${text[start + SHOWN] ? "…" : ""}`;
   return shown.split(any).map((piece, index) => (index % 2 ? element("mark", {}, piece.normalize()) : piece.normalize()));
 }

@@ -85,7 +85,7 @@ def test_each_judge_has_its_own_answer_and_reason(bench, two_bugs):
         bench.verdict("c1", question="match", finding=key(HIT), bugs=two_bugs("scan"), **fields)
     text = said(bench)
     assert "✓ Describes b1 ann (model): describes b1, not b2 So says ann." in text
-    assert "cy (model): not b1 (outvoted), describes b2 (outvoted) So says cy." in text
+    assert "cy (model): describes b2 (outvoted), not b1 (outvoted) So says cy." in text
     assert "The total of cart.items is stale" in text and "`" not in text
 
 
