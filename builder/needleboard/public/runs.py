@@ -78,7 +78,9 @@ def _votes(judged: JudgedFinding, bug_keys: dict[str, str]) -> tuple[Vote, ...]:
                 answer = f"describes {bug}" if describes else f"not {bug}"
                 answer += "" if ruling.answer in (None, describes) else " (outvoted)"
             answers.setdefault((verdict.judge, verdict.kind, verdict.reason), []).append(answer)
-    return tuple([Vote(judge, kind, ", ".join(sorted(said)), why) for (judge, kind, why), said in answers.items()])
+    return tuple(
+        [Vote(judge, kind, ", ".join(sorted(said)), why) for (judge, kind, why), said in answers.items()]
+    )
 
 
 def _in_its_run(run: Run, public: PublicFinding, judged: JudgedFinding) -> PublicFinding:
