@@ -47,7 +47,8 @@ function combined(board, a, b) {
   else if (a.second !== null) {
     sentences.push(`The best second tool for ${a.name} is ${form.b.options[a.second].text}: together they ${verb} ${number(a.together[a.second])}.`);
   }
-  const title = `Together they ${verb} ${number(a.together[b.row])} of the ${targetCount(board.targets.length)}${among}`;
+  const title = `Together they ${verb} ${number(a.together[b.row])} of the ${targetCount(board.targets.length)}`;
+  if (among) sentences.push(`This counts only ${many}${among}.`);
   return element("div", {}, element("h3", {}, title), element("p", {}, sentences.join(" ")));
 }
 

@@ -18,7 +18,9 @@ def test_the_first_screen_says_who_leads_how_surely_and_at_what_cost(read, site)
     for size in ({"width": 1280, "height": 720}, {"width": 375, "height": 667}):
         lead = read(site, **size).open().locator(".lead")
         expect(lead.locator(".picks")).to_be_in_viewport(ratio=1)
-        expect(lead).to_contain_text("Alpha is clearly best Its lead over Beta is too large to be chance.")
+        expect(lead).to_contain_text(
+            "Alpha is clearly best Its lead over Beta is too large to put down to chance."
+        )
         expect(lead.locator("li")).to_have_text(
             [
                 "Alpha Top score Found 22 of 24 bugs, at $2.18 per bug found. "

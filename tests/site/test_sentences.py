@@ -98,7 +98,7 @@ def assert_agrees_with_its_interval(text):
 
 def assert_agrees_with_the_ranks(text, ranks):
     could_be_first = sum(best == 1 for best, _ in ranks)
-    if re.search(r"clearly best|too large to be chance", text):
+    if re.search(r"clearly best|too large to put down to chance", text):
         assert (ranks[0], could_be_first) == ((1, 1), 1), text
     if "No tool is ranked" in text:
         assert not ranks, text

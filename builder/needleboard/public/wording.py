@@ -15,8 +15,8 @@ _HALF_A_CENT = 0.005
 
 
 def rounded(share: float, places: int) -> int:
-    """In units of its last decimal place. A half goes away from zero, as in `rounded` in assets/parts.js."""
-    # The excess lifts a half that binary arithmetic left just short.
+    """0.2125 to 3 places gives 213. A half goes away from zero, as in `rounded` in assets/parts.js."""
+    # Slightly more than a half, because binary arithmetic can leave an exact half just short.
     units = int(abs(share) * 10**places + 0.5000001)
     return -units if share < 0 else units
 
@@ -54,7 +54,7 @@ def confirmed(figures: Figures) -> str:
 
 
 def left_to_judge(figures: Figures) -> str:
-    """Of a provisional entry. Held cases may be what it waits for, or its false findings."""
+    """What a provisional entry waits for. If it can gain no bug, that is verdicts on its other findings."""
     left = round(figures.possible - figures.confirmed, 9)
     # Only held cases have no count of what is pending.
     bound = "up to " if figures.pending is None else ""

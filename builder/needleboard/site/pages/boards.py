@@ -73,7 +73,7 @@ def _cards(board: Board) -> dict[str, Any]:
 
 
 def _scale(rates: dict[str, Rate]) -> float:
-    """Where the bars end: the first quarter that holds every interval."""
+    """Where the bars end: at 25, 50, 75 or 100%, whichever is the first to hold every interval."""
     highest = max((rate.high for rate in rates.values()), default=1)
     return max(math.ceil(highest * 4), 1) / 4
 

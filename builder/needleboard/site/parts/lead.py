@@ -5,10 +5,12 @@ from typing import Literal, NamedTuple
 from needleboard.public.model import METRICS, MIN_CASES, Board, Cell, Figures, Rate, Standing
 
 Sureness = Literal["unranked", "alone", "nobody", "too-few", "clear", "close", "waiting"]
+# A rate is rounded to 12 decimals, so a waiting entry that could tie can seem to fall just short.
+_ROUNDING = 1e-9
 
 
 class Lead(NamedTuple):
-    """The top of a set of ranks."""
+    """Who is at the top of a board, or of one of its categories."""
 
     sureness: Sureness
     # The entries with the highest figure, and all that could be first.
@@ -30,7 +32,7 @@ def cell_lead(board: Board, cell: Cell) -> Lead:
 def _lead(
     rates: dict[str, Rate], rank_ranges: dict[str, tuple[int, int]], reach: dict[str, float], *, too_few: bool
 ) -> Lead:
-    """Among the entries that have both a rate and a rank. `reach` is the most that waiting ones can get."""
+    """A leader needs a rate and a rank. `reach` is the best rate that a waiting one can get."""
     ranked = sorted((name for name in rank_ranges if name in rates), key=lambda name: -rates[name].value)
     if not ranked:
         return Lead("too-few" if rates and too_few else "unranked", [], [])
@@ -39,8 +41,7 @@ def _lead(
     contenders = [name for name in ranked if rank_ranges[name][0] == 1]
     higher = sorted((name for name in rates if rates[name].value > best), key=lambda name: -rates[name].value)
     sureness: Sureness
-    # A rate has 12 decimals, so a tie can seem to fall just short.
-    if rivals := [name for name, most in reach.items() if most and most > best - 1e-9]:
+    if rivals := [name for name, most in reach.items() if most and most > best - _ROUNDING]:
         return Lead("waiting", top, contenders, tuple(higher), waiting=tuple(rivals))
     if len(ranked) == 1:
         sureness = "alone"
@@ -54,7 +55,7 @@ def _lead(
 
 
 def ranked_rates(board: Board, standing: Standing) -> dict[str, Rate]:
-    """In the standing's order."""
+    """Each entry's rate on the ranked metric, in the standing's order."""
     metric = board.track.metric
     return {name: rate for name in standing.order if (rate := standing.figures[name].rates.get(metric))}
 

@@ -32,7 +32,7 @@ class Measure(NamedTuple):
     gist: str | None = None
 
     def source(self, board: Board) -> Standing:
-        """Where a board takes it from: what held cases must not tell comes from the open ones."""
+        """The cases that a board takes it from: the open ones, if a total on held ones would leak."""
         return board.open if self.key in METRICS and METRICS[self.key].open_only else board.headline
 
 
@@ -64,7 +64,7 @@ def _of_metric(name: str) -> Measure:
     explanation += _ESTIMATE if metric.counts_false_findings else ""
     read = partial(_rate, name=name)
     on_board = metric.shown != "detail"
-    return Measure(name, metric.title, explanation, read, on_board, metric.lower_is_better, metric.gist)
+    return Measure(name, metric.title, explanation, read, on_board, metric.lower_is_better)
 
 
 def known(listed: Iterable[Measure], figures: Iterable[Figures]) -> list[Measure]:
@@ -90,7 +90,9 @@ def _rate(figures: Figures, name: str) -> Shown | None:
 
 def _successes(board: Board) -> Measure:
     def read(figures: Figures) -> Shown:
-        note = wording.left_to_judge(figures) if figures.possible > figures.confirmed else ""
+        note = f"mean of {figures.trials.count} trials" if figures.trials else ""
+        if figures.possible > figures.confirmed:
+            note = wording.left_to_judge(figures)
         return Shown(figures.successes, f"{count(figures.successes)} of {figures.targets:,}", note)
 
     task = board.track.task

@@ -7,6 +7,8 @@ from needleboard.site import addresses
 
 from .inline_code import shorten_code
 
+_TEXT_LENGTH = 160
+
 
 class TargetLink(NamedTuple):
     """An open bug, or an open case of a fix track, as lists show it."""
@@ -23,14 +25,14 @@ class TargetLink(NamedTuple):
 
 
 def targets(view: PublicView, board: Board) -> list[TargetLink]:
-    """In the order of the grid's columns."""
+    """A board's open targets, in the order of the grid's columns."""
     grid, listed = board.grid, []
     counts = zip((grid.hits > 0).sum(axis=0).tolist(), (grid.possible > 0).sum(axis=0).tolist(), strict=True)
     for target, (succeeded, possible) in zip(grid.targets, counts, strict=True):
         case, bug = view.cases[target.case], target.bugs[0]
         one_of_several = case.open and len(target.bugs) < len(case.open.bugs)
         name = f"{case.id} · {bug.id}" if one_of_several else case.id
-        text = shorten_code(bug.description or case.case.title, 160)
+        text = shorten_code(bug.description or case.case.title, _TEXT_LENGTH)
         listed.append(
             TargetLink(case.id, addresses.case(case.id), name, text, target.labels, succeeded, possible)
         )
@@ -38,7 +40,7 @@ def targets(view: PublicView, board: Board) -> list[TargetLink]:
 
 
 def alone(board: Board, listed: list[TargetLink], row: int) -> list[TargetLink]:
-    """Where an entry succeeded and no other did, or still may."""
+    """The targets on which this entry succeeded, and on which no other did or still may."""
     succeeded = board.grid.hits[row].nonzero()[0].tolist()
     return [listed[column] for column in succeeded if listed[column].possible == 1]
 

@@ -17,12 +17,12 @@ class BoardTab(NamedTuple):
 
 
 def dimensions(board: Board) -> list[str]:
-    """Category is always among them, so that its page is there to explain an empty board."""
+    """What a board has pages by. Category is always one, so that links to it work on an empty board."""
     return list(dict.fromkeys(["category", *board.open.breakdowns, *board.headline.breakdowns]))
 
 
 def varied_dimensions(board: Board) -> list[str]:
-    """A breakdown with one label would only repeat the ranking."""
+    """The dimensions with several labels. A breakdown with one would only repeat the ranking."""
     return [
         name
         for name in dimensions(board)
@@ -31,7 +31,7 @@ def varied_dimensions(board: Board) -> list[str]:
 
 
 def tabs(board: Board) -> dict[str, BoardTab]:
-    """By the first part of the address after the board's own."""
+    """A board's tabs, by what follows the board's address in theirs, such as "compare/"."""
     entries = len(board.headline.order)
     offered = {"": BoardTab("Ranking", addresses.board(board.id))}
     if not entries:
