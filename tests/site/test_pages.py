@@ -23,6 +23,8 @@ from support.showcase import with_held_cases
         ("", "All 25 cases."),
         ("", "provisional It is still being judged"),
         ("", "A reader human person · run by the maintainers"),
+        ("", "2.0 · high effort"),
+        ("", "5.0 s 1,234"),
         ("", "100.0% 1 of 1, 17–100%"),
         ("", "Delta provisional delta · run by its vendor 0 of 24 confirmed 1 left to judge"),
         ("", "no other entry does better on both: Alpha, Beta. Provisional entries are not plotted."),

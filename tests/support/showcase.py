@@ -62,7 +62,8 @@ def _find_entries(bench, names):
         ]
 
     bench.bundle("alpha", rows(range(22), [], cost_usd=2, seconds=90), tool="Alpha", network=False)
-    bench.bundle("beta", rows(range(12), [NEAR], cost_usd=0.1, seconds=5), tool="Beta", version="2.0")
+    beta = rows(range(12), [NEAR], cost_usd=0.1, seconds=5, input_tokens=1200, output_tokens=34)
+    bench.bundle("beta", beta, tool="Beta", version="2.0", effort="high")
     bench.bundle("gamma", [*rows(range(11, 23), []), {"case": "clean", "findings": [FAR]}], tool="Gamma")
     bench.bundle("person", rows(range(4), []) + rows(range(2), [], trial=2), tool="A reader", kind="human")
     write(bench.root / "benchmark/entries.yaml", {"entries": {"person": {"run_by": "maintainers"}}})

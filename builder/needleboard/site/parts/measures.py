@@ -175,7 +175,14 @@ def _effort(board: Board) -> list[Measure]:
 
     explanation = "The mean time of a run, with its standard deviation. Runs that crashed are left out."
     time = Measure("time", f"Time per {case}", explanation, time_per_case, lower_is_better=True)
-    return [reports, cost, time]
+    tokens = Measure(
+        "tokens",
+        f"Tokens per {case}",
+        "How much text its model read and wrote in an average run. A token is part of a word.",
+        lambda figures: _plain(figures.tokens_per_case, "{:,.0f}".format),
+        lower_is_better=True,
+    )
+    return [reports, cost, time, tokens]
 
 
 def _details() -> list[Measure]:
