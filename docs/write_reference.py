@@ -12,6 +12,7 @@ from typer.main import get_command
 from needleboard.cli import make_app
 from needleboard.formats import limits
 from needleboard.formats.schemas import FOLDER, MODELS, schema
+from needleboard.formats.tasks import FIND, FIX
 from needleboard.public import columns
 from needleboard.public.model import METRICS
 from needleboard.review.subjects import SUBJECTS
@@ -72,6 +73,7 @@ than letter case.
 ARGUMENTS = ["Argument", "Default", "Meaning"]
 TABLES = {
     "scores": columns.of_scores(list(METRICS)),
+    "run_outcomes": columns.of_run_outcomes([FIND, FIX]),
     "runs": columns.RUNS,
     "findings": columns.FINDINGS,
     "outcomes": columns.of_outcomes(["language", "severity"]),

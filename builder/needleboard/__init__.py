@@ -17,7 +17,7 @@ def read(
 ) -> "Results":
     """Score the benchmark at `root`, as `needleboard score` does with `--held` and `--open-only`.
 
-    The result has the DataFrames `scores`, `runs`, `findings`, `outcomes` and `breakdowns`,
+    The result has the DataFrames `scores`, `run_outcomes`, `outcomes`, `runs`, `findings` and `breakdowns`,
     the ids of the entries that are `not_scored`, and `warnings` that say why.
     Raises `DataError`, whose `problems` say what is wrong with which file.
     """

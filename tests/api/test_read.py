@@ -16,7 +16,7 @@ from support import bench as commands
 from support.bench import BUG, FAR, HIT, NEAR, REPOSITORY, write
 from support.showcase import showcase, with_held_cases
 
-FRAMES = ("scores", "runs", "findings", "outcomes", "breakdowns")
+FRAMES = ("scores", "run_outcomes", "runs", "findings", "outcomes", "breakdowns")
 
 
 def test_scores_have_every_field_of_the_json(bench):
@@ -69,7 +69,7 @@ def test_the_downloads_are_the_frames(bench):
     showcase(bench)
     bench.run("build").ok()
     results = needleboard.read(bench.root)
-    for name in ("outcomes", "breakdowns", "scores"):
+    for name in ("run_outcomes", "outcomes", "breakdowns", "scores"):
         downloaded = pd.read_csv(bench.root / f"site/downloads/{name}.csv").drop(
             columns="conditions", errors="ignore"
         )

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -22,6 +23,7 @@ from .false_findings import false_findings
 from .held import Secrecy
 from .model import Board, Entry, Standing
 from .rounding import rounded_standing
+from .run_outcomes import run_outcomes
 
 PREVIEW = "The held cases were left out of this build."
 
@@ -90,6 +92,7 @@ def with_details(
         audited=audit.size,
         miss_rate=miss_rate,
         false_findings=false_findings(table.open),
+        run_outcomes=partial(run_outcomes, table.open),
     )
 
 

@@ -1,8 +1,11 @@
 """The columns of the DataFrames and the CSV downloads, each with its type and meaning."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from needleboard.formats.bundle import FINDING_FIELDS, FINDING_TYPES
+from needleboard.formats.tasks import Task
+from needleboard.scoring.outcomes import OF_BUG, run_columns
 
 from .model import METRICS
 
@@ -54,6 +57,9 @@ _AFTER_RATES = {
     **_BOARD,
     "rank_by": Column("string", "The column that its board is ranked by."),
     "revision": Column("Int64", "The revision that has these figures, if one has."),
+    "version": Column("string", "The tool's version."),
+    "model": Column("string", "The model that it used."),
+    "tokens_per_case": Column("float", "Input and output tokens of a mean first attempt that states them."),
 }
 RUN = {
     **_BOARD,
@@ -117,10 +123,23 @@ BREAKDOWNS = {
 def of_scores(rates: list[str]) -> Columns:
     columns = dict(_SCORES)
     for name in rates:
-        columns[name] = Column("float", f"{METRICS[name].title}. {METRICS[name].explanation}")
+        metric = METRICS[name]
+        source = " It is from the open cases, whatever the `basis`." if metric.open_only else ""
+        columns[name] = Column("float", f"{metric.title}. {metric.explanation}{source}")
         for end in ("low", "high"):
             columns[f"{name}_{end}"] = Column("float", f"The {end} end of its 95% interval.")
     return columns | _AFTER_RATES
+
+
+def of_run_outcomes(tasks: Iterable[Task]) -> Columns:
+    """Only a benchmark with a fix track has the columns about patches."""
+    counted = OF_BUG | {name: column for task in tasks for name, column in run_columns(task).items()}
+    bug = Column("string", "The bug's id. It is empty in the row of the run as a whole.")
+    return {**RUN, "bug": bug} | {
+        name: Column("string" if name == "status" else "float", column.meaning)
+        for name, column in counted.items()
+        if column.published
+    }
 
 
 def of_outcomes(further_labels: list[str]) -> Columns:

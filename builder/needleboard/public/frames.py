@@ -54,6 +54,11 @@ class Results:
         return _frame({name: columns.FINDINGS[name] for name in given}, rows)[list(columns.FINDINGS)]
 
     @cached_property
+    def run_outcomes(self) -> pd.DataFrame:
+        """The table that the figures on open cases are made from: a row per run and bug, and one per run."""
+        return _frame(*tables.run_outcomes(self._view))
+
+    @cached_property
     def outcomes(self) -> pd.DataFrame:
         """A row per entry and open target, with the share of trials that succeeded."""
         return _frame(*tables.outcomes(self._view))

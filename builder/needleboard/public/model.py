@@ -1,8 +1,8 @@
 """What pages, charts, downloads and summaries may know. Nothing here tells of a single held case."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from needleboard.formats.benchmark import Benchmark, Track
 from needleboard.formats.bundle import Finding, Submission
@@ -134,6 +134,8 @@ class Board:
     false_findings: Callable[[str], FalseFindings] | None = None
     # The provisional entries that will take a rank, in the board's order.
     waiting: tuple[str, ...] = ()
+    # The rows of its table of outcomes on the open cases, given the columns' names. As `false_findings`.
+    run_outcomes: Callable[[Sequence[str]], Iterator[tuple[Any, ...]]] | None = None
 
     @property
     def standings(self) -> list[Standing]:

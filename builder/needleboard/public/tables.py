@@ -31,7 +31,12 @@ def flat_scores(view: PublicView) -> list[dict[str, Any]]:
 
 def _flat(record: dict[str, Any], revision: int | None) -> dict[str, Any]:
     flat = record | dict(zip(("best_rank", "worst_rank"), record["rank_range"] or (), strict=False))
-    for name, (low, high) in record["intervals"].items():
+    intervals, on_open = dict(record["intervals"]), record["open"] or {}
+    # As on the board, a rate that held cases must not tell comes from the open ones.
+    for name, interval in on_open.get("intervals", {}).items():
+        if name in METRICS and METRICS[name].open_only:
+            flat[name], intervals[name] = on_open[name], interval
+    for name, (low, high) in intervals.items():
         flat |= {f"{name}_low": low, f"{name}_high": high}
     return flat | {"open_score": record["open"] and record["open"][record["rank_by"]], "revision": revision}
 
@@ -63,6 +68,13 @@ def breakdowns(view: PublicView) -> Table:
         for name, successes in cell.successes.items()
     ]
     return Table(columns.BREAKDOWNS, rows)
+
+
+def run_outcomes(view: PublicView) -> Table:
+    """The table that the figures on open cases are made from: a row per run and bug, and one per run."""
+    known = columns.of_run_outcomes(track.task for track in view.benchmark.tracks.values())
+    boards = (board.run_outcomes(list(known)) for board in view.boards if board.run_outcomes)
+    return Table(known, chain.from_iterable(boards))
 
 
 def outcomes(view: PublicView) -> Table:

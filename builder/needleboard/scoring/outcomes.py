@@ -32,6 +32,8 @@ class Column(NamedTuple):
     meaning: str
     # Is given the run and, for a column about a bug, the bug's id.
     value: Callable[..., float | None]
+    # False for what only a vendor's preview may use.
+    published: bool = True
 
 
 def _cost(run: Run) -> float | None:
@@ -89,7 +91,10 @@ OF_BUG = {
         lambda run, bug: bug in run.possible and bug not in run.confirmed,
     ),
     "find_expected": Column(
-        bool, "1 if it did, or the matcher expects so.", lambda run, bug: bug in run.estimated
+        bool,
+        "1 if it did, or the matcher expects so.",
+        lambda run, bug: bug in run.estimated,
+        published=False,
     ),
     "right_file": Column(
         bool,
@@ -129,7 +134,10 @@ _OF_PATCH = {
     "fixed": Column(bool, "1 if its patch resolves the case.", lambda run: bool(run.fixed)),
     "fix_pending": Column(bool, "1 if its patch awaits a verdict.", lambda run: run.fixed is None),
     "fix_expected": Column(
-        bool, "1 if it awaits only its reading.", lambda run: run.fixed is None and run.rests_on_reading
+        bool,
+        "1 if it awaits only its reading.",
+        lambda run: run.fixed is None and run.rests_on_reading,
+        published=False,
     ),
     "target": _check("target", "1 if the target check passed."),
     "preservation": _check("preservation", "1 if the preservation check passed."),

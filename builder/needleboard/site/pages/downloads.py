@@ -11,6 +11,7 @@ _DOWNLOADS = {
     "scores.json": "The same names, with every detail, such as trials and attempts.",
     "breakdowns.csv": "Every entry by category, language and facet.",
     "outcomes.csv": "Every entry on every open bug or case.",
+    "run_outcomes.csv": "Every run on the open cases, bug by bug. Their scores are sums of its columns.",
 }
 
 
@@ -20,6 +21,7 @@ def write(site: Site) -> None:
         "scores.csv": tables.scores(view),
         "breakdowns.csv": tables.breakdowns(view),
         "outcomes.csv": tables.outcomes(view),
+        "run_outcomes.csv": tables.run_outcomes(view),
     }
     texts = {name: table.csv() for name, table in as_csv.items()} | {"scores.json": exports.scores_json(view)}
     downloads = []
