@@ -164,23 +164,18 @@ class PackedRows:
     attempts: int
 
     @classmethod
-    def of(cls, rows: Sequence[Row], lines: Iterable[str] | None = None) -> "PackedRows":
-        """Pack the rows. `lines` are the rows as JSON, where that is at hand."""
+    def of(cls, rows: Sequence[Row]) -> "PackedRows":
         by_case: dict[str, list[str]] = {}
-        for row, line in zip(rows, lines or map(_as_json, rows), strict=True):
-            by_case.setdefault(row.case, []).append(line)
+        for row in rows:
+            by_case.setdefault(row.case, []).append(row.model_dump_json(exclude_defaults=True))
         parts = [f"[{','.join(of_case)}]".encode() for of_case in by_case.values()]
         spans = pairwise(accumulate(map(len, parts), initial=0))
         trials = max((row.trial for row in rows), default=1)
         attempts = max((row.attempt for row in rows), default=1)
         return cls(b"".join(parts), dict(zip(by_case, spans, strict=True)), len(rows), trials, attempts)
 
-    def json(self, case: str) -> bytes:
-        start, end = self.spans.get(case, (0, 0))
-        return self.text[start:end]
-
     def on(self, case: str) -> list[Row]:
-        return _row_parser()(self.json(case)) if case in self.spans else []
+        return _row_parser()(self.text[slice(*self.spans[case])]) if case in self.spans else []
 
     def joined(self, other: "PackedRows") -> "PackedRows":
         """These rows, followed by the rows of further cases."""
@@ -198,10 +193,6 @@ class PackedRows:
 
     def __len__(self) -> int:
         return self.count
-
-
-def _as_json(row: Row) -> str:
-    return row.model_dump_json(exclude_defaults=True)
 
 
 @cache

@@ -1,7 +1,6 @@
 """Code and diffs as pages show them."""
 
 import re
-from functools import cache
 from html import escape
 from itertools import groupby
 from pathlib import PurePosixPath
@@ -126,12 +125,10 @@ def _highlighted(name: str, lines: list[str]) -> list[Markup]:
     ]
 
 
-@cache
 def _lexer(suffix: str) -> Lexer | None:
     lexer = find_lexer_class_for_filename(f"file{suffix}")
     return lexer() if lexer else None
 
 
-@cache
 def _style(token: _TokenType) -> str:
     return next((style for kind, style in _STYLES if token[: len(kind)] == kind), "")

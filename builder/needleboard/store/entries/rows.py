@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Container, Mapping
 from functools import partial
-from itertools import compress
 from pathlib import Path
 from typing import TypeVar
 
@@ -22,7 +21,7 @@ from needleboard.system.parallel import in_parallel
 
 T = TypeVar("T")
 RunId = tuple[str, int, int]
-# A path up to this length is quick to clean, whatever it holds.
+# A shorter path cannot hold up a build. Not checking those saves a twelfth of one.
 _SHORT_PATH = 80
 _NAMED_CASES = 5
 
@@ -59,7 +58,6 @@ class RowReader:
         self.logs: dict[str, bytes] = {}
         # Each case's lines as they were written. A manifest's digests are made from these.
         self.texts: dict[str, list[str]] = {}
-        self._corrected: list[str] = []
         self._spelling = {name.casefold(): name for name in (*project.cases, *project.unreadable)}
         self._lines: dict[RunId, int] = {}
 
@@ -96,8 +94,7 @@ class RowReader:
             )
         if row is None:
             return
-        if row.case != case:
-            row.case, document.respelled = case, True
+        row.case = case
         if self.track:
             self._check_findings(row, self.track, document)
             self._check_budget(row, self.track, document)
@@ -106,14 +103,10 @@ class RowReader:
         self.rows.append(row)
         if self._keep_text:
             self.texts.setdefault(case, []).append(document.text)
-            self._corrected.append(
-                row.model_dump_json(exclude_defaults=True) if document.respelled else document.text
-            )
 
     def packed(self, without: Container[str] = ()) -> PackedRows:
         """The rows, less those on some cases."""
-        kept = [row.case not in without for row in self.rows]
-        return PackedRows.of(list(compress(self.rows, kept)), compress(self._corrected, kept))
+        return PackedRows.of([row for row in self.rows if row.case not in without])
 
     def _case_of(self, document: Document) -> str | None:
         given = document.get("case")

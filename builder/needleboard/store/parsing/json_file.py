@@ -25,9 +25,7 @@ def read_json(path: Path) -> Any:
 def parse_json(text: str, path: Path, first_line: int = 1) -> Any:
     try:
         # NaN is let through so that the models can refuse it by its field's name.
-        return jiter.from_json(
-            text.encode(), catch_duplicate_keys=True, allow_inf_nan=True, cache_mode="keys"
-        )
+        return jiter.from_json(text.encode(), catch_duplicate_keys=True, allow_inf_nan=True)
     except ValueError as error:
         raise DataError(_explain(str(error), text, path, first_line)) from None
 
@@ -60,8 +58,7 @@ def read_json_lines(path: Path, problems: list[Problem]) -> Iterator[Document]:
 
 def parse_json_lines(text: str, path: Path, problems: list[Problem]) -> Iterator[Document]:
     """A document for each line that parses. It stops early in a file that is wrong throughout."""
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
     before, number, end = len(problems), 1, 0
     while filled := _FILLED.search(text, end):
         start = filled.start()
