@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from needleboard.public import wording
+from needleboard.site.pages import entry_lists
 from needleboard.site.parts.filters import shorten_code, with_code
 from support.bench import BUG, FAR, HIT, write
 from support.pages import built, text
@@ -21,7 +22,9 @@ def linked(site, address):
     """The cases of a list, over all of its pages."""
     pages = sorted((site / address).rglob("index.html"))
     return [
-        case for page in pages for case in re.findall(r'<li><a href="[./]+cases/([^/]+)/#', page.read_text())
+        case
+        for page in pages
+        for case in re.findall(r'<(?:li|h2)><a href="[./]+cases/([^/]+)/#', page.read_text())
     ]
 
 
@@ -37,7 +40,7 @@ def test_false_findings_are_those_that_the_figures_count(site):
     assert "22 findings on 22 cases match no known bug" in listed
     assert listed.count(FAR["description"]) == 22
     assert HIT["description"] not in listed
-    assert (listed.count("judged of low value"), listed.count("no verdict")) == (1, 21)
+    assert (listed.count("Low value"), listed.count("No verdict")) == (1, 21)
     assert linked(site, "entries/gamma/false")[-1] == "clean"
     # Two trials sent the same finding on two of its four cases.
     assert "4 findings on 4 cases" in text(site, "entries/person/false")
@@ -58,17 +61,37 @@ def test_the_lists_tell_nothing_of_held_cases(bench):
     assert not [page for page in site.rglob("*.html") if "secret remark" in page.read_text()]
 
 
-def test_a_flood_of_false_findings_is_counted_but_not_repeated(bench):
-    cases = [f"c{number:03}" for number in range(120)]
-    flood = [{"file": "f" * 200, "description": f"Remark {number} " + "x " * 500} for number in range(20)]
+def test_false_findings_are_whole_until_they_flood_the_list(bench, monkeypatch):
+    monkeypatch.setattr(entry_lists, "_BOARD_WEIGHT", 800_000)
+    cases = [f"c{number:02}" for number in range(40)]
+    flood = [{"file": "f" * 200, "description": f"Remark {number} {'x ' * 500}End."} for number in range(20)]
     for case in cases:
         bench.case(case, [])
     bench.bundle("noisy", dict.fromkeys(cases, flood))
+    bench.bundle("usual", dict.fromkeys(cases[:11], flood))
     site = built(bench)
-    assert "2,400 findings on 120 cases" in text(site, "entries/noisy/false")
-    assert "And 10 more." in text(site, "entries/noisy/false")
+    assert text(site, "entries/usual/false").count("x End.") == 220
+    listed = text(site, "entries/noisy/false")
+    assert "800 findings on 40 cases" in listed and "And 7 more" in listed and "too long to repeat" in listed
     assert linked(site, "entries/noisy/false") == cases
-    assert sum(page.stat().st_size for page in site.glob("entries/noisy/**/*.html")) < 200_000
+    assert (site / "entries/noisy/false/index.html").stat().st_size < 500_000
+
+
+def test_the_lists_lead_to_the_trial_that_is_meant(bench):
+    bench.case("c1")
+    bench.match("c1", HIT, ["b1"])
+    bench.match("c1", FAR, [])
+    trials = enumerate(([], [HIT], [FAR]), 1)
+    bench.bundle("a", [{"case": "c1", "trial": trial, "findings": said} for trial, said in trials])
+    bench.run("build", "--check-links").ok()
+    site = bench.root / "site"
+
+    def fragments(kind):
+        return set(re.findall(r'cases/c1/#([^"]+)', (site / f"entries/a/{kind}/index.html").read_text()))
+
+    assert (fragments("alone"), fragments("false"), fragments("missed")) == ({"a~2"}, {"a~3"}, {"a", "a~3"})
+    assert "It found 0.3 of 1 bug, on average over 3 trials" in text(site, "entries/a")
+    assert "✕ Missed a trial 1" in text(site, "cases/c1") and "✓ Found a trial 2" in text(site, "cases/c1")
 
 
 @pytest.mark.parametrize(

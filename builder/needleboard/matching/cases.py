@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 from needleboard.formats.benchmark import Limits
-from needleboard.formats.bundle import Finding, Row
+from needleboard.formats.bundle import DETAILS, Finding, Row
 from needleboard.formats.keys import bug_key, finding_key
 from needleboard.formats.metrics import METRICS
 from needleboard.formats.paths import clean_path, is_absolute
@@ -165,7 +165,7 @@ def distinct_findings(reported: list[Finding]) -> dict[str, Finding]:
         return findings
     ordered = sorted(
         reported,
-        key=lambda one: (one.suggested_fix or "", one.file or "", one.description, one.severity or ""),
+        key=lambda one: [str(getattr(one, name) or "") for name in (*DETAILS, "file", "description")],
     )
     findings = {finding_key(finding): finding for finding in ordered}
 

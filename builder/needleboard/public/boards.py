@@ -19,7 +19,7 @@ from needleboard.scoring.table import BoardKey, OutcomeTable
 from needleboard.scoring.targets import Grid, dimensions
 from needleboard.store.project import Project
 
-from .false_findings import false_findings
+from .entry_results import entry_results
 from .held import Secrecy
 from .model import Board, Entry, Standing
 from .rounding import rounded_standing
@@ -91,7 +91,7 @@ def with_details(
         corrected=corrected,
         audited=audit.size,
         miss_rate=miss_rate,
-        false_findings=false_findings(table.open),
+        entry_results=entry_results(table.open),
         run_outcomes=partial(run_outcomes, table.open),
     )
 

@@ -23,14 +23,11 @@ from needleboard.scoring.ranking import Robustness
 from needleboard.scoring.stats.comparison import MIN_CASES, Comparison
 from needleboard.scoring.targets import Grid, Target
 
-from .false_findings import FalseFindings
-
 __all__ = [
     "METRICS",
     "MIN_CASES",
     "Cell",
     "Comparison",
-    "FalseFindings",
     "Figures",
     "Rate",
     "Target",
@@ -131,10 +128,10 @@ class Board:
     # The entries that are set aside.
     not_scored: list[str]
     # Of an entry, on the open cases. Only a site's boards have them.
-    false_findings: Callable[[str], FalseFindings] | None = None
+    entry_results: Callable[[str], "EntryResults"] | None = None
     # The provisional entries that will take a rank, in the board's order.
     waiting: tuple[str, ...] = ()
-    # The rows of its table of outcomes on the open cases, given the columns' names. As `false_findings`.
+    # The rows of its table of outcomes on the open cases, given the columns' names. As `entry_results`.
     run_outcomes: Callable[[Sequence[str]], Iterator[tuple[Any, ...]]] | None = None
 
     @property
@@ -164,8 +161,21 @@ class PublicFinding(NamedTuple):
     verdicts: tuple[Vote, ...]
     # Its class if it matches no bug: `new-bug`, `false`, `low-value` or `repeat`.
     triage: Ruling | None
-    # Why it is neither found nor false, if so.
-    aside: Literal["repeat", "overruled", "not counted"] | None = None
+    # Why it is neither found nor false, or `unjudged` if only the matcher calls it false.
+    aside: Literal["repeat", "overruled", "not counted", "unjudged"] | None = None
+
+
+class EntryResults(NamedTuple):
+    """An entry's first attempts on open cases. Nothing is false or missed while it awaits the verdict."""
+
+    trials: int
+    # By the grid's column, the numbers of trials.
+    succeeded: dict[int, list[int]]
+    missed: dict[int, list[int]]
+    # By case, in the board's order. A finding that several trials sent counts once.
+    false_totals: dict[str, int]
+    # Reads those of one case from the bundle, by the first trial in which each is false. They name no judge.
+    false_findings: Callable[[str], dict[int, list[PublicFinding]]]
 
 
 class BugResult(NamedTuple):

@@ -23,9 +23,16 @@ from .outcomes import Rows, outcome_rows
 _RUNS_PER_JOB, _FEWEST_CASES_PER_JOB = 500, 5
 # "v1:" and 24 hexadecimal digits, as `formats.keys.key_of` writes them.
 _KEY_LENGTH = 27
-# `unjudged`: only the matcher calls it false. `awaited`: its entry waits for the verdict.
+# `trial`: the first in which it is false. `unjudged`: only the matcher calls it false.
+# `awaited`: its entry waits for the verdict.
 _UNMATCHED = np.dtype(
-    [("entry", np.int32), ("key", bytes, _KEY_LENGTH), ("unjudged", bool), ("awaited", bool)]
+    [
+        ("entry", np.int32),
+        ("trial", np.int16),
+        ("key", bytes, _KEY_LENGTH),
+        ("unjudged", bool),
+        ("awaited", bool),
+    ]
 )
 
 
@@ -120,9 +127,14 @@ class CaseScorer:
     def _unmatched(self, case: JudgedCase) -> Rows:
         """A finding that several trials sent has one row, and is awaited only if all of them wait for it."""
         awaited: dict[tuple[int, JudgedFinding], bool] = {}
+        first_trial: dict[tuple[int, JudgedFinding], int] = {}
         for run in () if case.set_aside else case.runs:
             entry = self._entry_numbers[run.bundle.id]
             for finding in run.false if run.attempt == 1 else ():
                 awaited[entry, finding] = finding in run.decisive and awaited.get((entry, finding), True)
-        rows = [(entry, sent.key, bool(sent.pending), waits) for (entry, sent), waits in awaited.items()]
+                first_trial.setdefault((entry, finding), run.trial)
+        rows = [
+            (entry, first_trial[entry, sent], sent.key, bool(sent.pending), waits)
+            for (entry, sent), waits in awaited.items()
+        ]
         return np.array(rows, _UNMATCHED)

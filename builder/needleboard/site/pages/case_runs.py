@@ -60,7 +60,7 @@ def _within(share: int, track: str, task: Task, runs: list[PublicRun], extra: in
     for position, run in enumerate(runs):
         state, numbered = _state(run, task), _numbered(run, runs) if len(runs) > 1 else ""
         weight = _RUN_WEIGHT + extra + _FINDING_WEIGHT * len(run.bugs)
-        whole = weight + _diff_weight(run.patch) + sum(map(_finding_weight, run.said))
+        whole = weight + _diff_weight(run.patch) + sum(map(finding_weight, run.said))
         if whole > share:
             trials = [later.trial for later in runs[position:] if later.attempt == 1]
             shortened = _shortened(run, share - weight)
@@ -81,11 +81,11 @@ def _shortened(run: PublicRun, room: int) -> PublicRun:
     """Matches are first in `said`, so they are the last to be cut."""
     patch = run.patch if _diff_weight(run.patch) <= room else None
     room -= _diff_weight(patch)
-    said = [said for said in run.said if (room := room - _finding_weight(said)) >= 0]
+    said = [said for said in run.said if (room := room - finding_weight(said)) >= 0]
     return run._replace(patch=patch, said=said)
 
 
-def _finding_weight(said: PublicFinding) -> int:
+def finding_weight(said: PublicFinding) -> int:
     return _FINDING_WEIGHT + len("".join(filter(None, _texts(said.finding))))
 
 

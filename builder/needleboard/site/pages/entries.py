@@ -14,6 +14,7 @@ from needleboard.site.writer import Site
 
 from . import entry_lists
 
+# The most rows that an entry's page shows of each of its lists, and of its history.
 LISTED = 10
 _HISTORY = 30
 

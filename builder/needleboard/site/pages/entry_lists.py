@@ -1,82 +1,77 @@
-"""What a vendor can learn from: an entry's misses, false findings and lone successes on open cases."""
+"""What counts for and against an entry on open cases: its misses, false findings and lone successes."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from markupsafe import Markup
-
-from needleboard.formats.bundle import Finding
-from needleboard.public.model import Board, Entry, FalseFindings
+from needleboard.public.model import Board, Entry, EntryResults, PublicFinding
 from needleboard.public.wording import success_verb
 from needleboard.site import addresses
 from needleboard.site.parts import outcomes
 from needleboard.site.writer import Site, paged
 from needleboard.system.parallel import chunks
 
-# Most cases with false findings take only a link and a count.
+from .case_runs import finding_weight
+
+# Of a long list of false findings, most rows are only a link and a count.
 _ROWS_PER_PAGE = {"missed": 250, "false": 1000, "alone": 250}
-# The case pages have every finding in full. These bound what an entry's list repeats of them.
-_QUOTED = 200
-_QUOTED_PER_CASE = 10
+# How many characters of false findings a board's lists repeat from the case pages, and the least for one
+# entry. Most of a site is such findings, so to repeat them all would make a large one half as big again.
+_BOARD_WEIGHT, _LEAST_SHARE = 3_000_000, 100_000
 
 
-class Quoted(NamedTuple):
-    """A case, how many false findings an entry has on it, and those of them that its list quotes."""
+class TargetRow(NamedTuple):
+    """A bug, or a case to fix, and the trials in which the entry missed it or succeeded."""
+
+    target: outcomes.TargetLink
+    trials: list[int]
+
+
+class FalseRow(NamedTuple):
+    """An entry's false findings on one case."""
 
     case: str
     total: int
-    findings: list[tuple[Finding, str | None]]
+    # By trial, those that the list quotes.
+    quoted: dict[int, list[PublicFinding]]
 
 
 class EntryList(NamedTuple):
-    """One of an entry's lists, or a page of it."""
+    """One of an entry's lists."""
 
-    entry: str
-    # Bugs or findings, in the whole list.
+    rows: Sequence[TargetRow | FalseRow]
+    # How many bugs or findings are in the rows.
     size: int
-    # As HTML whose link has an empty fragment. Entries share rows, so each is rendered once.
-    rows: Sequence[str]
-    # Of false findings: the cases that come before the rows, and how many cases the whole list has.
-    quoted: Sequence[Quoted] = ()
-    cases: int = 0
-
-    def html(self, most: int | None = None) -> Markup:
-        # Submitted text never matches: its quotes are escaped.
-        return Markup("".join(self.rows[:most]).replace('/#"', f'/#{self.entry}"'))
+    # How many trials the entry ran.
+    trials: int
 
 
 def of_board(site: Site, board: Board, names: Sequence[str]) -> Iterator[dict[str, EntryList]]:
     """For each of these entries, its lists by the last part of their addresses."""
-    macros: Any = site.templates.get_template("parts/entry_lists.html").module
-    target_row, case_row = macros.target_row, cache(macros.case_row)
     targets = outcomes.targets(site.view, board)
-    rows = {target.name: target_row(target, board) for target in targets}
     easiest = outcomes.easiest_first(targets)
-    assert board.false_findings
-    for name in names:
-        number = board.headline.order.index(name)
-        possible = board.grid.possible[number].tolist()
-        missed = [rows[targets[column].name] for column in easiest if not possible[column]]
-        alone = [rows[target.name] for target in outcomes.alone(board, targets, number)]
-        of_entry = board.false_findings(name)
-        false = sorted(of_entry.totals.items(), key=itemgetter(1), reverse=True)
-        quoted = list(_quoted(of_entry, false))
-        counted = [case_row(case, total) for case, total in false[len(quoted) :]]
+    share = max(_BOARD_WEIGHT // (len(board.headline.order) or 1), _LEAST_SHARE)
+    assert board.entry_results
+    for results in map(board.entry_results, names):
+        missed = [TargetRow(targets[at], results.missed[at]) for at in easiest if at in results.missed]
+        succeeded = (TargetRow(targets[at], trials) for at, trials in results.succeeded.items())
+        alone = [row for row in succeeded if row.target.possible == 1]
+        false = list(_false_rows(results, share))
         yield {
-            "missed": EntryList(name, len(missed), missed),
-            "false": EntryList(name, sum(of_entry.totals.values()), counted, quoted, len(false)),
-            "alone": EntryList(name, len(alone), alone),
+            "missed": EntryList(missed, len(missed), results.trials),
+            "false": EntryList(false, sum(results.false_totals.values()), results.trials),
+            "alone": EntryList(alone, len(alone), results.trials),
         }
 
 
-def _quoted(of_entry: FalseFindings, totals: list[tuple[str, int]]) -> Iterator[Quoted]:
-    room = _QUOTED
-    for case, total in totals:
-        if (room := room - min(total, _QUOTED_PER_CASE)) < 0:
-            return
-        yield Quoted(case, total, of_entry.as_written(case)[:_QUOTED_PER_CASE])
+def _false_rows(results: EntryResults, room: int) -> Iterator[FalseRow]:
+    """The cases with the most first. Their findings are quoted until `room` characters are used up."""
+    for case, total in sorted(results.false_totals.items(), key=itemgetter(1), reverse=True):
+        quoted: dict[int, list[PublicFinding]] = {}
+        for trial, sent in sorted(results.false_findings(case).items()) if room > 0 else ():
+            if fitting := [one for one in sent if (room := room - finding_weight(one)) >= 0]:
+                quoted[trial] = fitting
+        yield FalseRow(case, total, quoted)
 
 
 def write(site: Site, board: Board, entry: Entry, lists: dict[str, EntryList]) -> None:
@@ -90,5 +85,4 @@ def write(site: Site, board: Board, entry: Entry, lists: dict[str, EntryList]) -
     for kind, listed in lists.items():
         parts = chunks(listed.rows, _ROWS_PER_PAGE[kind]) if listed.size else []
         for pager, rows in paged(f"{addresses.entry(entry.id)}{kind}/", parts):
-            shown = listed._replace(rows=rows, quoted=listed.quoted if pager.number == 1 else ())
-            site.page(pager, "entry_list.html", titles[kind], kind=kind, listed=shown, **context)
+            site.page(pager, "entry_list.html", titles[kind], kind=kind, rows=rows, **context)
