@@ -53,7 +53,7 @@ def decisions(root: Path) -> dict[str, dict[tuple[str, str, int], bool]]:
     made = defaultdict(dict)
     for case, verdicts in project.verdicts.items():
         judged = judge.judge(case)
-        for name, column in opinions(judged, judge.track, verdicts).items():
+        for name, column in opinions(judged, verdicts).items():
             for (run, bug), answer in np.ndenumerate(column.reshape(len(judged.runs), -1)[:, 1:]):
                 if answer != NO_OPINION:
                     made[name][judged.runs[run].bundle.id, case, bug] = bool(answer)

@@ -15,7 +15,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from needleboard.formats.paths import clean_path
 from needleboard.matching.auto import Assessment, KnownBug, Span, assess
 from needleboard.matching.auto.assessing import likeness, read
 from needleboard.matching.auto.model import FITTED, Constants, logistic
@@ -186,7 +185,6 @@ def timing_cases(reviews: list[Review], cases: int, size: int) -> list[tuple[lis
 
 def measure_speed(reviews: list[Review], cases: int, size: int) -> None:
     assessing = 0.0
-    clean_path.cache_clear()
     for findings, bugs in timing_cases(reviews, cases, size):
         start = time.process_time()
         assess(findings, bugs, tolerance=TOLERANCE, files=list)

@@ -24,7 +24,7 @@ def score(
     ] = "table",
 ) -> None:
     """Score every entry and print the boards."""
-    # Whoever has the held folder learns nothing from its totals.
+    # `private` shows held totals that a site would withhold: whoever runs this has the held truth anyway.
     project = load_to_score(root, held, open_only=open_only)
     view = scores_view(project, private=True, preview=open_only)
     report(view.warnings)

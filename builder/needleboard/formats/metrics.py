@@ -24,7 +24,7 @@ class Metric:
     title: str
     explanation: str
     tasks: tuple[Task, ...]
-    # The numerator and the denominator, from an entry's counts on one case.
+    # From an entry's counts on one case: the numerator, and a denominator that is at least as large.
     fraction: Callable[[Counts], tuple[Any, Any]]
     _: KW_ONLY
     # Whether an entry has this rate at all, from its counts over all cases.

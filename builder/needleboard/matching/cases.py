@@ -122,7 +122,7 @@ def _status(row: Row, limits: Limits) -> RunStatus:
 
 
 def _rule_on(runs: list[Run], verdicts: RunVerdicts) -> None:
-    """Rule on one entry's runs, which are in order. What an attempt looked up, the later ones know too."""
+    """Rule on one entry's runs, in order. An attempt that looked up the answer spoils the later ones too."""
     contaminated = set()
     for run in runs:
         verdicts.rule_on(run)

@@ -16,7 +16,7 @@ NO_BUGS: BugIds = frozenset()
 
 @dataclass(slots=True, eq=False)
 class JudgedFinding:
-    """A distinct finding on a case, whichever entries sent it, and the bugs that it stands to."""
+    """A distinct finding on a case, whichever entries sent it, and what is known of it for each bug."""
 
     key: str
     # Its key, followed by the entry if it has verdicts that hold for one entry alone.

@@ -55,7 +55,7 @@ class RunVerdicts:
         # A model can pass a patch but not fail it, and other models cannot outvote its doubt.
         if (reading := run.ruling("genuine")) and doubts(reading):
             run.rulings["genuine", None] = reading._replace(answer=None)
-        # With findings to judge again, a lapsed outcome needs no asking of its own.
+        # A credited bug was reworded. If the run has findings, those are judged again; if not, the run is.
         if lapsed and not (run.row and run.row.findings):
             run.unsure = frozenset(bug for bug in run.bugs if not run.ruling("found", bug))
 
@@ -74,7 +74,7 @@ def bearing_on_patches(track: Track, verdicts: Sequence[Judged], basis: str | No
 
     def is_void(verdict: Outcome) -> bool:
         if verdict.check == "genuine":
-            # A test run is no reader.
+            # Only a judge who read the patch can call it genuine, and `judging: tests` asks for none.
             return track.judging == "tests" or verdict.kind == "test"
         return unproven and verdict.kind == "test"
 

@@ -82,7 +82,8 @@ def pair_votes(
                 votes.setdefault(about, {}).setdefault(bug, []).append((verdict, answer))
             elif answer and name in bug_keys:
                 lapsed[about] = lapsed.get(about, NO_BUGS) | {name}
-    # A verdict on the whole text holds for an entry too, where it has none of its own.
+    # A finding judged for one entry alone, with its tool's names hidden, keeps the general verdicts on
+    # the bugs that this did not cover.
     for finding in (finding for finding in findings.values() if finding.name != finding.key):
         votes[finding.name] = votes.get(finding.key, {}) | votes.get(finding.name, {})
         lapsed[finding.name] = lapsed.get(finding.key, NO_BUGS) | lapsed.get(finding.name, NO_BUGS)

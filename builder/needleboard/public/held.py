@@ -30,7 +30,7 @@ class Secrecy:
     history: list[dict[str, CaseState]]
     # The held cases that public files give away.
     exposed: set[str]
-    # Before the first revision, a correction would leave nothing to compare with.
+    # False before the first revision. Nothing then records a correction, so no held breakdown is shown.
     corrections_are_recorded: bool
 
     @cached_property
@@ -38,7 +38,11 @@ class Secrecy:
         return Labeller(self.project)
 
     def cells(self, board: OutcomeTable, dimension: str) -> list[Cell]:
-        """Cells of at least five cases that add up to the total, so that subtraction gives nothing new."""
+        """A breakdown of the held cases, or none if it could tell of a few of them.
+
+        Each cell has at least five cases. Smaller ones are merged and not left out, since a reader could
+        subtract the others from the total. An earlier board's cells can be subtracted too.
+        """
         for other in _earlier(board, self.editions):
             differing = _case_ids(board.held) ^ _case_ids(other)
             targets = (target for target in (*board.held.targets, *other.targets) if target.case in differing)
@@ -56,19 +60,23 @@ class Secrecy:
         if cells and rest.any():
             cells.append(replace(cell(table, MERGED, rest), merged=True))
         cells = [_as_held(one) for one in cells]
-        # One cell would say that every held case has this label, and that none is clean if the counts agree.
+        # A single cell would give away the label of every held bug.
         return cells if len(cells) > 1 else []
 
     def shows_a_correction(self, board: OutcomeTable, dimension: str) -> bool:
-        """Whether a cell, less the same cell as it was once shown, would be of a few corrected cases."""
+        """Whether this breakdown would point at the few held cases whose truth was corrected.
+
+        If one `security` bug was corrected, a reader who kept the old page sees only that cell move, and
+        so learns the bug's category and who found it. Every version that was ever shown is checked.
+        """
         held = _case_ids(board) & board.held_ids
         shown: list[dict[str, CaseState]] = []
-        too_close = not self.corrections_are_recorded
+        tells = not self.corrections_are_recorded
         for now in self.history:
             corrected = (self._corrected(board, held, then, now) for then in shown)
-            if not (too_close := any(_has_small_cell(targets, dimension) for targets in corrected)):
+            if not (tells := any(_has_small_cell(targets, dimension) for targets in corrected)):
                 shown.append(now)
-        return too_close
+        return tells
 
     def _corrected(
         self, board: OutcomeTable, held: set[str], then: dict[str, CaseState], now: dict[str, CaseState]
@@ -83,7 +91,10 @@ class Secrecy:
 
 
 def _as_held(exact: Cell) -> Cell:
-    """What a waiting entry can still reach would tell how many bugs the cases that it reported on have."""
+    """A provisional entry is shown as able to reach every target.
+
+    Its true bound would tell its vendor how many bugs are in the cases on which it reported something.
+    """
     return replace(
         exact, rates=rounded_rates(exact.rates), possible=dict.fromkeys(exact.possible, exact.targets)
     )
@@ -95,7 +106,10 @@ def _has_small_cell(targets: Iterable[Target], dimension: str) -> bool:
 
 
 def why_withheld(board: OutcomeTable, editions: list[OutcomeTable]) -> str | None:
-    """Why a board's held totals would tell of single cases, if they would. No entry has a say in it."""
+    """Why a board's held totals would tell of single cases, if they would.
+
+    It depends on the cases alone, so that no vendor can get a board withheld by what it submits.
+    """
     if not _case_ids(board) & board.held_ids:
         return None
     if len(_counted(board.held)) < MIN_HELD:
@@ -112,7 +126,7 @@ def why_withheld(board: OutcomeTable, editions: list[OutcomeTable]) -> str | Non
 
 
 def _earlier(board: OutcomeTable, editions: list[OutcomeTable]) -> Iterator[OutcomeTable]:
-    """The held cases of the editions that overlap this board, and keep their figures where it cannot."""
+    """The earlier editions that share held cases with this board. The later of two is withheld."""
     for other in editions:
         if (other.board.track, other.board.edition) == (board.board.track, board.board.edition):
             return

@@ -43,7 +43,8 @@ def _figures(figures: Figures) -> Figures:
         figures,
         rates=rounded_rates(figures.rates),
         by_attempt=rounded_rates(figures.by_attempt),
-        # Each further figure would count the hits among the cases that got some number of trials.
+        # Only the last pass@k stays. A vendor who answers some cases in fewer trials could work out its hits
+        # on those cases from the other figures.
         trials=trials and Trials(trials.count, {trials.count: rounded_rate(trials.pass_at[trials.count])}),
     )
 

@@ -102,7 +102,7 @@ def _table(
     if preview:
         successes = track.task.success_verb
         columns[successes] = columns[successes] | (columns[f"{track.task}_expected"] & first)
-    # Open truth could always be copied, so retiring every held case does not hand it the ranking.
+    # Once every held case is retired, those cases still rank the board: entries could copy the others' truth.
     closed = project.closing(board.track, board.edition)
     deciding = held or set(closed.cases if closed else ())
     table = OutcomeTable(

@@ -112,7 +112,7 @@ class CaseScorer:
             set_aside=case.set_aside,
             entry_numbers=self._entry_numbers,
             rows=outcome_rows(case, track.task, self._entry_numbers),
-            opinions=opinions(case, track, verdicts),
+            opinions=opinions(case, verdicts),
             unmatched=self._unmatched(case),
             triaged={
                 name: made

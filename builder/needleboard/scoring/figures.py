@@ -54,7 +54,7 @@ class Figures:
     # for held cases, where a bundle could be weighted so that these counts spell out each case's answer.
     pending: int | None
     unjudged: int | None
-    # Whether `false`, and so precision and the F scores, rest on findings that could not change its rank.
+    # Whether the matcher, and no judge, decided some of `false`. Rates that count it are then marked ≈.
     false_is_estimated: bool
     # Whether some of those findings are on clean cases, where they decide what is an alarm.
     alarms_are_estimated: bool
@@ -66,7 +66,7 @@ class Figures:
     reports_per_case: float | None
     # How many unmatched findings the true-positive rate rests on.
     sampled: int
-    # Of one trial, with all its attempts; and that cost per success on any attempt.
+    # What one trial cost with all its attempts, and that divided by the successes of any attempt.
     cost_usd: float | None
     cost_per_success: float | None
     seconds: float | None
@@ -99,7 +99,7 @@ def rates(numerators: Floats, denominators: Floats) -> list[Rate | None]:
 
 
 def tidy(number: float) -> float:
-    """Rounded past the noise of summing in another order, and whole where it is whole."""
+    """Round to 12 places, so that the order of a sum cannot show, and write 3.0 as 3."""
     rounded = round(float(number), 12)
     return int(rounded) if rounded.is_integer() else rounded
 

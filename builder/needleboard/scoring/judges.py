@@ -7,20 +7,19 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from needleboard.formats.benchmark import Track
 from needleboard.formats.verdict import Judged, Match, Outcome
 from needleboard.matching.arrays import Ints
 from needleboard.matching.model import JudgedCase, Run
 from needleboard.matching.outcomes import RunVerdicts
 from needleboard.matching.pairs import pair_votes
-from needleboard.matching.rulings import Ruling, eligible_verdicts, rule, rule_each
+from needleboard.matching.rulings import Ruling, rule, rule_each
 
 # One judge's own `found` column for the table of outcomes: 1, 0 or NO_OPINION.
 Opinions = NDArray[np.int8]
 NO_OPINION = -1
 
 
-def opinions(case: JudgedCase, track: Track, verdicts: Sequence[Judged]) -> dict[str, Opinions]:
+def opinions(case: JudgedCase, verdicts: Sequence[Judged]) -> dict[str, Opinions]:
     """Of every judge who said what was found on the case, whether its verdicts count or not."""
     by_judge: dict[str, list[Judged]] = {}
     for verdict in verdicts:
@@ -28,12 +27,8 @@ def opinions(case: JudgedCase, track: Track, verdicts: Sequence[Judged]) -> dict
             by_judge.setdefault(verdict.judge, []).append(verdict)
     columns = {}
     for judge, own in by_judge.items():
-        if len(by_judge) == 1 and len(eligible_verdicts(track, own)) == len(own):
-            # The rulings that count are this judge's own, and need not be made again.
-            rulings = {name: finding.rulings for name, finding in case.findings.items() if finding.rulings}
-        else:
-            votes, _ = pair_votes(own, case.findings, case.bug_keys)
-            rulings = {name: rule_each(by_bug) for name, by_bug in votes.items()}
+        votes, _ = pair_votes(own, case.findings, case.bug_keys)
+        rulings = {name: rule_each(by_bug) for name, by_bug in votes.items()}
         columns[judge] = _decisions(case, rulings, RunVerdicts(own, case.bug_keys, case.basis))
     return columns
 

@@ -141,7 +141,7 @@ _OF_PATCH = {
     ),
     "target": _check("target", "1 if the target check passed."),
     "preservation": _check("preservation", "1 if the preservation check passed."),
-    **{stage: _check(stage, f"1 if the run {stage} the bug.") for stage in STAGES},
+    **{stage: _check(stage, f"1 if a judge found that the run {stage} the bug.") for stage in STAGES},
     "clean_fix": Column(
         bool,
         "1 if a judge graded its resolving patch as clean.",

@@ -18,7 +18,7 @@ from .table import Fraction, OutcomeTable
 
 
 def ranked_fraction(table: OutcomeTable) -> Fraction:
-    """A provisional entry has none, so nothing is compared with it."""
+    """The metric that the board ranks by. It is zero over zero for a provisional entry, which has no rate."""
     top, bottom = table.fraction(METRICS[table.track.metric])
     return top * table.settled[:, None], bottom * table.settled[:, None]
 
@@ -29,7 +29,7 @@ def values(fraction: Fraction) -> Floats:
 
 
 def order(table: OutcomeTable) -> list[str]:
-    """Ranked entries, then provisional, then withdrawn; each by score, or else by successes."""
+    """Ranked entries come first, and withdrawn ones last. Provisional ones go by their successes so far."""
     scores = np.nan_to_num(values(ranked_fraction(table)), nan=-1)
     successes = table.total(table.succeeded).round(9) * ~table.settled
     keys = [
@@ -46,7 +46,7 @@ def order(table: OutcomeTable) -> list[str]:
 
 
 def ranks(table: OutcomeTable, fraction: Fraction) -> dict[str, tuple[int, int]]:
-    """The best and worst rank of each ranked entry, holding jointly."""
+    """The best and worst rank of each ranked entry. In 95% of boards, all of the ranges are right."""
     ranked = table.ranked
     names = [bundle.id for bundle in compress(table.entries, ranked)]
     if not names or not table.cases:
@@ -60,7 +60,7 @@ Kind = Literal["repository", "disputed", "judge"]
 
 @dataclass(frozen=True)
 class Alternative:
-    """The ranked entries' order under one change. Ties break neither the order nor the lead."""
+    """The ranked entries' order after a change, such as leaving out a repository. A tie keeps the order."""
 
     name: str
     order: list[str]

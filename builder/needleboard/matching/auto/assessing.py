@@ -59,8 +59,8 @@ def assess(
     A row depends only on that finding and on the set of bugs. `files` gives the case's other known files,
     and is called at most once, when a path has the name of a bug's file but is not spelled like it.
 
-    Words are slow to read. So a finding that is `judged` gets only its `same_file`, and without a
-    `shortlist` so does one that could not be accepted.
+    Comparing words is most of the work, so it is skipped where it cannot change a score: for a finding
+    that is already `judged` and, unless the `shortlist` is wanted, for one that is in no bug's file.
     """
     places = locate(reports, known_bugs, tolerance, files)
     listed, chance = np.zeros(places.shape, bool), np.zeros(places.shape)
@@ -92,7 +92,8 @@ def _by_words(
     log_odds -= _RIVALRY * np.maximum(best - log_odds, 0)
     chance = np.maximum(scale * logistic(log_odds), least)
 
-    # Where words cannot decide, the location does, but only for the bug that the finding fits best.
+    # A finding on a bug's lines is accepted for its place alone, unless its words point elsewhere.
+    # That can earn it only one bug: the one that it fits best.
     by_place = np.where(
         undescribed, if_undescribed, if_plausible * ~(other_topic | _unlike(alike, found, bugs))
     )

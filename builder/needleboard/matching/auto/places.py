@@ -1,10 +1,8 @@
 """Where each finding is, relative to each bug."""
 
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from enum import IntEnum
-from itertools import accumulate
 
 import numpy as np
 
@@ -61,36 +59,23 @@ def locate(
         if name in meant:
             rows_in[meant[name]].append(row)
     for file, rows in rows_in.items():
-        lines = [(reports[row].line, reports[row].end_line) for row in rows]
         for column, in_file in spans[file].items():
-            places[:, column][rows] = _places_in_file(lines, in_file, tolerance)
+            ranges = [(span.line, max(span.line, span.end_line or 0)) for span in in_file if span.line]
+            far = Place.FAR if len(ranges) == len(in_file) else Place.AROUND
+            places[rows, column] = [_place_in_file(reports[row], ranges, tolerance, far) for row in rows]
     return places
 
 
-def _places_in_file(
-    lines: list[tuple[int | None, int | None]], spans: list[Span], tolerance: int
-) -> list[int]:
-    ranges = sorted((span.line, max(span.line, span.end_line or 0)) for span in spans if span.line)
-    starts = [start for start, _ in ranges]
-    # reach[n] is the last line that the first n ranges cover.
-    reach = list(accumulate((end for _, end in ranges), max, initial=-tolerance - 1))
-    # numpy converts plain numbers faster than an enum's members.
-    vague, far, around, near, on = range(Place.VAGUE, Place.ON + 1)
-    elsewhere = around if len(ranges) < len(spans) else far
-
-    places = []
-    for first, end_line in lines:
-        first = first or 0
-        last = end_line if end_line and end_line > first else first
-        if first < 1 or last - first >= WIDEST_FINDING:
-            places.append(vague)
-        elif reach[bisect_right(starts, last + tolerance)] < first - tolerance:
-            places.append(elsewhere)
-        elif (
-            last - first >= BROAD_FINDING
-            and reach[bisect_right(starts, first + tolerance)] < last - tolerance
-        ):
-            places.append(around)
-        else:
-            places.append(on if reach[bisect_right(starts, last)] >= first else near)
-    return places
+def _place_in_file(report: Finding, ranges: list[tuple[int, int]], tolerance: int, far: Place) -> Place:
+    """`ranges` are the bug's first and last lines in the finding's file. `far` is for being near none."""
+    first = report.line or 0
+    last = max(first, report.end_line or 0)
+    if first < 1 or last - first >= WIDEST_FINDING:
+        return Place.VAGUE
+    near = [(start, end) for start, end in ranges if start - tolerance <= last and first <= end + tolerance]
+    if not near:
+        return far
+    is_inside = any(start - tolerance <= first and last <= end + tolerance for start, end in near)
+    if last - first >= BROAD_FINDING and not is_inside:
+        return Place.AROUND
+    return Place.ON if any(start <= last and first <= end for start, end in near) else Place.NEAR

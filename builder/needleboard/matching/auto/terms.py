@@ -2,7 +2,8 @@
 
 A term is a word's first five letters, a whole identifier such as `pageSize`, or an idea from the lexicon.
 Each is a 40-bit number, so no Python object is made for a word. tests/matching/test_terms.py says the same
-in twenty lines of plain code, which is too slow for a build, and holds the two to the same results.
+in twenty lines of plain code, and holds the two to the same results. With plain terms, even cached by word,
+a whole build takes up to a fifth longer.
 """
 
 from collections.abc import Sequence
