@@ -244,7 +244,7 @@ def test_a_vendor_reads_its_false_findings_and_copies_its_badge(tab, visit, crow
     tab.click(".copy button")
     tab.shows("text('.copy button')", "Copied")
     tab.click("a[href$='/false/']")
-    tab.shows("[text('h1'), text('.false code')]", ["False findings of e007", "<b>open</b>"])
+    tab.shows("[text('h1'), text('.false p code')]", ["False findings of e007", "<b>open</b>"])
     tab.click(".false a")
     tab.shows("one('#e007').open && seen(one('#e007 summary'))")
 
