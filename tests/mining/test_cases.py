@@ -151,9 +151,10 @@ def test_a_commit_that_left_the_fault_as_it_was_is_no_origin(history, title, bet
     assert bug["locations"] == [{"file": FILE, "line": 2}]
 
 
-@pytest.mark.parametrize(("title", "confidence"), [("Add paging", "high"), ("refactor: paging", "low")])
-def test_an_origin_that_declares_a_refactoring_is_doubted(history, title, confidence):
-    history.commit(title, {FILE: CALL})
+@pytest.mark.parametrize(("removed", "confidence"), [(5, "high"), (100, "low")])
+def test_an_origin_that_rewrites_much_code_is_doubted(history, removed, confidence):
+    history.commit("Add sizes", {"shop/old.py": "size = 1\n" * removed})
+    history.commit("Page anew", {FILE: CALL, "shop/old.py": None})
     history.commit("Fix rounding", {FILE: CALL.replace("'down'", "modes.up")})
     history.mine("--limit", 1).ok()
     assert history.only_bug("scan")["mined"]["confidence"] == confidence

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from needleboard.formats.limits import MIN_HELD
 from needleboard.formats.text import counted
 from needleboard.formats.truth import Bug
 from needleboard.mining.curation import accepting
@@ -14,7 +15,7 @@ from needleboard.mining.curation.decisions import Decisions
 from needleboard.mining.curation.items import edit, items_of
 from needleboard.mining.curation.screen import Screen, opinion, places
 from needleboard.mining.curation.twins import reject_with_twins, share_edits
-from needleboard.mining.curation.vouching import Vouchers, left_for_a_person
+from needleboard.mining.curation.vouching import Vouchers, left_for_a_person, left_for_more_cases
 from needleboard.mining.destination import load_with_held_truth
 from needleboard.mining.labelling import Evidence, Labeller, Panel
 from needleboard.mining.labels import add_label
@@ -125,6 +126,8 @@ def _accept(root: Path, held: Path | None, cases: list[str] | None, *, only_vouc
         drafts = [name for name in names if project.cases[name].draft]
         left = left_for_a_person(project, drafts) if only_vouched else set()
         new = [name for name in drafts if name not in left]
+        too_few = left_for_more_cases(project, new) if only_vouched or not cases else set()
+        new = [name for name in new if name not in too_few]
         share_edits(change, project)
         editions, listings = accepting.accept(change, project, new)
     earlier = len(names) - len(drafts)
@@ -132,8 +135,13 @@ def _accept(root: Path, held: Path | None, cases: list[str] | None, *, only_vouc
     say(f"Accepted {counted(len(editions), 'case')}{before}; {_left(project)}.")
     if left:
         say(
-            "Nothing vouches for the bugs of those. Set a model, run their tests with `mine --run-tests`, "
+            "Drafts that nothing vouches for are left. Set a model, run their tests with `mine --run-tests`, "
             "or decide on them yourself: with `needleboard accept`, by id, or with --all --unvouched."
+        )
+    if too_few:
+        say(
+            f"Held drafts that are on no fix track are left until {MIN_HELD} of them have bugs. "
+            "With fewer, one track's total less the other's would tell of them."
         )
     for edition in sorted(set(editions.values()) - {1}):
         joined = counted(list(editions.values()).count(edition), "case")

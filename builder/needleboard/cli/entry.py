@@ -10,6 +10,7 @@ import typer
 from needleboard.formats.bundle import Submission
 from needleboard.formats.fields import FORMAT, ID_REMEDY, is_id, to_id
 from needleboard.formats.problems import Problem, suggest
+from needleboard.formats.prompts import BUG_DESCRIBED
 from needleboard.store.entries.bundles import board_of
 from needleboard.store.parsing.document import Document
 from needleboard.store.parsing.files import spelled_as
@@ -90,7 +91,7 @@ class SubmissionOptions:
 
 
 def make_submission(
-    project: Project, entry: SubmissionOptions, known: dict[str, Any]
+    project: Project, entry: SubmissionOptions, known: dict[str, Any], *, writes_prompts: bool = False
 ) -> tuple[str, Submission]:
     """The bundle's id and its submission, checked as a file would be. Misuse exits with 2.
 
@@ -105,6 +106,10 @@ def make_submission(
     conditions = dict(pair.partition("=")[::2] for pair in entry.conditions or ())
     if len(conditions) < len(entry.conditions or ()):
         misuse("condition", "a condition is given twice")
+    # Whoever writes the prompts knows what they tell, so there this condition can have a default.
+    described = tracks[track].conditions.get(BUG_DESCRIBED)
+    if writes_prompts and described and not spelled_as(BUG_DESCRIBED, conditions):
+        conditions[BUG_DESCRIBED] = described[0]
     given = {name: value for name, value in vars(entry).items() if value is not None and name != "id"}
     if given.pop("model_network"):
         if entry.network is not None:

@@ -8,8 +8,9 @@ from .text import counted
 # The branches of a change that is to be reviewed.
 BASE, HEAD = "main", "change"
 BUGS = "{bugs}"
+BUG_DESCRIBED = "bug_described"
 # `bug_described: yes` promises a description, so this one is added where the track's own text has none.
-_DESCRIBED = ("bug_described", fold("yes"))
+_DESCRIBED = (BUG_DESCRIBED, fold("yes"))
 _DESCRIPTION = f"This is what has been reported:\n\n{BUGS}"
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from needleboard.store.held.telltales import BUGGY_PER_CONTROL, SIZE_RATIO
+from needleboard.store.held.telltales import BUGGY_PER_CONTROL, SIZE_RATIO, file_endings
 
 from .drafts import Draft, Source
 from .history.changes import FileChange, changes_of
@@ -34,7 +34,7 @@ def controls_like(buggy: list[Scope], clean: list[Scope], number: int | None) ->
 
 def _is_like(scope: Scope, model: Scope) -> bool:
     smaller, larger = sorted((scope.size, model.size))
-    return scope.language == model.language and larger <= SIZE_RATIO * smaller
+    return bool(file_endings(scope.files) & file_endings(model.files)) and larger <= SIZE_RATIO * smaller
 
 
 def _nearness(scope: Scope, model: Scope) -> tuple[bool, int]:

@@ -10,6 +10,7 @@ from needleboard.formats import limits
 from needleboard.formats.benchmark import Benchmark, Limits, Track
 from needleboard.formats.case import Case
 from needleboard.formats.problems import refusal
+from needleboard.formats.prompts import BUG_DESCRIBED
 from needleboard.formats.tasks import FIND, FIX
 from needleboard.formats.truth import Mined
 from needleboard.maintain.scaffold import untouched_first_case, write_scaffold
@@ -41,7 +42,13 @@ _TRACKS = {
         shows_diff=True,
         limits=Limits.of_new_track(),
     ),
-    REPAIR: Track(task=FIX, title="Repair", description="Find the bug in a group of files and fix it."),
+    REPAIR: Track(
+        task=FIX,
+        title="Repair",
+        description="Fix the bug in a part of the code, from a report of it or with none.",
+        prompt="Fix the bugs in the code that you are told to look at, without changing other behaviour.",
+        conditions={BUG_DESCRIBED: ["yes", "no"]},
+    ),
 }
 
 

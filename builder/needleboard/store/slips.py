@@ -7,11 +7,13 @@ from needleboard.formats.fields import fold
 from needleboard.formats.problems import Problem, quoted
 from needleboard.formats.truth import SEVERITIES
 
+from .held.telltales import unlike_controls
 from .project import Project, yaml_path
 
 
 def likely_slips(project: Project) -> list[Problem]:
-    return unstated_diffs(project) + _misspelt_labels(project) + _repeated_fixes(project)
+    checks = (unstated_diffs, _misspelt_labels, _repeated_fixes, unlike_controls)
+    return [problem for check in checks for problem in check(project)]
 
 
 def unstated_diffs(project: Project) -> list[Problem]:

@@ -1,7 +1,8 @@
 """Accept or reject drafts."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from needleboard.formats.bundle import Submission
@@ -9,6 +10,7 @@ from needleboard.formats.problems import Problem, quoted, raise_errors, refusal,
 from needleboard.maintain.sealing import seal_held
 from needleboard.mining.destination import NAME_HELD_FOLDER, REJECTED
 from needleboard.store.code.listings import Counted, Listings, find_listings, reword_listings, scored_cases
+from needleboard.store.held.overlaps import overlapping_tracks
 from needleboard.store.parsing.files import spelled_as, visible
 from needleboard.store.parsing.parse import load_yaml
 from needleboard.store.project import Project, yaml_path
@@ -16,6 +18,7 @@ from needleboard.store.writing.editing import with_fields
 from needleboard.store.writing.transaction import Transaction
 
 from .counting_once import count_once
+from .narrowing import narrow_fix_scopes
 from .vetting import refuse_giveaways
 
 _SNAPSHOT = re.compile(r"sources/h-[0-9a-f]+\.tar\.gz")
@@ -46,6 +49,7 @@ def accept(change: Transaction, project: Project, names: list[str]) -> tuple[dic
         for name in names
         if name not in project.truth
     )
+    raise_errors(new_overlaps(project, names))
     open_editions = _open_editions(project)
     editions = {}
     for name in names:
@@ -58,14 +62,26 @@ def accept(change: Transaction, project: Project, names: list[str]) -> tuple[dic
     listings.problems += copies
     reword_listings(project, listings)
     listings.write(change, project)
+    narrow_fix_scopes(change, project, names)
     refuse_giveaways(project, names)
     if any(project.cases[name].held for name in (*names, *listings.by_case)):
         seal_held(change, project)
     return editions, listings
 
 
+def new_overlaps(project: Project, names: Collection[str]) -> list[Problem]:
+    """An error for each two tracks whose held cases would differ too little once these drafts count."""
+    accepted = {name: project.cases[name].model_copy(update={"draft": False}) for name in names}
+    known = overlapping_tracks(project)
+    found = overlapping_tracks(replace(project, cases=project.cases | accepted))
+    return [problem for problem in found if problem not in known]
+
+
 def _to_follow(project: Project, new: set[str]) -> Iterator[tuple[Counted, str]]:
-    """The new cases' bugs everywhere, and all bugs into the new cases. With none, every mined bug anew."""
+    """Each bug with a case to look for it in: new bugs in every case, and every bug in the new cases.
+
+    With no new case, every mined bug is looked for again.
+    """
     cases = scored_cases(project)
     for name in cases:
         for bug in project.truth[name].counting_bugs:

@@ -2,10 +2,13 @@
 
 from collections import defaultdict
 
+from needleboard.formats.tasks import FIX
 from needleboard.formats.truth import Bug
 from needleboard.mining.labels import affirm, labels_of
 from needleboard.store.held.telltales import BUGGY_PER_CONTROL
 from needleboard.store.project import Project
+
+from .accepting import new_overlaps
 
 
 class Vouchers:
@@ -51,3 +54,12 @@ def left_for_a_person(project: Project, names: list[str]) -> set[str]:
             buggy = {name for name in drafts if project.truth[name].counting_bugs}
             left.update(sorted(set(drafts) - buggy)[len(buggy - left) // BUGGY_PER_CONTROL :])
     return left
+
+
+def left_for_more_cases(project: Project, names: list[str]) -> set[str]:
+    """The held drafts on no fix track, if they are so few that two tracks' totals would expose them."""
+    if not new_overlaps(project, names):
+        return set()
+    fixing = set(project.benchmark.tracks_for(FIX))
+    held = {name: project.cases[name] for name in names if project.cases[name].held}
+    return {name for name, case in held.items() if case.tracks and fixing.isdisjoint(case.tracks)}

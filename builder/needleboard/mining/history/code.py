@@ -1,10 +1,9 @@
 """One version of a file, with its code told apart from comments and layout."""
 
 import re
-import threading
-from collections.abc import Iterable, Iterator
+from bisect import bisect_right
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
-from itertools import islice
 
 from pygments.lexers import get_lexer_by_name
 
@@ -18,6 +17,10 @@ _TOKEN = re.compile(r"\w+|\S")
 # Formatters add and remove these.
 _OF_STYLE = frozenset("\"'`,;(){}\\")
 _REMARKS = ("Token.Comment", "Token.Literal.String.Doc")
+# Lexing a whole file is slow, so a lexer starts afresh where one of these follows a blank line.
+_DEFINITION = re.compile(r"( {0,4}|\t)((def|class|func|fn|pub|impl|function|export|public|static) |/\*\*)")
+# Their lexers would be lost without the top of the file.
+_LEXED_WHOLE = ("php", "html", "vue")
 _IMPORT = re.compile(
     r"\s*(import\b|from \S+ import\b|#\s*include\b|use \S+(::|;)|using [\w.]+;|require\b|#!\["
     r"|(var|let|const|,) [\w{}, ]+= *require\([^)]*\)[.\w]*[;,]?$)"
@@ -45,7 +48,11 @@ class Code:
 
     def tokens(self, number: int) -> Tokens:
         """A line's code. Empty for a blank line, a comment or a docstring."""
-        return self._lexed.line(number)
+        if not 0 < number <= len(self.lines):
+            return ()
+        index = bisect_right(self._starts, number - 1) - 1
+        first, end = self._starts[index : index + 2]
+        return _tokens_by_line(self._lexer, "\n".join(self.lines[first:end]) + "\n")[number - 1 - first]
 
     def words(self, number: int) -> Tokens:
         """A line's tokens, without those that formatters add or change, and with strings cut up too."""
@@ -104,37 +111,28 @@ class Code:
         return Excerpt(file=self.path, line=start, code=re.sub("[\ud800-\udfff]", "\ufffd", text))
 
     @cached_property
-    def _lexed(self) -> "_Lexed":
+    def _lexer(self) -> str:
         plain = len(self.content) > _LEXED_BYTES or max(map(len, self.lines)) > _LEXED_WIDTH
-        return _lexed("text" if plain else self.language, "\n".join(self.lines) + "\n")
+        return "text" if plain else self.language
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        """The indexes of the lines at which lexing starts afresh, and that of the end."""
+        lines = [] if self.language in _LEXED_WHOLE else self.lines
+        inner = (at for at in range(1, len(lines)) if not lines[at - 1] and _DEFINITION.match(lines[at]))
+        return [0, *inner, len(self.lines)]
 
 
-class _Lexed:
-    """A file's tokens by line. Lexing is slow, so it goes only as far as is read. Threads may share it."""
-
-    def __init__(self, language: str, text: str) -> None:
-        self._unread = _tokens_by_line(language, text)
-        self._read: list[Tokens] = []
-        self._turn = threading.Lock()
-
-    def line(self, number: int) -> Tokens:
-        with self._turn:
-            self._read += islice(self._unread, max(0, number - len(self._read)))
-        return self._read[number - 1] if 0 < number <= len(self._read) else ()
-
-
-# The version that one commit leaves is often the one that the next starts from.
-_lexed = lru_cache(maxsize=256)(_Lexed)
-
-
-def _tokens_by_line(language: str, text: str) -> Iterator[Tokens]:
-    tokens: list[str] = []
+# The versions of a file share most of their definitions.
+@lru_cache(maxsize=4096)
+def _tokens_by_line(language: str, text: str) -> list[Tokens]:
+    lines: list[list[str]] = [[] for _ in range(text.count("\n") + 1)]
+    number = 0
     for _, token_type, piece in get_lexer_by_name(language).get_tokens_unprocessed(text):
         kind = str(token_type)
         is_remark = kind.startswith(_REMARKS) and not kind.startswith("Token.Comment.Preproc")
         for index, part in enumerate(piece.split("\n")):
-            if index:
-                yield tuple(tokens)
-                tokens = []
+            number += index > 0
             if part and not is_remark:
-                tokens += [part] if kind.startswith("Token.Literal.String") else _TOKEN.findall(part)
+                lines[number] += [part] if kind.startswith("Token.Literal.String") else _TOKEN.findall(part)
+    return list(map(tuple, lines))

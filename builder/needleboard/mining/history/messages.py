@@ -48,7 +48,6 @@ _FIXES_LINE = re.compile(r"(?i)\bfix(es|ed)?:? +(\S*#\d|https?://|[0-9a-f]{7,}\b
 _FIXES_COMMIT = re.compile(r"(?im)^fixes:\s+(?:commit\s+)?(?!\d{1,9}\b)([0-9a-f]{7,64})\b")
 # The types of Conventional Commits, but for `fix`.
 _OTHER_TYPE = re.compile(r"(?i)(feat|docs|style|refactor|perf|test|build|ci|chore)(\([^)]*\))?!?:")
-_KEEPS_BEHAVIOUR = re.compile(r"(?i)(style|refactor|perf)(\([^)]*\))?:")
 # Git and the forges write these.
 _PICKED = re.compile(r"cherry picked from commit ([0-9a-f]{40,64})")
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{40,64})")
@@ -105,11 +104,6 @@ def whole_message(commit: Commit) -> str:
 def named_origins(commit: Commit) -> list[str]:
     """The commits that a `Fixes: <hash>` line blames."""
     return [sha.lower() for sha in _FIXES_COMMIT.findall(commit.body)]
-
-
-def keeps_behaviour(commit: Commit) -> bool:
-    """Whether its type declares that it only rearranges code, so that any fault in it may be older."""
-    return bool(_KEEPS_BEHAVIOUR.match(commit.subject))
 
 
 def title_and_body(commit: Commit) -> tuple[str, str]:

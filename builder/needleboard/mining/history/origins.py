@@ -10,7 +10,7 @@ from .changes import FileChange
 from .code import Code
 from .fixes import Fix, Size, Spot
 from .kinds import can_be_named
-from .messages import keeps_behaviour, named_origins
+from .messages import named_origins
 from .repository import Commit, Repository
 from .tracing import Traced, Tracer
 
@@ -20,6 +20,8 @@ REVIEWABLE = Size(files=40, lines=1500)
 _FEW = 2
 # A diff may be this many times as long as REVIEWABLE, with its tests and documentation.
 _WHOLE_DIFF = 10
+# A commit that takes out this many lines rewrites or rearranges code.
+_REWRITE = 100
 
 Lines = list[tuple[Spot, Traced]]
 
@@ -57,7 +59,7 @@ class Blame:
         if len(commit.parents) > 1 or not own:
             why = "it is a merge" if len(commit.parents) > 1 else "its diff does not show the lines"
             return Origin(commit, "low", why, [], why)
-        confidence, evidence = _weigh(fix, commit, by_path, own, len(traced))
+        confidence, evidence = _weigh(fix, commit, changes, own, len(traced))
         edited_by = frozenset(sha for _, line in traced for sha in line.edited_by)
         if unreviewable := _too_large(changes):
             return Origin(commit, confidence, evidence, [], unreviewable, edited_by)
@@ -92,7 +94,7 @@ def _too_large(changes: list[FileChange]) -> str | None:
 
 
 def _weigh(
-    fix: Fix, commit: Commit, changes: Mapping[str, FileChange], own: Lines, total: int
+    fix: Fix, commit: Commit, changes: list[FileChange], own: Lines, total: int
 ) -> tuple[Confidence, str]:
     if named := tuple(named_origins(fix.commit)):
         if commit.sha.startswith(named):
@@ -104,13 +106,14 @@ def _weigh(
         return "low", f"the fix only inserts, and {share} beside the gap" if is_gap else f"{share} at fault"
     if has_all and any(line.is_undone for _, line in own):
         return "high", "the fix puts back what it took out"
-    if keeps_behaviour(commit):
-        return "low", "it wrote the lines, but its message declares that it only rearranged code"
+    if sum(change.size[1] for change in changes if change.size and change.kind == "source") >= _REWRITE:
+        return "low", "it wrote the lines while it took out much older code, which may have had the bug too"
     if any(line.is_partly_older for _, line in own):
         return "low", "it edited the lines, but a part of what was fixed is older"
-    if any(uses_later_names(spot.change, changes[line.at.path].after) for spot, line in own):
+    by_path = {change.path: change for change in changes}
+    if any(uses_later_names(spot.change, by_path[line.at.path].after) for spot, line in own):
         return "low", "it wrote the lines, but the fix deals with code that came later"
-    if doubt := _lesser_doubt(changes, own):
+    if doubt := _lesser_doubt(by_path, own):
         return "medium", doubt
     return ("high", "it added every line at fault") if has_all else ("medium", f"{share} at fault")
 

@@ -1,10 +1,14 @@
 """Find public fields by which the clean held cases can be told from those with bugs."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from math import comb
+from operator import attrgetter
+from pathlib import Path, PurePosixPath
 
 from needleboard.formats.case import Case
 from needleboard.formats.problems import Problem, quoted
+from needleboard.store.code.sources import read_sources
 from needleboard.store.project import Project
 
 # How a case is set up. A value that only one kind of case has tells of every case that has it.
@@ -18,12 +22,15 @@ _SETUP: dict[str, Callable[[Case], object]] = {
     "private_code": lambda case: case.private_code,
 }
 # These differ from case to case anyway, so they tell only where they split the cases exactly.
-_CONTENT = ("repo", "language", "prompt", "public_test", "environment", "draft")
+_CONTENT: dict[str, Callable[[Case], object]] = {
+    name: attrgetter(name) for name in ("repo", "language", "prompt", "public_test", "environment", "draft")
+} | {"lines": lambda case: any(not at.track for at in case.lines)}
 _FEWEST_ALIKE = 3
 # Sizes of scope tell if they do not overlap, and either lie this far apart or would seldom do so by chance.
 _FAR_APART, _SELDOM = 1.5, 0.02
 # Controls are at most a fifth of the held cases, and each is within this factor of the size of one with bugs.
 BUGGY_PER_CONTROL, SIZE_RATIO = 4, 2
+_MUCH_SMALLER = 2 * SIZE_RATIO
 
 
 def fields_that_tell(project: Project, held: Collection[str]) -> Iterator[tuple[str, Problem]]:
@@ -44,11 +51,56 @@ def fields_that_tell(project: Project, held: Collection[str]) -> Iterator[tuple[
             yield clean[0], Problem(project.case_file(clean[0]), cause, remedy, field=field, private=True)
 
 
+def unlike_controls(project: Project) -> Iterator[Problem]:
+    """A warning for each clean held case whose code is of a kind, or a size, that no case with bugs has."""
+    held = [name for name in project.truth if project.cases[name].held and not project.truth[name].excluded]
+    clean = [name for name in held if not project.truth[name].counting_bugs]
+    sizes = _lines_in_scope(project, held) if clean else {}
+    buggy = sizes.keys() - clean
+    endings = {ending for name in buggy for ending in file_endings(project.cases[name].scope)}
+    for name in sorted(sizes.keys() & clean) if buggy else ():
+        if endings.isdisjoint(file_endings(project.cases[name].scope)):
+            cause = "no held case with bugs has this kind of file"
+        elif sizes[name] * _MUCH_SMALLER < min(sizes[other] for other in buggy):
+            cause = "it has far fewer lines than any held case with bugs"
+        else:
+            continue
+        yield Problem(
+            project.case_file(name),
+            f"anyone can guess that this case is clean, since {cause}",
+            "give it code like that of the others, or leave it out",
+            field="scope",
+            severity="warning",
+            private=True,
+        )
+
+
+def file_endings(paths: Collection[str]) -> set[str]:
+    return {PurePosixPath(path).suffix for path in paths}
+
+
+def _lines_in_scope(project: Project, names: list[str]) -> dict[str, int]:
+    """The size of each of these cases whose scope is a list of files in its source."""
+    by_source: dict[Path, dict[str, Case]] = defaultdict(dict)
+    for name in names:
+        if (source := project.source(name)) and source.exists() and project.cases[name].scope:
+            by_source[source][name] = project.cases[name]
+    sizes = {}
+    for source, cases in by_source.items():
+        paths = sorted({path for case in cases.values() for path in case.scope})
+        lengths = {path: len(content.splitlines()) for path, content in read_sources(source, paths)}
+        for name, case in cases.items():
+            if lengths.keys() >= set(case.scope):
+                stretches = sum((at.end_line or at.line) - at.line + 1 for at in case.lines if at.line)
+                sizes[name] = stretches or sum(lengths[path] for path in case.scope)
+    return sizes
+
+
 def _telling(clean: list[Case], buggy: list[Case], tracks: Collection[str]) -> set[str]:
     setup = _SETUP | {"tracks": lambda case: frozenset(case.tracks or tracks)}
     fields = {field for field, read in setup.items() if set(map(read, clean)) != set(map(read, buggy))}
-    for field in _CONTENT:
-        values = [[getattr(case, field) for case in kind] for kind in (clean, buggy)]
+    for field, read in _CONTENT.items():
+        values = [[*map(read, kind)] for kind in (clean, buggy)]
         alike = any(len(kind) >= _FEWEST_ALIKE and len(set(kind)) == 1 for kind in values)
         if alike and set(values[0]).isdisjoint(values[1]):
             fields.add(field)
