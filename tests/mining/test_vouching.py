@@ -18,6 +18,7 @@ LABEL = {
     "severity": "high",
     "report": "With three items, two a page, I get one page.",
 }
+TEST = "from shop.{module} import *\ndef test_old(): pass\ndef test_new(): assert {name}_pages(3, 2) == 2\n"
 PYTEST = ("--test-command", f"{sys.executable} -m pytest -rA {{files}}")
 
 
@@ -40,8 +41,7 @@ def with_tests(history, names, untested=()):
     """Fixes that each bring a test in a file of their own."""
     plant(history, [], [*names, *untested])
     for name in names:
-        test = f"from shop.{name} import *\ndef test_old(): pass\ndef test_new(): assert {name}_pages(3, 2) == 2\n"
-        fix(history, name, {f"tests/test_{name}.py": test})
+        fix(history, name, {f"tests/test_{name}.py": TEST.format(module=name, name=name)})
     for name in untested:
         fix(history, name)
     require("bwrap")
@@ -148,7 +148,7 @@ def test_a_rejected_bug_leaves_a_review_that_has_another(history):
 def test_a_repair_task_describes_its_bug_or_sends_the_tool_to_no_other(history, server):
     both = module("alpha") + "\n\n" + module("gamma")
     history.commit("Add modules", {"shop/core.py": both})
-    test = "from shop.core import *\ndef test_old(): pass\ndef test_new(): assert alpha_pages(3, 2) == 2\n"
+    test = TEST.format(module="core", name="alpha")
     fixed = module("alpha", fixed=True) + "\n\n"
     history.commit("Fix alpha", {"shop/core.py": fixed + module("gamma"), "tests/test_core.py": test})
     history.commit("Fix gamma", {"shop/core.py": fixed + module("gamma", fixed=True)})

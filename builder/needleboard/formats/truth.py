@@ -55,6 +55,9 @@ class Mined(Model):
     removed: int = Field(ge=0, description="How many lines the human fix removes.")
     introduced_by: Label | None = Field(None, description="The commit that blame gives for the bug's lines.")
     confidence: Confidence | None = Field(None, description="How sure it is that this commit made the bug.")
+    snapshot: Label | None = Field(
+        None, description="The commit of the snapshot in which the bug was placed."
+    )
     tests: list[Text] = Field([], description="The tests that the fix added or changed, by name or file.")
     message: Text | None = Field(None, description="The start of the fix's commit message.")
     named: bool = Field(False, description="Whether a maintainer named the commit, with `mine --commit`.")

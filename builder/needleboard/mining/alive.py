@@ -22,6 +22,7 @@ from .history.repository import Commit, Repository
 class AliveBug:
     """A fix's bug, in a commit that may be long before the fix."""
 
+    commit: str
     fix: Fix
     origin: Origin
     files: list[Carried]
@@ -38,20 +39,23 @@ class AliveBug:
         lines = [(file.code, file.buggy) for file in self.files]
         patch = b"".join([*(file.patch for file in self.files), *self.patches])
         bug = bug_of(self.fix, self.origin, lines)
-        return bug.model_copy(update={"fix": patch.decode(errors="replace")})
+        assert bug.mined
+        bug.fix, bug.mined.snapshot = patch.decode(errors="replace"), self.commit
+        return bug
 
 
 class Tree:
     """A commit's files, by their object names."""
 
     def __init__(self, repository: Repository, commit: str) -> None:
+        self.commit = commit
         self.blobs = {path: blob for path, mode, blob in repository.entries(commit) if mode in REGULAR}
         self._by_name: dict[str, list[str]] = defaultdict(list)
         for path in self.blobs:
             self._by_name[path.rpartition("/")[2]].append(path)
 
     def places_of(self, path: str) -> list[str]:
-        """The file itself or, since it may have been moved since, its namesakes."""
+        """The path if the commit has it, or else the files of the same name, as it may have been moved."""
         namesakes = self._by_name.get(path.rpartition("/")[2], [])
         return [path] if path in self.blobs else list(filter(can_be_named, namesakes))
 
@@ -70,7 +74,7 @@ class Lifetimes:
         }
         marked = {*self._causes, *(sha for causes in self._causes.values() for sha in causes)}
         self._bits = {sha: 1 << number for number, sha in enumerate(marked)}
-        # For each commit, the marked ones among itself and its ancestors.
+        # For each commit, a bit for each fix or cause of a bug that is the commit itself or an ancestor.
         self._reached: dict[str, int] = {}
         for sha, commit in reversed(list(commits.items())):
             self._reached[sha] = self._bits.get(sha, 0)
@@ -81,7 +85,7 @@ class Lifetimes:
         self._carried: dict[tuple[str, str, Code], Carried | None] = {}
 
     def alive_in(self, commit: str) -> list[AliveBug]:
-        """Brought in at or before the commit, not yet fixed in it, and with their lines standing there."""
+        """The bugs that the commit has: they came in before it, are fixed after it, and stand in its code."""
         tree, reached = Tree(self._repository, commit), self._reached[commit]
         found = (
             self._place(fix, origin, tree)
@@ -104,7 +108,7 @@ class Lifetimes:
                 return None
             else:
                 is_whole = False
-        return AliveBug(fix, origin, files, patches, is_whole)
+        return AliveBug(tree.commit, fix, origin, files, patches, is_whole)
 
     def _applies_as_it_is(self, change: FileChange, tree: Tree) -> bool:
         if not (blob := tree.blobs.get(change.old_path)):

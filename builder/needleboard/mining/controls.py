@@ -60,7 +60,7 @@ class Controls:
         self._tip = tip
         self._age = {sha: age for age, sha in enumerate(commits)}
         start = self._age[oldest] if oldest else len(commits)
-        # The tip has had no time at all, and the parent of a fix is that fix's own case.
+        # A bug in the tip could not have been fixed yet, and the parent of a fix is known to have one.
         unfit = {tip, *fixes, *(parent for sha in fixes for parent in commits[sha].parents)}
         fit = [commit for commit in commits.values() if len(commit.parents) == 1 and commit.sha not in unfit]
         fit.sort(key=lambda commit: (self._age[commit.sha] > start, abs(self._age[commit.sha] - start)))
@@ -107,7 +107,7 @@ class Controls:
                 yield commit, code
 
     def _clean(self, commit: Commit, paths: list[str]) -> list[str]:
-        """Those that are still there, and that have all of their fixes already in `commit`."""
+        """The paths that the tip still has, and that no fix after `commit` has touched."""
         age = self._age[commit.sha]
         fixed = {
             path: self._fixes_by_path.get(path, [])

@@ -75,7 +75,7 @@ class Destination:
         if self.project.open_only:
             cause = "without the held folder, the bugs of held cases would be drafted again in the open"
             raise refusal(self.project.folder, cause, NAME_HELD_FOLDER)
-        # A benchmark that `init` has just made becomes what a new one would be.
+        # The example case of a benchmark that `init` has just made is replaced by the drafts.
         self.example = untouched_first_case(root) if len(self.project.cases) == 1 else []
         if self.example and not visible(root / "submissions"):
             self.project.cases, self.project.truth = {}, {}
@@ -146,7 +146,7 @@ class Destination:
             raise refusal(self._settings, f"a snapshot gives cases for a track named {SCAN}", remedy)
 
     def make_held_folder(self, change: Transaction) -> None:
-        """And the maintainers' key, where there is none."""
+        """Make the held folder and the maintainers' key, where there are none."""
         give_held_folder(change, self.project, self._held)
 
     def with_drafts(self, drafts: Collection[Draft]) -> Project:

@@ -1,4 +1,4 @@
-"""Open cases name their code by commit, out of the exposure check's sight. This looks at that code."""
+"""Check whether a commit gives a held case away. The exposure check reads only the benchmark's files."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -22,7 +22,7 @@ class Giveaways:
         self._fixes = {name: commits & here for name, commits in fixes.items() if commits & here}
 
     def by_commit(self, commit: str) -> set[str]:
-        """It comes after a held fix, or differs from the held code where a bug is."""
+        """The held cases whose fix the commit contains, or from whose buggy lines its code differs."""
         if not self._answers.paths:
             return set()
         reached = self._repository.reached_by([commit]) if self._fixes else set()

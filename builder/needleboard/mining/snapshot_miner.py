@@ -51,7 +51,7 @@ class Cut:
 class SnapshotMiner(Miner):
     def mine(self, maker: CheckMaker | None) -> MiningResult:
         self._destination.require_scan_track()
-        # Even the subsystems that it left out would show where held bugs are.
+        # An open snapshot would show where held bugs are, even by the subsystems that it leaves out.
         if not self._settings.hold and is_held_already(
             self._repository, self._source, self._destination.project
         ):
@@ -80,7 +80,7 @@ class SnapshotMiner(Miner):
 
     @cached_property
     def _public(self) -> set[str]:
-        """The fixes whose bugs count elsewhere or, for held cases, that anyone can know."""
+        """The fixes that cannot count here: other cases have them, or an open case's code shows them."""
         return self._search.known | self._repository.reached_by(
             self._open_commits if self._settings.hold else ()
         )
@@ -167,7 +167,7 @@ class SnapshotMiner(Miner):
         return Cut(commit, subsystems, [scope for scope in scopes if scope not in unclean])
 
     def _exposed(self, cut: Cut, code: Path) -> set[str]:
-        """The fixes that are given away. Each is tried as a case, so that it costs no other bug its place."""
+        """The fixes that public files give away. Each is tried alone, so that its neighbours can stay."""
         drafts = [
             self._source.held_subsystem(bug.fix.commit.sha, scope, [bug.bug()])
             for scope, bugs in cut.subsystems

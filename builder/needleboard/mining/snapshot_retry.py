@@ -1,12 +1,9 @@
 """Run the tests of a snapshot's drafts that have no checks, since their environment may have been mended."""
 
-import hashlib
 from collections import defaultdict
 from pathlib import Path
 
-from needleboard.store.code.sources import read_sources
-
-from .alive import Lifetimes, Tree
+from .alive import Lifetimes
 from .checks.check_maker import CheckMaker
 from .checks.fix_track import add_held_controls, share_environment, subsystem_candidate
 from .drafts import Draft, is_open_subsystem
@@ -35,9 +32,13 @@ class SnapshotRetry(Miner):
             return
         shas = dict.fromkeys(sha for draft in waiting for sha in _fixes_of(draft) if sha in commits)
         result.known += [commits[sha] for sha in shas]
-        commit = self._commit_of(code) if isinstance(code, Path) else code
+        # A held case does not name its commit, but its bugs do.
+        mined = (bug.mined for draft in waiting for bug in draft.truth.counting_bugs if bug.mined)
+        commit = next(mined).snapshot if isinstance(code, Path) else code
         if commit is None or commit not in commits:
-            result.notes.append("No tests were run: the snapshot is of no commit that --rev reaches.")
+            result.notes.append(
+                "No tests were run: the drafts name no commit that --rev reaches. Reject them to start anew."
+            )
             return
         fixes = (read_fix(self._repository, commits[sha], None) for sha in shas)
         lifetimes = Lifetimes(
@@ -70,34 +71,7 @@ class SnapshotRetry(Miner):
         }
         result.beside_retried += [draft.id for draft in drafts if draft.id not in result.retried]
 
-    def _commit_of(self, archive: Path) -> str | None:
-        """Nothing records the commit of a held snapshot. It is the one with the same files."""
-        search = self._search
-        algorithm = self._repository.git("rev-parse", "--show-object-format").decode().strip()
-        # A project's attributes can change line endings on the way out of git.
-        blobs = {
-            path: {
-                hashlib.new(algorithm, b"blob %d\0%b" % (len(form), form)).hexdigest()
-                for form in (content, content.replace(b"\r\n", b"\n"))
-            }
-            for path, content in read_sources(archive)
-        }
-        likeliest_first = sorted(
-            search.commits.values(),
-            key=lambda one: (one.sha not in search.known, not search.messages.says_fix(one)),
-        )
-        # A snapshot leaves out a benchmark that lives in its repository.
-        with_more_files: dict[str, int] = {}
-        for parent in dict.fromkeys(commit.parents[0] for commit in likeliest_first if commit.parents):
-            if parent in search.commits:
-                tree = Tree(self._repository, parent).blobs
-                if all(tree.get(path) in names for path, names in blobs.items()):
-                    if len(tree) == len(blobs):
-                        return parent
-                    with_more_files[parent] = len(tree)
-        return min(with_more_files, key=with_more_files.__getitem__, default=None)
-
 
 def _fixes_of(draft: Draft) -> list[str]:
-    """One for each bug that counts, and empty for a bug that was not mined."""
+    """The fixing commit of each bug that counts. It is empty for a bug that was not mined."""
     return [bug.mined.fix_commit if bug.mined else "" for bug in draft.truth.counting_bugs]

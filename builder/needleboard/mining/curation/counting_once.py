@@ -50,7 +50,7 @@ def _stop_counting(
 def _earlier_copies(
     project: Project, mined: Counted, files_of: Callable[[str], CaseFiles]
 ) -> Iterator[Counted]:
-    """Code that cannot be had is reported when bugs are followed into it."""
+    """The counting bugs of other cases that are the same bug. Cases whose code is missing are skipped."""
     repo = project.cases[mined[0]].repo.casefold()
     for name in scored_cases(project):
         if name != mined[0] and project.cases[name].repo.casefold() == repo:

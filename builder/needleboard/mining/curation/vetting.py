@@ -17,7 +17,7 @@ from needleboard.store.project import Project
 
 
 def refuse_giveaways(project: Project, names: list[str]) -> None:
-    """What is exposed without these drafts is no reason to stop."""
+    """Stop if accepting these drafts would expose a held case that is not exposed already."""
     held = {name for name, case in project.cases.items() if case.held}
     if project.open_only:
         cause = (

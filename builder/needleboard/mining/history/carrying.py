@@ -11,7 +11,7 @@ from .changes import Block, FileChange
 from .code import Code
 from .fixes import Spot, spot_of
 
-# The lines on each side that must be the same too: around a bug as many as in a diff, elsewhere fewer.
+# How many lines on each side of an edit must be unchanged too: a diff's three at a bug, and one elsewhere.
 BUG_MARGIN, _OTHER_MARGIN = 3, 1
 
 
@@ -42,7 +42,7 @@ class Carried:
 
 
 def carry(change: FileChange, spots: Iterable[Spot], code: Code) -> Carried | None:
-    """None unless all the code that it changes stands in `code`, once and among the same neighbours."""
+    """The change made to `code`, or None unless each part that it edits stands there once, unchanged."""
     before, after = _lines(change.before.content), _lines(change.after.content)
     edits, buggy = [], []
     for block in change.blocks:

@@ -25,7 +25,7 @@ _HIDDEN = re.compile(r"<!--.*?-->", re.DOTALL)
 
 
 def read_issues(path: Path) -> dict[int, str]:
-    """By number, as `gh issue list --json` or the API of GitHub or GitLab gives them."""
+    """Each issue's text by its number, from the JSON of `gh issue list`, GitHub or GitLab."""
     issues = {}
     for line, value in json_values(read_text(path, DATA_FILE_BYTES), path):
         for place, item in enumerate(value if isinstance(value, list) else [value], 1):
@@ -38,7 +38,7 @@ def read_issues(path: Path) -> dict[int, str]:
                 raise refusal(
                     path, f"item {place} is no issue with a number, a title and a body", _REMEDY, line
                 )
-            # A pull request tells of the fix.
+            # A pull request is left out, as its text would give the fix away.
             if "pull_request" not in fields and "/pull/" not in str(fields.get("url")):
                 issues[int(number)] = _text(title, body)
     if not issues:

@@ -29,7 +29,7 @@ class Commit:
 
 
 class Repository:
-    """Names are looked up in the user's repository; all else is asked of a bare one on the same objects."""
+    """Reads through an empty repository that shares the objects. Only names are looked up in the user's."""
 
     def __init__(self, path: Path, cleanup: ExitStack) -> None:
         self.path = path
@@ -114,7 +114,7 @@ class Repository:
             yield os.fsdecode(path), mode, blob
 
     def existing(self, names: Iterable[str]) -> set[str]:
-        """The full hashes of those of the hashes that are commits here, on any branch."""
+        """The full hashes of those names that are commits here, on any branch."""
         asked = "".join(f"{name}\n" for name in names if re.fullmatch(r"[0-9a-fA-F]{7,64}", name))
         answers = self.git("cat-file", "--batch-check", given=asked).decode()
         return set(re.findall(r"(?m)^(\w+) commit ", answers))

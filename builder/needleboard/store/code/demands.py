@@ -28,7 +28,7 @@ _SHORTEST_PHRASE, _SHORTEST_NAME, _LONGEST_LINE, _MOST = 2, 4, 2000, 10
 
 
 def find_demands(code: Path, fixes: Iterable[str], checks: Checks) -> list[str]:
-    """What is in the fix and in the truth's tests, and nowhere in the case's code."""
+    """The names and phrases that both the fix and the hidden tests have, and the case's code lacks."""
     added = [line for fix in fixes for line in _added_lines(fix, checks)]
     tests = [line for text in (*checks.files.values(), *checks.inline.values()) for line in _code_lines(text)]
     expected = _spaced(" | ".join(found[2] for line in tests for found in _STRING.finditer(line)))
@@ -46,7 +46,7 @@ def find_demands(code: Path, fixes: Iterable[str], checks: Checks) -> list[str]:
 
 
 def untold(benchmark: Benchmark, case: Case, truth: Truth, demands: list[str] | None = None) -> list[str]:
-    """Those of the demands, by default the stored ones, that no prompt of a fix track tells."""
+    """The demands that no prompt of a fix track tells. By default they are those stored in the checks."""
     told = []
     for track in (benchmark.tracks[name] for name in benchmark.tracks_for(FIX)):
         additions = [
@@ -93,6 +93,6 @@ def _shared_phrases(line: str, expected: str) -> Iterator[str]:
 
 
 def _spaced(text: str) -> str:
-    """Its words alone, each between spaces."""
+    """A text's words, each between spaces, so that a search finds only whole words."""
     words = _WORD.findall(re.sub(r"\\[nrt]", " ", text))
     return f" {' '.join(words)} "

@@ -14,15 +14,19 @@ from .case_files import CaseFiles
 
 # The lines on each side by which a place is recognised, and the share of them that must be there.
 _MARGIN, _SHARED, _SHARED_WITHOUT_FIX = 8, 0.3, 0.6
-# A line of this many characters, which a file has once, needs no neighbours.
+# A line this long is recognised without its neighbours, if the file has it only once.
 _DISTINCT = 25
+# How similar an edited line must be to the original.
 _ALIKE = 0.75
+# A line that a file has more often, such as `}`, says nothing of the place.
 _MOST_REPEATS = 20
+# A buggy line counts this many times as much as a neighbour. The best few shifts are then tried.
+_BUGGY_WEIGHT, _SHIFTS_TRIED = 4, 3
 _LAYOUT = re.compile(rb"[\s\"',;]+|^\xef\xbb\xbf")
 
 
 class _File(NamedTuple):
-    """Its lines without their layout, by their numbers. Blank ones are left out."""
+    """A file's lines without their layout, by their numbers. Blank ones are left out."""
 
     lines: dict[int, bytes]
     numbers: dict[bytes, list[int]]
@@ -61,7 +65,7 @@ def overlap(these: list[Location], those: list[Location]) -> bool:
 
 
 def share_file_name(one: Bug, other: Bug) -> bool:
-    """Bugs that do not are never on the same lines, which is known without their code."""
+    """Whether two bugs are in files of one name. If not, they differ, and no code need be read."""
     these, those = ({clean_path(at.file).rpartition("/")[2] for at in bug.locations} for bug in (one, other))
     return not these.isdisjoint(those)
 
@@ -92,8 +96,10 @@ def _place(buggy: list[int], old: _File, new: _File, *, exact: bool) -> list[int
     for number in window:
         if len(twins := new.numbers.get(old.lines[number], [])) <= _MOST_REPEATS:
             for twin in twins:
-                shifts[twin - number] += (_MOST_REPEATS // len(twins)) * (4 if number in buggy else 1)
-    for shift, _ in shifts.most_common(3):
+                shifts[twin - number] += (_MOST_REPEATS // len(twins)) * (
+                    _BUGGY_WEIGHT if number in buggy else 1
+                )
+    for shift, _ in shifts.most_common(_SHIFTS_TRIED):
         span = range(window[0] + shift - _MARGIN, window[-1] + shift + _MARGIN + 1)
         near = {new.lines[number] for number in span if number in new.lines}
         lines = []

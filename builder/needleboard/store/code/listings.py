@@ -16,7 +16,7 @@ from needleboard.store.writing.transaction import Transaction
 from .case_files import CaseFiles, open_case_files
 from .following import follow, on_same_lines, share_file_name
 
-# A bug, after the name of the case in which it counts.
+# The name of a case, and a bug that counts in it.
 Counted = tuple[str, Bug]
 _ORIGIN = "It counts in another case, and stands in this code too."
 
@@ -37,7 +37,7 @@ class Listings:
 
 
 def find_listings(project: Project, wanted: Iterable[tuple[Counted, str]]) -> Listings:
-    """Follow each bug into the case beside it. A held bug is only ever followed into held cases."""
+    """Look for each bug in the case that it is paired with. A held bug goes only into held cases."""
     listings, unreadable = Listings(), set[str | None]()
     with open_case_files(project) as files_of:
         for (name, bug), target in wanted:
@@ -71,7 +71,7 @@ def reword_listings(project: Project, listings: Listings) -> None:
     with open_case_files(project) as files_of:
 
         def renamed(target: str, listed: Bug) -> Iterator[Counted]:
-            """`hold` renames a case, and the ids of its bugs' listings stay."""
+            """The bugs that a listing may stand for, after `hold` has renamed the case in its id."""
             for name, bug in unmined:
                 if listed.id.endswith(to_id(f"x-{bug.id}")[1:]) and _may_list(project, name, target):
                     with suppress(DataError):
@@ -110,7 +110,7 @@ def shared_tracks(project: Project, one: str, other: str) -> set[str]:
 
 
 def is_one_bug(project: Project, one: Counted, other: Counted, files_of: Callable[[str], CaseFiles]) -> bool:
-    """Whether one is mined from a fix of the other's lines, as when a project fixes a promoted bug."""
+    """Whether one bug is mined from a fix of the other's lines, as when a project fixes a promoted one."""
     (name, bug), (mined_name, mined) = sorted((one, other), key=lambda counted: bool(counted[1].mined))
     return (
         bool(mined.mined and not bug.mined)
@@ -122,7 +122,7 @@ def is_one_bug(project: Project, one: Counted, other: Counted, files_of: Callabl
 
 
 def scored_cases(project: Project) -> list[str]:
-    """Those whose truth is at hand and in use."""
+    """The cases whose truth is loaded, without drafts and excluded ones."""
     return [
         name for name, truth in project.truth.items() if not (truth.excluded or project.cases[name].draft)
     ]
@@ -135,7 +135,7 @@ def _may_list(project: Project, name: str, target: str) -> bool:
 
 
 def listing_id(name: str, bug: Bug) -> str:
-    """The same for a mined bug on every track."""
+    """The id of a bug where it is listed. The copies of a mined bug on different tracks share it."""
     return f"fix-{bug.mined.fix_commit[:12]}" if bug.mined else to_id(f"{name[:80]}-{bug.id}")
 
 
