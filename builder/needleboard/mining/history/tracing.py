@@ -89,12 +89,12 @@ class Tracer:
         self._commits = commits
         self._ignored = repository.ignored_by_blame(tip)
         self.changes = cache(lambda sha: changes_of(repository, commits[sha]))
+        # Looking for moves through a whole history is slow, so it is done in one commit at a time.
+        self._moves = cache(lambda sha, path: self.blame(f"{sha}^!", path, "-M", "-C"))
 
-    def blame(self, commit: str, path: str, lines: list[int] | None = None) -> dict[int, Blamed]:
-        options = ("--line-porcelain", "-w", "-M", "-C", "--ignore-revs-file", self._ignored)
-        # One line is too short for blame to see that it was moved.
-        ranges = (f"-L{max(1, line - _MARGIN)},{line + _MARGIN}" for line in lines or ())
-        records = _RECORD.findall(self._repository.git("blame", *options, *ranges, commit, "--", path))
+    def blame(self, commits: str, path: str, *options: str) -> dict[int, Blamed]:
+        usual = ("--line-porcelain", "-w", "--ignore-revs-file", self._ignored)
+        records = _RECORD.findall(self._repository.git("blame", *usual, *options, commits, "--", path))
         return {
             int(now): Blamed(sha.decode(), _unquoted(name), int(then)) for sha, then, now, name in records
         }
@@ -120,13 +120,15 @@ class Tracer:
     def _blame_all(self, leads: Iterable[_Lead]) -> dict[tuple[str, str], dict[int, Blamed]]:
         lines = defaultdict(list)
         for lead in leads:
-            lines[lead.commit, lead.path].append(lead.line)
-        return {file: self.blame(*file, numbers) for file, numbers in lines.items()}
+            lines[lead.commit, lead.path].append(f"-L{lead.line},{lead.line}")
+        return {file: self.blame(*file, *ranges) for file, ranges in lines.items()}
 
     def _step_back(self, lead: _Lead, at: Blamed) -> Traced | _Lead:
         """The line's earlier form, unless the commit that blame names wrote the fault."""
         traced, commit = Traced(at, edited_by=lead.edited_by), self._commits[at.sha]
         change = self._change_at(at) if commit.parents else None
+        if change and (source := self._moves(at.sha, at.path)[at.line]).sha != at.sha:
+            return lead._replace(commit=source.sha, path=source.path, line=source.line)
         if not change or not (earlier := _earlier(change, at.line)):
             return traced
         older = [earlier.kept[place] for place in sorted(lead.faulty) if place in earlier.kept]
