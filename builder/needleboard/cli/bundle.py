@@ -76,7 +76,7 @@ def bundle(
     extractor = reading.extractor()
     with transaction(root, "bundle", once_with=(inputs, entry, reading, choices, trim)) as change:
         project = load_valid_cases(root)
-        name, submission = make_submission(project, entry, describe_jobs(inputs))
+        name, submission = make_submission(project, entry, describe_jobs(inputs), writes_prompts=False)
         target = root / "submissions" / name
         if target.exists():
             raise refusal(target, "this bundle exists already", "name another with --id, or remove it")

@@ -91,7 +91,7 @@ class SubmissionOptions:
 
 
 def make_submission(
-    project: Project, entry: SubmissionOptions, known: dict[str, Any], *, writes_prompts: bool = False
+    project: Project, entry: SubmissionOptions, known: dict[str, Any], *, writes_prompts: bool = True
 ) -> tuple[str, Submission]:
     """The bundle's id and its submission, checked as a file would be. Misuse exits with 2.
 

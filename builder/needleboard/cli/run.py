@@ -104,7 +104,7 @@ def run(
         misuse("env", f"{quoted(variable.partition('=')[0])} is not the name of a variable that is set")
     finish_interrupted(root)
     project = load_valid_cases(root)
-    name, submission = make_submission(project, entry, describe_engine(engine, entry), writes_prompts=True)
+    name, submission = make_submission(project, entry, describe_engine(engine, entry))
     track = project.track(submission.track, submission.edition)
     cases = project.cases_of(submission.track, submission.edition)
     if attempts > 1 and not (
