@@ -1,6 +1,12 @@
+import json
+
 import pytest
 
-from support.bench import FAR, HIT
+from needleboard.formats.revision import Revision
+from needleboard.scoring.state import rules_digest
+from needleboard.store.cases import load_valid_cases
+from support.bench import FAR, HIT, write
+from support.pages import built, text
 
 RULES = {"judges": ["auto"]}
 
@@ -60,3 +66,49 @@ def test_a_lower_number_of_entries_keeps_those_on_record(bench):
     bench.encrypted("0", {"h1": []}, organization="Acme")
     bench.settings(entries_per_organization=1)
     assert list(bench.scores()) == ["a", "b"]
+
+
+def told(bench, edition):
+    track = load_valid_cases(bench.root).track("scan", edition)
+    return track.prompt, track.condition_prompts
+
+
+def test_an_edition_with_entries_keeps_the_prompts_that_they_ran_under(bench):
+    def ask(prompt, hint):
+        rules = {"conditions": {"hint": ["on"]}, "condition_prompts": {"hint": {"on": hint}}}
+        bench.settings(scan=RULES | rules | {"prompt": prompt})
+
+    ask("Find bugs.", "Look at paging.")
+    bench.case("c1")
+    bench.bundle("early", {"c1": [HIT]}, conditions={"hint": "on"})
+    bench.run("rescore", "--accept", "Launch").ok()
+    for number, prompt in enumerate(["Find logic bugs.", "Find every bug."], 2):
+        ask(prompt, "Look closely.")
+        assert "the scoring rules changed" in bench.run("build").err
+        bench.case("c2", edition=2)
+        assert f"Recorded revision {number}" in bench.run("rescore", "--accept", "A prompt").ok().out
+        assert told(bench, 1) == ("Find bugs.", {"hint": {"on": "Look at paging."}})
+        assert told(bench, 2) == (prompt, {"hint": {"on": "Look closely."}})
+    site = built(bench)
+    assert "Before scan.prompt: Find bugs. After scan.prompt: Find logic bugs." in text(site, "revisions/2")
+    assert "Prompt, edition 1 Find bugs." in text(site, "method")
+    assert "scan, edition 1 Find bugs." in text(site, "cases/c1")
+    assert "Find bugs." not in text(site, "cases/c2")
+
+
+def test_a_revision_that_recorded_no_prompt_stays_valid_until_one_does(bench):
+    bench.settings(scan=RULES)
+    bench.case("c1")
+    bench.bundle("early", {"c1": [HIT]})
+    bench.run("rescore", "--accept", "Launch").ok()
+    path = bench.root / "benchmark/revisions/0001.json"
+    revision = Revision.model_validate_json(path.read_text())
+    revision.rules.has_prompts = False
+    revision.rules_digest = rules_digest(revision.rules)
+    write(path, revision.model_dump_json(exclude_defaults=True))
+
+    bench.settings(scan=RULES | {"prompt": "Find bugs."})
+    assert json.loads(bench.run("score", "--format", "json").out)["revision"] == 1
+    assert "Recorded revision 2" in bench.run("rescore", "--accept", "Upgraded").ok().out
+    bench.settings(scan=RULES | {"prompt": "Find other bugs."})
+    assert told(bench, 1) == ("Find bugs.", {})

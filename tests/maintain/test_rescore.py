@@ -111,7 +111,6 @@ def test_a_changed_rule_needs_one(released):
     assert second["changes"] == [
         {"kind": "rules-changed", "before": "scan.rank_by: recall", "after": "scan.rank_by: f1"}
     ]
-    assert (second["moves"][0]["before"], second["moves"][0]["after"]) == pytest.approx((0.8, 0.8))
 
 
 def test_a_case_is_excluded_with_a_reason_not_deleted(released):
@@ -134,7 +133,7 @@ def test_a_new_case_opens_a_new_edition(released):
     )
     released.case("c4", edition=2)
     released.run("rescore", "--accept", "More cases").ok()
-    assert all(move["before"] == move["after"] for move in revision(released, 2)["moves"])
+    assert revision(released, 2)["boards"][0]["entries"] == revision(released, 1)["boards"][0]["entries"]
 
 
 def test_a_held_erratum_names_no_case_and_moves_nobody(bench, monkeypatch):
@@ -157,9 +156,9 @@ def test_a_held_erratum_names_no_case_and_moves_nobody(bench, monkeypatch):
     assert "14.3% → 0.0%" in bench.run("rescore", "--accept", "One held case was unsound").ok().out
     second = revision(bench, 2)
     assert (second["held_changed"], second.get("changes")) == (True, None)
-    assert [(move["before"], move["after"]) for move in second["moves"]] == [(1, 1)]
     assert not any(word in json.dumps(second) for word in [*held, "SECRET"])
-    assert bench.run("build").code == 0
+    bench.run("build").ok()
+    assert "14.3%" not in (bench.root / "site/errata/index.html").read_text()
 
     bench.run("retire", "h-3").ok()
     bench.run("rescore", "--accept", "Retired").ok()
@@ -185,17 +184,6 @@ def test_an_update_never_accepts_a_correction(released):
     released.case("c1", [])
     assert "--accept" in released.run("rescore", "--update").ok().out
     assert not (released.root / "benchmark/revisions/0002.json").exists()
-
-
-def test_a_stored_erratum_invents_no_gain_from_a_new_metric(released):
-    released.settings(scan={"rank_by": "f1"})
-    released.run("rescore", "--accept", "F1").ok()
-    stored = revision(released, 2)
-    del stored["benchmark"]
-    stored["moves"][0]["before"] = 2 / 3
-    write(released.root / "benchmark/revisions/0002.json", json.dumps(stored))
-    released.run("build").ok()
-    assert "+13.3" not in (released.root / "site/revisions/2/index.html").read_text()
 
 
 def test_validate_catches_two_revisions_with_one_number(released):
@@ -226,4 +214,4 @@ def test_a_new_track_has_no_board_from_before(bench):
     bench.bundle("alpha", {"c2": [HIT]}, track="review")
     bench.run("rescore", "--accept", "A new track.").ok()
     revision = json.loads((bench.root / "benchmark/revisions/0002.json").read_text())
-    assert "moves" not in revision and "boards_before" not in revision
+    assert "boards_before" not in revision

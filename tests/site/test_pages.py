@@ -54,7 +54,7 @@ from support.showcase import with_held_cases
         ("method", "The shop (MIT)."),
         ("method/verifier", "c00 Repair ✓ 1 of 1 ✓ 1 of 1"),
         ("errata", "Bug reworded c23 · b1 Before The last page"),
-        ("errata", "No entry’s score on the open cases changed."),
+        ("errata", "No entry’s rank or score changed."),
         ("revisions/1", "revision 2 has since replaced them"),
         ("downloads", "url = {https://example.org/team/board/revisions/2/}"),
     ],
@@ -335,5 +335,5 @@ def test_an_erratum_shows_no_moves_on_a_track_that_it_opens(bench):
     bench.bundle("alpha", {"c2": [HIT]}, track="review")
     bench.run("rescore", "--accept", "A new track.").ok()
     site = built(bench)
-    assert "alpha 100.0%" in text(site, "revisions/2")
+    assert "alpha run by its vendor 100.0%" in text(site, "revisions/2")
     assert "no rank →" not in text(site, "revisions/2") + text(site, "errata")

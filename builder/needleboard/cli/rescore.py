@@ -8,9 +8,10 @@ import typer
 from needleboard.formats.problems import raise_errors, refusal
 from needleboard.formats.text import counted
 from needleboard.maintain.rescoring import Rescoring, dropped_entries
-from needleboard.maintain.revising import moves, news, record_revision, rescore_to_record
+from needleboard.maintain.revising import news, record_revision, rescore_to_record
 from needleboard.public import wording
 from needleboard.public.log import Log, print_table, say
+from needleboard.public.revisions import frozen_boards, moves
 from needleboard.store.project import Project
 from needleboard.store.writing.transaction import transaction
 
@@ -36,7 +37,7 @@ def rescore(
         project, rescoring = rescore_to_record(
             change, root, held, accepts=bool(accept), records=bool(accept or update)
         )
-        differs = rescoring.differs
+        differs = rescoring.is_worth_recording(accept)
         if rescoring.last and differs:
             _show(project, rescoring)
         if rescoring.last and not differs:
@@ -78,24 +79,31 @@ def _show(project: Project, rescoring: Rescoring) -> None:
         say("Held truth has changed. Its details are shown only in your own terminal.")
     if work := log.visible(rescoring.work, lambda work: work.case):
         print_table("Verdicts", ["Case", "Lapsed", "To judge"], work)
-    moved = moves(rescoring, with_held=log.is_complete)
-    # Open cases give no ranks where held ones do.
-    ranked = any(move.rank_before or move.rank_after for move in moved)
-    rows = [
-        [
-            move.board,
-            rescoring.after.entries[move.submission].name,
-            f"{wording.percent(move.before)} → {wording.percent(move.after)}",
-            f"{wording.rank(move.rank_before)} → {wording.rank(move.rank_after)}" if ranked else "",
-            "" if rescoring.after.entries[move.submission].settled else "provisional",
-        ]
-        for move in moved
-    ]
-    if rows:
+    if rows := _scores(rescoring, with_held=log.is_complete):
+        title = "Scores" if log.is_complete else "Scores on open cases"
         print_table(
-            "Scores" if log.is_complete else "Scores on open cases",
-            ["Board", "Entry", "Score", "Rank" if ranked else "", ""],
-            rows,
+            title, ["Board", "Entry", "Score", "Rank" if any(row[3] for row in rows) else "", ""], rows
         )
     if rescoring.unsettled:
         say("Settle what is pending with `needleboard settle` or `needleboard review`.")
+
+
+def _scores(rescoring: Rescoring, *, with_held: bool) -> list[list[str]]:
+    """A row per entry, with its score and rank before and after."""
+    before, after = frozen_boards(rescoring.before or rescoring.after), frozen_boards(rescoring.after)
+    boards, rows = {board.id: board for board in after}, []
+    for move in moves(before, after, held_scores=with_held):
+        board, entry = boards[move.board], rescoring.after.entries[move.submission]
+        is_hidden = board.basis == "held" and not with_held
+        scores = (move.open_before, move.open_after) if is_hidden else (move.before, move.after)
+        ranks = move.rank_before, move.rank_after
+        rows.append(
+            [
+                f"{board.id} ({move.metric_before} → {board.metric})" if move.metric_before else board.id,
+                entry.name,
+                " → ".join(map(wording.percent, scores)),
+                " → ".join(map(wording.rank, ranks)) if any(ranks) and not is_hidden else "",
+                "" if entry.settled else "provisional",
+            ]
+        )
+    return rows

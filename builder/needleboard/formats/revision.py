@@ -1,7 +1,7 @@
 """`revisions/<number>.json`: a numbered state of the truth and the rules, with the boards as they stood."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field
 
@@ -42,6 +42,17 @@ class CaseState(Model):
     basis: Key | None = Field(None, description="The digest of its code and tests.")
 
 
+class Prompts(Model):
+    """What a track tells its tools."""
+
+    prompt: Text | None = Field(None, description="The track's `prompt`.")
+    condition_prompts: dict[Id, dict[Label, Text]] = Field({}, description="Its `condition_prompts`.")
+
+    @classmethod
+    def of(cls, track: Track) -> Self:
+        return cls(prompt=track.prompt, condition_prompts=track.condition_prompts)
+
+
 class KeptRules(Model):
     """What one edition's entries are held to, where the track has changed since they came in."""
 
@@ -49,13 +60,15 @@ class KeptRules(Model):
     edition: int = Field(description="The edition.")
     limits: Limits = Field(description="Its caps on one run.")
     conditions: dict[Id, list[Label]] = Field(description="Its conditions and their values.")
+    prompts: Prompts | None = Field(None, description="Its prompts, if they are not the track's.")
 
 
 def in_edition(tracks: dict[str, Track], kept: list[KeptRules], name: str, edition: int) -> Track:
-    """A track, with the limits and conditions that the entries of one edition are held to."""
+    """A track, with the limits, conditions and prompts that the entries of one edition are held to."""
     for rules in kept:
         if (rules.track, rules.edition) == (name, edition):
-            return tracks[name].model_copy(update={"limits": rules.limits, "conditions": rules.conditions})
+            own = {"limits": rules.limits, "conditions": rules.conditions} | dict(rules.prompts or {})
+            return tracks[name].model_copy(update=own)
     return tracks[name]
 
 
@@ -63,8 +76,16 @@ class Rules(Model):
     """The settings and algorithms that scores depend on."""
 
     matcher: int = Field(description="The version of the built-in matcher.")
-    tracks: dict[Id, Track] = Field(description="The tracks, without their titles and other prose.")
-    kept: list[KeptRules] = Field([], description="The editions that keep earlier limits or conditions.")
+    tracks: dict[Id, Track] = Field(description="The tracks, without what only describes them to readers.")
+    kept: list[KeptRules] = Field([], description="The editions that keep earlier rules.")
+    has_prompts: bool = Field(False, description="False if the tracks' prompts were not recorded.")
+
+    def comparable_with(self, recorded: "Rules") -> "Rules":
+        """These rules, less the prompts if the recorded rules have none to compare them with."""
+        if recorded.has_prompts:
+            return self
+        tracks = {name: track.model_copy(update=dict(Prompts())) for name, track in self.tracks.items()}
+        return self.model_copy(update={"tracks": tracks, "has_prompts": False})
 
 
 class Change(Model):
@@ -106,6 +127,19 @@ class FrozenEntry(Model):
     seconds: float | None = Field(None, description="The mean time of a run.")
     record: dict[str, Any] | None = Field(None, description="All that `scores.json` said of it that day.")
 
+    @property
+    def marks(self) -> list[str]:
+        """The marks that stood beside its name, as far as they were recorded."""
+        record = self.record or {}
+        marks = [
+            "withdrawn" if self.withdrawn else not self.settled and "provisional",
+            self.barred,
+            record.get("truth_access") and "saw the truth",
+            record.get("was_public") and "was public",
+            record.get("kind") == "human" and "human",
+        ]
+        return list(dict.fromkeys(filter(None, marks)))
+
 
 class FrozenBoard(Model):
     """A board as the public saw it."""
@@ -119,16 +153,36 @@ class FrozenBoard(Model):
     targets: int = Field(description="How many bugs or fixable cases they had.")
     entries: list[FrozenEntry] = Field(description="In the board's order.")
 
+    def score(self, entry: FrozenEntry) -> float | None:
+        return entry.scores[self.metric].value if self.metric in entry.scores else None
+
+    @property
+    def leaders(self) -> list[str]:
+        """The ranked entries with the highest score."""
+        ranked = {entry.submission: self.score(entry) or 0 for entry in self.entries if entry.rank_range}
+        highest = max(ranked.values(), default=None)
+        return [name for name, score in ranked.items() if score == highest]
+
 
 class Move(Model):
-    """What a correction did to one entry, on open cases."""
+    """One entry, on a board as readers saw it before a revision and on that board after it."""
 
     board: Id = Field(description="The board's id.")
     submission: Id = Field(description="The entry's id.")
-    before: float | None = Field(description="Its figure, in the new metric, under the old truth and rules.")
-    after: float | None = Field(description="Its figure under the new ones.")
-    rank_before: list[int] | None = Field(None, description="Its old range of rank, where open cases rank.")
-    rank_after: list[int] | None = Field(None, description="Its new range of rank, where open cases rank.")
+    before: float | None = Field(description="Its old score.")
+    after: float | None = Field(description="Its new score.")
+    rank_before: list[int] | None = Field(None, description="Its old range of rank.")
+    rank_after: list[int] | None = Field(None, description="Its new range of rank.")
+    open_before: float | None = Field(None, description="Its old score on open cases, where held ones rank.")
+    open_after: float | None = Field(None, description="Its new score on open cases, where held ones rank.")
+    was_first: bool = Field(False, description="Whether no ranked entry had a higher score.")
+    is_first: bool = Field(False, description="Whether no ranked entry has a higher score.")
+    metric_before: RankBy | None = Field(None, description="The old metric, if it or its beta changed.")
+
+    @property
+    def is_visible(self) -> bool:
+        old = self.before, self.rank_before, self.open_before, self.was_first
+        return old != (self.after, self.rank_after, self.open_after, self.is_first)
 
 
 class Erratum(Model):
@@ -149,11 +203,12 @@ class Erratum(Model):
     rules_digest: Key = Field(description="The digest of the scoring rules.")
     changes: list[Change] = Field([], description="What changed in open cases and in the rules.")
     held_changed: bool = Field(False, description="Whether held truth changed. No more is said of it.")
-    moves: list[Move] = Field([], description="Each entry before and after.")
+    moves: list[Move] = Field([], description="Not stored any more: the site works them out from the boards.")
     boards: list[FrozenBoard] = Field(description="The boards, kept so that they can be cited.")
     boards_before: list[FrozenBoard] = Field(
-        [], description="The boards from just before a correction, where no revision has them."
+        [], description="The boards from just before a correction, where the last revision lacks them."
     )
+    not_scored: list[str] = Field([], description="The entries that were set aside.")
 
     @property
     def kind(self) -> Literal["first", "update", "new edition", "retirement", "correction"]:
@@ -175,7 +230,6 @@ class Revision(Erratum):
     rules: Rules = Field(description="The scoring rules.")
     figures_digest: Key | None = Field(None, description="No longer used.")
     scores_digest: Key | None = Field(None, description="No longer used.")
-    not_scored: list[str] = Field([], description="The entries that were set aside.")
     editions: dict[Id, int] = Field({}, description="Each track's newest edition.")
     cases: dict[Id, CaseState] = Field({}, description="The open cases. An update does not repeat them.")
 

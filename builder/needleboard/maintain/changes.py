@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from needleboard.formats.revision import CaseState, Change, ChangeKind, Rules
+from needleboard.formats.revision import CaseState, Change, ChangeKind, Rules, in_edition
 from needleboard.formats.text import counted
 from needleboard.formats.truth import Bug
 from needleboard.store.project import Project
@@ -48,19 +48,22 @@ def rule_changes(before: Rules, after: Rules) -> list[Change]:
         if old.get(name) != new.get(name) and (name.endswith(".task") or name not in added)
     ]
     for kept in after.kept:
-        own = _flattened(kept.model_dump(include={"limits", "conditions"}), f"{kept.track}.")
-        names = sorted(name for name in new.keys() | own.keys() if name.startswith(_entry_rules(kept.track)))
+        track = in_edition(after.tracks, after.kept, kept.track, kept.edition)
+        own = _flattened(track.model_dump(), f"{kept.track}.")
+        names = sorted(name for name in new.keys() | own.keys() if name.startswith(_keepable(kept.track)))
         differing = [own.get(name, f"no {name}") for name in names if own.get(name) != new.get(name)]
         if kept not in before.kept or any(old.get(name) != new.get(name) for name in names):
             changed.append(Change(kind="rules-kept", after=f"Edition {kept.edition}: {'; '.join(differing)}"))
     return changed
 
 
-def _entry_rules(track: str) -> tuple[str, str]:
-    return f"{track}.limits.", f"{track}.conditions."
+def _keepable(track: str) -> tuple[str, ...]:
+    """How the names start of the settings that an edition can keep."""
+    return tuple(f"{track}.{start}" for start in ("limits.", "conditions.", "prompt", "condition_prompts."))
 
 
 def _flattened(settings: dict[str, object], prefix: str = "") -> dict[str, str]:
+    """By dotted name, each setting as an erratum shows it, such as `scan.limits.trials: 3`."""
     flat: dict[str, str] = {}
     for key, value in settings.items():
         name = prefix + key

@@ -13,7 +13,7 @@ from needleboard.public.model import PublicView
 from needleboard.public.revisions import holds
 from needleboard.public.view import scores_view
 from needleboard.scoring.cases import CaseScorer, ScoredCases
-from needleboard.scoring.state import case_states, current_rules, unrecorded
+from needleboard.scoring.state import case_states, current_rules, unrecorded, with_prose
 from needleboard.store.project import Project
 from needleboard.store.revisions import load_held_revision, load_revisions
 from needleboard.store.truth import verdicts_on
@@ -51,6 +51,10 @@ class Rescoring:
     def differs(self) -> bool:
         return self.last is None or self.corrects or not holds(self.last, self.after)
 
+    def is_worth_recording(self, reason: str | None) -> bool:
+        """With a reason, a revision that lacks the prompts is followed by one that has them."""
+        return self.differs or bool(reason and self.last and not self.last.rules.has_prompts)
+
     @property
     def unsettled(self) -> list[str]:
         """The entries that the correction has made provisional. Nobody waits for a withdrawn one."""
@@ -75,10 +79,9 @@ def compare_with_last_revision(project: Project) -> Rescoring:
     old = last.cases | was_held
     raise_errors(_unfair_changes(project, last, old, states))
     retired = {name for name in was_held if not project.cases[name].held}
-    changes = (
-        opened_editions(project, old) + case_changes(old, states, retired) + rule_changes(last.rules, rules)
-    )
-    touched = {change.case for change in changes if change.case} if last.rules == rules else set(states)
+    new_rules = rule_changes(last.rules, rules.comparable_with(last.rules))
+    changes = opened_editions(project, old) + case_changes(old, states, retired) + new_rules
+    touched = set(states) if new_rules else {change.case for change in changes if change.case}
     earlier = _as_it_was(project, last.rules, old, set(was_held))
     before = scores_view(earlier, _scored_again(earlier, scored, touched, old)) if changes else after
     work = [_work(project, name, old.get(name), scorer.judge(name)) for name in sorted(touched)]
@@ -156,7 +159,7 @@ def _as_it_was(project: Project, rules: Rules, old: dict[str, CaseState], was_he
         for name, state in sorted(old.items())
     }
     benchmark = project.benchmark.model_copy(update={"tracks": tracks})
-    truth = {name: old[name].truth for name in cases}
+    truth = {name: with_prose(old[name].truth, project.truth[name]) for name in cases}
     earlier = replace(
         project, benchmark=benchmark, cases=cases, truth=truth, kept_rules=rules.kept, not_scored={}
     )

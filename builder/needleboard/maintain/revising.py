@@ -5,9 +5,8 @@ import re
 from pathlib import Path
 
 from needleboard.formats.fields import FORMAT
-from needleboard.formats.metrics import METRICS
 from needleboard.formats.problems import refusal
-from needleboard.formats.revision import CaseState, Change, HeldRevision, Move, Revision
+from needleboard.formats.revision import CaseState, Change, HeldRevision, Revision
 from needleboard.public.log import report, say
 from needleboard.public.revisions import changed_entries, frozen_boards, missing
 from needleboard.scoring.state import held_digest, rules_digest, truth_digest
@@ -63,15 +62,14 @@ def record_revision(
         rules_digest=rules_digest(rescoring.rules),
         changes=[difference for difference in rescoring.changes if difference.case not in held],
         held_changed=any(_corrects_held(rescoring, difference, held) for difference in rescoring.changes),
-        moves=moves(rescoring, with_held=False),
         boards=frozen_boards(after),
         rules=rescoring.rules,
         not_scored=sorted(after.not_scored),
         editions={track: project.editions(track)[-1] for track in project.benchmark.tracks},
         cases={} if updates else opened,
     )
-    if last and (before := rescoring.before):
-        revision.boards_before = missing(missing(frozen_boards(before), last), revision)
+    if last and (before := rescoring.before) and not updates:
+        revision.boards_before = missing(frozen_boards(before), last)
     if held and project.held_folder and not updates:
         change.include(project.held_folder)
         private = HeldRevision(format=FORMAT, cases=held).model_dump_json(exclude_defaults=True)
@@ -103,6 +101,11 @@ def news(rescoring: Rescoring) -> str:
             events["Settles"].append(entry.name)
     known = rescoring.last.not_scored if rescoring.last else []
     events["Sets aside"] = [name for name in rescoring.after.not_scored if name not in known]
+    events["Removes"] = [
+        entry.name
+        for name, entry in was.items()
+        if name not in rescoring.after.entries and name not in rescoring.after.not_scored
+    ]
     if not any(events.values()):
         now = {board.id: board for board in frozen_boards(rescoring.after)}
         changed = {name for old in boards if old.id in now for name in changed_entries(old, now[old.id])}
@@ -115,30 +118,4 @@ def news(rescoring: Rescoring) -> str:
     for verb, names in distinct.items():
         rest = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
         sentences.append(f"{verb} {', '.join(names[:_NAMED])}{rest}.")
-    return " ".join(sentences) or "Removes an entry."
-
-
-def moves(rescoring: Rescoring, *, with_held: bool) -> list[Move]:
-    """Each entry before and after. Held figures would show who found a corrected bug, so they are opt-in."""
-    if rescoring.before is None or not rescoring.corrects:
-        return []
-    old_boards = {board.id: board for board in rescoring.before.boards}
-    found = []
-    for new in rescoring.after.boards:
-        if old := old_boards.get(new.id):
-            was, now = (board.headline if with_held else board.open for board in (old, new))
-            metric = new.track.metric
-            comparable = not METRICS[metric].uses_beta or old.track.beta == new.track.beta
-            found += [
-                Move(
-                    board=new.id,
-                    submission=name,
-                    before=was.figures[name].value(metric) if comparable else None,
-                    after=now.figures[name].value(metric),
-                    rank_before=was.rank_range(name),
-                    rank_after=now.rank_range(name),
-                )
-                for name in now.order
-                if name in was.figures
-            ]
-    return found
+    return " ".join(sentences) or "No entry is new, and no figure has changed."

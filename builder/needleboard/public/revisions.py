@@ -1,11 +1,11 @@
 """Boards as a revision freezes them, and revisions as they are published."""
 
 import json
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
-from needleboard.formats.fields import to_id
+from needleboard.formats.metrics import METRICS
 from needleboard.formats.revision import Erratum, FrozenBoard, FrozenEntry, Move, Revision
 
 from .exports import score_records
@@ -107,48 +107,73 @@ def _agrees(recorded: object, current: object) -> bool:
 
 
 def erratum(revision: Revision) -> Erratum:
-    """Its published part, without the figures that earlier releases recorded wrongly."""
-    boards = [
-        board.model_copy(update={"entries": list(map(_without_estimate, board.entries))})
-        for board in map(rounded_board, revision.boards)
-    ]
-    by_entry = {entry.submission: (board, entry) for board in revision.boards for entry in board.entries}
-    moves = [
-        _move_without_estimates(move, *by_entry[move.submission]) if move.submission in by_entry else move
-        for move in _moves_in_one_metric(revision)
-    ]
-    fields = {name: getattr(revision, name) for name in Erratum.model_fields}
-    shown = {
-        "boards": boards,
-        "boards_before": list(map(rounded_board, revision.boards_before)),
-        "moves": moves,
+    """The part of a revision that is published."""
+    fields = {name: getattr(revision, name) for name in Erratum.model_fields.keys() - {"moves"}}
+    boards = {name: list(map(rounded_board, fields[name])) for name in ("boards", "boards_before")}
+    return Erratum.model_construct(**fields | boards)
+
+
+def with_moves(revisions: Sequence[Erratum]) -> list[Erratum]:
+    """Oldest first, each with what a reader of the boards before it would see move."""
+    listed = list(revisions[:1])
+    for last, revision in pairwise(revisions):
+        seen = [] if revision.updates else [*last.boards, *revision.boards_before]
+        # Set side by side, held scores would show who found the corrected bug.
+        moved = moves(seen, revision.boards, held_scores=not revision.held_changed)
+        listed.append(revision.model_copy(update={"moves": moved}))
+    return listed
+
+
+def moves(before: Sequence[FrozenBoard], after: Sequence[FrozenBoard], *, held_scores: bool) -> list[Move]:
+    """Each entry that is on a board both before and after. Of two boards with one id, the last counts."""
+    old = {board.id: board for board in before}
+    return [move for new in after if new.id in old for move in _moves_on(old[new.id], new, held_scores)]
+
+
+def _moves_on(old: FrozenBoard, new: FrozenBoard, held_scores: bool) -> Iterator[Move]:
+    earlier = {entry.submission: entry for entry in old.entries}
+    has_scores = held_scores or "held" not in (old.basis, new.basis)
+    same_metric = old.metric == new.metric and (old.beta == new.beta or not METRICS[new.metric].uses_beta)
+    led, leads = old.leaders, new.leaders
+    for now in new.entries:
+        if was := earlier.get(now.submission):
+            yield Move(
+                board=new.id,
+                submission=now.submission,
+                before=old.score(was) if has_scores else None,
+                after=new.score(now) if has_scores else None,
+                rank_before=was.rank_range,
+                rank_after=now.rank_range,
+                open_before=was.open_score.value if was.open_score else None,
+                open_after=now.open_score.value if now.open_score else None,
+                was_first=now.submission in led,
+                is_first=now.submission in leads,
+                metric_before=None if same_metric else old.metric,
+            )
+
+
+def recorded_scores(boards: Sequence[FrozenBoard]) -> list[dict[str, Any]]:
+    """The entries' records, as `scores.json` had them when these boards were frozen."""
+    return [entry.record or _from_board(board, entry) for board in boards for entry in board.entries]
+
+
+def _from_board(board: FrozenBoard, entry: FrozenEntry) -> dict[str, Any]:
+    """For a revision without records: what its board shows, under the names that `scores.json` uses."""
+    task = METRICS[board.metric].tasks[0]
+    return {
+        "submission": entry.submission,
+        "tool": entry.name,
+        "organization": entry.organization,
+        "withdrawn": "The reason was not recorded." if entry.withdrawn else None,
+        "board": board.id,
+        "rank_by": board.metric,
+        "beta": board.beta,
+        **entry.model_dump(include={"settled", "barred", "rank_range", "cost_per_success", "seconds"}),
+        "basis": board.basis,
+        "cases": board.cases,
+        task.targets_field: board.targets,
+        task.success_verb: entry.successes,
+        **{metric: rate.value for metric, rate in entry.scores.items()},
+        "intervals": {metric: [rate.low, rate.high] for metric, rate in entry.scores.items()},
+        "open": entry.open_score and {board.metric: entry.open_score.value},
     }
-    return Erratum.model_construct(**fields).model_copy(update=shown)
-
-
-def _moves_in_one_metric(revision: Revision) -> list[Move]:
-    """A revision without the benchmark's name gave the figures before in the old metric."""
-    changed = (re.match(r"(.+)\.(?:rank_by|beta): ", change.after or "") for change in revision.changes)
-    tracks = () if revision.benchmark else tuple(f"{to_id(found[1])}-" for found in changed if found)
-    return [
-        move.model_copy(update={"before": None}) if f"{move.board}-".startswith(tracks) else move
-        for move in revision.moves
-    ]
-
-
-def _without_estimate(entry: FrozenEntry) -> FrozenEntry:
-    if entry.settled:
-        return entry
-    # Only an entry that was frozen with `possible` counts confirmed successes alone.
-    confirmed = None if entry.possible is None else entry.successes
-    return entry.model_copy(update={"scores": {}, "open_score": None, "successes": confirmed})
-
-
-def _move_without_estimates(move: Move, board: FrozenBoard, entry: FrozenEntry) -> Move:
-    """Having no rank before shows that an entry was provisional only where it could have had one."""
-    if entry.possible is not None:
-        return move
-    could_rank = board.basis == "open" and not (entry.withdrawn or entry.barred)
-    was_provisional = could_rank and not move.rank_before and (move.rank_after or not entry.settled)
-    before, after = None if was_provisional else move.before, move.after if entry.settled else None
-    return move.model_copy(update={"before": before, "after": after})

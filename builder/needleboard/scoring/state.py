@@ -11,16 +11,17 @@ from needleboard.matching import auto
 from needleboard.store.code.basis import basis_key
 from needleboard.store.project import Project
 
+# Editing these fields needs no revision.
 _PROSE_OF_BUGS = dict.fromkeys(("excerpt", "fix", "fix_url", "fixed_on", "origin", "mined"))
-_PROSE_OF_TRACKS = dict.fromkeys(("title", "description", "case_noun", "prompt", "baseline"))
+_PROSE_OF_TRACKS = dict.fromkeys(("title", "description", "case_noun", "baseline"))
 
 
 def current_rules(project: Project) -> Rules:
     tracks = {
-        name: track.model_copy(update=_PROSE_OF_TRACKS | {"condition_prompts": {}, "rank_by": track.metric})
+        name: track.model_copy(update=_PROSE_OF_TRACKS | {"rank_by": track.metric})
         for name, track in project.benchmark.tracks.items()
     }
-    return Rules(matcher=auto.VERSION, tracks=tracks, kept=project.kept_rules)
+    return Rules(matcher=auto.VERSION, tracks=tracks, kept=project.kept_rules, has_prompts=True)
 
 
 def case_states(project: Project, *, held: bool) -> dict[str, CaseState]:
@@ -44,6 +45,14 @@ def case_states(project: Project, *, held: bool) -> dict[str, CaseState]:
     return states
 
 
+def with_prose(recorded: Truth, today: Truth) -> Truth:
+    """A revision's truth, with what it left out of each bug, such as its fix, taken from today's."""
+    prose = {bug.id: {name: getattr(bug, name) for name in _PROSE_OF_BUGS} for bug in today.bugs}
+    return recorded.model_copy(
+        update={"bugs": [bug.model_copy(update=prose.get(bug.id)) for bug in recorded.bugs]}
+    )
+
+
 def rules_digest(rules: Rules) -> str:
     return key_of(_canonical(rules))
 
@@ -61,10 +70,11 @@ def held_digest(project: Project, states: dict[str, CaseState]) -> str | None:
 def unrecorded(project: Project, revision: Revision) -> list[str]:
     """What has changed since a revision, in words that are safe for a public log."""
     held = case_states(project, held=True)
+    rules = current_rules(project).comparable_with(revision.rules)
     changed = {
         "the open truth": truth_digest(case_states(project, held=False)) != revision.truth_digest,
         "the held truth": not project.open_only and held_digest(project, held) != revision.held_digest,
-        "the scoring rules": rules_digest(current_rules(project)) != revision.rules_digest,
+        "the scoring rules": rules_digest(rules) != revision.rules_digest,
     }
     return [what for what, differs in changed.items() if differs]
 

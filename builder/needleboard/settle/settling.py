@@ -143,7 +143,7 @@ class Settling:
                 self.report.to_do.insert(0, _ANSWER_FIRST if self.reason else _ACCEPT)
                 return
             # Before the first entry there is nothing to cite, and cases may still come and go.
-            if not (rescoring.differs and (last or self.reason or view.entries)):
+            if not (rescoring.is_worth_recording(self.reason) and (last or self.reason or view.entries)):
                 news = [f"Nothing has changed since revision {last.number}." if last else "No entry yet."]
             else:
                 raise_errors(dropped_entries(project, last, may_delete=bool(self.reason)))

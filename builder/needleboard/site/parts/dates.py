@@ -5,9 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from needleboard.formats.revision import Erratum
 from needleboard.public.model import Board, PublicView
-
-# The last digits of a score can differ between machines.
-_SAME = 1e-8
+from needleboard.public.revisions import TOLERANCE
 
 
 def result_dates(view: PublicView, board: Board) -> dict[str, datetime.date]:
@@ -44,10 +42,9 @@ def _listings(
         for boards, corrected in ((revision.boards_before, False), (revision.boards, not revision.updates)):
             for board in (board for board in boards if board.id == board_id):
                 for entry in board.entries:
-                    rate = entry.scores.get(board.metric)
-                    yield revision.date, entry.submission, rate.value if rate else None, corrected
+                    yield revision.date, entry.submission, board.score(entry), corrected
 
 
 def _differ(first: float | None, second: float | None) -> bool:
     """A provisional entry has no score to compare."""
-    return first is not None and second is not None and abs(first - second) > _SAME
+    return first is not None and second is not None and abs(first - second) > TOLERANCE
