@@ -147,10 +147,11 @@ def test_an_edit_made_after_the_kill_is_not_lost(tmp_path):
 
 
 @pytest.mark.usefixtures("words")
-def test_hold_removes_truth_that_the_first_release_left_behind(tmp_path):
+def test_no_case_is_held_beside_truth_that_the_first_release_left_behind(tmp_path):
     root = tmp_path / "start/repo"
     leftover = write(root / "benchmark/truth/.new1.yaml.0123abcd.partial", SECRET)
-    needleboard(*COMMANDS["hold"], "--root", root).ok()
+    assert "run `needleboard upgrade`" in needleboard(*COMMANDS["hold"], "--root", root).err
+    needleboard("upgrade", "--root", root).ok()
     assert not leftover.exists()
 
 

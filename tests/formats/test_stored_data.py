@@ -27,6 +27,8 @@ def frozen(request, tmp_path, bench):
     folder, (root, held, revision) = tmp_path / "frozen", FROZEN[request.param]
     shutil.copytree(FIXTURES / request.param, folder)
     bench.root, bench.held = folder / root, folder / held
+    assert "run `needleboard upgrade`" in bench.run("score").err
+    bench.run("upgrade").ok()
     return bench, json.loads((folder / "scores.json").read_text()), revision
 
 
@@ -100,6 +102,7 @@ def test_its_seals_and_revisions_still_hold(frozen):
     ["benchmark/benchmark.yaml", "submissions/finder/submission.yaml", "benchmark/revisions/0001.json"],
 )
 def test_a_newer_format_says_to_upgrade(root, file):
+    needleboard("upgrade", "--root", root).ok()
     text = (root / file).read_text()
     (root / file).write_text(text.replace("format: 1", "format: 2").replace('"format": 1', '"format": 2'))
     assert (

@@ -1,10 +1,9 @@
-"""A benchmark that release 0.1.0 made and scored goes through the changelog's own upgrade steps."""
+"""Benchmarks that earlier releases made and scored go through the changelog's own upgrade steps."""
 
 import json
 import re
 import shlex
 import shutil
-import subprocess
 
 import pytest
 import yaml
@@ -14,6 +13,7 @@ from support.bench import REPOSITORY, Bench, needleboard, write
 from support.judging import ModelServer, exported
 from support.repositories import commit, git
 from support.workflows import GitHub
+from support.writers import contents
 
 RELEASED = REPOSITORY / "tests/fixtures/release-0.1.0"
 # The release ranked a fully retired edition by all of its cases, which are now its open ones.
@@ -38,13 +38,11 @@ def set_on_tracks(bench, tracks, **fields):
 
 def upgrade(bench, keep_shortlist):
     for command in upgrade_commands():
-        program, *words = (bench.held if word == "HELD_FOLDER" else word for word in shlex.split(command))
-        if program != "needleboard":
-            subprocess.run(["bash", "-c", command], check=True)
-        elif words == ["review"] and keep_shortlist:
+        words = [bench.held if word == "HELD_FOLDER" else word for word in shlex.split(command)[1:]]
+        if words[0] == "settle" and keep_shortlist:
             set_on_tracks(bench, ["scan", "review"], judging="shortlist")
             set_on_tracks(bench, ["repair"], judging="tests")
-        elif words == ["review"]:
+        elif words[0] == "settle":
             questions = exported(bench)
             patches = [row for row in questions if row["id"].startswith("genuine")]
             findings = [row for row in questions if row not in patches]
@@ -52,7 +50,7 @@ def upgrade(bench, keep_shortlist):
             rows = [row | {"answer": "yes" if row in patches else "no"} for row in questions]
             answers = write(bench.root.parent / "answers.jsonl", rows)
             bench.run("record", "--judge", "ada", answers).ok()
-        elif "tracks.review: its cases have diffs" in needleboard(*words).ok().text:
+        if "tracks.review: its cases have diffs" in needleboard(*words).ok().text:
             set_on_tracks(bench, ["review"], shows_diff=True)
 
 
@@ -74,32 +72,56 @@ def released(tmp_path, monkeypatch):
     return bench
 
 
-def test_a_benchmark_of_the_later_released_commit_goes_through_the_same_steps(tmp_path, monkeypatch):
-    later, bench = RELEASED.with_name("commit-2db0c27"), Bench(tmp_path)
+@pytest.mark.parametrize("release", ["commit-2db0c27", "commit-3fc6312"])
+def test_a_benchmark_of_a_later_release_goes_through_the_same_steps(tmp_path, monkeypatch, release):
+    later, bench = RELEASED.with_name(release), Bench(tmp_path)
     bench.root, bench.held = (
         shutil.copytree(later / name, tmp_path / name) for name in ("board", "board-held")
     )
     monkeypatch.chdir(bench.root)
+    needleboard("upgrade").ok()
+    assert records(later, "verdicts") == records(tmp_path, "verdicts")
     with ModelServer() as model:
         model.behave = lambda call: call.answer("yes" if "genuine" in str(call.body) else "no")
         monkeypatch.setenv("NEEDLEBOARD_MODEL", "m")
         monkeypatch.setenv("NEEDLEBOARD_ENDPOINT", model.url)
-        for command in upgrade_commands():
-            if command.startswith("rm "):
-                subprocess.run(["bash", "-c", command], check=True)
-            elif command != "needleboard review":
-                needleboard(*shlex.split(command.replace("HELD_FOLDER", str(bench.held)))[1:])
+        # Both fail for the one entry that is over the limit.
+        checked, settled = (
+            needleboard(*shlex.split(command.replace("HELD_FOLDER", str(bench.held)))[1:])
+            for command in upgrade_commands()[1:]
+        )
+    assert checked.out.count(": error: ") == 1 and "Recorded revision 8." in settled.out
     scores, then = bench.scores(), json.loads((later / "scores.json").read_text())["entries"]
+    assert scores.keys() == {entry["submission"] for entry in then}
     for entry in (entry for entry in then if entry["settled"]):
-        kept = ("found", "fixed", "barred")
-        assert [scores[entry["submission"]].get(name) for name in kept] == [entry.get(name) for name in kept]
+        now = scores[entry["submission"]]
+        assert figures(now) == pytest.approx(figures(entry))
+        assert (now["barred"], now["rank_range"]) == (entry["barred"], entry["rank_range"])
     assert records(later, "revisions").items() <= records(tmp_path, "revisions").items()
     assert all((bench.root / name).read_text() == (REPOSITORY / name).read_text() for name in SHARED)
+    assert not (bench.root / ".github/workflows/verify.yml").exists()
     bench.run("build", "--check-links").ok()
+    cited = json.loads((bench.root / "site/revisions/7/scores.json").read_text())["entries"]
+    for name in ("submission", "found", "fixed", "recall", "resolved", "rank_range"):
+        assert [entry.get(name) for entry in cited] == [entry.get(name) for entry in then]
 
 
-def test_it_builds_as_it_is(released):
+def test_it_says_to_upgrade_and_a_dry_run_or_a_second_run_changes_nothing(released, tmp_path):
+    assert "run `needleboard upgrade`" in released.run("build").err
+    before = contents(tmp_path)
+    plan = released.run("upgrade", "--dry-run").ok().out.rpartition("Nothing was changed")[0]
+    assert "edition 1 of scan closed with quick-1, thorough-1" in plan and contents(tmp_path) == before
+    assert released.run("upgrade").ok().out.startswith(plan)
+    after = contents(tmp_path)
+    assert released.run("upgrade").ok().out == "Nothing needs to change.\n" and contents(tmp_path) == after
     released.run("build", "--check-links").ok()
+
+
+def test_without_the_held_folder_the_encryption_is_left_for_later(released, tmp_path):
+    away = released.held.rename(tmp_path / "away")
+    assert "Repeat this with the held folder" in released.run("upgrade").ok().out
+    assert released.scores("--open-only")
+    assert "Encrypt the held results of quick-2" in released.run("upgrade", "--held", away).ok().out
 
 
 @pytest.mark.parametrize("keep_shortlist", [False, True], ids=["judging the rest", "keeping the shortlist"])

@@ -304,4 +304,5 @@ def test_entries_of_earlier_releases_arrive_on_the_day_of_their_first_revision(b
     path = board.root / "benchmark/revisions/0002.json"
     write(path, json.dumps(json.loads(path.read_text()) | {"date": "2026-05-01"}))
     enter(board, "b")
+    board.run("upgrade").ok()
     assert [one["date"] for one in record(board)] == ["2026-05-01", str(TODAY)]

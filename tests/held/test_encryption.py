@@ -284,12 +284,10 @@ def test_an_entry_merged_just_after_a_retirement_is_brought_up_to_date(held, tmp
 
 def test_stored_readable_rows_keep_their_scores_and_their_mark_through_the_upgrade(tmp_path, bench):
     bench.root = root = shutil.copytree(REPOSITORY / "tests/fixtures/format-1", tmp_path / "frozen") / "repo"
+    assert "run `needleboard encrypt finder`" in needleboard("validate", "--root", root).out
+    needleboard("upgrade", "--root", root).ok()
     read_patches(bench)
-    before = needleboard("score", "--root", root, "--format", "json").ok().out
-    assert [entry["was_public"] for entry in json.loads(before)["entries"]] == [True, False]
-    assert "run `needleboard encrypt finder`" in needleboard("validate", "--root", root).ok().out
-    needleboard("encrypt", "--root", root).ok()
-    assert needleboard("score", "--root", root, "--format", "json").ok().out == before
+    assert [entry["was_public"] for entry in bench.scores().values()] == [True, False]
     assert '"h0"' not in (root / "submissions/finder/results.jsonl").read_text()
     assert "Nothing has changed since revision 1" in needleboard("rescore", "--root", root).ok().out
     needleboard("build", "--root", root).ok()

@@ -118,10 +118,9 @@ def test_an_edition_retired_by_the_first_release_is_closed_by_its_revision(held)
     held.run("retire", "h0").ok()
     held.run("rescore", "--accept", "Retired").ok()
     record = held.root / "benchmark/entries.yaml"
-    record.unlink()
     held.encrypted("late", dict.fromkeys(["open", *HELD], (HIT,)))
-    assert ranked(held) == ["early", "copier"]
-    held.run("encrypt").ok()
+    record.unlink()
+    held.run("upgrade").ok()
     assert ranked(held) == ["early", "copier"]
     assert yaml.safe_load(record.read_text())["closed"][0]["entries"] == ["copier", "early"]
 
@@ -144,8 +143,10 @@ def test_a_retirement_begun_by_the_first_release_still_ranks_by_every_held_case(
         held.run("rescore", "--accept", "First").ok()
     retire_without_record(held, "h0")
     if revisions:
+        held.run("upgrade").ok()
         held.run("rescore", "--accept", "Retired").ok()
         (held.root / "benchmark/entries.yaml").unlink()
+    held.run("upgrade").ok()
     held.run("retire", *HELD[1:]).ok()
     assert closed(held)[1]["cases"] == HELD
     assert ranked(held) == ["early", "copier"]
@@ -162,6 +163,7 @@ def test_an_edition_without_held_cases_of_its_own_closes_with_the_first_that_ran
         assert "Edition 2 of scan is closed" in held.run("retire", "h0").ok().out
     else:
         retire_without_record(held, "h0")
+        held.run("upgrade").ok()
     held.run("retire", *HELD[1:]).ok()
     assert closed(held)[2]["cases"] == HELD
     assert [held.scores()["second"][field] for field in ("found", "bugs")] == [1, 6]
@@ -176,7 +178,7 @@ def test_truth_that_was_public_before_an_edition_neither_closes_nor_ranks_it(hel
     record = held.root / "benchmark/entries.yaml"
     if not recorded:
         record.unlink()
-    held.run("encrypt").ok()
+    held.run("upgrade").ok()
     assert list(closed(held)) == [1]
     open_second_edition(held)
     held.run("rescore", "--accept", "Held cases").ok()
@@ -184,36 +186,22 @@ def test_truth_that_was_public_before_an_edition_neither_closes_nor_ranks_it(hel
     held.run("retire", *new).ok()
     if not recorded:
         record.unlink()
-    held.run("encrypt").ok()
+    held.run("upgrade").ok()
     assert closed(held)[2]["cases"] == new
 
 
-@pytest.mark.parametrize("command", [["rescore", "--accept", "Closed"], ["encrypt"]])
-def test_an_unrecorded_closing_is_warned_of_until_a_command_records_who_was_in(held, command):
+def test_an_unrecorded_closing_stops_scoring_until_the_upgrade_records_who_was_in(held):
     retire_without_record(held, *HELD)
     commit(held.root)
-    git(held.root, "checkout", "--quiet", "-b", "late")
     held.bundle("late", dict.fromkeys(["open", *HELD], (HIT,)))
     commit(held.root)
-    git(held.root, "checkout", "--quiet", "-")
-    assert "edition 1 closed when its held truth was retired" in held.run("check-pr", "late").ok().text
-    git(held.root, "merge", "--quiet", "late")
-    if command[0] == "rescore":
-        shutil.rmtree(held.held)
-    warning = "nothing records who was in"
-    assert all(warning in held.run(name).ok().text for name in ("validate", "build", "score", "rescore"))
-    held.run(*command).ok()
+    shutil.rmtree(held.held)
+    for command in ("validate", "build", "score", "rescore", "encrypt"):
+        stopped = held.run(command)
+        assert stopped.code == 1 and "run `needleboard upgrade`" in stopped.text
+    held.run("upgrade").ok()
     assert closed(held)[1]["entries"] == ["copier", "early"]
     assert ranked(held) == ["early", "copier"]
-    assert not any(warning in held.run(name).ok().text for name in ("validate", "build"))
-
-
-def test_rescore_records_a_closing_when_nothing_else_has_changed(held):
-    held.run("retire", *HELD).ok()
-    held.run("rescore", "--accept", "Retired").ok()
-    (held.root / "benchmark/entries.yaml").unlink()
-    assert "Recording the closed editions" in held.run("rescore", "--accept", "Closed").ok().out
-    assert closed(held)[1]["cases"] == HELD
 
 
 def send_long_findings(bench, **fields):

@@ -60,12 +60,17 @@ def test_a_later_release_cites_the_starters_last_revision(bench, monkeypatch):
     assert cited(bench) == len(list(REPOSITORY.glob("benchmark/revisions/*.json")))
 
 
-@pytest.mark.parametrize(("root", "number"), [("format-1/repo", 1), ("commit-2db0c27/board", 7)])
+@pytest.mark.parametrize(
+    ("root", "number"), [("format-1/repo", 1), ("commit-2db0c27/board", 7), ("commit-3fc6312/board", 7)]
+)
 def test_a_later_release_cites_what_an_earlier_one_recorded(bench, tmp_path, monkeypatch, root, number):
     shutil.copytree((FIXTURES / root).parent, (tmp_path / root).parent)
     bench.root = tmp_path / root
     bench.held = next(bench.root.parent.glob("*held"))
-    read_patches(bench)
+    # The last release's data needs no step, and its patches have been read.
+    if "3fc6312" not in root:
+        bench.run("upgrade").ok()
+        read_patches(bench)
     become_a_later_release(monkeypatch)
     assert_still_cites(bench, number)
 

@@ -156,6 +156,7 @@ def test_a_set_up_that_was_made_by_hand_is_checked_and_mended(hosting, root, tmp
     assert (public.variables["NEEDLEBOARD_MODEL"], len(public.rulesets), public.dispatches) == ("m2", 1, 1)
 
     write(root / ".github/CODEOWNERS", "* @OWNER/maintainers\n")
+    needleboard("upgrade", "--root", root).ok()
     assert "Name yourself" in publish(root, "--check").out
     public.branches.append({"name": "*", "type": "branch"})
     assert "Let no branch or tag but main" in publish(root, "--yes").out

@@ -257,6 +257,8 @@ def test_an_estimate_stored_in_a_revision_is_not_shown(bench):
     del entry["possible"]
     entry |= {"successes": 0.77, "scores": {"recall": {"value": 0.77, "low": 0.1, "high": 1}}}
     write(path, json.dumps(revision))
+    assert "run `needleboard upgrade`" in bench.run("build").err
+    bench.run("upgrade").ok()
     site = built(bench)
     assert "77" not in text(site, "revisions/1").partition("Cite")[0].partition("Entry")[2]
     assert "77.0%" not in text(site, "entries/unsure")

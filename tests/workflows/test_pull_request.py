@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from needleboard.formats import limits
-from needleboard.maintain.arrivals import record_arrivals
+from needleboard.maintain.arrivals import add_arrivals, read_in_order, save_arrivals
+from needleboard.store.cases import load_valid_cases
 from needleboard.store.writing.transaction import transaction
 from support.bench import FAR, HIT, write
 from support.repositories import commit, git
@@ -283,8 +284,10 @@ def test_a_new_detail_does_not_hide_rewritten_results(fork):
 
 
 def test_an_organization_may_change_its_name_but_not_take_over_results(fork):
-    with transaction(fork.upstream.root, "settle") as change:
-        record_arrivals(change, fork.upstream.root)
+    project = load_valid_cases(fork.upstream.root)
+    add_arrivals(project, read_in_order(project)[1])
+    with transaction(project.root, "settle") as change:
+        save_arrivals(change, project)
     edit(fork, "submission.yaml", "Rival", "NewCo")
     assert "organization from `Rival` to `NewCo`" in fork.check().ok().out
     edit(fork, "results.jsonl", "Remark 3", "Other words")

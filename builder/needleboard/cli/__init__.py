@@ -24,7 +24,7 @@ COMMANDS = {
     "For everyone": ("score", "build", "serve"),
     "For maintainers": (
         *("init", "import", "mine", "accept", "hold", "publish", "settle", "seal", "retire"),
-        *("review", "record", "promote", "judge", "verify", "rescore", "schema"),
+        *("review", "record", "promote", "judge", "verify", "rescore", "upgrade", "schema"),
     ),
 }
 _PANELS = {name: panel for panel, names in COMMANDS.items() for name in names}

@@ -9,7 +9,7 @@ from needleboard.formats.fields import is_id
 from needleboard.formats.problems import Problem, raise_errors
 from needleboard.formats.text import counted
 from needleboard.maintain import holding, retiring
-from needleboard.maintain.arrivals import record_arrivals
+from needleboard.maintain.arrivals import load_with_arrivals
 from needleboard.maintain.encrypting import encrypt_readable, update_encrypted
 from needleboard.maintain.keys import set_up_held
 from needleboard.maintain.rescoring import dropped_entries
@@ -19,6 +19,7 @@ from needleboard.store.cases import load_valid_cases
 from needleboard.store.entries.bundles import load_bundles
 from needleboard.store.held.held_rows import is_reownable
 from needleboard.store.loading import load_project
+from needleboard.store.outdated import needs_upgrade
 from needleboard.store.project import named_held_folder
 from needleboard.store.revisions import last_readable_revision
 from needleboard.store.writing.transaction import WORK_FOLDER, transaction
@@ -39,7 +40,7 @@ def hold(
     names = list(dict.fromkeys(cases))
     with transaction(root, "hold", once_with=(names, held, private_code)) as change:
         project = load_project(root, held, decrypt=False)
-        # One that cannot be read may have run on these cases.
+        # A bundle that cannot be read may have run on these cases.
         raise_errors(project.why_not_scored("error"))
         set_up_held(change, project, held)
         sources = {project.cases[name].source for name in cases if name in project.cases}
@@ -72,8 +73,8 @@ def retire(
     """Publish held cases' truth, verdicts and results, and close their edition to new ranked entries."""
     names = list(dict.fromkeys(cases))
     with transaction(root, "retire", once_with=(names, held)) as change:
-        project = load_project(root, held, decrypt=False, arrivals=record_arrivals(change, root))
-        # Repaired afterwards, it would have entered late.
+        project = load_with_arrivals(change, root, held, decrypt=False)
+        # A broken entry must be repaired first: after the retirement, it would count as entering late.
         raise_errors(dropped_entries(project, last_readable_revision(project)))
         closed = retiring.retire(change, project, names)
     report(project.why_not_scored())
@@ -100,6 +101,8 @@ def encrypt(
         misuse("new-key", "it is for every bundle, so name none")
     with transaction(root, "encrypt", once_with=(held, reown) if new_key else None) as change:
         project = load_valid_cases(root)
+        if not bundles:
+            raise_errors(needs_upgrade(project))
         problems: list[Problem] = []
         folders = [_stored_first(root, given) for given in bundles or ()]
         load_bundles(project, problems, folders)
@@ -115,7 +118,6 @@ def encrypt(
         named = named_held_folder(project, held)
         if new_key or reown or held or (named and named.is_dir()):
             set_up_held(change, project, held, replace_key=new_key)
-            retiring.record_closed_editions(change, project, [])
         readable = encrypt_readable(change, project, check_all=bool(bundles))
         updated = update_encrypted(change, project) if project.held_folder else []
     report(project.why_not_scored())

@@ -34,9 +34,7 @@ def rescore(
     if accept and update:
         misuse("update", "it gives its own reason, so leave out --accept")
     with transaction(root, "rescore") as change:
-        project, rescoring = rescore_to_record(
-            change, root, held, accepts=bool(accept), records=bool(accept or update)
-        )
+        project, rescoring = rescore_to_record(change, root, held, records=bool(accept or update))
         differs = rescoring.is_worth_recording(accept)
         if rescoring.last and differs:
             _show(project, rescoring)

@@ -131,14 +131,15 @@ class FrozenEntry(Model):
     def marks(self) -> list[str]:
         """The marks that stood beside its name, as far as they were recorded."""
         record = self.record or {}
-        marks = [
-            "withdrawn" if self.withdrawn else not self.settled and "provisional",
-            self.barred,
-            record.get("truth_access") and "saw the truth",
-            record.get("was_public") and "was public",
-            record.get("kind") == "human" and "human",
-        ]
-        return list(dict.fromkeys(filter(None, marks)))
+        applies = {
+            "withdrawn": self.withdrawn,
+            "provisional": not (self.settled or self.withdrawn),
+            "saw the truth": self.barred == "saw the truth" or record.get("truth_access"),
+            "entered late": self.barred == "entered late",
+            "was public": record.get("was_public"),
+            "human": record.get("kind") == "human",
+        }
+        return [mark for mark, found in applies.items() if found]
 
 
 class FrozenBoard(Model):

@@ -5,15 +5,16 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from math import inf
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from needleboard.formats.arrivals import Arrival, Arrivals
-from needleboard.formats.problems import DataError
+from needleboard.formats.arrivals import Arrivals
+from needleboard.formats.problems import DataError, Problem
 from needleboard.public.log import say
-from needleboard.store.cases import load_valid_cases
 from needleboard.store.entries.arrivals import arrival_order, has_arrived, unrecorded_arrivals
-from needleboard.store.entries.bundles import load_bundles, stored_folders
+from needleboard.store.entries.bundles import read_stored_bundles, set_aside_unusable, stored_folders
+from needleboard.store.held.held_rows import open_bundles
+from needleboard.store.loading import load_project
 from needleboard.store.project import Project
 from needleboard.store.writing.saving import yaml_text
 from needleboard.store.writing.transaction import Transaction
@@ -21,58 +22,95 @@ from needleboard.system.git import git
 
 
 class Commit(NamedTuple):
-    """One on this branch's own line, numbered from the oldest."""
+    """A commit on this branch's first-parent line, numbered from the oldest."""
 
     number: float
-    # None without a parent: the first commit of a shallow clone seems to add every file.
+    # None if it has no parent, since the first commit of a shallow clone seems to add every file.
     sha: str | None
 
 
 UNCOMMITTED = Commit(inf, None)
 
 
-def record_arrivals(change: Transaction, root: Path) -> list[Arrival]:
-    """Add the entries and results that are new to benchmark/arrivals.yaml. Returns all of its arrivals."""
-    project, added, changed = load_valid_cases(root), {}, {}
-    for commit, status, path in changes(root, "submissions"):
-        name, _, file = path.removeprefix("submissions/").partition("/")
-        changed[name] = commit
-        if status == "A" and file.startswith("submission.y"):
-            added[name] = commit
-    merges = added | {name: commit for name, commit in changed.items() if has_arrived(project, name)}
-    folders = {folder.name: folder for folder in stored_folders(project)}
-    known = arrival_order(project, folders)
-    order = sorted(folders, key=lambda name: (known[name], merges.get(name, UNCOMMITTED).number))
-    # An entry with errors has arrived too, if its board is known.
-    load_bundles(project, [], [folders[name] for name in order])
-    bundles = [project.bundles[name] for name in order if name in project.bundles]
+class FileChange(NamedTuple):
+    commit: Commit
+    path: PurePosixPath
+    is_added: bool
+
+    @property
+    def entry(self) -> str:
+        """For a file under `submissions/`, the id of its entry."""
+        return self.path.parts[1]
+
+    @property
+    def adds_entry(self) -> bool:
+        return self.is_added and self.path.match("submissions/*/submission.y*")
+
+
+class Commits(NamedTuple):
+    # The commit that added each entry.
+    added: dict[str, Commit]
+    # For every stored entry, in the order of arrival, the commit that brought the results that it has now.
+    results: dict[str, Commit]
+
+
+def load_with_arrivals(
+    change: Transaction, root: Path, held: Path | None, *, decrypt: bool = True, verdicts: bool = True
+) -> Project:
+    """As `load_project`, with new entries and results added to arrivals.yaml before any is admitted."""
+    project = load_project(root, held, bundles=False, verdicts=verdicts)
+    problems, commits = read_in_order(project)
     before = [arrival.model_copy() for arrival in project.arrivals]
+    add_arrivals(project, commits)
+    if project.arrivals != before:
+        save_arrivals(change, project)
+    set_aside_unusable(project, problems)
+    if project.held_folder and decrypt:
+        open_bundles(project)
+    return project
+
+
+def read_in_order(project: Project) -> tuple[list[Problem], Commits]:
+    """Read the bundles in the order in which they came. One with errors has arrived too, so it stays in."""
+    history = list(file_changes(project.root, "submissions"))
+    added = {changed.entry: changed.commit for changed in history if changed.adds_entry}
+    latest = {changed.entry: changed.commit for changed in history}
+    results = added | {name: commit for name, commit in latest.items() if has_arrived(project, name)}
+    folders = stored_folders(project)
+    known = arrival_order(project, [folder.name for folder in folders])
+    folders.sort(key=lambda folder: (known[folder.name], results.get(folder.name, UNCOMMITTED).number))
+    in_order = {folder.name: results.get(folder.name, UNCOMMITTED) for folder in folders}
+    return read_stored_bundles(project, folders), Commits(added, in_order)
+
+
+def add_arrivals(project: Project, commits: Commits) -> None:
     # An entry that was recorded on a laptop gets its account from the next workflow.
     for name, first in {arrival.submission: arrival for arrival in reversed(project.arrivals)}.items():
         if not first.account and project.record(name).run_by == "vendor":
-            first.account = _author(added.get(name, UNCOMMITTED))
+            first.account = _author(commits.added.get(name, UNCOMMITTED))
+    bundles = [project.bundles[name] for name in commits.results if name in project.bundles]
     for arrival in unrecorded_arrivals(project, bundles, datetime.date.today()):
-        arrival.account = _author(merges.get(arrival.submission, UNCOMMITTED))
+        arrival.account = _author(commits.results[arrival.submission])
         project.arrivals.append(arrival)
-    if project.arrivals != before:
-        save_arrivals(change, project)
-    return project.arrivals
 
 
 def save_arrivals(change: Transaction, project: Project) -> None:
     change.write(project.arrivals_file, yaml_text(Arrivals(arrivals=project.arrivals)))
 
 
-def changes(root: Path, *folders: str) -> Iterator[tuple[Commit, str, str]]:
-    """Each change to a file in these folders, oldest first, with git's letter for it. None without git."""
+def file_changes(root: Path, *folders: str, since: str | None = None) -> Iterator[FileChange]:
+    """Each change to a file in these folders, oldest first. Outside a git repository there is none."""
     with suppress(DataError):
-        log = ("log", "--first-parent", "--reverse", "--no-renames", "--name-status", "--format=%x00%H %P")
+        log = ["log", "--first-parent", "--reverse", "--no-renames", "--name-status", "--format=%x00%H %P"]
+        log += [f"--since={since}"] if since else []
         listing = git(root, *log, "--relative", "--", *folders).decode(errors="replace")
         for number, text in enumerate(listing.split("\0")[1:]):
             heading, *lines = filter(None, text.split("\n"))
             sha, *parents = heading.split()
             for status, _, path in (line.partition("\t") for line in lines):
-                yield Commit(number, sha if parents else None), status, path
+                # Git quotes a path with unusual characters.
+                file = PurePosixPath(path.strip('"'))
+                yield FileChange(Commit(number, sha if parents else None), file, status == "A")
 
 
 def _author(commit: Commit) -> str | None:

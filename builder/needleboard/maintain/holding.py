@@ -50,9 +50,6 @@ def hold(
     if private_code and (kept := sorted(path for path in public_code if not change.removes(path))):
         cause = "it would stay in the public tree, as another case uses it or it has links or history"
         raise refusal(kept[0], cause, "hold that case too, or give this one a plain copy of its own")
-    # The first release could leave a copy of a truth file there when it was killed.
-    for leftover in project.folder.glob("*/.*.partial"):
-        change.remove(leftover)
     seal_held(change, project)
     return renamed
 

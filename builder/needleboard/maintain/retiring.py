@@ -1,7 +1,7 @@
 """Publish held cases: their truth and verdicts, private code, and every entry's rows."""
 
 from collections import defaultdict
-from math import inf
+from collections.abc import Collection
 from pathlib import Path
 
 from needleboard.formats.entries import ClosedEdition, Entries
@@ -9,7 +9,6 @@ from needleboard.formats.fields import fold
 from needleboard.formats.limits import MIN_HELD
 from needleboard.formats.problems import Problem, quoted, raise_errors, suggest
 from needleboard.matching.cases import TrackJudge
-from needleboard.store.held.closings import editions_closed_by
 from needleboard.store.held.exposure import as_problems, exposures
 from needleboard.store.parsing.parse import load_yaml
 from needleboard.store.project import Project, yaml_path
@@ -18,7 +17,6 @@ from needleboard.store.writing.editing import with_fields
 from needleboard.store.writing.saving import yaml_text
 from needleboard.store.writing.transaction import Transaction
 
-from .arrivals import changes
 from .encrypting import update_encrypted
 
 
@@ -33,8 +31,8 @@ def retire(change: Transaction, project: Project, names: list[str]) -> list[Clos
     raise_errors(changed_since_sealed(project) + _shared_code(project, names))
     known = {exposure.case for exposure in exposures(project)}
     too_few = _too_few_left(project, names)
-    closed = [_closing(project, *edition) for edition in editions_closed_by(project, names)]
-    record_closed_editions(change, project, closed)
+    if closed := [_closing(project, *edition) for edition in editions_closed_by(project, names)]:
+        record_closed_editions(change, project, closed)
     change.include(project.held_folder)
     for name in names:
         _publish(change, project, name)
@@ -45,43 +43,32 @@ def retire(change: Transaction, project: Project, names: list[str]) -> list[Clos
     return closed
 
 
+def editions_closed_by(project: Project, retired: Collection[str]) -> dict[tuple[str, int], set[str]]:
+    """The open editions that retiring these cases closes, by track and edition, with the cases that do so.
+
+    An edition with held cases of its own stays open until one of them is retired. Any other closes with the
+    first case that ranks it.
+    """
+    ever_held = {*project.held_cases(), *project.retired_cases()}
+    closed_by = {}
+    for track in sorted(project.benchmark.tracks):
+        for edition in project.editions(track):
+            ranking = ever_held & project.cases_of(track, edition).keys()
+            own = {name for name in ranking if project.cases[name].edition == edition}
+            if (closers := (own or ranking).intersection(retired)) and not project.closing(track, edition):
+                closed_by[track, edition] = closers
+    return closed_by
+
+
 def record_closed_editions(change: Transaction, project: Project, closed: list[ClosedEdition]) -> None:
-    """Add these to the record, with those that were closed before there was one."""
-    _drop_late_merges(project)
-    project.closed_unrecorded = []
+    """Add these to `closed` in benchmark/entries.yaml."""
     project.closed += closed
-    path = yaml_path(project.folder, "entries")
-    stored = (path.exists() and load_yaml(Entries, path, [])[0]) or Entries()
-    if stored.closed != project.closed:
-        fresh = Entries(closed=project.closed)
+    if not (path := yaml_path(project.folder, "entries")).exists():
+        change.write(path, yaml_text(Entries(closed=project.closed)))
+    else:
         change.write(
-            path, with_fields(path, stored, closed=project.closed) if path.exists() else yaml_text(fresh)
+            path, with_fields(path, load_yaml(Entries, path, [])[0] or Entries(), closed=project.closed)
         )
-
-
-def _drop_late_merges(project: Project) -> None:
-    """Take out of the unrecorded closings the entries that git shows to have come after the truth."""
-    if not project.closed_unrecorded:
-        return
-    first: dict[str, float] = {}
-    for commit, _, path in changes(project.root, "submissions", "benchmark/truth"):
-        first.setdefault(
-            "/".join(path.split("/")[:2]) if path.startswith("submissions/") else path, commit.number
-        )
-    for closed in project.closed_unrecorded:
-        files = (yaml_path(project.folder / "truth", name).name for name in closed.cases)
-        published = min(first.get(f"benchmark/truth/{file}", inf) for file in files)
-        # A revision names the entries of every board.
-        elsewhere = {
-            name
-            for name, bundle in project.bundles.items()
-            if (bundle.submission.track, bundle.submission.edition) != (closed.track, closed.edition)
-        }
-        closed.entries = [
-            name
-            for name in closed.entries
-            if name not in elsewhere and first.get(f"submissions/{name}", inf) <= published
-        ]
 
 
 def _closing(project: Project, track: str, edition: int) -> ClosedEdition:

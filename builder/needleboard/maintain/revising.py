@@ -7,34 +7,33 @@ from pathlib import Path
 from needleboard.formats.fields import FORMAT
 from needleboard.formats.problems import refusal
 from needleboard.formats.revision import CaseState, Change, HeldRevision, Revision
-from needleboard.public.log import report, say
+from needleboard.public.log import report
 from needleboard.public.revisions import changed_entries, frozen_boards, missing
 from needleboard.scoring.state import held_digest, rules_digest, truth_digest
-from needleboard.store.held.closings import closings_to_record
-from needleboard.store.loading import load_to_score
+from needleboard.store.loading import load_to_score, set_aside_unscorable
 from needleboard.store.project import Project
 from needleboard.store.revisions import revision_file
 from needleboard.store.truth import broken_seals
 from needleboard.store.writing.transaction import Transaction
 
-from .arrivals import record_arrivals
+from .arrivals import load_with_arrivals
 from .changes import newest_edition
 from .rescoring import Rescoring, compare_with_last_revision
-from .retiring import record_closed_editions
 from .sealing import seal_held
 
 _NAMED = 5
 
 
 def rescore_to_record(
-    change: Transaction, root: Path, held: Path | None, *, accepts: bool, records: bool = True
+    change: Transaction, root: Path, held: Path | None, *, records: bool
 ) -> tuple[Project, Rescoring]:
-    """Compare with the last revision, after recording what the next one's boards depend on."""
-    project = load_to_score(root, held, arrivals=record_arrivals(change, root) if records else None)
-    if accepts and project.closed_unrecorded:
-        record_closed_editions(change, project, [])
-        say("Recording the closed editions in benchmark/entries.yaml. Check the entries that they list.")
-    report(project.why_not_scored() + closings_to_record(project))
+    """Compare with the last revision. `records` first records the arrivals, on which the boards depend."""
+    if records:
+        project = load_with_arrivals(change, root, held, verdicts=False)
+        set_aside_unscorable(project)
+    else:
+        project = load_to_score(root, held)
+    report(project.why_not_scored())
     return project, compare_with_last_revision(project)
 
 
@@ -66,7 +65,7 @@ def record_revision(
         rules=rescoring.rules,
         not_scored=sorted(after.not_scored),
         editions={track: project.editions(track)[-1] for track in project.benchmark.tracks},
-        cases={} if updates else opened,
+        cases=opened,
     )
     if last and (before := rescoring.before) and not updates:
         revision.boards_before = missing(frozen_boards(before), last)
@@ -74,9 +73,15 @@ def record_revision(
         change.include(project.held_folder)
         private = HeldRevision(format=FORMAT, cases=held).model_dump_json(exclude_defaults=True)
         change.write(revision_file(project.held_folder, revision.number), private)
-    text = revision.model_dump_json(indent=1, exclude_defaults=True) + "\n"
-    change.write(revision_file(project.folder, revision.number), text)
+    save_revision(change, project, revision)
     return revision
+
+
+def save_revision(change: Transaction, project: Project, revision: Revision) -> None:
+    """An update is stored without its cases, which are those of the revision that it updates."""
+    repeated = {"cases"} if revision.updates else None
+    text = revision.model_dump_json(indent=1, exclude_defaults=True, exclude=repeated)
+    change.write(revision_file(project.folder, revision.number), text + "\n")
 
 
 def _corrects_held(rescoring: Rescoring, difference: Change, held: dict[str, CaseState]) -> bool:

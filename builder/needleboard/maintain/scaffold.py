@@ -4,9 +4,13 @@ import json
 from importlib.metadata import distribution
 from pathlib import Path
 
+from pydantic import TypeAdapter, ValidationError
+
 from needleboard.formats.benchmark import Benchmark
+from needleboard.formats.limits import YAML_BYTES
+from needleboard.formats.problems import refusal
 from needleboard.public.log import say
-from needleboard.store.parsing.files import shipped
+from needleboard.store.parsing.files import read_text, shipped
 from needleboard.store.writing.saving import yaml_text
 from needleboard.store.writing.transaction import Transaction
 
@@ -23,27 +27,59 @@ SHARED = (
     ".github/ISSUE_TEMPLATE/dispute.yml",
     ".github/pull_request_template.md",
 )
+# The files that `init` writes once, and that are the maintainers' own from then on.
+OWN = (
+    "benchmark/benchmark.yaml",
+    "README.md",
+    "requirements.txt",
+    ".gitignore",
+    "pages/.gitkeep",
+    "submissions/.gitkeep",
+)
+# A copy of each shared file as it was written, from which `upgrade` tells the maintainers' edits.
+WRITTEN = ".github/written-by-init.json"
+CONSTRAINT = "--constraint constraints.txt"
 _UNKNOWN = "git+https://github.com/OWNER/needleboard@COMMIT"
 _IGNORED = "/site/\n/.venv/\n/.needleboard/\n"
 
 
 def write_scaffold(change: Transaction, root: Path, benchmark: Benchmark) -> None:
     """Write the settings, workflows and README of a benchmark, leaving any file that exists."""
-    files = {name: shipped(name).read_text("utf-8") for name in SHARED}
-    files |= {
+    files = {name: text for name, text in shared_files().items() if not (root / name).exists()}
+    if files:
+        note_written(change, root, as_written(root) | files)
+    files |= dict.fromkeys(OWN, "") | {
         "benchmark/benchmark.yaml": yaml_text(benchmark),
         "README.md": (_NEW_BENCHMARK / "README.md").read_text("utf-8").format(name=benchmark.name),
         # The job that reads held truth installs these, so no new release of a dependency runs there unseen.
-        "requirements.txt": f"--constraint constraints.txt\n{_requirement()}\n",
+        "requirements.txt": f"{CONSTRAINT}\n{requirement()}\n",
         ".gitignore": _IGNORED,
-        "pages/.gitkeep": "",
-        "submissions/.gitkeep": "",
     }
     for name, text in files.items():
         if not (root / name).exists():
             change.write(root / name, text)
-    if not (root / "requirements.txt").exists() and not can_be_installed(_requirement()):
+    if not (root / "requirements.txt").exists() and not can_be_installed(requirement()):
         say("requirements.txt names a local copy of Needleboard. Give it a git address before you push.")
+
+
+def shared_files() -> dict[str, str]:
+    return {name: shipped(name).read_text("utf-8") for name in SHARED}
+
+
+def as_written(root: Path) -> dict[str, str]:
+    """By path, the shared files as `init` or `upgrade` last wrote them."""
+    if not (path := root / WRITTEN).exists():
+        return {}
+    try:
+        return TypeAdapter(dict[str, str]).validate_json(read_text(path, YAML_BYTES))
+    except ValidationError:
+        raise refusal(
+            path, "it is not as Needleboard wrote it", "restore it from git, or delete it"
+        ) from None
+
+
+def note_written(change: Transaction, root: Path, files: dict[str, str]) -> None:
+    change.write(root / WRITTEN, json.dumps(files, indent=1) + "\n")
 
 
 def write_first_case(change: Transaction, root: Path) -> None:
@@ -79,7 +115,7 @@ def can_be_installed(requirement: str) -> bool:
     return "file:" not in requirement and _UNKNOWN not in requirement
 
 
-def _requirement() -> str:
+def requirement() -> str:
     """How to install this very Needleboard. Never its bare name, which anyone could claim on an index."""
     origin = json.loads(distribution("needleboard").read_text("direct_url.json") or "{}")
     if pinned := origin.get("vcs_info"):

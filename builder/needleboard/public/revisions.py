@@ -109,8 +109,9 @@ def _agrees(recorded: object, current: object) -> bool:
 def erratum(revision: Revision) -> Erratum:
     """The part of a revision that is published."""
     fields = {name: getattr(revision, name) for name in Erratum.model_fields.keys() - {"moves"}}
-    boards = {name: list(map(rounded_board, fields[name])) for name in ("boards", "boards_before")}
-    return Erratum.model_construct(**fields | boards)
+    for name in ("boards", "boards_before"):
+        fields[name] = list(map(rounded_board, fields[name]))
+    return Erratum.model_construct(**fields)
 
 
 def with_moves(revisions: Sequence[Erratum]) -> list[Erratum]:

@@ -23,7 +23,6 @@ from needleboard.scoring.judges import agreements
 from needleboard.scoring.state import unrecorded
 from needleboard.scoring.table import OutcomeTable
 from needleboard.store.cases import load_cases
-from needleboard.store.held.closings import closings_to_record
 from needleboard.store.held.exposure import as_problems, exposures
 from needleboard.store.loading import load_to_score
 from needleboard.store.project import Project, named_held_folder
@@ -178,7 +177,7 @@ def _outline(project: Project) -> PublicView:
     return PublicView(
         benchmark=project.benchmark.model_copy(update={"held": None}),
         open_only=project.open_only,
-        warnings=project.why_not_scored() + closings_to_record(project),
+        warnings=project.why_not_scored(),
         boards=[],
         entries=entry_views(project),
         not_scored={printable(name): _reason(problems) for name, (_, problems) in project.not_scored.items()},

@@ -1,8 +1,10 @@
 """Tell vendors their scores on their pull requests, and the maintainers what is left, in one issue."""
 
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from pathlib import Path
 
+from needleboard.maintain.arrivals import file_changes
 from needleboard.system.clone import Clone
 from needleboard.system.github import GitHub, Record
 
@@ -66,15 +68,12 @@ class Reporter:
         return number
 
     def _pull_requests(self, root: Path) -> dict[int, list[str]]:
-        """Those that added entries lately, each with its entries."""
-        log = ("log", "--first-parent", f"--since={_RECENT}", "--diff-filter=A", "--name-only", "--relative")
-        listing = Clone(root).git(
-            *log, "--no-renames", "--format=%x00%H", "--", ":(glob)submissions/*/submission.*"
-        )
+        """The pull requests that added entries lately, each with its entries."""
         found: dict[int, list[str]] = {}
-        for commit, *paths in map(str.split, listing.split("\0")[1:]):
-            if pull := self._github.merged_pull_request(self._owner, self._name, commit):
-                found.setdefault(pull["number"], []).extend(Path(path).parent.name for path in paths)
+        additions = (one for one in file_changes(root, "submissions", since=_RECENT) if one.adds_entry)
+        for sha, added in groupby(additions, lambda one: one.commit.sha):
+            if sha and (pull := self._github.merged_pull_request(self._owner, self._name, sha)):
+                found.setdefault(pull["number"], []).extend(one.entry for one in added)
         return found
 
 

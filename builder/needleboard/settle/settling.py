@@ -7,7 +7,7 @@ from pathlib import Path
 from needleboard.formats.problems import DataError, raise_errors, refusal
 from needleboard.formats.text import code_span
 from needleboard.formats.verdict import Judge
-from needleboard.maintain.arrivals import record_arrivals
+from needleboard.maintain.arrivals import load_with_arrivals
 from needleboard.maintain.rescoring import Rescoring, dropped_entries
 from needleboard.maintain.revising import record_revision, rescore_to_record
 from needleboard.public.log import Log, report
@@ -56,8 +56,7 @@ class Settling:
             if push:
                 self._settle_and_push()
             else:
-                self._record_arrivals()
-                self._record(self._ask_judges(self._verified()))
+                self._record(self._verify_and_judge(self._load()))
         except DataError as error:
             # No figure is shown, since its revision may have been taken back.
             stopped = f"Settling stopped at {code_span(error.problems[0].redacted())}."
@@ -69,11 +68,11 @@ class Settling:
         for _ in range(_MOST_RACES):
             # Nothing is paid for unless it can be saved.
             repositories.push_verdicts()
-            self._record_arrivals()
+            project = self._load()
             if repositories.push_verdicts():
                 continue
             try:
-                waiting = self._ask_judges(self._verified())
+                waiting = self._verify_and_judge(project)
             finally:
                 has_pulled = repositories.push_verdicts()
             if not has_pulled:
@@ -82,13 +81,13 @@ class Settling:
                     return
         raise refusal(self.root, "others kept pushing, so only the verdicts were saved", "run it again")
 
-    def _record_arrivals(self) -> None:
-        """First, since they decide which entries are admitted, and so are worth judging."""
+    def _load(self) -> Project:
+        """Arrivals are recorded first, since they decide which entries are admitted, and so worth judging."""
         with transaction(self.root, "settle") as change:
-            record_arrivals(change, self.root)
+            return load_with_arrivals(change, self.root, self.held)
 
-    def _verified(self) -> Project:
-        project = load_project(self.root, self.held)
+    def _verify_and_judge(self, project: Project) -> dict[str, list[str]]:
+        """Returns what each entry still waits for."""
         try:
             if self.verified:
                 import_verdicts(project, self.verified)
@@ -97,10 +96,6 @@ class Settling:
         except DataError as error:
             # The entries that this holds up are named at the end.
             report(error.problems)
-        return project
-
-    def _ask_judges(self, project: Project) -> dict[str, list[str]]:
-        """Returns what each entry still waits for."""
         entries = frozenset(
             name for name, bundle in project.bundles.items() if not bundle.submission.withdrawn
         )
@@ -129,9 +124,8 @@ class Settling:
 
     def _record(self, waiting: dict[str, list[str]]) -> None:
         with transaction(self.root, "settle") as change:
-            project, rescoring = rescore_to_record(
-                change, self.root, self.held, accepts=bool(self.reason), records=False
-            )
+            # The files are read again under the lock, since they may have changed while the models worked.
+            project, rescoring = rescore_to_record(change, self.root, self.held, records=False)
             last, view = rescoring.last, rescoring.after
             self.news, self.report = [], Report(to_do=_to_do(rescoring, waiting))
             if self._panel and self._panel.has_failed and not self.report.to_do:

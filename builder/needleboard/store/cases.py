@@ -13,7 +13,6 @@ from needleboard.formats.seals import Seals
 from .code.environments import dockerfile_fault
 from .code.sources import history_in
 from .editions import kept_rules
-from .held.closings import closed_without_record
 from .parsing.document import Document, FieldPath
 from .parsing.files import files_by_id, spelled_as
 from .parsing.parse import load_yaml
@@ -43,8 +42,6 @@ def load_cases(root: Path, problems: list[Problem]) -> Project:
         seals, _ = load_yaml(Seals, path, problems)
         project.seals = seals.seals if seals else {}
     project.kept_rules = kept_rules(project)
-    project.closed_unrecorded = closed_without_record(project)
-    project.closed += project.closed_unrecorded
     return project
 
 

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-from needleboard.formats.arrivals import Arrival
 from needleboard.formats.encrypted import ENCRYPTED
 from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, suggest
 
@@ -11,10 +10,10 @@ from .cases import load_cases
 from .entries.admission import set_aside_unrecorded
 from .entries.bundles import load_bundles, load_usable_bundles
 from .entries.copies import copied_bundles
-from .held.closings import closings_to_record
 from .held.exposure import as_problems, exposures
 from .held.held_rows import is_stale, open_bundles, readable_held_rows
 from .held.overlaps import overlapping_tracks
+from .outdated import needs_upgrade
 from .project import Project, named_held_folder, refuse_public_held_folder, require_held_folder
 from .repositories import load_repositories, repositories_file
 from .revisions import read_revisions
@@ -39,15 +38,12 @@ def load_project(
     bundles: bool = True,
     decrypt: bool = True,
     verdicts: bool = True,
-    arrivals: list[Arrival] | None = None,
 ) -> Project:
-    """Everything that scoring needs, or a DataError with every error in the maintainers' own files.
-
-    `arrivals` are those that the command is about to save, in place of the stored ones.
-    """
+    """Everything that scoring needs, or a DataError with every error in the maintainers' own files."""
     problems: list[Problem] = []
     project = load_cases(root, problems)
-    project.arrivals = arrivals or project.arrivals
+    if not problems:
+        raise_errors(needs_upgrade(project))
     has_held = any(case.held for case in project.cases.values())
     project.open_only = open_only and has_held
     if has_held and not open_only:
@@ -78,24 +74,27 @@ def load_to_score(
     *,
     open_only: bool = False,
     verdicts: bool = False,
-    arrivals: list[Arrival] | None = None,
 ) -> Project:
     """As `load_project`, less the entries that may be over the limit, or whose retired rows are out of reach.
 
     By default each case's verdicts are left to be read when it is judged.
     """
-    project = load_project(root, held, open_only=open_only, verdicts=verdicts, arrivals=arrivals)
+    project = load_project(root, held, open_only=open_only, verdicts=verdicts)
+    set_aside_unscorable(project)
+    return project
+
+
+def set_aside_unscorable(project: Project) -> None:
     set_aside_unrecorded(project)
     if project.held_folder:
-        return project
+        return
     for name, bundle in list(project.bundles.items()):
         encrypted = bundle.manifest.unopened if bundle.manifest else ()
         # Scored as it is, it would have missed every one of them.
         if any(not project.cases[case].held for case in encrypted):
             cause = "its rows on retired cases have not been published, so the entry is not scored"
             remedy = "maintainers, run `needleboard encrypt`, which publishes them or says why it cannot"
-            project.set_aside(name, [Problem(root / "submissions" / name / ENCRYPTED, cause, remedy)])
-    return project
+            project.set_aside(name, [Problem(project.root / "submissions" / name / ENCRYPTED, cause, remedy)])
 
 
 def find_problems(
@@ -105,7 +104,9 @@ def find_problems(
     problems: list[Problem] = []
     project = load_cases(root, problems)
     load_bundles(project, problems, only)
-    problems += misplaced_truth(project) + _encryption_left_to_do(project) + closings_to_record(project)
+    problems += (
+        misplaced_truth(project) + _encryption_left_to_do(project) + ([] if only else needs_upgrade(project))
+    )
     try:
         if (folder := named_held_folder(project, held)) and project.held_cases():
             refuse_public_held_folder(project, folder)

@@ -42,8 +42,6 @@ class Project:
     organizations: dict[str, list[str]] = field(default_factory=dict)
     arrivals: list[Arrival] = field(default_factory=list)
     closed: list[ClosedEdition] = field(default_factory=list)
-    # The editions in `closed` that were inferred, since entries.yaml lacks them.
-    closed_unrecorded: list[ClosedEdition] = field(default_factory=list)
     seals: dict[str, Seal] = field(default_factory=dict)
     bundles: dict[str, Bundle] = field(default_factory=dict)
     kept_rules: list[KeptRules] = field(default_factory=list)

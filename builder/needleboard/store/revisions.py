@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from needleboard.formats.limits import DATA_FILE_BYTES
 from needleboard.formats.problems import DataError, Problem, as_private, raise_errors, refusal
-from needleboard.formats.revision import HeldRevision, Revision, Rules
+from needleboard.formats.revision import FrozenEntry, HeldRevision, Revision, Rules
 
 from .parsing.document import Document
 from .parsing.files import files_by_id, read_text
@@ -25,6 +25,9 @@ T = TypeVar("T")
 class _Entry(BaseModel):
     submission: str
     organization: str
+    settled: bool
+    successes: float | None
+    possible: float | None = None
 
 
 class _Board(BaseModel):
@@ -45,6 +48,15 @@ class Outline(BaseModel):
     def organizations(self) -> dict[str, str]:
         """By entry."""
         return {entry.submission: entry.organization for board in self.boards for entry in board.entries}
+
+    @cached_property
+    def has_estimates(self) -> bool:
+        return any(is_estimate(entry) for board in self.boards for entry in board.entries)
+
+
+def is_estimate(entry: _Entry | FrozenEntry) -> bool:
+    """Whether a provisional entry was frozen with the matcher's guess, and not with its confirmed finds."""
+    return not entry.settled and entry.possible is None and entry.successes is not None
 
 
 def revision_file(home: Path, number: int) -> Path:

@@ -8,7 +8,7 @@ from pathlib import Path
 from githubkit.exception import RequestFailed
 
 from needleboard.formats.problems import refusal
-from needleboard.maintain.scaffold import can_be_installed
+from needleboard.maintain.scaffold import OWN, SHARED, can_be_installed
 from needleboard.maintain.starting import start
 from needleboard.store.cases import load_valid_cases
 from needleboard.store.parsing.files import shipped
@@ -20,16 +20,11 @@ from .environment import Environment
 from .ruleset import Ruleset
 from .steps import BRANCH, WORKFLOW, SetUp, Step
 
-# Pushing workflow files takes the second.
+# A token needs `workflow` to push workflow files.
 SCOPES = ("repo", "workflow")
 _OF_SET_UP = (".github", "benchmark/benchmark.yaml", "benchmark/benchmark.yml", "requirements.txt")
-_OF_BENCHMARK = (
-    *(".github", "benchmark", "submissions", "pages", "templates", "README.md", "mkdocs.yml"),
-    *("requirements.txt", "constraints.txt", ".gitattributes", ".gitignore"),
-)
+_OF_BENCHMARK = sorted({Path(name).parts[0] for name in (*SHARED, *OWN, "templates")})
 _CODEOWNERS = Path(".github/CODEOWNERS")
-# What earlier releases wrote in that file.
-_NOBODY = "@OWNER/maintainers"
 
 
 class Plan:
@@ -82,7 +77,7 @@ class Plan:
             lambda: can_be_installed(self._text("requirements.txt")),
         )
         yield Step(
-            "Bring the workflows up to date, as Needleboard's changelog says under Upgrading",
+            "Bring the workflows up to date with `needleboard upgrade`",
             lambda: "needleboard settle" in self._text(f".github/workflows/{WORKFLOW}"),
         )
 
@@ -135,15 +130,14 @@ class Plan:
         return f"https://github.com/{self._wanted.repository}"
 
     def _has_owners(self) -> bool:
-        text = self._text(_CODEOWNERS)
-        return bool(re.search(r"(?m)^\*\s+\S", text)) and _NOBODY not in text
+        return bool(re.search(r"(?m)^\*\s+\S", self._text(_CODEOWNERS)))
 
     def _write_owners(self) -> None:
         # The last line that fits a file decides, so the user's own lines stay in force.
-        own = self._text(_CODEOWNERS).replace(_NOBODY, f"@{self.user}")
+        own = self._text(_CODEOWNERS)
         rule = f"# Every change needs a maintainer's review. Add the others here.\n* @{self.user}\n"
         with transaction(self._wanted.root, "publish") as change:
-            change.write(self._wanted.root / _CODEOWNERS, own if f"* @{self.user}" in own else rule + own)
+            change.write(self._wanted.root / _CODEOWNERS, rule + own)
 
     def _clone(self, folder: Path) -> Clone | None:
         """It pushes to the address that GitHub gave, whatever remotes the folder has."""

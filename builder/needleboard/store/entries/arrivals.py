@@ -1,4 +1,4 @@
-"""When entries came in, by the maintainers' files alone."""
+"""When entries came in, according to arrivals.yaml and the revisions. Git has no say here."""
 
 import datetime
 from collections.abc import Iterable
@@ -13,7 +13,7 @@ from needleboard.store.revisions import outlines
 
 
 def results_key(project: Project, bundle: Bundle) -> str:
-    """The digest of what an entry has committed to on held cases. A new key or a retirement leaves it."""
+    """The digest of an entry's results on held cases. A new key or a retirement does not change it."""
     encrypted = bundle.manifest.digests if bundle.manifest else {}
     rows = bundle.rows_on(project.ever_held() - encrypted.keys())
     readable = (
@@ -45,20 +45,17 @@ def has_arrived(project: Project, name: str) -> bool:
 
 
 def unrecorded_arrivals(project: Project, bundles: Iterable[Bundle], today: datetime.date) -> list[Arrival]:
-    """The records that these bundles lack, in the given order as far as no revision tells another."""
-    # Earlier releases kept no arrivals, so the first ones take their dates from the revisions.
-    revisions = [] if project.arrivals else list(outlines(project))
-    first = {name: one for one in revisions for name in (*one.organizations, *one.not_scored)}
-    new = [bundle for bundle in bundles if not arrival_of(project, bundle)]
+    """The records that these bundles lack, in the given order."""
     return [
         Arrival(
             submission=bundle.id,
             results=results_key(project, bundle),
-            date=first[bundle.id].date if bundle.id in first else today,
+            date=today,
             late=has_arrived(project, bundle.id) and is_late(project, bundle),
             **bundle.submission.model_dump(include={"organization", "track", "edition", "conditions"}),
         )
-        for bundle in sorted(new, key=lambda bundle: first[bundle.id].number if bundle.id in first else inf)
+        for bundle in bundles
+        if not arrival_of(project, bundle)
     ]
 
 

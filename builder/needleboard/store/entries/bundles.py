@@ -30,7 +30,14 @@ _GIVE_THE_DAY = "give the day of the run as YYYY-MM-DD"
 def load_bundles(project: Project, problems: list[Problem], only: list[Path] | None = None) -> None:
     """Add every bundle under `submissions/` to the project, packed, or only the given folders."""
     today = datetime.date.today()
-    chosen, others = _load_bundles(project, problems, only)
+    folders = stored_folders(project)
+    chosen = _read_bundles(project, problems, only or folders, pack=not only)
+    others = {path.name: path for path in folders if path.name not in chosen} if only else {}
+    problems += [
+        Problem(folder, f"its id differs from {quoted(twin)} only in letter case", "rename it")
+        for name, folder in chosen.items()
+        if (twin := spelled_as(name, others))
+    ]
     stored = [*yet_to_arrive(project, others), *project.bundles.values()]
     problems += not_admitted(project, chosen, unrecorded_arrivals(project, stored, today))
     # It is tomorrow already in some time zones.
@@ -42,32 +49,34 @@ def load_bundles(project: Project, problems: list[Problem], only: list[Path] | N
     ]
 
 
-def _load_bundles(
-    project: Project, problems: list[Problem], only: list[Path] | None
-) -> tuple[dict[str, Path], dict[str, Path]]:
-    """Load bundles into the project. Returns the folders that it read and the other stored ones, by id."""
-    stored = stored_folders(project)
-    chosen = by_id(((Path(os.path.abspath(path)).name, path) for path in only or stored), problems)  # noqa: PTH100
-    for name, (bundle, found) in each_bundle(
-        project, chosen, partial(_loaded, project, pack=not only)
-    ).items():
+def _read_bundles(
+    project: Project, problems: list[Problem], folders: list[Path], *, pack: bool
+) -> dict[str, Path]:
+    """Add these folders' bundles to the project. Returns the folders by id."""
+    chosen = by_id(((Path(os.path.abspath(path)).name, path) for path in folders), problems)  # noqa: PTH100
+    for name, (bundle, found) in each_bundle(project, chosen, partial(_loaded, project, pack=pack)).items():
         problems += found
         if bundle:
             project.bundles[name] = bundle
-    others = {path.name: path for path in stored if path.name not in chosen} if only else {}
-    problems += [
-        Problem(folder, f"its id differs from {quoted(twin)} only in letter case", "rename it")
-        for name, folder in chosen.items()
-        if (twin := spelled_as(name, others))
-    ]
-    return chosen, others
+    return chosen
 
 
 def load_usable_bundles(project: Project) -> None:
     """Add every stored bundle, and set aside those with errors: one vendor must not stop the others."""
+    set_aside_unusable(project, read_stored_bundles(project, stored_folders(project)))
+
+
+def read_stored_bundles(project: Project, folders: list[Path]) -> list[Problem]:
+    """Add the bundles of all the stored folders, and return their problems. Of twin ids, the first wins."""
     problems: list[Problem] = []
-    chosen, _ = _load_bundles(project, problems, None)
-    problems += not_admitted(project, chosen, [])
+    _read_bundles(project, problems, folders, pack=True)
+    return problems
+
+
+def set_aside_unusable(project: Project, problems: list[Problem]) -> None:
+    """Set aside the bundles that have errors among `problems`, or that are not admitted."""
+    folders = {name: project.root / "submissions" / name for name in project.bundles}
+    problems = problems + not_admitted(project, folders, [])
     errors = defaultdict(list)
     for problem in problems:
         # A control character in a name sets no entry aside: format 1 was released without that rule.
