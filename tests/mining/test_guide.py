@@ -1,73 +1,44 @@
-"""The guide's commands, run as written on a real history."""
+"""The guide's five commands, run as written on a real history."""
 
 import json
 import os
 import re
-import shlex
 import subprocess
 import sys
 from pathlib import Path
 
-from support.bench import REPOSITORY
-from support.history import FIXED, PAGING
-from support.judging import Keyboard
-from support.programs import require
+from support.bench import REPOSITORY, write
+from support.history import plant
+from support.judging import ModelServer, completion
 
 GUIDE = (REPOSITORY / "docs/your-own-repository.md").read_text()
-# No image can be pulled here, so the tests run in bubblewrap.
-STEPS = GUIDE.replace("--run-tests", "--test-command 'python -m pytest -rA {files}'")
-COMMANDS = "".join(re.findall(r"```sh\n(.*?)```", STEPS, re.DOTALL)).splitlines()
-OLD_TEST = "from shop import paging\n\n\ndef test_first():\n    assert paging.first([1]) == 1\n"
-NEW_TEST = OLD_TEST + "\n\ndef test_partial():\n    assert paging.page_count(3, 2) == 2\n"
+COMMANDS = "".join(re.findall(r"```sh\n(.*?)```", GUIDE, re.DOTALL)).splitlines()
+FINDING = {"file": "shop/tax.py", "line": 9, "description": "Rounds the count of pages down"}
+LABEL = {"description": "The last page is lost", "is_bug": "yes", "category": "logic", "severity": "low"}
 
 
-def accept_at_a_terminal(history):
-    with Keyboard(history, "accept") as keyboard:
-        while "Nothing is left" not in keyboard.screen:
-            keyboard.press("a")
-        assert "0 drafts left" in keyboard.press("q")
+def behave(call):
+    if "questions" in call.data:
+        return call.answer(lambda text: "yes" if "Rounds" in text else "no")
+    return completion(LABEL)
 
 
-def judge_at_a_terminal(history, command):
-    with Keyboard(history, *shlex.split(command)[1:]) as keyboard:
-        assert "cuont" in keyboard.screen
-        for _ in range(10):
-            # Ruff sees only the undefined name.
-            if "Those were all" in keyboard.press("n" if "lost last page" in keyboard.screen else "y"):
-                break
-        assert "by Ada" in keyboard.press("q")
+def test_from_a_clone_to_a_comparison_in_five_commands(history, tmp_path):
+    plant(history, ["tax"])
+    history.root.mkdir()
+    answer = json.dumps({"findings": [FINDING]})
+    write(tmp_path / "bin/codex", f"#!/bin/sh\necho '{answer}'\n").chmod(0o755)
+    path = os.pathsep.join(map(str, (tmp_path / "bin", Path(sys.executable).parent, os.environ["PATH"])))
+    with ModelServer() as model:
+        model.behave = behave
+        env = os.environ | {"PATH": path, "NEEDLEBOARD_MODEL": "m", "NEEDLEBOARD_ENDPOINT": model.url}
+        for command in COMMANDS:
+            done = subprocess.run(
+                command, shell=True, cwd=history.root, env=env, capture_output=True, text=True
+            )
+            assert done.returncode == 0, done.stdout + done.stderr
 
-
-def test_from_a_history_to_a_site(history, tmp_path):
-    require("bwrap")
-    history.commit("Add tax", {"shop/tax.py": "RATE = 2\n"})
-    history.commit("Add paging", {"shop/paging.py": PAGING, "tests/test_paging.py": OLD_TEST})
-    history.commit("Add stock", {"shop/stock.py": "def left(count):\n    return cuont - 1\n"})
-    history.commit("Fix the lost last page", {"shop/paging.py": FIXED, "tests/test_paging.py": NEW_TEST})
-    history.commit(
-        "Fix an undefined name in left", {"shop/stock.py": "def left(count):\n    return count - 1\n"}
-    )
-
-    folder = tmp_path
-    env = os.environ | {
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-        "TERM": "xterm",
-    }
-    for command in COMMANDS:
-        if command.startswith("cd "):
-            folder = history.root = folder / command[3:]
-        elif command == "needleboard accept":
-            accept_at_a_terminal(history)
-        elif command.startswith("needleboard review"):
-            judge_at_a_terminal(history, command)
-        else:
-            done = subprocess.run(command, shell=True, cwd=folder, env=env, capture_output=True, check=False)
-            assert done.returncode == 0, done.stderr.decode()
-
+    assert len(COMMANDS) == 5 and "Ruff" in done.stdout and "Codex" in done.stdout
     entries = json.loads(history.run("score", "--format", "json").ok().out)["entries"]
-    figures = {one["track"]: (one["cases"], one["bugs"], one["confirmed"], one["settled"]) for one in entries}
-    assert figures == {"scan": (3, 2, 1, True)}
-    [repair] = history.cases("repair")
-    assert '"judge":"verify"' in (folder / f"benchmark/verdicts/{repair['id']}.jsonl").read_text()
-    pages = "".join(path.read_text() for path in folder.glob("site/**/*.html"))
-    assert "Fix the lost last page" in pages and "Ruff" in pages
+    figures = {one["submission"]: (one["bugs"], one["confirmed"], one["settled"]) for one in entries}
+    assert figures == {"codex-scan": (1, 1, True), "ruff-scan": (1, 0, True)}
