@@ -1,22 +1,20 @@
-"""Time `mine` beside the released commit, on the same histories and for the same number of fixes.
+"""Time `mine` on real histories and on a generated one.
 
     python perf/mining.py [CLONE...]
 
-Times are seconds of processor time, git's included: the medians of three runs in turn, and one run with each
-option. The last history is generated from Python's own standard library: each commit edits one line, and one
+Times are seconds of processor time, git's included, as the median of three runs.
+The last history is generated from Python's own standard library: each commit edits one line, and one
 in ten fixes a planted bug.
 """
 
 import argparse
 import compileall
-import io
 import os
 import random
 import statistics
 import subprocess
 import sys
 import sysconfig
-import tarfile
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -24,7 +22,6 @@ from pathlib import Path
 import yaml
 
 PROJECT = Path(__file__).resolve().parents[1]
-RELEASED = "7a6e149"
 RUNS = 3
 
 
@@ -73,34 +70,29 @@ def git(repo: Path, *arguments: str) -> bytes:
 
 
 def mine(project: Path, repo: Path, *options: str) -> tuple[float, list[dict]]:
-    """The seconds that one version of the project takes, and the bugs that it drafts for a scan."""
+    """The seconds that one version of the project takes, and the truth of its drafts for a scan."""
     with tempfile.TemporaryDirectory() as scratch:
         command = [sys.executable, "-m", "needleboard", "mine", repo.resolve(), "--into", "bench", *options]
         env, start = os.environ | {"PYTHONPATH": str(project / "builder")}, os.times()
         subprocess.run(command, check=True, cwd=scratch, env=env, stdout=subprocess.DEVNULL)
         end = os.times()
-        truths = [
+        paths = [
             *Path(scratch).glob("bench/benchmark/truth/*-scan-*"),
             *Path(scratch).glob("*-held/truth/*.yaml"),
         ]
-        bugs = [bug for path in truths for bug in yaml.safe_load(path.read_bytes())["bugs"]]
-    return end.children_user + end.children_system - start.children_user - start.children_system, bugs
+        truths = [yaml.safe_load(path.read_bytes()) for path in paths]
+    return end.children_user + end.children_system - start.children_user - start.children_system, truths
 
 
-def row(title: str, repo: Path, released: Path) -> str:
-    runs = [[mine(project, repo) for project in (released, PROJECT)] for _ in range(RUNS)]
-    theirs, ours = (statistics.median(seconds for seconds, _ in of_one) for of_one in zip(*runs, strict=True))
-    if len(fixes := {len(bugs) for _, bugs in runs[0]}) > 1:
-        raise SystemExit(f"{title}: the two versions draft different numbers of fixes, {sorted(fixes)}")
-    others = (mine(PROJECT, repo, *options)[0] for options in (("--controls", "5"), ("--hold",)))
-    cells = [
-        title,
-        str(*fixes),
-        f"{theirs:.1f}",
-        f"{ours:.1f}",
-        f"{theirs / ours:.1f}x",
-        *map("{:.1f}".format, others),
-    ]
+def bugs_of(truths: list[dict]) -> list[dict]:
+    return [bug for truth in truths for bug in truth["bugs"] if bug.get("counts", True)]
+
+
+def row(title: str, repo: Path) -> str:
+    cells = [title]
+    for options in ((), ("--hold",)):
+        runs = [mine(PROJECT, repo, *options) for _ in range(RUNS)]
+        cells += [str(len(bugs_of(runs[0][1]))), f"{statistics.median(seconds for seconds, _ in runs):.1f}"]
     return f"| {' | '.join(cells)} |"
 
 
@@ -109,22 +101,17 @@ def is_traced(bug: dict, fixes: dict[str, tuple[str, str, int]]) -> bool:
 
 
 def report(clones: list[Path], scratch: Path) -> Iterator[str]:
-    released, generated = scratch / "released", scratch / "generated"
-    with tarfile.open(fileobj=io.BytesIO(git(PROJECT, "archive", RELEASED))) as archive:
-        archive.extractall(released, filter="data")
+    generated = scratch / "generated"
     # An installed package has its bytecode, whatever this environment says about writing it.
-    for project in (released, PROJECT):
-        compileall.compile_dir(project / "builder", quiet=1)
-    yield f"| History, at | Fixes | `mine` at {RELEASED} | `mine` | Faster | `--controls 5` | `--hold` |"
-    yield "|---|--:|--:|--:|--:|--:|--:|"
+    compileall.compile_dir(PROJECT / "builder", quiet=1)
+    yield "| History, at | Bugs | `mine` | Held bugs | `mine --hold` |"
+    yield "|---|--:|--:|--:|--:|"
     for clone in clones:
-        yield row(
-            f"{clone.resolve().name}, `{git(clone, 'rev-parse', 'HEAD').decode()[:8]}`", clone, released
-        )
+        yield row(f"{clone.resolve().name}, `{git(clone, 'rev-parse', 'HEAD').decode()[:8]}`", clone)
     fixes = generate(generated, 5000)
-    yield row("generated, 5,000 commits", generated, released)
+    yield row("generated, 5,000 commits", generated)
     for options in (("--limit", "100"), ("--hold",)):
-        _, bugs = mine(PROJECT, generated, *options)
+        bugs = bugs_of(mine(PROJECT, generated, *options)[1])
         right = sum(is_traced(bug, fixes) for bug in bugs)
         yield f"\n`mine {' '.join(options)}` traces {right} of {len(bugs)} planted bugs to their line."
 

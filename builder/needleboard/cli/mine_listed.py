@@ -17,7 +17,9 @@ from needleboard.mining.drafts import Source
 from needleboard.mining.history.repository import open_repository
 from needleboard.mining.workers import exit_codes
 from needleboard.public.log import Log, is_private, report, say
+from needleboard.store.cases import load_valid_cases
 from needleboard.store.code.case_files import note_local_clone
+from needleboard.store.held.held_rows import require_recipients
 from needleboard.store.project import Project, named_held_folder
 from needleboard.store.repositories import load_repositories, repositories_file
 from needleboard.store.writing.transaction import transaction
@@ -38,7 +40,9 @@ class ListedMining:
     def run(self, shard: tuple[int, int]) -> list[str]:
         """Mine one share of the repositories, and give the names of those that failed."""
         listed = self._repositories()
-        if not (self.request.dry_run or self.export):
+        if self.export:
+            require_recipients(load_valid_cases(self.root))
+        elif not self.request.dry_run:
             self._start_benchmark(holds=any(one.hold for one in listed.values()))
         names = list(listed)[shard[0] - 1 :: shard[1]]
         # A repository's tests use every core by themselves, and each may take 2 GiB.

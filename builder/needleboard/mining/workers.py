@@ -36,8 +36,8 @@ def exit_codes(jobs: Mapping[str, Callable[[], int]], at_once: int) -> Iterator[
 
 
 def _run(job: Callable[[], int]) -> None:
-    # The command reports an interrupt, and stops its workers.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # The command reports an interrupt, and stops its workers. Git and tests would inherit SIG_IGN.
+    signal.signal(signal.SIGINT, lambda _signal, _frame: None)
     Thread(target=_end_with_parent, daemon=True).start()
     sys.exit(job())
 
