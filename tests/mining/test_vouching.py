@@ -189,3 +189,12 @@ def test_validate_notices_a_control_that_is_unlike_the_rest(history, file, said)
     write(path, yaml.safe_load(path.read_bytes()) | {"scope": [file]})
     history.run("accept", "--all", "--unvouched").ok()
     assert said in history.run("validate", "--held", history.held).ok().out
+
+
+def test_holding_a_case_drops_the_lines_that_point_at_its_bug(history):
+    with_tests(history, ["alpha"])
+    history.mine("--accept", *PYTEST).ok()
+    [case] = history.cases("repair")
+    assert case["lines"] == [{"file": "shop/alpha.py", "line": 1, "end_line": 10, "track": "repair"}]
+    history.run("hold", case["id"], *(review["id"] for review in history.cases("review"))).ok()
+    assert not any(held.get("lines") for held in history.held_cases())

@@ -123,6 +123,8 @@ def _hold_case(
         "private_code": private_code,
         "source": source,
         "diff": old_diff and f"diffs/{opaque}.diff",
+        # Lines that hold on one track would be a hint on the others.
+        "lines": [at for at in case.lines if not at.track],
     }
     project.cases[opaque] = case.model_copy(
         update=fields | dict.fromkeys(("title", "url", "commit", "clone")) | {"commits": {}}

@@ -37,10 +37,10 @@ def _is_like(scope: Scope, model: Scope) -> bool:
     return bool(file_endings(scope.files) & file_endings(model.files)) and larger <= SIZE_RATIO * smaller
 
 
-def _nearness(scope: Scope, model: Scope) -> tuple[bool, int]:
-    """Whether both are stretches or both whole files, and how many steps their paths share."""
+def _nearness(scope: Scope, model: Scope) -> tuple[int, bool]:
+    """How many steps their paths share, and whether both are stretches or both whole files."""
     shared = os.path.commonpath([scope.files[0], model.files[0]])
-    return bool(scope.lines) == bool(model.lines), len(Path(shared).parts)
+    return len(Path(shared).parts), bool(scope.lines) == bool(model.lines)
 
 
 class Controls:
