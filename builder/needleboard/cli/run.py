@@ -12,6 +12,7 @@ import typer
 
 from needleboard.formats.bundle import Bundle
 from needleboard.formats.limits import MIB
+from needleboard.formats.keys import key_of
 from needleboard.formats.problems import Problem, quoted, raise_errors
 from needleboard.formats.text import counted, printable
 from needleboard.public.log import Log, report, say
@@ -77,6 +78,10 @@ def run(
         list[str] | None,
         typer.Option(metavar="ID", help="Try this case first; the bundle waits for the rest. Repeatable."),
     ] = None,
+    pilot: Annotated[
+        int | None,
+        typer.Option(min=1, metavar="N", help="Write a bundle of N cases, the same for every tool."),
+    ] = None,
     retry_errors: Annotated[
         bool, typer.Option("--retry-errors", help="Rerun each `error`. Its cost is added to the new run's.")
     ] = False,
@@ -114,12 +119,15 @@ def run(
             "it needs a fix track whose cases have a `public_test`", param_hint="--attempts"
         )
     if any(task_case.held for task_case in cases.values()):
+        if pilot:
+            misuse("pilot", "this track has held cases, and a bundle must answer them all; try --case")
         require_recipients(project)
     if (folder := named_held_folder(project, held)) and folder.is_dir():
         project.held_folder = folder
     require_truth_access(project, submission, held)
     report(problem for problem in unstated_diffs(project) if problem.field == f"tracks.{submission.track}")
-    only = known_names("case", case, cases)
+    # In the order of their digests the cases are a fair sample, and a larger pilot holds a smaller one.
+    only = {*known_names("case", case, cases), *sorted(cases, key=key_of)[: pilot or 0]}
     take_commits(project, submission, only)
 
     seconds = min(filter(None, (timeout, track.limits.seconds)), default=None)
@@ -135,6 +143,7 @@ def run(
         trials,
         jobs,
         only,
+        bool(pilot),
         retry_errors,
         restart,
         keep_going,
@@ -165,6 +174,8 @@ def run(
     report(
         problems + unstated(project, name, bundle.submission, "repeat the command, which runs nothing, with")
     )
+    if pilot:
+        say("Compare pilots with `needleboard score --pilot`. Repeat the command without --pilot to finish.")
     if any(row.status == "error" for row in bundle.rows):
         say("Failed runs are misses. Repeat the command with --retry-errors to run them again.")
     is_tracks_limit = seconds and seconds == track.limits.seconds

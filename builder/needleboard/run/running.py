@@ -37,6 +37,8 @@ class Plan:
     trials: int = 1
     jobs: int | None = None
     only: Collection[str] = ()
+    # Whether to write the bundle without waiting for the cases that `only` leaves out.
+    is_pilot: bool = False
     retry_errors: bool = False
     restart: bool = False
     keep_going: bool = False
@@ -83,6 +85,8 @@ class TrackRun:
                 # Asking for fewer trials than the bundle has does not drop the others.
                 self._load(max(plan.trials, header.trials))
                 self._run([slot for slot in self._trials if not plan.only or slot[0] in plan.only], checkouts)
+                if plan.is_pilot:
+                    self._trials = {slot: trial for slot, trial in self._trials.items() if trial.is_over}
                 if not all(trial.is_over for trial in self._trials.values()):
                     return None
                 self._refuse_unread()
