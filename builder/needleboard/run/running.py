@@ -26,13 +26,13 @@ from .journal import Attempt, Header, Journal, Trial
 from .runner import Job, Runner
 
 Slot = tuple[str, int]
-# How many must fail alike to stop a run.
+# A run stops if its first jobs all fail alike. At least this many are tried.
 _FIRST_RUNS = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """What to run this time. None of it spoils a finished run, so a resumed run may differ in it."""
+    """What to run this time. These options may change when a run resumes, as none spoils a finished job."""
 
     trials: int = 1
     jobs: int | None = None
@@ -54,7 +54,11 @@ class Plan:
 
 
 class TrackRun:
-    """`on_progress` is told of each finished trial, with the folder of its output, and `warn` of the rest."""
+    """One entry's run over a track.
+
+    `on_progress` is told of each finished trial, with the folder of its output, and `warn` of problems that
+    do not stop the run.
+    """
 
     def __init__(
         self,
@@ -69,7 +73,7 @@ class TrackRun:
         self._on_progress, self._warn = on_progress, warn
         self._track = project.track(entry.submission.track, entry.submission.edition)
         self._briefs = briefs_for(project, entry.submission, plan.seconds)
-        # A tool repeats its prompt, so then its raw output is held truth.
+        # A tool may repeat its prompt, so if that describes held bugs, the journal goes in the held folder.
         private = project.held_folder if tells_held_truth(project, entry.submission) else None
         self._journal = Journal(project.root, entry.id, private)
         self._trials: dict[Slot, Trial] = {}
@@ -124,7 +128,7 @@ class TrackRun:
             self._runner.prepare(jobs, checkouts)
         size = max(_FIRST_RUNS, self._plan.jobs or os.cpu_count() or 1)
         if len(jobs) > size and not (self._plan.keep_going or self._has_worked()):
-            self._run_jobs(first := self._varied(jobs)[:size], wanted, checkouts)
+            self._run_jobs(first := self._languages_in_turn(jobs)[:size], wanted, checkouts)
             self._stop_if_alike(first)
         while jobs := self._jobs(wanted):
             self._run_jobs(jobs, wanted, checkouts)
@@ -139,7 +143,7 @@ class TrackRun:
         elif (
             self._plan.retry_errors
             and trial.is_over
-            and self._settled(trial.attempts[-1]).row.status == "error"
+            and self._resolve_unread(trial.attempts[-1]).row.status == "error"
         ):
             kept = -1
         else:
@@ -162,8 +166,11 @@ class TrackRun:
             if not (trial := self._trials[slot]).is_over
         ]
 
-    def _varied(self, jobs: list[Job]) -> list[Job]:
-        """The languages in turn, so that a tool for one of them is not stopped by another."""
+    def _languages_in_turn(self, jobs: list[Job]) -> list[Job]:
+        """Order the jobs so that languages alternate.
+
+        A tool for one language is then not stopped because its first jobs were all in another.
+        """
         seen: Counter[str] = Counter()
 
         def turn(job: Job) -> int:
@@ -184,7 +191,10 @@ class TrackRun:
                 self._journal.store(job.case, job.trial, trial)
                 if trial.is_over:
                     self._on_progress(
-                        done := done + 1, len(wanted), [*map(self._settled, trial.attempts)], job.folder
+                        done := done + 1,
+                        len(wanted),
+                        [*map(self._resolve_unread, trial.attempts)],
+                        job.folder,
                     )
         self._extract()
 
@@ -196,8 +206,8 @@ class TrackRun:
             unread = (made.for_model for made in self._attempts() if made.is_unread)
             extractor.split(unread, self._journal.folder)
 
-    def _settled(self, made: Attempt) -> Attempt:
-        """An attempt, with what comes of the part of its answer that no reader accounts for."""
+    def _resolve_unread(self, made: Attempt) -> Attempt:
+        """The attempt with its unread text dealt with: read by the model, failed, or still unread."""
         if not made.is_unread:
             return made
         prose, extractor = made.for_model, self._plan.extractor
@@ -216,29 +226,30 @@ class TrackRun:
         return made
 
     def _refuse_unread(self) -> None:
-        """A bundle could show such a run only as clean or as a miss."""
+        """Stop if any answer is unread, since a bundle could show its run only as clean or as a miss."""
         problems = [
             replace(
                 Place(self._journal.logs(*slot)).problem(made.unread or "", STILL_UNREAD),
                 private=self._project.cases[slot[0]].held,
             )
             for slot, trial in self._trials.items()
-            for made in map(self._settled, trial.attempts)
+            for made in map(self._resolve_unread, trial.attempts)
             if made.is_unread
         ]
         if problems:
             raise left_unread(problems, self._plan.extractor)
 
     def _has_worked(self) -> bool:
-        return any(self._settled(made).row.status == "ok" for made in self._attempts())
+        return any(self._resolve_unread(made).row.status == "ok" for made in self._attempts())
 
     def _stop_if_alike(self, first: list[Job]) -> None:
         if self._has_worked():
             return
         causes = {
-            job.case: self._settled(self._trials[job.case, job.trial].attempts[-1]).notes[0] for job in first
+            job.case: self._resolve_unread(self._trials[job.case, job.trial].attempts[-1]).notes[0]
+            for job in first
         }
-        # Without what differs from run to run: names, paths, numbers and ids.
+        # The causes are compared without what differs from run to run: names, paths, numbers and ids.
         if len({re.sub(r"\S*[\d/]\S*", "", cause.replace(case, "")) for case, cause in causes.items()}) == 1:
             case = min(causes, key=lambda name: self._project.cases[name].held)
             cause = f"the first {len(first)} runs failed alike, so the rest were not started"
@@ -260,7 +271,7 @@ class TrackRun:
             submission = submission.model_copy(update={"extracted_with": extractor.model})
         bundle, logs = Bundle(self._entry.id, submission, []), {}
         for trial in self._trials.values():
-            for made in map(self._settled, trial.attempts):
+            for made in map(self._resolve_unread, trial.attempts):
                 row = _with_retries(made.row, trial.replaced, plan.cost_usd)
                 if made.patch:
                     later = (
@@ -292,7 +303,7 @@ class TrackRun:
 
 
 def _with_retries(row: Row, replaced: list[Row], usual_cost: float | None) -> Row:
-    """The failed runs that a row replaces were paid for too."""
+    """The row, with the cost and tokens of the failed runs that it replaces added to its own."""
     runs = [row, *(old for old in replaced if old.attempt == row.attempt)]
     totals = {}
     for name, otherwise in (("cost_usd", usual_cost), ("input_tokens", None), ("output_tokens", None)):
