@@ -11,8 +11,8 @@ from typing import Annotated
 import typer
 
 from needleboard.formats.bundle import Bundle
-from needleboard.formats.limits import MIB
 from needleboard.formats.keys import key_of
+from needleboard.formats.limits import MIB
 from needleboard.formats.problems import Problem, quoted, raise_errors
 from needleboard.formats.text import counted, printable
 from needleboard.public.log import Log, report, say
@@ -24,7 +24,7 @@ from needleboard.run.starting import ContainerOptions
 from needleboard.store.cases import load_valid_cases
 from needleboard.store.entries.bundles import load_bundles
 from needleboard.store.held.held_rows import require_recipients
-from needleboard.store.project import named_held_folder
+from needleboard.store.project import Project, named_held_folder
 from needleboard.store.slips import unstated_diffs
 from needleboard.store.writing.transaction import finish_interrupted
 from needleboard.submit.conditions import require_truth_access, tells_held_truth
@@ -162,7 +162,14 @@ def run(
     if bundle is None:
         say("No bundle yet. Repeat the command without --case to run the other cases.")
         return
-    folder = root / "submissions" / name
+    _describe_bundle(project, bundle, had_all_the_time=bool(seconds) and seconds == track.limits.seconds)
+    if pilot:
+        say("Compare pilots with `needleboard score --pilot`. Repeat the command without --pilot to finish.")
+
+
+def _describe_bundle(project: Project, bundle: Bundle, *, had_all_the_time: bool) -> None:
+    name = bundle.id
+    folder = project.root / "submissions" / name
     statuses = ", ".join(
         f"{count} {word}" for word, count in Counter(row.status for row in bundle.rows).items()
     )
@@ -174,12 +181,9 @@ def run(
     report(
         problems + unstated(project, name, bundle.submission, "repeat the command, which runs nothing, with")
     )
-    if pilot:
-        say("Compare pilots with `needleboard score --pilot`. Repeat the command without --pilot to finish.")
     if any(row.status == "error" for row in bundle.rows):
         say("Failed runs are misses. Repeat the command with --retry-errors to run them again.")
-    is_tracks_limit = seconds and seconds == track.limits.seconds
-    if not is_tracks_limit and any(row.status == "timeout" for row in bundle.rows):
+    if not had_all_the_time and any(row.status == "timeout" for row in bundle.rows):
         say("The track allows more time. A higher --timeout reruns only the runs that timed out.")
 
 

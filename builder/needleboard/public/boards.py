@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from datetime import date
 from functools import partial
 from typing import Literal
 
@@ -10,17 +11,19 @@ import numpy as np
 
 from needleboard.formats.bundle import Bundle
 from needleboard.formats.fields import fold
+from needleboard.formats.limits import MIN_HELD
 from needleboard.scoring.boards import boards_of
 from needleboard.scoring.breakdowns import Cell, cell, groups, language_figures
+from needleboard.scoring.dates import mostly_fixed_by, unseen_cells
 from needleboard.scoring.figures import figures, rates
 from needleboard.scoring.ranking import order, ranked_fraction, robustness
 from needleboard.scoring.stats.comparison import Comparison, compare
 from needleboard.scoring.table import BoardKey, OutcomeTable
-from needleboard.scoring.targets import Grid, dimensions
+from needleboard.scoring.targets import DATE_FIXED, Grid, dimensions
 from needleboard.store.project import Project
 
 from .entry_results import entry_results
-from .held import Secrecy
+from .held import Secrecy, as_held
 from .model import Board, Entry, Standing
 from .rounding import rounded_standing
 from .run_outcomes import run_outcomes
@@ -58,7 +61,15 @@ def board_view(project: Project, table: OutcomeTable, withheld: str | None) -> B
             and (entry.track, entry.edition, entry.conditions) == (key.track, key.edition, key.conditions)
         ],
         waiting=tuple(name for name, row in zip(headline.order, rows, strict=True) if waits[row]),
+        mostly_fixed_by=_mostly_fixed_by(table),
     )
+
+
+def _mostly_fixed_by(table: OutcomeTable) -> date | None:
+    """Among a few held cases, the month would be that of a bug that a reader could pick out."""
+    if not table.held.cases:
+        return mostly_fixed_by(table.open)
+    return mostly_fixed_by(table.held) if len(set(table.held.case_of)) >= MIN_HELD else None
 
 
 def _grid(table: OutcomeTable, rows: list[int]) -> Grid:
@@ -82,6 +93,11 @@ def with_details(
             corrected = True
         elif by_held and (cells := secrecy.cells(table, dimension)):
             board.headline.breakdowns[dimension] = cells
+    for standing in board.standings:
+        part = table.open if standing is board.open else table.held
+        standing.unseen.extend(unseen_cells(part, standing.breakdowns.get(DATE_FIXED, [])))
+    if by_held:
+        board.headline.unseen[:] = map(as_held, board.headline.unseen)
     exposed = not secrecy.exposed.isdisjoint(case.id for case in table.held.cases)
     audit = np.array([[match for case in table.cases for match in case.audited]], float)
     (miss_rate,) = rates(audit, np.ones_like(audit))
@@ -174,11 +190,16 @@ def entry_views(project: Project) -> dict[str, Entry]:
 
 
 def scored_entries(entries: dict[str, Entry], tables: list[OutcomeTable]) -> dict[str, Entry]:
-    return entries | {
-        bundle.id: replace(entries[bundle.id], settled=settled, barred=barred)
-        for table in tables
-        for bundle, settled, barred in zip(table.entries, table.settled.tolist(), table.barred, strict=True)
-    }
+    scored = dict(entries)
+    for table in tables:
+        month = _mostly_fixed_by(table)
+        for bundle, settled, barred in zip(table.entries, table.settled.tolist(), table.barred, strict=True):
+            cutoff = bundle.submission.knowledge_cutoff
+            knows = bool(month and cutoff and cutoff >= month)
+            scored[bundle.id] = replace(
+                scored[bundle.id], settled=settled, barred=barred, may_know_fixes=knows
+            )
+    return scored
 
 
 def _open_logs(project: Project, bundle: Bundle) -> dict[str, bytes]:
@@ -195,6 +216,7 @@ def _names(bundles: list[Bundle]) -> dict[str, str]:
             submission.version,
             submission.model,
             submission.version and submission.model and f"{submission.version}, {submission.model}",
+            submission.effort and ", ".join(filter(None, (submission.model, submission.effort))),
         )
         options[bundle.id] = [
             submission.tool,

@@ -59,7 +59,7 @@ class Secrecy:
         cells = [cell(table, label, chosen) for label, chosen in kept.items()]
         if cells and rest.any():
             cells.append(replace(cell(table, MERGED, rest), merged=True))
-        cells = [_as_held(one) for one in cells]
+        cells = [as_held(one) for one in cells]
         # A single cell would give away the label of every held bug.
         return cells if len(cells) > 1 else []
 
@@ -90,7 +90,7 @@ class Secrecy:
                 yield from self._labeller.targets(board.board.track, name, bugs)
 
 
-def _as_held(exact: Cell) -> Cell:
+def as_held(exact: Cell) -> Cell:
     """A provisional entry is shown as able to reach every target.
 
     Its true bound would tell its vendor how many bugs are in the cases on which it reported something.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any, Literal, NamedTuple
 
 from needleboard.formats.benchmark import Benchmark, Track
@@ -21,9 +22,10 @@ from needleboard.scoring.figures import Figures
 from needleboard.scoring.judges import Agreement
 from needleboard.scoring.ranking import Robustness
 from needleboard.scoring.stats.comparison import MIN_CASES, Comparison
-from needleboard.scoring.targets import Grid, Target
+from needleboard.scoring.targets import DATE_FIXED, Grid, Target
 
 __all__ = [
+    "DATE_FIXED",
     "METRICS",
     "MIN_CASES",
     "Cell",
@@ -50,6 +52,8 @@ class Entry:
     barred: Bar | None
     # Whether anyone could read its results on held cases.
     was_public: bool
+    # Whether its model's training data reaches past the fixes of most of its board's bugs.
+    may_know_fixes: bool = False
     # How many entries its organization has on this board.
     variants: int
     # Of its runs on open cases, by their paths in its bundle.
@@ -85,6 +89,8 @@ class Standing:
     # By dimension: category, language, severity, then declared facets.
     breakdowns: dict[str, list[Cell]] = field(default_factory=dict)
     robustness: list[Robustness] = field(default_factory=list)
+    # The bugs that are newer than the entries' models, oldest models first.
+    unseen: list[Cell] = field(default_factory=list)
 
     @property
     def decimals(self) -> int:
@@ -131,6 +137,8 @@ class Board:
     entry_results: Callable[[str], "EntryResults"] | None = None
     # The provisional entries that will take a rank, in the board's order.
     waiting: tuple[str, ...] = ()
+    # The month by which most of the bugs that decide its ranks had been fixed, as its first day.
+    mostly_fixed_by: date | None = None
     # The rows of its table of outcomes on the open cases, given the columns' names. As `entry_results`.
     run_outcomes: Callable[[Sequence[str]], Iterator[tuple[Any, ...]]] | None = None
 

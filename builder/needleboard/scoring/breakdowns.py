@@ -1,5 +1,6 @@
 """Scores by category, language and every declared facet."""
 
+from collections.abc import Container
 from dataclasses import dataclass, field
 from itertools import compress
 
@@ -32,7 +33,7 @@ class Cell:
     rates: dict[str, Rate]
     # Empty where there are too few cases to name a winner.
     rank_ranges: dict[str, tuple[int, int]]
-    # True for the cell that small cells of held cases were merged into.
+    # True for a cell of several labels, such as the one that small cells of held cases are merged into.
     merged: bool = False
     # Every figure, where the cell is a set of whole open cases, as for a language.
     figures: dict[str, Figures] = field(default_factory=dict)
@@ -63,8 +64,11 @@ def cases_with(table: OutcomeTable, chosen: Flags) -> int:
     return len(np.unique(table.case_of[chosen]))
 
 
-def cell(table: OutcomeTable, label: str, chosen: Flags) -> Cell:
+def cell(table: OutcomeTable, label: str, chosen: Flags, among: Container[str] | None = None) -> Cell:
+    """The chosen targets, for all entries or for those with the ids in `among`."""
     part = table.on_targets(chosen)
+    if among is not None:
+        part = part.of_entries(among)
     fraction = part.by_case(part.succeeded), part.by_case(part.columns[part.track.task.targets_field])
     names = [bundle.id for bundle in part.entries]
     settled = compress(zip(names, rates(*fraction), strict=True), part.settled)

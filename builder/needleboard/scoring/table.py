@@ -37,7 +37,7 @@ class BoardKey(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class OutcomeTable:
-    """`on_cases` and `on_targets` give a smaller table, which can be scored in just the same way."""
+    """`on_cases`, `on_targets` and `of_entries` give a smaller table, which is scored in the same way."""
 
     board: BoardKey
     track: Track
@@ -68,6 +68,20 @@ class OutcomeTable:
     def on_targets(self, chosen: Flags) -> "OutcomeTable":
         """With only these of the `targets`, and the cases that have one. A run keeps its false findings."""
         return self._filtered(np.bincount(self.case_of[chosen], minlength=len(self.cases)) > 0, chosen)
+
+    def of_entries(self, ids: Container[str]) -> "OutcomeTable":
+        kept = np.array([entry.id in ids for entry in self.entries], bool)
+        rows = kept[self.columns["entry"]]
+        renumbered = {"entry": (kept.cumsum() - 1)[self.columns["entry"][rows]]}
+        return replace(
+            self,
+            columns={name: column[rows] for name, column in self.columns.items()} | renumbered,
+            opinions={judge: column[rows] for judge, column in self.opinions.items()},
+            entries=list(compress(self.entries, kept)),
+            settled=self.settled[kept],
+            outcomes_only=self.outcomes_only[kept],
+            barred=list(compress(self.barred, kept)),
+        )
 
     def _filtered(self, cases: Flags, targets: Flags) -> "OutcomeTable":
         # NO_TARGET picks the item that is appended to each array by target.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import date
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ from .stats.sums import group_sums
 
 UNLABELLED = "unlabelled"
 MIXED = "mixed"
+# The dimension whose labels are the quarters of `fixed_on`.
+DATE_FIXED = "date_fixed"
 
 
 class Target(NamedTuple):
@@ -27,9 +30,22 @@ class Target(NamedTuple):
     # By dimension.
     labels: dict[str, str]
 
+    @property
+    def fixed_on(self) -> date | None:
+        return _first_fix(self.bugs)
+
+
+def _first_fix(bugs: Iterable[Bug]) -> date | None:
+    return min((bug.fixed_on for bug in bugs if bug.fixed_on), default=None)
+
+
+def quarter(day: date) -> str:
+    """Such as "2026 Q1". These sort by time."""
+    return f"{day.year:04} Q{(day.month + 2) // 3}"
+
 
 def dimensions(benchmark: Benchmark) -> list[str]:
-    return list(dict.fromkeys(["category", "language", "severity", *benchmark.facets]))
+    return list(dict.fromkeys(["category", "language", "severity", *benchmark.facets, DATE_FIXED]))
 
 
 class Labeller:
@@ -54,6 +70,8 @@ class Labeller:
         ]
 
     def _label(self, bugs: tuple[Bug, ...], dimension: str) -> str:
+        if dimension == DATE_FIXED and (day := _first_fix(bugs)):
+            return quarter(day)
         labels = {fold(bug.facet(dimension) or UNLABELLED) for bug in bugs}
         label = labels.pop() if len(labels) == 1 else MIXED
         return self._spellings[dimension].get(label, label)

@@ -2,11 +2,11 @@
 
 from needleboard.formats.fields import lowered
 from needleboard.formats.metrics import ranking_metrics
-from needleboard.public.model import Board, Cell, Standing
+from needleboard.public.model import DATE_FIXED, Board, Cell, Standing
 from needleboard.public.wording import heading
 from needleboard.site import addresses
 from needleboard.site.parts import outcomes
-from needleboard.site.parts.lead import cell_lead
+from needleboard.site.parts.lead import Lead, cell_lead
 from needleboard.site.parts.measures import known, measures
 from needleboard.site.parts.tabs import dimensions, varied_dimensions
 from needleboard.site.writer import Site, paged
@@ -47,6 +47,7 @@ def _heatmaps(site: Site, board: Board, dimension: str, cells: list[tuple[Standi
         for names in chunks(board.headline.order, _ROWS_PER_PAGE)
     ]
     label_pages, varied = site.label_pages(board, dimension), varied_dimensions(board)
+    unseen = [(standing, standing.unseen) for standing in board.standings]
     for pager, (names, start) in paged(addresses.dimension(board.id, dimension), parts):
         shown = [(standing, row[start : start + _LABELS_PER_HEATMAP]) for standing, row in cells]
         site.page(
@@ -60,10 +61,15 @@ def _heatmaps(site: Site, board: Board, dimension: str, cells: list[tuple[Standi
             same_columns=[number for number, (_, other) in enumerate(parts, 1) if other == start],
             label_pages=label_pages,
             names=names,
-            tables=[
-                (standing, [(cell, cell_lead(board, cell)) for cell in row]) for standing, row in shown if row
-            ],
+            tables=_with_leads(board, shown),
+            unseen=_with_leads(board, unseen if dimension == DATE_FIXED else []),
         )
+
+
+def _with_leads(
+    board: Board, rows: list[tuple[Standing, list[Cell]]]
+) -> list[tuple[Standing, list[tuple[Cell, Lead]]]]:
+    return [(standing, [(cell, cell_lead(board, cell)) for cell in row]) for standing, row in rows if row]
 
 
 def _label_pages(

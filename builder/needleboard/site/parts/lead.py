@@ -25,7 +25,7 @@ class Lead(NamedTuple):
 
 
 def cell_lead(board: Board, cell: Cell) -> Lead:
-    reach = {name: cell.possible[name] / cell.targets for name in board.waiting}
+    reach = {name: cell.possible[name] / cell.targets for name in board.waiting if name in cell.possible}
     return _lead(cell.rates, cell.rank_ranges, reach, too_few=cell.cases < MIN_CASES)
 
 

@@ -9,6 +9,7 @@ MARKS = {
     "It takes a rank only on a board whose answers anyone can read.",
     "entered late": "It came after the secret answers were published, so it takes no rank.",
     "was public": "Its results on the cases with secret answers were once public, so others could copy them.",
+    "may know the fixes": "Its model was trained on data from after most of these bugs were fixed in public.",
     "human": "People did this work, not a tool.",
 }
 
@@ -22,6 +23,7 @@ def marks(entry: Entry) -> list[str]:
         "saw the truth": submission.truth_access or entry.barred == "saw the truth",
         "entered late": entry.barred == "entered late",
         "was public": entry.was_public,
+        "may know the fixes": entry.may_know_fixes,
         "human": submission.kind == "human",
     }
     return [mark for mark, found in applies.items() if found]

@@ -1,0 +1,90 @@
+"""What a board says of its bugs' ages, and of what each entry's model can have seen."""
+
+from datetime import date
+
+import pytest
+
+from needleboard.public.view import publication
+from support.bench import BUG, HIT
+from support.pages import built, text
+
+# Twelve old bugs, two in a quarter of their own, and ten new ones.
+DAYS = ["2025-02-10"] * 12 + ["2025-12-31"] * 2 + ["2026-04-01"] * 10
+CASES = [f"c{number:02}" for number in range(len(DAYS))]
+
+
+def fill(bench, *, held=False):
+    """`recaller` finds only the old bugs, and the other entries find only the newer ones."""
+    bench.settings(scan={"judges": ["auto"]})
+    for name, day in zip(CASES, DAYS, strict=True):
+        bench.case(name, [BUG | {"fixed_on": day}], held=held)
+    old, newer = ({name: [HIT] * (name in part) for name in CASES} for part in (CASES[:12], CASES[12:]))
+    bench.bundle("recaller", old, knowledge_cutoff="2026-03-31")
+    bench.bundle("early", newer, knowledge_cutoff="2025-06-30")
+    bench.bundle("silent", newer)
+    if held:
+        bench.run("rescore", "--accept", "First").ok()
+
+
+def headline(bench):
+    return publication(bench.root).view().boards[0].headline
+
+
+def test_scores_are_broken_down_by_the_quarter_of_the_fix(bench):
+    fill(bench)
+    cells = headline(bench).breakdowns["date_fixed"]
+    assert {cell.label: cell.successes["recaller"] for cell in cells} == {
+        "2025 Q1": 12,
+        "2025 Q4": 0,
+        "2026 Q2": 0,
+    }
+
+
+def test_entries_are_compared_on_the_bugs_that_are_newer_than_their_models(bench):
+    fill(bench)
+    first, second = headline(bench).unseen
+    assert (first.label, first.targets, first.successes) == ("From 2025 Q4", 12, {"early": 12})
+    assert (second.label, second.successes) == ("From 2026 Q2", {"early": 10, "recaller": 0})
+    assert second.rank_ranges == {"early": (1, 1), "recaller": (2, 2)}
+    assert "early 100% 72–100 ★ 100%" in text(built(bench), "boards/scan/by/date_fixed").split("Only the")[1]
+
+
+def test_a_few_held_cases_cannot_be_had_by_subtracting_one_period_from_another(bench):
+    fill(bench, held=True)
+    bench.case("c24", [BUG | {"fixed_on": "2026-07-01"}], held=True)
+    for name in ("recaller", "early", "silent"):
+        with (bench.root / f"submissions/{name}/results.jsonl").open("a") as rows:
+            rows.write('{"case": "c24"}\n')
+    bench.run("rescore", "--accept", "One more").ok()
+    standing = headline(bench)
+    assert [(cell.label, cell.targets) for cell in standing.breakdowns["date_fixed"]] == [
+        ("2025 Q1", 12),
+        ("all others", 13),
+    ]
+    assert standing.unseen == []
+
+
+@pytest.mark.parametrize("held", [False, True])
+def test_the_board_gives_its_age_and_marks_a_model_that_can_have_seen_most_fixes(bench, held):
+    fill(bench, held=held)
+    view = publication(bench.root).view()
+    assert view.boards[0].mostly_fixed_by == date(2025, 12, 1)
+    assert [name for name, entry in view.entries.items() if entry.may_know_fixes] == ["recaller"]
+    home = text(built(bench))
+    assert "had fixed most of these bugs by December 2025" in home
+    assert "may know the fixes Its model was trained" in home
+
+
+def test_a_board_whose_bugs_are_mostly_undated_gives_no_age(bench):
+    bench.case("dated", [BUG | {"fixed_on": "2020-01-01"}])
+    bench.case("undated")
+    bench.bundle("a", {"dated": [], "undated": []}, knowledge_cutoff="2026-01-31")
+    view = publication(bench.root).view()
+    assert (view.boards[0].mostly_fixed_by, view.entries["a"].may_know_fixes) == (None, False)
+
+
+def test_too_few_held_cases_give_no_age(bench):
+    bench.case("held", [BUG | {"fixed_on": "2020-01-01"}], held=True)
+    bench.bundle("a", {"held": []}, knowledge_cutoff="2026-01-31")
+    view = publication(bench.root).view()
+    assert (view.boards[0].mostly_fixed_by, view.entries["a"].may_know_fixes) == (None, False)
