@@ -138,7 +138,14 @@ def test_code_that_an_open_case_uses_cannot_be_private(bench):
 
 
 def test_what_tells_nothing_is_not_refused(bench):
-    case(bench, "c1", diff="change.diff", commit=COMMIT[::-1], title=f"Before {COMMIT}")
+    case(
+        bench,
+        "c1",
+        diff="change.diff",
+        commit=COMMIT[::-1],
+        commits={"scan": f"{COMMIT}^"},
+        title=f"Before {COMMIT}",
+    )
     write(bench.root / "benchmark/change.diff", f"commit {COMMIT}\n\n{diff(FIXED, BUGGY)}")
     case(bench, "same-code", bugs=[])
     case(bench, "unrelated", "def other():\n    pages = (total + size - 1) // size\n", [], repo="x/y")

@@ -5,6 +5,9 @@ from pydantic import Field
 from .fields import Id, InnerPath, Label, Model, Name, Ordinal, Text, Url
 from .truth import Location
 
+# These fields lead to the repository, where the fix follows, so a held case may not have them.
+HISTORY_FIELDS = ("url", "commit", "commits", "clone")
+
 
 class Case(Model):
     """One task for a tool. The id is the file's name."""

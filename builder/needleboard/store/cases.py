@@ -5,7 +5,7 @@ from pathlib import Path
 
 from needleboard.formats.arrivals import Arrivals
 from needleboard.formats.benchmark import Benchmark, Track
-from needleboard.formats.case import Case
+from needleboard.formats.case import HISTORY_FIELDS, Case
 from needleboard.formats.entries import Entries
 from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, refusal, suggest
 from needleboard.formats.seals import Seals
@@ -120,7 +120,7 @@ def _check_case(project: Project, case: Case, document: Document) -> list[Proble
 def _check_held(project: Project, case: Case, document: Document) -> list[Problem]:
     cause = "a held case must not point at its history, where the fix follows"
     remedy = "remove it and give a snapshot as `source`, as `needleboard hold` does"
-    named = [field for field in ("url", "commit", "commits", "clone") if getattr(case, field)]
+    named = [field for field in HISTORY_FIELDS if getattr(case, field)]
     problems = [document.problem((field,), cause, remedy) for field in named]
     if case.source and (history := history_in(project.folder / case.source)):
         problems.append(document.problem(("source",), cause, f"remove {quoted(history)} from the snapshot"))

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from needleboard.formats.case import HISTORY_FIELDS
 from needleboard.formats.limits import DATA_FILE_BYTES, PROBLEMS_PER_FILE
 from needleboard.formats.paths import clean_path
 from needleboard.formats.problems import Problem, quoted
@@ -296,7 +297,7 @@ def _public_texts(project: Project, to_hold: Mapping[str, Path]) -> Iterator[_Te
         elif not case.held and name in project.truth:
             seen.add(project.truth_file(name))
             yield _Text(project.truth_file(name), _strings(project.truth[name].model_dump()), (name,))
-        dropped = {"title", "url", "commit", "clone"} if name in to_hold else set()
+        dropped = {"title", *HISTORY_FIELDS} if name in to_hold else set()
         yield _Text(project.case_file(name), _strings(case.model_dump(exclude={"source", "diff", *dropped})))
         if not case.private_code:
             if source := source or to_hold.get(name):
