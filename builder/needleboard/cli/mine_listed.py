@@ -93,9 +93,10 @@ class ListedMining:
         return 1
 
     def _mine(self, name: str, listed: ListedRepository) -> None:
-        destination = Destination(self.root, self.held, name, fixing=listed.runs_tests)
+        # Without the lock, this could read half of what another worker is writing.
+        with transaction(self.root, "mine"):
+            destination = self._destination(name, runs_tests=listed.runs_tests)
         project = destination.project
-        project.held_folder = project.held_folder or named_held_folder(project, self.held)
         if self._take_waiting(name, project):
             return
         if not (folder := local_clone(self.root, listed.clone)):
@@ -122,7 +123,8 @@ class ListedMining:
             say_notes(result, log, f"{name}: ")
         if not (batch.drafts or batch.edited or batch.proposals):
             why = outcome.has_snapshot or no_case(folder, result).problems[0].cause
-            say(f"{name}: nothing new to draft{'' if result.known and not listed.hold else f': {why}'}.")
+            is_up_to_date = result.known and not listed.hold
+            say(f"{name}: nothing new to draft" + ("." if is_up_to_date else f": {why}."))
         elif self.request.dry_run:
             say(f"{name}: would write {tally(batch, log)}.")
         elif self.export:
@@ -130,6 +132,12 @@ class ListedMining:
             say(f"{name}: exported {tally(batch, log)}.")
         elif outdated := self._add(batch):
             raise refusal(name, outdated, "run the command again")
+
+    def _destination(self, name: str, *, runs_tests: bool) -> Destination:
+        """With its held folder, even while no case is held."""
+        destination = Destination(self.root, self.held, name, fixing=runs_tests)
+        destination.project.held_folder = named_held_folder(destination.project, self.held)
+        return destination
 
     def _take_waiting(self, name: str, project: Project) -> bool:
         """Whether an exported batch in the held folder makes mining needless."""
@@ -146,11 +154,9 @@ class ListedMining:
     def _add(self, batch: Batch, file: Path | None = None) -> str | None:
         """Write the drafts and remove their file. If they are outdated, say why instead of writing them."""
         with transaction(self.root, "mine") as change:
-            destination = Destination(self.root, self.held, batch.repository, fixing=batch.runs_tests)
-            project = destination.project
-            project.held_folder = project.held_folder or named_held_folder(project, self.held)
+            destination = self._destination(batch.repository, runs_tests=batch.runs_tests)
             if file:
-                change.include(project.held_folder)
+                change.include(destination.project.held_folder)
                 change.remove(file)
             if why := batch.why_outdated(destination):
                 return why

@@ -9,12 +9,14 @@ from needleboard.formats.problems import DataError, refusal
 from needleboard.formats.text import counted, printable
 from needleboard.mining.batch import Batch
 from needleboard.mining.curation.vouching import unvouched
-from needleboard.mining.destination import Destination, load_with_held_truth
+from needleboard.mining.destination import Destination
 from needleboard.mining.drafting import Outcome
 from needleboard.mining.history.messages import Reason
 from needleboard.mining.search import MiningResult
 from needleboard.public.log import Log, is_private, say
+from needleboard.store.cases import load_valid_cases
 from needleboard.store.project import Project
+from needleboard.store.writing.transaction import transaction
 
 _SECONDS_BETWEEN_SIGNS_OF_LIFE = 60
 
@@ -74,7 +76,8 @@ def say_end(project: Project, points: int, *, dry_run: bool) -> None:
 def accept_drafts_of(root: Path, held: Path | None, repository: str) -> None:
     from .accept import accept_vouched
 
-    cases = load_with_held_truth(root, held).cases
+    with transaction(root, "mine"):
+        cases = load_valid_cases(root).cases
     if names := [name for name, case in cases.items() if case.draft and case.repo == repository]:
         accept_vouched(root, held, names)
 
