@@ -154,7 +154,7 @@ def test_python_s_dependencies_are_read_wherever_they_stand(history, files):
     assert b"uninstall --system shop" in built["Dockerfile"]
 
 
-def test_a_period_ends_when_dependencies_change_and_not_at_a_release(history):
+def test_a_proposal_changes_with_the_dependencies_that_tests_need(history):
     def package(version, needs):
         script = "eslint . && NODE_ENV=test nyc mocha -r test/env --bail --reporter dot test/"
         fields = {
@@ -216,7 +216,7 @@ def test_a_cargo_workspace_s_crates_are_fetched_without_its_code(history):
         {"package": "a", "version": "1", "features": ["y"]},
         {"package": "b", "version": "2", "features": []},
     ]
-    assert b"till" not in built["Cargo.lock"]
+    assert built["Cargo.lock"].decode() == files["Cargo.lock"]
 
 
 @pytest.mark.parametrize(

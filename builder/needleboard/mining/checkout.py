@@ -16,7 +16,7 @@ from .history.repository import Repository
 def checkout(
     repository: Repository, commit: str, project: Project, parent: Path | None = None
 ) -> Iterator[Path]:
-    """The folder stands alone in a scratch folder, which is made in `parent`."""
+    """Gives a folder of the files. The scratch folder around it, in `parent`, is free for other use."""
     case = Case(repo="mined", language="text", commit=commit, clone=str(repository.top))
     with scratch_folder(parent) as scratch:
         Checkouts(replace(project, cases={"mined": case}), scratch).export("mined", scratch / "code")

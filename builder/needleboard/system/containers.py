@@ -51,7 +51,7 @@ class BuildError(BrokenEnvironmentError):
 
 
 class Engine:
-    """Podman if it is installed, or else Docker. Refuses to exist where neither answers."""
+    """Podman if it is installed, or else Docker. Raises DataError if neither answers."""
 
     def __init__(self) -> None:
         names = [named] if (named := os.environ.get(ENGINE_VARIABLE)) else ["podman", "docker"]
@@ -87,7 +87,7 @@ class Engine:
         command = ["/bin/sh", "-c", 'exec "$@" 2>&1', "sh", self.program, *arguments]
         done = execute(command, seconds=_BUILD_SECONDS, output_bytes=_OUTPUT_BYTES)
         if done.code or done.exceeded:
-            # Podman starts each step so. Docker ends by repeating the one that failed.
+            # Podman starts each step with "STEP". Docker ends by repeating the step that failed.
             last_step = done.out[done.out.rfind(b"\nSTEP ") + 1 :]
             raise BuildError(failure, last_lines(last_step, _BUILD_LINES), as_text(done.out))
 
@@ -105,7 +105,7 @@ class Mount:
 
     @property
     def option(self) -> str:
-        # The option is a line of CSV.
+        # The engines read this option as CSV, so a path with a comma needs quotes.
         source = f"source={self.path.absolute()}".replace('"', '""')
         return f'--mount=type=bind,"{source}",target={self.inside}{"" if self.writable else ",readonly"}'
 
@@ -146,7 +146,7 @@ class Image:
             *(() if network else ("--network=none", "--hostname=sandbox")),
             *(("--env-host=false", "--image-volume=ignore") if engine.is_podman else ()),
             *(f"--tmpfs={place}:rw,exec,mode=1777,size={memory},{fresh}" for place in ("/tmp", *in_memory)),
-            # Podman makes these writable. Its option against that also takes /dev/shm in later versions.
+            # Podman makes these writable, and `--read-only-tmpfs=false` would also lock /dev/shm.
             *(f"--tmpfs={place}:ro" for place in ("/run", "/var/tmp") if engine.is_podman),
             *(mount.option for mount in mounts),
         ]
@@ -163,7 +163,7 @@ class Image:
         # Podman leaves a file in its own folder when memory runs out.
         with TemporaryDirectory() as folder, if_abandoned(remove) as finished:
             if not network:
-                # Podman would copy this machine's names.
+                # Podman would copy this machine's /etc/hosts.
                 (hosts := Path(folder, "hosts")).write_text(HOSTS)
                 hosts.chmod(0o644)
                 options.append(Mount(hosts, "/etc/hosts").option)

@@ -16,7 +16,7 @@ def program_paths(exposed: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     shown = [path for pattern in _SETTINGS for path in sorted(Path("/etc").glob(pattern))]
     search = [folder / "bin" if (folder / "bin").is_dir() else folder for folder in exposed]
     search.append(python.parent)
-    # Parts of a prefix only, since the prefix may be a home folder.
+    # Python's prefix may be a home folder, so only these parts of it are shown.
     linked = (str(link.parent.parent) for link in _links_from(python))
     for prefix in (sys.prefix, sys.base_prefix, *linked):
         shown += [Path(prefix, part) for part in ("bin", "lib", "lib64", "pyvenv.cfg")]

@@ -46,7 +46,7 @@ _ENTER_COPY = (
 
 
 class Sandbox:
-    """Refuses to exist on a machine where it cannot isolate."""
+    """Runs commands in bubblewrap. Raises DataError on a machine where that cannot isolate them."""
 
     def __init__(self, scratch: Path, private: Iterable[Path], exposed: Sequence[Path], memory: int) -> None:
         if not (program := shutil.which("bwrap")):
@@ -101,7 +101,7 @@ class Sandbox:
 
 
 class Container:
-    """The sandbox's guarantees in an image. Refuses to exist where the engine cannot enforce them."""
+    """Runs commands in an image, with the sandbox's limits. Raises if the engine cannot enforce them."""
 
     def __init__(self, image: Image, memory: int) -> None:
         self._image = image
@@ -111,7 +111,7 @@ class Container:
 
     def check(self, command: str, code: Path, seconds: float, unpatched: Path | None = None) -> Finished:
         """As `Sandbox.check`."""
-        # The container's user is not ours. The scratch folder around the code keeps others out.
+        # The container's user must read the code. Other users cannot enter the scratch folder around it.
         execute(["chmod", "-R", "a+rX", str(code)], seconds=120, output_bytes=MIB)
         return _if_started(
             self._run(_on_a_copy(command, unpatched or code), [Mount(code, "/given")], seconds)

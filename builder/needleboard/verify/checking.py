@@ -21,14 +21,14 @@ _WORDS = {"failed": "failed", "skipped": "was skipped", None: "was not reported"
 
 @dataclass(frozen=True, slots=True)
 class CheckResult:
-    """One check's result. The reason is made of the truth's words and ours, never the output's."""
+    """One check's result. The reason is published, so it never quotes what the tests printed."""
 
     passed: bool | None
     reason: str
     # Whether the named tests really ran: they all passed, or one failed.
     ran: bool = False
     output: str = field(default="", repr=False)
-    # Whether it failed, with word of a library or program that is not there.
+    # Whether it failed, and its output names a missing library or program.
     lacking: bool = False
     report: Report | None = field(default=None, repr=False)
 
@@ -102,7 +102,7 @@ def _answer(check: Check, checks: Checks, report: Report) -> CheckResult:
         more = f", and {len(wrong) - 1} more did not pass" if len(wrong) > 1 else ""
         reason = f"{quoted(wrong[0][0].rpartition('::')[2])} {wrong[0][1]}{more}"
         return CheckResult(False, reason, "failed" in states.values(), tail, report.lacks_something)
-    # A shared command also runs tests that fail with the fix, and either may run the target's.
+    # A failing exit code counts only for a check's own command, and only if no target test explains it.
     target_failed = "failed" in states_of(checks.target.tests, report.results).values()
     if report.done.code and check.command and not target_failed:
         return CheckResult(
@@ -112,17 +112,17 @@ def _answer(check: Check, checks: Checks, report: Report) -> CheckResult:
 
 
 def _compared(checks: Checks, result: Checked, control: Checked, buggy: Callable[[], Checked]) -> Checked:
-    """Read a version's reports again, beside those of the case's own code."""
+    """Fail a check whose named tests passed, if it crashed or ran fewer of them than the fixed code did."""
     answers = result.answers
     for name, check in checks.both.items():
         if (report := answers[name].report) and (usual := control.answers[name].report):
             report = report.named_as(usual)
             answer = replace(_answer(check, checks, report), report=report)
-            # A crash at the bug is the target's failure alone.
+            # An unfixed bug may crash the runner. That fails the target, and not preservation too.
             if answer.passed and (name == "target" or answers["target"].passed):
                 ended_early = _passes_fewer(check, report, usual)
                 if ended_early and name == "preservation" and not report.done.code:
-                    # The human fix may bring namesakes of its own, such as doc tests.
+                    # The human fix may add tests of the same name, such as doc tests, that a patch lacks.
                     ended_early = _passes_fewer(check, report, buggy().preservation.report or usual)
                 if ended_early or _crashed(report, usual):
                     answer = replace(answer, passed=False, reason="the tests ended early or in a crash")
@@ -131,7 +131,7 @@ def _compared(checks: Checks, result: Checked, control: Checked, buggy: Callable
 
 
 def _passes_fewer(check: Check, report: Report, usual: Report) -> bool:
-    """A test that never ran is not reported, and a namesake that passed must not stand in for it."""
+    """Whether fewer tests of the check's names passed. With two named `test_x`, both must run."""
     return count_passed(check.tests, report.results) < count_passed(check.tests, usual.results)
 
 
@@ -147,12 +147,12 @@ VERSIONS: tuple[Version, ...] = ("buggy", "fixed")
 
 
 class CaseVerifier:
-    """A failure counts only where the same machine can run the checks on the case's own code."""
+    """Tests one case and its patches. A patch fails only on a machine where the human fix passes."""
 
     def __init__(
         self, truth: Truth, basis: str, check: Callable[[Sequence[bytes]], Checked], *, proven: bool
     ) -> None:
-        """`proven` checks are known to have told the bug from its fix."""
+        """`proven` means that the checks have failed on the bug and passed on its fix before."""
         assert truth.checks
         self.basis = basis
         self._checks = truth.checks
@@ -250,7 +250,7 @@ class CaseVerifier:
         return f"the {name} check is flaky on the {version} code: {answer.reason}" if self._proven else None
 
     def _own_code(self, version: Version) -> Checked:
-        """A run that patches are compared with. After a resume, it has yet to be made."""
+        """The run of the case's own code that patches are compared with. A resumed command makes it here."""
         with self._lock:
             if version not in self._own:
                 self._own[version] = self._check(self._fixes if version == "fixed" else [])

@@ -57,5 +57,5 @@ def import_verdicts(project: Project, folder: Path) -> None:
 
 
 def _is_tested(verdict: object) -> TypeGuard[Tested]:
-    """No file can bring in a verdict under a person's name."""
+    """Whether the checks gave this verdict. A file must not bring in one under a person's name."""
     return isinstance(verdict, Tested) and (verdict.judge, verdict.kind) == JUDGE[:2]

@@ -1,4 +1,4 @@
-"""Say which case is being tested, and which ones a long silence is owed to."""
+"""Say which case is being tested and, after a long silence, which ones are still running."""
 
 import sys
 import threading

@@ -91,12 +91,12 @@ def fix_cases(project: Project, shard: tuple[int, int] = (1, 1)) -> list[str]:
         for name, truth in project.truth.items()
         if FIX.scored(truth.bugs) and not truth.excluded and any(map(project.cases[name].is_in, tracks))
     ]
-    # Held cases are dealt in an order that only their truth gives, so a shard's time names none of them.
+    # Held cases are shuffled by a digest of their truth, so nobody can tell which ones slow a shard down.
     names.sort(
         key=lambda name: (project.cases[name].held, key_of(name + project.truth[name].model_dump_json()))
     )
     number, count = shard
-    # They also go last, so that no pause between two open cases is theirs.
+    # They also run last, or a pause between two open cases in the log would time a held one.
     return sorted(names[number - 1 :: count], key=lambda name: (project.cases[name].held, name))
 
 
@@ -201,7 +201,7 @@ def _verifier(state: CaseState, isolations: Isolations, checkouts: Checkouts) ->
     measured = (
         truth.checks and not truth.checks.target.command and all(bug.mined for bug in FIX.scored(truth.bugs))
     )
-    # Any basis will do, since every edit of the environment makes a new one.
+    # Verdicts on older code or tests count here, since mending an environment outdates them all.
     verdicts = [verdict for verdict in project.verdicts.get(name, []) if isinstance(verdict, Reproduction)]
     bases = {basis, *(verdict.basis for verdict in verdicts)}
     proven = bool(measured) or any(reproduces(verdicts, earlier) for earlier in bases)

@@ -24,7 +24,7 @@ _RUNNABLE = {"python": re.compile(r"(^|/)(test[^/]*|[^/]*_tests?)\.py$"), "go": 
 
 
 class NoChecks(Exception):  # noqa: N818 (it is an outcome, not an error)
-    """Why a fix cannot go on a fix track. `environment` is set where that may be at fault."""
+    """Why a fix cannot go on a fix track. `environment` is set where the environment may be at fault."""
 
     def __init__(self, why: str, environment: str | None = None) -> None:
         super().__init__(why)
@@ -33,7 +33,7 @@ class NoChecks(Exception):  # noqa: N818 (it is an outcome, not an error)
 
 @dataclass(frozen=True, slots=True)
 class NewTests:
-    """As `files` and `inline` of a case's checks."""
+    """Whole test files, and the test modules inside Rust files, each by its path."""
 
     files: dict[str, str] = field(default_factory=dict)
     inline: dict[str, str] = field(default_factory=dict)
@@ -77,7 +77,7 @@ def files_to_run(tests: NewTests, paths: Collection[str], language: str) -> list
         return -len(commonpath([path, near])), path.count("/"), path
 
     ranked = sorted(filter(_is_runnable, others), key=distance)
-    # Only a run of them all shows which tests read a changed helper or changed data.
+    # If the fix changed only a helper or data, any test may read that, so all are run.
     return sorted(chosen + ranked[:_NEIGHBOURS] if chosen else ranked[:_MOST_FILES])
 
 

@@ -57,14 +57,14 @@ def subsystem_candidate(maker: CheckMaker, commit: str, draft: Draft, bugs: list
 
 
 def share_environment(drafts: Sequence[Draft]) -> None:
-    """In a snapshot, an environment that only some cases named would set them apart."""
+    """Give all of a snapshot's cases the environment, or it would show which of them have bugs."""
     environment = next((draft.case.environment for draft in drafts if draft.truth.checks), None)
     for draft in drafts:
         draft.case.environment = draft.case.environment or environment
 
 
 def add_held_controls(buggy: Sequence[Draft], clean: Sequence[Draft], destination: Destination) -> None:
-    """The same share of them is on the fix track as of the cases with bugs."""
+    """Put controls on the fix track in the same share as the cases with bugs, so the track tells nothing."""
     if not (fixable := sum(bool(draft.truth.checks) for draft in buggy)):
         return
     share, track = round(len(clean) * fixable / len(buggy)), destination.fix_track()

@@ -23,7 +23,7 @@ def propose(files: ProjectFiles) -> Setup | None:
     for member in _members(files):
         for name, version, wanted in _crates(member):
             features.setdefault((name, version), set()).update(wanted)
-    # The real manifests cannot be read without the code, so this one stands for them all.
+    # Cargo refuses a manifest whose code is absent, so one made-up manifest lists all their crates.
     manifest = ['[package]\nname = "dependencies"\nversion = "0.0.0"\nedition = "2021"\n']
     manifest += ['[lib]\npath = "empty.rs"\n\n[dependencies]']
     for number, (name, version) in enumerate(sorted(features)):
@@ -32,12 +32,7 @@ def propose(files: ProjectFiles) -> Setup | None:
         manifest.append(f"crate{number} = {{ {pairs} }}")
     copied = {"Cargo.toml": "\n".join(manifest) + "\n"}
     if lock := files.text("Cargo.lock"):
-        # Without the project's own crates, a release starts no new period.
-        blocks = re.split(r"(?m)^(?=\[)", lock)
-        own = ("[[package]]", "[root]")
-        copied["Cargo.lock"] = "".join(
-            block for block in blocks if not block.startswith(own) or "\nsource = " in block
-        )
+        copied["Cargo.lock"] = lock
     dockerfile = [
         "FROM docker.io/library/rust:1",
         f"COPY {' '.join(copied)} /dependencies/",

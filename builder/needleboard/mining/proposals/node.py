@@ -11,7 +11,7 @@ from .project_files import NO_RELEASE, ProjectFiles, Setup, first_number, table_
 
 _OLDEST_NODE, _NEWEST_NODE, _FIRST_YEAR = 12, 24, 2015
 _DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
-# Their frequent upgrades would each start a new period.
+# Linters and the like are slow to install, and tests do not use them.
 _NOT_FOR_TESTS = re.compile(r"(@[\w-]+/)?(eslint|prettier)(-.*)?|@(typescript-)?eslint/.*|nyc|istanbul|husky")
 # The options of a project's own script that its tests may need. True where one takes a value.
 _OPTIONS = {
@@ -40,9 +40,6 @@ def propose(files: ProjectFiles) -> Setup | None:
     )
     copied = {"package.json": manifest}
     if lock := files.table("package-lock.json"):
-        # Without the project's own version, a release starts no new period.
-        for table in (lock, table_at(lock, "packages", "")):
-            table.pop("version", None)
         copied["package-lock.json"] = lock
     usual = min(2 * (files.year - 2014), _NEWEST_NODE)
     lowest = first_number(table_at(package, "engines").get("node"))
@@ -74,7 +71,7 @@ def propose(files: ProjectFiles) -> Setup | None:
 
 
 def _is_needed_built(files: ProjectFiles, name: str, package: dict[str, Any]) -> bool:
-    """Whether the project's tools depend on it, and its unbuilt code cannot stand in for a release."""
+    """Whether the project's own tools import the package, and it has no entry file until it is built."""
     main = posixpath.normpath(str(package.get("main", "index.js")))
     if files.paths & {main, f"{main}.js", f"{main}/index.js"}:
         return False
@@ -128,11 +125,11 @@ def _kept_options(words: list[str], wanted: dict[str, bool]) -> list[str]:
 
 
 def _reporting(runner: str, options: list[str], versions: dict[str, Any], year: int) -> list[str]:
-    """The runner's words, with a report of every test."""
+    """The runner's command line, with the options that make it report every test."""
     report = '"$NEEDLEBOARD_JUNIT"'
     if runner == "mocha":
         major = first_number(versions.get("mocha")) or (6 if year > 2018 else 2)
-        # Its default of two seconds fails sound tests on a busy machine.
+        # Mocha's default of two seconds fails sound tests on a busy machine.
         options += (
             [] if {"-t", "--timeout"} & {word.partition("=")[0] for word in options} else ["--timeout 10000"]
         )

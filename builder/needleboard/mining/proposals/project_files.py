@@ -71,5 +71,5 @@ def texts_at(data: object, *keys: str) -> list[str]:
 
 
 def first_number(text: object) -> int:
-    """0 if there is none."""
+    """18 for `>=18.2`, and 0 for a text with no number."""
     return int(found[0]) if (found := re.search(r"\d{1,4}", str(text or ""))) else 0

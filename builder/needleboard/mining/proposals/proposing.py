@@ -44,7 +44,7 @@ def from_command(repository: str, command: str) -> Proposal:
 
 
 def from_files(repository: str, files: ProjectFiles, language: str | None = None) -> Proposal | None:
-    """For that language, or else for the one that most of the code is in."""
+    """A proposal for that language, or else for the one that most of the code is in."""
     code = Counter(language_of(path) for path in sorted(files.paths) if kind_of(path) == "source")
     languages = [language, *(name for name, _ in code.most_common(1))]
     setups = (ECOSYSTEMS[name](files) for name in languages if name in ECOSYSTEMS)

@@ -105,7 +105,7 @@ class _Project:
         return declared or list(self._listed("requirements.txt"))
 
     def extras(self, names: Iterable[str]) -> list[str]:
-        """From the first place that has any, since two places may contradict each other."""
+        """The requirements of a group such as `test`, from one file only, since two may contradict."""
         for name in names:
             places = (
                 list(self._group(name)),
@@ -124,7 +124,7 @@ class _Project:
         return list(self._expanded(texts_at(_ini(self._files.text("tox.ini")), "testenv", "deps"), "", 0))
 
     def requirements(self, lines: Iterable[str], depth: int = 0) -> Iterator[str]:
-        """Those that name a package on the index, at the version of a lock file where there is one."""
+        """The lines that name a package on the index, each pinned as in the lock file, if there is one."""
         locked = self._locked()
         for line in lines:
             try:
@@ -179,7 +179,7 @@ class _Project:
 
 
 def _poetry_names(table: dict[str, Any]) -> list[str]:
-    """Their versions come from the lock file."""
+    """Only the names of Poetry's dependencies, since the lock file gives their versions."""
     return [name for name in table if name != "python"]
 
 

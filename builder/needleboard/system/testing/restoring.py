@@ -14,7 +14,7 @@ TEST_FILES = (
     *("conftest.py", "test_*.py", "*_test.py", "*_test.go", "*.test.*", "*.spec.*"),
     *("sitecustomize*", "usercustomize*", "*.pth", "*.pyc", "*.dist-info", "*.egg-info"),
 )
-# These can also be the program itself, so one that the human fix changes is left as patched.
+# A bug can be in one of these, such as setup.py, so any that the human fix changes stays patched.
 TEST_SETTINGS = (
     *("test", "tests", "__tests__", "__mocks__", "__snapshots__", "spec", "testdata", "test.py", "tests.py"),
     "setup.py",
@@ -49,7 +49,7 @@ def restore_tests(
     in_fix = old | new
     roots = {".", *python_path(original)}
     shadows = _shadows(before, roots)
-    # With one of these gone, Python would import an installed copy, which may have the fix.
+    # If a patch deletes a top-level module, Python imports an installed copy, which may have the fix.
     modules = {path for root in roots for path in python_modules(original / root).values()}
     gone = {path.relative_to(original).as_posix() for path in modules}.difference(after, old - new)
 

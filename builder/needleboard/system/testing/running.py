@@ -40,7 +40,7 @@ class Report:
         return any(map(_LACKING.search, (self.done.out, self.done.err)))
 
     def named_as(self, other: "Report") -> "Report":
-        # JUnit gives the real suites.
+        # A JUnit report, which is in `err`, names its suites reliably, and printed output may not.
         return self if self.done.err else replace(self, results=named_as(self.results, other.results))
 
 
@@ -70,7 +70,7 @@ def run_tests(isolation: Isolation, command: str, code: Path, original: Path, se
     done = isolation.check(command, code, seconds, original)
     if done.exceeded:
         return Report(done, [])
-    # Where there should be a report, printed lines count for nothing: they are easier to imitate.
+    # If the command asks for a JUnit report, only that is read, since printed lines are easy to forge.
     by_report = done.err or JUNIT_VARIABLE in command
     return Report(
         done, list(results_in_junit(done.err) if by_report else results_in_output(as_text(done.out)))
