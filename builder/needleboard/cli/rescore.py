@@ -36,7 +36,7 @@ def rescore(
     with transaction(root, "rescore") as change:
         project, rescoring = rescore_to_record(change, root, held, records=bool(accept or update))
         differs = rescoring.is_worth_recording(accept)
-        if rescoring.last and differs:
+        if rescoring.last and rescoring.differs:
             _show(project, rescoring)
         if rescoring.last and not differs:
             outcome = f"Nothing has changed since revision {rescoring.last.number}."
