@@ -71,7 +71,7 @@ def load_with_arrivals(
 
 
 def read_in_order(project: Project) -> tuple[list[Problem], Commits]:
-    """Read the bundles in the order in which they came. One with errors has arrived too, so it stays in."""
+    """Read the bundles, and find the order in which they came. A bundle with errors has arrived too."""
     history = list(file_changes(project.root, "submissions"))
     added = {changed.entry: changed.commit for changed in history if changed.adds_entry}
     latest = {changed.entry: changed.commit for changed in history}

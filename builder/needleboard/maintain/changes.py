@@ -40,7 +40,7 @@ def case_changes(
 
 def rule_changes(before: Rules, after: Rules) -> list[Change]:
     old, new = (_flattened(rules.model_dump(exclude={"kept"})) for rules in (before, after))
-    # A new track has changed no rule, so its task stands for all of its settings.
+    # A new track changes no rule, so the erratum lists only its `task` and not every setting.
     added = _flattened(after.model_dump(include={"tracks": after.tracks.keys() - before.tracks.keys()}))
     changed = [
         Change(kind="rules-changed", before=old.get(name), after=new.get(name))
@@ -58,7 +58,7 @@ def rule_changes(before: Rules, after: Rules) -> list[Change]:
 
 
 def _keepable(track: str) -> tuple[str, ...]:
-    """How the names start of the settings that an edition can keep."""
+    """The prefixes of the settings that an edition can keep."""
     return tuple(f"{track}.{start}" for start in ("limits.", "conditions.", "prompt", "condition_prompts."))
 
 

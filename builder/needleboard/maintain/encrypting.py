@@ -30,7 +30,7 @@ from .arrivals import save_arrivals
 
 
 def encrypt_readable(change: Transaction, project: Project, *, check_all: bool) -> dict[str, bool]:
-    """Encrypt the bundles' readable held rows. By bundle, whether those have been public."""
+    """Encrypt the bundles' readable held rows. Returns, by bundle, whether its rows have been public."""
     readable = {
         name: bundle for name, bundle in project.bundles.items() if readable_held_rows(project, bundle)
     }
@@ -48,7 +48,7 @@ def encrypt_readable(change: Transaction, project: Project, *, check_all: bool) 
     for name, bundle in readable.items():
         arrival = arrival_of(project, bundle)
         encrypted = _encrypt(change, project, bundle, name in public)
-        # The results are the ones that arrived, in another form.
+        # Encrypting changes the digest of the results, which must not count as a new arrival.
         if arrival:
             arrival.results = results_key(project, encrypted)
     if any(has_arrived(project, name) for name in readable):
@@ -57,7 +57,7 @@ def encrypt_readable(change: Transaction, project: Project, *, check_all: bool) 
 
 
 def _left_readable(project: Project, bundle: Bundle, is_committed: bool) -> list[Problem]:
-    """What the next commit would publish, though the bundle's rows were encrypted."""
+    """Errors for the files that name a held case, and that the next commit would still publish."""
     within, names = f"submissions/{bundle.id}", HeldNames(project)
     folder = project.root / within
     cause = "it names a held case, and would stay readable since no row on that case names it"
@@ -68,7 +68,7 @@ def _left_readable(project: Project, bundle: Bundle, is_committed: bool) -> list
         if names.in_path(path.relative_to(folder).as_posix())
         or names.in_words(read_bytes(path, DATA_FILE_BYTES))
     ]
-    # What has been committed is in the index too, and is marked as having been public.
+    # A committed bundle is always in git's index. It is marked as having been public instead.
     if not is_committed:
         problems += staged_secrets(project, within, names.in_git)
     return problems
@@ -83,7 +83,7 @@ def _encrypt(change: Transaction, project: Project, bundle: Bundle, was_public: 
     del files["submission.yaml"]
     readable = {name: named_file(folder, name) for name in ("results.jsonl", *bundle.files)}
     for path in readable.values():
-        # Its author has no key, and may have no other copy.
+        # The vendor cannot decrypt the rows, so a readable copy is kept where git ignores it.
         change.write(
             project.root / WORK_FOLDER / "readable" / path.relative_to(folder.parent), path.read_bytes()
         )
@@ -97,7 +97,7 @@ def _encrypt(change: Transaction, project: Project, bundle: Bundle, was_public: 
 
 
 def _with_emptied_folders(folder: Path, files: set[Path]) -> list[Path]:
-    """These files, or in their place the folders that hold nothing else."""
+    """The paths to remove: each of these files, or its folder if nothing else would be left in that."""
     staying = (path for path in folder.rglob("*") if not path.is_dir() and path not in files)
     needed = {folder, *(parent for path in staying for parent in path.parents)}
     return sorted({next(path for path in (file, *file.parents) if path.parent in needed) for file in files})

@@ -23,7 +23,7 @@ _OWNER_ONLY = 0o600
 def set_up_held(
     change: Transaction, project: Project, option: Path | None, *, replace_key: bool = False
 ) -> None:
-    """Give the project a held folder and a key, where it has none. A new one writes its settings later."""
+    """Give the project a held folder and a key if it lacks them, and name them in its settings."""
     settings: dict[str, object] = {}
     folder = named_held_folder(project, option)
     if project.benchmark.recipients or project.held_cases():
@@ -42,7 +42,7 @@ def set_up_held(
     keys, recipients = age.read_keys(folder), project.benchmark.recipients
     if replace_key or not (keys or recipients):
         public, secret = age.new_key()
-        # The old key stays, to open an entry that was on its way.
+        # The old key stays in the file, since an open pull request may be encrypted to it.
         path = folder / age.KEY_FILE
         change.write(
             path, (path.read_bytes().rstrip() + b"\n" if keys else b"") + secret.encode(), _OWNER_ONLY

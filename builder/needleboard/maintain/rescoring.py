@@ -42,7 +42,7 @@ class Rescoring:
     # Whether the truth or the rules differ from the last revision's.
     corrects: bool = True
     before: PublicView | None = None
-    # The cases as they were.
+    # The cases as the last revision recorded them.
     old: dict[str, CaseState] = field(default_factory=dict)
     changes: list[Change] = field(default_factory=list)
     work: list[CaseWork] = field(default_factory=list)
@@ -52,7 +52,7 @@ class Rescoring:
         return self.last is None or self.corrects or not holds(self.last, self.after)
 
     def is_worth_recording(self, reason: str | None) -> bool:
-        """With a reason, a revision that lacks the prompts is followed by one that has them."""
+        """Whether to record a revision. `--accept` also does so if the last one lacks the prompts."""
         return self.differs or bool(reason and self.last and not self.last.rules.has_prompts)
 
     @property
@@ -173,7 +173,7 @@ def _had_a_board(earlier: Project, bundle: Bundle) -> bool:
     entry = bundle.submission
     declared = earlier.track(entry.track, entry.edition).conditions
     return (
-        # A track without cases has edition 1 too.
+        # `editions` gives edition 1 even for a track that had no cases, and so no board.
         bool(earlier.cases_of(entry.track))
         and entry.edition in earlier.editions(entry.track)
         and list(entry.conditions) == list(declared)

@@ -82,13 +82,13 @@ def _closing(project: Project, track: str, edition: int) -> ClosedEdition:
 
 
 def _too_few_left(project: Project, names: list[str]) -> list[Problem]:
-    """A published total, less the outcomes that are now public, is the total of the cases that are left."""
+    """Errors if few cases would stay held. Subtracting retired cases from an old total gives theirs."""
     problems: dict[tuple[str, ...], Problem] = {}
     for track in project.benchmark.tracks:
         with_bugs = _held_with_bugs(project, track)
         for edition in project.editions(track):
             held = {name for name, case in project.cases_of(track, edition).items() if case.held}
-            # Two editions' totals differ by that of the cases which the later one added.
+            # Subtracting one edition's total from the next gives the total of the added cases.
             added = {name for name in held if project.cases[name].edition == edition}
             cells = _by_language(project, held, with_bugs) + _by_language(project, added, with_bugs)
             for group in (held, added, *cells):
@@ -104,14 +104,14 @@ def _too_few_left(project: Project, names: list[str]) -> list[Problem]:
 
 
 def _held_with_bugs(project: Project, track: str) -> set[str]:
-    """Those that a track's totals are of. A fix track has fewer, as it leaves out what it cannot test."""
+    """The held cases that count in a track's totals. A fix track leaves out those that it cannot test."""
     judge = TrackJudge(project, track)
     cases = (judge.judge(name) for name, case in project.cases_of(track).items() if case.held)
     return {case.id for case in cases if not case.set_aside and judge.track.task.scored(case.bugs.values())}
 
 
 def _by_language(project: Project, held: set[str], with_bugs: set[str]) -> list[set[str]]:
-    """What a cell of the breakdown by language may have been. Unlike a bug's labels, a language is public."""
+    """The groups that a breakdown by language may have shown. Anyone can see each case's language."""
     by_language = defaultdict(set)
     for name in sorted(held):
         by_language[fold(project.cases[name].language)].add(name)

@@ -40,7 +40,7 @@ def rescore_to_record(
 def record_revision(
     change: Transaction, project: Project, rescoring: Rescoring, reason: str | None, date: datetime.date
 ) -> Revision:
-    """Without a reason, it says what happened to the entries."""
+    """Write the next revision. Without a `reason`, it gets one that says what happened to the entries."""
     last, after = rescoring.last, rescoring.after
     held = {name: state for name, state in rescoring.states.items() if project.cases[name].held}
     opened = {name: state for name, state in rescoring.states.items() if name not in held}
@@ -85,7 +85,7 @@ def save_revision(change: Transaction, project: Project, revision: Revision) -> 
 
 
 def _corrects_held(rescoring: Rescoring, difference: Change, held: dict[str, CaseState]) -> bool:
-    """A new edition's cases change nothing that was held before."""
+    """Whether a change corrects held truth. Adding the held cases of a new edition does not."""
     if difference.case not in held:
         return False
     state = held[difference.case]
@@ -117,7 +117,7 @@ def news(rescoring: Rescoring) -> str:
         events["Updates the figures or details of"] = [
             entry.name for name, entry in rescoring.after.entries.items() if name in changed
         ]
-    # A tool can enter several boards.
+    # A tool that entered several boards is named once.
     distinct = {verb: list(dict.fromkeys(names)) for verb, names in events.items() if names}
     sentences = []
     for verb, names in distinct.items():

@@ -83,7 +83,7 @@ def note_written(change: Transaction, root: Path, files: dict[str, str]) -> None
 
 
 def write_first_case(change: Transaction, root: Path) -> None:
-    """An example to copy and then delete."""
+    """Write an example case, for the maintainer to copy and then delete."""
     for path, content in _first_case(root).items():
         change.write(path, content)
 
@@ -111,7 +111,7 @@ def write_held_folder(change: Transaction, folder: Path) -> None:
 
 
 def can_be_installed(requirement: str) -> bool:
-    """Whether a workflow can install it."""
+    """Whether a workflow can install a requirement. It cannot reach a local folder."""
     return "file:" not in requirement and _UNKNOWN not in requirement
 
 

@@ -20,7 +20,7 @@ from .keys import set_up_held
 from .scaffold import write_first_case, write_scaffold
 
 _PROMPT = "Find the bugs in this code. For each, give its file, its line and what goes wrong."
-# What a repository has that was just made on GitHub.
+# The files of a repository that was just made on GitHub. A folder with only these counts as empty.
 _OF_NEW_REPOSITORY = re.compile(rf"\.git|\.gitignore|(README|LICEN[CS]E)(\.\w+)?|{re.escape(WORK_FOLDER)}")
 _GITHUB = re.compile(r"(?:(?:\w+://)?(?:[^/@]*@)?github\.com[:/])?([\w-]+)/([\w.-]+?)(?:\.git)?/?", re.ASCII)
 
@@ -30,7 +30,7 @@ def is_started(root: Path) -> bool:
 
 
 def start(change: Transaction, root: Path, held: Path | None, settings: dict[str, str]) -> Project:
-    """Files that exist are left as they are, but for the `settings` that are given."""
+    """Write what a benchmark lacks. Of the files that exist, only the given `settings` change."""
     if is_new := not is_started(root):
         if root.exists() and not all(_OF_NEW_REPOSITORY.fullmatch(path.name) for path in root.iterdir()):
             refuse_filled(root)
@@ -39,7 +39,7 @@ def start(change: Transaction, root: Path, held: Path | None, settings: dict[str
     else:
         project = load_project(root, open_only=True, bundles=False)
     if "repository" in settings and project.benchmark.url == _pages_address(project.benchmark.repository):
-        # Citations are made from it, so it must follow a repository that is corrected.
+        # The site's address was derived from the old repository, so it is derived again.
         project.benchmark.url = None
     project.benchmark = project.benchmark.model_copy(update=settings)
     fill_in_addresses(project)
@@ -56,7 +56,7 @@ def start(change: Transaction, root: Path, held: Path | None, settings: dict[str
 
 
 def give_held_folder(change: Transaction, project: Project, option: Path | None) -> None:
-    """A first one that the option names is kept in the settings, so that it need not be named again."""
+    """Set up the held folder. The first that `--held` names is saved, so it need not be named again."""
     root, folder = project.root.resolve(), named_held_folder(project, option)
     outer = enclosing_repository(root.parent)
     is_inside = outer and folder and enclosing_repository(folder.resolve()) == outer
@@ -76,7 +76,7 @@ def save_settings(change: Transaction, project: Project) -> None:
 
 
 def github_address(given: str) -> str | None:
-    """Of `owner/name` or of a remote, without any password in it."""
+    """The web address for `owner/name` or for a git remote, without any password that the remote has."""
     return f"https://github.com/{'/'.join(named)}" if (named := owner_and_name(given)) else None
 
 

@@ -17,7 +17,7 @@ TOLERANCE = 1e-8
 
 
 def frozen_boards(view: PublicView) -> list[FrozenBoard]:
-    # As JSON has them, where the numbers of attempts are text.
+    # Through JSON, so that keys such as an attempt's number are text, as in a stored revision.
     records = {record["submission"]: record for record in json.loads(json.dumps(score_records(view)))}
     return [_frozen(board, view, records) for board in view.boards]
 
@@ -91,9 +91,9 @@ def changed_entries(then: FrozenBoard, now: FrozenBoard) -> set[str]:
 
 
 def _agrees(recorded: object, current: object) -> bool:
-    """A name that only one side has is a metric or a column of another release, and so no difference.
+    """Whether two records agree on all the names that both have, since a release can add or drop a column.
 
-    A key that is a number, as of an attempt, is the entry's own, and has to be on both sides.
+    Numbered keys must be the same on both sides: a new `"2"` in `by_attempt` is a new result.
     """
     if isinstance(recorded, dict) and isinstance(current, dict):
         return not any(key.isdigit() for key in recorded.keys() ^ current.keys()) and all(
@@ -115,7 +115,7 @@ def erratum(revision: Revision) -> Erratum:
 
 
 def with_moves(revisions: Sequence[Erratum]) -> list[Erratum]:
-    """Oldest first, each with what a reader of the boards before it would see move."""
+    """The revisions, each with what a reader of the boards before it would see move."""
     listed = list(revisions[:1])
     for last, revision in pairwise(revisions):
         seen = [] if revision.updates else [*last.boards, *revision.boards_before]

@@ -1,4 +1,4 @@
-"""Push what `settle` writes. Verdicts were paid for, so they are merged; a revision is made again."""
+"""Push what `settle` writes. If somebody pushed first, verdicts are merged and a revision is made again."""
 
 import os
 from pathlib import Path
@@ -25,7 +25,7 @@ class Repositories:
             _refuse_uncommitted(self._clones[0], held)
 
     def push_verdicts(self) -> bool:
-        """Whether somebody else had pushed meanwhile. With nothing to push, it still proves the keys."""
+        """Returns whether somebody else had pushed meanwhile. Even an empty push tests the keys."""
         has_pulled = False
         for clone in self._clones:
             clone.commit(_message("Record arrivals and verdicts"), "verdicts", _ARRIVALS)

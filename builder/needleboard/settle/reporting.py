@@ -14,25 +14,25 @@ from .standings import Report
 _TITLE = "Publishing needs a maintainer"
 _MARK = "<!-- needleboard:"
 _RECENT = "30.days"
-# GitHub takes 65,536 characters.
+# GitHub allows 65,536 characters in an issue or a comment.
 _LONGEST_LIST = 60_000
 
 
 def is_overtaken(root: Path, started_at: str) -> bool:
-    """Whether a later push has started another run, which knows more."""
+    """Whether a later push has started another run, which will report newer results."""
     later = Clone(root).git("log", "--first-parent", "--format=%s", f"{started_at}..HEAD").splitlines()
     return any(NO_NEW_RUN not in subject for subject in later)
 
 
 class Reporter:
-    """It looks at what GitHub has, not at what started the run, so a run that was skipped loses nothing."""
+    """Posts whatever GitHub does not have yet, so that the next run makes up for a skipped one."""
 
     def __init__(self, github: GitHub, repository: str) -> None:
         self._github, self._issues = github, github.rest.issues
         self._owner, _, self._name = repository.partition("/")
 
     def comment(self, root: Path, report: Report, page_of: Callable[[str], str | None]) -> Iterator[int]:
-        """Once on each recent pull request, and once more when its entry is settled. Yields their numbers."""
+        """Comment on each recent pull request, and again when its entry is settled. Yields the numbers."""
         for number, names in self._pull_requests(root).items():
             if not (entries := {name: report.entries[name] for name in names if name in report.entries}):
                 continue
@@ -78,7 +78,7 @@ class Reporter:
 
 
 def _is_by_a_bot(post: Record) -> bool:
-    """Anyone else could copy the title or the mark."""
+    """Whether the workflow wrote a post. Its title or mark proves nothing, as anyone could copy those."""
     return bool(post["user"]) and post["user"]["login"] == "github-actions[bot]"
 
 

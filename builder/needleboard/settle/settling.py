@@ -66,7 +66,7 @@ class Settling:
     def _settle_and_push(self) -> None:
         repositories = Repositories(load_project(self.root, self.held, bundles=False, verdicts=False))
         for _ in range(_MOST_RACES):
-            # Nothing is paid for unless it can be saved.
+            # Pushing first shows that verdicts can be saved, before any model is paid for them.
             repositories.push_verdicts()
             project = self._load()
             if repositories.push_verdicts():
@@ -115,7 +115,7 @@ class Settling:
 
     @property
     def _models_did_their_part(self) -> bool:
-        """False if there is none, if none answered, or if they need another run."""
+        """False if no model is set, if none answered, or if the run's cap stopped them."""
         panel = self._panel
         return (
             bool(panel and (panel.answered or not panel.has_failed))

@@ -1,4 +1,4 @@
-"""The limits, conditions and prompts that an edition keeps when its track's change."""
+"""The limits, conditions and prompts that an edition keeps when those of its track change."""
 
 from collections import defaultdict
 from math import inf

@@ -46,7 +46,7 @@ class Outline(BaseModel):
 
     @cached_property
     def organizations(self) -> dict[str, str]:
-        """By entry."""
+        """Each entry's organization, by the entry's id."""
         return {entry.submission: entry.organization for board in self.boards for entry in board.entries}
 
     @cached_property
@@ -64,7 +64,7 @@ def revision_file(home: Path, number: int) -> Path:
 
 
 def load_revisions(project: Project) -> list[Revision]:
-    """Oldest first."""
+    """Every revision, oldest first. Raises DataError if any cannot be read."""
     problems: list[Problem] = []
     revisions = read_revisions(project, problems)
     raise_errors(problems)
@@ -72,7 +72,7 @@ def load_revisions(project: Project) -> list[Revision]:
 
 
 def read_revisions(project: Project, problems: list[Problem]) -> list[Revision]:
-    """Those that can be read, oldest first."""
+    """The revisions that can be read, oldest first."""
     revisions: dict[int, Revision] = {}
     for number in _numbers(project, problems):
         try:
@@ -86,7 +86,7 @@ def read_revisions(project: Project, problems: list[Problem]) -> list[Revision]:
 
 
 def last_readable_revision(project: Project) -> Revision | None:
-    """For a command that a damaged revision should not stop. An update comes without its cases."""
+    """For a command that a damaged revision should not stop. If it is an update, its `cases` are empty."""
     for number in reversed(_numbers(project, [])):
         with suppress(DataError):
             return _revision(project, number)
@@ -94,7 +94,7 @@ def last_readable_revision(project: Project) -> Revision | None:
 
 
 def outlines(project: Project) -> Iterator[Outline]:
-    """Those that can be read, newest first."""
+    """The outlines of the revisions that can be read, newest first."""
     for number in reversed(_numbers(project, [])):
         with suppress(OSError, DataError, ValidationError):
             stored = (path := revision_file(project.folder, number)).stat()

@@ -31,7 +31,7 @@ class Environment:
             lambda: self._branches() <= {("branch", BRANCH)},
         )
         yield Step(f"Make the environment `{ENVIRONMENT}`, for {BRANCH} alone", self._is_limited, self._limit)
-        # The job that runs vendors' patches gets only the first. GitHub takes each key for one repository.
+        # The job that runs vendors' patches gets only the read key. Each repository needs its own keys.
         keys = [("HELD_KEY", wanted.held_name, False), ("HELD_WRITE_KEY", wanted.held_name, True)]
         for secret, name, writes in (*keys, ("REVISION_KEY", wanted.name, True)):
             if name:
@@ -42,7 +42,7 @@ class Environment:
                     partial(self._add_key, secret, name, writes),
                 )
         if key := wanted.model_key:
-            # Before the endpoint changes, so that the new one is never sent the old one's key.
+            # The model's key is set before its endpoint, so that a new endpoint never gets the old key.
             endpoint = wanted.variables[ENDPOINT_VARIABLE]
             yield Step(
                 f"Store the model's key there as {KEY_VARIABLE}",
@@ -67,7 +67,7 @@ class Environment:
         return self._github.all(call, *self._at, under=under) if self._settings() else []
 
     def _branches(self) -> set[tuple[str, str]]:
-        """Those that its own rules admit. GitHub lists none unless it is set to use its own."""
+        """The branches and tags that the environment admits. GitHub lists none without custom rules."""
         if (self._settings() or {}).get("deployment_branch_policy") != _OWN_RULES:
             return set()
         rules = self._list(self._github.rest.repos.list_deployment_branch_policies, "branch_policies")
@@ -118,7 +118,7 @@ class Environment:
             partial(add, title=f"Needleboard {secret}", key=public, read_only=not writes),
             partial(self._store_secret, secret, private),
         ]
-        # The half that is missing goes last, so that an interruption cannot leave two that do not match.
+        # The missing half of the pair is stored last, so an interruption cannot leave a mismatched pair.
         for store in reversed(halves) if self._has_secret(secret) else halves:
             store()
 

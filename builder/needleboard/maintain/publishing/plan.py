@@ -28,7 +28,7 @@ _CODEOWNERS = Path(".github/CODEOWNERS")
 
 
 class Plan:
-    """Listing the steps asks GitHub nothing."""
+    """The steps that put a benchmark on GitHub. Listing them sends no request."""
 
     def __init__(self, github: GitHub, wanted: SetUp) -> None:
         self._github, self._wanted = github, wanted
@@ -106,7 +106,7 @@ class Plan:
             repos.create_in_org(owner, name=name, private=private)
 
     def _allows_deploy_keys(self) -> bool:
-        """Only an organization's owners are told."""
+        """True unless GitHub says otherwise, since it shows this setting only to an organization's owners."""
         organization = self._github.find(self._github.rest.orgs.get, self._wanted.owner) or {}
         return organization.get("deploy_keys_enabled_for_repositories") is not False
 
@@ -140,7 +140,7 @@ class Plan:
             change.write(self._wanted.root / _CODEOWNERS, rule + own)
 
     def _clone(self, folder: Path) -> Clone | None:
-        """It pushes to the address that GitHub gave, whatever remotes the folder has."""
+        """A clone that pushes to the address that GitHub gave, whatever remotes the folder has."""
         is_held = folder == self._wanted.held_folder
         if not (found := self._held() if is_held else self._public()):
             return None
@@ -151,7 +151,7 @@ class Plan:
         return Clone(folder, is_held, found["clone_url"], branch, self._github.git_credentials())
 
     def _paths(self, folder: Path) -> list[str]:
-        """What it commits. A stray file could hold a key, and a later case could be one to hold."""
+        """The paths to commit. A stray file could contain a key, and a new case may yet be held."""
         if folder != self._wanted.root:
             return ["."]
         is_committed = Clone(folder).answer("ls-tree", "HEAD", "benchmark")
@@ -161,7 +161,7 @@ class Plan:
         clone = self._clone(folder)
         if not (clone and (folder / ".git").exists()) or clone.has_changes(*self._paths(folder)):
             return False
-        # The steps before this one write files.
+        # An earlier step that is not done will write files, which must be pushed too.
         is_ready = folder != self._wanted.root or (self._is_named() and self._has_owners())
         return is_ready and not clone.compare()[0]
 
@@ -193,5 +193,5 @@ class Plan:
 
 
 def _is_private(repository: Record) -> bool:
-    """An `internal` one says that it is private, though everyone in an enterprise can read it."""
+    """GitHub calls an `internal` repository private, though everyone in an enterprise can read it."""
     return bool(repository["private"]) and repository.get("visibility", "private") == "private"

@@ -7,7 +7,7 @@ from needleboard.system.github import GitHub, Record
 from .steps import BRANCH, SetUp, Step
 
 _ADMINS = 5
-# Authors cannot approve their own pull requests, so without the first a lone maintainer is locked out.
+# Administrators may bypass the rules, since a lone maintainer cannot approve their own pull request.
 _BYPASS: list[Record] = [
     {"actor_type": "RepositoryRole", "actor_id": _ADMINS, "bypass_mode": "always"},
     {"actor_type": "DeployKey", "actor_id": None, "bypass_mode": "always"},

@@ -15,7 +15,7 @@ class Step(NamedTuple):
 
     title: str
     is_done: Callable[[], object]
-    # None if only a person can do it, and must before anything else is done.
+    # None if only a person can do the step. They must do it before any other step runs.
     do: Callable[[], object] | None = None
 
 

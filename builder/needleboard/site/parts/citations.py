@@ -13,7 +13,7 @@ _TEX |= {"{": r"\textbraceleft{}", "}": r"\textbraceright{}"} | {sign: f"\\{sign
 
 
 def citation_of(view: PublicView) -> str:
-    """Of the revision that has today's figures or, while there is none, of the live site."""
+    """The citation of the revision that has today's figures or, while there is none, of the live site."""
     return bibtex(view.benchmark, view.revisions[-1] if view.cited else None)
 
 

@@ -9,7 +9,7 @@ from needleboard.public.revisions import TOLERANCE
 
 
 def result_dates(view: PublicView, board: Board) -> dict[str, datetime.date]:
-    """A vendor could backdate a bundle or replace its results, so only the revisions date its entry."""
+    """Each entry's date. A vendor's comes from the revisions, since it could backdate its bundle."""
     dates = {}
     for name, (date, score) in _on_record(view.revisions, board.id).items():
         figures = board.headline.figures.get(name)
@@ -37,7 +37,7 @@ def _on_record(revisions: Sequence[Erratum], board_id: str) -> dict[str, tuple[d
 def _listings(
     revisions: Sequence[Erratum], board_id: str
 ) -> Iterator[tuple[datetime.date, str, float | None, bool]]:
-    """Oldest first. The flag says that the truth or the rules changed since the listing before."""
+    """Each recorded score, oldest first: its date, entry and value, and whether a correction led to it."""
     for revision in revisions:
         for boards, corrected in ((revision.boards_before, False), (revision.boards, not revision.updates)):
             for board in (board for board in boards if board.id == board_id):
@@ -46,5 +46,5 @@ def _listings(
 
 
 def _differ(first: float | None, second: float | None) -> bool:
-    """A provisional entry has no score to compare."""
+    """Whether two scores differ. A provisional entry's score is None, and differs from no other."""
     return first is not None and second is not None and abs(first - second) > TOLERANCE
