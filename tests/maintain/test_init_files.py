@@ -34,6 +34,7 @@ def new(name):
 @pytest.mark.parametrize(("start", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
 def test_edits_beside_the_changed_lines_are_shown_and_kept(old, start, newline):
     settings = edit(old / "mkdocs.yml", "site_name: Needleboard", "site_name: Shops")
+    edit(settings, "docs_dir: benchmark", "docs_dir: benchmark  ")
     write(settings, start + settings.read_text().replace("\n", newline))
     write(old / ".gitattributes", (old / ".gitattributes").read_text() + "*.png binary")
     said = upgrade(old)

@@ -52,4 +52,6 @@ def _edits(old: list[str], text: str) -> list[_Edit]:
 
 
 def _matcher(old: list[str], text: str) -> SequenceMatcher[str]:
-    return SequenceMatcher(None, old, text.splitlines(), autojunk=False)
+    """Spaces at the end of a line are no edit."""
+    before, after = ([line.rstrip() for line in lines] for lines in (old, text.splitlines()))
+    return SequenceMatcher(None, before, after, autojunk=False)
