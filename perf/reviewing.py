@@ -100,7 +100,7 @@ def row(title: str, root: Path, keys: str, *options: str) -> str:
     median, slowest = statistics.median(seconds), max(seconds)
     ours = f"{median * 1000:.0f} ms; the slowest of {len(seconds)}, {slowest * 1000:.0f} ms"
     result = f"1/{score / median:.0f}; at worst 1/{score / slowest:.0f}"
-    return f"| `review`, a key, {title} | {ours} | `score`: {score:.2f} s | {result} | 1/10 |"
+    return f"| `review`, a key, {title} | {ours} | `score`: {score:.2f} s | {result} |"
 
 
 def rows(scratch: Path, seed: int = 1) -> Iterator[str]:

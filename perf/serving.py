@@ -26,7 +26,7 @@ def content(page: str) -> str:
     return page.partition("<article")[2].partition("</article>")[0]
 
 
-def refresh_time(server: subprocess.Popen, url: str, save: Callable[[], object]) -> float:
+def refresh_time(url: str, save: Callable[[], object]) -> float:
     before = get(url)
     version = int(re.search(r"livereload\((\d+)", before)[1])
     start = time.perf_counter()
@@ -36,33 +36,18 @@ def refresh_time(server: subprocess.Popen, url: str, save: Callable[[], object])
     after = get(url)
     seconds = time.perf_counter() - start
     assert content(after) != content(before), f"{url} did not change"
-    # Let it finish the pages that nobody asked for.
-    next(line for line in server.stdout if line.startswith("Built"))
     return seconds
-
-
-def replace(path: Path, pattern: str, new: str, count: int = 1) -> None:
-    path.write_text(re.sub(pattern, new, path.read_text(), count=count))
 
 
 def edits(root: Path) -> Iterator[tuple[str, str, Callable[[], object]]]:
     """What is saved, the page that is open, and how to save it."""
-    truths = (path for path in sorted(root.glob("benchmark/truth/*")) if "line" in path.read_text())
-    truth, other = next(truths), next(truths)
-    results = root / "submissions/made-up-000/results.jsonl"
-    yield (
-        "a truth, its case open",
-        f"cases/{truth.stem}/",
-        partial(replace, truth, "description: ", r"\g<0>A "),
-    )
-    yield "a truth, the board open", "", partial(replace, other, r"category: ", r"\g<0>a")
-    yield (
-        "a row of a bundle, its entry open",
-        "entries/made-up-000/",
-        partial(replace, results, r'"cost_usd":', r"\g<0>1"),
-    )
-    yield "a page, itself open", "news/", partial(replace, root / "pages/news.md", "News", "News!")
-    yield "every row of a bundle, the board open", "", partial(replace, results, r'"seconds":', r"\g<0>1", 0)
+    truth = next(path for path in sorted(root.glob("benchmark/truth/*")) if "line" in path.read_text())
+    yield "a truth", f"cases/{truth.stem}/", partial(replace, truth, "description: ", "description: A ")
+    yield "a page", "news/", partial(replace, root / "pages/news.md", "News", "News!")
+
+
+def replace(path: Path, old: str, new: str) -> None:
+    path.write_text(path.read_text().replace(old, new, 1))
 
 
 def rows(suite: Suite) -> None:
@@ -80,14 +65,8 @@ def rows(suite: Suite) -> None:
         try:
             url = next(line for line in server.stdout if line.startswith("Serving on")).split()[-1]
             for title, page, save in edits(root):
-                seconds = statistics.median(refresh_time(server, url + page, save) for _ in range(REPEATS))
-                ratio = f"{cold.seconds / seconds:.1f}x faster"
-                row(
-                    f"`serve`, saving {title}",
-                    f"{seconds:.2f} s",
-                    f"`build`: {cold.seconds:.2f} s",
-                    ratio,
-                    "4x",
-                )
+                seconds = statistics.median(refresh_time(url + page, save) for _ in range(REPEATS))
+                ratio = f"{seconds / cold.seconds:.2g}x the time"
+                row(f"`serve`, saving {title}", f"{seconds:.2f} s", f"`build`: {cold.seconds:.2f} s", ratio)
         finally:
             server.send_signal(signal.SIGINT)

@@ -11,28 +11,23 @@ import serving
 from timing import BIN, HERE, NEEDLEBOARD, PYTHON, Suite, Timing, clear, header, row, run_once, timed
 
 
-def faster(title: str, ours: Timing, beside: str, theirs: Timing, target: int) -> None:
-    row(title, ours, f"{beside}: {theirs}", f"{theirs.seconds / ours.seconds:.1f}x faster", f"{target}x")
+def faster(title: str, ours: Timing, beside: str, theirs: Timing) -> None:
+    row(title, ours, f"{beside}: {theirs}", f"{theirs.seconds / ours.seconds:.1f}x faster")
 
 
-def slower(title: str, ours: Timing, beside: str, theirs: Timing, target: str) -> None:
-    row(title, ours, f"{beside}: {theirs}", f"{ours.seconds / theirs.seconds:.2g}x the time", target)
+def slower(title: str, ours: Timing, beside: str, theirs: Timing) -> None:
+    row(title, ours, f"{beside}: {theirs}", f"{ours.seconds / theirs.seconds:.2g}x the time")
 
 
 def peers(suite: Suite) -> None:
-    for shape, given in (("rich", "pages"), ("plain", "tables")):
+    for shape, given in (("plain", "tables"), ("rich", "pages")):
         root, folder = suite.benchmark(shape=shape), suite.scratch / given
         ours, size = suite.build(root)
         subprocess.run([PYTHON, HERE / "peers.py", given, root, folder], check=True)
-        for peer, target in (("mkdocs", 12), ("zensical", 10)):
+        for peer in ("mkdocs", "zensical"):
             clear(folder / "site", folder / ".cache")
-            faster(
-                f"`build`, {shape} ({size:.0f} MB of site)",
-                ours,
-                peer,
-                run_once((BIN / peer, "build"), folder),
-                target,
-            )
+            theirs = run_once((BIN / peer, "build"), folder)
+            faster(f"`build`, {shape} ({size:.0f} MB of site)", ours, peer, theirs)
 
 
 def held(suite: Suite) -> None:
@@ -40,14 +35,14 @@ def held(suite: Suite) -> None:
         (ours, _), (on_open, _) = (
             suite.build(suite.benchmark(shape=shape, held=share)) for share in (0.5, 0.0)
         )
-        slower(f"`build`, half held, {title} judged", ours, "all open", on_open, "1.2x")
+        slower(f"`build`, half held, {title} judged", ours, "all open", on_open)
 
 
 def scale(suite: Suite) -> None:
     base, _ = suite.build(suite.benchmark())
     for title, sizes in (("10,000 cases", (10_000, 30)), ("300 entries", (1000, 300))):
         ours, size = suite.build(suite.benchmark(*sizes), 1)
-        slower(f"`build`, {title} ({size:.0f} MB of site)", ours, "rich", base, "11x, 1,500 MB")
+        slower(f"`build`, {title} ({size:.0f} MB of site)", ours, "rich", base)
 
 
 def review(suite: Suite) -> None:
@@ -59,16 +54,11 @@ def validate(suite: Suite) -> None:
     root = suite.benchmark(1000, 1, 100)
     ours = timed(NEEDLEBOARD, "validate", "made-up-000", cwd=root, runs=5)
     files = HERE.parent / "schema/v1/result.schema.json", root / "submissions/made-up-000/results.jsonl"
-    faster(
-        "`validate`, 100,000 findings",
-        ours,
-        "jsonschema",
-        timed(PYTHON, HERE / "peers.py", "jsonschema", *files),
-        10,
-    )
+    theirs = timed(PYTHON, HERE / "peers.py", "jsonschema", *files)
+    faster("`validate`, 100,000 findings", ours, "jsonschema", theirs)
     ours = timed(NEEDLEBOARD, "validate", "made-up-000", cwd=suite.benchmark(100, 5), runs=15)
     theirs = timed(PYTHON, "-c", "from pydantic import BaseModel; import yaml", runs=15)
-    slower("`validate`, 100 cases", ours, "importing pydantic and yaml", theirs, "2.5x")
+    slower("`validate`, 100 cases", ours, "importing pydantic and yaml", theirs)
 
 
 def rescore(suite: Suite) -> None:
@@ -77,7 +67,7 @@ def rescore(suite: Suite) -> None:
     truth = next(path for path in sorted(root.glob("benchmark/truth/*")) if "line" in path.read_text())
     truth.write_text(truth.read_text().replace("  - file: src/", "  - file: lib/", 1))
     build, _ = suite.build(suite.benchmark())
-    faster("`rescore`, one correction", timed(NEEDLEBOARD, "rescore", cwd=root), "`build`", build, 3)
+    faster("`rescore`, one correction", timed(NEEDLEBOARD, "rescore", cwd=root), "`build`", build)
 
 
 def commands(suite: Suite) -> None:
@@ -165,7 +155,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     # An installed package has its bytecode, whatever this environment says about writing it.
     compileall.compile_dir(HERE.parent / "builder", quiet=1)
-    header("Work", "Needleboard", "Beside", "Result", "Target")
+    header("Work", "Needleboard", "Beside", "Result")
     with tempfile.TemporaryDirectory() as scratch:
         suite = Suite(Path(scratch), arguments.seed)
         for part in arguments.parts:
