@@ -27,7 +27,7 @@ from support.showcase import with_held_cases
         ("", "5.0 s 1,234"),
         ("", "100.0% 1 of 1, 17–100%"),
         ("", "Delta provisional delta · run by its vendor 0 of 24 confirmed 1 left to judge"),
-        ("", "no other entry does better on both: Alpha, Beta. Provisional entries are not plotted."),
+        ("", "the tools that no other beats on both: Alpha, Beta. Provisional tools are not plotted."),
         ("", "Not plotted, as their cost is unknown: Gamma, A reader."),
         ("boards/repair-hint-no", "Hint: no"),
         ("boards/repair-hint-no", "Human baseline This board has none."),

@@ -16,7 +16,7 @@ Format = Literal[1]
 class Model(BaseModel):
     """Unknown fields, NaN and values of the wrong JSON type are errors."""
 
-    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False, defer_build=True)
+    model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
 
 
 def invalid(cause: str, remedy: str) -> PydanticCustomError:

@@ -10,7 +10,7 @@ from needleboard.formats.fields import to_id
 
 
 def _folder(name: str) -> str:
-    # No id holds a tilde, so names that do cannot clash with one.
+    # A folder called `index.html` would clash with its parent's page. No id holds a tilde.
     return f"{name}~" if name.lower() == "index.html" else name
 
 

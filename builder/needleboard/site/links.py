@@ -17,8 +17,8 @@ from needleboard.system.parallel import chunks, in_parallel
 from .addresses import base_path
 from .writer import Site
 
-# Submitted text has its quotes escaped, but can end an attribute's value with `href=`. What follows
-# that closing quote starts no value.
+# Submitted text can end in `href=`, as in `title="see href=">`. The quote after it closes another
+# attribute, so a quote that is followed by a space or the end of the tag starts no link.
 _VALUE = rb'="(?![\s>]|/>)([^"]*)"'
 _LINKS = (re.compile(b"href" + _VALUE), re.compile(b"src" + _VALUE))
 _ID = re.compile(b" id" + _VALUE)
@@ -26,6 +26,7 @@ _IN_TAG = re.compile(r'<[^<>]* (?:href|src)="(?![\s>]|/>)([^"]*)"')
 _FROM_ROOT = re.compile("^/(?!/)")
 _ELSEWHERE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
 _MOST_PROBLEMS = 50
+_PAGES_PER_JOB = 500
 
 # A file and a fragment, which may be empty.
 Place = tuple[str, str]
@@ -38,7 +39,7 @@ def dead_links(folder: Path, shown_as: Path, benchmark: Benchmark, excused: Set[
     present = {(name, "") for name in files}
     wanted: dict[Place, str] = {}
     for ids, links in in_parallel(
-        [partial(_read, folder, some, base_path(benchmark)) for some in chunks(pages, 500)]
+        [partial(_read, folder, some, base_path(benchmark)) for some in chunks(pages, _PAGES_PER_JOB)]
     ):
         present |= ids
         wanted = links | wanted
@@ -49,7 +50,7 @@ def dead_links(folder: Path, shown_as: Path, benchmark: Benchmark, excused: Set[
 
 
 def dead_authored_links(site: Site, *, strict: bool) -> dict[Place, Problem]:
-    """Those in the maintainers' pages and `nav`, which are few enough to check in every build."""
+    """The dead links in the maintainers' pages and `nav`, which are few enough to check in every build."""
     base = base_path(site.view.benchmark)
 
     @cache
@@ -64,7 +65,7 @@ def dead_authored_links(site: Site, *, strict: bool) -> dict[Place, Problem]:
         if not _ELSEWHERE.match(link):
             name, fragment = place = _resolve(site.folder, page, link, base)
             if fragment not in fragments(name):
-                # One vendor must not be able to stop the site.
+                # A bad bundle takes its pages with it, and one vendor must not be able to stop the site.
                 excused = site.view.not_scored and (
                     name.startswith(("entries/", "tools/", "badges/", "boards/"))
                     or fragment in site.view.not_scored

@@ -74,7 +74,7 @@ class NeedleboardPlugin(BasePlugin[Options]):  # type: ignore[no-untyped-call]
             raise PluginError(str(error)) from error
 
     def _report(self, built: Built, *, strict: bool) -> None:
-        # What `strict` forbids has been refused. As warnings, one entry could stop a strict build.
+        # MkDocs fails a strict build on any warning, so one vendor's bad bundle could stop the site.
         for problem in shown(built.warnings):
             _LOG.log(logging.INFO if strict else logging.WARNING, "%s", problem)
 

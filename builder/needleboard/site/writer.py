@@ -22,7 +22,7 @@ from .parts.marks import MARKS
 
 T = TypeVar("T")
 
-# XML forbids these, and a terminal that prints a file would obey them.
+# Control characters: XML forbids them, and a terminal that prints a file would obey them.
 _CONTROLS = bytes(code for code in (*range(32), 127) if code not in b"\t\n\r")
 _AS_SPACES = bytes.maketrans(_CONTROLS, b" " * len(_CONTROLS))
 # `href="/` or `src="/`. A pattern that starts with a literal is much quicker, by a twelfth of a build.
@@ -99,7 +99,7 @@ class Site:
 
     @cached_property
     def home(self) -> Board | None:
-        """Of the first track with entries, in an open edition, the latest with entries."""
+        """The home page's board: of the first track with entries, the latest edition that is open."""
         entered = [board for board in self.view.boards if board.headline.order] or self.view.boards
         of_track = [board for board in self.view.boards if board.track_id == entered[0].track_id]
         return max(
@@ -160,7 +160,7 @@ class Site:
             else addresses.base_path(self.view.benchmark)
         )
         html = self.render(template, root=root, address=address, title=title, **{"pager": pager} | context)
-        # Submitted text never matches: its quotes are escaped.
+        # Make links relative. Submitted text never matches, since its quotes are escaped.
         html = _FROM_ROOT.sub(b'="' + root.encode(), html)
         self.file(f"{address}index.html" if is_folder else address, html)
         self.written.pages += 1
@@ -168,7 +168,7 @@ class Site:
             self.written.listed.append(Listed(address, title, search))
 
     def text(self, address: str, content: bytes) -> None:
-        """Write a submitted file as UTF-8 that no terminal obeys. Its mark tells browsers the encoding."""
+        """Write a submitted file without control characters, and with a BOM so that browsers read UTF-8."""
         self.file(address, content.decode("utf-8-sig", "ignore").encode("utf-8-sig").translate(_AS_SPACES))
 
     def json(self, address: str, content: object) -> None:

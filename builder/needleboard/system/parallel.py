@@ -1,6 +1,5 @@
 """Spread work over the cores without copying its inputs."""
 
-import gc
 import os
 import signal
 import sys
@@ -79,8 +78,6 @@ def _start_worker(jobs: Sequence[Callable[[], object]]) -> None:
     global _inherited
     _inherited = jobs
     _may_fork.set(False)
-    # A collection would write to every inherited object, and so copy all of their pages.
-    gc.freeze()
     # The command reports an interrupt, and stops its workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 

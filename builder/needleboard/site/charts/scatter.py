@@ -26,6 +26,8 @@ _LABEL_WIDTH = 190
 _MOST_LABELS = 20
 # Beyond this many points, their intervals would hide them.
 _INTERVALS = 30
+# Amounts that differ by more than this factor get a logarithmic axis.
+_LOG_SPREAD = 30
 
 
 class Axis(NamedTuple):
@@ -66,7 +68,7 @@ def frontier(points: list[Point], *, more_x_is_better: bool) -> list[Point]:
 def scatter(points: list[Point], best: list[Point], axis: Axis, y_title: str) -> tuple[Markup, int]:
     """The chart, and how many of its points it has no room to name."""
     least, most = min(point.x for point in points), max(point.x for point in points)
-    logarithmic = axis.kind == "amount" and least > 0 and most > 30 * least
+    logarithmic = axis.kind == "amount" and least > 0 and most > _LOG_SPREAD * least
     if axis.kind == "day":
         margin = max((most - least) * 0.06, 3)
         x_domain = [least - margin, most + margin]
@@ -88,7 +90,7 @@ def scatter(points: list[Point], best: list[Point], axis: Axis, y_title: str) ->
         decades = range(math.floor(math.log10(least)) - 1, math.ceil(math.log10(most)) + 1)
         ticks = [step * 10.0**power for power in decades for step in ((1, 3) if len(decades) < 7 else (1,))]
         x_axis["values"] = [tick for tick in ticks if x_domain[0] <= tick <= x_domain[1]]
-    # The last record stands until the last entry.
+    # Over time, the line of the best score runs on to the day of the latest entry.
     still_best = [point._replace(x=most) for point in best[-1:] if axis.kind == "day"]
     line = _steps([spot(point) for point in best + still_best])
     labels, unnamed = _labels({point: spot(point) for point in [*reversed(best), *points]}, line)
@@ -137,7 +139,7 @@ def _row(point: Point) -> dict[str, object]:
 
 
 def _valid(text: str) -> str:
-    """The renderer panics on what XML forbids."""
+    """Text without the characters that XML forbids, on which the renderer would crash."""
     return "".join(sign if sign.isprintable() else " " for sign in shorten(text, 300))
 
 

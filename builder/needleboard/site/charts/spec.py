@@ -10,7 +10,7 @@ from needleboard.site.charts.scatter import HEIGHT, SPEC, WIDTH
 
 
 def scatter_spec() -> dict[str, Any]:
-    """Each chart gives it data, scales and titles."""
+    """The spec of every chart, before `scatter` adds its data, scales and titles."""
 
     def layer(data: str) -> alt.Chart:
         return alt.Chart(alt.NamedData(name=data))

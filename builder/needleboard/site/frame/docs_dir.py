@@ -51,7 +51,7 @@ def read_docs(settings: Settings) -> Authored:
     root = settings.root.resolve()
     # Extensions such as snippets take paths from the working folder.
     with chdir(root), TemporaryDirectory() as empty:
-        # Git keeps no empty folder, so the usual one goes with its last page.
+        # Git keeps no empty folder, so `pages/` disappears when its last page is deleted.
         is_gone = settings.values.get("docs_dir") == "pages" and not (root / "pages").exists()
         config = _config(settings, root, {"docs_dir": empty} if is_gone else {})
         files = _top_files(config) if beside_data else get_files(config)
@@ -88,7 +88,7 @@ def _navigation(files: Files, config: MkDocsConfig) -> list[StructureItem]:
 
 
 def _is_beside_data(settings: Settings, folder: Path) -> bool:
-    """Whether it is benchmark/ itself. No other folder of a benchmark's data can be published."""
+    """Whether `docs_dir` is benchmark/ itself. No other folder of a benchmark's data can be published."""
     root, folder = settings.root.resolve(), folder.resolve()
     if folder == (root / "benchmark").resolve():
         return True
@@ -116,13 +116,13 @@ def _config(settings: Settings, root: Path, instead: dict[str, str]) -> MkDocsCo
 
 
 def _ends_of(message: str) -> str:
-    """Without the traceback that MkDocs puts in the middle."""
+    """A message's first and last lines, without the traceback that MkDocs puts between them."""
     lines = message.splitlines()
     return " ".join(lines[:1] + lines[1:][-1:])
 
 
 def _top_files(config: MkDocsConfig) -> Files:
-    """Cases and their code are in the folders below, and a README there was not written for the site."""
+    """The pages directly in benchmark/. Its folders hold the cases, and its README is not for the site."""
     paths = sorted(Path(config.docs_dir).iterdir())
     names = [path.name for path in paths if path.suffix in _BESIDE_DATA and path.is_file()]
     files = Files(File(name, config.docs_dir, config.site_dir, True) for name in names if name != "README.md")

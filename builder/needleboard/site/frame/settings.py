@@ -80,7 +80,7 @@ class Settings:
         return benchmark.name if name == _UNNAMED else name
 
     def applied_to(self, benchmark: Benchmark) -> Benchmark:
-        """With the addresses that only mkdocs.yml gives."""
+        """The benchmark, with `site_url` and `repo_url` where benchmark.yaml gives no such address."""
         for name, own in _SHARED.items():
             given, known = self.values.get(name), getattr(benchmark, own)
             if given and known and str(given).rstrip("/") != known.rstrip("/"):
@@ -100,7 +100,7 @@ def read_settings(root: Path, file: Path | None = None) -> Settings:
     if not file.exists():
         return _without(file, "it is missing") if any(root.glob("pages/*.md")) else Settings(file)
     text = read_text(file, MIB)
-    # A project's own documentation may have had the file first.
+    # The file may belong to the repository's own documentation, and use tags that we cannot read.
     if "needleboard" not in text:
         return _without(file, "it does not list the plugin")
     settings = Settings(file, *_parse(file, text))
@@ -137,7 +137,7 @@ def _lines(node: yaml.MappingNode, prefix: str = "") -> Iterator[tuple[str, int]
 
 
 def _names(listed: object) -> list[str]:
-    """Of a mapping, or of a list whose items are names or have options."""
+    """The names in a setting such as `plugins`, which can be a mapping or a list."""
     items = listed if isinstance(listed, list) else [listed] if listed else []
     return [str(name) for item in items for name in (item if isinstance(item, dict) else [item])]
 

@@ -78,9 +78,7 @@ def parse(model: type[T], document: Document, problems: list[Problem]) -> T | No
 
 @cache
 def _adapter(model: Any) -> TypeAdapter[Any]:
-    adapter: TypeAdapter[Any] = TypeAdapter(model)
-    adapter.rebuild()
-    return adapter
+    return TypeAdapter(model)
 
 
 @cache
