@@ -68,17 +68,18 @@ def make_app(names: Iterable[str] = _ALL) -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Run one command, importing only its module."""
+    """Run one command. Only its module is imported: importing all would double a short command's time."""
     arguments = sys.argv[1:] if arguments is None else arguments
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # Loading makes millions of objects and no garbage. Collecting, at exit too, would double the time.
+    # A build makes millions of objects and little garbage. At the usual threshold it takes a quarter longer.
     gc.set_threshold(2_000_000, 50, 100)
+    # Collecting at exit would be a quarter of a short command's time.
     atexit.register(gc.freeze)
     # A tool under test inherits the environment, and these variables would change how it runs.
     if arguments[:1] != ["run"]:
-        # numpy's idle threads would spin on cores that are needed, and our matrices are small.
+        # Workers already use every core, so numpy gets no threads of its own.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         # Looking for plugins takes time, and one would be shown all held truth.
         os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")

@@ -1,4 +1,4 @@
-"""The charts' design, in Altair. `make reference` saves it, since importing Altair would slow every build."""
+"""The charts' design, in Altair. `make reference` saves it, so that a build needs no Altair."""
 
 import json
 from typing import Any

@@ -123,9 +123,7 @@ def _load_bundle(
     track, conditions, edition = board_of(project, document, of_board)
     problems += of_board
     manifest = read_manifest(folder, problems)
-    reader = RowReader(
-        project, folder / "results.jsonl", track, edition, problems, keep_text=pack or bool(manifest)
-    )
+    reader = RowReader(project, folder / "results.jsonl", track, edition, problems)
     encrypted = manifest.digests if manifest else {}
     expected = (
         [] if project.record(name).outcomes_only else [case for case in reader.cases if case not in encrypted]

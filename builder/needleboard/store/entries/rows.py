@@ -44,10 +44,7 @@ class RowReader:
         track: str | None,
         edition: int,
         problems: list[Problem],
-        *,
-        keep_text: bool = True,
     ) -> None:
-        self._keep_text = keep_text
         self.project = project
         self.path = path
         self.track = project.track(track, edition) if track else None
@@ -101,8 +98,7 @@ class RowReader:
             if row.patch or row.log:
                 self._read_files(row, self.track, document)
         self.rows.append(row)
-        if self._keep_text:
-            self.texts.setdefault(case, []).append(document.text)
+        self.texts.setdefault(case, []).append(document.text)
 
     def packed(self, without: Container[str] = ()) -> PackedRows:
         """The rows, less those on some cases."""
