@@ -78,7 +78,7 @@ def test_a_bug_is_placed_where_it_stands_in_the_snapshot_and_its_fix_applies_the
 
 
 @pytest.mark.usefixtures("at_a_terminal")
-@pytest.mark.parametrize("later", ["line", "neighbour", "regression", "name", "named origin"])
+@pytest.mark.parametrize("later", ["line", "neighbour", "name", "named origin"])
 def test_a_bug_that_came_after_the_snapshot_is_not_in_it(history, later):
     plant(history, NAMES, ["late"])
     path, original = "shop/late.py", module("late")
@@ -88,9 +88,6 @@ def test_a_bug_that_came_after_the_snapshot_is_not_in_it(history, later):
     elif later == "neighbour":
         history.commit("Rework", {path: original.replace("int(total)", "total - 1")})
         fixed = fixed.replace("int(total)", "total - 1")
-    elif later == "regression":
-        history.commit("Rework", {path: original.replace("// size", "% size")})
-        history.commit("Rework again", {path: original})
     elif later == "name":
         history.commit("Rework", {path: f"SPARE = 1\n{original}"})
         fixed = "SPARE = 1\n" + original.replace("// size", "// size + SPARE")

@@ -14,7 +14,7 @@ from .history.code import Code
 from .history.fixes import Fix
 from .history.kinds import REGULAR, can_be_named
 from .history.messages import named_origins
-from .history.origins import Origin, uses_later_names
+from .history.origins import uses_later_names
 from .history.repository import Commit, Repository
 
 
@@ -24,7 +24,6 @@ class AliveBug:
 
     commit: str
     fix: Fix
-    origin: Origin
     files: list[Carried]
     # The parts of the fix that apply as they are, such as new files.
     patches: list[bytes]
@@ -38,7 +37,7 @@ class AliveBug:
     def bug(self) -> Bug:
         lines = [(file.code, file.buggy) for file in self.files]
         patch = b"".join([*(file.patch for file in self.files), *self.patches])
-        bug = bug_of(self.fix, self.origin, lines)
+        bug = bug_of(self.fix, None, lines)
         assert bug.mined
         bug.fix, bug.mined.snapshot = patch.decode(errors="replace"), self.commit
         return bug
@@ -63,18 +62,13 @@ class Tree:
 class Lifetimes:
     """The bugs of some fixes, over one history."""
 
-    def __init__(
-        self, repository: Repository, commits: Mapping[str, Commit], bugs: list[tuple[Fix, Origin]]
-    ) -> None:
+    def __init__(self, repository: Repository, commits: Mapping[str, Commit], fixes: list[Fix]) -> None:
         self._repository = repository
-        self._bugs = bugs
-        self._causes = {
-            fix.commit.sha: {origin.commit.sha, *origin.edited_by, *_named(repository, fix)} & commits.keys()
-            for fix, origin in bugs
-        }
+        self._fixes = fixes
+        self._causes = {fix.commit.sha: _named(repository, fix) & commits.keys() for fix in fixes}
         marked = {*self._causes, *(sha for causes in self._causes.values() for sha in causes)}
         self._bits = {sha: 1 << number for number, sha in enumerate(marked)}
-        # For each commit, a bit for each fix or cause of a bug that is the commit itself or an ancestor.
+        # For each commit, a bit for each fix or blamed commit that is the commit itself or an ancestor.
         self._reached: dict[str, int] = {}
         for sha, commit in reversed(list(commits.items())):
             self._reached[sha] = self._bits.get(sha, 0)
@@ -85,17 +79,17 @@ class Lifetimes:
         self._carried: dict[tuple[str, str, Code], Carried | None] = {}
 
     def alive_in(self, commit: str) -> list[AliveBug]:
-        """The bugs that the commit has: they came in before it, are fixed after it, and stand in its code."""
+        """The bugs that are fixed after the commit, and whose lines stand in it as the fix found them."""
         tree, reached = Tree(self._repository, commit), self._reached[commit]
         found = (
-            self._place(fix, origin, tree)
-            for fix, origin in self._bugs
+            self._place(fix, tree)
+            for fix in self._fixes
             if not reached & self._bits[fix.commit.sha]
             if all(reached & self._bits[sha] for sha in self._causes[fix.commit.sha])
         )
         return [bug for bug in found if bug]
 
-    def _place(self, fix: Fix, origin: Origin, tree: Tree) -> AliveBug | None:
+    def _place(self, fix: Fix, tree: Tree) -> AliveBug | None:
         files, patches, is_whole = [], [], True
         buggy = {spot.change.path for spot in fix.spots}
         for change in fix.repair:
@@ -108,7 +102,7 @@ class Lifetimes:
                 return None
             else:
                 is_whole = False
-        return AliveBug(tree.commit, fix, origin, files, patches, is_whole)
+        return AliveBug(tree.commit, fix, files, patches, is_whole)
 
     def _applies_as_it_is(self, change: FileChange, tree: Tree) -> bool:
         if not (blob := tree.blobs.get(change.old_path)):

@@ -96,7 +96,7 @@ class Source:
         )
 
 
-def bug_of(fix: Fix, origin: Origin, lines: Iterable[tuple[Code, list[int]]]) -> Bug:
+def bug_of(fix: Fix, origin: Origin | None, lines: Iterable[tuple[Code, list[int]]]) -> Bug:
     """The bug that a fix corrects, at `lines` of one version of the code."""
     spans = [(code, *span) for code, numbers in lines for span in _spans(numbers)]
     code, first, last = max(spans, key=lambda span: span[2] - span[1])
@@ -112,16 +112,14 @@ def bug_of(fix: Fix, origin: Origin, lines: Iterable[tuple[Code, list[int]]]) ->
         excerpt=code.excerpt(first, last),
         fix=fix.patch,
         fixed_on=fix.commit.date,
-        origin=f"Fixed in {fix.commit.sha[:10]}. Blame points at {origin.commit.sha[:10]} of "
-        f"{origin.commit.date} ({origin.commit.subject[:100]}), "
-        f"with {origin.confidence} confidence: {origin.evidence}.",
+        origin=f"Fixed in {fix.commit.sha[:10]}.{f' {_blamed(origin)}' if origin else ''}",
         mined=Mined(
             fix_commit=fix.commit.sha,
             fingerprint=fix.fingerprint,
             added=sum(added for added, _ in sizes),
             removed=sum(removed for _, removed in sizes),
-            introduced_by=origin.commit.sha,
-            confidence=origin.confidence,
+            introduced_by=origin.commit.sha if origin else None,
+            confidence=origin.confidence if origin else None,
             tests=changed_tests(fix),
             message=description(fix.commit) or None,
             named=fix.is_named,
@@ -130,6 +128,13 @@ def bug_of(fix: Fix, origin: Origin, lines: Iterable[tuple[Code, list[int]]]) ->
     for label in fix.labels:
         add_label(bug, label)
     return bug
+
+
+def _blamed(origin: Origin) -> str:
+    return (
+        f"Blame points at {origin.commit.sha[:10]} of {origin.commit.date} ({origin.commit.subject[:100]}), "
+        f"with {origin.confidence} confidence: {origin.evidence}."
+    )
 
 
 def review_doubt(origin: Origin, least: Confidence) -> str | None:

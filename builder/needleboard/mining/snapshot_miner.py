@@ -1,6 +1,7 @@
 """Draft the subsystems of one commit. No code is scanned twice, and no held case gives another away."""
 
 import datetime
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -33,6 +34,8 @@ from .search import MiningResult
 
 # How far before the newest commit fixes are looked for. Models have been trained on older ones.
 _RECENT = datetime.timedelta(days=730)
+# Neighbouring commits have nearly the same bugs, so only this many, evenly spaced, are compared.
+_COMMITS_TRIED = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,10 +61,11 @@ class SnapshotMiner(Miner):
             cause = "an open snapshot of this repository would give its held cases away"
             raise refusal(self._repository.path, cause, "mine another repository for open cases")
         fixes = self._fixes()
-        bugs = [(fix, self._search.blame.origin(fix)) for fix in fixes]
-        lifetimes = Lifetimes(self._repository, self._search.commits, bugs)
+        lifetimes = Lifetimes(self._repository, self._search.commits, fixes)
         # Bugs only accumulate between fixes, so the most are alive just before one.
-        alive = {commit: lifetimes.alive_in(commit) for commit in dict.fromkeys(fix.parent for fix in fixes)}
+        parents = list(dict.fromkeys(fix.parent for fix in fixes))
+        step = max(1, math.ceil(len(parents) / _COMMITS_TRIED))
+        alive = {commit: lifetimes.alive_in(commit) for commit in parents[(len(parents) - 1) % step :: step]}
         commit = self._best_commit(alive)
         bugs_there = self._labelled(alive[commit]) if commit else []
         if commit:
@@ -101,11 +105,11 @@ class SnapshotMiner(Miner):
                 self._add_review(bug)
 
     def _add_review(self, bug: AliveBug) -> None:
-        notes = self._result.fixes[bug.fix.commit]
-        if doubt := review_doubt(bug.origin, self._settings.confidence):
+        notes, origin = self._result.fixes[bug.fix.commit], self._search.blame.origin(bug.fix)
+        if doubt := review_doubt(origin, self._settings.confidence):
             notes.append(doubt)
             return
-        draft = review_draft(self._repository, self._source, bug.fix, bug.origin)
+        draft = review_draft(self._repository, self._source, bug.fix, origin)
         if not (self._destination.has(draft.id) or draft.id in self._destination.rejected):
             self._result.add(draft)
             notes.append(draft.id)

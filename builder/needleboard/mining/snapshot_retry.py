@@ -40,10 +40,8 @@ class SnapshotRetry(Miner):
                 "No tests were run: the drafts name no commit that --rev reaches. Reject them to start anew."
             )
             return
-        fixes = (read_fix(self._repository, commits[sha], None) for sha in shas)
-        lifetimes = Lifetimes(
-            self._repository, commits, [(fix, self._search.blame.origin(fix)) for fix in fixes]
-        )
+        fixes = [read_fix(self._repository, commits[sha], None) for sha in shas]
+        lifetimes = Lifetimes(self._repository, commits, fixes)
         alive = {bug.fix.commit.sha: bug for bug in lifetimes.alive_in(commit)}
         candidates = []
         for draft in waiting:

@@ -1,10 +1,9 @@
 """Carry a commit's change of a file over to another version of that file."""
 
+import io
 import os
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from difflib import diff_bytes, unified_diff
 from itertools import pairwise
 
 from .changes import Block, FileChange
@@ -35,10 +34,8 @@ class Carried:
     @property
     def patch(self) -> bytes:
         old, new = (os.fsencode(f"{side}/{self.code.path}") for side in "ab")
-        after = _lines(edited(self.code.content, self.edits))
-        rows = diff_bytes(unified_diff, _lines(self.code.content), after, old, new)
-        ended = (row if row.endswith(b"\n") else row + b"\n\\ No newline at end of file\n" for row in rows)
-        return b"diff --git %b %b\n%b" % (old, new, b"".join(ended)) if self.edits else b""
+        hunks = b"".join(_hunks(_lines(self.code.content), self.edits))
+        return b"diff --git %b %b\n--- %b\n+++ %b\n%b" % (old, new, old, new, hunks) if self.edits else b""
 
 
 def carry(change: FileChange, spots: Iterable[Spot], code: Code) -> Carried | None:
@@ -71,6 +68,30 @@ def edited(content: bytes, edits: Iterable[Edit]) -> bytes:
     return b"".join(lines)
 
 
+def _hunks(lines: list[bytes], edits: list[Edit]) -> Iterator[bytes]:
+    """The edits as a unified diff. Comparing the two versions would take seconds for a large file."""
+    groups: list[list[Edit]] = []
+    for edit in edits:
+        if groups and edit.start - groups[-1][-1].end <= 2 * BUG_MARGIN:
+            groups[-1].append(edit)
+        else:
+            groups.append([edit])
+    shift = 0
+    for group in groups:
+        start, end = max(0, group[0].start - BUG_MARGIN), min(len(lines), group[-1].end + BUG_MARGIN)
+        rows, done = [], start
+        for edit in group:
+            rows += [b" " + line for line in lines[done : edit.start]]
+            rows += [b"-" + line for line in lines[edit.start : edit.end]]
+            rows += [b"+" + line for line in edit.lines]
+            done = edit.end
+        rows += [b" " + line for line in lines[done:end]]
+        old, new = (sum(row[:1] != sign for row in rows) for sign in (b"+", b"-"))
+        yield b"@@ -%d,%d +%d,%d @@\n" % (start + bool(old), old, start + shift + bool(new), new)
+        yield from (row if row.endswith(b"\n") else row + b"\n\\ No newline at end of file\n" for row in rows)
+        shift += new - old
+
+
 def _appends(change: FileChange, block: Block) -> bool:
     """Whether it adds definitions at the end of the file, where they need no particular neighbour."""
     added = change.after.with_code(block.added)
@@ -95,4 +116,5 @@ def _shift(lines: list[bytes], wanted: slice, margin: int, other: bytes) -> int 
 
 
 def _lines(content: bytes) -> list[bytes]:
-    return re.findall(rb"[^\n]*\n|[^\n]+", content)
+    """Unlike `splitlines`, this ends lines only at line feeds, as git does."""
+    return io.BytesIO(content).readlines()

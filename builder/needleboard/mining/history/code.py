@@ -1,9 +1,9 @@
 """One version of a file, with its code told apart from comments and layout."""
 
 import re
-from bisect import bisect_right
+import sys
 from collections.abc import Iterable
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from pygments.lexers import get_lexer_by_name
 
@@ -18,7 +18,11 @@ _TOKEN = re.compile(r"\w+|\S")
 _OF_STYLE = frozenset("\"'`,;(){}\\")
 _REMARKS = ("Token.Comment", "Token.Literal.String.Doc")
 # Lexing a whole file is slow, so a lexer starts afresh where one of these follows a blank line.
-_DEFINITION = re.compile(r"( {0,4}|\t)((def|class|func|fn|pub|impl|function|export|public|static) |/\*\*)")
+_DEFINITION = re.compile(
+    r"( {0,4}|\t)((async|def|class|func|fn|pub|impl|function|export|public|static) |/\*\*|//|#\[|@)"
+)
+# Or after a line that only closes a block.
+_CLOSING = re.compile(r"\s*\}[)\];,]*")
 # Their lexers would be lost without the top of the file.
 _LEXED_WHOLE = ("php", "html", "vue")
 _IMPORT = re.compile(
@@ -43,16 +47,28 @@ class Code:
         self.path = path
         self.content = content
         self.language = language_of(path, content)
-        text = content.decode("utf-8-sig", "surrogateescape")
-        self.lines = [line.removesuffix("\r") for line in text.removesuffix("\n").split("\n")]
+        self._tokens: dict[int, Tokens] = {}
+
+    @cached_property
+    def lines(self) -> list[str]:
+        text = self.content.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n")
+        # Hundreds of a large file's versions may be in memory, and this lets them share their lines.
+        return list(map(sys.intern, text.removesuffix("\n").split("\n")))
 
     def tokens(self, number: int) -> Tokens:
         """A line's code. Empty for a blank line, a comment or a docstring."""
         if not 0 < number <= len(self.lines):
             return ()
-        index = bisect_right(self._starts, number - 1) - 1
-        first, end = self._starts[index : index + 2]
-        return _tokens_by_line(self._lexer, "\n".join(self.lines[first:end]) + "\n")[number - 1 - first]
+        if number not in self._tokens:
+            first = next((at for at in range(number - 1, 0, -1) if self._starts_afresh(at)), 0)
+            end = next(
+                (at for at in range(number, len(self.lines)) if self._starts_afresh(at)), len(self.lines)
+            )
+            passage = "\n".join(self.lines[first:end]) + "\n"
+            self._tokens.update(
+                zip(range(first + 1, end + 1), _tokens_by_line(self._lexer, passage), strict=False)
+            )
+        return self._tokens[number]
 
     def words(self, number: int) -> Tokens:
         """A line's tokens, without those that formatters add or change, and with strings cut up too."""
@@ -115,12 +131,13 @@ class Code:
         plain = len(self.content) > _LEXED_BYTES or max(map(len, self.lines)) > _LEXED_WIDTH
         return "text" if plain else self.language
 
-    @cached_property
-    def _starts(self) -> list[int]:
-        """The indexes of the lines at which lexing starts afresh, and that of the end."""
-        lines = [] if self.language in _LEXED_WHOLE else self.lines
-        inner = (at for at in range(1, len(lines)) if not lines[at - 1] and _DEFINITION.match(lines[at]))
-        return [0, *inner, len(self.lines)]
+    def _starts_afresh(self, index: int) -> bool:
+        above, line = self.lines[index - 1 : index + 1]
+        found = _CLOSING.fullmatch(above) if above else _DEFINITION.match(line)
+        return bool(found) and self.language not in _LEXED_WHOLE
+
+
+_lexer_of = cache(get_lexer_by_name)
 
 
 # The versions of a file share most of their definitions.
@@ -128,7 +145,7 @@ class Code:
 def _tokens_by_line(language: str, text: str) -> list[Tokens]:
     lines: list[list[str]] = [[] for _ in range(text.count("\n") + 1)]
     number = 0
-    for _, token_type, piece in get_lexer_by_name(language).get_tokens_unprocessed(text):
+    for _, token_type, piece in _lexer_of(language).get_tokens_unprocessed(text):
         kind = str(token_type)
         is_remark = kind.startswith(_REMARKS) and not kind.startswith("Token.Comment.Preproc")
         for index, part in enumerate(piece.split("\n")):

@@ -34,8 +34,6 @@ class Origin:
     # The bug's lines in that commit; empty where it cannot be a change to review.
     lines: list[tuple[Code, list[int]]]
     unreviewable: str | None
-    # The later commits that edited those lines.
-    edited_by: frozenset[str] = frozenset()
 
 
 class Blame:
@@ -60,14 +58,13 @@ class Blame:
             why = "it is a merge" if len(commit.parents) > 1 else "its diff does not show the lines"
             return Origin(commit, "low", why, [], why)
         confidence, evidence = _weigh(fix, commit, changes, own, len(traced))
-        edited_by = frozenset(sha for _, line in traced for sha in line.edited_by)
         if unreviewable := _too_large(changes):
-            return Origin(commit, confidence, evidence, [], unreviewable, edited_by)
+            return Origin(commit, confidence, evidence, [], unreviewable)
         lines: dict[str, set[int]] = {}
         for _, line in own:
             lines.setdefault(line.at.path, set()).add(line.at.line)
         places = [(by_path[path].after, sorted(numbers)) for path, numbers in lines.items()]
-        return Origin(commit, confidence, evidence, places, None, edited_by)
+        return Origin(commit, confidence, evidence, places, None)
 
 
 def uses_later_names(change: FileChange, earlier: Code) -> bool:
