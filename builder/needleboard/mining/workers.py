@@ -1,13 +1,14 @@
 """Run long jobs side by side. Each has a process of its own, so one that is killed stops no other."""
 
-import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from multiprocessing import get_context, parent_process
+from multiprocessing import get_context
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from threading import Thread
+
+from needleboard.system.parallel import follow_parent
 
 
 def exit_codes(jobs: Mapping[str, Callable[[], int]], at_once: int) -> Iterator[tuple[str, int]]:
@@ -38,11 +39,5 @@ def exit_codes(jobs: Mapping[str, Callable[[], int]], at_once: int) -> Iterator[
 def _run(job: Callable[[], int]) -> None:
     # The command reports an interrupt, and stops its workers. Git and tests would inherit SIG_IGN.
     signal.signal(signal.SIGINT, lambda _signal, _frame: None)
-    Thread(target=_end_with_parent, daemon=True).start()
+    Thread(target=follow_parent, daemon=True).start()
     sys.exit(job())
-
-
-def _end_with_parent() -> None:
-    if parent := parent_process():
-        parent.join()
-        os._exit(1)

@@ -80,11 +80,11 @@ def _start_worker(jobs: Sequence[Callable[[], object]]) -> None:
     _may_fork.set(False)
     # The command reports an interrupt, and stops its workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-
-    def follow_parent() -> None:
-        """A killed command must leave no worker behind."""
-        if parent := parent_process():
-            parent.join()
-            os._exit(1)
-
     Thread(target=follow_parent, daemon=True).start()
+
+
+def follow_parent() -> None:
+    """End this worker when its parent ends, so that a killed command leaves none behind."""
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
