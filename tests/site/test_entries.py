@@ -90,6 +90,7 @@ def test_the_lists_lead_to_the_trial_that_is_meant(bench):
         return set(re.findall(r'cases/c1/#([^"]+)', (site / f"entries/a/{kind}/index.html").read_text()))
 
     assert (fragments("alone"), fragments("false"), fragments("missed")) == ({"a~2"}, {"a~3"}, {"a", "a~3"})
+    assert "cases/c1/#a~2" in (site / "boards/scan/alone/index.html").read_text()
     assert "It found 0.3 of 1 bug, on average over 3 trials" in text(site, "entries/a")
     assert "✕ Missed a trial 1" in text(site, "cases/c1") and "✓ Found a trial 2" in text(site, "cases/c1")
 

@@ -8,6 +8,7 @@ from needleboard.public.model import Board, Entry, EntryResults, PublicFinding
 from needleboard.public.wording import success_verb
 from needleboard.site import addresses
 from needleboard.site.parts import outcomes
+from needleboard.site.parts.outcomes import TargetRow
 from needleboard.site.writer import Site, paged
 from needleboard.system.parallel import chunks
 
@@ -20,17 +21,11 @@ _ROWS_PER_PAGE = {"missed": 250, "false": 1000, "alone": 250}
 _BOARD_WEIGHT, _LEAST_SHARE = 3_000_000, 100_000
 
 
-class TargetRow(NamedTuple):
-    """A bug, or a case to fix, and the trials in which the entry missed it or succeeded."""
-
-    target: outcomes.TargetLink
-    trials: list[int]
-
-
 class FalseRow(NamedTuple):
     """An entry's false findings on one case."""
 
     case: str
+    address: str
     total: int
     # By trial, those that the list quotes.
     quoted: dict[int, list[PublicFinding]]
@@ -52,10 +47,10 @@ def of_board(site: Site, board: Board, names: Sequence[str]) -> Iterator[dict[st
     easiest = outcomes.easiest_first(targets)
     share = max(_BOARD_WEIGHT // (len(board.headline.order) or 1), _LEAST_SHARE)
     assert board.entry_results
-    for results in map(board.entry_results, names):
+    for name in names:
+        results = board.entry_results(name)
         missed = [TargetRow(targets[at], results.missed[at]) for at in easiest if at in results.missed]
-        succeeded = (TargetRow(targets[at], trials) for at, trials in results.succeeded.items())
-        alone = [row for row in succeeded if row.target.possible == 1]
+        alone = outcomes.alone(board, targets, name)
         false = list(_false_rows(results, share))
         yield {
             "missed": EntryList(missed, len(missed), results.trials),
@@ -71,7 +66,7 @@ def _false_rows(results: EntryResults, room: int) -> Iterator[FalseRow]:
         for trial, sent in sorted(results.false_findings(case).items()) if room > 0 else ():
             if fitting := [one for one in sent if (room := room - finding_weight(one)) >= 0]:
                 quoted[trial] = fitting
-        yield FalseRow(case, total, quoted)
+        yield FalseRow(case, addresses.case(case), total, quoted)
 
 
 def write(site: Site, board: Board, entry: Entry, lists: dict[str, EntryList]) -> None:

@@ -18,9 +18,7 @@ def write(site: Site) -> None:
         names, verb = board.headline.order, success_verb(board)
         targets = outcomes.targets(site.view, board) if names else []
         unsolved = [target for target in targets if not target.possible]
-        alone = [
-            (name, target) for row, name in enumerate(names) for target in outcomes.alone(board, targets, row)
-        ]
+        alone = [(name, row) for name in names for row in outcomes.alone(board, targets, name)]
         shared = {
             "board": board,
             "sizes": {"grid": len(targets), "unsolved": len(unsolved), "alone": len(alone)},
@@ -30,9 +28,9 @@ def write(site: Site) -> None:
             title = f"Bugs that nobody {verb}: {board.title}"
             site.page(pager, "unsolved.html", title, search="" if some else None, targets=some, **shared)
         for pager, pairs in paged(addresses.board(board.id, "alone/"), chunks(alone, _ROWS_PER_PAGE)):
-            by_entry: dict[str, list[outcomes.TargetLink]] = {}
-            for name, target in pairs:
-                by_entry.setdefault(name, []).append(target)
+            by_entry: dict[str, list[outcomes.TargetRow]] = {}
+            for name, row in pairs:
+                by_entry.setdefault(name, []).append(row)
             title = f"What each tool alone {verb}: {board.title}"
             site.page(pager, "alone.html", title, search="" if pairs else None, by_entry=by_entry, **shared)
 
