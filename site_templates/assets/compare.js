@@ -18,7 +18,7 @@ async function chosen(select) {
 }
 
 const number = (amount) => amount.toLocaleString("en");
-const targetCount = (amount) => `${number(amount)} ${amount === 1 ? one : many}`;
+const targetCount = (amount, kind = "") => `${number(amount)} ${kind}${amount === 1 ? one : many}`;
 const named = (call, a, b) => call.replace(/{[ab]}/, (field) => (field === "{a}" ? a : b).name);
 
 function judgement(board, a, b) {
@@ -30,26 +30,42 @@ function judgement(board, a, b) {
   if (!a.rate || !b.rate) return ["They cannot be compared", `${(a.rate ? b : a).name} has no score.`];
   const [first, second] = a.rate[0] >= b.rate[0] ? [a, b] : [b, a];
   const [low, high] = [first.low[second.row], -second.low[first.row]];
-  const range = [low, high].map((end) => points(end / 1000, Number(decimals))).join(" to ");
+  const [least, most] = [low, high].map((end) => points(Math.abs(end) / 1000, Number(decimals)).replace("+", ""));
+  const range = low < 0 ? `between ${least} percentage points behind and ${most} ahead` : `${least} to ${most} percentage points ahead`;
   const call = board.calls[a.calls[b.row]];
   const sentences = [
     `On ${cases}, ${first.name} scores ${percent(first.rate[0])} and ${second.name} ${percent(second.rate[0])}.`,
-    `On more like them, the gap would likely be ${range} percentage points.`,
+    `On more like them, ${first.name} would likely be ${range}.`,
   ];
   if (few) sentences.push(`Fewer than ${few} count towards the score, too few to rely on that range.`);
-  else if (low > 0 && call === board.calls.at(-1)) sentences.push("That is above zero, but among many tools some gaps look real by luck.");
+  else if (low > 0 && call === board.calls.at(-1)) sentences.push("But among many tools, some such gaps appear by luck.");
   return [named(call, a, b), sentences.join(" ")];
 }
 
 function combined(board, a, b) {
-  const sentences = [`Alone, ${a.name} ${verb} ${number(a.alone)} and ${b.name} ${number(b.alone)}.`];
-  if (a.second === b.row) sentences.push(`No second tool adds more to ${a.name}.`);
+  const sentences = [`Alone, ${a.name} ${verb} ${number(a.alone)} and ${b.name} ${verb} ${number(b.alone)}.`];
+  if (a.second === b.row) sentences.push(`${b.name} is the best second tool for ${a.name}.`);
   else if (a.second !== null) {
     sentences.push(`The best second tool for ${a.name} is ${form.b.options[a.second].text}: together they ${verb} ${number(a.together[a.second])}.`);
   }
-  const title = `Together they ${verb} ${number(a.together[b.row])} of the ${targetCount(board.targets.length)}`;
-  if (among) sentences.push(`This counts only ${many}${among}.`);
-  return element("div", {}, element("h3", {}, title), element("p", {}, sentences.join(" ")));
+  const title = `Together they ${verb} ${number(a.together[b.row])} of the ${targetCount(board.targets.length, among && "public ")}`;
+  if (among) sentences.unshift(`These are other ${many} than those that rank, which are secret.`);
+  return element("section", { class: "together" }, element("h2", {}, title), element("p", {}, sentences.join(" ")));
+}
+
+function table(label, headings, rows) {
+  const head = element("tr", {}, headings.map(([text, kind]) => element("th", { scope: "col", class: kind }, text)));
+  const made = element("table", { class: "data pairs" }, element("thead", {}, head), element("tbody", {}, rows));
+  return element("div", { class: "scroll", role: "group", tabindex: 0, "aria-label": label }, made);
+}
+
+/** Successes, noise, and cost or time, as the ranking shows them. */
+function sideBySide(board, a, b) {
+  const cell = (shown) => element("td", {}, shown ? [shown[1], element("small", {}, shown[2])] : "–");
+  const rows = board.measures.map(([title, gist], index) =>
+    element("tr", {}, element("th", { scope: "row" }, title, element("small", {}, gist)), [a, b].map(({ measures }) => cell(measures[index]))),
+  );
+  return table("Side by side", [[`On ${cases}`, "name"], [a.name, ""], [b.name, ""]], rows);
 }
 
 function byCategory(board, a, b) {
@@ -65,12 +81,10 @@ function byCategory(board, a, b) {
     );
   });
   const headings = [["Category", "name"], [a.name, "score"], [b.name, "score"], ["Answer", ""]];
-  const head = element("tr", {}, headings.map(([text, kind]) => element("th", { scope: "col", class: kind }, text)));
-  const table = element("table", { class: "data pairs" }, element("thead", {}, head), element("tbody", {}, rows));
   return [
     element("h2", {}, "By category"),
     element("p", { class: "caption" }, `Of the ${many}${among}, the share that each ${verb}, with its likely range.`),
-    element("div", { class: "scroll", role: "group", tabindex: 0, "aria-label": "By category" }, table),
+    table("By category", headings, rows),
   ];
 }
 
@@ -91,7 +105,7 @@ function onlyOne(targets, entry, other) {
   };
   more.addEventListener("click", () => extend(list.children.length * 2 + STEP));
   extend(kept(listName) ?? STEP);
-  const caption = `${targetCount(unshared.length)}${among}${unshared.length ? `. Each leads to why ${other.name} missed it` : ""}.`;
+  const caption = `${targetCount(unshared.length)}${among}${unshared.length ? `. Each leads to the result of ${other.name}` : ""}.`;
   const title = element("h2", {}, `Only ${entry.name} ${verb}`);
   return element("section", {}, title, element("p", { class: "caption" }, caption), list, more);
 }
@@ -120,7 +134,8 @@ async function show() {
   const [board, a, b] = loaded;
   say(...judgement(board, a, b));
   if (a.id === b.id) return;
-  if (board.targets.length && !a.progress && !b.progress) verdict.firstChild.append(combined(board, a, b));
+  details.append(sideBySide(board, a, b));
+  if (board.targets.length && !a.progress && !b.progress) details.append(combined(board, a, b));
   if (a.categories.length && b.categories.length) details.append(...byCategory(board, a, b));
   if (board.targets.length) {
     details.append(element("div", { class: "beside" }, onlyOne(board.targets, a, b), onlyOne(board.targets, b, a)));

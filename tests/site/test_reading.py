@@ -19,7 +19,7 @@ def test_the_first_screen_says_who_leads_how_surely_and_at_what_cost(read, site)
         lead = read(site, **size).open().locator(".lead")
         expect(lead.locator(".picks")).to_be_in_viewport(ratio=1)
         expect(lead).to_contain_text(
-            "Alpha is clearly best Its lead over Beta is too large to put down to chance."
+            "Compared case by case, its lead over Beta is too large to put down to chance."
         )
         expect(lead.locator("li")).to_have_text(
             [
@@ -108,8 +108,8 @@ def test_compare_loads_only_the_two_entries_and_agrees_with_the_board(read, site
     expect(page.locator("tr", has_text="security")).to_contain_text("Too few cases")
 
     page.locator("[name=b]").select_option("alpha")
-    interval = page.locator("table").last.locator("tbody td.number small").first.inner_text()
-    expect(page.locator(".lead")).to_contain_text(f"the gap would likely be {interval} percentage points")
+    interval = page.locator("table").last.locator("tbody td.number small").first.inner_text().replace("+", "")
+    expect(page.locator(".lead")).to_contain_text(f"Alpha would likely be {interval} percentage points ahead")
     page.locator("[name=a]").select_option("person")
     expect(page.locator(".lead h2")).to_have_text("Alpha is clearly ahead")
     assert page.url.endswith("?a=person&b=alpha")
@@ -117,10 +117,11 @@ def test_compare_loads_only_the_two_entries_and_agrees_with_the_board(read, site
 
 def test_compare_says_what_two_find_together_and_which_second_tool_adds_most(read, site):
     page = read(site).open()
-    page.get_by_role("link", name="Compare the top two").click()
+    page.get_by_role("link", name="Compare it with Beta").click()
     assert page.url.endswith("?a=alpha&b=beta")
-    expect(page.locator(".lead h3")).to_have_text("Together they found 22 of the 24 bugs")
-    expect(page.locator(".lead")).to_contain_text("second tool for Alpha is Gamma: together they found 23.")
+    expect(page.locator(".together h2")).to_have_text("Together they found 22 of the 24 bugs")
+    expect(page.locator(".together")).to_contain_text("tool for Alpha is Gamma: together they found 23.")
+    expect(page.locator("tr", has_text="Cost per bug found")).to_contain_text("$2.18$0.20")
     # The reader finds two bugs in both of its trials, and two in one.
     pairs = page.get_by_role("group", name="Second tools")
     expect(pairs.locator("tr", has_text="A reader")).to_contain_text(re.compile(r"3\s*Alpha\s*22\s+19 more"))

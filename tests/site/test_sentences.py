@@ -90,10 +90,8 @@ def assert_agrees_with_its_interval(text):
     if not (interval := INTERVAL.search(text)):
         return
     above_zero, below_zero = interval[1].startswith("+"), interval[2].startswith("−")
-    if re.search(r"clearly ahead|above zero", said):
+    if re.search("clearly ahead", said):
         assert above_zero or below_zero, text
-    if "too close" in said and "would likely be" in said:
-        assert above_zero == ("above zero" in said), text
 
 
 def assert_agrees_with_the_ranks(text, ranks):
@@ -147,7 +145,10 @@ def test_the_compare_script_agrees_with_its_numbers_and_with_the_table(read, sma
             page.locator("[name=b]").select_option(lower)
             expect(page.locator(".lead")).to_contain_text(re.compile(f"{higher} scores .* and {lower}"))
             assert words(answer).lower() in page.locator(".lead h2").inner_text().lower()
-            assert_agrees_with_its_interval(page.locator(".lead").inner_text())
+            said = page.locator(".lead").inner_text()
+            surely_ahead = bool(re.search(r"be (?!0\.0 )[\d.]+ to [\d.]+ percentage points ahead", said))
+            if "Too few" not in said:
+                assert surely_ahead == ("clearly ahead" in said or "by luck" in said), said
 
 
 @pytest.mark.parametrize(
@@ -155,7 +156,7 @@ def test_the_compare_script_agrees_with_its_numbers_and_with_the_table(read, sma
     [
         ("five-cases", "It takes 10 cases that count towards the score"),
         ("above-zero-only-alone", "Any of 5 tools could be the best"),
-        ("the-third-could-be-first", "e2 could be as good: the gap between the two could be chance"),
+        ("the-third-could-be-first", "e2 could be as good: the gap between the two scores could be chance"),
     ],
 )
 def test_the_headline_says_why_nobody_wins(small_site, board, sentence):

@@ -29,7 +29,7 @@ def test_a_board_that_is_too_close_to_call(text_of):
 
 
 def test_a_review_track_with_its_changes(text_of):
-    assert re.search(r"weighed against noise.* 35\.3%", text_of("boards/review-edition-2"))
+    assert re.search(r"down for noise.* 35\.3%", text_of("boards/review-edition-2"))
     assert re.search(r"The change under review.*\+ ?import tempfile", text_of("cases/rejected-rows"))
 
 

@@ -34,7 +34,7 @@ class Metric:
     lower_is_better: bool = False
     # `main`: even in a short table, as `score` prints. `detail`: on an entry's page, but not on its board.
     shown: Literal["main", "board", "detail"] = "board"
-    # A few plain words, shown under "Score" on a board that ranks by it.
+    # A few plain words, shown under its title, or under "Score" on a board that ranks by it.
     gist: str | None = None
     # For a badge or a terminal, where the title is too long.
     short_title: str | None = None
@@ -114,7 +114,7 @@ METRICS = {
         (FIND,),
         lambda n: _f_score(n, 1),
         can_rank=True,
-        gist="bugs found, weighed against noise",
+        gist="up for bugs found, down for noise",
         shown="main",
     ),
     "f_beta": Metric(
@@ -123,13 +123,14 @@ METRICS = {
         (FIND,),
         lambda n: _f_score(n, n["beta"]),
         can_rank=True,
-        gist="bugs found, weighed against noise",
+        gist="up for bugs found, down for noise",
     ),
     "true_positive_rate": Metric(
         "Reviewed true-positive rate",
         "The share of its findings that are real bugs, known or new, judged on all or a random sample.",
         (FIND,),
         lambda n: (n["real"], n["readable"]),
+        gist="share of its reports that are real bugs",
     ),
     "false_alarm_rate": Metric(
         "False alarms",
@@ -201,6 +202,7 @@ METRICS = {
         "The share of cases that it finished within the limits. The rest count as misses.",
         (FIND, FIX),
         lambda n: (n["answered"], n["runs"]),
+        gist="share of the cases that it finished",
         needs_verdicts=False,
     ),
 }

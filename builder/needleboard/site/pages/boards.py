@@ -1,10 +1,9 @@
 """The leaderboards. The first is also the home page."""
 
-import math
 from collections import Counter
 from typing import Any
 
-from needleboard.public.model import METRICS, Board, Cell, Rate, Standing
+from needleboard.public.model import METRICS, Board, Cell, Standing
 from needleboard.site import addresses
 from needleboard.site.parts.lead import Lead, board_lead, cell_lead, ranked_rates
 from needleboard.site.parts.measures import Measure, main_measures, measures
@@ -52,7 +51,6 @@ def context(site: Site, board: Board) -> dict[str, Any]:
         "picks": picks(board, lead),
         "run_by": {entry.id: RUN_BY[entry.record.run_by] for entry in entered},
         "rates": rates,
-        "scale": _scale(rates),
         "any_estimate": not board.track.task.takes_patches
         and any(figures.false_is_estimated for figures in standing.figures.values()),
         "ranked_measure": measures(board)[0],
@@ -70,12 +68,6 @@ def _cards(board: Board) -> dict[str, Any]:
         standing, categories = board.open, board.open.breakdowns.get("category", [])
     largest = sorted(categories, key=lambda cell: (cell.label == "unlabelled", -cell.targets))[:_CATEGORIES]
     return {"category_basis": standing.basis, "categories": [_card(board, cell) for cell in largest]}
-
-
-def _scale(rates: dict[str, Rate]) -> float:
-    """Where the bars end: at 25, 50, 75 or 100%, whichever is the first to hold every interval."""
-    highest = max((rate.high for rate in rates.values()), default=1)
-    return max(math.ceil(highest * 4), 1) / 4
 
 
 def _card(board: Board, cell: Cell) -> tuple[Cell, Lead, float | None]:

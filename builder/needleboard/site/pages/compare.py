@@ -13,6 +13,7 @@ from needleboard.site import addresses
 from needleboard.site.parts import outcomes
 from needleboard.site.parts.gaps import CALLS, calls, neighbour_gaps
 from needleboard.site.parts.lead import ranked_rates
+from needleboard.site.parts.measures import main_measures
 from needleboard.site.parts.tabs import tabs
 from needleboard.site.writer import Site, paged
 
@@ -59,19 +60,23 @@ def _partners(site: Site, board: Board, together: NDArray[np.float64]) -> list[P
     """Among the ranked entries, which come first in the order. The best pair is first."""
     names = list(board.headline.rank_ranges)
     tools = np.array([site.tool_pages[name] for name in names])
+    # Of second tools that add as much, the cheapest is named, or else the quietest.
+    figures = [board.headline.figures[name] for name in names]
+    preference = [(own.cost_usd is None, own.cost_usd or 0, own.false or 0) for own in figures]
     partners = []
     for row, name in enumerate(names):
         with_others = together[row, : len(names)] * (tools != tools[row])
         alone = round(float(board.grid.hits[row].sum()), 6)
-        if with_others.max() > alone:
-            partners.append(Partner(name, names[with_others.argmax()], alone, float(with_others.max())))
+        if (most := float(with_others.max())) > alone:
+            second = min(np.flatnonzero(with_others == most).tolist(), key=preference.__getitem__)
+            partners.append(Partner(name, names[second], alone, most))
     return sorted(partners, key=lambda partner: -partner.together)
 
 
 def _write_figures(
     site: Site, board: Board, address: str, together: NDArray[np.float64], partners: list[Partner]
 ) -> None:
-    standing, grid = board.headline, board.grid
+    standing, grid, main = board.headline, board.grid, main_measures(board)
     all_cells = board.open.breakdowns.get("category", [])
     largest = dict(Counter({cell.label: cell.targets for cell in all_cells}).most_common(_CATEGORIES))
     cells = [cell for cell in all_cells if cell.label in largest]
@@ -79,6 +84,7 @@ def _write_figures(
         f"{address}board.json",
         {
             "calls": CALLS,
+            "measures": [[measure.title, measure.gist or ""] for measure in main],
             "categories": [[cell.label, cell.targets] for cell in cells],
             "targets": [
                 [link.name, link.address[1:], link.text] for link in outcomes.targets(site.view, board)
@@ -95,6 +101,7 @@ def _write_figures(
         figures = {
             "rate": astuple(rates[name]) if name in rates else None,
             "progress": None if grid.settled[row] else progress(standing.figures[name]),
+            "measures": [measure.read(standing.figures[name]) for measure in main],
             # In thousandths. The high end of an interval is minus the low end in the other entry's file.
             "low": [rounded(share, 3) for share in low[row].tolist()],
             "calls": on_board[row].tolist(),

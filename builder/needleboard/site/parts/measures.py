@@ -64,7 +64,7 @@ def _of_metric(name: str) -> Measure:
     explanation += _ESTIMATE if metric.counts_false_findings else ""
     read = partial(_rate, name=name)
     on_board = metric.shown != "detail"
-    return Measure(name, metric.title, explanation, read, on_board, metric.lower_is_better)
+    return Measure(name, metric.title, explanation, read, on_board, metric.lower_is_better, metric.gist)
 
 
 def known(listed: Iterable[Measure], figures: Iterable[Figures]) -> list[Measure]:
@@ -171,7 +171,7 @@ def _effort(board: Board) -> list[Measure]:
 
     def time_per_case(figures: Figures) -> Shown | None:
         spread = figures.seconds_deviation
-        return _plain(figures.seconds, duration, f"± {duration(spread)}" if spread else "")
+        return _plain(figures.seconds, duration, f"varies by {duration(spread)}" if spread else "")
 
     explanation = "The mean time of a run, with its standard deviation. Runs that crashed are left out."
     time = Measure("time", f"Time per {case}", explanation, time_per_case, lower_is_better=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from needleboard.formats.fields import fold
 from needleboard.public.model import Entry
 
-RUN_BY = {"vendor": "its vendor", "maintainers": "the maintainers", "source": "an imported source"}
+RUN_BY = {"vendor": "its vendor", "maintainers": "this benchmark’s maintainers", "source": "an imported source"}
 
 
 class Filter(NamedTuple):

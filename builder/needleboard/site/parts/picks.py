@@ -54,4 +54,4 @@ def _by_language(board: Board) -> Iterator[tuple[str, str]]:
     cells = board.headline.breakdowns.get("language", [])
     for cell in cells if len(cells) > 1 else ():
         if not cell.merged and (lead := cell_lead(board, cell)).sureness == "clear":
-            yield lead.top[0], f"Clearly best for {cell.label}"
+            yield lead.top[0], f"Clearly best if you use only {cell.label}"
