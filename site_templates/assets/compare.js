@@ -49,7 +49,7 @@ function combined(board, a, b) {
     sentences.push(`The best second tool for ${a.name} is ${form.b.options[a.second].text}: together they ${verb} ${number(a.together[a.second])}.`);
   }
   const title = `Together they ${verb} ${number(a.together[b.row])} of the ${targetCount(board.targets.length, among && "public ")}`;
-  if (among) sentences.unshift(`These are other ${many} than those that rank, which are secret.`);
+  if (among) sentences.unshift(`The secret ${many} above cannot be combined without giving answers away, so this uses the public ones.`);
   return element("section", { class: "together" }, element("h2", {}, title), element("p", {}, sentences.join(" ")));
 }
 

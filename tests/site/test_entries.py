@@ -35,7 +35,7 @@ def test_see_them_all_lists_that_entry_s_misses(site):
 
 
 def test_false_findings_are_those_that_the_figures_count(site):
-    assert "Noise ≈0.88 per case 22 of its 44 reports" in text(site, "entries/alpha")
+    assert "≈0.88 per case 22 of its 44 reports" in text(site, "entries/alpha")
     listed = text(site, "entries/alpha/false")
     assert "22 findings on 22 cases match no known bug" in listed
     assert listed.count(FAR["description"]) == 22

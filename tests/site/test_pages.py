@@ -22,7 +22,7 @@ from support.showcase import with_held_cases
         ("", "The top scorer stays on top whichever of the 4 repositories is left out."),
         ("", "All 25 cases."),
         ("", "provisional It is still being judged"),
-        ("", "A reader human person · run by the maintainers"),
+        ("", "A reader human person · run by this benchmark’s maintainers"),
         ("", "2.0 · high effort"),
         ("", "5.0 s 1,234"),
         ("", "100.0% 1 of 1, 17–100%"),
@@ -102,7 +102,7 @@ def test_26_of_50_against_25_is_too_close_to_call(bench):
     bench.bundle("second", dict.fromkeys(names[:25], (HIT,)))
     home = text(built(bench))
     assert "first scores highest, but it is too close to call" in home
-    assert "second could be as good: the gap between the two could be chance" in home
+    assert "second could be as good: the gap between the two scores could be chance" in home
 
 
 def test_errata_show_what_a_correction_did(bench):

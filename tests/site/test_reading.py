@@ -117,7 +117,7 @@ def test_compare_loads_only_the_two_entries_and_agrees_with_the_board(read, site
 
 def test_compare_says_what_two_find_together_and_which_second_tool_adds_most(read, site):
     page = read(site).open()
-    page.get_by_role("link", name="Compare it with Beta").click()
+    page.get_by_role("link", name="Compare Alpha with Beta").click()
     assert page.url.endswith("?a=alpha&b=beta")
     expect(page.locator(".together h2")).to_have_text("Together they found 22 of the 24 bugs")
     expect(page.locator(".together")).to_contain_text("tool for Alpha is Gamma: together they found 23.")

@@ -154,6 +154,10 @@ def day(date: datetime.date | None) -> str:
     return date.isoformat() if date else "Not stated"
 
 
+def month(date: datetime.date) -> str:
+    return date.strftime("%B %Y")
+
+
 def heading(name: str) -> str:
     """An id, such as `domain_knowledge`, as words."""
     return name[:1].upper() + name[1:].replace("_", " ")

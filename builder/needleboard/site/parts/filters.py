@@ -23,9 +23,8 @@ def whole_words(command: str) -> Markup:
 
 
 _WORDING = "percent with_interval dollars rank span points in_points duration shorten heading in_sentence "
-_WORDING += (
-    "day target_noun success_verb confirmed left_to_judge progress case_name target_name cases targets noise"
-)
+_WORDING += "day month target_noun success_verb confirmed left_to_judge progress "
+_WORDING += "case_name target_name cases targets noise"
 
 FILTERS: dict[str, Callable[..., object]] = {
     **{name: getattr(wording, name) for name in _WORDING.split()},

@@ -6,7 +6,11 @@ from typing import NamedTuple
 from needleboard.formats.fields import fold
 from needleboard.public.model import Entry
 
-RUN_BY = {"vendor": "its vendor", "maintainers": "this benchmark’s maintainers", "source": "an imported source"}
+RUN_BY = {
+    "vendor": "its vendor",
+    "maintainers": "this benchmark’s maintainers",
+    "source": "an outside source",
+}
 
 
 class Filter(NamedTuple):
