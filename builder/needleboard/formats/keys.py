@@ -40,7 +40,8 @@ def key_of_all(parts: Iterable[str]) -> str:
 
 
 def _words(text: str) -> str:
-    return " ".join(text.split())
+    # Most text has only single spaces, and checking for that is quicker than splitting it.
+    return text.strip() if text.isprintable() and "  " not in text else " ".join(text.split())
 
 
 def _place(file: str | None, line: int | None, end_line: int | None) -> str:

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from functools import lru_cache
 from urllib.parse import unquote
 
 _FILE_URL = re.compile(r"file:(?://[^/]*(?=/)(?<!:)|/+(?=[a-z]:))?", re.IGNORECASE)
@@ -9,6 +10,8 @@ _MOST_PASSES = 5
 _DRIVE = re.compile(r"/?([A-Za-z]:/)")
 
 
+# Every finding is given a digest of its path, and findings name the same few files.
+@lru_cache(maxsize=1 << 16)
 def clean_path(text: str) -> str:
     """One spelling of a path: forward slashes, and no `./`, doubled slash or `file://`.
 

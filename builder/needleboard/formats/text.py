@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Hashable, Iterable
-from functools import lru_cache
+from collections.abc import Iterable
+from functools import cache
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # GitHub's runner obeys `::` at the start of a line and `##[` anywhere in it.
@@ -36,18 +36,17 @@ def code_span(text: object) -> str:
     return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
 
 
-def csv_text(rows: Iterable[Iterable[Hashable]]) -> str:
+def csv_text(rows: Iterable[Iterable[object]]) -> str:
     """CSV in which no text cell is a formula or holds a terminal escape."""
     buffer = io.StringIO()
     # Long tables repeat the same few values. The cache saves a twelfth of a build.
-    cell = lru_cache(maxsize=None, typed=True)(_cell)
-    csv.writer(buffer, lineterminator="\n").writerows(map(cell, row) for row in rows)
+    escaped = cache(_text_cell)
+    cells = ([escaped(value) if isinstance(value, str) else value for value in row] for row in rows)
+    csv.writer(buffer, lineterminator="\n").writerows(cells)
     return buffer.getvalue()
 
 
-def _cell(value: Hashable) -> str:
-    if not isinstance(value, str):
-        return "" if value is None else str(value)
+def _text_cell(value: str) -> str:
     text = printable_lines(value)
     return f"'{text}" if _FORMULA.match(text) else text
 
