@@ -22,6 +22,7 @@ def text_of(tmp_path_factory):
 
 def test_a_language_with_a_clear_winner(text_of):
     assert "ESLint is clearly best" in text_of("boards/scan-edition-2/by/language/javascript")
+    assert "ESLint Top score · Clearly best if you use only javascript" in text_of("")
 
 
 def test_a_board_that_is_too_close_to_call(text_of):

@@ -6,7 +6,7 @@ from typing import Any
 from needleboard.public.model import METRICS, Board, Cell, Standing
 from needleboard.site import addresses
 from needleboard.site.parts.lead import Lead, board_lead, cell_lead, ranked_rates
-from needleboard.site.parts.measures import Measure, main_measures, measures
+from needleboard.site.parts.measures import Measure, known, main_measures, measures
 from needleboard.site.parts.narrowing import RUN_BY, filters
 from needleboard.site.parts.picks import picks
 from needleboard.site.writer import Site, paged
@@ -78,15 +78,9 @@ def _card(board: Board, cell: Cell) -> tuple[Cell, Lead, float | None]:
 
 def _columns(board: Board, main: set[str]) -> list[tuple[Measure, Standing]]:
     """Those that a reader gets by asking for all figures."""
-    columns = []
-    for measure in measures(board)[1:]:
-        standing = measure.source(board)
-        shown = [figure for figure in map(measure.read, standing.figures.values()) if figure]
-        # Where every entry is free, its cost tells none apart.
-        free = measure.key == "cost" and not any(figure.value for figure in shown)
-        if measure.on_board and shown and not free and measure.key not in main:
-            columns.append((measure, standing))
-    return columns
+    others = (measure for measure in measures(board)[1:] if measure.on_board and measure.key not in main)
+    with_source = ((measure, measure.source(board)) for measure in others)
+    return [(measure, source) for measure, source in with_source if known([measure], source.figures.values())]
 
 
 def _source_rates(site: Site, board: Board) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from needleboard.public.model import Board
+from needleboard.public.model import METRICS, Board
 
 from .lead import Lead, cell_lead
 from .measures import main_measures
@@ -52,6 +52,9 @@ def _lowest(board: Board, lead: Lead) -> Iterator[tuple[str, str]]:
 
 def _by_language(board: Board) -> Iterator[tuple[str, str]]:
     cells = board.headline.breakdowns.get("language", [])
-    for cell in cells if len(cells) > 1 else ():
+    # A language's winner found the most bugs, which is not enough on a board that also weighs noise.
+    if len(cells) < 2 or METRICS[board.track.metric].counts_false_findings:
+        return
+    for cell in cells:
         if not cell.merged and (lead := cell_lead(board, cell)).sureness == "clear":
             yield lead.top[0], f"Clearly best if you use only {cell.label}"
