@@ -17,7 +17,7 @@
 {% for change in revision.changes if change.kind == "edition-opened" %}
 {{ change.after }}.
 {% else %}
-{{ "The truth and the rules are unchanged." if revision.updates else revision.changes | length | counted("change") ~ " to open cases and rules." }}
+{{ "The truth and the rules are unchanged." if revision.kind == "update" else revision.changes | length | counted("change") ~ " to open cases and rules." }}
 {% endfor %}{{ " Held truth changed." if revision.held_changed }}</summary>
 </entry>
 {% endfor %}

@@ -103,7 +103,7 @@ def test_a_revision_that_recorded_no_prompt_stays_valid_until_one_does(bench):
     bench.run("rescore", "--accept", "Launch").ok()
     path = bench.root / "benchmark/revisions/0001.json"
     revision = Revision.model_validate_json(path.read_text())
-    revision.rules.has_prompts = False
+    revision.rules.has_prompts_and_dates = False
     revision.rules_digest = rules_digest(revision.rules)
     write(path, revision.model_dump_json(exclude_defaults=True))
 

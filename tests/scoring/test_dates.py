@@ -4,8 +4,12 @@ from datetime import date
 
 import pytest
 
+from needleboard.formats.revision import HeldRevision
 from needleboard.public.view import publication
-from support.bench import BUG, HIT
+from needleboard.scoring.state import case_states, held_digest, rules_digest, with_dates
+from needleboard.store.loading import load_project
+from needleboard.store.revisions import load_revisions
+from support.bench import BUG, HIT, write
 from support.pages import built, text
 
 # Twelve old bugs, two in a quarter of their own, and ten new ones.
@@ -13,10 +17,10 @@ DAYS = ["2025-02-10"] * 12 + ["2025-12-31"] * 2 + ["2026-04-01"] * 10
 CASES = [f"c{number:02}" for number in range(len(DAYS))]
 
 
-def fill(bench, *, held=False):
+def fill(bench, *, held=False, days=DAYS):
     """`recaller` finds only the old bugs, and the other entries find only the newer ones."""
     bench.settings(scan={"judges": ["auto"]})
-    for name, day in zip(CASES, DAYS, strict=True):
+    for name, day in zip(CASES, days, strict=True):
         bench.case(name, [BUG | {"fixed_on": day}], held=held)
     old, newer = ({name: [HIT] * (name in part) for name in CASES} for part in (CASES[:12], CASES[12:]))
     bench.bundle("recaller", old, knowledge_cutoff="2026-03-31")
@@ -88,3 +92,37 @@ def test_too_few_held_cases_give_no_age(bench):
     bench.bundle("a", {"held": []}, knowledge_cutoff="2026-01-31")
     view = publication(bench.root).view()
     assert (view.boards[0].mostly_fixed_by, view.entries["a"].may_know_fixes) == (None, False)
+
+
+def forget_dates(bench):
+    """Make the first revision as an earlier release wrote it."""
+    project, path = load_project(bench.root), bench.root / "benchmark/revisions/0001.json"
+    revision, cases = load_revisions(project)[0], with_dates(case_states(project, held=True), {})
+    revision.rules.has_prompts_and_dates = False
+    revision.rules_digest, revision.held_digest = rules_digest(revision.rules), held_digest(project, cases)
+    write(path, revision.model_dump_json())
+    write(bench.held / "revisions/0001.json", HeldRevision(format=1, cases=cases).model_dump_json())
+
+
+@pytest.mark.parametrize("first_has_dates", [True, False])
+def test_correcting_one_held_date_needs_a_revision_and_shows_in_no_breakdown(bench, first_has_dates):
+    fill(bench, held=True, days=["2025-02-10"] * 12 + ["2026-04-01"] * 12)
+    if not first_has_dates:
+        forget_dates(bench)
+        assert publication(bench.root).view().cited == 1
+        bench.run("rescore", "--accept", "Upgraded").ok()
+        assert publication(bench.root).view().revisions[-1].kind == "update"
+    assert headline(bench).breakdowns["date_fixed"] and headline(bench).unseen
+
+    path = bench.truth_file("c00")
+    write(path, path.read_text().replace("2025-02-10", "2026-04-01"))
+    assert "the held truth changed" in bench.run("build").err
+    bench.run("rescore", "--accept", "A date was wrong").ok()
+    assert "date_fixed" not in headline(bench).breakdowns and not headline(bench).unseen
+
+
+def test_a_revision_keeps_the_mark_of_a_model_that_may_know_the_fixes(bench):
+    fill(bench)
+    bench.run("rescore", "--accept", "First").ok()
+    bench.bundle("recaller", {name: [] for name in CASES})
+    assert "recaller may know the fixes" in text(built(bench), "revisions/1")

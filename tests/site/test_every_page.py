@@ -105,9 +105,10 @@ def test_submitted_text_stays_text_in_badges_feeds_and_downloads(hostile_site):
         .findtext(".//{*}loc")
         .startswith("https://example.org")
     )
-    for path in hostile_site.glob("downloads/*.csv"):
+    for path in (*hostile_site.glob("downloads/*.csv"), hostile_site / "revisions/2/scores.csv"):
         cells = {cell for row in csv.reader(path.read_text().splitlines()) for cell in row}
-        assert f"'{FORMULA}".lower() in {cell.lower() for cell in cells}
+        # That one table has only ids and numbers.
+        assert f"'{FORMULA}".lower() in {cell.lower() for cell in cells} or path.name == "run_outcomes.csv"
         assert not [cell for cell in cells if cell.startswith("=")]
     scores = json.loads((hostile_site / "downloads/scores.json").read_text())
     assert HOSTILE in {entry["tool"] for entry in scores["entries"]}

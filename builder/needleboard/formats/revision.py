@@ -78,14 +78,16 @@ class Rules(Model):
     matcher: int = Field(description="The version of the built-in matcher.")
     tracks: dict[Id, Track] = Field(description="The tracks, without what only describes them to readers.")
     kept: list[KeptRules] = Field([], description="The editions that keep earlier rules.")
-    has_prompts: bool = Field(False, description="False if the tracks' prompts were not recorded.")
+    has_prompts_and_dates: bool = Field(
+        False, description="False if neither the prompts nor the bugs' `fixed_on` were recorded."
+    )
 
     def comparable_with(self, recorded: "Rules") -> "Rules":
         """These rules, less the prompts if the recorded rules have none to compare them with."""
-        if recorded.has_prompts:
+        if recorded.has_prompts_and_dates:
             return self
         tracks = {name: track.model_copy(update=dict(Prompts())) for name, track in self.tracks.items()}
-        return self.model_copy(update={"tracks": tracks, "has_prompts": False})
+        return self.model_copy(update={"tracks": tracks, "has_prompts_and_dates": False})
 
 
 class Change(Model):
@@ -137,6 +139,7 @@ class FrozenEntry(Model):
             "saw the truth": self.barred == "saw the truth" or record.get("truth_access"),
             "entered late": self.barred == "entered late",
             "was public": record.get("was_public"),
+            "may know the fixes": record.get("may_know_fixes"),
             "human": record.get("kind") == "human",
         }
         return [mark for mark, found in applies.items() if found]
@@ -213,8 +216,8 @@ class Erratum(Model):
 
     @property
     def kind(self) -> Literal["first", "update", "new edition", "retirement", "correction"]:
-        if self.number == 1 or self.updates:
-            return "update" if self.updates else "first"
+        if self.number == 1 or not (self.changes or self.held_changed):
+            return "first" if self.number == 1 else "update"
         kinds = {change.kind for change in self.changes}
         if "edition-opened" in kinds:
             return "new edition"

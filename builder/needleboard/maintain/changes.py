@@ -116,6 +116,8 @@ def _places(bug: Bug) -> str | None:
 def _labels(bug: Bug) -> str | None:
     names = ("category", "severity", *sorted(bug.model_extra or ()))
     labels = [f"{name}: {bug.facet(name)}" for name in names if bug.facet(name)]
+    if bug.fixed_on:
+        labels.append(f"fixed on {bug.fixed_on}")
     if not bug.counts:
         labels.append("does not count")
     if bug.find_only:

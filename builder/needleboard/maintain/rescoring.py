@@ -13,7 +13,7 @@ from needleboard.public.model import PublicView
 from needleboard.public.revisions import holds
 from needleboard.public.view import scores_view
 from needleboard.scoring.cases import CaseScorer, ScoredCases
-from needleboard.scoring.state import case_states, current_rules, unrecorded, with_prose
+from needleboard.scoring.state import case_states, current_rules, unrecorded, with_dates, with_prose
 from needleboard.store.project import Project
 from needleboard.store.revisions import load_held_revision, load_revisions
 from needleboard.store.truth import verdicts_on
@@ -52,8 +52,8 @@ class Rescoring:
         return self.last is None or self.corrects or not holds(self.last, self.after)
 
     def is_worth_recording(self, reason: str | None) -> bool:
-        """Whether to record a revision. `--accept` also does so if the last one lacks the prompts."""
-        return self.differs or bool(reason and self.last and not self.last.rules.has_prompts)
+        """Whether to record a revision. `--accept` also does so if the last one lacks prompts and dates."""
+        return self.differs or bool(reason and self.last and not self.last.rules.has_prompts_and_dates)
 
     @property
     def unsettled(self) -> list[str]:
@@ -77,6 +77,8 @@ def compare_with_last_revision(project: Project) -> Rescoring:
     last = revisions[-1]
     was_held = _held_states(project, last)
     old = last.cases | was_held
+    if not last.rules.has_prompts_and_dates:
+        old = with_dates(old, states)
     raise_errors(_unfair_changes(project, last, old, states))
     retired = {name for name in was_held if not project.cases[name].held}
     new_rules = rule_changes(last.rules, rules.comparable_with(last.rules))

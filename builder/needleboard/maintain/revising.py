@@ -46,7 +46,9 @@ def record_revision(
     opened = {name: state for name, state in rescoring.states.items() if name not in held}
     if any(re.search(rf"(?i)(?<![\w-]){re.escape(name)}(?![\w-])", reason or "") for name in held):
         raise refusal("--accept", "the reason names a held case, and will be published", "leave the id out")
-    updates = (last.updates or last.number) if last and not rescoring.corrects else None
+    # An update refers to an earlier revision's cases, which only works if that one has their dates.
+    is_update = last and last.rules.has_prompts_and_dates and not rescoring.corrects
+    updates = (last.updates or last.number) if last and is_update else None
     if not updates:
         seal_held(change, project, corrected=broken_seals(project))
     revision = Revision(
@@ -67,7 +69,7 @@ def record_revision(
         editions={track: project.editions(track)[-1] for track in project.benchmark.tracks},
         cases=opened,
     )
-    if last and (before := rescoring.before) and not updates:
+    if last and (before := rescoring.before) and rescoring.corrects:
         revision.boards_before = missing(frozen_boards(before), last)
     if held and project.held_folder and not updates:
         change.include(project.held_folder)

@@ -34,6 +34,7 @@ def _record(view: PublicView, board: Board, name: str) -> dict[str, Any]:
         "withdrawn": submission.withdrawn,
         "truth_access": submission.truth_access,
         "was_public": entry.was_public,
+        "may_know_fixes": entry.may_know_fixes,
         "board": board.id,
         "track": board.track_id,
         "edition": board.edition,

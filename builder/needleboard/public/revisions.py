@@ -118,7 +118,7 @@ def with_moves(revisions: Sequence[Erratum]) -> list[Erratum]:
     """The revisions, each with what a reader of the boards before it would see move."""
     listed = list(revisions[:1])
     for last, revision in pairwise(revisions):
-        seen = [] if revision.updates else [*last.boards, *revision.boards_before]
+        seen = [] if revision.kind == "update" else [*last.boards, *revision.boards_before]
         # Set side by side, held scores would show who found the corrected bug.
         moved = moves(seen, revision.boards, held_scores=not revision.held_changed)
         listed.append(revision.model_copy(update={"moves": moved}))

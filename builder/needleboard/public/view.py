@@ -20,7 +20,7 @@ from needleboard.matching.rulings import is_eligible
 from needleboard.scoring.boards import board_tables, held_editions
 from needleboard.scoring.cases import CaseScorer, ScoredCase, ScoredCases
 from needleboard.scoring.judges import agreements
-from needleboard.scoring.state import unrecorded
+from needleboard.scoring.state import case_states, unrecorded, with_dates
 from needleboard.scoring.table import OutcomeTable
 from needleboard.store.cases import load_cases
 from needleboard.store.held.exposure import as_problems, exposures
@@ -216,11 +216,14 @@ def with_citation(view: PublicView, project: Project) -> PublicView:
 def _held_history(project: Project, revisions: Sequence[Revision]) -> list[dict[str, CaseState]]:
     if not (project.held_folder and any(revision.held_changed for revision in revisions)):
         return []
-    return [
-        load_held_revision(project, revision.number).cases
+    history = [
+        (revision.rules.has_prompts_and_dates, load_held_revision(project, revision.number).cases)
         for revision in revisions
         if revision.held_digest and not revision.updates
     ]
+    # Recording the dates for the first time corrects nothing.
+    first = next((cases for dated, cases in history if dated), None) or case_states(project, held=True)
+    return [cases if dated else with_dates(cases, first) for dated, cases in history]
 
 
 def _judges(project: Project, on_open: list[ScoredCase]) -> list[PublicJudge]:

@@ -1,6 +1,7 @@
 """The state of the truth and the rules that a revision records, and its digests."""
 
 import json
+from collections.abc import Iterable, Mapping
 
 from pydantic import BaseModel
 
@@ -12,7 +13,7 @@ from needleboard.store.code.basis import basis_key
 from needleboard.store.project import Project
 
 # Editing these fields needs no revision.
-_PROSE_OF_BUGS = dict.fromkeys(("excerpt", "fix", "fix_url", "fixed_on", "origin", "mined"))
+_PROSE_OF_BUGS = dict.fromkeys(("excerpt", "fix", "fix_url", "origin", "mined"))
 _PROSE_OF_TRACKS = dict.fromkeys(("title", "description", "case_noun", "baseline"))
 
 
@@ -21,7 +22,7 @@ def current_rules(project: Project) -> Rules:
         name: track.model_copy(update=_PROSE_OF_TRACKS | {"rank_by": track.metric})
         for name, track in project.benchmark.tracks.items()
     }
-    return Rules(matcher=auto.VERSION, tracks=tracks, kept=project.kept_rules, has_prompts=True)
+    return Rules(matcher=auto.VERSION, tracks=tracks, kept=project.kept_rules, has_prompts_and_dates=True)
 
 
 def case_states(project: Project, *, held: bool) -> dict[str, CaseState]:
@@ -47,10 +48,26 @@ def case_states(project: Project, *, held: bool) -> dict[str, CaseState]:
 
 def with_prose(recorded: Truth, today: Truth) -> Truth:
     """A revision's truth, with what it left out of each bug, such as its fix, taken from today's."""
-    prose = {bug.id: {name: getattr(bug, name) for name in _PROSE_OF_BUGS} for bug in today.bugs}
-    return recorded.model_copy(
-        update={"bugs": [bug.model_copy(update=prose.get(bug.id)) for bug in recorded.bugs]}
-    )
+    return _with_fields(recorded, today, _PROSE_OF_BUGS)
+
+
+def with_dates(states: dict[str, CaseState], source: Mapping[str, CaseState]) -> dict[str, CaseState]:
+    """These cases, with each bug's `fixed_on` as in `source`: for comparing with a revision that has none."""
+    dated = {
+        name: _with_fields(state.truth, source[name].truth if name in source else None, ["fixed_on"])
+        for name, state in states.items()
+    }
+    return {name: state.model_copy(update={"truth": dated[name]}) for name, state in states.items()}
+
+
+def _with_fields(truth: Truth, source: Truth | None, fields: Iterable[str]) -> Truth:
+    """A bug that `source` lacks gets None in these fields."""
+    known = {bug.id: bug for bug in source.bugs} if source else {}
+    bugs = [
+        bug.model_copy(update={name: getattr(known.get(bug.id), name, None) for name in fields})
+        for bug in truth.bugs
+    ]
+    return truth.model_copy(update={"bugs": bugs})
 
 
 def rules_digest(rules: Rules) -> str:
@@ -69,10 +86,12 @@ def held_digest(project: Project, states: dict[str, CaseState]) -> str | None:
 
 def unrecorded(project: Project, revision: Revision) -> list[str]:
     """What has changed since a revision, in words that are safe for a public log."""
-    held = case_states(project, held=True)
+    opened, held = case_states(project, held=False), case_states(project, held=True)
+    if not revision.rules.has_prompts_and_dates:
+        opened, held = with_dates(opened, {}), with_dates(held, {})
     rules = current_rules(project).comparable_with(revision.rules)
     changed = {
-        "the open truth": truth_digest(case_states(project, held=False)) != revision.truth_digest,
+        "the open truth": truth_digest(opened) != revision.truth_digest,
         "the held truth": not project.open_only and held_digest(project, held) != revision.held_digest,
         "the scoring rules": rules_digest(rules) != revision.rules_digest,
     }

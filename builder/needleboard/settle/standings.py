@@ -7,7 +7,7 @@ from needleboard.formats.revision import FrozenBoard
 from needleboard.formats.text import code_span
 from needleboard.public import wording
 from needleboard.public.model import METRICS, PublicView
-from needleboard.public.revisions import frozen_boards
+from needleboard.public.revisions import frozen_boards, moves
 
 
 class Standing(Model):
@@ -48,13 +48,8 @@ def standings(view: PublicView) -> dict[str, Standing]:
 
 def moved(before: list[FrozenBoard], view: PublicView) -> list[str]:
     """The entries that are new, or whose score or rank is not what it was on the earlier boards."""
-    was, now = _places(before), _places(frozen_boards(view))
-    return [name for name, place in now.items() if was.get(name) != place]
-
-
-def _places(boards: list[FrozenBoard]) -> dict[str, object]:
-    return {
-        entry.submission: (wording.with_interval(entry.scores.get(board.metric)), entry.rank_range)
-        for board in boards
-        for entry in board.entries
+    both = moves(before, frozen_boards(view), held_scores=True)
+    same = {
+        move.submission for move in both if (move.before, move.rank_before) == (move.after, move.rank_after)
     }
+    return [name for board in view.boards for name in board.headline.order if name not in same]

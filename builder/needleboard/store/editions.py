@@ -23,7 +23,7 @@ def kept_rules(project: Project) -> list[KeptRules]:
     kept: list[KeptRules] = []
     for name, now in project.benchmark.tracks.items():
         then = last.rules.tracks.get(name, now)
-        if not last.rules.has_prompts:
+        if not last.rules.has_prompts_and_dates:
             then = then.model_copy(update=dict(Prompts.of(now)))
         if _rules_of_entries(then) == _rules_of_entries(now):
             kept += [rules for rules in last.rules.kept if rules.track == name]

@@ -68,6 +68,6 @@ def _history(revisions: list[Erratum]) -> dict[str, list[Past]]:
         for board in revision.boards:
             for entry in board.entries:
                 past = history.setdefault(entry.submission, [])
-                if not (revision.updates and past and past[0].entry == entry):
+                if not (revision.kind == "update" and past and past[0].entry == entry):
                     past.insert(0, Past(revision, board, entry))
     return history

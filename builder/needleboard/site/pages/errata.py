@@ -56,6 +56,6 @@ def _write_scores(
 
 def _in_pages(revisions: list[Erratum]) -> list[list[Erratum]]:
     """Split the errata into pages of similar length. An update takes a line, and any other a section."""
-    lines = accumulate(1 if revision.updates else _SECTION_LINES for revision in revisions)
+    lines = accumulate(1 if revision.kind == "update" else _SECTION_LINES for revision in revisions)
     pages = groupby(zip(revisions, lines, strict=True), lambda placed: (placed[1] - 1) // _PAGE_LINES)
     return [[revision for revision, _ in page] for _, page in pages] or [[]]

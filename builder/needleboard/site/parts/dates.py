@@ -39,7 +39,8 @@ def _listings(
 ) -> Iterator[tuple[datetime.date, str, float | None, bool]]:
     """Each recorded score, oldest first: its date, entry and value, and whether a correction led to it."""
     for revision in revisions:
-        for boards, corrected in ((revision.boards_before, False), (revision.boards, not revision.updates)):
+        corrects = revision.kind != "update"
+        for boards, corrected in ((revision.boards_before, False), (revision.boards, corrects)):
             for board in (board for board in boards if board.id == board_id):
                 for entry in board.entries:
                     yield revision.date, entry.submission, board.score(entry), corrected
