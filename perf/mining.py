@@ -97,7 +97,9 @@ def row(title: str, repo: Path) -> str:
 
 
 def is_traced(bug: dict, fixes: dict[str, tuple[str, str, int]]) -> bool:
-    return fixes[bug["mined"]["fix_commit"]] == (bug["mined"]["introduced_by"], *bug["locations"][0].values())
+    origin, *place = fixes[bug["mined"]["fix_commit"]]
+    # A snapshot's bugs have no origin.
+    return bug["mined"].get("introduced_by", origin) == origin and [*bug["locations"][0].values()] == place
 
 
 def report(clones: list[Path], scratch: Path) -> Iterator[str]:

@@ -1,7 +1,6 @@
 """Which mined bugs are alive in a commit, and where they stand there."""
 
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -15,7 +14,7 @@ from .history.fixes import Fix
 from .history.kinds import REGULAR, can_be_named
 from .history.messages import named_origins
 from .history.origins import uses_later_names
-from .history.repository import Commit, Repository
+from .history.repository import Repository
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,31 +61,18 @@ class Tree:
 class Lifetimes:
     """The bugs of some fixes, over one history."""
 
-    def __init__(self, repository: Repository, commits: Mapping[str, Commit], fixes: list[Fix]) -> None:
+    def __init__(self, repository: Repository, fixes: list[Fix]) -> None:
         self._repository = repository
         self._fixes = fixes
-        self._causes = {fix.commit.sha: _named(repository, fix) & commits.keys() for fix in fixes}
-        marked = {*self._causes, *(sha for causes in self._causes.values() for sha in causes)}
-        self._bits = {sha: 1 << number for number, sha in enumerate(marked)}
-        # For each commit, a bit for each fix or blamed commit that is the commit itself or an ancestor.
-        self._reached: dict[str, int] = {}
-        for sha, commit in reversed(list(commits.items())):
-            self._reached[sha] = self._bits.get(sha, 0)
-            for parent in commit.parents:
-                self._reached[sha] |= self._reached.get(parent, 0)
         # Most files are the same in many commits.
         self._code = cache(lambda path, blob: Code(path, repository.blob(blob)))
         self._carried: dict[tuple[str, str, Code], Carried | None] = {}
 
     def alive_in(self, commit: str) -> list[AliveBug]:
         """The bugs that are fixed after the commit, and whose lines stand in it as the fix found them."""
-        tree, reached = Tree(self._repository, commit), self._reached[commit]
-        found = (
-            self._place(fix, tree)
-            for fix in self._fixes
-            if not reached & self._bits[fix.commit.sha]
-            if all(reached & self._bits[sha] for sha in self._causes[fix.commit.sha])
-        )
+        tree, reached = Tree(self._repository, commit), self._repository.reached_by([commit])
+        later = (fix for fix in self._fixes if fix.commit.sha not in reached)
+        found = (self._place(fix, tree) for fix in later if _named(self._repository, fix) <= reached)
         return [bug for bug in found if bug]
 
     def _place(self, fix: Fix, tree: Tree) -> AliveBug | None:
@@ -121,5 +107,6 @@ class Lifetimes:
 
 
 def _named(repository: Repository, fix: Fix) -> set[str]:
+    """The commits that the fix's message blames for its bug."""
     named = named_origins(fix.commit)
     return repository.existing(named) if named else set()

@@ -61,7 +61,7 @@ class SnapshotMiner(Miner):
             cause = "an open snapshot of this repository would give its held cases away"
             raise refusal(self._repository.path, cause, "mine another repository for open cases")
         fixes = self._fixes()
-        lifetimes = Lifetimes(self._repository, self._search.commits, fixes)
+        lifetimes = Lifetimes(self._repository, fixes)
         # Bugs only accumulate between fixes, so the most are alive just before one.
         parents = list(dict.fromkeys(fix.parent for fix in fixes))
         step = max(1, math.ceil(len(parents) / _COMMITS_TRIED))

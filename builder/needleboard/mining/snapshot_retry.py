@@ -41,7 +41,7 @@ class SnapshotRetry(Miner):
             )
             return
         fixes = [read_fix(self._repository, commits[sha], None) for sha in shas]
-        lifetimes = Lifetimes(self._repository, commits, fixes)
+        lifetimes = Lifetimes(self._repository, fixes)
         alive = {bug.fix.commit.sha: bug for bug in lifetimes.alive_in(commit)}
         candidates = []
         for draft in waiting:
