@@ -10,7 +10,7 @@ import typer
 from needleboard.formats.limits import MIB
 from needleboard.formats.problems import Problem, as_private, has_errors, quoted
 from needleboard.formats.text import counted, printable_lines
-from needleboard.matching.outcomes import reproduces
+from needleboard.matching.run_verdicts import reproduces
 from needleboard.public.log import Log, print_table, report, say, shown
 from needleboard.store.loading import load_project
 from needleboard.store.project import Project

@@ -18,9 +18,9 @@ from needleboard.store.truth import verdicts_on
 
 from .credit import credit
 from .model import NO_BUGS, JudgedCase, JudgedFinding, Run, RunStatus
-from .outcomes import RunVerdicts, bearing_on_patches, credit_patch, reproduces
 from .pairs import judge_pairs
 from .rulings import eligible_verdicts
+from .run_verdicts import RunVerdicts, bearing_on_patches, credit_patch, reproduces
 
 
 class TrackJudge:

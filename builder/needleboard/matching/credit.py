@@ -12,7 +12,7 @@ def credit(run: Run, ranked_by: Metric | None) -> None:
     # A run has found each bug that counts and that one of its findings matches.
     run.confirmed = NO_BUGS.union(*[finding.matched for finding in run.findings]).intersection(run.bugs)
     run.same_file = NO_BUGS.union(*[finding.same_file for finding in run.findings])
-    denied = _apply_outcomes(run) if run.rulings else NO_BUGS
+    denied = _apply_run_verdicts(run) if run.rulings else NO_BUGS
     run.unsure -= run.confirmed
     run.estimated = run.confirmed
     run.possible = run.confirmed | run.unsure
@@ -37,18 +37,21 @@ def _decisive(finding: JudgedFinding, could_earn: BugIds, ranked_by: Metric | No
         return NO_BUGS
     if finding.matched or not ranked_by.counts_false_findings:
         return could_earn
-    # Precision and the F scores also turn on whether the finding is false.
+    # A metric that counts false findings also turns on whether the finding is false.
     return finding.pending
 
 
-def _apply_outcomes(run: Run) -> BugIds:
-    """Let a `found` outcome decide its bug, unless a higher judge matched a finding. Returns those denied."""
+def _apply_run_verdicts(run: Run) -> BugIds:
+    """Apply the verdicts on "did this run find this bug?", and return the bugs that they deny.
+
+    Such a verdict overrules the findings' matches, unless a judge with more authority gave the match.
+    """
     denied = NO_BUGS
     for bug in run.bugs:
         if (outcome := run.ruling("found", bug)) is None:
             continue
         on_findings = (finding.rulings.get(bug) for finding in run.findings)
-        if any(ruling and ruling.answer and ruling.standing > outcome.standing for ruling in on_findings):
+        if any(ruling and ruling.answer and ruling.authority > outcome.authority for ruling in on_findings):
             continue
         if outcome.answer is None:
             run.unsure |= {bug}

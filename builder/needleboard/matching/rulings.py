@@ -9,7 +9,7 @@ from needleboard.formats.benchmark import AUTO, Track
 from needleboard.formats.fields import fold
 from needleboard.formats.verdict import Judge, Judged
 
-STANDING = {"model": 0, "import": 1, "test": 2, "person": 3}
+AUTHORITY = {"model": 0, "import": 1, "test": 2, "person": 3}
 
 T = TypeVar("T")
 Vote = tuple[Judged, Any]
@@ -22,8 +22,8 @@ class Ruling(NamedTuple):
     verdicts: tuple[Judged, ...]
 
     @property
-    def standing(self) -> int:
-        return STANDING[self.verdicts[0].kind]
+    def authority(self) -> int:
+        return AUTHORITY[self.verdicts[0].kind]
 
 
 def is_eligible(judge: Judge, track: Track) -> bool:
@@ -38,13 +38,13 @@ def eligible_verdicts(track: Track, verdicts: Sequence[Judged]) -> Sequence[Judg
 
 
 def rule(votes: Sequence[Vote]) -> Ruling:
-    """The highest-standing judges decide, by a majority of all who were asked."""
+    """Only the kind of judge with the most authority votes. An answer needs more than half of those votes."""
     if len(votes) == 1:
         return Ruling(votes[0][1], (votes[0][0],))
-    top = max(STANDING[verdict.kind] for verdict, _ in votes)
+    top = max(AUTHORITY[verdict.kind] for verdict, _ in votes)
     by_judge: dict[str, list[Vote]] = {}
     for vote in votes:
-        if STANDING[vote[0].kind] == top:
+        if AUTHORITY[vote[0].kind] == top:
             by_judge.setdefault(fold(vote[0].judge), []).append(vote)
     latest = [_latest(by_judge[judge]) for judge in sorted(by_judge)]
     answer, count = Counter(answer for _, answer in latest).most_common(1)[0]

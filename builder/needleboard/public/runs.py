@@ -103,9 +103,9 @@ def _why_fixed_or_not(run: Run) -> str | None:
     failed = [check for check in _FAILED if run.answer(check) is False]
     if run.fixed:
         return "A judge overruled its checks." if failed else None
-    checks = max((ruling.standing for check in failed if (ruling := run.ruling(check))), default=-1)
+    checks = max((ruling.authority for check in failed if (ruling := run.ruling(check))), default=-1)
     denials = (ruling for (subject, _), ruling in run.rulings.items() if subject == "fixed")
-    if any(ruling.answer is False and ruling.standing > checks for ruling in denials):
+    if any(ruling.answer is False and ruling.authority > checks for ruling in denials):
         return "It was judged not to resolve the case."
     # A patch that does not apply fails the other checks too, which says nothing more.
     said = " ".join(_FAILED[check] for check in (["applies"] if "applies" in failed else failed))

@@ -15,8 +15,8 @@ from needleboard.formats.tasks import FIX
 from needleboard.formats.text import printable
 from needleboard.formats.verdict import Judge, JudgeKind
 from needleboard.matching.model import JudgedCase
-from needleboard.matching.outcomes import all_behaved
 from needleboard.matching.rulings import is_eligible
+from needleboard.matching.run_verdicts import all_behaved
 from needleboard.scoring.boards import board_tables, held_editions
 from needleboard.scoring.cases import CaseScorer, ScoredCase, ScoredCases
 from needleboard.scoring.judges import agreements

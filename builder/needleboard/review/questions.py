@@ -10,7 +10,7 @@ from needleboard.formats.fields import fold
 from needleboard.formats.keys import key_of, work_key
 from needleboard.formats.verdict import Grade, Judge, Match, Outcome, Triage, Verdict, finding_name, now
 from needleboard.matching.model import JudgedCase, JudgedFinding, Run
-from needleboard.matching.outcomes import doubts
+from needleboard.matching.run_verdicts import doubts
 from needleboard.store.project import Project
 
 from .subjects import CHECKS, CONTAMINATED, GENUINE, Subject, Value

@@ -10,8 +10,8 @@ import numpy as np
 from needleboard.formats.verdict import Judged, JudgeKind
 from needleboard.matching.cases import TrackJudge
 from needleboard.matching.model import JudgedCase, JudgedFinding
-from needleboard.matching.outcomes import self_checks
 from needleboard.matching.rulings import eligible_verdicts
+from needleboard.matching.run_verdicts import self_checks
 from needleboard.matching.sample import Triaged, audited, triaged
 from needleboard.store.project import Project
 from needleboard.store.truth import verdicts_on

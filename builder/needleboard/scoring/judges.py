@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from needleboard.formats.verdict import Judged, Match, Outcome
 from needleboard.matching.arrays import Ints
 from needleboard.matching.model import JudgedCase, Run
-from needleboard.matching.outcomes import RunVerdicts
 from needleboard.matching.pairs import pair_votes
 from needleboard.matching.rulings import Ruling, rule, rule_each
+from needleboard.matching.run_verdicts import RunVerdicts
 
 # One judge's own `found` column for the table of outcomes: 1, 0 or NO_OPINION.
 Opinions = NDArray[np.int8]

@@ -106,8 +106,8 @@ OF_BUG = {
     ),
     "found_and_fixed": Column(np.float32, "1 if it both found and fixed the bug.", _found_and_fixed),
 }
-# These are filled in even on a held case that counts for nobody. A vendor knows them for its own runs,
-# so their sums over the other cases would show it which cases those are.
+# These are filled in even on a held case that counts for nobody. A vendor knows, say, what each of its runs
+# cost, so from a total that left such cases out it could work out which they are.
 _KNOWN_TO_VENDOR = {
     "runs": Column(bool, "1 in the row of a run as a whole.", lambda run: True),
     "status": Column(np.int8, "`ok`, or why the run is a miss.", lambda run: STATUSES.index(run.status)),
@@ -179,7 +179,7 @@ def outcome_rows(case: JudgedCase, task: Task, entry_numbers: Mapping[str, int])
     rows["bug"] = [WHOLE_RUN, *range(len(bugs))]
     columns = run_columns(task)
     if case.set_aside:
-        # A fix track sets its clean cases aside, and leaving out their false findings would point at them.
+        # On a fix track the clean cases count for nobody. Their false findings stay, for the same reason.
         columns = _KNOWN_TO_VENDOR | ({"false": columns["false"]} if task.takes_patches else {})
     for name, column in columns.items():
         rows[name][:, 0] = list(map(column.value, runs))

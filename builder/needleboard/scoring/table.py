@@ -84,7 +84,7 @@ class OutcomeTable:
         )
 
     def _filtered(self, cases: Flags, targets: Flags) -> "OutcomeTable":
-        # NO_TARGET picks the item that is appended to each array by target.
+        # NO_TARGET is -1, so as an index it reads the last item, which `np.append` adds for such rows.
         case, target = self.columns["case"], self.columns["target_number"]
         rows = np.flatnonzero(cases[case] & np.append(targets, True)[target])
         renumbered = {

@@ -12,7 +12,7 @@ from needleboard.formats.limits import MIB
 from needleboard.formats.problems import DataError, Problem
 from needleboard.formats.tasks import FIX
 from needleboard.formats.verdict import Outcome, Reproduction
-from needleboard.matching.outcomes import reproduces
+from needleboard.matching.run_verdicts import reproduces
 from needleboard.store.code.basis import basis_key
 from needleboard.store.code.checkouts import Checkouts, scratch_folder
 from needleboard.store.code.demands import find_demands, untold

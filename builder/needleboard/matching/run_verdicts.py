@@ -1,4 +1,4 @@
-"""The outcomes and grades that apply to a run, and whether a case's checks reproduce its bug."""
+"""The verdicts on a run as a whole, such as on its patch, and whether a case's checks reproduce its bug."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -52,7 +52,7 @@ class RunVerdicts:
         """Fill in the run's rulings."""
         votes, lapsed = self.votes(run)
         run.rulings = rule_each(votes)
-        # A model can pass a patch but not fail it, and other models cannot outvote its doubt.
+        # If any model doubts that a patch is genuine, the question stays open until a person answers it.
         if (reading := run.ruling("genuine")) and doubts(reading):
             run.rulings["genuine", None] = reading._replace(answer=None)
         # A credited bug was reworded. If the run has findings, those are judged again; if not, the run is.
@@ -104,16 +104,19 @@ def _is_vouched_for(run: Run) -> bool:
 def _passes(run: Run) -> bool | None:
     """Whether the run's patch passes for every bug of the case. None while that is uncertain."""
     checks = [ruling for name in _CHECKS if (ruling := run.ruling(name))]
+    # A run that handed in no patch has failed.
     by_checks: list[bool | int | None] = [False]
     if checks or (run.row and run.row.patch):
         by_checks = [run.answer("applies") is not False, run.answer("target"), run.answer("preservation")]
-    standing = max((check.standing for check in checks), default=0)
+    authority = max((check.authority for check in checks), default=0)
     answers: list[bool | int | None] = []
     bugs: list[str | None] = [*run.bugs]
     for bug in bugs or [None]:
-        direct = [ruling for key in {bug, None} if (ruling := run.rulings.get(("fixed", key)))]
-        outranks = any(ruling.standing >= standing for ruling in direct)
-        answers += [ruling.answer for ruling in direct] if outranks else by_checks
+        # A judge may say outright that this bug, or the whole case, is fixed or not. That takes the
+        # place of the checks, if the judge has at least their authority.
+        outright = [ruling for key in {bug, None} if (ruling := run.rulings.get(("fixed", key)))]
+        overrules = any(ruling.authority >= authority for ruling in outright)
+        answers += [ruling.answer for ruling in outright] if overrules else by_checks
     return False if False in answers else None if None in answers else True
 
 
