@@ -110,6 +110,7 @@ def test_correcting_one_held_date_needs_a_revision_and_shows_in_no_breakdown(ben
     if not first_has_dates:
         forget_dates(bench)
         assert publication(bench.root).view().cited == 1
+        assert "date_fixed" not in headline(bench).breakdowns
         bench.run("rescore", "--accept", "Upgraded").ok()
         assert publication(bench.root).view().revisions[-1].kind == "update"
     assert headline(bench).breakdowns["date_fixed"] and headline(bench).unseen

@@ -11,7 +11,7 @@ from needleboard.formats.limits import MIN_HELD
 from needleboard.formats.revision import CaseState
 from needleboard.scoring.breakdowns import Cell, cases_with, cell, groups
 from needleboard.scoring.table import OutcomeTable
-from needleboard.scoring.targets import Labeller, Target
+from needleboard.scoring.targets import DATE_FIXED, Labeller, Target
 from needleboard.store.held.overlaps import too_close
 from needleboard.store.project import Project
 
@@ -32,6 +32,8 @@ class Secrecy:
     exposed: set[str]
     # False before the first revision. Nothing then records a correction, so no held breakdown is shown.
     corrections_are_recorded: bool
+    # False until a revision has the bugs' dates, which those of earlier releases lack.
+    dates_are_recorded: bool
 
     @cached_property
     def _labeller(self) -> Labeller:
@@ -43,6 +45,8 @@ class Secrecy:
         Each cell has at least five cases. Smaller ones are merged and not left out, since a reader could
         subtract the others from the total. An earlier board's cells can be subtracted too.
         """
+        if dimension == DATE_FIXED and not self.dates_are_recorded:
+            return []
         for other in _earlier(board, self.editions):
             differing = _case_ids(board.held) ^ _case_ids(other)
             targets = (target for target in (*board.held.targets, *other.targets) if target.case in differing)

@@ -109,7 +109,8 @@ class Scoring:
             editions,
             _held_history(project, revisions),
             {exposure.case for exposure in found},
-            self._private or bool(revisions),
+            corrections_are_recorded=self._private or bool(revisions),
+            dates_are_recorded=self._private or any(one.rules.has_prompts_and_dates for one in revisions),
         )
         every = [case for on_tracks in scored.values() for case in on_tracks]
         on_open = [case for case in every if not project.cases[case.id].held]
