@@ -14,7 +14,6 @@ from needleboard.store.cases import load_valid_cases
 from needleboard.store.writing.transaction import transaction
 from needleboard.submit.bundling import checked_files, fit_limits, make_bundle, readable_inputs
 from needleboard.submit.conditions import require_truth_access
-from needleboard.submit.extracting import left_unread
 from needleboard.submit.gathering import Choices, Gatherer
 from needleboard.submit.logs import attach_logs, cleaned_log
 
@@ -70,9 +69,7 @@ def bundle(
     ] = False,
 ) -> None:
     """Make a bundle from what an analyser, an agent or a review bot has written."""
-    choices = Choices(
-        case, checkout, author, merge, empty_is_clean, missing, reading.unreadable_is_error, reading.form()
-    )
+    choices = Choices(case, checkout, author, merge, empty_is_clean, missing, reading.form())
     extractor = reading.extractor()
     with transaction(root, "bundle", once_with=(inputs, entry, reading, choices, trim)) as change:
         project = load_valid_cases(root)
@@ -84,16 +81,14 @@ def bundle(
         gatherer = Gatherer(project, submission, choices)
         gatherer.read(gather_jobs(inputs, gatherer))
         gatherer.finish(inputs[0], extractor)
-        if extractor and gatherer.extracted:
-            submission = submission.model_copy(update={"extracted_with": extractor.model})
         runs = gatherer.runs
         problems = gatherer.problems + fit_limits(
-            runs, project.track(submission.track, submission.edition).limits, project.held_cases(), trim=trim
+            runs, gatherer.track.limits, project.held_cases(), trim=trim
         )
         if has_errors(problems):
-            raise left_unread(problems, extractor) if gatherer.has_unread else DataError(*problems)
+            raise extractor.left_unread(problems) if gatherer.has_unread else DataError(*problems)
         report(problems)
-        made = make_bundle(name, submission, runs, reading.secrets)
+        made = make_bundle(name, extractor.credited(submission), runs, reading.secrets)
         if reading.logs:
             logs = {
                 run: cleaned_log(one.output.log, reading.secrets)

@@ -10,7 +10,6 @@ from needleboard.public.log import Log, say
 from needleboard.review.batches import BATCH_SIZE, Batch, make_batches
 from needleboard.review.panel import Panel, model_judges
 from needleboard.review.queue import Queue
-from needleboard.system.chat import characters, tokens
 from needleboard.system.model_variables import HOW_TO_SET
 
 from .judging_options import QueueOptions, open_queue, say_what_is_left, warn_uncounted
@@ -72,8 +71,8 @@ def _say_size(queue: Queue, batches: Sequence[Batch]) -> None:
     shown = [batch for batch in batches if log.shows(*batch.prompt.cases)]
     questions = sum(len(batch.prompt.questions) for batch in shown)
     calls = sum(len(batch.models) for batch in shown)
-    size = sum(characters(batch.prompt) * len(batch.models) for batch in shown)
-    cost = sum(tokens(batch.prompt) * len(batch.models) for batch in shown)
+    size = sum(batch.prompt.characters * len(batch.models) for batch in shown)
+    cost = sum(batch.prompt.tokens * len(batch.models) for batch in shown)
     say(
         f"Would send {counted(questions, 'question')} in {counted(calls, 'call')}: "
         f"{counted(size, 'character')}, roughly {counted(cost, 'token')}."

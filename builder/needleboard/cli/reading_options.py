@@ -56,9 +56,9 @@ class ReadingOptions:
             misuse("format", f"give a .yaml file, or one of {', '.join([*BUILT_IN, *known_formats()])}")
         return known_formats().get(name, name)
 
-    def extractor(self) -> Extractor | None:
-        if not (models := model_names([self.extract_with] if self.extract_with else None)):
-            if self.endpoint or self.key_env:
-                misuse("extract-with", "name the model that --endpoint and --key-env are for")
-            return None
-        return Extractor(models[0], ModelOptions(self.endpoint, self.key_env).settings(models=1))
+    def extractor(self) -> Extractor:
+        model = next(iter(model_names([self.extract_with] if self.extract_with else None)), "")
+        if not model and (self.endpoint or self.key_env):
+            misuse("extract-with", "name the model that --endpoint and --key-env are for")
+        settings = ModelOptions(self.endpoint, self.key_env).settings(models=1) if model else None
+        return Extractor(model, settings, unreadable_is_error=self.unreadable_is_error)

@@ -140,6 +140,7 @@ def run(
     tool = Tool(words or [], attempts, container, reading.form())
     runner = runner or CommandRunner(project, track, tool, ok_exit or [], say)
     plan = Plan(
+        extractor,
         trials,
         jobs,
         only,
@@ -152,8 +153,6 @@ def run(
         logs=reading.logs,
         secrets=[*reading.secrets, *(env or ())],
         seconds=seconds,
-        extractor=extractor,
-        unreadable_is_error=reading.unreadable_is_error,
     )
     if condition := tells_held_truth(project, submission):
         say(f"With {condition}, the tool and any service that it calls are told the held bugs.")

@@ -1,24 +1,23 @@
 """Ask models whether a commit fixed a bug, and for its description, category, severity and report."""
 
-import asyncio
 import json
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.keys import key_of
 from needleboard.formats.truth import Bug, ModelLabel
+from needleboard.store.model_answers import Call, answers_to
 from needleboard.store.parsing.files import spelled_as
-from needleboard.store.writing.atomic import write_atomic
-from needleboard.store.writing.transaction import WORK_FOLDER, work_folder
-from needleboard.system.chat import Chat, json_in, json_messages, strict_object
-from needleboard.system.endpoint import Endpoint, Settings
-from needleboard.system.endpoint_failures import NOT_AS_ASKED, CallError
+from needleboard.store.writing.transaction import work_folder
+from needleboard.system.chat import Prompt, strict_object
+from needleboard.system.endpoint import Settings
+from needleboard.system.endpoint_failures import Cause
 
 from .history.fixes import Fix
 from .history.messages import whole_message
@@ -91,53 +90,13 @@ class Evidence:
         return {name: text.encode(errors="replace").decode() for name, text in cut.items() if text}
 
 
-@dataclass(frozen=True, slots=True)
-class _Prompt:
-    model: str
-    evidence: Evidence
-    benchmark: Benchmark
-
-    @property
-    def key(self) -> str:
-        return key_of(json.dumps([self.model, self.messages()])).partition(":")[2]
-
-    @property
-    def options(self) -> dict[str, list[str]]:
-        facets = {facet: choices(self.benchmark, facet) for facet in ("category", "severity")}
-        return {"is_bug": ["yes", "no"]} | facets
-
-    def messages(self, padding: int = 0) -> list[dict[str, str]]:
-        chosen = {name: " | ".join(words) for name, words in self.options.items()}
-        shape = json.dumps({"description": "...", **chosen, "report": "..."})
-        return json_messages(_INSTRUCTIONS.format(shape=shape), self.evidence.shortened(), padding)
-
-    def schema(self, *, with_lengths: bool) -> dict[str, Any]:
-        written = {
-            name: {"type": "string"} | ({"maxLength": longest} if with_lengths else {})
-            for name, longest in _LONGEST_WRITTEN.items()
-        }
-        chosen = {name: {"type": "string", "enum": words} for name, words in self.options.items()}
-        return strict_object(description=written["description"], **chosen, report=written["report"])
-
-    def read(self, said: str) -> ModelLabel:
-        try:
-            reply = json_in(said)
-            chosen = {name: spelled_as(reply.get(name), words) for name, words in self.options.items()}
-            is_bug = {"yes": True, "no": False}[chosen.pop("is_bug") or ""]
-            description = " ".join(reply["description"].split())[: _LONGEST_WRITTEN["description"]]
-            report = (reply.get("report") or "").strip()[: _LONGEST_WRITTEN["report"]] or None
-            fields = {"model": self.model, "is_bug": is_bug, "description": description, "report": report}
-            return ModelLabel.model_validate(fields | chosen)
-        except (ValueError, LookupError, AttributeError):
-            raise CallError(NOT_AS_ASKED) from None
-
-
 class Labeller:
-    """Keeps each answer in the work folder of `home` as it comes, so that no call is paid for twice."""
+    """Keeps each answer in the work folder of `home`."""
 
     def __init__(self, panel: Panel, benchmark: Benchmark, home: Path) -> None:
         self._settings = panel.settings
-        self._benchmark = benchmark
+        facets = {facet: choices(benchmark, facet) for facet in ("category", "severity")}
+        self._options = {"is_bug": ["yes", "no"]} | facets
         self._home = home
         self.calls = 0
         # By model and cause.
@@ -147,46 +106,29 @@ class Labeller:
         self, questions: Sequence[tuple[str, Evidence]], on_answer: Callable[[], None]
     ) -> list[ModelLabel | None]:
         """Each model's label, or None if its call failed. Raises DataError if every call would."""
-        prompts = [_Prompt(model, evidence, self._benchmark) for model, evidence in questions]
-        try:
-            return asyncio.run(self._label_all(prompts, on_answer))
-        except ExceptionGroup as group:
-            raise group.exceptions[0] from None
+        calls = [self._call(model, evidence) for model, evidence in questions]
+        self.calls += sum(not call.file.exists() for call in calls)
+        answers = answers_to(calls, ModelLabel, self._settings, on_answer)
+        for call, answer in zip(calls, answers, strict=True):
+            if isinstance(answer, Cause):
+                self.failures[call.model, answer.text] += 1
+        return [None if isinstance(answer, Cause) else answer for answer in answers]
 
-    async def _label_all(
-        self, prompts: list[_Prompt], on_answer: Callable[[], None]
-    ) -> list[ModelLabel | None]:
-        endpoint, waiting = Endpoint(self._settings), enumerate(prompts)
-        chats = {prompt.model: Chat(prompt.model, endpoint) for prompt in prompts}
-        labels: list[ModelLabel | None] = [None] * len(prompts)
+    def _call(self, model: str, evidence: Evidence) -> Call[ModelLabel]:
+        offered = {name: " | ".join(words) for name, words in self._options.items()}
+        shape = json.dumps({"description": "...", **offered, "report": "..."})
+        written = {name: {"type": "string", "maxLength": most} for name, most in _LONGEST_WRITTEN.items()}
+        chosen = {name: {"type": "string", "enum": words} for name, words in self._options.items()}
+        schema = strict_object(description=written["description"], **chosen, report=written["report"])
+        prompt = Prompt(_INSTRUCTIONS.format(shape=shape), evidence.shortened(), schema)
+        key = key_of(json.dumps([model, prompt.messages()])).partition(":")[2]
+        file = work_folder(self._home) / "labels" / f"{key}.json"
+        return Call(model, prompt, _TOKENS, partial(self._read, model), file)
 
-        async def work() -> None:
-            for number, prompt in waiting:
-                labels[number] = self._kept(prompt) or await self._ask(chats[prompt.model], prompt)
-                on_answer()
-
-        async with endpoint.client, asyncio.TaskGroup() as workers:
-            for _ in range(self._settings.concurrency):
-                workers.create_task(work())
-        return labels
-
-    async def _ask(self, chat: Chat, prompt: _Prompt) -> ModelLabel | None:
-        self.calls += 1
-        try:
-            label = prompt.read(await chat.reply(prompt, _TOKENS))
-        except CallError as error:
-            self.failures[chat.name, error.cause.text] += 1
-            chat.note_failure(error.cause)
-            return None
-        chat.note_success()
-        work_folder(self._home)
-        write_atomic(self._file(prompt), label.model_dump_json())
-        return label
-
-    def _kept(self, prompt: _Prompt) -> ModelLabel | None:
-        with suppress(FileNotFoundError, ValueError):
-            return ModelLabel.model_validate_json(self._file(prompt).read_bytes())
-        return None
-
-    def _file(self, prompt: _Prompt) -> Path:
-        return self._home / WORK_FOLDER / "labels" / f"{prompt.key}.json"
+    def _read(self, model: str, reply: Any) -> ModelLabel:
+        chosen = {name: spelled_as(reply.get(name), words) for name, words in self._options.items()}
+        is_bug = {"yes": True, "no": False}[chosen.pop("is_bug") or ""]
+        description = " ".join(reply["description"].split())[: _LONGEST_WRITTEN["description"]]
+        report = (reply.get("report") or "").strip()[: _LONGEST_WRITTEN["report"]] or None
+        fields = {"model": model, "is_bug": is_bug, "description": description, "report": report}
+        return ModelLabel.model_validate(fields | chosen)

@@ -1,12 +1,9 @@
 """Put batches to a panel of models, and save their answers."""
 
-import asyncio
-import signal
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cache
+from functools import partial
 
 from needleboard.formats.problems import DataError
 from needleboard.formats.verdict import Judge, Verdict
@@ -17,7 +14,7 @@ from needleboard.store.writing.saving import add_verdicts
 from needleboard.store.writing.transaction import transaction
 from needleboard.system.endpoint import Endpoint, Settings
 
-from .asking import ModelJudge, Remarks
+from .asking import ModelJudge
 from .batches import BATCH_SIZE, Batch, make_batches
 from .prompt import VERSION
 from .questions import Answer
@@ -28,15 +25,6 @@ from .subjects import FOUND, GENUINE, MATCH
 
 def model_judges(names: Sequence[str]) -> list[Judge]:
     return [Judge(name, "model", VERSION) for name in names]
-
-
-def _cancel_on_signals() -> None:
-    main = asyncio.current_task()
-    assert main
-    with suppress(NotImplementedError, RuntimeError):
-        for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
-            if signal.getsignal(stop) is not signal.SIG_IGN:
-                asyncio.get_running_loop().add_signal_handler(stop, main.cancel)
 
 
 @dataclass
@@ -52,11 +40,14 @@ class Panel:
     counted_only: bool = False
     answered: int = 0
     failures: Counter[tuple[str, str]] = field(default_factory=Counter)
-    remarks: dict[str, Remarks] = field(default_factory=dict)
     # The fault that stopped the calls about some entries. Their text may be its cause, so other calls go on.
     stopped: dict[frozenset[str], DataError] = field(default_factory=dict)
     # The ids of the questions asked so far, so that a failed one is not paid for twice in this run.
     _asked: set[str] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self._endpoint = Endpoint(self.settings)
+        self._judges = {name: ModelJudge(name, self._endpoint, self.budget) for name, *_ in self.models}
 
     @property
     def has_failed(self) -> bool:
@@ -91,61 +82,34 @@ class Panel:
         report(problem for error in self.stopped.values() for problem in error.problems)
         for (model, why), count in sorted(self.failures.items()):
             say(f"{model} failed on {log.counted(count, 'question', otherwise='some questions')}: {why}.")
-        for model, remarks in self.remarks.items():
-            for why, excerpts in remarks.failed_replies.items():
+        for model, judge in self._judges.items():
+            for why, excerpts in judge.failed_replies.items():
                 shown = (text for cases, text in excerpts.items() if log.shows(*cases))
                 say(f"Where {why}, {model} sent: {next(shown, '(shown only in your own terminal)')}")
-            if remarks.lacks_token_counts:
+            if judge.lacks_token_counts:
                 say(f"{model} reported no token counts, so a truncated prompt would have gone unnoticed.")
 
     def _ask(self, batches: Sequence[Batch]) -> None:
-        if not batches:
+        with progress_of_calls(sum(len(batch.models) for batch in batches), Log(self.project)) as called:
+            self._endpoint.map(partial(self._ask_models, called=called), batches)
+
+    async def _ask_models(self, batch: Batch, called: Callable[[], None]) -> None:
+        if batch.prompt.entries in self.stopped or not self.budget.allows(batch):
             return
+        replies: dict[Judge, list[Answer]] = {}
         try:
-            with progress_of_calls(sum(len(batch.models) for batch in batches), Log(self.project)) as called:
-                asyncio.run(self._ask_all(filter(self._is_wanted, batches), called))
-        except asyncio.CancelledError:
-            raise KeyboardInterrupt from None
-        except ExceptionGroup as group:
-            raise group.exceptions[0] from None
-
-    def _is_wanted(self, batch: Batch) -> bool:
-        return batch.prompt.entries not in self.stopped and self.budget.allows(batch)
-
-    async def _ask_all(self, batches: Iterator[Batch], called: Callable[[], None]) -> None:
-        _cancel_on_signals()
-        endpoint = Endpoint(self.settings)
-        begun: dict[int, tuple[Batch, dict[Judge, list[Answer]]]] = {}
-
-        @cache
-        def model_named(name: str) -> ModelJudge:
-            return ModelJudge(name, endpoint, self.remarks.setdefault(name, Remarks()), self.budget)
-
-        async def work() -> None:
-            for batch in batches:
-                replies: dict[Judge, list[Answer]] = {}
-                begun[id(batch)] = batch, replies
-                try:
-                    for model in batch.models:
-                        replies[model] = []
-                        async for answer in model_named(model.name).answers(batch.prompt):
-                            replies[model].append(answer)
-                        called()
-                except DataError as error:
-                    self.stopped.setdefault(batch.prompt.entries, error)
-                    if len(batch.models) > 1:
-                        # The failures of a misnamed model would block every later majority.
-                        replies.clear()
-                self._save(*begun.pop(id(batch)))
-
-        try:
-            async with endpoint.client, asyncio.TaskGroup() as workers:
-                for _ in range(self.settings.concurrency):
-                    workers.create_task(work())
-        except asyncio.CancelledError:
-            for batch, replies in begun.values():
-                self._save(batch, replies)
-            raise
+            for model in batch.models:
+                replies[model] = []
+                async for answer in self._judges[model.name].answers(batch.prompt):
+                    replies[model].append(answer)
+                called()
+        except DataError as error:
+            self.stopped.setdefault(batch.prompt.entries, error)
+            if len(batch.models) > 1:
+                # The failures of a misnamed model would block every later majority.
+                replies.clear()
+        finally:
+            self._save(batch, replies)
 
     def _save(self, batch: Batch, replies: dict[Judge, list[Answer]]) -> None:
         """Record failures beside answers, so that the models who did answer cannot pass for a majority."""

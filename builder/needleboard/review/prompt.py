@@ -5,7 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from needleboard.system.chat import json_in, json_messages, strict_object
+from needleboard.system import chat
+from needleboard.system.chat import json_in, strict_object
 from needleboard.system.endpoint_failures import NOT_AS_ASKED
 
 from .evidence import Evidence
@@ -59,7 +60,7 @@ class _Reply(BaseModel):
     answers: dict[str, Any]
 
 
-class Prompt:
+class Prompt(chat.Prompt):
     """One call's questions, all on one subject. Texts go under labels that say nothing of their source."""
 
     def __init__(self, asked: Asked) -> None:
@@ -83,18 +84,15 @@ class Prompt:
                 {"id": f"Q{number}", **labels, **({"may_repeat": [*others]} if others else {})}
             )
             self._repeatable.append(others)
-
-    def messages(self, padding: int = 0) -> list[dict[str, str]]:
-        """The messages to send. `padding` makes them longer by at least that many tokens."""
         texts = {part: {label: text for text, label in texts.items()} for part, texts in self._texts.items()}
-        return json_messages(self._instructions(), {**texts, "questions": self._listed}, padding)
+        super().__init__(self._instructions(), {**texts, "questions": self._listed}, self._schema())
 
-    def schema(self, *, with_lengths: bool) -> dict[str, Any]:
+    def _schema(self) -> dict[str, Any]:
         """The reply's JSON Schema. Each question is a required field, since a list lets a model skip one.
 
         There is no `null`, type list or `$ref`, each of which some endpoint refuses.
         """
-        reason = {"type": "string", **({"maxLength": LONGEST_REASON} if with_lengths else {})}
+        reason = {"type": "string", "maxLength": LONGEST_REASON}
         answers = {}
         for listed, others in zip(self._listed, self._repeatable, strict=True):
             repeats = {"repeats": _any_of([_NO_REPEAT, *others])} if self.subject is TRIAGE else {}
@@ -103,8 +101,7 @@ class Prompt:
         if not self._on_findings:
             return strict_object(answers=strict_object(**answers))
         labels = [*dict.fromkeys(listed["submitted"][0] for listed in self._listed)]
-        length = {"maxItems": len(labels)} if with_lengths else {}
-        guess_lists = {"type": "array", "items": _any_of(labels), **length}
+        guess_lists = {"type": "array", "items": _any_of(labels), "maxItems": len(labels)}
         return strict_object(guess_lists=guess_lists, answers=strict_object(**answers))
 
     def read(self, content: str) -> list[Answer]:

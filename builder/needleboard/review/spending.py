@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from needleboard.system.chat import tokens
-
 from .batches import Batch
 from .prompt import Prompt
 
@@ -35,7 +33,7 @@ class Budget:
         """
         costs: Counter[str] = Counter()
         for batch in batches:
-            cost = (tokens(batch.prompt) + _TOKENS_PER_ANSWER * len(batch.prompt.asked)) * len(batch.models)
+            cost = (batch.prompt.tokens + _TOKENS_PER_ANSWER * len(batch.prompt.asked)) * len(batch.models)
             costs.update(dict.fromkeys(batch.prompt.entries, cost))
         planned = self._total
         for entry, cost in sorted(costs.items(), key=lambda item: item[::-1]):

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from needleboard.formats import limits
 from needleboard.formats.benchmark import Limits
-from needleboard.formats.bundle import Bundle, Finding, Row, Status
+from needleboard.formats.bundle import Bundle, Row, Status
 from needleboard.formats.fields import Date
 from needleboard.formats.keys import key_of, key_of_all
 from needleboard.formats.problems import refusal
@@ -18,7 +18,7 @@ from needleboard.store.project import Project
 from needleboard.store.writing.atomic import write_atomic
 from needleboard.store.writing.saving import bundle_files
 from needleboard.store.writing.transaction import transaction, work_folder
-from needleboard.submit.bundling import checked_files, too_long, trimmed
+from needleboard.submit.bundling import checked_files, excess, trimmed
 from needleboard.submit.extracting import Prose
 from needleboard.submit.readers.output import USAGE, ToolOutput
 from needleboard.submit.secrets import remove_from_results, without_secrets
@@ -88,17 +88,8 @@ class Attempt(BaseModel):
                 setattr(self.row, name, amount)
         self.log = read.log or self.log
         self.notes += [problem.message for problem in read.skipped if problem.cause != read.failure]
-        self.row.findings = _within(allowed, read.findings, self.notes)
-
-
-def _within(allowed: Limits, findings: list[Finding], notes: list[str]) -> list[Finding]:
-    longest, most = allowed.finding_length, allowed.findings_per_case
-    if wordy := len(too_long(findings, allowed)):
-        notes.append(f"{wordy} of its descriptions were cut to the track's {longest:,} characters")
-    if excess := len(findings) > most:
-        cause = f"it gave {len(findings):,} findings and the track allows {most}"
-        notes.append(f"{cause}; the first distinct ones are kept")
-    return trimmed(findings, allowed) if wordy or excess else findings
+        self.notes += [f"it has {cause}; {cut}" for cause, cut in excess(read.findings, allowed)]
+        self.row.findings = trimmed(read.findings, allowed)
 
 
 class Trial(BaseModel):

@@ -16,8 +16,9 @@ from needleboard.store.code.checkouts import Checkouts, scratch_folder
 from needleboard.store.code.environments import recipe_of
 from needleboard.store.code.sources import read_sources
 from needleboard.store.project import Project
+from needleboard.submit.bundling import add_run
 from needleboard.submit.conditions import tells_held_truth
-from needleboard.submit.extracting import Extractor, left_unread
+from needleboard.submit.extracting import Extractor
 from needleboard.submit.logs import attach_logs, cleaned_log
 from needleboard.submit.readers.output import STILL_UNREAD, Place
 
@@ -34,6 +35,7 @@ _FIRST_RUNS = 3
 class Plan:
     """What to run this time. These options may change when a run resumes, as none spoils a finished job."""
 
+    extractor: Extractor
     trials: int = 1
     jobs: int | None = None
     only: Collection[str] = ()
@@ -49,8 +51,6 @@ class Plan:
     secrets: Collection[str] = ()
     # The time limit of one run.
     seconds: float | None = None
-    extractor: Extractor | None = None
-    unreadable_is_error: bool = False
 
 
 class TrackRun:
@@ -202,27 +202,19 @@ class TrackRun:
         return [made for trial in self._trials.values() for made in trial.attempts]
 
     def _extract(self) -> None:
-        if extractor := self._plan.extractor:
-            unread = (made.for_model for made in self._attempts() if made.is_unread)
-            extractor.split(unread, self._journal.folder)
+        unread = (made.for_model for made in self._attempts() if made.is_unread)
+        self._plan.extractor.split(unread, self._journal.folder)
 
     def _resolve_unread(self, made: Attempt) -> Attempt:
         """The attempt with its unread text dealt with: read by the model, failed, or still unread."""
         if not made.is_unread:
             return made
-        prose, extractor = made.for_model, self._plan.extractor
-        made, cause = made.model_copy(deep=True), (extractor and extractor.why_unread(prose)) or made.unread
-        made.unread = None
-        # An agent that fixes code may say what it likes.
-        needs_answer = not (self._track.task.takes_patches and (made.patch or made.prose))
-        if extractor and (read := extractor.result(prose, Place(Path("output")))):
-            if read.status == "ok" or needs_answer:
-                read.findings[:0] = made.row.findings
-                made.take(read, self._track.limits)
-        elif needs_answer and (self._plan.unreadable_is_error or not made.prose):
-            made.fail(f"its output cannot be read: {cause}")
-        elif needs_answer:
-            made.unread = cause
+        optional = self._track.task.takes_patches and bool(made.patch or made.prose)
+        at, cause = Place(Path("output")), made.unread or ""
+        read = self._plan.extractor.resolve(made.for_model, cause, at, optional=optional)
+        made = made.model_copy(update={"unread": None}, deep=True)
+        read.findings[:0] = made.row.findings
+        made.take(read, self._track.limits)
         return made
 
     def _refuse_unread(self) -> None:
@@ -237,7 +229,7 @@ class TrackRun:
             if made.is_unread
         ]
         if problems:
-            raise left_unread(problems, self._plan.extractor)
+            raise self._plan.extractor.left_unread(problems)
 
     def _has_worked(self) -> bool:
         return any(self._resolve_unread(made).row.status == "ok" for made in self._attempts())
@@ -266,22 +258,12 @@ class TrackRun:
             )
 
     def _assemble(self, submission: Submission) -> Bundle:
-        plan, extractor = self._plan, self._plan.extractor
-        if extractor and any(made.is_unread and made.prose for made in self._attempts()):
-            submission = submission.model_copy(update={"extracted_with": extractor.model})
-        bundle, logs = Bundle(self._entry.id, submission, []), {}
+        plan = self._plan
+        bundle, logs = Bundle(self._entry.id, plan.extractor.credited(submission), []), {}
         for trial in self._trials.values():
             for made in map(self._resolve_unread, trial.attempts):
                 row = _with_retries(made.row, trial.replaced, plan.cost_usd)
-                if made.patch:
-                    later = (
-                        f"trial-{row.trial}-attempt-{row.attempt}/"
-                        if (row.trial, row.attempt) != (1, 1)
-                        else ""
-                    )
-                    row.patch = f"patches/{later}{row.case}.diff"
-                    bundle.patches[row.patch] = made.patch
-                bundle.add(row)
+                add_run(bundle, row, made.patch)
                 logs[row.case, row.trial, row.attempt] = made.log
         if self._track.limits.cost_usd is not None and any(
             row.status == "ok" and row.cost_usd is None for row in bundle.rows

@@ -1,6 +1,6 @@
 """Fit gathered runs to a track's caps, and write them as a bundle if it is valid."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -28,25 +28,34 @@ def fit_limits(
     """Errors for what is over the track's caps or, with `trim`, warnings about what was cut."""
     problems = []
     for (case, _, _), run in runs.items():
-        excess = _excess(run.output.findings, limits)
-        for cause, cut in excess:
+        cuts = [*excess(run.output.findings, limits)]
+        for cause, cut in cuts:
             cause = f"case {quoted(case)} has {cause}"
             remedy = f"cut them yourself, or use --trim, with which {cut}"
             problem = run.at.problem(cause, cut, "warning") if trim else run.at.problem(cause, remedy)
             problems.append(replace(problem, private=case in held))
-        if excess and trim:
+        if cuts and trim:
             run.output.findings = trimmed(run.output.findings, limits)
     return problems
 
 
-def _excess(findings: list[Finding], limits: Limits) -> list[tuple[str, str]]:
+def excess(findings: list[Finding], limits: Limits) -> Iterator[tuple[str, str]]:
+    """What is over each of the track's caps, and what `trimmed` does about it."""
     most, longest = limits.findings_per_case, limits.finding_length
-    excess = []
     if (count := len(distinct(findings))) > most:
-        excess.append((f"{count:,} distinct findings, and the cap is {most}", f"the first {most} are kept"))
-    if long := len(too_long(findings, limits)):
-        excess.append((f"{long} findings over the cap of {longest:,} characters", "they are shortened"))
-    return excess
+        yield f"{count:,} distinct findings, and the cap is {most}", f"the first {most} are kept"
+    if long := sum(len(finding.description) > longest for finding in findings):
+        yield f"{long} findings over the cap of {longest:,} characters", "they are shortened"
+
+
+def trimmed(findings: list[Finding], limits: Limits) -> list[Finding]:
+    """The first distinct findings up to the cap, with long descriptions shortened in place."""
+    most, longest = limits.findings_per_case, limits.finding_length
+    kept = distinct(findings)[:most] if len(findings) > most else findings
+    for finding in kept:
+        if len(finding.description) > longest:
+            finding.description = finding.description[: longest - 1] + "…"
+    return kept
 
 
 def make_bundle(
@@ -54,24 +63,26 @@ def make_bundle(
 ) -> Bundle:
     bundle = Bundle(name, submission, [])
     for (case, trial, attempt), run in sorted(runs.items()):
-        output, patch = run.output, None
-        content = remove_from_results(output.findings, run.patch or b"", secrets)
-        if content.strip():
-            patch = f"patches/{file_stem(case, trial, attempt)}.diff"
-            bundle.patches[patch] = content
+        patch = remove_from_results(run.output.findings, run.patch or b"", secrets)
         # Unchecked here: `checked_files` checks the written rows, as `validate` will.
-        fields = {name: getattr(output, name) for name in ("status", "findings", *USAGE)}
-        row = Row.model_construct(case=case, trial=trial, attempt=attempt, patch=patch, **fields)
-        bundle.add(row)
+        fields = {name: getattr(run.output, name) for name in ("status", "findings", *USAGE)}
+        add_run(bundle, Row.model_construct(case=case, trial=trial, attempt=attempt, **fields), patch)
     return bundle
 
 
-def file_stem(case: str, trial: int, attempt: int) -> str:
+def add_run(bundle: Bundle, row: Row, patch: bytes) -> None:
+    if patch.strip():
+        row.patch = f"patches/{file_stem(row)}.diff"
+        bundle.patches[row.patch] = patch
+    bundle.add(row)
+
+
+def file_stem(row: Row) -> str:
     """The name of a run's patch or log, without the suffix.
 
     No id holds a `+`, so a later trial or attempt never takes another case's name.
     """
-    return case if trial == attempt == 1 else f"{case}+{trial}.{attempt}"
+    return row.case if row.trial == row.attempt == 1 else f"{row.case}+{row.trial}.{row.attempt}"
 
 
 def checked_files(
@@ -110,18 +121,6 @@ def _at_source(problem: Problem, draft: Path, target: Path, places: Sequence[Pla
         at = places[problem.line - 1]
         return replace(problem, file=at.file, line=at.line)
     return replace(problem, file=target / inner, line=None)
-
-
-def too_long(findings: list[Finding], limits: Limits) -> list[Finding]:
-    return [finding for finding in findings if len(finding.description) > limits.finding_length]
-
-
-def trimmed(findings: list[Finding], limits: Limits) -> list[Finding]:
-    """The first distinct findings up to the cap, with long descriptions shortened in place."""
-    kept = distinct(findings)[: limits.findings_per_case]
-    for finding in too_long(kept, limits):
-        finding.description = finding.description[: limits.finding_length - 1] + "…"
-    return kept
 
 
 def readable_inputs(project: Project, inputs: Sequence[Path]) -> list[Problem]:

@@ -1,6 +1,5 @@
 """Have a model split a tool's prose into findings. It picks the tool's own sentences, and writes none."""
 
-import asyncio
 import json
 import re
 from collections.abc import Iterable, Iterator
@@ -11,13 +10,13 @@ from typing import Any, Literal, Self, get_args
 
 from pydantic import BaseModel
 
-from needleboard.formats.bundle import Finding
+from needleboard.formats.bundle import Finding, Submission
 from needleboard.formats.keys import key_of
 from needleboard.formats.problems import DataError, Problem, quoted
-from needleboard.store.writing.atomic import write_atomic
-from needleboard.system.chat import Chat, json_in, json_messages, strict_object
-from needleboard.system.endpoint import Endpoint, Settings
-from needleboard.system.endpoint_failures import NOT_AS_ASKED, CallError
+from needleboard.store.model_answers import Call, answers_to
+from needleboard.system.chat import Prompt, strict_object
+from needleboard.system.endpoint import Settings
+from needleboard.system.endpoint_failures import Cause
 from needleboard.system.model_variables import HOW_TO_SET
 
 from .readers.embedded_json import values_on_own_lines
@@ -89,36 +88,70 @@ class Prose:
 
 
 class Extractor:
-    def __init__(self, model: str, settings: Settings) -> None:
-        self.model, self._settings = model, settings
-        # The model's reply about each text, or a string that says why there is none.
-        self._replies: dict[Prose, _Reply | str] = {}
+    """Decides what comes of prose. With no `settings` there is no model, so none of it can be read."""
+
+    def __init__(self, model: str, settings: Settings | None, *, unreadable_is_error: bool) -> None:
+        self._model, self._settings, self._unreadable_is_error = model, settings, unreadable_is_error
+        # The model's reply about each text, or why there is none. A failed call is not the tool's fault.
+        self._replies: dict[Prose, _Reply | Cause] = {}
 
     def split(self, texts: Iterable[Prose], folder: Path) -> None:
-        """Ask about each text that has no reply yet. Replies are kept in `folder`, to be paid for once."""
-        left = {}
-        for prose in dict.fromkeys(one for one in texts if one.text and one not in self._replies):
+        """Ask about each text that has no reply yet. Replies are kept in `folder`."""
+        if not self._settings:
+            return
+        calls = {}
+        for prose in (one for one in texts if one.text and one not in self._replies):
             if len(prose.text) > _LONGEST_TEXT:
-                self._replies[prose] = f"it is longer than {_LONGEST_TEXT:,} characters"
+                self._replies[prose] = Cause(f"it is longer than {_LONGEST_TEXT:,} characters")
                 continue
-            key = key_of(ascii([self.model, _Prompt(prose).messages()]))
-            path = folder / "extracted" / f"{key.partition(':')[2]}.json"
-            if path.exists():
-                self._replies[prose] = _Reply.model_validate_json(path.read_bytes())
-            else:
-                left[prose] = path
-        if left:
-            asyncio.run(self._ask_all(left))
+            prompt = _Prompt(prose)
+            key = key_of(ascii([self._model, prompt.messages()])).partition(":")[2]
+            file = folder / "extracted" / f"{key}.json"
+            calls[prose] = Call(self._model, prompt, _REPLY_TOKENS, prompt.read, file)
+        self._replies.update(zip(calls, answers_to([*calls.values()], _Reply, self._settings), strict=True))
 
-    def why_unread(self, prose: Prose) -> str | None:
-        """Why `split` got no reply about a text, if it tried."""
-        reply = self._replies.get(prose)
-        return f"{quoted(self.model)} cannot split it: {reply}" if isinstance(reply, str) else None
+    def has_read(self, prose: Prose) -> bool:
+        return isinstance(self._replies.get(prose), _Reply)
 
-    def result(self, prose: Prose, at: Place) -> ToolOutput | None:
-        """The findings that the model picked from a text, or None while there is no reply about it."""
-        if not isinstance(reply := self._replies.get(prose), _Reply):
-            return None
+    def credited(self, submission: Submission) -> Submission:
+        """The submission, which names the model if that has read any of its prose."""
+        is_used = any(map(self.has_read, self._replies))
+        return submission.model_copy(update={"extracted_with": self._model}) if is_used else submission
+
+    def resolve(self, prose: Prose, cause: str, at: Place, *, optional: bool) -> ToolOutput:
+        """What a text adds to its run: findings, a failure, or the same text, still unread for `cause`.
+
+        An `optional` text fails no run, since an agent that fixes code may say what it likes.
+        """
+        output, reply = ToolOutput(), self._replies.get(prose)
+        if isinstance(reply, _Reply):
+            read = self._findings(prose, reply, at)
+            return read if read.status == "ok" or not optional else output
+        if optional:
+            return output
+        if reply:
+            cause = f"{quoted(self._model)} cannot split it: {reply.text}"
+        if self._unreadable_is_error or not prose.text:
+            output.fail(at, f"its output cannot be read: {cause}")
+        else:
+            output.leave_unread(at, cause, prose.text)
+        return output
+
+    def left_unread(self, problems: list[Problem]) -> DataError:
+        """The error that ends a command with answers left unread. Its notes say how to finish."""
+        how = (
+            "Repeat the command, or name another model with --extract-with."
+            if self._settings
+            else f"To have a model read them, {HOW_TO_SET} (or give --extract-with), and repeat the command."
+        )
+        error = DataError(*problems)
+        error.add_note("No bundle yet: some answers are unread. The output is kept, so nothing is run again.")
+        error.add_note(
+            f"{how} Or give their format with --format, or make them misses with --unreadable-is-error."
+        )
+        return error
+
+    def _findings(self, prose: Prose, reply: _Reply, at: Place) -> ToolOutput:
         output, prompt = ToolOutput(), _Prompt(prose)
         for group in reply.findings:
             # A place or a severity counts only if the tool gave it.
@@ -133,62 +166,25 @@ class Extractor:
         if reply.outcome == "failed" or (
             reply.outcome == "summary" and not (prose.finished or reply.findings)
         ):
-            output.fail(at, f"{self.model} found no finished review in its prose")
+            output.fail(at, f"{self._model} found no finished review in its prose")
         elif reply.outcome == "bugs" and not reply.findings:
-            output.fail(at, f"{self.model} found that it speaks of findings, and states none")
+            output.fail(at, f"{self._model} found that it speaks of findings, and states none")
         return output
 
-    async def _ask_all(self, left: dict[Prose, Path]) -> None:
-        endpoint = Endpoint(self._settings)
-        chat, texts, stops = Chat(self.model, endpoint), iter(left.items()), list[DataError]()
 
-        async def work() -> None:
-            for prose, path in texts:
-                try:
-                    await self._try(chat, prose, path)
-                except DataError as error:
-                    stops.append(error)
-                if stops:
-                    return
-
-        async with endpoint.client:
-            await asyncio.gather(*(work() for _ in range(self._settings.concurrency)))
-        if stops:
-            raise stops[0]
-
-    async def _try(self, chat: Chat, prose: Prose, path: Path) -> None:
-        """Ask about one text. A failed call leaves it unread, as the endpoint's fault is not the tool's."""
-        try:
-            reply = await _ask(chat, _Prompt(prose))
-        except CallError as error:
-            self._replies[prose] = error.cause.text
-            chat.note_failure(error.cause)
-        else:
-            chat.note_success()
-            write_atomic(path, reply.model_dump_json())
-            self._replies[prose] = reply
-
-
-def left_unread(problems: list[Problem], extractor: Extractor | None) -> DataError:
-    """The error that ends a command with answers left unread. Its notes say how to finish."""
-    how = (
-        "Repeat the command, or name another model with --extract-with."
-        if extractor
-        else f"To have a model read them, {HOW_TO_SET} (or give --extract-with), and repeat the command."
-    )
-    error = DataError(*problems)
-    error.add_note("No bundle yet: some answers are unread. The output is kept, so nothing is run again.")
-    error.add_note(
-        f"{how} Or give their format with --format, or make them misses with --unreadable-is-error."
-    )
-    return error
-
-
-class _Prompt:
+class _Prompt(Prompt):
     def __init__(self, prose: Prose) -> None:
         self._text = _with_json_as_lines(without_secrets(prose.text))
-        self._recorded = list(map(without_secrets, prose.recorded))
         self.spans = dict(enumerate((found.span() for found in _PASSAGE.finditer(self._text)), 1))
+        report = {str(number): self._text[start:end] for number, (start, end) in self.spans.items()}
+        data = {"recorded": list(map(without_secrets, prose.recorded)), "report": report}
+        super().__init__(_INSTRUCTION, data, _schema(len(report)))
+
+    def read(self, said: Any) -> _Reply:
+        reply = _Reply.model_validate(said)
+        if not all(one.passages and self.spans.keys() >= {*one.passages, *one.fix} for one in reply.findings):
+            raise ValueError("a finding is not made of the report's passages")
+        return reply
 
     def words(self, numbers: list[int]) -> str:
         """The passages, with neighbours joined as the tool wrote them."""
@@ -204,42 +200,23 @@ class _Prompt:
         pattern = rf"(?<!\d){value}(?!\d)" if isinstance(value, int) else re.escape(value or "")
         return value if value and re.search(pattern, self._text, re.IGNORECASE) else None
 
-    def messages(self, padding: int = 0) -> list[dict[str, str]]:
-        report = {str(number): self._text[start:end] for number, (start, end) in self.spans.items()}
-        return json_messages(_INSTRUCTION, {"recorded": self._recorded, "report": report}, padding)
 
-    def schema(self, *, with_lengths: bool) -> dict[str, Any]:
-        """The reply's JSON Schema. Lengths stop small models running on, and some endpoints refuse `null`."""
-        count = len(self.spans)
-
-        def of(kind: str, lengths: dict[str, int], **more: Any) -> dict[str, Any]:
-            return {"type": kind, **more, **(lengths if with_lengths else {})}
-
-        number = of("integer", {"minimum": 1, "maximum": count})
-        line = of("integer", {"minimum": 0, "maximum": 999_999})
-        group = strict_object(
-            passages=of("array", {"minItems": 1, "maxItems": count}, items=number),
-            fix=of("array", {"maxItems": count}, items=number),
-            file=of("string", {"maxLength": 300}),
-            line=line,
-            end_line=line,
-            severity=of("string", {"maxLength": 30}),
-        )
-        return strict_object(
-            findings=of("array", {"maxItems": min(count, _MOST_FINDINGS)}, items=group),
-            outcome=of("string", {}, enum=list(get_args(_Outcome))),
-        )
-
-
-async def _ask(chat: Chat, prompt: _Prompt) -> _Reply:
-    said = await chat.reply(prompt, _REPLY_TOKENS)
-    try:
-        reply = _Reply.model_validate(json_in(said))
-    except ValueError:
-        raise CallError(NOT_AS_ASKED) from None
-    if not all(one.passages and prompt.spans.keys() >= {*one.passages, *one.fix} for one in reply.findings):
-        raise CallError(NOT_AS_ASKED)
-    return reply
+def _schema(passages: int) -> dict[str, Any]:
+    """The reply's JSON Schema. It has no `null`, which some endpoints refuse."""
+    number = {"type": "integer", "minimum": 1, "maximum": passages}
+    line = {"type": "integer", "minimum": 0, "maximum": 999_999}
+    group = strict_object(
+        passages={"type": "array", "items": number, "minItems": 1, "maxItems": passages},
+        fix={"type": "array", "items": number, "maxItems": passages},
+        file={"type": "string", "maxLength": 300},
+        line=line,
+        end_line=line,
+        severity={"type": "string", "maxLength": 30},
+    )
+    return strict_object(
+        findings={"type": "array", "items": group, "maxItems": min(passages, _MOST_FINDINGS)},
+        outcome={"type": "string", "enum": list(get_args(_Outcome))},
+    )
 
 
 def _with_json_as_lines(text: str) -> str:

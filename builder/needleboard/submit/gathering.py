@@ -37,7 +37,6 @@ class Choices:
     empty_is_clean: bool = False
     # The status given to cases without output. With None, they get no row.
     missing: Status | None = None
-    unreadable_is_error: bool = False
     form: Format = None
 
 
@@ -61,8 +60,6 @@ class Gatherer:
     def __init__(self, project: Project, submission: Submission, choices: Choices) -> None:
         self.runs: dict[RunId, Gathered] = {}
         self.problems: list[Problem] = []
-        # Whether a model has split any prose.
-        self.extracted = False
         self.has_unread = False
         self.cases = project.cases_of(submission.track, submission.edition)
         self.project, self.submission, self._choices = project, submission, choices
@@ -107,7 +104,7 @@ class Gatherer:
             if patch and (gathered := self.runs.get((case, run[1], run[2]))):
                 self._set_patch(gathered, patch, at)
 
-    def finish(self, first: Path, extractor: Extractor | None = None) -> None:
+    def finish(self, first: Path, extractor: Extractor) -> None:
         self._for_each_run(self._complete)
         authors = sorted(set().union(*(run.output.authors for run in self.runs.values())))
         if len(authors) > 1:
@@ -115,8 +112,7 @@ class Gatherer:
             self.problems.append(Problem(first, cause, "name the tool's account with --author"))
         if not has_errors(self.problems):
             unread = [run.output for run in self.runs.values() if run.output.is_unread]
-            if extractor:
-                extractor.split(map(_for_model, unread), work_folder(self.project.root))
+            extractor.split(map(_for_model, unread), work_folder(self.project.root))
             self._for_each_run(lambda _case, run: self._resolve_unread(run, extractor))
         if not self.runs and not has_errors(self.problems):
             self.problems.append(Problem(first, "it holds no output on this track's cases", "check the path"))
@@ -151,30 +147,25 @@ class Gatherer:
         if checkout := self._choices.checkout:
             output.leave_checkout(Path(checkout.replace("{case}", case)))
 
-    def _resolve_unread(self, run: Gathered, extractor: Extractor | None) -> None:
+    def _resolve_unread(self, run: Gathered, extractor: Extractor) -> None:
         """Decide what comes of the part of a run's output that no reader accounts for."""
         if not (output := run.output).is_unread:
             return
         prose, problem = _for_model(output), output.unread[0].problem
-        # An agent that fixes code may say what it likes.
         optional = self.track.task.takes_patches and bool(run.patch or prose.text)
-        if extractor and (read := extractor.result(prose, run.at)):
-            self.extracted = True
+        read = extractor.resolve(prose, problem.cause, run.at, optional=optional)
+        if read.unread:
+            self.has_unread = True
+            raise DataError(replace(problem, cause=read.unread[0].problem.cause))
+        output.absorb(read)
+        if extractor.has_read(prose):
             output.log = output.log or prose.text
-            output.absorb(read if read.status == "ok" or not optional else ToolOutput())
             if problem.remedy != STILL_UNREAD:
                 output.skipped.append(
                     replace(problem, remedy="a model has read it instead", severity="warning")
                 )
         elif optional:
             output.skip(run.at, "its text holds no findings that can be read", "the text is left out")
-        elif not prose.text or self._choices.unreadable_is_error:
-            output.fail(run.at, problem.cause)
-        else:
-            self.has_unread = True
-            raise DataError(
-                replace(problem, cause=(extractor and extractor.why_unread(prose)) or problem.cause)
-            )
 
     def _skip(self, at: Place, cause: str) -> None:
         self.problems.append(at.problem(cause, "skipped", "warning"))

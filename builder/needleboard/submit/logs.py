@@ -41,7 +41,7 @@ def attach_logs(bundle: Bundle, logs: Mapping[RunId, str], held: Collection[str]
             cause = f"the log of {quoted(row.numbered(row.case))} names a held case"
             warnings.append(Problem(bundle.id, cause, "it is left out", severity="warning"))
         else:
-            row.log = f"logs/{file_stem(row.case, row.trial, row.attempt)}.txt"
+            row.log = f"logs/{file_stem(row)}.txt"
             bundle.logs[row.log] = log
     return warnings
 

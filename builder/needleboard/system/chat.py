@@ -4,17 +4,19 @@ import json
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, Protocol
+from typing import Any, TypeVar
 
 import jiter
 
 from needleboard.formats.problems import quoted, refusal
 
-from .endpoint import Completion, Endpoint, Usage
+from .endpoint import Completion, Endpoint
 from .endpoint_failures import (
     CUT_OFF,
     FLAGGED,
+    NOT_AS_ASKED,
     OF_INPUT,
     OLD_CAP,
     REFUSED,
@@ -24,38 +26,44 @@ from .endpoint_failures import (
     Cause,
 )
 
+R = TypeVar("R")
+
 # The smallest context, in tokens, that Ollama gives a model by default.
 _SMALLEST_CONTEXT = 2048
-_CHARACTERS_PER_TOKEN = 4
+# The usual figure for English prose.
+CHARACTERS_PER_TOKEN = 4
 _MOST_CHARACTERS_PER_TOKEN = 5
 _FAILURES_IN_A_ROW = 8
 # A reply's cap starts low, to suit a small context, and rises through these for a model that reasons first.
 _HIGHER_CAPS = (16_384, 32_768, 65_536)
+# These keywords of a schema stop small models running on, but some endpoints refuse them.
+_LENGTHS = {"maxLength", "minItems", "maxItems", "minimum", "maximum"}
 
 
-class Prompt(Protocol):
+@dataclass(eq=False)
+class Prompt:
+    """Our instructions, users' text apart from them in one JSON document, and the reply's JSON Schema."""
+
+    instructions: str
+    data: Mapping[str, object]
+    schema: dict[str, Any]
+
     def messages(self, padding: int = 0) -> list[dict[str, str]]:
         """The messages to send. `padding` makes them longer by at least that many tokens."""
+        padded = {**self.data, "padding": " a" * padding} if padding else self.data
+        return [
+            {"role": "system", "content": self.instructions},
+            {"role": "user", "content": json.dumps(padded, ensure_ascii=False)},
+        ]
 
-    def schema(self, *, with_lengths: bool) -> dict[str, Any]: ...
+    @property
+    def characters(self) -> int:
+        return sum(len(message["content"]) for message in self.messages())
 
-
-def json_messages(instructions: str, data: Mapping[str, object], padding: int) -> list[dict[str, str]]:
-    """The instructions as a system message, and users' text apart from them in one JSON document."""
-    padded = {**data, "padding": " a" * padding} if padding else data
-    return [
-        {"role": "system", "content": instructions},
-        {"role": "user", "content": json.dumps(padded, ensure_ascii=False)},
-    ]
-
-
-def characters(prompt: Prompt) -> int:
-    return sum(len(message["content"]) for message in prompt.messages())
-
-
-def tokens(prompt: Prompt) -> int:
-    """A rough count of a prompt's tokens, from its length."""
-    return characters(prompt) // _CHARACTERS_PER_TOKEN
+    @property
+    def tokens(self) -> int:
+        """A rough count, from its length."""
+        return self.characters // CHARACTERS_PER_TOKEN
 
 
 class _Schema(IntEnum):
@@ -91,17 +99,24 @@ class Chat:
             completion, cap = await self._complete(prompt, fixed), fixed
         else:
             completion, cap = await self._complete_with_room(prompt, max(cap, self._least_cap))
-        choice = completion.choices[0]
-        content = choice.message.content or ""
-        if choice.finish_reason == "content_filter":
+        content = completion.content or ""
+        if completion.finish_reason == "content_filter":
             raise CallError(FLAGGED, content)
-        if choice.message.refusal or choice.finish_reason == "refusal":
-            raise CallError(REFUSED, choice.message.refusal or content)
-        if choice.finish_reason == "length":
+        if completion.refusal or completion.finish_reason == "refusal":
+            raise CallError(REFUSED, completion.refusal or content)
+        if completion.finish_reason == "length":
             raise CallError(CUT_OFF, content)
-        if not await self._saw_whole(prompt, cap, completion.usage or Usage()):
+        if not await self._saw_whole(prompt, cap, completion):
             raise CallError(TRUNCATED)
         return content
+
+    async def answer(self, prompt: Prompt, cap: int, read: Callable[[Any], R]) -> R:
+        """What `read` makes of the reply's JSON. Raises CallError, also if `read` finds another shape."""
+        said = await self.reply(prompt, cap)
+        try:
+            return read(json_in(said))
+        except (ValueError, LookupError, AttributeError):
+            raise CallError(NOT_AS_ASKED, said) from None
 
     def note_success(self, source: object = None) -> None:
         self._failures[source] = 0
@@ -134,24 +149,24 @@ class Chat:
                     self._least_cap = max(self._least_cap, cap)
         return completion, cap
 
-    async def _saw_whole(self, prompt: Prompt, cap: int, usage: Usage) -> bool:
+    async def _saw_whole(self, prompt: Prompt, cap: int, completion: Completion) -> bool:
         """Whether the model saw the whole prompt.
 
         Ollama drops the start of a prompt that, with its reply, outgrows the context, and answers anyway. Its
         count of tokens then stays at a limit. So, in doubt, the prompt is sent again with padding as long as
         the reply, and the count must grow by as much.
         """
-        read, written = usage.prompt_tokens, max(1, usage.completion_tokens or 0)
+        read, written = completion.prompt_tokens, max(1, completion.completion_tokens or 0)
         if not read:
             self.lacks_token_counts = True
             return True
-        too_few = read * _MOST_CHARACTERS_PER_TOKEN < characters(prompt)
+        too_few = read * _MOST_CHARACTERS_PER_TOKEN < prompt.characters
         # The limit is the context's size, a round number, or a few tokens above half of it.
         like_a_limit = read > 1000 and min(read % 512, read % 500) < 8
         if read + written <= self._tokens_that_fit and not (too_few or like_a_limit):
             return True
         try:
-            padded = (await self._complete(prompt, cap, padding=written)).usage or Usage()
+            padded = await self._complete(prompt, cap, padding=written)
         except CallError as error:
             # A server that refuses a long prompt does not cut it, though one behind a proxy may.
             if error.cause is TOO_LONG:
@@ -181,16 +196,16 @@ class Chat:
                     raise
             else:
                 self._schema = max(self._schema, schema)
-                usage = completion.usage or Usage()
-                self._charge(prompt, (usage.prompt_tokens or tokens(prompt)) + (usage.completion_tokens or 0))
+                read = completion.prompt_tokens or prompt.tokens
+                self._charge(prompt, read + (completion.completion_tokens or 0))
                 return completion
 
 
 def _ran_out_reasoning(completion: Completion, cap: int) -> bool:
     """Whether a reply reached its cap, most of which went on something other than the answer."""
-    choice, written = completion.choices[0], (completion.usage or Usage()).completion_tokens
-    reached = choice.finish_reason == "length" and (written is None or written >= cap * 0.9)
-    return reached and len(_after_thoughts(choice.message.content or "")) < cap * _CHARACTERS_PER_TOKEN / 2
+    written = completion.completion_tokens
+    reached = completion.finish_reason == "length" and (written is None or written >= cap * 0.9)
+    return reached and len(_after_thoughts(completion.content or "")) < cap * CHARACTERS_PER_TOKEN / 2
 
 
 def _after_thoughts(content: str) -> str:
@@ -200,10 +215,16 @@ def _after_thoughts(content: str) -> str:
 def _request(prompt: Prompt, padding: int, schema: _Schema) -> dict[str, Any]:
     request: dict[str, Any] = {"messages": prompt.messages(padding)}
     if schema is not _Schema.NONE:
-        shape = prompt.schema(with_lengths=schema is _Schema.WITH_LENGTHS)
+        shape = prompt.schema if schema is _Schema.WITH_LENGTHS else _without_lengths(prompt.schema)
         named = {"name": "reply", "strict": True, "schema": shape}
         request["response_format"] = {"type": "json_schema", "json_schema": named}
     return request
+
+
+def _without_lengths(schema: Any) -> Any:
+    if not isinstance(schema, dict):
+        return schema
+    return {name: _without_lengths(inner) for name, inner in schema.items() if name not in _LENGTHS}
 
 
 def strict_object(**properties: dict[str, Any]) -> dict[str, Any]:

@@ -1,14 +1,20 @@
-"""One call to the one endpoint that the user named."""
+"""Calls to the one endpoint that the user named."""
 
 import asyncio
 import os
 import re
-from typing import Any, NamedTuple
+import signal
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from .endpoint_failures import NO_COMPLETION, NO_CONNECTION, TIMED_OUT, CallError, cause_of, status_in
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 _LONGEST_PAUSE = 120
 _LONGEST_EXCERPT = 500
@@ -54,40 +60,64 @@ class Settings(NamedTuple):
     reasoning_effort: str | None = None
 
 
-class _Message(BaseModel):
-    content: str | None = None
-    refusal: str | None = None
-
-
-class _Choice(BaseModel):
-    # Absent where a filter has withheld it.
-    message: _Message = _Message()
-    finish_reason: str | None = None
-
-
-class Usage(BaseModel):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-
-
 class Completion(BaseModel):
-    choices: list[_Choice] = Field(min_length=1)
-    usage: Usage | None = None
+    """What we read of a reply. Its message is absent where a filter has withheld it."""
+
+    choices: list[dict[str, Any]] = Field(min_length=1)
+    content: str | None = Field(None, validation_alias=AliasPath("choices", 0, "message", "content"))
+    refusal: str | None = Field(None, validation_alias=AliasPath("choices", 0, "message", "refusal"))
+    finish_reason: str | None = Field(None, validation_alias=AliasPath("choices", 0, "finish_reason"))
+    prompt_tokens: int | None = Field(None, validation_alias=AliasPath("usage", "prompt_tokens"))
+    completion_tokens: int | None = Field(None, validation_alias=AliasPath("usage", "completion_tokens"))
 
 
 class Endpoint:
     def __init__(self, settings: Settings) -> None:
-        import openai
-
         self.settings = settings
         self._has_answered: set[str] = set()
+
+    def map(self, ask: Callable[[T], Awaitable[R]], items: Sequence[T]) -> list[R]:
+        """Connect, and await `ask` on each item, several at once. Only `ask` may call `complete`.
+
+        An error is raised after the calls in flight have ended, since those are paid for. A signal cancels
+        them, and then raises KeyboardInterrupt.
+        """
+        waiting, results, errors = enumerate(items), dict[int, R](), list[Exception]()
+
+        async def work() -> None:
+            while not errors and (taken := next(waiting, None)):
+                try:
+                    results[taken[0]] = await ask(taken[1])
+                except Exception as error:
+                    errors.append(error)
+
+        async def work_together() -> None:
+            _cancel_on_signals()
+            self._connect()
+            async with self._client, asyncio.TaskGroup() as workers:
+                for _ in range(self.settings.concurrency):
+                    workers.create_task(work())
+
+        try:
+            if items:
+                asyncio.run(work_together())
+        except asyncio.CancelledError:
+            raise KeyboardInterrupt from None
+        if errors:
+            raise errors[0]
+        return [results[number] for number in range(len(items))]
+
+    def _connect(self) -> None:
+        import openai
+
+        settings = self.settings
         url, version = settings.address
         # A redirect, or a proxy that can read plain HTTP, would take held truth to another host.
         transport = openai.DefaultAsyncHttpxClient(follow_redirects=False, trust_env=url.startswith("https:"))
         # The client would send keys, account ids and headers from OPENAI_* to whatever host is named.
         ambient = {name: os.environ.pop(name) for name in [*os.environ] if name.startswith("OPENAI_")}
         try:
-            self.client = openai.AsyncOpenAI(
+            self._client = openai.AsyncOpenAI(
                 base_url=url,
                 api_key=settings.key or "none",
                 default_query={"api-version": version} if version else None,
@@ -137,7 +167,7 @@ class Endpoint:
         try:
             # The client's own limit is on silence, so it would let a dripping reply run for ever.
             async with asyncio.timeout(timeout + retries * (timeout + _LONGEST_PAUSE)):
-                reply = await self.client.chat.completions.with_raw_response.create(model=model, **request)
+                reply = await self._client.chat.completions.with_raw_response.create(model=model, **request)
             return reply.status_code, reply.http_response.text
         except openai.APIStatusError as error:
             return error.status_code, error.response.text
@@ -147,3 +177,12 @@ class Endpoint:
             raise CallError(NO_CONNECTION) from None
         except (openai.OpenAIError, ValueError):
             raise CallError(NO_COMPLETION) from None
+
+
+def _cancel_on_signals() -> None:
+    main = asyncio.current_task()
+    assert main
+    with suppress(NotImplementedError, RuntimeError):
+        for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+            if signal.getsignal(stop) is not signal.SIG_IGN:
+                asyncio.get_running_loop().add_signal_handler(stop, main.cancel)

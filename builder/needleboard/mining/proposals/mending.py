@@ -1,14 +1,12 @@
 """Have a model mend a proposed Dockerfile, from the log of its failed build."""
 
-import asyncio
 import difflib
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from functools import partial
 
 from needleboard.mining.labelling import Panel
-from needleboard.system.chat import Chat, json_in, json_messages, strict_object
+from needleboard.system.chat import Chat, Prompt, strict_object
 from needleboard.system.endpoint import Endpoint
-from needleboard.system.endpoint_failures import NOT_AS_ASKED, CallError
 
 from .project_files import NO_RELEASE
 from .proposing import Proposal
@@ -32,17 +30,7 @@ could help, as when the network is down, give the Dockerfile as it is.\
 _LONGEST_FILE, _LONGEST_LOG = 6000, 12_000
 # Room for a model that reasons first.
 _TOKENS = 4096
-
-
-@dataclass(frozen=True, slots=True)
-class _Prompt:
-    data: dict[str, object]
-
-    def messages(self, padding: int = 0) -> list[dict[str, str]]:
-        return json_messages(_INSTRUCTIONS, self.data, padding)
-
-    def schema(self, *, with_lengths: bool) -> dict[str, Any]:
-        return strict_object(dockerfile={"type": "string"})
+_SCHEMA = strict_object(dockerfile={"type": "string"})
 
 
 def mended(proposal: Proposal, log: str, panel: Panel) -> Proposal | None:
@@ -56,10 +44,9 @@ def mended(proposal: Proposal, log: str, panel: Panel) -> Proposal | None:
         "files": {name: text[:_LONGEST_FILE] for name, text in texts.items()},
         "log": log[-_LONGEST_LOG:],
     }
-    try:
-        new_steps = json_in(asyncio.run(_reply(panel, _Prompt(data))))["dockerfile"].strip()
-    except (ValueError, LookupError, AttributeError):
-        raise CallError(NOT_AS_ASKED) from None
+    chat = Chat(panel.models[0], Endpoint(panel.settings))
+    ask = partial(chat.answer, cap=_TOKENS, read=lambda reply: reply["dockerfile"].strip())
+    [new_steps] = chat.endpoint.map(ask, [Prompt(_INSTRUCTIONS, data, _SCHEMA)])
     if new_steps in ("", steps.strip()):
         return None
     return with_dockerfile(proposal, f"{new_steps}\n{comment}{last_steps}".encode(errors="replace"))
@@ -73,9 +60,3 @@ def with_dockerfile(proposal: Proposal, content: bytes) -> Proposal:
 def changed_lines(before: Proposal, after: Proposal) -> list[str]:
     old, new = (one.recipe.files["Dockerfile"].decode(errors="replace") for one in (before, after))
     return [line for line in difflib.ndiff(old.splitlines(), new.splitlines()) if line[0] in "+-"]
-
-
-async def _reply(panel: Panel, prompt: _Prompt) -> str:
-    endpoint = Endpoint(panel.settings)
-    async with endpoint.client:
-        return await Chat(panel.models[0], endpoint).reply(prompt, _TOKENS)

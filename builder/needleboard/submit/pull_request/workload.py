@@ -6,9 +6,7 @@ from needleboard.formats.bundle import Bundle
 from needleboard.formats.keys import finding_key
 from needleboard.formats.text import counted
 from needleboard.store.project import Project
-
-# The usual figure for English prose.
-_CHARACTERS_PER_TOKEN = 4
+from needleboard.system.chat import CHARACTERS_PER_TOKEN
 
 
 def most_work(project: Project, bundle: Bundle) -> str:
@@ -34,6 +32,6 @@ def most_work(project: Project, bundle: Bundle) -> str:
     questions = held * per_case + sum(len(own) * bugs.get(name, per_case) for name, own in lengths.items())
     assumed = f", if no held case has more than {counted(per_case, 'bug')}" if held else ""
     return (
-        f"{counted(findings, 'finding')} to judge, of {characters // _CHARACTERS_PER_TOKEN:,} tokens beside "
+        f"{counted(findings, 'finding')} to judge, of {characters // CHARACTERS_PER_TOKEN:,} tokens beside "
         f"the code: {counted(questions, 'question')}{assumed}"
     )
