@@ -49,15 +49,28 @@ class AgentOptions:
     write_tasks: Annotated[Path | None, _option("DIR", "Only write the tasks, to run them elsewhere.")] = None
 
 
-def describe_agent(name: str, entry: SubmissionOptions) -> dict[str, Any]:
+def describe_agent(
+    options: AgentOptions, entry: SubmissionOptions, attempts: int, bot: str | None
+) -> dict[str, Any]:
+    """The submission's fields that follow from the options."""
+    if not options.agent:
+        if options.backend or options.model_host or options.harbor or options.write_tasks:
+            misuse("agent", "name the agent that --backend, --model-host, --harbor and --write-tasks are for")
+        return {}
+    if bot:
+        misuse("agent", "give either an agent or a bot")
+    if attempts > 1:
+        misuse("attempts", "an agent runs the tests itself, so it gets one attempt")
     if entry.network is False:
         misuse("no-network", "an agent has to reach its model, and by default it reaches nothing else")
-    return {"tool": name, "network": "model"}
+    return {"tool": options.agent, "network": "model"}
 
 
 def agent_runner(
-    name: str, options: AgentOptions, project: Project, submission: Submission, seconds: float | None
-) -> Runner:
+    options: AgentOptions, project: Project, submission: Submission, seconds: float | None
+) -> Runner | None:
+    if not (name := options.agent):
+        return None
     track = project.track(submission.track, submission.edition)
     if not is_image_name(options.image):
         misuse("image", "write it as `python:3.12`")

@@ -18,70 +18,48 @@ from needleboard.submit.readers.bots import Bot, find_bot, known_bots
 from .entry import SubmissionOptions
 from .options import confirm, misuse
 
-_PANEL = "A hosted bot"
+
+def _option(text: str, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel="A hosted bot", **settings)
 
 
 @dataclass(frozen=True)
 class BotOptions:
     bot: Annotated[
-        str | None,
-        typer.Option(
-            metavar="NAME",
-            help="A review bot's name, or a YAML file that describes one.",
-            rich_help_panel=_PANEL,
-        ),
+        str | None, _option("A review bot's name, or a YAML file that describes one.", metavar="NAME")
     ] = None
-    github: Annotated[
-        str | None,
-        typer.Option(metavar="OWNER", help="The account where the bot is installed.", rich_help_panel=_PANEL),
-    ] = None
+    github: Annotated[str | None, _option("The account where the bot is installed.", metavar="OWNER")] = None
     github_api: Annotated[
-        str,
-        typer.Option(
-            metavar="URL",
-            envvar="GITHUB_API_URL",
-            help="The API, for GitHub Enterprise.",
-            rich_help_panel=_PANEL,
-        ),
+        str, _option("The API, for GitHub Enterprise.", metavar="URL", envvar="GITHUB_API_URL")
     ] = "https://api.github.com"
     public: Annotated[
-        bool,
-        typer.Option(
-            "--public",
-            help="Make the open cases' repositories public, for a bot's free plan.",
-            rich_help_panel=_PANEL,
-        ),
+        bool, _option("Make the open cases' repositories public, for a bot's free plan.", "--public")
     ] = False
-    poll: Annotated[
-        float,
-        typer.Option(
-            min=0.01, metavar="SECONDS", help="How often to look for the review.", rich_help_panel=_PANEL
-        ),
-    ] = 20
-    yes: Annotated[
-        bool, typer.Option("--yes", help="Create the repositories without asking.", rich_help_panel=_PANEL)
-    ] = False
-    clean_up: Annotated[
-        bool,
-        typer.Option(
-            "--clean-up",
-            help="Only delete the repositories that runs have left.",
-            rich_help_panel=_PANEL,
-        ),
-    ] = False
+    poll: Annotated[float, _option("How often to look for the review.", min=0.01, metavar="SECONDS")] = 20
+    yes: Annotated[bool, _option("Create the repositories without asking.", "--yes")] = False
+    clean_up: Annotated[bool, _option("Only delete the repositories that runs have left.", "--clean-up")] = (
+        False
+    )
 
 
 def chosen_bot(name: str) -> Bot:
     return find_bot(name) or misuse("bot", f"unknown bot {quoted(name)}; {suggest(name, known_bots())}")
 
 
-def describe_bot(name: str, entry: SubmissionOptions) -> dict[str, Any]:
+def describe_bot(options: BotOptions, entry: SubmissionOptions) -> dict[str, Any]:
+    """The submission's fields that follow from the options."""
+    if not options.bot:
+        if options.github or options.clean_up or options.public:
+            misuse("bot", "name the bot that --github, --public and --clean-up are for")
+        return {}
     if entry.network is False or entry.model_network:
         misuse("bot", "nothing here limits a hosted bot's network, so its entry says `network: true`")
-    return {"tool": chosen_bot(name).tool, "network": True}
+    return {"tool": chosen_bot(options.bot).tool, "network": True}
 
 
-def bot_runner(name: str, options: BotOptions, project: Project, submission: Submission) -> Runner:
+def bot_runner(options: BotOptions, project: Project, submission: Submission) -> Runner | None:
+    if not (name := options.bot):
+        return None
     track = project.track(submission.track, submission.edition)
     if track.task.takes_patches:
         misuse("bot", "a review bot needs a find track")

@@ -6,8 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
+from needleboard.store.parsing.parse import load_valid_yaml
 from needleboard.submit.extracting import Extractor
-from needleboard.submit.readers.json_formats import known_formats, load_format
+from needleboard.submit.readers.json_formats import JsonFormat, known_formats
 from needleboard.submit.readers.reading import BUILT_IN, Format
 from needleboard.system.model_variables import KEY_VARIABLE, MODEL_VARIABLE
 
@@ -51,7 +52,7 @@ class ReadingOptions:
         if self.format is None:
             return None
         if self.format.lower().endswith((".yaml", ".yml")):
-            return load_format(Path(self.format))
+            return load_valid_yaml(JsonFormat, Path(self.format))
         if (name := self.format.strip().casefold()) not in BUILT_IN | known_formats():
             misuse("format", f"give a .yaml file, or one of {', '.join([*BUILT_IN, *known_formats()])}")
         return known_formats().get(name, name)

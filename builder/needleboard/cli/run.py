@@ -16,11 +16,11 @@ from needleboard.formats.limits import MIB
 from needleboard.formats.problems import Problem, quoted, raise_errors
 from needleboard.formats.text import counted, printable
 from needleboard.public.log import Log, report, say
-from needleboard.run.attempts import CommandRunner, Tool
+from needleboard.run.attempts import CommandRunner
 from needleboard.run.commits import take_commits
 from needleboard.run.journal import Attempt
 from needleboard.run.running import Plan, TrackRun
-from needleboard.run.starting import ContainerOptions
+from needleboard.run.starting import Tool
 from needleboard.store.cases import load_valid_cases
 from needleboard.store.entries.bundles import load_bundles
 from needleboard.store.held.held_rows import require_recipients
@@ -29,18 +29,21 @@ from needleboard.store.slips import unstated_diffs
 from needleboard.store.writing.transaction import finish_interrupted
 from needleboard.submit.conditions import require_truth_access, tells_held_truth
 
-from .engines import EngineOptions, describe_engine, engine_runner
+from .agents import AgentOptions, agent_runner, describe_agent
+from .bots import BotOptions, bot_runner, describe_bot
 from .entry import SubmissionOptions, make_submission, unstated
 from .options import HERE, Root, known_names, misuse, require_posix, with_options
 from .reading_options import ReadingOptions
 
 
 @with_options("entry", SubmissionOptions)
-@with_options("engine", EngineOptions)
+@with_options("bots", BotOptions)
+@with_options("agents", AgentOptions)
 @with_options("reading", ReadingOptions)
 def run(
     entry: SubmissionOptions,
-    engine: EngineOptions,
+    agents: AgentOptions,
+    bots: BotOptions,
     reading: ReadingOptions,
     words: Annotated[
         list[str] | None, typer.Argument(metavar="-- COMMAND…", help="The tool, run in each checkout.")
@@ -109,7 +112,8 @@ def run(
         misuse("env", f"{quoted(variable.partition('=')[0])} is not the name of a variable that is set")
     finish_interrupted(root)
     project = load_valid_cases(root)
-    name, submission = make_submission(project, entry, describe_engine(engine, entry))
+    known = describe_agent(agents, entry, attempts, bots.bot) | describe_bot(bots, entry)
+    name, submission = make_submission(project, entry, known)
     track = project.track(submission.track, submission.edition)
     cases = project.cases_of(submission.track, submission.edition)
     if attempts > 1 and not (
@@ -131,14 +135,16 @@ def run(
     take_commits(project, submission, only)
 
     seconds = min(filter(None, (timeout, track.limits.seconds)), default=None)
-    runner = engine_runner(engine, project, submission, seconds, attempts)
+    runner = agent_runner(agents, project, submission, seconds) or bot_runner(bots, project, submission)
     if bool(runner) == bool(words):
         raise typer.BadParameter("give either a command after `--`, or an agent or bot", param_hint="COMMAND")
     if runner and reading.format:
         misuse("format", "it is for a command's output, not an agent's or a bot's")
-    container = ContainerOptions(on_host, memory * MIB, submission.network is not False, tuple(env or ()))
-    tool = Tool(words or [], attempts, container, reading.form())
-    runner = runner or CommandRunner(project, track, tool, ok_exit or [], say)
+    network, variables = submission.network is not False, tuple(env or ())
+    tool = Tool(
+        words or [], attempts, ok_exit or [], reading.form(), on_host, memory * MIB, network, variables
+    )
+    runner = runner or CommandRunner(project, track, tool, say)
     plan = Plan(
         extractor,
         trials,
@@ -151,7 +157,7 @@ def run(
         cost_usd,
         keep_date=not entry.date,
         logs=reading.logs,
-        secrets=[*reading.secrets, *(env or ())],
+        secrets=[*reading.secrets, *variables],
         seconds=seconds,
     )
     if condition := tells_held_truth(project, submission):

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from shutil import which
 
@@ -15,7 +14,6 @@ from needleboard.store.code.checkouts import Checkouts, scratch_folder
 from needleboard.store.code.images import Images
 from needleboard.store.parsing.files import read_bytes
 from needleboard.store.project import Project
-from needleboard.submit.readers.reading import Format
 from needleboard.system.containers import BrokenEnvironmentError
 from needleboard.system.process import as_text, in_threads
 from needleboard.system.sandbox import CODE, Container
@@ -24,14 +22,7 @@ from .checkout import Edits, Snapshot, apply_to, check_out
 from .journal import Attempt
 from .runner import Job, Results, Runner
 from .saved_output import SavedOutput, read_saved
-from .starting import (
-    ContainerOptions,
-    check_on_host,
-    find_program,
-    is_users_file,
-    start_in_container,
-    start_on_host,
-)
+from .starting import Tool, check_on_host, find_program, is_users_file, start_in_container, start_on_host
 
 _FEEDBACK_BYTES = 20_000
 # A patch can make the public tests hang.
@@ -40,22 +31,9 @@ _EXIT_NOT_FOUND = 127
 _NOT_IN_IMAGE = b"the case's environment lacks a program: give the tool by its path, or use --on-host\n"
 
 
-@dataclass(frozen=True, slots=True)
-class Tool:
-    """A command, and how to run it."""
-
-    command: list[str]
-    attempts: int
-    container: ContainerOptions
-    # How its output is read.
-    form: Format = None
-
-
 class CommandRunner(Runner):
-    def __init__(
-        self, project: Project, track: Track, tool: Tool, ok_exits: list[int], say: Callable[[str], None]
-    ) -> None:
-        self._project, self._track, self._tool, self._ok_exits = project, track, tool, ok_exits
+    def __init__(self, project: Project, track: Track, tool: Tool, say: Callable[[str], None]) -> None:
+        self._project, self._track, self._tool = project, track, tool
         self._images = Images(project, say)
         self._containers: dict[str, Container] = {}
 
@@ -63,7 +41,7 @@ class CommandRunner(Runner):
         # Results from before and after an edit to the tool's script must not be mixed.
         program, *words = self._tool.command
         files = [*filter(None, [which(program)]), *filter(is_users_file, words)]
-        behaviour = (self._tool.command, self._tool.attempts, self._tool.container.on_host)
+        behaviour = (self._tool.command, self._tool.attempts, self._tool.on_host)
         return [ascii(behaviour), *(key_of(Path(file).read_bytes()) for file in files)]
 
     def prepare(self, jobs: list[Job], _checkouts: Checkouts) -> None:
@@ -72,21 +50,21 @@ class CommandRunner(Runner):
             case = self._project.cases[job.case]
             with self._environment_of(job):
                 tested = self._tool.attempts > 1 and case.public_test
-                image = self._images.of_case(job.case) if tested or not self._tool.container.on_host else None
+                image = self._images.of_case(job.case) if tested or not self._tool.on_host else None
                 if image and tested and case.environment and case.environment not in self._containers:
-                    self._containers[case.environment] = Container(image, self._tool.container.memory)
-            if not image or self._tool.container.on_host:
+                    self._containers[case.environment] = Container(image, self._tool.memory)
+            if not image or self._tool.on_host:
                 find_program(self._tool.command)
 
     def run(self, jobs: list[Job], checkouts: Checkouts, at_once: int | None) -> Results:
         with in_threads(lambda job: (job, self._attempt(job, checkouts)), jobs, at_once) as finished:
             yield from finished
 
-    def read_again(self, made: Attempt, folder: Path) -> Attempt:
+    def read_again(self, made: Attempt, folder: Path, _checkouts: Checkouts) -> Attempt:
         if not (made.saved_as and (saved := SavedOutput.load(folder / made.saved_as))):
             return made
         again = made.blank()
-        read_saved(again, saved, self._track, self._ok_exits, self._tool.form)
+        read_saved(again, saved, self._track, self._tool)
         return again
 
     @contextmanager
@@ -104,9 +82,9 @@ class CommandRunner(Runner):
         result.saved_as = f"attempt-{job.attempt}" + (f"-retry-{job.retries}" if job.retries else "")
         with self._environment_of(job):
             saved, new_files = self._start(job, checkouts)
-            saved.remove_keys(self._tool.container.variables)
+            saved.remove_keys(self._tool.variables)
             saved.save(job.folder / result.saved_as)
-            read_saved(result, saved, self._track, self._ok_exits, self._tool.form)
+            read_saved(result, saved, self._track, self._tool)
             if result.patch == saved.edits:
                 result.notes += new_files
             if job.attempt < self._tool.attempts:
@@ -122,8 +100,8 @@ class CommandRunner(Runner):
             snapshot = Snapshot(checkout, scratch / "snapshot") if self._track.task.takes_patches else None
             if job.last and job.last.edited:
                 apply_to(checkout, job.last.patch)
-            if image := None if tool.container.on_host else self._images.of_case(job.case):
-                done = start_in_container(tool.command, job, checkout, files, seconds, image, tool.container)
+            if image := None if tool.on_host else self._images.of_case(job.case):
+                done = start_in_container(tool, job, checkout, files, seconds, image)
             else:
                 done = start_on_host(tool.command, job, checkout, files, seconds)
             edits = snapshot.edits() if snapshot else Edits(b"", [])

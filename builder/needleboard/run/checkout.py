@@ -4,7 +4,8 @@ import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from unidiff.patch import PatchedFile
 
 from needleboard.formats import limits
 from needleboard.formats.problems import DataError, quoted, refusal
@@ -17,9 +18,6 @@ from needleboard.system.patches import apply_patch, parse_diff
 from needleboard.system.process import Finished, as_text, execute
 
 from .briefs import Brief
-
-if TYPE_CHECKING:
-    from unidiff.patch import PatchedFile
 
 _GENERATED = ("__pycache__/", "*.pyc", ".*_cache/", ".hypothesis/", ".coverage", ".venv/", "node_modules/")
 # Tools keep their histories, settings and caches in hidden files.
@@ -98,7 +96,7 @@ def _commit(folder: Path, message: str) -> None:
     git(folder, "-c", "maintenance.auto=false", "commit", "--quiet", "--allow-empty", f"--message={message}")
 
 
-def _write_hunks(files: list["PatchedFile"], side: str, folder: Path) -> None:
+def _write_hunks(files: list[PatchedFile], side: str, folder: Path) -> None:
     """Write the lines that a diff shows on one side, at their own numbers. Other lines are blank."""
     folder.mkdir()
     for file in files:

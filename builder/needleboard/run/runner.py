@@ -51,7 +51,7 @@ class Runner(ABC):
     def run(self, jobs: list[Job], checkouts: Checkouts, at_once: int | None) -> Results:
         """Each job's attempt, as soon as it ends. Closing the generator stops the rest."""
 
-    def read_again(self, made: Attempt, _folder: Path) -> Attempt:
+    def read_again(self, made: Attempt, _folder: Path, _checkouts: Checkouts) -> Attempt:
         """Read a finished attempt's saved output again, with the options that are given now."""
         return made
 

@@ -87,7 +87,7 @@ class TrackRun:
             self._check_cases(checkouts)
             with self._journal.opened(fresh, restart=plan.restart) as header:
                 # Asking for fewer trials than the bundle has does not drop the others.
-                self._load(max(plan.trials, header.trials))
+                self._load(max(plan.trials, header.trials), checkouts)
                 self._run([slot for slot in self._trials if not plan.only or slot[0] in plan.only], checkouts)
                 if plan.is_pilot:
                     self._trials = {slot: trial for slot, trial in self._trials.items() if trial.is_over}
@@ -101,21 +101,20 @@ class TrackRun:
         return bundle
 
     def _check_cases(self, checkouts: Checkouts) -> None:
-        project = self._project
         if not self._briefs:
             cause = f"track {quoted(self._entry.submission.track)} has no cases"
-            raise refusal(project.folder / "cases", cause, "add cases, or accept the drafts")
+            raise refusal(self._project.folder / "cases", cause, "add cases, or accept the drafts")
         require_code(checkouts, self._briefs)
 
-    def _load(self, count: int) -> None:
+    def _load(self, count: int, checkouts: Checkouts) -> None:
         inputs = {name: _inputs_key(self._project, brief) for name, brief in self._briefs.items()}
         for slot in ((name, number) for number in range(1, count + 1) for name in inputs):
             trial = self._trials[slot] = self._journal.load(*slot, inputs[slot[0]])
-            trial.attempts = [self._read_again(made, slot) for made in trial.attempts]
+            trial.attempts = [self._read_again(made, slot, checkouts) for made in trial.attempts]
         self._extract()
 
-    def _read_again(self, made: Attempt, slot: Slot) -> Attempt:
-        again = self._runner.read_again(made, self._journal.logs(*slot))
+    def _read_again(self, made: Attempt, slot: Slot, checkouts: Checkouts) -> Attempt:
+        again = self._runner.read_again(made, self._journal.logs(*slot), checkouts)
         again.remove_secrets(self._plan.secrets)
         # The first log was cleaned while the keys of that run were known.
         again.log = made.log

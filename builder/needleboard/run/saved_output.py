@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Collection
-from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -12,11 +11,12 @@ from needleboard.formats.benchmark import Track
 from needleboard.formats.paths import is_absolute
 from needleboard.store.writing.atomic import write_atomic
 from needleboard.submit.readers.output import USAGE, Place, ToolOutput
-from needleboard.submit.readers.reading import Format, read_output
+from needleboard.submit.readers.reading import read_output
 from needleboard.submit.secrets import remove_from_results, without_own_keys
 from needleboard.system.process import as_text
 
 from .journal import Attempt
+from .starting import Tool
 
 _DIFF = re.compile(rb"^(?:diff --git |--- [^\n]*\n\+\+\+ )", re.MULTILINE)
 _FENCED_DIFF = re.compile(r"^```(?:diff|patch)\n((?:diff --git |--- ).*?\n)```$", re.MULTILINE | re.DOTALL)
@@ -75,22 +75,23 @@ class SavedOutput(BaseModel):
         return "".join(f"== {name} ==\n{text.rstrip()}\n" for name, text in filled.items())
 
 
-def read_saved(
-    result: Attempt, saved: SavedOutput, track: Track, ok_exits: Collection[int], form: Format
-) -> None:
+def read_saved(result: Attempt, saved: SavedOutput, track: Track, tool: Tool) -> None:
     """Fill in a blank attempt from a command's saved output."""
     result.patch = saved.edits
     if saved.exceeded:
         result.fail(
             f"stopped at the {saved.exceeded} limit", "timeout" if saved.exceeded == "time" else "error"
         )
-    reader = partial(_read, checkout=Path(saved.checkout), form=form)
+
+    def reader(content: bytes) -> ToolOutput:
+        return read_output(as_text(content), _ORIGIN, checkout=Path(saved.checkout), form=tool.form)
+
     read = _read_fix(saved, result, reader) if track.task.takes_patches else _read_answer(saved, reader)
     if read.patch and not result.patch:
         result.notes.append("its `patch` was left out: only a fix track takes one, as the text of a diff")
     is_sound = read.status == "ok" and not _CRASH.search(saved.stderr)
     found_something = read.findings and is_sound
-    if saved.code and saved.code not in ok_exits and not (saved.code == 1 and found_something):
+    if saved.code and saved.code not in tool.ok_exits and not (saved.code == 1 and found_something):
         last_words = as_text(saved.stderr[-300:]).strip().rpartition("\n")[2]
         last_words = last_words if read.status == "ok" else read.failure
         how = f"exited with {saved.code}" if saved.code > 0 else f"was killed by signal {-saved.code}"
@@ -102,10 +103,6 @@ def read_saved(
     read.seconds, read.log = saved.seconds, saved.log
     result.take(read, track.limits)
     result.edited = bool(saved.edits) and saved.edits == result.patch
-
-
-def _read(content: bytes, checkout: Path, form: Format) -> ToolOutput:
-    return read_output(as_text(content), _ORIGIN, checkout=checkout, form=form)
 
 
 def _read_answer(saved: SavedOutput, reader: _Reader) -> ToolOutput:

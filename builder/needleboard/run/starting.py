@@ -10,6 +10,7 @@ from pathlib import Path
 
 from needleboard.formats import limits
 from needleboard.formats.problems import refusal
+from needleboard.submit.readers.reading import Format
 from needleboard.system.containers import Image, Mount
 from needleboard.system.git import user_environment
 from needleboard.system.process import Finished, execute
@@ -27,10 +28,15 @@ _EXIT_CANNOT_START = 126
 
 
 @dataclass(frozen=True, slots=True)
-class ContainerOptions:
-    """What a tool gets in a case's container."""
+class Tool:
+    """A command, how to run it, and how its output is read."""
 
+    command: list[str]
+    attempts: int
+    ok_exits: list[int]
+    form: Format
     on_host: bool
+    # What it gets in a case's container.
     memory: int
     network: bool
     variables: tuple[str, ...]
@@ -43,13 +49,7 @@ def start_on_host(command: Sequence[str], job: Job, checkout: Path, files: Path,
 
 
 def start_in_container(
-    command: Sequence[str],
-    job: Job,
-    checkout: Path,
-    files: Path,
-    seconds: float,
-    image: Image,
-    given: ContainerOptions,
+    tool: Tool, job: Job, checkout: Path, files: Path, seconds: float, image: Image
 ) -> Finished:
     values = _write_inputs(job, files, _FILES, CODE)
     mounts = [Mount(checkout, CODE, writable=True), Mount(files, _FILES, writable=True)]
@@ -60,17 +60,18 @@ def start_in_container(
         )
         return mounts[-1].inside
 
-    program = mounted(Path(command[0])) if "/" in command[0] and is_users_file(command[0]) else command[0]
-    arguments = [program, *_arguments(command[1:], values, checkout, mounted)]
+    program, *words = tool.command
+    program = mounted(Path(program)) if "/" in program and is_users_file(program) else program
+    arguments = [program, *_arguments(words, values, checkout, mounted)]
     return image.run(
         arguments,
         mounts=mounts,
         cwd=CODE,
         seconds=seconds,
         output_bytes=limits.DATA_FILE_BYTES,
-        memory=given.memory,
-        env={name: os.environ[name] for name in given.variables} | _variables(values),
-        network=given.network,
+        memory=tool.memory,
+        env={name: os.environ[name] for name in tool.variables} | _variables(values),
+        network=tool.network,
     )
 
 
@@ -148,14 +149,17 @@ def _variables(values: dict[str, str]) -> dict[str, str]:
     }
 
 
-def _execute(arguments: list[str], checkout: Path, variables: dict[str, str], seconds: float) -> Finished:
-    """Run a command with the user's environment, keys included, less what leads to the benchmark."""
-    inherited = {
+def tool_environment() -> dict[str, str]:
+    """The user's environment, keys included, less what leads to the benchmark."""
+    return {
         name: value
         for name, value in user_environment().items()
         if not name.startswith("NEEDLEBOARD_") and name != "OLDPWD"
     }
-    env = inherited | variables | {"PWD": str(checkout)}
+
+
+def _execute(arguments: list[str], checkout: Path, variables: dict[str, str], seconds: float) -> Finished:
+    env = tool_environment() | variables | {"PWD": str(checkout)}
     try:
         return execute(arguments, cwd=checkout, env=env, seconds=seconds, output_bytes=limits.DATA_FILE_BYTES)
     except OSError as error:

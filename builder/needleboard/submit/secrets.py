@@ -4,7 +4,6 @@ import json
 import os
 import re
 from collections.abc import Collection
-from functools import cache
 from urllib.parse import quote
 
 from needleboard.formats.bundle import TEXT_FIELDS, Finding
@@ -13,8 +12,6 @@ from needleboard.system.model_variables import whole_environment
 REMOVED = "[removed]"
 _SECRET_WORDS = "KEY|TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIALS?|COOKIE"
 _SECRET_NAME = re.compile(rf"(?:{_SECRET_WORDS})S?(?:_|\d|$)|(?:^|_)(?:AUTH|PAT|PASS|DSN)$", re.IGNORECASE)
-# Cached, because every variable's name is tested again for every run.
-_is_secret_name = cache(_SECRET_NAME.search)
 _SHORTEST, _SHORTEST_IN_RESULTS = 8, 16
 # The start of a word. In a JSON string, that can follow an escape such as `\n`.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt]))"
@@ -71,7 +68,7 @@ def _values(variables: Collection[str]) -> list[str]:
     values = (
         value.strip()
         for name, value in whole_environment().items()
-        if (name in variables or _is_secret_name(name)) and len(value.strip()) >= _SHORTEST
+        if (name in variables or _SECRET_NAME.search(name)) and len(value.strip()) >= _SHORTEST
     )
     spellings = {
         spelling

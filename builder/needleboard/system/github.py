@@ -74,6 +74,11 @@ class GitHub:
         header = f"Authorization: Basic {login}"
         return {"GIT_CONFIG_COUNT": "1", "GIT_CONFIG_KEY_0": "http.extraHeader", "GIT_CONFIG_VALUE_0": header}
 
+    def create_repository(self, owner: str, **fields: Any) -> Any:
+        if owner.casefold() == self.user().casefold():
+            return self.rest.repos.create_for_authenticated_user(**fields)
+        return self.rest.repos.create_in_org(owner, **fields)
+
     def find(self, call: Callable[..., Any], *arguments: object) -> Record | None:
         """What the call reads, or None if there is no such thing."""
         try:

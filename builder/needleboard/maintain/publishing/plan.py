@@ -99,11 +99,7 @@ class Plan:
         return self._repository(self._wanted.held_name) if self._wanted.held_name else None
 
     def _create(self, name: str, *, private: bool) -> None:
-        repos, owner = self._github.rest.repos, self._wanted.owner
-        if owner.casefold() == self.user.casefold():
-            repos.create_for_authenticated_user(name=name, private=private)
-        else:
-            repos.create_in_org(owner, name=name, private=private)
+        self._github.create_repository(self._wanted.owner, name=name, private=private)
 
     def _allows_deploy_keys(self) -> bool:
         """True unless GitHub says otherwise, since it shows this setting only to an organization's owners."""

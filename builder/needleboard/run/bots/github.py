@@ -13,69 +13,63 @@ from needleboard.system.github import GitHub, Record
 SCOPES = ("repo", "workflow", "delete_repo")
 
 
-class Account:
+class Account(GitHub):
     """One user or organization. Calls go one at a time, and writes `gap` seconds apart."""
 
     def __init__(self, owner: str, api: str, gap: float) -> None:
-        self.owner = owner
-        self._github = GitHub(say, SCOPES, api)
-        self.api, self.git_credentials = self._github.api, self._github.git_credentials
-        self._gap = gap
-        self._rest = self._github.rest
-        self._is_own = False
+        super().__init__(say, SCOPES, api)
+        self.owner, self._gap = owner, gap
 
     @contextmanager
     def connected(self) -> Iterator[None]:
         """Check the token, and turn every failure inside into a problem."""
-        with self._github.connected():
-            self._is_own = self._github.user().casefold() == self.owner.casefold()
+        with super().connected():
+            self.user()
             yield
 
     def repository(self, name: str) -> Record | None:
-        return self._github.find(self._rest.repos.get, self.owner, name)
+        return self.find(self.rest.repos.get, self.owner, name)
 
     def create(self, name: str, description: str, *, private: bool) -> Record:
         fields: Record = {"name": name, "description": description, "private": private, "has_wiki": False}
-        if self._is_own:
-            return self._write(self._rest.repos.create_for_authenticated_user, **fields)
-        return self._write(self._rest.repos.create_in_org, self.owner, **fields)
+        return self._write(self.create_repository, self.owner, **fields)
 
     def set_actions(self, name: str, *, enabled: bool) -> None:
         self._write(
-            self._rest.actions.set_github_actions_permissions_repository, self.owner, name, enabled=enabled
+            self.rest.actions.set_github_actions_permissions_repository, self.owner, name, enabled=enabled
         )
 
     def delete(self, name: str) -> None:
-        self._write(self._rest.repos.delete, self.owner, name)
+        self._write(self.rest.repos.delete, self.owner, name)
 
     def pull_request(self, name: str) -> Record | None:
         """The repository's newest pull request, open or closed."""
-        pulls = self._rest.pulls.list(self.owner, name, state="all", head=f"{self.owner}:{HEAD}").json()
+        pulls = self.rest.pulls.list(self.owner, name, state="all", head=f"{self.owner}:{HEAD}").json()
         return dict(pulls[0]) if pulls else None
 
     def open(self, name: str, title: str, body: str) -> Record:
         return self._write(
-            self._rest.pulls.create, self.owner, name, title=title, body=body, base=BASE, head=HEAD
+            self.rest.pulls.create, self.owner, name, title=title, body=body, base=BASE, head=HEAD
         )
 
     def close(self, name: str, number: int) -> None:
-        self._write(self._rest.pulls.update, self.owner, name, number, state="closed")
+        self._write(self.rest.pulls.update, self.owner, name, number, state="closed")
 
     def comment(self, name: str, number: int, body: str) -> None:
-        self._write(self._rest.issues.create_comment, self.owner, name, number, body=body)
+        self._write(self.rest.issues.create_comment, self.owner, name, number, body=body)
 
     def request_review(self, name: str, number: int, login: str) -> None:
-        self._write(self._rest.pulls.request_reviewers, self.owner, name, number, reviewers=[login])
+        self._write(self.rest.pulls.request_reviewers, self.owner, name, number, reviewers=[login])
 
     def comments(self, name: str, number: int) -> list[Record]:
         """Line comments, reviews and top-level comments."""
-        pulls, issues = self._rest.pulls, self._rest.issues
+        pulls, issues = self.rest.pulls, self.rest.issues
         lists: list[Any] = [pulls.list_review_comments, pulls.list_reviews, issues.list_comments]
-        return [record for each in lists for record in self._github.all(each, self.owner, name, number)]
+        return [record for each in lists for record in self.all(each, self.owner, name, number)]
 
     def checks(self, name: str, commit: str, check: str) -> list[Record]:
         """The commit's check runs with this name, newest first."""
-        reply = self._rest.checks.list_for_ref(self.owner, name, commit, check_name=check)
+        reply = self.rest.checks.list_for_ref(self.owner, name, commit, check_name=check)
         return sorted(map(dict, reply.json()["check_runs"]), key=lambda run: -run["id"])
 
     def _write(self, call: Callable[..., Any], *arguments: object, **fields: object) -> Record:

@@ -112,7 +112,7 @@ class BotRunner(Runner):
                 number = counted(len(left), "repository", "repositories")
                 say(f"Left on GitHub: {number}. Repeating the command uses them; --clean-up deletes them.")
 
-    def read_again(self, made: Attempt, folder: Path) -> Attempt:
+    def read_again(self, made: Attempt, folder: Path, _checkouts: Checkouts) -> Attempt:
         if not (made.saved_as and (folder / made.saved_as).exists()):
             return made
         return self._read(made.blank(), folder / made.saved_as)

@@ -20,10 +20,10 @@ from needleboard.formats.text import counted
 from needleboard.public.log import say
 from needleboard.run.journal import Attempt
 from needleboard.run.runner import Job, Results, Runner
+from needleboard.run.starting import tool_environment
 from needleboard.store.code.checkouts import Checkouts, scratch_folder
-from needleboard.submit.secrets import REMOVED, remove_from_results, without_secrets
+from needleboard.submit.secrets import REMOVED, without_secrets
 from needleboard.system.containers import Engine, last_lines
-from needleboard.system.git import user_environment
 from needleboard.system.process import if_abandoned
 
 from .tasks import TaskSettings, write_task
@@ -70,7 +70,7 @@ class HarborRunner(Runner):
         if left:
             raise _stopped(log, len(left))
 
-    def read_again(self, made: Attempt, folder: Path) -> Attempt:
+    def read_again(self, made: Attempt, folder: Path, checkouts: Checkouts) -> Attempt:
         # A patch needs no second reading. Nor is output that held a key read again, since the key may no
         # longer be known and would then stay in.
         had_key = REMOVED in made.model_dump_json(include={"row", "notes"})
@@ -78,10 +78,7 @@ class HarborRunner(Runner):
             return made
         if not (saved := folder.resolve() / made.saved_as).joinpath("agent").is_dir():
             return made
-        again = made.blank()
-        again.take(HarborTrial.load(saved).read_answer(self.tasks.task), self.limits)
-        remove_from_results(again.row.findings, b"")
-        return again
+        return self._read(made.blank(), HarborTrial.load(saved), checkouts)
 
     def describe(self, submission: Submission, run_folder: Path) -> Submission:
         told = describe(list(_trials(run_folder / "harbor", set())))
@@ -114,13 +111,13 @@ class HarborRunner(Runner):
 
     def _ended(self, home: Path, left: dict[str, Job], seen: set[Path], checkouts: Checkouts) -> Results:
         for trial in _trials(home, seen):
-            if job := left.pop(Path(trial.result.config.task.path or "").parent.name, None):
-                yield job, self._attempt(job, trial, checkouts)
+            if job := left.pop(Path(trial.result.task_path or "").parent.name, None):
+                made = job.blank()
+                made.saved_as = os.path.relpath(trial.folder, job.folder.resolve())
+                yield job, self._read(made, trial, checkouts)
 
-    def _attempt(self, job: Job, trial: HarborTrial, checkouts: Checkouts) -> Attempt:
-        made = job.blank()
-        made.saved_as = os.path.relpath(trial.folder, job.folder.resolve())
-        output, made.patch = trial.read(job.case, self.tasks.task, checkouts)
+    def _read(self, made: Attempt, trial: HarborTrial, checkouts: Checkouts) -> Attempt:
+        output, made.patch = trial.read(made.row.case, self.tasks.task, checkouts)
         made.take(output, self.limits)
         return made
 
@@ -160,12 +157,11 @@ def _trials(home: Path, seen: set[Path]) -> Iterator[HarborTrial]:
 def _started(command: list[str], log: Path) -> Iterator["subprocess.Popen[bytes]"]:
     """Start Harbor. It is told to stop even if we are killed, so that it removes its containers."""
     log.parent.mkdir(parents=True, exist_ok=True)
-    env = {name: value for name, value in user_environment().items() if not name.startswith("NEEDLEBOARD_")}
     with (
         log.open("wb") as output,
         subprocess.Popen(
             command,
-            env=env | QUIET,
+            env=tool_environment() | QUIET,
             stdin=subprocess.DEVNULL,
             stdout=output,
             stderr=output,

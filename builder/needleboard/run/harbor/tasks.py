@@ -18,8 +18,8 @@ from needleboard.store.project import Project
 from needleboard.store.writing.atomic import write_file
 from needleboard.system.git import git
 from needleboard.system.process import as_text
+from needleboard.system.sandbox import CODE
 
-CODE = "/code"
 ARTIFACTS = "logs/artifacts"
 FINDINGS = "findings.json"
 # Debian with git and curl, which agents need in order to install themselves.

@@ -1,13 +1,11 @@
 """Read one trial of a Harbor job."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from needleboard.formats import limits
 from needleboard.formats.fields import Amount, Count
@@ -17,28 +15,17 @@ from needleboard.run.checkout import Edits, Snapshot, check_out_code
 from needleboard.store.code.checkouts import Checkouts, scratch_folder
 from needleboard.store.parsing.files import read_bytes
 from needleboard.store.parsing.json_file import parse_json, read_json
-from needleboard.submit.readers.output import Place, ToolOutput
+from needleboard.submit.readers.output import USAGE, Place, ToolOutput
 from needleboard.submit.readers.reading import read_output
 from needleboard.system.process import as_text
+from needleboard.system.sandbox import CODE
 
 from .edits import repeat_edits
-from .tasks import ARTIFACTS, CODE, FINDINGS, Label, code_digest
+from .tasks import ARTIFACTS, FINDINGS, Label, code_digest
 
 
-class _Agent(BaseModel):
-    name: str
-    version: str
-
-
-class _Usage(BaseModel):
-    cost_usd: Amount | None = None
-    n_input_tokens: Count | None = None
-    n_output_tokens: Count | None = None
-
-
-class _Span(BaseModel):
-    started_at: datetime | None = None
-    finished_at: datetime | None = None
+def _at(path: str, default: Any = None) -> Any:
+    return Field(default, validation_alias=AliasPath(*path.split(".")))
 
 
 class _Failure(BaseModel):
@@ -47,28 +34,28 @@ class _Failure(BaseModel):
 
 
 class _Part(BaseModel):
-    """What we read of the task, the agent or the environment in a trial's settings."""
+    """What can widen the network in the settings of the agent or of the environment."""
 
-    path: str | None = None
-    model_name: str | None = None
     extra_allowed_hosts: list[str] = Field([])
     extra_docker_compose: list[str] = Field([])
 
 
-class _Settings(BaseModel):
-    task: _Part = _Part()
-    agent: _Part = _Part()
-    environment: _Part = _Part()
-
-
-class Result(_Span):
+class Result(BaseModel):
     """What we read of `result.json`."""
 
     task_name: str
-    config: _Settings
-    agent_info: _Agent
-    agent_result: _Usage | None = None
-    agent_execution: _Span | None = None
+    task_path: str | None = _at("config.task.path")
+    agent: str = _at("agent_info.name", ...)
+    version: str = _at("agent_info.version", ...)
+    model: str | None = _at("config.agent.model_name")
+    agent_settings: _Part = _at("config.agent", _Part())
+    environment_settings: _Part = _at("config.environment", _Part())
+    started_at: datetime | None = None
+    agent_started: datetime | None = _at("agent_execution.started_at")
+    agent_finished: datetime | None = _at("agent_execution.finished_at")
+    cost_usd: Amount | None = _at("agent_result.cost_usd")
+    input_tokens: Count | None = _at("agent_result.n_input_tokens")
+    output_tokens: Count | None = _at("agent_result.n_output_tokens")
     exception_info: _Failure | None = None
 
 
@@ -109,14 +96,14 @@ class HarborTrial:
     def network(self) -> Literal[True, "model"] | None:
         if (label := self.label) is None:
             return None
-        parts = (self.result.config.agent, self.result.config.environment)
+        parts = (self.result.agent_settings, self.result.environment_settings)
         widened = any(part.extra_allowed_hosts or part.extra_docker_compose for part in parts)
         return "model" if label.limits_network and not widened else True
 
     def read(self, case: str, task: Task, checkouts: Checkouts) -> tuple[ToolOutput, bytes]:
         """The trial's output and patch. Whatever the agent got wrong makes a failed run, with its cost."""
         output, patch = self._outcome(), b""
-        with self._errors_fail_the_run(output):
+        try:
             output.log = self._text("agent/trajectory.json") or self._other_logs()
             if task.takes_patches:
                 edits = self._edits(case, checkouts)
@@ -124,28 +111,17 @@ class HarborTrial:
                 for note in edits.notes:
                     output.skip(self.at, note, "check that this is meant")
             self._read_findings(output, task)
-        return output, patch
-
-    def read_answer(self, task: Task) -> ToolOutput:
-        """The trial's output, without the log and the patch."""
-        with self._errors_fail_the_run(output := self._outcome()):
-            self._read_findings(output, task)
-        return output
-
-    @contextmanager
-    def _errors_fail_the_run(self, output: ToolOutput) -> Iterator[None]:
-        try:
-            yield
         except DataError as error:
             if output.status == "ok":
                 output.fail(self.at, error.problems[0].cause)
+        return output, patch
 
     def _outcome(self) -> ToolOutput:
-        used, span = self.result.agent_result or _Usage(), self.result.agent_execution
-        output = ToolOutput(cost_usd=used.cost_usd)
-        output.input_tokens, output.output_tokens = used.n_input_tokens, used.n_output_tokens
-        if span and span.started_at and span.finished_at:
-            output.seconds = max(0, round(span.finished_at.timestamp() - span.started_at.timestamp(), 3))
+        result = self.result
+        output = ToolOutput(**result.model_dump(include=set(USAGE)))
+        if result.agent_started and result.agent_finished:
+            seconds = result.agent_finished.timestamp() - result.agent_started.timestamp()
+            output.seconds = max(0, round(seconds, 3))
         if failure := self.result.exception_info:
             last_words = failure.exception_message.strip().rpartition("\n")[2][-300:]
             status: Any = "timeout" if failure.exception_type == "AgentTimeoutError" else "error"
@@ -212,7 +188,7 @@ class HarborTrial:
 
 def describe(trials: list[HarborTrial]) -> dict[str, Any]:
     """The submission's fields that the trials state."""
-    agents = {(trial.result.agent_info.name, trial.result.config.agent.model_name) for trial in trials}
+    agents = {(trial.result.agent, trial.result.model) for trial in trials}
     if len(agents) > 1:
         names = sorted(quoted(" ".join(filter(None, agent))) for agent in agents)
         cause = f"the trials are of {' and '.join(names)}"
@@ -220,7 +196,7 @@ def describe(trials: list[HarborTrial]) -> dict[str, Any]:
             trials[0].folder.parent, cause, "an entry is one agent and model, so name only its trials"
         )
     tool, model = next(iter(agents), (None, None))
-    versions = sorted({trial.result.agent_info.version for trial in trials} - {"unknown", ""})
+    versions = sorted({trial.result.version for trial in trials} - {"unknown", ""})
     days = [trial.result.started_at.date() for trial in trials if trial.result.started_at]
     networks = {trial.network for trial in trials}
     fields = {

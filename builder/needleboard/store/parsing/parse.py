@@ -50,6 +50,13 @@ def load_yaml(model: type[T], path: Path, problems: list[Problem]) -> tuple[T | 
     return parse(model, document, problems), document
 
 
+def load_valid_yaml(model: type[T], path: Path) -> T:
+    problems: list[Problem] = []
+    if (loaded := load_yaml(model, path, problems)[0]) is None:
+        raise DataError(*problems)
+    return loaded
+
+
 def too_new(document: Document) -> list[Problem]:
     """The one problem worth reporting about a file in a later format, if it is in one."""
     stated = str(document.get("format"))

@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 
 from needleboard.formats.limits import BUNDLE_BYTES, BUNDLE_FILES, MIB
 from needleboard.formats.problems import DataError, Problem, quoted, refusal
-from needleboard.system.git import git
+from needleboard.store.writing.atomic import write_file
+from needleboard.system.git import NEUTRAL, git, running_git, user_environment
 
 _PLAIN_FILES = ("100644", "100755")
 _KINDS = {"120000": "symbolic links", "160000": "submodules"}
@@ -70,16 +71,11 @@ class Proposal:
         return problems
 
     def _write(self, files: dict[Path, str]) -> None:
-        stream = git(
-            self.root, "cat-file", "--batch", stdin="".join(f"{blob}\n" for blob in files.values()).encode()
-        )
-        position = 0
-        for path in files:
-            start = stream.index(b"\n", position) + 1
-            end = start + int(stream[position:start].split()[2])
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(stream[start:end])
-            position = end + 1
+        reading = ["-C", str(self.root), "cat-file", "--batch"]
+        with running_git(reading, user_environment() | NEUTRAL, self.root, "fetch it again") as ask:
+            for path, blob in files.items():
+                # Git puts a header line before the content, and a line break after it.
+                write_file(path, ask(blob).partition(b"\n")[2][:-1])
 
 
 def bundle_of(path: str) -> str:

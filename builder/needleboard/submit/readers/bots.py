@@ -3,15 +3,12 @@
 import re
 from functools import cache
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
 from needleboard.formats.fields import Model, Name, Text, invalid
-from needleboard.formats.problems import DataError, Problem
-from needleboard.store.parsing.parse import load_yaml
-
-T = TypeVar("T")
+from needleboard.store.parsing.parse import load_valid_yaml
 
 
 def _is_pattern(text: str) -> str:
@@ -73,13 +70,13 @@ def account(login: str) -> str:
 
 @cache
 def known_bots() -> dict[str, Bot]:
-    return _load(dict[str, Bot], Path(__file__).with_name("bots.yaml"))
+    return load_valid_yaml(dict[str, Bot], Path(__file__).with_name("bots.yaml"))
 
 
 def find_bot(name: str) -> Bot | None:
     """The bot of this name, or the one that this YAML file describes."""
     if name.lower().endswith((".yaml", ".yml")):
-        return _load(Bot, Path(name))
+        return load_valid_yaml(Bot, Path(name))
     return known_bots().get(name.strip().casefold())
 
 
@@ -95,10 +92,3 @@ def named_author(author: str) -> Bot:
         return bot
     logins = [login for given in author.split(",") for login in bot_behind(given).logins]
     return Bot.model_construct(tool=author, logins=logins)
-
-
-def _load(model: type[T], path: Path) -> T:
-    problems: list[Problem] = []
-    if (loaded := load_yaml(model, path, problems)[0]) is None:
-        raise DataError(*problems)
-    return loaded

@@ -73,7 +73,6 @@ class MoreFunctions(Functions):
 
 # `jmespath.search` makes an interpreter for every value, which takes longer than most expressions do.
 _INTERPRETER = TreeInterpreter(jmespath.Options(custom_functions=MoreFunctions()))
-_PLAIN_PATH = re.compile(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*", re.ASCII)
 
 
 @cache
@@ -82,12 +81,4 @@ def compiled(expression: str) -> Callable[[Any], Any]:
 
     A wrong expression raises ValueError here, and a value of a wrong type raises it in the function.
     """
-    if _PLAIN_PATH.fullmatch(expression):
-        return partial(_follow, expression.split("."))
     return partial(_INTERPRETER.visit, jmespath.compile(expression).parsed)
-
-
-def _follow(path: list[str], value: Any) -> Any:
-    for name in path:
-        value = value.get(name) if isinstance(value, dict) else None
-    return value

@@ -11,13 +11,12 @@ from pydantic import Field, ValidationInfo, create_model, field_validator, model
 
 from needleboard.formats.bundle import DETAILS, TEXT_FIELDS
 from needleboard.formats.fields import Model, invalid
-from needleboard.formats.problems import DataError, Problem, quoted
-from needleboard.store.parsing.parse import load_yaml
+from needleboard.formats.problems import quoted
 
 from .expressions import compiled
 from .output import Place, ToolOutput
 from .run_facts import read_usage
-from .values import Json, laid_out_as
+from .values import Json
 
 _USAGE = ("seconds", "milliseconds", "input_tokens", "output_tokens")
 
@@ -104,7 +103,7 @@ class JsonFormat(_WithDetails):
 
     def read(self, records: list[Any], at: Place, output: ToolOutput) -> Any:
         """Read one run. Returns its answer, or None if there is none to read."""
-        with laid_out_as(self.title or "the format's description says", at):
+        try:
             records = _value(self.run or "@", records)
             if (_value(self.runs, records) or 0) > 1:
                 raise at.refuse("it holds several of the tool's runs", "give each a file of its own")
@@ -121,6 +120,10 @@ class JsonFormat(_WithDetails):
             if self.findings:
                 self._read_findings(records, at, output)
             return (_value(self.answer, records) or "") if self.answer and output.status == "ok" else None
+        except (AttributeError, TypeError, LookupError, ValueError) as error:
+            name = self.title or "the format's description says"
+            cause = f"not laid out as {name} ({quoted(error)})"
+            raise at.refuse(cause, "give the tool's output as it was written") from None
 
     def _read_findings(self, records: list[Any], at: Place, output: ToolOutput) -> None:
         if not isinstance(findings := _value(self.findings, records), list):
@@ -168,13 +171,6 @@ def known_formats() -> dict[str, JsonFormat]:
     """The formats in json_formats.yaml. The tests validate them, as doing so here would slow each command."""
     table = yaml.load(Path(__file__).with_suffix(".yaml").read_bytes(), yaml.CSafeLoader)
     return {name: JsonFormat.model_construct(**fields) for name, fields in table.items()}
-
-
-def load_format(path: Path) -> JsonFormat:
-    problems: list[Problem] = []
-    if (loaded := load_yaml(JsonFormat, path, problems)[0]) is None:
-        raise DataError(*problems)
-    return loaded
 
 
 def format_of(records: list[Any]) -> JsonFormat | None:

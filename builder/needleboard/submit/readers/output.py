@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
 
@@ -146,7 +145,7 @@ class ToolOutput:
             "file": clean_path(file or "") or None,
             "line": first,
             "end_line": last,
-            "severity": _label(severity) if type(severity) in (str, int) else None,
+            "severity": (one_line(str(severity)) or None) if type(severity) in (str, int) else None,
         }
         for name, value in details.items():
             fields[name] = (value.replace("\r\n", "\n") or None) if isinstance(value, str) else value
@@ -204,11 +203,6 @@ class ToolOutput:
 def one_line(text: str) -> str:
     """A name, without colours, control characters or line breaks."""
     return " ".join(re.sub("[\x00-\x1f\x7f-\x9f\ufffe\uffff]", " ", without_colours(text)).split())
-
-
-@lru_cache(maxsize=256)
-def _label(severity: str | int) -> str | None:
-    return one_line(str(severity)) or None
 
 
 def _numbers(value: object) -> tuple[int | None, int | None]:
