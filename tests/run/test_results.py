@@ -107,8 +107,8 @@ def test_track_limits_are_met_and_each_cut_is_reported(bench):
     script = "report('a', 'a', 'too long', 'c')"
     result = run_tool(bench, script)
     assert result.code == 1
-    assert "it gave 4 findings and the track allows 2" in result.err
-    assert "cut to the track's 5 characters" in result.err
+    assert "it has 3 distinct findings, and the cap is 2; the first 2 are kept" in result.err
+    assert "it has 1 finding over the cap of 5 characters; the text is shortened" in result.err
     assert "repeat the command with --cost-usd" in result.err
     assert "[1/1]" not in run_tool(bench, script, "--cost-usd", 0).ok().err
     assert said(bench) == ["a", "too …"]

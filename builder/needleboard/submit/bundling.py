@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from needleboard.formats.benchmark import Limits
 from needleboard.formats.bundle import Bundle, Finding, Row, Submission, distinct
 from needleboard.formats.problems import DataError, Problem, has_errors, quoted
+from needleboard.formats.text import counted
 from needleboard.store.entries.bundles import load_bundles
 from needleboard.store.entries.rows import RunId
 from needleboard.store.held.held_rows import public_files
@@ -45,7 +46,7 @@ def excess(findings: list[Finding], limits: Limits) -> Iterator[tuple[str, str]]
     if (count := len(distinct(findings))) > most:
         yield f"{count:,} distinct findings, and the cap is {most}", f"the first {most} are kept"
     if long := sum(len(finding.description) > longest for finding in findings):
-        yield f"{long} findings over the cap of {longest:,} characters", "they are shortened"
+        yield f"{counted(long, 'finding')} over the cap of {longest:,} characters", "the text is shortened"
 
 
 def trimmed(findings: list[Finding], limits: Limits) -> list[Finding]:
