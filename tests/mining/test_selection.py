@@ -30,7 +30,7 @@ def reason_for(history, sha, *arguments):
         ("Round up", "does not say"),
         ("Add a prefix and a fixture for debugging", "does not say"),
         ("fixup! Add paging", "does not say"),
-        ("refactor(paging)!: round up", "declares another type"),
+        ("refactor(paging)!: round up", "does not say"),
         ('Revert "Fix paging"', "a revert"),
     ],
 )
@@ -43,7 +43,7 @@ def test_messages(history, message, reason):
     [
         ({"README.md": "New\n", "docs/conf.py": "x = 1\n"}, "no source code"),
         ({"package-lock.json": "{}\n", "requirements.txt": "yaml\n"}, "no source code"),
-        ({"tests/test_a.py": "x = 1\n"}, "no source code"),
+        ({"tests/test_a.py": "x = 1\n", "core/benches/a.py": "x = 1\n"}, "no source code"),
         ({"logo.png": b"\0\1"}, "no source code"),
         ({"shop/cart.py": CART.encode("utf-16")}, "no source code"),
         ({".github/ci.yml": "on: push\n", "vendor/a.py": "x = 1\n"}, "no source code"),
@@ -120,7 +120,7 @@ def test_a_reverted_fix_is_no_case(history):
         ("Merge pull request #7 from ada/pages\n\nFix the lost last page", True),
         ("Merge branch 'bugfix/last-page'", True),
         ("Merge pull request #7 from ada/pages\n\nRework pages", True),
-        ("Merge pull request #7 from fix/pages\n\nfeat: rework pages", False),
+        ("Merge pull request #7 from fix/pages\n\nchore: rework pages", True),
         ("Merge branch 'pages' into fix-all", False),
     ],
 )

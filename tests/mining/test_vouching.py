@@ -108,6 +108,13 @@ def test_all_leaves_what_nothing_vouches_for(history):
     assert described(history, "scan") == [f"Fix the last page of {name}" for name in ("alpha", "gamma")]
 
 
+def test_tests_do_not_vouch_for_a_declared_feature(history):
+    with_tests(history, ["alpha"])
+    history.git("commit", "--quiet", "--amend", "--message", "feat(alpha): show a last page")
+    history.mine(*PYTEST).ok()
+    assert "unvouched, so --all leaves it" in history.run("accept").ok().out
+
+
 def test_a_model_outranks_the_tests(history, server):
     with_tests(history, ["alpha", "beta"])
     history.mine(*PYTEST).ok()

@@ -1,5 +1,6 @@
 """Which drafts something has vouched for. A commit's message or shape only makes it a candidate."""
 
+import re
 from collections import defaultdict
 
 from needleboard.formats.tasks import FIX
@@ -9,6 +10,9 @@ from needleboard.store.held.telltales import BUGGY_PER_CONTROL
 from needleboard.store.project import Project
 
 from .accepting import new_overlaps
+
+# How Conventional Commits declare a new feature.
+_FEATURE = re.compile(r"(?i)feat(\([^)]*\))?!?:")
 
 
 class Vouchers:
@@ -29,7 +33,8 @@ class Vouchers:
             return "a person"
         if labels := labels_of(bug):
             return "a model" if affirm(labels) else None
-        return "its tests" if bug.mined.fix_commit in self._tested else None
+        is_feature = _FEATURE.match(bug.mined.message or "")
+        return "its tests" if bug.mined.fix_commit in self._tested and not is_feature else None
 
 
 def unvouched(project: Project) -> list[str]:

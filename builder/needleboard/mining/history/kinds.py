@@ -51,7 +51,7 @@ _PATTERNS: dict[Kind, str] = {
     r"|[^/]*\.(md|mdx|markdown|rst|adoc)$"
     r"|(readme|changelog|changes|history|news|licen[cs]e|authors|notice|contributing)(\.txt)?$",
     "tooling": r"\.[^/]+|(makefile|dockerfile|jenkinsfile|tox\.ini|noxfile\.py|gradlew|mvnw|build\.rs)$"
-    r"|^(ci|benches|benchmarks?)/",
+    r"|benches/|^(ci|benchmarks?)/",
 }
 _KINDS = {kind: re.compile(f"(?:^|/)(?:{pattern})", re.IGNORECASE) for kind, pattern in _PATTERNS.items()}
 # These declare types, and never run.

@@ -12,7 +12,6 @@ from .repository import Commit
 
 class Reason(StrEnum):
     NOT_A_FIX = "it changes no test or changelog, and does not say that it is a fix"
-    OTHER_TYPE = "its message declares another type of change, such as `feat:`"
     NO_BUG = "a model found no bug"
     REVERT = "a revert"
     REVERTED = "the fix was reverted later"
@@ -46,8 +45,6 @@ _FIX_WORD = re.compile(r"(?i)(?<![a-z])((bug|hot)?fix(es|ed|ing)?|bug)(?![a-z])"
 # GitHub's closing keyword, and Linux's trailer.
 _FIXES_LINE = re.compile(r"(?i)\bfix(es|ed)?:? +(\S*#\d|https?://|[0-9a-f]{7,}\b|[A-Z]+-\d)")
 _FIXES_COMMIT = re.compile(r"(?im)^fixes:\s+(?:commit\s+)?(?!\d{1,9}\b)([0-9a-f]{7,64})\b")
-# The types of Conventional Commits, but for `fix`.
-_OTHER_TYPE = re.compile(r"(?i)(feat|docs|style|refactor|perf|test|build|ci|chore)(\([^)]*\))?!?:")
 # Git and the forges write these.
 _PICKED = re.compile(r"cherry picked from commit ([0-9a-f]{40,64})")
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{40,64})")
@@ -83,8 +80,6 @@ class Messages:
         for original in _PICKED.findall(commit.body):
             if original in self._commits:
                 raise SetAside(Reason.BACKPORT, f"of {original[:10]}")
-        if _OTHER_TYPE.match(title_and_body(commit)[0]) and not self.says_fix(commit):
-            raise SetAside(Reason.OTHER_TYPE)
 
 
 def description(commit: Commit) -> str:
