@@ -101,6 +101,17 @@ def test_a_key_of_letters_alone_is_removed_from_findings(bench, monkeypatch):
     assert said(bench) == ["with [removed]"]
 
 
+def test_findings_elsewhere_in_a_file_with_stretches_do_not_use_up_the_cap(bench):
+    bench.settings(scan={"limits": {"findings_per_case": 1}, "line_tolerance": 0})
+    shop_case(bench, lines=[{"file": "shop.py", "line": 2}])
+    script = "print('shop.py:1: a long line'); print('shop.py:2: off by one')"
+    assert "it has 1 finding outside the lines to look at; left out" in run_tool(bench, script).ok().err
+    assert said(bench) == ["off by one"]
+    # A repeat reads the saved output again.
+    run_tool(bench, script).ok()
+    assert said(bench) == ["off by one"]
+
+
 def test_track_limits_are_met_and_each_cut_is_reported(bench):
     bench.settings(scan={"limits": {"findings_per_case": 2, "finding_length": 5, "cost_usd": 1}})
     shop_case(bench)

@@ -135,6 +135,27 @@ def test_caps(bench, out):
     assert rows(bench)[0]["findings"] == [HIT | {"description": "Drops the…"}]
 
 
+def test_findings_elsewhere_in_a_file_with_stretches_do_not_use_up_the_cap(bench, out):
+    bench.settings(scan={"limits": {"findings_per_case": 6}})
+    stretches = [
+        {"file": "big.py", "line": 100, "end_line": 120},
+        {"file": "big.py", "line": 300},
+        {"file": "big.py", "line": 1, "track": "repair"},
+        {"file": "small.py"},
+    ]
+    bench.case("c3", lines=stretches)
+
+    def at(file, **lines):
+        return {"description": "Wrong.", "file": file, **lines}
+
+    elsewhere = [at("big.py", line=line) for line in (1, 94, 126)] + [at("/build/big.py", line=200)]
+    near = [at("big.py", line=125), at("big.py", line=50, end_line=95), at("big.py", line=300)]
+    kept = [*near, at("big.py"), at("small.py", line=9), at("other.py", line=9)]
+    result = bundle(bench, write(out / "c3.json", elsewhere + kept)).ok()
+    assert "4 findings outside the lines to look at; left out" in result.err
+    assert rows(bench)[0]["findings"] == kept
+
+
 def test_an_invalid_result_is_explained_at_its_source(bench, out):
     bench.settings(scan={"limits": {"cost_usd": 1}})
     path = write(out / "x.jsonl", [{"case": "c2", "cost": 1, "bugs": []}, {"case": "c1", "bugs": []}])

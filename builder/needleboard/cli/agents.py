@@ -86,9 +86,7 @@ def agent_runner(
         words = ["harbor", "run", "--path", str(folder), "--agent", name, *model, "--disable-verification"]
         say(f"Run them with: HARBOR_TELEMETRY=0 {shlex.join(words)}")
         raise typer.Exit
-    return HarborRunner(
-        name, submission.model, options.backend, _arguments(options.harbor), tasks, track.limits
-    )
+    return HarborRunner(name, submission.model, options.backend, _arguments(options.harbor), tasks)
 
 
 def _arguments(text: str) -> tuple[str, ...]:

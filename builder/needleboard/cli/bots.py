@@ -78,4 +78,4 @@ def bot_runner(options: BotOptions, project: Project, submission: Submission) ->
         say(f"Deleted {counted(deleted, 'repository', 'repositories')}.")
         raise typer.Exit
     ask = (lambda: None) if options.yes else partial(confirm, "Create them?", "created")
-    return BotRunner(chosen_bot(name), account, ledger, track.limits, options.poll, options.public, ask)
+    return BotRunner(chosen_bot(name), account, ledger, options.poll, options.public, ask)

@@ -82,9 +82,7 @@ def bundle(
         gatherer.read(gather_jobs(inputs, gatherer))
         gatherer.finish(inputs[0], extractor)
         runs = gatherer.runs
-        problems = gatherer.problems + fit_limits(
-            runs, gatherer.track.limits, project.held_cases(), trim=trim
-        )
+        problems = gatherer.problems + fit_limits(gatherer, trim=trim)
         if has_errors(problems):
             raise extractor.left_unread(problems) if gatherer.has_unread else DataError(*problems)
         report(problems)

@@ -9,7 +9,6 @@ from typing import TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from needleboard.formats import limits
-from needleboard.formats.benchmark import Limits
 from needleboard.formats.bundle import Bundle, Row, Status
 from needleboard.formats.fields import Date
 from needleboard.formats.keys import key_of, key_of_all
@@ -18,7 +17,7 @@ from needleboard.store.project import Project
 from needleboard.store.writing.atomic import write_atomic
 from needleboard.store.writing.saving import bundle_files
 from needleboard.store.writing.transaction import transaction, work_folder
-from needleboard.submit.bundling import checked_files, excess, trimmed
+from needleboard.submit.bundling import checked_files
 from needleboard.submit.extracting import Prose
 from needleboard.submit.readers.output import USAGE, ToolOutput
 from needleboard.submit.secrets import remove_from_results, without_secrets
@@ -71,8 +70,8 @@ class Attempt(BaseModel):
             self.row.status = status
             self.notes.insert(0, why)
 
-    def take(self, read: ToolOutput, allowed: Limits) -> None:
-        """Fill in what was read from the tool's output, within the track's limits. Set `patch` first."""
+    def take(self, read: ToolOutput) -> None:
+        """Fill in what was read from the tool's output. Set `patch` first."""
         if read.status != "ok":
             self.fail(read.failure or "it reported that it did not finish", read.status)
             if not any(read.failure in note for note in self.notes):
@@ -88,8 +87,7 @@ class Attempt(BaseModel):
                 setattr(self.row, name, amount)
         self.log = read.log or self.log
         self.notes += [problem.message for problem in read.skipped if problem.cause != read.failure]
-        self.notes += [f"it has {cause}; {cut}" for cause, cut in excess(read.findings, allowed)]
-        self.row.findings = trimmed(read.findings, allowed)
+        self.row.findings = read.findings
 
 
 class Trial(BaseModel):

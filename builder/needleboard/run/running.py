@@ -17,6 +17,7 @@ from needleboard.store.code.environments import recipe_of
 from needleboard.store.code.sources import read_sources
 from needleboard.store.project import Project
 from needleboard.submit.bundling import add_run
+from needleboard.submit.caps import excess, off_the_lines, on_asked_lines, trimmed
 from needleboard.submit.conditions import tells_held_truth
 from needleboard.submit.extracting import Extractor
 from needleboard.submit.logs import attach_logs, cleaned_log
@@ -115,10 +116,20 @@ class TrackRun:
 
     def _read_again(self, made: Attempt, slot: Slot, checkouts: Checkouts) -> Attempt:
         again = self._runner.read_again(made, self._journal.logs(*slot), checkouts)
-        again.remove_secrets(self._plan.secrets)
+        self._fit(again)
         # The first log was cleaned while the keys of that run were known.
         again.log = made.log
         return again
+
+    def _fit(self, made: Attempt) -> None:
+        """Leave an attempt only what a bundle may hold: no secrets, and findings within the caps."""
+        made.remove_secrets(self._plan.secrets)
+        case, track, given = self._project.cases[made.row.case], self._track, made.row.findings
+        asked = on_asked_lines(given, case, self._entry.submission.track, track.line_tolerance)
+        if elsewhere := len(given) - len(asked):
+            made.notes.append(f"it has {off_the_lines(elsewhere)}; left out")
+        made.notes += [f"it has {cause}; {cut}" for cause, cut in excess(asked, track.limits)]
+        made.row.findings = trimmed(asked, track.limits)
 
     def _run(self, wanted: list[Slot], checkouts: Checkouts) -> None:
         for slot in wanted:
@@ -183,7 +194,7 @@ class TrackRun:
         with closing(self._runner.run(jobs, checkouts, self._plan.jobs)) as results:
             for job, made in results:
                 made.log = cleaned_log(made.log, self._plan.secrets)
-                made.remove_secrets(self._plan.secrets)
+                self._fit(made)
                 trial = self._trials[job.case, job.trial]
                 trial.attempts.append(made)
                 trial.seconds = self._plan.seconds
@@ -213,7 +224,8 @@ class TrackRun:
         read = self._plan.extractor.resolve(made.for_model, cause, at, optional=optional)
         made = made.model_copy(update={"unread": None}, deep=True)
         read.findings[:0] = made.row.findings
-        made.take(read, self._track.limits)
+        made.take(read)
+        self._fit(made)
         return made
 
     def _refuse_unread(self) -> None:

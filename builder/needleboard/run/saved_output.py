@@ -101,7 +101,7 @@ def read_saved(result: Attempt, saved: SavedOutput, track: Track, tool: Tool) ->
     if saved.fault:
         result.fail(saved.fault)
     read.seconds, read.log = saved.seconds, saved.log
-    result.take(read, track.limits)
+    result.take(read)
     result.edited = bool(saved.edits) and saved.edits == result.patch
 
 

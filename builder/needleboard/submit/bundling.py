@@ -1,15 +1,13 @@
 """Fit gathered runs to a track's caps, and write them as a bundle if it is valid."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from needleboard.formats.benchmark import Limits
-from needleboard.formats.bundle import Bundle, Finding, Row, Submission, distinct
-from needleboard.formats.problems import DataError, Problem, has_errors, quoted
-from needleboard.formats.text import counted
+from needleboard.formats.bundle import Bundle, Row, Submission
+from needleboard.formats.problems import DataError, Problem, as_private, has_errors, quoted
 from needleboard.store.entries.bundles import load_bundles
 from needleboard.store.entries.rows import RunId
 from needleboard.store.held.held_rows import public_files
@@ -18,45 +16,33 @@ from needleboard.store.writing.atomic import write_file
 from needleboard.store.writing.saving import bundle_files
 from needleboard.system.git import git
 
-from .gathering import Gathered
+from .caps import excess, off_the_lines, on_asked_lines, trimmed
+from .gathering import Gathered, Gatherer
 from .readers.output import USAGE, Place
 from .secrets import remove_from_results
 
 
-def fit_limits(
-    runs: dict[RunId, Gathered], limits: Limits, held: Collection[str], *, trim: bool
-) -> list[Problem]:
-    """Errors for what is over the track's caps or, with `trim`, warnings about what was cut."""
-    problems = []
-    for (case, _, _), run in runs.items():
+def fit_limits(gatherer: Gatherer, *, trim: bool) -> list[Problem]:
+    """Errors for what is over the track's caps or, with `trim`, warnings about what was cut.
+
+    Findings outside a case's `lines` are left out first, with a warning.
+    """
+    track, limits, problems = gatherer.track, gatherer.track.limits, list[Problem]()
+    for (name, _, _), run in gatherer.runs.items():
+        case, given, own = gatherer.cases[name], run.output.findings, []
+        run.output.findings = on_asked_lines(given, case, gatherer.submission.track, track.line_tolerance)
+        if elsewhere := len(given) - len(run.output.findings):
+            cause = f"case {quoted(name)} has {off_the_lines(elsewhere)}"
+            own.append(run.at.problem(cause, "left out", "warning"))
         cuts = [*excess(run.output.findings, limits)]
         for cause, cut in cuts:
-            cause = f"case {quoted(case)} has {cause}"
+            cause = f"case {quoted(name)} has {cause}"
             remedy = f"cut them yourself, or use --trim, with which {cut}"
-            problem = run.at.problem(cause, cut, "warning") if trim else run.at.problem(cause, remedy)
-            problems.append(replace(problem, private=case in held))
+            own.append(run.at.problem(cause, cut, "warning") if trim else run.at.problem(cause, remedy))
         if cuts and trim:
             run.output.findings = trimmed(run.output.findings, limits)
+        problems += as_private(own) if case.held else own
     return problems
-
-
-def excess(findings: list[Finding], limits: Limits) -> Iterator[tuple[str, str]]:
-    """What is over each of the track's caps, and what `trimmed` does about it."""
-    most, longest = limits.findings_per_case, limits.finding_length
-    if (count := len(distinct(findings))) > most:
-        yield f"{count:,} distinct findings, and the cap is {most}", f"the first {most} are kept"
-    if long := sum(len(finding.description) > longest for finding in findings):
-        yield f"{counted(long, 'finding')} over the cap of {longest:,} characters", "the text is shortened"
-
-
-def trimmed(findings: list[Finding], limits: Limits) -> list[Finding]:
-    """The first distinct findings up to the cap, with long descriptions shortened in place."""
-    most, longest = limits.findings_per_case, limits.finding_length
-    kept = distinct(findings)[:most] if len(findings) > most else findings
-    for finding in kept:
-        if len(finding.description) > longest:
-            finding.description = finding.description[: longest - 1] + "…"
-    return kept
 
 
 def make_bundle(

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from needleboard.formats.benchmark import Limits
 from needleboard.formats.keys import key_of_all
 from needleboard.formats.problems import refusal
 from needleboard.formats.prompts import BASE, HEAD
@@ -77,7 +76,6 @@ class BotRunner(Runner):
     bot: Bot
     account: Account
     ledger: Ledger
-    limits: Limits
     poll_seconds: float
     # Whether open cases get public repositories. Held cases never do.
     public: bool
@@ -293,7 +291,7 @@ class BotRunner(Runner):
             made.fail(f"it did not answer; is it enabled on {self.account.owner}'s repositories?")
         else:
             conclude(notice, output, Place(file), unfinished="timeout")
-        made.take(output, self.limits)
+        made.take(output)
         return made
 
 

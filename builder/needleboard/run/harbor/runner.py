@@ -12,7 +12,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from needleboard.formats.benchmark import Limits
 from needleboard.formats.bundle import Submission
 from needleboard.formats.keys import key_of
 from needleboard.formats.problems import DataError, refusal
@@ -43,7 +42,6 @@ class HarborRunner(Runner):
     # Further arguments of `harbor run`.
     arguments: tuple[str, ...]
     tasks: TaskSettings
-    limits: Limits
 
     def settings(self) -> list[str]:
         return [ascii((self.agent, self.arguments, self.tasks))]
@@ -118,7 +116,7 @@ class HarborRunner(Runner):
 
     def _read(self, made: Attempt, trial: HarborTrial, checkouts: Checkouts) -> Attempt:
         output, made.patch = trial.read(made.row.case, self.tasks.task, checkouts)
-        made.take(output, self.limits)
+        made.take(output)
         return made
 
 
