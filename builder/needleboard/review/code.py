@@ -1,8 +1,7 @@
 """The lines of a case's code around a bug or a finding."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 from needleboard.formats import limits
@@ -41,8 +40,7 @@ class Snippet(NamedTuple):
 class CaseCode:
     """What is known of a case's code: its source, or else the change under review and the bugs' excerpts."""
 
-    def __init__(self, project: Project, name: str, unpack: Callable[[Path], dict[str, bytes]]) -> None:
-        self._unpack = unpack
+    def __init__(self, project: Project, name: str) -> None:
         self._source = project.source(name)
         self._diff = project.diff(name)
         self._bugs: list[Bug] = project.truth[name].bugs
@@ -74,7 +72,7 @@ class CaseCode:
     def _source_files(self) -> set[str]:
         if not (self._source and self._source.exists()):
             return set()
-        return set(source_files(self._source) if self._source.is_dir() else self._unpack(self._source))
+        return set(source_files(self._source))
 
     @cached_property
     def _resolver(self) -> Resolver:
@@ -85,11 +83,7 @@ class CaseCode:
         if self._source is None or file not in self._source_files:
             return self._fragments.get(file, {})
         if file not in self._read:
-            files = (
-                dict(read_sources(self._source, [file]))
-                if self._source.is_dir()
-                else self._unpack(self._source)
-            )
+            files = dict(read_sources(self._source, [file]))
             self._read[file] = _numbered(files.get(file, b"").decode(errors="replace"), 1)
         return self._read[file]
 

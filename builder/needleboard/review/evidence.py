@@ -9,7 +9,6 @@ from needleboard.formats.bundle import Finding, judged_details
 from needleboard.formats.keys import finding_key
 from needleboard.formats.paths import clean_path
 from needleboard.formats.truth import Bug
-from needleboard.store.code.sources import read_sources
 from needleboard.store.project import Project
 
 from .code import CaseCode, Snippet, Spot
@@ -45,9 +44,7 @@ class EvidenceReader:
     """Gathers evidence, keeping the code of the last few cases."""
 
     def __init__(self, project: Project) -> None:
-        # Cases can share an archive, and reading one file of it takes as long as reading them all.
-        unpack = lru_cache(maxsize=8)(lambda archive: dict(read_sources(archive)))
-        self.code = lru_cache(maxsize=64)(partial(CaseCode, project, unpack=unpack))
+        self.code = lru_cache(maxsize=64)(partial(CaseCode, project))
 
     def __call__(self, *group: Question) -> Evidence:
         """The evidence for a question, or for several that differ only in their finding.

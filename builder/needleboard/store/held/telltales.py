@@ -1,10 +1,9 @@
 """Find public fields by which the clean held cases can be told from those with bugs."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from math import comb
 from operator import attrgetter
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 
 from needleboard.formats.case import Case
 from needleboard.formats.problems import Problem, quoted
@@ -81,18 +80,13 @@ def file_endings(paths: Collection[str]) -> set[str]:
 
 def _lines_in_scope(project: Project, names: list[str]) -> dict[str, int]:
     """The size of each of these cases whose scope is a list of files in its source."""
-    by_source: dict[Path, dict[str, Case]] = defaultdict(dict)
-    for name in names:
-        if (source := project.source(name)) and source.exists() and project.cases[name].scope:
-            by_source[source][name] = project.cases[name]
     sizes = {}
-    for source, cases in by_source.items():
-        paths = sorted({path for case in cases.values() for path in case.scope})
-        lengths = {path: len(content.splitlines()) for path, content in read_sources(source, paths)}
-        for name, case in cases.items():
-            if lengths.keys() >= set(case.scope):
-                stretches = sum((at.end_line or at.line) - at.line + 1 for at in case.lines if at.line)
-                sizes[name] = stretches or sum(lengths[path] for path in case.scope)
+    for name in names:
+        case, source = project.cases[name], project.source(name)
+        files = dict(read_sources(source, case.scope)) if source and source.exists() else {}
+        if case.scope and files.keys() >= set(case.scope):
+            stretches = sum((at.end_line or at.line) - at.line + 1 for at in case.lines if at.line)
+            sizes[name] = stretches or sum(len(content.splitlines()) for content in files.values())
     return sizes
 
 
