@@ -30,7 +30,7 @@ COMMANDS = {
 _PANELS = {name: panel for panel, names in COMMANDS.items() for name in names}
 # Only workflows call these, so the main help leaves them out.
 _ALL = (*_PANELS, "check-pr", "report")
-_MODULES = dict.fromkeys(("hold", "seal", "retire", "encrypt"), "held") | {"build": "site", "serve": "site"}
+_MODULES = dict.fromkeys(("hold", "seal", "retire", "encrypt"), "held")
 _MODULES |= {"promote": "record", "schema": "init", "import": "import_", "report": "reporting"}
 
 

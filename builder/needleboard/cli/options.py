@@ -11,7 +11,6 @@ import typer
 
 from needleboard.formats.problems import quoted, refusal, suggest
 from needleboard.formats.text import printable
-from needleboard.store.parsing.files import spelled_as
 
 HERE = Path()
 
@@ -65,6 +64,9 @@ def confirm(question: str, done: str) -> None:
 
 def known_name(option: str, given: str, known: Collection[str]) -> str:
     """The known name that `given` is, in any letter case."""
+    # Every command imports this module, and `build` starts a worker before it imports pydantic.
+    from needleboard.store.parsing.files import spelled_as
+
     return spelled_as(given, known) or misuse(
         option, f"unknown value {quoted(given)}; {suggest(given, known)}"
     )

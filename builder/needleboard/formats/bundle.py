@@ -164,10 +164,11 @@ class PackedRows:
     attempts: int
 
     @classmethod
-    def of(cls, rows: Sequence[Row]) -> "PackedRows":
+    def of(cls, rows: Sequence[Row], lines: Iterable[str] | None = None) -> "PackedRows":
+        """Pack the rows. `lines` are the rows as JSON, where that is at hand."""
         by_case: dict[str, list[str]] = {}
-        for row in rows:
-            by_case.setdefault(row.case, []).append(row.model_dump_json(exclude_defaults=True))
+        for row, line in zip(rows, lines or map(_as_json, rows), strict=True):
+            by_case.setdefault(row.case, []).append(line)
         parts = [f"[{','.join(of_case)}]".encode() for of_case in by_case.values()]
         spans = pairwise(accumulate(map(len, parts), initial=0))
         trials = max((row.trial for row in rows), default=1)
@@ -193,6 +194,10 @@ class PackedRows:
 
     def __len__(self) -> int:
         return self.count
+
+
+def _as_json(row: Row) -> str:
+    return row.model_dump_json(exclude_defaults=True)
 
 
 @cache

@@ -36,13 +36,13 @@ def code_span(text: object) -> str:
     return f"{ticks} {line} {ticks}" if "`" in line else f"`{line}`"
 
 
-def csv_text(rows: Iterable[Iterable[object]]) -> str:
+def csv_text(rows: Iterable[Iterable[object]], *, escape: bool = True) -> str:
     """CSV in which no text cell is a formula or holds a terminal escape."""
     buffer = io.StringIO()
     # Long tables repeat the same few values. The cache saves a twelfth of a build.
     escaped = cache(_text_cell)
     cells = ([escaped(value) if isinstance(value, str) else value for value in row] for row in rows)
-    csv.writer(buffer, lineterminator="\n").writerows(cells)
+    csv.writer(buffer, lineterminator="\n").writerows(cells if escape else rows)
     return buffer.getvalue()
 
 

@@ -1,6 +1,5 @@
 """Results as tidy DataFrames, for the Python API."""
 
-from collections.abc import Iterable
 from functools import cached_property
 from operator import attrgetter
 from typing import Any
@@ -39,7 +38,7 @@ class Results:
             dict(zip(columns.RUN, place, strict=True)) | self._of_run(place[2], run)
             for place, run in self._open_runs
         ]
-        return _frame(columns.RUNS, rows)
+        return _frame(tables.Table(columns.RUNS, rows))
 
     @cached_property
     def findings(self) -> pd.DataFrame:
@@ -51,22 +50,23 @@ class Results:
             for finding, matches, pending, _, triage, _ in _counted(run)
         ]
         given = [*columns.RUN, *FINDING_FIELDS, "matches", "pending", "triage"]
-        return _frame({name: columns.FINDINGS[name] for name in given}, rows)[list(columns.FINDINGS)]
+        table = tables.Table({name: columns.FINDINGS[name] for name in given}, rows)
+        return _frame(table)[list(columns.FINDINGS)]
 
     @cached_property
     def run_outcomes(self) -> pd.DataFrame:
         """The table that the figures on open cases are made from: a row per run and bug, and one per run."""
-        return _frame(*tables.run_outcomes(self._view))
+        return _frame(tables.run_outcomes(self._view))
 
     @cached_property
     def outcomes(self) -> pd.DataFrame:
         """A row per entry and open target, with the share of trials that succeeded."""
-        return _frame(*tables.outcomes(self._view))
+        return _frame(tables.outcomes(self._view))
 
     @cached_property
     def breakdowns(self) -> pd.DataFrame:
         """A row per entry and category, language or other label."""
-        return _frame(*tables.breakdowns(self._view))
+        return _frame(tables.breakdowns(self._view))
 
     @cached_property
     def _open_runs(self) -> list[tuple[tuple[str, str, str, int, int], PublicRun]]:
@@ -103,5 +103,5 @@ def _types(of_table: Columns) -> dict[str, str]:
     return {name: column.type for name, column in of_table.items()}
 
 
-def _frame(of_table: Columns, rows: Iterable[Any]) -> pd.DataFrame:
-    return pd.DataFrame(list(rows), columns=list(of_table)).astype(_types(of_table))
+def _frame(table: tables.Table) -> pd.DataFrame:
+    return pd.DataFrame(list(table.rows), columns=list(table.columns)).astype(_types(table.columns))

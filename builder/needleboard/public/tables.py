@@ -19,9 +19,11 @@ class Table(NamedTuple):
 
     columns: Columns
     rows: Iterable[Iterable[Any]]
+    # False where every text is an id or one of our own words, so that no cell needs escaping.
+    has_free_text: bool = True
 
     def csv(self) -> str:
-        return csv_text(chain([self.columns], self.rows))
+        return csv_text(chain([self.columns], self.rows), escape=self.has_free_text)
 
 
 def flat_scores(view: PublicView) -> list[dict[str, Any]]:
@@ -74,7 +76,7 @@ def run_outcomes(view: PublicView) -> Table:
     """The table that the figures on open cases are made from: a row per run and bug, and one per run."""
     known = columns.of_run_outcomes(track.task for track in view.benchmark.tracks.values())
     boards = (board.run_outcomes(list(known)) for board in view.boards if board.run_outcomes)
-    return Table(known, chain.from_iterable(boards))
+    return Table(known, chain.from_iterable(boards), has_free_text=False)
 
 
 def outcomes(view: PublicView) -> Table:

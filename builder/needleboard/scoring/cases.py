@@ -126,15 +126,12 @@ class CaseScorer:
 
     def _unmatched(self, case: JudgedCase) -> Rows:
         """A finding that several trials sent has one row, and is awaited only if all of them wait for it."""
-        awaited: dict[tuple[int, JudgedFinding], bool] = {}
-        first_trial: dict[tuple[int, JudgedFinding], int] = {}
+        rows: dict[tuple[int, JudgedFinding], tuple[int, int, str, bool, bool]] = {}
         for run in () if case.set_aside else case.runs:
             entry = self._entry_numbers[run.bundle.id]
             for finding in run.false if run.attempt == 1 else ():
-                awaited[entry, finding] = finding in run.decisive and awaited.get((entry, finding), True)
-                first_trial.setdefault((entry, finding), run.trial)
-        rows = [
-            (entry, first_trial[entry, sent], sent.key, bool(sent.pending), waits)
-            for (entry, sent), waits in awaited.items()
-        ]
-        return np.array(rows, _UNMATCHED)
+                trial, awaited = run.trial, finding in run.decisive
+                if earlier := rows.get((entry, finding)):
+                    trial, awaited = earlier[1], awaited and earlier[-1]
+                rows[entry, finding] = entry, trial, finding.key, bool(finding.pending), awaited
+        return np.array(list(rows.values()), _UNMATCHED)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.problems import Problem, raise_errors, refusal
+from needleboard.formats.text import counted
 from needleboard.public.model import PublicView
 from needleboard.public.view import Scoring
 from needleboard.store.writing.atomic import replacing_site
@@ -16,7 +17,7 @@ from .frame.settings import Settings
 from .frame.templates import blaming_templates
 from .jobs import generated_pages, run, write_lists
 from .links import dead_authored_links, dead_links
-from .pages import cases, markdown
+from .pages import case_index, cases, markdown
 from .writer import Site, Written
 
 GITHUB_PAGES_BYTES = 1_000_000_000
@@ -29,6 +30,10 @@ class Built(NamedTuple):
     pages: int
     size: int
     warnings: list[Problem]
+
+    @property
+    def extent(self) -> str:
+        return f"{counted(self.pages, 'page')} ({self.size / 1e6:,.1f} MB)"
 
 
 def build_site(
@@ -60,6 +65,8 @@ def _write(scoring: Scoring, folder: Path, settings: Settings, design: Design) -
     view = scoring.view() if design.case_pages_need_scores else scoring.outline
     for_cases = site_of(view)
     case_pages = scoring.show_cases(lambda some: run(for_cases, partial(cases.write, cases=some)))
+    # The cases' search index needs no score either, so a worker writes it while the boards are scored.
+    case_pages += in_parallel([partial(run, for_cases, case_index.write_search)], meanwhile=scoring.view)
 
     site = site_of(scoring.view())
     generated = [*in_parallel([partial(run, site, job) for job in generated_pages(site)]), *case_pages]

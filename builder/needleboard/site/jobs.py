@@ -39,7 +39,7 @@ def run(site: Site, job: Job) -> Written:
 
 
 def generated_pages(site: Site) -> list[Job]:
-    """All but the cases' pages, the slowest first, so that the workers finish together."""
+    """All but the cases' pages and their search index. The slowest are first, so the workers end together."""
     entry_pages = [
         partial(entries.write, board=board, names=names)
         for board in site.view.boards
@@ -48,10 +48,9 @@ def generated_pages(site: Site) -> list[Job]:
     return [
         boards.write,
         *entry_pages,
-        case_index.write_search,
-        grid.write,
-        breakdowns.write,
         guides.write,
+        breakdowns.write,
+        grid.write,
         case_index.write,
         compare.write,
         mix.write,

@@ -11,7 +11,7 @@ from multiprocessing import get_context, parent_process
 from threading import Thread
 from typing import TypeVar
 
-from needleboard.formats.problems import refusal
+from needleboard.formats.problems import DataError, refusal
 
 T = TypeVar("T")
 
@@ -31,37 +31,49 @@ def forking(allowed: bool = True) -> Iterator[None]:
         _may_fork.reset(before)
 
 
+def usable_cores() -> int:
+    return min(len(os.sched_getaffinity(0)), _MOST_WORKERS) if _may_fork.get() else 1
+
+
+def worker_stopped() -> DataError:
+    remedy = "give it more memory, or raise `ulimit -v`, and run the command again"
+    return refusal("needleboard", "the system stopped one of its workers", remedy)
+
+
 def chunks(items: Sequence[T], size: int) -> list[Sequence[T]]:
     """Always at least one, so that an empty list still has its page."""
     return [items[start : start + size] for start in range(0, len(items) or 1, size)]
 
 
-def in_parallel(jobs: Sequence[Callable[[], T]], *, small: bool = False) -> list[T]:
+def in_parallel(
+    jobs: Sequence[Callable[[], T]], *, small: bool = False, meanwhile: Callable[[], object] | None = None
+) -> list[T]:
     """Run jobs in forked workers, and return their results in order. Only the results are pickled.
 
-    Work that is too `small` to pay for a fork is done in this process.
+    Work that is too `small` to pay for a fork is done in this process. While workers run, this process
+    calls `meanwhile`.
     """
-    cores = len(os.sched_getaffinity(0)) if _may_fork.get() and not small else 1
-    workers = min(len(jobs), cores, _MOST_WORKERS)
-    if workers < 2:
+    workers = min(len(jobs), usable_cores())
+    if small or usable_cores() < 2 or workers < (1 if meanwhile else 2):
         return [job() for job in jobs]
     pool = ProcessPoolExecutor(workers, get_context("fork"), _start_worker, (jobs,))
     try:
         # A pool that is interrupted while it starts cannot be shut down.
-        with _uninterrupted():
+        with uninterrupted():
             started = [pool.submit(_run, index) for index in range(len(jobs))]
+        if meanwhile:
+            meanwhile()
         return [future.result() for future in started]  # type: ignore[misc]
     except BrokenProcessPool:
-        remedy = "give it more memory, or raise `ulimit -v`, and run the command again"
-        raise refusal("needleboard", "the system stopped one of its workers", remedy) from None
+        raise worker_stopped() from None
     finally:
         # A second interrupt would leave the workers waiting for jobs, and the command for them.
-        with _uninterrupted():
+        with uninterrupted():
             pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
-def _uninterrupted() -> Iterator[None]:
+def uninterrupted() -> Iterator[None]:
     """Hold back Ctrl-C until the block ends."""
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:

@@ -1,16 +1,21 @@
-"""Vega-Lite specs to SVG."""
+"""Vega-Lite specs to SVG. This imports little, so that the renderer can start before all else."""
 
+import json
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
 from typing import Any
 
-import vl_convert
-
 from needleboard.formats.problems import refusal
+from needleboard.system.shared_worker import shared_worker
 
+SPEC = Path(__file__).with_name("scatter.vl.json")
 _ADDRESS_SPACE = 66 << 30
 
 
-def render(spec: dict[str, Any]) -> str:
+def _render_here(spec: dict[str, Any]) -> str:
     """This starts the threads of V8, a JavaScript engine, so the calling process cannot fork afterwards."""
     # Past the limit V8 ends the process, so there would be no error to catch.
     if sys.platform == "linux":
@@ -23,4 +28,24 @@ def render(spec: dict[str, Any]) -> str:
                 "lift it, and limit memory itself, as `docker run --memory` and systemd's `MemoryMax=` do"
             )
             raise refusal("ulimit -v", cause, remedy)
+    import vl_convert
+
     return vl_convert.vegalite_to_svg(spec, allowed_base_urls=[])
+
+
+_renderer: ContextVar[Callable[[dict[str, Any]], str]] = ContextVar("renderer", default=_render_here)
+
+
+def render(spec: dict[str, Any]) -> str:
+    return _renderer.get()(spec)
+
+
+@contextmanager
+def started_in_a_worker() -> Iterator[None]:
+    """Start the renderer on a core that is idle during the imports, which saves a twentieth of a build."""
+    with shared_worker(_render_here, first=json.loads(SPEC.read_bytes())) as in_worker:
+        before = _renderer.set(in_worker)
+        try:
+            yield
+        finally:
+            _renderer.reset(before)

@@ -5,7 +5,6 @@ import math
 import re
 from datetime import date
 from itertools import pairwise
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from markupsafe import Markup
@@ -14,10 +13,9 @@ from needleboard.public.model import Rate
 from needleboard.public.wording import shorten
 
 from .labels import FONT, Box, Spot, place_labels
-from .renderer import render
+from .renderer import SPEC, render
 from .text import fitted
 
-SPEC = Path(__file__).with_name("scatter.vl.json")
 WIDTH, HEIGHT = 400, 290
 # Names can reach a little way into the padding.
 _ROOM = Box(2, -10, WIDTH + 14, HEIGHT + 8)

@@ -6,7 +6,8 @@ from typing import Any
 import altair as alt
 
 from needleboard.site.charts.labels import FONT
-from needleboard.site.charts.scatter import HEIGHT, SPEC, WIDTH
+from needleboard.site.charts.renderer import SPEC
+from needleboard.site.charts.scatter import HEIGHT, WIDTH
 
 
 def scatter_spec() -> dict[str, Any]:

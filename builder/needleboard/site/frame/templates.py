@@ -13,8 +13,17 @@ from needleboard.site.parts.filters import FILTERS
 from needleboard.store.parsing.files import shipped
 
 
+class _Environment(jinja2.Environment):
+    def make_globals(self, d: object) -> dict[str, Any]:
+        """No template has globals of its own, and Jinja's chain of the two is slow to copy for every page."""
+        return self.globals
+
+
 def environment(root: Path, frame: str) -> jinja2.Environment:
-    templates = jinja2.Environment(
+    # Compiled templates are kept in the user's temporary folder, which saves a twelfth of a build. Jinja
+    # checks each against its source, and the pattern keeps those of another installation apart.
+    installation = f"{jinja2.__version__}-{Path(__file__).stat().st_mtime_ns}"
+    templates = _Environment(
         loader=jinja2.ChoiceLoader(
             [jinja2.DictLoader({"frame.html": frame}), loader(*template_folders(root))]
         ),
@@ -23,6 +32,7 @@ def environment(root: Path, frame: str) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
+        bytecode_cache=jinja2.FileSystemBytecodeCache(pattern=f"needleboard-{installation}-%s"),
     )
     templates.filters.update(FILTERS, entry_of=_entry_of)
     return templates

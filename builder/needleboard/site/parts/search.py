@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -105,6 +106,7 @@ def _keys(text: str) -> set[str]:
     return set(chain.from_iterable(map(_keys_of_name, set(_NAME.findall(text)))))
 
 
+@lru_cache(maxsize=1 << 14)
 def _keys_of_name(name: str) -> list[str]:
     """Each word, and the rest of the name from each start. A query then only has to begin a key."""
     keys = [name[at.start() : at.start() + _KEY_LENGTH] for at in _START.finditer(name)]

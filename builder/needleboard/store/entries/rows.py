@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection, Container, Mapping
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from typing import TypeVar
 
@@ -55,6 +56,8 @@ class RowReader:
         self.logs: dict[str, bytes] = {}
         # Each case's lines as they were written. A manifest's digests are made from these.
         self.texts: dict[str, list[str]] = {}
+        # Each row's own line or, if that had to be corrected, the row as JSON.
+        self._as_json: list[str] = []
         self._spelling = {name.casefold(): name for name in (*project.cases, *project.unreadable)}
         self._lines: dict[RunId, int] = {}
 
@@ -91,7 +94,8 @@ class RowReader:
             )
         if row is None:
             return
-        row.case = case
+        if row.case != case:
+            row.case, document.respelled = case, True
         if self.track:
             self._check_findings(row, self.track, document)
             self._check_budget(row, self.track, document)
@@ -99,10 +103,14 @@ class RowReader:
                 self._read_files(row, self.track, document)
         self.rows.append(row)
         self.texts.setdefault(case, []).append(document.text)
+        self._as_json.append(
+            row.model_dump_json(exclude_defaults=True) if document.respelled else document.text
+        )
 
     def packed(self, without: Container[str] = ()) -> PackedRows:
         """The rows, less those on some cases."""
-        return PackedRows.of([row for row in self.rows if row.case not in without])
+        kept = [row.case not in without for row in self.rows]
+        return PackedRows.of(list(compress(self.rows, kept)), compress(self._as_json, kept))
 
     def _case_of(self, document: Document) -> str | None:
         given = document.get("case")

@@ -19,6 +19,8 @@ class Document:
     untyped: bool = False
     # The text that was parsed, if the document is a line of JSON Lines.
     text: str = ""
+    # Whether `data` has been corrected since it was read.
+    respelled: bool = False
 
     def problem(
         self, at: FieldPath, cause: str, remedy: str, severity: Literal["error", "warning"] = "error"

@@ -77,6 +77,7 @@ def parse(model: type[T], document: Document, problems: list[Problem]) -> T | No
             errors = failure.errors(include_url=False)
             if not sum(_respell(model, document, error) for error in errors):
                 break
+            document.respelled = True
         else:
             return parsed
     problems.extend(_explain(model, document, error) for error in errors[: limits.PROBLEMS_PER_FILE])

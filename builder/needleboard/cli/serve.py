@@ -1,4 +1,4 @@
-"""`needleboard build` and `serve`."""
+"""`needleboard serve`."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -7,41 +7,13 @@ from typing import Annotated
 import typer
 
 from needleboard.formats.problems import Problem, refusal
-from needleboard.formats.text import counted
 from needleboard.public.log import report, say
-from needleboard.public.view import publication
-from needleboard.site.build import Built, build_site
-from needleboard.site.frame.settings import read_settings, settings_file
+from needleboard.site.build import Built
+from needleboard.site.frame.settings import settings_file
 from needleboard.site.live import LiveSite
 from needleboard.site.serving import serve_site
 
 from .options import HERE, Held, OpenOnly, Root
-
-
-def build(
-    root: Root = HERE,
-    out: Annotated[
-        Path | None,
-        typer.Option(
-            "--out", metavar="DIR", help="Where the site goes. Default: `site_dir` in mkdocs.yml, or site/."
-        ),
-    ] = None,
-    held: Held = None,
-    open_only: OpenOnly = False,
-    check_links: Annotated[
-        bool, typer.Option("--check-links", help="Fail if a link within the site leads nowhere.")
-    ] = False,
-) -> None:
-    """Validate, score and write the static site."""
-    settings = read_settings(root)
-    out = out or settings.site_dir
-    built = build_site(settings, publication(root, held, open_only=open_only), out, check_links=check_links)
-    report(built.warnings)
-    say(f"Built {_size(built)} in {out}")
-
-
-def _size(built: Built) -> str:
-    return f"{counted(built.pages, 'page')} ({built.size / 1e6:,.1f} MB)"
 
 
 def serve(
@@ -54,7 +26,7 @@ def serve(
 
     def built(site: Built) -> None:
         report(site.warnings)
-        say(f"Built {_size(site)}")
+        say(f"Built {site.extent}")
 
     def failed(problems: list[Problem]) -> None:
         report(problems)
