@@ -1,40 +1,19 @@
-import json
-import os
 import re
 import runpy
 import shutil
-import subprocess
 import sys
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 from typer.main import get_command
 
 from needleboard.cli import make_app
 from support.bench import REPOSITORY, needleboard, write
-from support.judging import Keyboard
+from support.tutorial import blocks, follow, follow_tutorial, steps
 
+PROGRAMS = Path(sys.executable).parent
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
 REFERENCE = runpy.run_path(str(REPOSITORY / "docs/write_reference.py"))
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (REPOSITORY / "docs" / page).read_text(), re.DOTALL)
-
-
-def steps(page):
-    """A page's commands as written, except those that install what is installed already."""
-    return re.sub(r"(?m)^(pip install|.*\.venv).*\n", "", "".join(blocks(page, "sh")))
-
-
-def follow(script, folder):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    done = subprocess.run(
-        ["bash", "-ec", script], cwd=folder, env=os.environ | {"PATH": path}, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 @pytest.fixture
@@ -45,7 +24,7 @@ def fork(tmp_path):
 
 
 def test_the_vendors_guide(fork):
-    assert "1 bundle valid, 0 warnings." in follow(steps("vendors.md"), fork)
+    assert "1 bundle valid, 0 warnings." in follow(steps("vendors.md"), fork, PROGRAMS)
 
 
 def test_the_vendors_example_files_lack_only_the_other_cases(fork):
@@ -55,22 +34,13 @@ def test_the_vendors_example_files_lack_only_the_other_cases(fork):
     assert [": no row for " in problem for problem in problems] == [True, True]
 
 
-def test_the_maintainers_guide(tmp_path):
-    (tmp_path / "clone").mkdir()
-    root = tmp_path / "my-benchmark"
-    before, after = steps("maintainers.md").split("needleboard review --judge Ada\n")
-    follow(before, tmp_path / "clone")
-    with Keyboard(SimpleNamespace(root=root), "review", "--judge", "Ada") as keyboard:
-        assert "Those were all" in keyboard.press(*"yyyyy")
-        keyboard.press("q")
-    assert "Recorded revision 1." in follow(after, root)
-    [entry] = json.loads((root / "site/downloads/scores.json").read_text())["entries"]
-    assert (entry["basis"], entry["found"], entry["rank_range"]) == ("held", 5, [1, 1])
+def test_the_tutorial(tmp_path):
+    follow_tutorial(tmp_path, PROGRAMS)
 
 
 def test_the_example_of_saved_output(tmp_path):
     needleboard("init", root := tmp_path / "bench").ok()
-    assert "1 finding. It is valid." in follow(steps("bundling.md"), root)
+    assert "1 finding. It is valid." in follow(steps("bundling.md"), root, PROGRAMS)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

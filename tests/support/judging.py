@@ -41,11 +41,13 @@ def read_patches(bench):
 class Keyboard:
     """A command in a pseudo-terminal. `screen` is the text drawn since the last key."""
 
-    def __init__(self, bench, *arguments, columns=80, lines=24):
+    def __init__(
+        self, bench, *arguments, columns=80, lines=24, program=(sys.executable, "-m", "needleboard")
+    ):
         self.master, self.slave = pty.openpty()
         fcntl.ioctl(self.slave, termios.TIOCSWINSZ, struct.pack("HHHH", lines, columns, 0, 0))
         env = {k: v for k, v in os.environ.items() if k not in ("CI", "COLUMNS", "LINES")} | {"TERM": "xterm"}
-        command = [sys.executable, "-m", "needleboard", *arguments, "--root", bench.root]
+        command = [*program, *arguments, "--root", bench.root]
         self.process = subprocess.Popen(
             command, stdin=self.slave, stdout=self.slave, stderr=self.slave, env=env
         )
