@@ -9,6 +9,7 @@ from typer.main import get_command
 
 from needleboard.cli import make_app
 from support.bench import REPOSITORY, needleboard, write
+from support.programs import require
 from support.tutorial import blocks, follow, follow_tutorial, steps
 
 PROGRAMS = Path(sys.executable).parent
@@ -36,6 +37,15 @@ def test_the_vendors_example_files_lack_only_the_other_cases(fork):
 
 def test_the_tutorial(tmp_path):
     follow_tutorial(tmp_path, PROGRAMS)
+
+
+def test_the_example_of_a_fix_track(tmp_path):
+    require("bwrap")
+    needleboard("init", root := tmp_path / "bench").ok()
+    track, truth, _ = blocks("verifying.md", "yaml")
+    write(settings := root / "benchmark/benchmark.yaml", settings.read_text() + track)
+    write(root / "benchmark/truth/first-case.yaml", truth)
+    assert "1 of 1 case reproduced." in follow(steps("verifying.md"), root, PROGRAMS)
 
 
 def test_the_example_of_saved_output(tmp_path):

@@ -261,7 +261,7 @@ def test_retired_rows_and_patches_can_be_checked_by_anyone(held):
     held.run("retire", "h0").ok()
     shutil.rmtree(held.held)
     [line], [patch] = (folder / "results.jsonl").read_text().splitlines(), folder.rglob("*.diff")
-    # As docs/held.md describes it.
+    # As docs/secrecy.md describes it.
     assert (
         hmac.new(manifest(folder)["salts"]["h0"].encode(), line.encode(), "sha256").hexdigest()
         == committed["h0"]
