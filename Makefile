@@ -1,5 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PIP := $(BIN)/pip
+# With this set, each of the many processes that the tests start would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: site serve test lint entries verify reference benchmark
 
@@ -30,14 +33,14 @@ reference: .venv/.developing
 	$(BIN)/python docs/write_reference.py
 
 benchmark: .venv/.developing
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[benchmark]'
+	$(PIP) install --quiet --constraint constraints.txt --editable '.[benchmark]'
 	$(BIN)/python perf/speed.py
 
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	$(PIP) install --quiet --constraint constraints.txt --editable .
 	touch $@
 
 .venv/.developing: .venv/.installed
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(PIP) install --quiet --constraint constraints.txt --editable '.[dev]'
 	touch $@

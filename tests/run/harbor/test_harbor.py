@@ -203,7 +203,7 @@ def test_without_harbor(bench, tmp_path, monkeypatch):
     add_case(bench, "a")
     (tmp_path / "git").symlink_to(shutil.which("git"))
     monkeypatch.setenv("PATH", str(tmp_path))
-    (tested,) = re.findall(r"harbor==[\d.]+", (REPOSITORY / ".ci/install-harbor").read_text())
+    (tested,) = re.findall(r"harbor==[\d.]+", (REPOSITORY / ".ci/install").read_text())
     command = f"uv tool install --python 3.12 {tested}"
     assert command in bench.run("run", "--track", "scan", *AGENT).err
     assert command in (REPOSITORY / "docs/agents.md").read_text()
