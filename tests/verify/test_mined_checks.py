@@ -6,6 +6,7 @@ import tomllib
 
 import pytest
 
+from needleboard.formats.repositories import MiningOptions
 from needleboard.mining.checks.check_maker import open_check_maker
 from needleboard.mining.checks.fix_tests import NoChecks
 from needleboard.mining.checks.fix_tests import tests_on_parent as new_tests_of
@@ -49,9 +50,10 @@ def measured(bench, history, tests, fixed=FIXED, command=PYTEST):
         "Add paging", {"src/shop/paging.py": PAGING, "src/shop/__init__.py": "", "tests/test_a.py": OLD}
     )
     sha = history.commit("Fix it", {"src/shop/paging.py": fixed, "tests/test_a.py": tests})
+    options = MiningOptions(test_command=command)
     with (
         open_repository(history.path) as repository,
-        open_check_maker(repository, load_valid_cases(bench.root), "shop", command) as maker,
+        open_check_maker(repository, load_valid_cases(bench.root), "shop", options, None, print) as maker,
     ):
         checks, name = maker.for_fix(fix := fix_at(repository, sha))
         bench.settings(

@@ -69,7 +69,7 @@ def accept(
     if rejecting:
         _reject(root, held, cases)
     elif cases or everything:
-        _accept(root, held, cases, only_vouched=everything and not unvouched)
+        accept_drafts(root, held, cases, only_vouched=everything and not unvouched)
     else:
         project = load_with_held_truth(root, held)
         at_keyboard = sys.stdin.isatty() and sys.stdout.isatty() and Log(project).is_complete
@@ -78,11 +78,6 @@ def accept(
             _carry_out(root, held)
         else:
             _list(project)
-
-
-def accept_vouched(root: Path, held: Path | None, names: list[str] | None) -> None:
-    """What `accept --all` does, among these drafts."""
-    _accept(root, held, names, only_vouched=True)
 
 
 def _named_or_all(project: Project, cases: list[str] | None) -> list[str]:
@@ -101,7 +96,7 @@ def _carry_out(root: Path, held: Path | None) -> None:
         say(f"Rejected {counted(rejected, 'draft')}.")
     project = load_with_held_truth(root, held)
     if names := _decisions(project).accepted():
-        _accept(root, held, names)
+        accept_drafts(root, held, names)
         project = load_with_held_truth(root, held)
     else:
         say(f"{_left(project)}.")
@@ -119,7 +114,9 @@ def _reject(root: Path, held: Path | None, cases: list[str] | None) -> None:
         say(f"Their bugs still count in {', '.join(shown)}. If they are no bugs, drop those too.")
 
 
-def _accept(root: Path, held: Path | None, cases: list[str] | None, *, only_vouched: bool = False) -> None:
+def accept_drafts(
+    root: Path, held: Path | None, cases: list[str] | None, *, only_vouched: bool = False
+) -> None:
     with transaction(root, "accept") as change:
         project = load_with_held_truth(root, held)
         names = _named_or_all(project, cases)

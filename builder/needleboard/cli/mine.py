@@ -12,10 +12,12 @@ from needleboard.formats.problems import refusal
 from needleboard.formats.repositories import MAX_FILES, MAX_LINES, MiningOptions, has_password
 from needleboard.formats.truth import Confidence
 from needleboard.mining.destination import Destination, load_with_held_truth
-from needleboard.mining.drafting import LIMIT, SNAPSHOT_LIMIT, Request, mine_repository, set_up_held
+from needleboard.mining.drafting import mine_repository, set_up_held
 from needleboard.mining.drafts import Source
 from needleboard.mining.history.issues import read_issues
 from needleboard.mining.history.repository import open_repository
+from needleboard.mining.labelling import Panel
+from needleboard.mining.search import LIMIT, SNAPSHOT_LIMIT, Request
 from needleboard.public.log import Log, say
 from needleboard.store.code.case_files import note_local_clone
 from needleboard.store.project import Project
@@ -49,6 +51,7 @@ def _address(text: str | None) -> str | None:
 
 @with_options("asking", ModelOptions)
 def mine(
+    context: typer.Context,
     asking: ModelOptions,
     repo: Annotated[
         Path | None, typer.Argument(help="A local git clone. Default: those of benchmark/repositories.yaml.")
@@ -148,22 +151,8 @@ def mine(
 ) -> None:
     """Draft cases from the bug fixes in repositories' histories."""
     # Typer has checked each value.
-    options = MiningOptions.model_construct(
-        hold=hold,
-        snapshot=snapshot,
-        rev=rev,
-        since=since.date() if since else None,
-        limit=limit,
-        controls=controls,
-        match=match,
-        max_files=max_files,
-        max_lines=max_lines,
-        scope_files=scope_files,
-        confidence=confidence,
-        run_tests=run_tests,
-        test_command=test_command,
-        environment=environment,
-    )
+    given = {field: context.params[field] for field in MiningOptions.model_fields}
+    options = MiningOptions().model_copy(update=given | {"since": since and since.date()})
     if repo:
         _refuse_given(
             "it is for a list of repositories, so name no clone", export=export, shard=shard != "1/1"
@@ -179,8 +168,8 @@ def mine(
     if accept and (dry_run or export):
         misuse("accept", "only drafts that are written to the benchmark can be accepted")
     models = [] if dry_run else model_names(model)
-    endpoint = asking.settings(len(models)) if models else None
-    request = Request(options, dry_run, models, endpoint, commit or (), read_issues(issues) if issues else {})
+    panel = Panel(models, asking.settings(len(models))) if models else None
+    request = Request(options, dry_run, panel, commit or (), read_issues(issues) if issues else {})
     failed: list[str] = []
     project: Project | None
     if repo:

@@ -12,9 +12,10 @@ from needleboard.formats.repositories import ListedRepository
 from needleboard.mining.batch import WAITING, Batch, file_name
 from needleboard.mining.cloning import fetch, local_clone
 from needleboard.mining.destination import Destination
-from needleboard.mining.drafting import Request, mine_repository, set_up_held
+from needleboard.mining.drafting import mine_repository, set_up_held
 from needleboard.mining.drafts import Source
 from needleboard.mining.history.repository import open_repository
+from needleboard.mining.search import Request
 from needleboard.mining.workers import exit_codes
 from needleboard.public.log import Log, is_private, report, say
 from needleboard.store.cases import load_valid_cases

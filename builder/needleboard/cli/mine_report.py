@@ -74,12 +74,12 @@ def say_end(project: Project, points: int, *, dry_run: bool) -> None:
 
 
 def accept_drafts_of(root: Path, held: Path | None, repository: str) -> None:
-    from .accept import accept_vouched
+    from .accept import accept_drafts
 
     with transaction(root, "mine"):
         cases = load_valid_cases(root).cases
     if names := [name for name, case in cases.items() if case.draft and case.repo == repository]:
-        accept_vouched(root, held, names)
+        accept_drafts(root, held, names, only_vouched=True)
 
 
 def no_case(repo: Path, result: MiningResult) -> DataError:

@@ -14,7 +14,7 @@ from needleboard.formats.prompts import BUG_DESCRIBED
 from needleboard.formats.tasks import FIND, FIX
 from needleboard.formats.truth import Mined
 from needleboard.maintain.scaffold import untouched_first_case, write_scaffold
-from needleboard.maintain.starting import fill_in_addresses, give_held_folder, save_settings
+from needleboard.maintain.starting import fill_in_addresses, save_settings
 from needleboard.store.loading import load_project
 from needleboard.store.parsing.files import read_bytes, read_text, visible
 from needleboard.store.project import Project, named_held_folder, yaml_path
@@ -64,7 +64,7 @@ class Destination:
 
     def __init__(self, root: Path, held: Path | None, name: str, *, fixing: bool) -> None:
         self._settings = yaml_path(root / "benchmark", "benchmark")
-        self._held = held
+        self.held = held
         self.is_new = not self._settings.exists()
         if self.is_new:
             self.project = Project(root, _new_benchmark(name))
@@ -122,10 +122,6 @@ class Destination:
             _changed_lines(read_bytes(self.project.folder / diff, limits.DATA_FILE_BYTES)) for diff in diffs
         ]
 
-    @property
-    def has_held_cases(self) -> bool:
-        return any(case.held for case in self.project.cases.values())
-
     def has_open_snapshot(self, repo: str) -> bool:
         cases = self.project.cases.items()
         return any(case.repo == repo and is_open_subsystem(name) for name, case in cases)
@@ -144,10 +140,6 @@ class Destination:
         if SCAN not in self.benchmark.tracks:
             remedy = f"add `{SCAN}: {{task: find}}` under `tracks`"
             raise refusal(self._settings, f"a snapshot gives cases for a track named {SCAN}", remedy)
-
-    def make_held_folder(self, change: Transaction) -> None:
-        """Make the held folder and the maintainers' key, where there are none."""
-        give_held_folder(change, self.project, self._held)
 
     def with_drafts(self, drafts: Collection[Draft]) -> Project:
         """The benchmark as it would be."""

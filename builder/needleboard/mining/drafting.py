@@ -1,15 +1,14 @@
 """Mine one repository for one benchmark, in the way that the options ask for."""
 
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from needleboard.formats.problems import DataError, system_problem
 from needleboard.formats.repositories import MiningOptions
+from needleboard.maintain.starting import give_held_folder
 from needleboard.public.log import say
 from needleboard.store.writing.transaction import Transaction
-from needleboard.system.endpoint import Settings as EndpointSettings
 
 from .batch import Batch, basis_of
 from .checks.check_maker import open_check_maker
@@ -17,29 +16,10 @@ from .destination import Destination
 from .drafts import Draft, Source
 from .fix_miner import FixMiner
 from .giveaways import is_held_already
-from .history.fixes import Size
 from .history.repository import Repository
-from .labelling import Panel
-from .search import MiningResult, Settings
+from .search import MiningResult, Request
 from .snapshot_miner import SnapshotMiner
 from .snapshot_retry import SnapshotRetry
-
-# Only some of the bugs are alive in any one commit, so a snapshot reads further back.
-LIMIT, SNAPSHOT_LIMIT = 30, 200
-
-
-@dataclass(frozen=True, slots=True)
-class Request:
-    """What the maintainer asks for."""
-
-    options: MiningOptions
-    dry_run: bool
-    models: list[str]
-    endpoint: EndpointSettings | None
-    # Commits that the maintainer says are fixes.
-    chosen: Sequence[str] = ()
-    # The texts of the repository's issues, by number.
-    issues: dict[int, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,17 +45,8 @@ def mine_repository(
     result, proposals = MiningResult(), []
     if runs_tests or not has_snapshot:
         kind = SnapshotRetry if has_snapshot else SnapshotMiner if options.is_snapshot else FixMiner
-        settings = _settings(request)
-        miner = kind(repository, source, destination, settings, on_progress)
-        tests = open_check_maker(
-            repository,
-            project,
-            source.name,
-            options.test_command,
-            on_progress,
-            options.environment,
-            settings.panel,
-        )
+        miner = kind(repository, source, destination, request, on_progress)
+        tests = open_check_maker(repository, project, source.name, options, request.panel, on_progress)
         with tests if runs_tests else nullcontext() as maker:
             result = miner.mine(maker)
         if maker:
@@ -98,7 +69,7 @@ def mine_repository(
 def set_up_held(change: Transaction, destination: Destination, *, required: bool) -> None:
     """Open cases need no held folder, so for them it is enough to say why there is none."""
     try:
-        destination.make_held_folder(change)
+        give_held_folder(change, destination.project, destination.held)
     except (DataError, OSError) as error:
         if required:
             raise
@@ -106,24 +77,6 @@ def set_up_held(change: Transaction, destination: Destination, *, required: bool
         if not destination.benchmark.recipients:
             problem = error.problems[0] if isinstance(error, DataError) else system_problem(error)
             say(f"No held folder was made, which open cases do not need: {problem.redacted().cause}.")
-
-
-def _settings(request: Request) -> Settings:
-    options = request.options
-    return Settings(
-        hold=options.hold,
-        rev=options.rev,
-        chosen=list(request.chosen),
-        limit=options.limit or (SNAPSHOT_LIMIT if options.is_snapshot else LIMIT),
-        since=options.since,
-        match=re.compile(options.match, re.IGNORECASE | re.MULTILINE) if options.match else None,
-        size=Size(options.max_files, options.max_lines),
-        scope_files=options.scope_files,
-        confidence=options.confidence,
-        controls=options.controls,
-        issues=request.issues,
-        panel=Panel(request.models, request.endpoint) if request.endpoint else None,
-    )
 
 
 def _has_snapshot(

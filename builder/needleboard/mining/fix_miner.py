@@ -21,8 +21,8 @@ class FixMiner(Miner):
         self._search.run(self._take, self._label)
         if maker:
             self._run_tests(maker)
-        if self._settings.controls:
-            self._add_controls(self._settings.controls)
+        if self._options.controls:
+            self._add_controls(self._options.controls)
         if self._result.drafts and is_held_already(self._repository, self._source, self._destination.project):
             self._result.notes.append(
                 "This repository has held cases. Open cases name its clone, and whoever can read that "
@@ -32,7 +32,7 @@ class FixMiner(Miner):
 
     @property
     def _scope_files(self) -> int:
-        return self._settings.scope_files or SCOPE_FILES
+        return self._options.scope_files or SCOPE_FILES
 
     @cached_property
     def _giveaways(self) -> Giveaways:
@@ -68,7 +68,7 @@ class FixMiner(Miner):
 
     def _is_rejected(self, name: str) -> bool:
         """Whether a draft was rejected. Naming its fix with --commit brings it back."""
-        return name in self._destination.rejected and not self._settings.chosen
+        return name in self._destination.rejected and not self._request.chosen
 
     def _drafts(self, fix: Fix) -> tuple[list[Draft], list[str]]:
         """A fix's drafts, and the reason if it gives no review case."""
@@ -83,7 +83,7 @@ class FixMiner(Miner):
             bug = bug_of(fix, origin, lines.items())
             drafts.append(self._source.scan(fix.parent, fix.language, scope, [bug]))
         if REVIEW in tracks:
-            if doubt := review_doubt(origin, self._settings.confidence):
+            if doubt := review_doubt(origin, self._options.confidence):
                 notes.append(doubt)
             else:
                 drafts.append(review_draft(self._repository, self._source, fix, origin))

@@ -14,7 +14,7 @@ from .drafts import Source
 from .history.fixes import Fix
 from .history.repository import Repository
 from .labelling import Evidence, Labeller
-from .search import MiningResult, Search, Settings
+from .search import MiningResult, Request, Search
 
 # The share of calls that may fail. A provider's filter can refuse a few commits however often it is asked.
 _MAY_FAIL = 0.1
@@ -29,15 +29,15 @@ class Miner(ABC):
         repository: Repository,
         source: Source,
         destination: Destination,
-        settings: Settings,
+        request: Request,
         on_progress: Callable[[str], None],
     ) -> None:
         self._repository = repository
         self._source = source
         self._destination = destination
-        self._settings = settings
+        self._request, self._options = request, request.options
         self._on_progress = on_progress
-        self._search = Search(repository, destination, settings)
+        self._search = Search(repository, destination, request)
         self._result = self._search.result
 
     @abstractmethod
@@ -46,7 +46,7 @@ class Miner(ABC):
 
     def _label(self, fixes: list[Fix]) -> list[Fix]:
         """The fixes with what the models make of them, if there are models."""
-        if not (fixes and (panel := self._settings.panel)):
+        if not (fixes and (panel := self._request.panel)):
             return fixes
         project = self._destination.project
         # The answers tell of held bugs, so they are kept beside those.

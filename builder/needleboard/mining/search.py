@@ -1,13 +1,12 @@
 """Walk a history, newest first, for the commits that may fix a bug that a benchmark does not have yet."""
 
 import datetime
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 from needleboard.formats.limits import MIB, PATCH_BYTES
 from needleboard.formats.problems import refusal
-from needleboard.formats.truth import Confidence
+from needleboard.formats.repositories import MiningOptions
 
 from .destination import Destination
 from .drafts import Draft
@@ -23,27 +22,23 @@ from .labels import deny
 Take = Callable[[Fix], list[str]]
 # Gives the fixes back with what the models make of them.
 Label = Callable[[list[Fix]], list[Fix]]
+# Only some of the bugs are alive in any one commit, so a snapshot reads further back.
+LIMIT, SNAPSHOT_LIMIT = 30, 200
 # What holds against a merged fix holds against each of its commits.
 _WHOLE_BRANCH = (Reason.REVERTED, Reason.BACKPORT)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Settings:
-    rev: str
-    # Commits that the maintainer says are fixes; with any, the history is not searched.
-    chosen: list[str]
-    limit: int
-    since: datetime.date | None
-    match: re.Pattern[str] | None
-    size: Size
-    # These two are None where the maintainer leaves them to the command.
-    scope_files: int | None
-    controls: int | None
-    confidence: Confidence
-    hold: bool
+@dataclass(frozen=True, slots=True)
+class Request:
+    """What the maintainer asks for."""
+
+    options: MiningOptions
+    dry_run: bool
+    panel: Panel | None
+    # Commits that the maintainer says are fixes.
+    chosen: Sequence[str] = ()
     # The texts of the repository's issues, by number.
-    issues: dict[int, str]
-    panel: Panel | None = None
+    issues: dict[int, str] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -84,14 +79,15 @@ class MiningResult:
 class Search:
     """One pass over one repository. It writes nothing."""
 
-    def __init__(self, repository: Repository, destination: Destination, settings: Settings) -> None:
+    def __init__(self, repository: Repository, destination: Destination, request: Request) -> None:
         self._repository = repository
-        self._settings = settings
-        self._is_secret = settings.hold or destination.has_held_cases
-        self.tip = repository.resolve(settings.rev)
-        self._chosen = list(dict.fromkeys(map(repository.resolve, settings.chosen)))
+        self._options = options = request.options
+        self._issues = request.issues
+        self._is_secret = options.hold or any(case.held for case in destination.project.cases.values())
+        self.tip = repository.resolve(options.rev)
+        self._chosen = list(dict.fromkeys(map(repository.resolve, request.chosen)))
         self.commits = repository.log(self.tip, *self._chosen)
-        self.messages = Messages(self.commits, settings.match)
+        self.messages = Messages(self.commits, options.match)
         self.blame = Blame(repository, self.commits, self.tip)
         self._fingerprints = {mined.fingerprint: mined.fix_commit for mined in destination.mined()}
         self.known = {mined.fix_commit for mined in destination.mined()}
@@ -107,13 +103,14 @@ class Search:
                 cause, remedy = f"{sha[:10]} gives no new case: {aside}", "name another commit"
                 raise refusal(self._repository.path, cause, remedy, private=self._is_secret) from None
         if not self._chosen:
-            self._walk(take, label, self._settings.since or since or datetime.date.min)
+            self._walk(take, label, self._options.since or since or datetime.date.min)
         if self._repository.is_shallow:
             self.result.notes.append("The clone is shallow; `git fetch --unshallow` brings older fixes.")
 
     def _walk(self, take: Take, label: Label, since: datetime.date) -> None:
         """Candidates are labelled in batches, each as large as the limit still has room for."""
-        result, limit = self.result, self._settings.limit
+        result = self.result
+        limit = self._options.limit or (SNAPSHOT_LIMIT if self._options.is_snapshot else LIMIT)
         commits = (commit for commit in self.commits.values() if commit.date >= since)
         merged_in: dict[str, str] = {}
         while len(result.fixes) + len(result.known) < limit:
@@ -141,7 +138,7 @@ class Search:
             if commit.sha not in self.known:
                 self.messages.require_possible_fix(commit)
                 self._require_one_change(commit)
-            found = self._read(commit, self._settings.size)
+            found = self._read(commit, Size(self._options.max_files, self._options.max_lines))
         except SetAside as aside:
             self.result.aside[commit] = aside.with_traceback(None)
             if aside.reason not in _WHOLE_BRANCH:
@@ -180,7 +177,7 @@ class Search:
         return [replace(fix, issue=self._issue(fix), is_named=not limit)]
 
     def _issue(self, fix: Fix) -> str | None:
-        if not self._settings.issues:
+        if not self._issues:
             return None
         commits = (self.commits[sha] for sha in self._repository.between(fix.parent, fix.commit.sha))
-        return issue_of(fix, [f"{one.subject}\n{one.body}" for one in commits], self._settings.issues)
+        return issue_of(fix, [f"{one.subject}\n{one.body}" for one in commits], self._issues)

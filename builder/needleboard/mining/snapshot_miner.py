@@ -55,7 +55,7 @@ class SnapshotMiner(Miner):
     def mine(self, maker: CheckMaker | None) -> MiningResult:
         self._destination.require_scan_track()
         # An open snapshot would show where held bugs are, even by the subsystems that it leaves out.
-        if not self._settings.hold and is_held_already(
+        if not self._options.hold and is_held_already(
             self._repository, self._source, self._destination.project
         ):
             cause = "an open snapshot of this repository would give its held cases away"
@@ -72,7 +72,7 @@ class SnapshotMiner(Miner):
             unplaced = {fix.commit.sha for fix in fixes} - {bug.fix.commit.sha for bug in alive[commit]}
             unplaced -= self._repository.reached_by([commit])
             doubtful = [fix for fix in fixes if fix.commit.sha in unplaced]
-            mine = self._mine_held if self._settings.hold else self._mine_open
+            mine = self._mine_held if self._options.hold else self._mine_open
             mine(partial(self._cut, commit, bugs_there, doubtful), maker)
         self._set_aside_the_rest({bug.fix.commit for bug in bugs_there} if commit else None)
         return self._result
@@ -86,7 +86,7 @@ class SnapshotMiner(Miner):
     def _public(self) -> set[str]:
         """The fixes that cannot count here: other cases have them, or an open case's code shows them."""
         return self._search.known | self._repository.reached_by(
-            self._open_commits if self._settings.hold else ()
+            self._open_commits if self._options.hold else ()
         )
 
     def _mine_held(self, cutting: Callable[[], Cut], maker: CheckMaker | None) -> None:
@@ -106,7 +106,7 @@ class SnapshotMiner(Miner):
 
     def _add_review(self, bug: AliveBug) -> None:
         notes, origin = self._result.fixes[bug.fix.commit], self._search.blame.origin(bug.fix)
-        if doubt := review_doubt(origin, self._settings.confidence):
+        if doubt := review_doubt(origin, self._options.confidence):
             notes.append(doubt)
             return
         draft = review_draft(self._repository, self._source, bug.fix, origin)
@@ -156,7 +156,7 @@ class SnapshotMiner(Miner):
 
     def _cut(self, commit: str, bugs: list[AliveBug], doubtful: list[Fix]) -> Cut:
         """A bug goes to the scope that has most of its lines. The scopes are never moved to fit it."""
-        files, size = source_code(self._repository, commit), self._settings.scope_files
+        files, size = source_code(self._repository, commit), self._options.scope_files
         scopes = groups_of_files(files, size) if size else parts(files)
         scored: dict[Scope, list[AliveBug]] = {}
         # With a part of a bug, or a bug that is public, a scope is neither a case nor clean.
@@ -193,13 +193,13 @@ class SnapshotMiner(Miner):
         for draft, bugs in made:
             self._result.fixes |= {bug.fix.commit: [draft.id] for bug in bugs}
         buggy = [draft for draft, _ in made]
-        alike = controls_like([scope for scope, _ in cut.subsystems], cut.clean, self._settings.controls)
+        alike = controls_like([scope for scope, _ in cut.subsystems], cut.clean, self._options.controls)
         clean = [self._draft(cut.commit, scope, []) for scope in alike]
         if maker:
             self._add_checks([subsystem_candidate(maker, cut.commit, draft, bugs) for draft, bugs in made])
         share_environment(buggy + clean)
         chosen = self._search.commits[cut.commit]
-        (self._result.held_notes if self._settings.hold else self._result.notes).append(
+        (self._result.held_notes if self._options.hold else self._result.notes).append(
             f"The snapshot is commit {chosen.sha[:10]} of {chosen.date}, with "
             f"{counted(len(cut.bugs), 'bug')} in {len(buggy):,} of its subsystems."
         )
@@ -207,7 +207,7 @@ class SnapshotMiner(Miner):
 
     def _draft(self, commit: str, scope: Scope, alive: list[AliveBug]) -> Draft:
         bugs = [bug.bug() for bug in alive]
-        if self._settings.hold:
+        if self._options.hold:
             return self._source.held_subsystem(opaque_id(), scope, bugs)
         return self._source.open_subsystem(commit, scope, bugs)
 
@@ -222,7 +222,7 @@ class SnapshotMiner(Miner):
         self._result.drafts, self._result.sources = {draft.id: draft for draft in drafts}, {path: archive}
 
     def _controls(self, buggy: list[Draft], clean: list[Draft]) -> list[Draft]:
-        if not self._settings.hold:
+        if not self._options.hold:
             return clean
         add_held_controls(buggy, clean, self._destination)
         if telling := self._telling(buggy + clean) - self._telling(buggy):

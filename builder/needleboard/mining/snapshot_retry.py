@@ -18,7 +18,7 @@ class SnapshotRetry(Miner):
         snapshots: dict[Path | str | None, list[Draft]] = defaultdict(list)
         for name, truth in project.truth.items():
             case = project.cases[name]
-            if case.draft and case.held == self._settings.hold and (case.held or is_open_subsystem(name)):
+            if case.draft and case.held == self._options.hold and (case.held or is_open_subsystem(name)):
                 snapshots[project.source(name) or case.commit].append(Draft(name, case, truth))
         for code, drafts in snapshots.items():
             if maker and code:
@@ -58,7 +58,7 @@ class SnapshotRetry(Miner):
         clean = [draft for draft in drafts if not draft.truth.counting_bugs]
         earlier_tracks = {draft.id: draft.case.tracks for draft in clean}
         share_environment(drafts)
-        if self._settings.hold:
+        if self._options.hold:
             add_held_controls(
                 [draft for draft in drafts if draft.truth.counting_bugs], clean, self._destination
             )

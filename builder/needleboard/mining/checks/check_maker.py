@@ -3,11 +3,12 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from needleboard.formats.limits import MIB
 from needleboard.formats.problems import quoted, refusal, suggest
+from needleboard.formats.repositories import MiningOptions
 from needleboard.formats.truth import Checks
 from needleboard.mining.alive import AliveBug
 from needleboard.mining.checkout import checkout
@@ -32,26 +33,18 @@ from .measuring import Experiment
 _MEMORY = 2048 * MIB
 
 
+@dataclass(frozen=True)
 class CheckMaker:
     """It writes nothing to the benchmark. Threads may share it."""
 
-    def __init__(
-        self,
-        repository: Repository,
-        project: Project,
-        scratch: Path,
-        journal: Journal,
-        choose: Callable[[ProjectFiles, str | None], Proposal | str | None],
-        panel: Panel | None,
-        on_progress: Callable[[str], None],
-    ) -> None:
-        self._repository = repository
-        self._project = project
-        self._scratch = scratch
-        self._journal = journal
-        self._choose = choose
-        self._isolations = Isolations(project, scratch, _MEMORY, on_progress=on_progress)
-        self.environments = Environments(project, self._isolations.images, journal, panel, on_progress)
+    repository: Repository
+    project: Project
+    scratch: Path
+    journal: Journal
+    isolations: Isolations
+    environments: Environments
+    # The environment for a commit's files and a language: the benchmark's own by its name, or a proposed one.
+    choose: Callable[[ProjectFiles, str | None], Proposal | str | None]
 
     def for_fix(self, fix: Fix, own: str | None = None) -> tuple[Checks, str]:
         """The checks of a fix on its parent, and their environment: the draft's `own`, if it names one."""
@@ -61,7 +54,7 @@ class CheckMaker:
     def for_bugs(self, commit: str, bugs: Sequence[AliveBug], own: str | None = None) -> tuple[Checks, str]:
         """The checks of a snapshot's case. A patch must fix all its bugs, so each of them needs a test."""
         _require_joint_fix(bugs)
-        tests = tests_carried_to(self._repository, commit, (bug.fix for bug in bugs))
+        tests = tests_carried_to(self.repository, commit, (bug.fix for bug in bugs))
         fixes = list(dict.fromkeys(bug.bug().fix or "" for bug in bugs))
         return self._measure(commit, fixes, tests, bugs[0].fix.language, own, by_language=False)
 
@@ -75,14 +68,14 @@ class CheckMaker:
         *,
         by_language: bool,
     ) -> tuple[Checks, str]:
-        files = ProjectFiles(self._repository, commit)
-        if not (chosen := own or self._choose(files, language if by_language else None)):
+        files = ProjectFiles(self.repository, commit)
+        if not (chosen := own or self.choose(files, language if by_language else None)):
             raise NoChecks(
                 "its files do not say how to run its tests, so give an environment or a test command"
             )
         wanted = self.environments.name_of(chosen) if isinstance(chosen, Proposal) else chosen
         run = files_to_run(tests, files.paths, language)
-        with checkout(self._repository, commit, self._project, self._scratch) as original:
+        with checkout(self.repository, commit, self.project, self.scratch) as original:
             experiment = Experiment(original, fixes, tests, run)
             for name in self.environments.stand_ins(wanted):
                 try:
@@ -98,19 +91,19 @@ class CheckMaker:
             raise NoChecks(f"the environment {name} has no `test_command`", name)
         inputs = (commit, recipe.image, command, experiment.fixes, experiment.tests)
         # An environment that was at fault may have been mended, so only the tests' own verdict is kept.
-        if kept := self._journal.get("checks", *inputs):
+        if kept := self.journal.get("checks", *inputs):
             return Checks.model_validate_json(kept)
-        if why := self._journal.get("no checks", *inputs):
+        if why := self.journal.get("no checks", *inputs):
             raise NoChecks(why)
         try:
-            checks = experiment.checks(self._isolations.get(name, recipe), command)
+            checks = experiment.checks(self.isolations.get(name, recipe), command)
         except BrokenEnvironmentError as error:
             said = " | ".join(filter(None, map(str.strip, error.output.splitlines()[-6:])))
             raise NoChecks(f"{error}{f' ({said[-600:]})' if said else ''}", name) from None
         except NoChecks as error:
-            self._journal.put(str(error), "no checks", *inputs)
+            self.journal.put(str(error), "no checks", *inputs)
             raise
-        self._journal.put(checks.model_dump_json(), "checks", *inputs)
+        self.journal.put(checks.model_dump_json(), "checks", *inputs)
         return checks
 
 
@@ -119,13 +112,12 @@ def open_check_maker(
     repository: Repository,
     project: Project,
     name: str,
-    command: str | None = None,
-    on_progress: Callable[[str], None] = lambda _text: None,
-    environment: str | None = None,
-    panel: Panel | None = None,
+    options: MiningOptions,
+    panel: Panel | None,
+    on_progress: Callable[[str], None],
 ) -> Iterator[CheckMaker]:
     """With neither a command nor an environment, each commit's own files propose both."""
-    known = project.benchmark.environments
+    command, environment, known = options.test_command, options.environment, project.benchmark.environments
     if environment and not spelled_as(environment, known):
         remedy = suggest(environment, known, "add it to `environments` there")
         raise refusal(
@@ -139,7 +131,9 @@ def open_check_maker(
 
     journal = Journal(project.held_folder or project.root, name)
     with scratch_folder() as scratch:
-        yield CheckMaker(repository, project, scratch, journal, choose, panel, on_progress)
+        isolations = Isolations(project, scratch, _MEMORY, on_progress=on_progress)
+        environments = Environments(project, isolations.images, journal, panel, on_progress)
+        yield CheckMaker(repository, project, scratch, journal, isolations, environments, choose)
     journal.clear()
 
 

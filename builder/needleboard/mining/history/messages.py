@@ -57,7 +57,7 @@ _TRAILER = re.compile(
 class Messages:
     """The messages of one history. `match` is the project's own mark of a fix, in place of the usual ones."""
 
-    def __init__(self, commits: Mapping[str, Commit], match: re.Pattern[str] | None) -> None:
+    def __init__(self, commits: Mapping[str, Commit], match: str | None) -> None:
         self._commits = commits
         self._match = match
         self._reverted: dict[str, str] = {}
@@ -67,7 +67,7 @@ class Messages:
 
     def says_fix(self, commit: Commit) -> bool:
         if self._match:
-            return bool(self._match.search(f"{commit.subject}\n\n{commit.body}"))
+            return bool(re.search(self._match, f"{commit.subject}\n\n{commit.body}", re.I | re.M))
         title, body = title_and_body(commit)
         return bool(_FIX_WORD.search(title) or _FIXES_LINE.search(body))
 
