@@ -19,6 +19,8 @@ from needleboard.public.log import report, say
 from needleboard.system.model_variables import withholding_key
 from needleboard.system.parallel import forking
 
+from .options import with_option_groups
+
 COMMANDS = {
     "For vendors": ("run", "bundle", "encrypt", "validate"),
     "For everyone": ("score", "build", "serve"),
@@ -61,9 +63,8 @@ def make_app(names: Iterable[str] = _ALL) -> typer.Typer:
         if hasattr(module, "app"):
             app.add_typer(module.app, name=name, rich_help_panel=_PANELS[name])
         else:
-            app.command(name, rich_help_panel=_PANELS.get(name), hidden=name not in _PANELS)(
-                getattr(module, function)
-            )
+            command = with_option_groups(getattr(module, function))
+            app.command(name, rich_help_panel=_PANELS.get(name), hidden=name not in _PANELS)(command)
     return app
 
 

@@ -27,12 +27,11 @@ from needleboard.store.project import Project
 from needleboard.store.writing.transaction import finish_interrupted, transaction
 
 from .model_options import ModelOptions, Models, model_names
-from .options import HERE, Held, Root, misuse, with_options
+from .options import HERE, Held, Root, misuse
 
 _FIX_LINES = 8
 
 
-@with_options("asking", ModelOptions)
 def accept(
     asking: ModelOptions,
     cases: Annotated[

@@ -3,6 +3,7 @@
 import re
 import shlex
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -20,7 +21,9 @@ from needleboard.run.runner import Runner
 from needleboard.store.project import Project
 
 from .entry import SubmissionOptions
-from .options import misuse
+from .options import misuse, panel_option
+
+_option = partial(panel_option, "A coding agent")
 
 # The options of Harbor that `run` sets. Given again, they would make the entry misstate what ran.
 _SET_BY_RUN = re.compile(
@@ -28,25 +31,21 @@ _SET_BY_RUN = re.compile(
 )
 
 
-def _option(metavar: str, text: str) -> Any:
-    return typer.Option(metavar=metavar, help=text, rich_help_panel="A coding agent")
-
-
 @dataclass(frozen=True)
 class AgentOptions:
     agent: Annotated[
-        str | None, _option("NAME", "One of Harbor's agents, or `module:Class` for your own.")
+        str | None, _option("One of Harbor's agents, or `module:Class` for your own.", "NAME")
     ] = None
     backend: Annotated[
         str | None,
-        _option("NAME", "Harbor's `--env`, such as modal. Default: podman if installed, else docker."),
+        _option("Harbor's `--env`, such as modal. Default: podman if installed, else docker.", "NAME"),
     ] = None
-    image: Annotated[str, _option("NAME", "The image for cases without a container.")] = DEFAULT_IMAGE
+    image: Annotated[str, _option("The image for cases without a container.", "NAME")] = DEFAULT_IMAGE
     model_host: Annotated[
-        list[str] | None, _option("HOST", "A further host of the model, such as a gateway. Repeatable.")
+        list[str] | None, _option("A further host of the model, such as a gateway. Repeatable.", "HOST")
     ] = None
-    harbor: Annotated[str, _option("OPTIONS", "Further options of `harbor run`, in quotes.")] = ""
-    write_tasks: Annotated[Path | None, _option("DIR", "Only write the tasks, to run them elsewhere.")] = None
+    harbor: Annotated[str, _option("Further options of `harbor run`, in quotes.", "OPTIONS")] = ""
+    write_tasks: Annotated[Path | None, _option("Only write the tasks, to run them elsewhere.", "DIR")] = None
 
 
 def describe_agent(

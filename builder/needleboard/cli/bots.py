@@ -16,30 +16,28 @@ from needleboard.store.project import Project
 from needleboard.submit.readers.bots import Bot, find_bot, known_bots
 
 from .entry import SubmissionOptions
-from .options import confirm, misuse
+from .options import confirm, misuse, panel_option
 
-
-def _option(text: str, *names: str, **settings: Any) -> Any:
-    return typer.Option(*names, help=text, rich_help_panel="A hosted bot", **settings)
+_option = partial(panel_option, "A hosted bot")
 
 
 @dataclass(frozen=True)
 class BotOptions:
-    bot: Annotated[
-        str | None, _option("A review bot's name, or a YAML file that describes one.", metavar="NAME")
-    ] = None
-    github: Annotated[str | None, _option("The account where the bot is installed.", metavar="OWNER")] = None
-    github_api: Annotated[
-        str, _option("The API, for GitHub Enterprise.", metavar="URL", envvar="GITHUB_API_URL")
-    ] = "https://api.github.com"
-    public: Annotated[
-        bool, _option("Make the open cases' repositories public, for a bot's free plan.", "--public")
-    ] = False
-    poll: Annotated[float, _option("How often to look for the review.", min=0.01, metavar="SECONDS")] = 20
-    yes: Annotated[bool, _option("Create the repositories without asking.", "--yes")] = False
-    clean_up: Annotated[bool, _option("Only delete the repositories that runs have left.", "--clean-up")] = (
-        False
+    bot: Annotated[str | None, _option("A review bot's name, or a YAML file that describes one.", "NAME")] = (
+        None
     )
+    github: Annotated[str | None, _option("The account where the bot is installed.", "OWNER")] = None
+    github_api: Annotated[str, _option("The API, for GitHub Enterprise.", "URL", envvar="GITHUB_API_URL")] = (
+        "https://api.github.com"
+    )
+    public: Annotated[
+        bool, _option("Make the open cases' repositories public, for a bot's free plan.", None, "--public")
+    ] = False
+    poll: Annotated[float, _option("How often to look for the review.", "SECONDS", min=0.01)] = 20
+    yes: Annotated[bool, _option("Create the repositories without asking.", None, "--yes")] = False
+    clean_up: Annotated[
+        bool, _option("Only delete the repositories that runs have left.", None, "--clean-up")
+    ] = False
 
 
 def chosen_bot(name: str) -> Bot:

@@ -18,18 +18,16 @@ from needleboard.submit.gathering import Choices, Gatherer
 from needleboard.submit.logs import attach_logs, cleaned_log
 
 from .entry import SubmissionOptions, make_submission, unstated
-from .options import HERE, Root, with_options
+from .options import HERE, Root
 from .reading_options import ReadingOptions
 
 
-@with_options("entry", SubmissionOptions)
-@with_options("reading", ReadingOptions)
 def bundle(
     inputs: Annotated[
         list[Path], typer.Argument(metavar="OUTPUT...", help="The tool's output: files, or folders of them.")
     ],
-    entry: SubmissionOptions,
     reading: ReadingOptions,
+    entry: SubmissionOptions,
     root: Root = HERE,
     held: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The held folder, if the prompts described its bugs.")

@@ -3,9 +3,8 @@
 import datetime
 import re
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any
-
-import typer
 
 from needleboard.formats.bundle import Submission
 from needleboard.formats.fields import FORMAT, ID_REMEDY, is_id, to_id
@@ -18,76 +17,74 @@ from needleboard.store.parsing.parse import parse
 from needleboard.store.project import Project
 from needleboard.submit.readers.output import one_line
 
-from .options import known_name, misuse
+from .options import known_name, misuse, panel_option
+
+_option = partial(panel_option, "The entry")
 
 _NAMES = ("tool", "organization", "version", "model", "effort")
-
-
-def _option(names: str, metavar: str | None, text: str) -> Any:
-    return typer.Option(*names.split(), metavar=metavar, help=text, rich_help_panel="The entry")
 
 
 @dataclass(frozen=True)
 class SubmissionOptions:
     """What the command line says about an entry."""
 
-    tool: Annotated[str | None, _option("--tool", "NAME", "The tool's name.")] = None
+    tool: Annotated[str | None, _option("The tool's name.", "NAME")] = None
     organization: Annotated[
-        str | None, _option("--organization", "NAME", "Who answers for the entry. Default: the tool's name.")
+        str | None, _option("Who answers for the entry. Default: the tool's name.", "NAME")
     ] = None
-    track: Annotated[str | None, _option("--track", "ID", "Needed if there are several tracks.")] = None
+    track: Annotated[str | None, _option("Needed if there are several tracks.", "ID")] = None
     conditions: Annotated[
-        list[str] | None, _option("--condition", "NAME=VALUE", "Once for each condition of the track.")
+        list[str] | None, _option("Once for each condition of the track.", "NAME=VALUE", "--condition")
     ] = None
     id: Annotated[
         str | None,
         _option(
-            "--id",
-            "ID",
             "The bundle's folder name. Default: from tool, version, model, effort, track and conditions.",
+            "ID",
+            "--id",
         ),
     ] = None
-    date: Annotated[str | None, _option("--date", "DATE", "When the tool was run. Default: today.")] = None
-    edition: Annotated[
-        int | None, _option("--edition", "N", "The edition of the cases. Default: the track's latest.")
-    ] = None
-    version: Annotated[str | None, _option("--version", "TEXT", "The tool's version.")] = None
-    model: Annotated[str | None, _option("--model", "NAME", "The language model behind it.")] = None
-    effort: Annotated[str | None, _option("--effort", "TEXT", "The model's reasoning setting.")] = None
-    knowledge_cutoff: Annotated[
-        str | None, _option("--knowledge-cutoff", "DATE", "The last day of the model's training data.")
-    ] = None
+    date: Annotated[str | None, _option("When the tool was run. Default: today.", "DATE", "--date")] = None
+    edition: Annotated[int | None, _option("The edition of the cases. Default: the track's latest.", "N")] = (
+        None
+    )
+    version: Annotated[str | None, _option("The tool's version.", "TEXT")] = None
+    model: Annotated[str | None, _option("The language model behind it.", "NAME")] = None
+    effort: Annotated[str | None, _option("The model's reasoning setting.", "TEXT")] = None
+    knowledge_cutoff: Annotated[str | None, _option("The last day of the model's training data.", "DATE")] = (
+        None
+    )
     open_weights: Annotated[
         bool | None,
-        _option("--open-weights/--no-open-weights", None, "State whether anyone can run the model."),
+        _option("State whether anyone can run the model.", None, "--open-weights/--no-open-weights"),
     ] = None
-    url: Annotated[str | None, _option("--url", "URL", "The tool's home page.")] = None
-    kind: Annotated[str | None, _option("--kind", "tool|human", "`human` makes a human baseline.")] = None
+    url: Annotated[str | None, _option("The tool's home page.", "URL", "--url")] = None
+    kind: Annotated[str | None, _option("`human` makes a human baseline.", "tool|human")] = None
     network: Annotated[
         bool | None,
         _option(
-            "--network/--no-network",
-            None,
             "State whether the tool could reach the network. `run` enforces it in a container.",
+            None,
+            "--network/--no-network",
         ),
     ] = None
     model_network: Annotated[
         bool,
         _option(
-            "--model-network",
-            None,
             "State that it could reach only its model. `run` enforces it only for an agent.",
+            None,
+            "--model-network",
         ),
     ] = False
     truth_access: Annotated[
         bool | None,
         _option(
-            "--truth-access/--no-truth-access",
-            None,
             "State whether its makers or tuners could see the held truth.",
+            None,
+            "--truth-access/--no-truth-access",
         ),
     ] = None
-    notes: Annotated[str | None, _option("--notes", "TEXT", "What is needed to repeat the run.")] = None
+    notes: Annotated[str | None, _option("What is needed to repeat the run.", "TEXT")] = None
 
 
 def make_submission(
@@ -115,11 +112,7 @@ def make_submission(
         if entry.network is not None:
             misuse("model-network", "give it in place of --network or --no-network")
         given["network"] = "model"
-    defaults = {
-        "organization": tool,
-        "date": datetime.date.today(),
-        "edition": project.editions(track)[-1],
-    }
+    defaults = {"organization": tool, "date": datetime.date.today(), "edition": project.editions(track)[-1]}
     fields: dict[str, Any] = (
         defaults | known | given | {"format": FORMAT, "track": track, "conditions": conditions}
     )

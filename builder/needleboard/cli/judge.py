@@ -14,17 +14,15 @@ from needleboard.system.model_variables import HOW_TO_SET
 
 from .judging_options import QueueOptions, open_queue, say_what_is_left, warn_uncounted
 from .model_options import ModelOptions, Models, for_models, model_names
-from .options import HERE, Held, OpenOnly, Root, misuse, with_options
+from .options import HERE, Held, OpenOnly, Root, misuse
 
 # A shell's exit code for a command that Ctrl-C stopped.
 _EXIT_INTERRUPTED = 130
 
 
-@with_options("wanted", QueueOptions)
-@with_options("asking", ModelOptions)
 def judge(
-    wanted: QueueOptions,
     asking: ModelOptions,
+    wanted: QueueOptions,
     model: Models = None,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Show the calls and their size; send nothing.")

@@ -3,8 +3,9 @@
 import getpass
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -23,7 +24,9 @@ from needleboard.system.git import git
 from needleboard.system.process import as_text
 
 from .model_options import judge_name
-from .options import known_names, misuse
+from .options import known_names, misuse, panel_option
+
+_option = partial(panel_option, "What to ask")
 
 _ASKED = ("match", "genuine", "triage", "detection", "quality", "patch")
 
@@ -32,11 +35,7 @@ JudgeName = Annotated[
 ]
 
 
-def _option(text: str, *names: str, **settings: Any) -> Any:
-    return typer.Option(*names, help=text, rich_help_panel="What to ask", **settings)
-
-
-_Only = Annotated[list[str] | None, _option("Only this one; repeatable.", metavar="ID")]
+_Only = Annotated[list[str] | None, _option("Only this one; repeatable.", "ID")]
 
 
 @dataclass(frozen=True)
@@ -44,20 +43,14 @@ class QueueOptions:
     """What the command line says to ask."""
 
     ask: Annotated[
-        list[str] | None,
-        _option(f"One of {', '.join(_ASKED)}; repeatable. Default: the first two.", metavar="KIND"),
+        list[str] | None, _option(f"One of {', '.join(_ASKED)}; repeatable. Default: the first two.", "KIND")
     ] = None
     pairs: Annotated[
-        Depth,
-        _option("Pairs that can change a rank, or any figure; the matcher's shortlist; or all."),
+        Depth, _option("Pairs that can change a rank, or any figure; the matcher's shortlist; or all.")
     ] = "ranked"
-    again: Annotated[bool, _option("Also ask what other judges have answered.", "--again")] = False
-    sample: Annotated[int | None, _option("Triage N random findings of each entry.", min=1, metavar="N")] = (
-        None
-    )
-    audit: Annotated[int | None, _option("Audit N random pairs off the shortlist.", min=1, metavar="N")] = (
-        None
-    )
+    again: Annotated[bool, _option("Also ask what other judges have answered.", None, "--again")] = False
+    sample: Annotated[int | None, _option("Triage N random findings of each entry.", "N", min=1)] = None
+    audit: Annotated[int | None, _option("Audit N random pairs off the shortlist.", "N", min=1)] = None
     seed: Annotated[str | None, _option("The sample's seed. Default: the one begun, or a new one.")] = None
     track: _Only = None
     submission: _Only = None

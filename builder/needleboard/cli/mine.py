@@ -26,7 +26,7 @@ from needleboard.store.writing.transaction import transaction
 from .mine_listed import ListedMining
 from .mine_report import Progress, accept_drafts_of, no_case, say_commits, say_end, say_issues, say_outcome
 from .model_options import ModelOptions, Models, model_names
-from .options import HERE, Held, misuse, parse_shard, with_options
+from .options import HERE, Held, misuse, parse_shard
 
 
 def _pattern(text: str | None) -> str | None:
@@ -49,7 +49,6 @@ def _address(text: str | None) -> str | None:
     return _text(text)
 
 
-@with_options("asking", ModelOptions)
 def mine(
     context: typer.Context,
     asking: ModelOptions,

@@ -1,7 +1,8 @@
 """What the commands that ask models share: their options, and a bar of their calls."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from functools import partial
+from typing import Annotated
 
 import typer
 
@@ -15,14 +16,13 @@ from needleboard.system.model_variables import (
     whole_environment,
 )
 
+from .options import panel_option
 
-def for_models(text: str, **settings: Any) -> Any:
-    return typer.Option(help=text, rich_help_panel="Models", **settings)
+for_models = partial(panel_option, "Models")
 
 
 Models = Annotated[
-    list[str] | None,
-    for_models(f"A model to ask; repeat it for a panel. Default: {MODEL_VARIABLE}.", metavar="NAME"),
+    list[str] | None, for_models(f"A model to ask; repeat it for a panel. Default: {MODEL_VARIABLE}.", "NAME")
 ]
 
 
@@ -32,17 +32,13 @@ class ModelOptions:
 
     endpoint: Annotated[
         str | None,
-        for_models(
-            f"The API's address, which receives the truth. Default: {ENDPOINT_VARIABLE}.", metavar="URL"
-        ),
+        for_models(f"The API's address, which receives the truth. Default: {ENDPOINT_VARIABLE}.", "URL"),
     ] = None
     key_env: Annotated[
-        str | None,
-        for_models(f"The environment variable with its key. Default: {KEY_VARIABLE}.", metavar="VARIABLE"),
+        str | None, for_models(f"The environment variable with its key. Default: {KEY_VARIABLE}.", "VARIABLE")
     ] = None
     reasoning_effort: Annotated[
-        str | None,
-        for_models(f"Such as `low`. Default: {EFFORT_VARIABLE}, or the model's own.", metavar="LEVEL"),
+        str | None, for_models(f"Such as `low`. Default: {EFFORT_VARIABLE}, or the model's own.", "LEVEL")
     ] = None
     concurrency: Annotated[int, for_models("Calls at once.", min=1, max=256)] = 32
     retries: Annotated[int, for_models("Further tries of a failed call.", min=0, max=20)] = 3

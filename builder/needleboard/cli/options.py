@@ -4,6 +4,7 @@ import inspect
 import re
 import sys
 from collections.abc import Callable, Collection
+from dataclasses import is_dataclass
 from pathlib import Path
 from typing import Annotated, Any, NoReturn
 
@@ -76,23 +77,28 @@ def known_names(option: str, given: list[str] | None, known: Collection[str]) ->
     return frozenset(known_name(option, value, known) for value in given or ())
 
 
-def with_options(parameter: str, group: type) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command the options that a dataclass declares, which it receives as one parameter."""
-    shared = inspect.signature(group).parameters
+def panel_option(panel: str, text: str, metavar: str | None = None, *names: str, **settings: Any) -> Any:
+    """An option that the help shows in a panel with this title."""
+    return typer.Option(*names, help=text, metavar=metavar, rich_help_panel=panel, **settings)
 
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        def wrapper(**values: Any) -> None:
-            command(**{parameter: group(**{name: values.pop(name) for name in shared})}, **values)
 
-        options = {**inspect.signature(command).parameters, **shared}
-        del options[parameter]
-        wrapper.__doc__ = command.__doc__
-        wrapper.__annotations__ = {name: option.annotation for name, option in options.items()}
-        keywords = [option.replace(kind=option.KEYWORD_ONLY) for option in options.values()]
-        vars(wrapper)["__signature__"] = inspect.Signature(keywords)
-        return wrapper
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """A command's parameter can be a dataclass of options. It then has those options, after its own."""
+    own = dict(inspect.signature(command).parameters)
+    groups = {name: own.pop(name).annotation for name in list(own) if is_dataclass(own[name].annotation)}
+    shared = {name: inspect.signature(group).parameters for name, group in groups.items()}
 
-    return decorate
+    def wrapper(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(**{option: values.pop(option) for option in shared[name]})
+        command(**values)
+
+    options = [option for declared in (own, *shared.values()) for option in declared.values()]
+    wrapper.__doc__ = command.__doc__
+    wrapper.__annotations__ = {option.name: option.annotation for option in options}
+    keywords = [option.replace(kind=option.KEYWORD_ONLY) for option in options]
+    vars(wrapper)["__signature__"] = inspect.Signature(keywords)
+    return wrapper
 
 
 def bundle_folder(root: Path, given: Path) -> Path:

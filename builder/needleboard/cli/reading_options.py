@@ -1,10 +1,9 @@
 """The options of `run` and `bundle` that say what is made of a tool's output."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
-
-import typer
+from typing import Annotated
 
 from needleboard.store.parsing.parse import load_valid_yaml
 from needleboard.submit.extracting import Extractor
@@ -13,36 +12,29 @@ from needleboard.submit.readers.reading import BUILT_IN, Format
 from needleboard.system.model_variables import KEY_VARIABLE, MODEL_VARIABLE
 
 from .model_options import ModelOptions, model_names
-from .options import misuse
+from .options import misuse, panel_option
 
-
-def _option(name: str, metavar: str | None, text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=text, rich_help_panel="Reading the output")
+_option = partial(panel_option, "Reading the output")
 
 
 @dataclass(frozen=True)
 class ReadingOptions:
     format: Annotated[
-        str | None,
-        _option(
-            "--format", "NAME|FILE", "Its format, or a YAML file that describes it. Default: by content."
-        ),
+        str | None, _option("Its format, or a YAML file that describes it. Default: by content.", "NAME|FILE")
     ] = None
     extract_with: Annotated[
-        str | None,
-        _option("--extract-with", "MODEL", f"The model that reads prose. Default: {MODEL_VARIABLE}."),
+        str | None, _option(f"The model that reads prose. Default: {MODEL_VARIABLE}.", "MODEL")
     ] = None
     endpoint: Annotated[
-        str | None, _option("--endpoint", "URL", "That model's API, as for `judge`. It receives the prose.")
+        str | None, _option("That model's API, as for `judge`. It receives the prose.", "URL")
     ] = None
     key_env: Annotated[
-        str | None,
-        _option("--key-env", "VARIABLE", f"The environment variable with its key. Default: {KEY_VARIABLE}."),
+        str | None, _option(f"The environment variable with its key. Default: {KEY_VARIABLE}.", "VARIABLE")
     ] = None
     unreadable_is_error: Annotated[
-        bool, _option("--unreadable-is-error", None, "Record an answer that cannot be read as a failed run.")
+        bool, _option("Record an answer that cannot be read as a failed run.", None, "--unreadable-is-error")
     ] = False
-    logs: Annotated[bool, _option("--logs/--no-logs", None, "Attach each run's log, without keys.")] = True
+    logs: Annotated[bool, _option("Attach each run's log, without keys.", None, "--logs/--no-logs")] = True
 
     @property
     def secrets(self) -> list[str]:

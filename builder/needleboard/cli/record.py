@@ -1,5 +1,6 @@
 """`needleboard record` and `promote`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -18,11 +19,9 @@ from needleboard.store.loading import load_project
 from needleboard.store.writing.transaction import transaction
 
 from .judging_options import JudgeName, named_judge, warn_uncounted
-from .options import HERE, Held, OpenOnly, Root
+from .options import HERE, Held, OpenOnly, Root, panel_option
 
-
-def _field(metavar: str, text: str, *names: str) -> object:
-    return typer.Option(*names, metavar=metavar, help=text, rich_help_panel="One verdict")
+_field = partial(panel_option, "One verdict")
 
 
 def record(
@@ -32,19 +31,19 @@ def record(
     open_only: OpenOnly = False,
     judge: JudgeName = None,
     kind: Annotated[JudgeKind, typer.Option(help="What the judge is.")] = "person",
-    question: Annotated[str | None, _field("KIND", f"One of: {', '.join(SUBJECTS)}.")] = None,
-    case: Annotated[str | None, _field("ID", "The case.")] = None,
-    submission: Annotated[str | None, _field("ID", "The entry.")] = None,
-    trial: Annotated[str | None, _field("N", "Default: 1.")] = None,
-    attempt: Annotated[str | None, _field("N", "Default: 1.")] = None,
-    finding: Annotated[str | None, _field("N", "The finding's place in the run's row, from 1.")] = None,
-    bug: Annotated[str | None, _field("ID", "The bug. Without it, `no` holds for every bug.")] = None,
+    question: Annotated[str | None, _field(f"One of: {', '.join(SUBJECTS)}.", "KIND")] = None,
+    case: Annotated[str | None, _field("The case.", "ID")] = None,
+    submission: Annotated[str | None, _field("The entry.", "ID")] = None,
+    trial: Annotated[str | None, _field("Default: 1.", "N")] = None,
+    attempt: Annotated[str | None, _field("Default: 1.", "N")] = None,
+    finding: Annotated[str | None, _field("The finding's place in the run's row, from 1.", "N")] = None,
+    bug: Annotated[str | None, _field("The bug. Without it, `no` holds for every bug.", "ID")] = None,
     name: Annotated[
-        str | None, _field("ID", "An exported id, in place of the options above.", "--id")
+        str | None, _field("An exported id, in place of the options above.", "ID", "--id")
     ] = None,
-    answer: Annotated[str | None, _field("WORD", "Such as yes, no, new-bug or a grade.")] = None,
-    repeats: Annotated[str | None, _field("N", "For `repeat`, the finding that is repeated.")] = None,
-    reason: Annotated[str | None, _field("TEXT", "Why.")] = None,
+    answer: Annotated[str | None, _field("Such as yes, no, new-bug or a grade.", "WORD")] = None,
+    repeats: Annotated[str | None, _field("For `repeat`, the finding that is repeated.", "N")] = None,
+    reason: Annotated[str | None, _field("Why.", "TEXT")] = None,
 ) -> None:
     """Record one verdict from options, or many from a file. All are recorded, or none."""
     given = {"question": question, "case": case, "submission": submission, "trial": trial, "attempt": attempt}

@@ -21,10 +21,9 @@ from .judging_options import (
     say_what_is_left,
     warn_uncounted,
 )
-from .options import HERE, Held, OpenOnly, Root, with_options
+from .options import HERE, Held, OpenOnly, Root
 
 
-@with_options("wanted", QueueOptions)
 def review(
     wanted: QueueOptions,
     root: Root = HERE,

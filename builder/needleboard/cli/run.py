@@ -32,19 +32,15 @@ from needleboard.submit.conditions import require_truth_access, tells_held_truth
 from .agents import AgentOptions, agent_runner, describe_agent
 from .bots import BotOptions, bot_runner, describe_bot
 from .entry import SubmissionOptions, make_submission, unstated
-from .options import HERE, Root, known_names, misuse, require_posix, with_options
+from .options import HERE, Root, known_names, misuse, require_posix
 from .reading_options import ReadingOptions
 
 
-@with_options("entry", SubmissionOptions)
-@with_options("bots", BotOptions)
-@with_options("agents", AgentOptions)
-@with_options("reading", ReadingOptions)
 def run(
-    entry: SubmissionOptions,
+    reading: ReadingOptions,
     agents: AgentOptions,
     bots: BotOptions,
-    reading: ReadingOptions,
+    entry: SubmissionOptions,
     words: Annotated[
         list[str] | None, typer.Argument(metavar="-- COMMAND…", help="The tool, run in each checkout.")
     ] = None,

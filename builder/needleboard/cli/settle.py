@@ -1,5 +1,6 @@
 """`needleboard settle`: all that stands between a merge and a rank."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -15,18 +16,15 @@ from needleboard.store.writing.atomic import write_atomic
 from needleboard.store.writing.transaction import finish_interrupted
 
 from .model_options import ModelOptions, Models, for_models, model_names
-from .options import HERE, Held, Reason, Root, with_options
+from .options import HERE, Held, Reason, Root, panel_option
+
+_for_workflows = partial(panel_option, "For workflows")
 
 
 def _cap(variable: str, text: str) -> Any:
     return for_models(text, envvar=variable, min=1, metavar="TOKENS")
 
 
-def _for_workflows(name: str, metavar: str | None, text: str) -> Any:
-    return typer.Option(name, metavar=metavar, help=text, rich_help_panel="For workflows")
-
-
-@with_options("asking", ModelOptions)
 def settle(
     asking: ModelOptions,
     accept: Reason = None,
@@ -34,13 +32,13 @@ def settle(
     entry_cap: Annotated[int, _cap("NEEDLEBOARD_ENTRY_CAP", "The most to spend on one entry.")] = 3_000_000,
     run_cap: Annotated[int, _cap("NEEDLEBOARD_RUN_CAP", "The most to spend in all.")] = 10_000_000,
     push: Annotated[
-        bool, _for_workflows("--push", None, "Commit and push the verdicts and the revision.")
+        bool, _for_workflows("Commit and push the verdicts and the revision.", None, "--push")
     ] = False,
     verified: Annotated[
-        Path | None, _for_workflows("--verified", "DIR", "Run no patch; read what `verify --export` wrote.")
+        Path | None, _for_workflows("Run no patch; read what `verify --export` wrote.", "DIR")
     ] = None,
     report: Annotated[
-        Path | None, _for_workflows("--report", "FILE", "Write the outcome, for `needleboard report`.")
+        Path | None, _for_workflows("Write the outcome, for `needleboard report`.", "FILE")
     ] = None,
     root: Root = HERE,
     held: Held = None,
