@@ -6,7 +6,7 @@ from collections.abc import Collection
 from needleboard.formats.seals import Seals, seal
 from needleboard.store.project import Project
 from needleboard.store.truth import broken_seals
-from needleboard.store.writing.editing import with_fields
+from needleboard.store.writing.editing import save_truth
 from needleboard.store.writing.saving import yaml_text
 from needleboard.store.writing.transaction import Transaction
 
@@ -23,9 +23,8 @@ def seal_held(change: Transaction, project: Project, corrected: Collection[str] 
     held = project.held_cases()
     for name in held:
         if not project.truth[name].salt:
-            change.include(project.held_folder)
-            path = project.truth_file(name)
-            change.write(path, with_fields(path, project.truth[name], salt=new_salt()))
+            project.truth[name].salt = new_salt()
+            save_truth(change, project, name)
     seals = {name: stored for name, stored in project.seals.items() if name not in corrected or name in held}
     if not set(held).isdisjoint(broken_seals(project)) or not seals.keys() >= set(held):
         next_round = max((stored.round for stored in project.seals.values()), default=0) + 1

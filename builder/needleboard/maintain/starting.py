@@ -12,7 +12,7 @@ from needleboard.formats.tasks import FIND
 from needleboard.store.loading import load_project
 from needleboard.store.parsing.files import enclosing_repository
 from needleboard.store.project import Project, named_held_folder, yaml_path
-from needleboard.store.writing.editing import with_changes
+from needleboard.store.writing.editing import save_changes
 from needleboard.store.writing.transaction import WORK_FOLDER, Transaction, refuse_filled
 from needleboard.system.git import git
 
@@ -51,7 +51,7 @@ def start(change: Transaction, root: Path, held: Path | None, settings: dict[str
     if is_new:
         write_first_case(change, root)
     else:
-        save_settings(change, project)
+        save_changes(change, yaml_path(project.folder, "benchmark"), project.benchmark)
     return project
 
 
@@ -67,12 +67,6 @@ def give_held_folder(change: Transaction, project: Project, option: Path | None)
     set_up_held(change, project, option)
     if option and is_first:
         project.benchmark.held = Path(os.path.relpath(option.resolve(), root)).as_posix()
-
-
-def save_settings(change: Transaction, project: Project) -> None:
-    path = yaml_path(project.folder, "benchmark")
-    if (text := with_changes(path, project.benchmark).text).encode() != path.read_bytes():
-        change.write(path, text)
 
 
 def github_address(given: str) -> str | None:

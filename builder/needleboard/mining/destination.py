@@ -14,11 +14,11 @@ from needleboard.formats.prompts import BUG_DESCRIBED
 from needleboard.formats.tasks import FIND, FIX
 from needleboard.formats.truth import Mined
 from needleboard.maintain.scaffold import untouched_first_case, write_scaffold
-from needleboard.maintain.starting import fill_in_addresses, save_settings
+from needleboard.maintain.starting import fill_in_addresses
 from needleboard.store.loading import load_project
 from needleboard.store.parsing.files import read_bytes, read_text, visible
 from needleboard.store.project import Project, named_held_folder, yaml_path
-from needleboard.store.writing.editing import with_changes
+from needleboard.store.writing.editing import save_changes, save_truth
 from needleboard.store.writing.saving import yaml_text
 from needleboard.store.writing.transaction import Transaction
 
@@ -160,7 +160,7 @@ class Destination:
         if self.is_new:
             write_scaffold(change, project.root, project.benchmark)
         else:
-            save_settings(change, project)
+            save_changes(change, self._settings, project.benchmark)
         for file in self.example:
             change.remove(file)
         for draft in drafts:
@@ -185,10 +185,8 @@ def load_with_held_truth(root: Path, held: Path | None) -> Project:
 def save_edited(change: Transaction, project: Project, names: Iterable[str]) -> None:
     """Write cases and their truth as `project` has them now, keeping the maintainer's comments."""
     for name in names:
-        change.include(project.home(name))
-        files = {project.truth_file(name): project.truth[name], project.case_file(name): project.cases[name]}
-        for path, model in files.items():
-            change.write(path, with_changes(path, model).text)
+        save_truth(change, project, name)
+        save_changes(change, project.case_file(name), project.cases[name])
 
 
 def _changed_lines(diff: bytes) -> list[bytes]:

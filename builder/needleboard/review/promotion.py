@@ -20,7 +20,7 @@ from needleboard.store.parsing.document import Document
 from needleboard.store.parsing.parse import parse
 from needleboard.store.project import Project
 from needleboard.store.truth import check_bugs
-from needleboard.store.writing.editing import with_changes
+from needleboard.store.writing.editing import save_truth
 from needleboard.store.writing.saving import add_verdicts
 from needleboard.store.writing.transaction import Transaction
 
@@ -93,9 +93,7 @@ def add_promoted_bug(
     listings.write(change, project)
     add_verdicts(change, project, {name: _matches(project, question, judge, bug)})
     truth.bugs.append(bug)
-    edited = with_changes(path, truth)
-    change.write(path, edited.text)
-    return Promoted(bug, edited.kept_comments, listings)
+    return Promoted(bug, save_truth(change, project, name), listings)
 
 
 def _refuse_held_bug(project: Project, name: str, bug: Bug) -> None:

@@ -7,7 +7,7 @@ from needleboard.formats.problems import DataError, Problem, quoted, refusal
 from needleboard.store.code.case_files import CaseFiles, open_case_files
 from needleboard.store.code.listings import Counted, is_one_bug, scored_cases, shared_tracks
 from needleboard.store.project import Project
-from needleboard.store.writing.editing import with_changes
+from needleboard.store.writing.editing import save_changes, save_truth
 from needleboard.store.writing.transaction import Transaction
 
 
@@ -39,11 +39,10 @@ def _stop_counting(
     left = [track for track in case.tracks or project.benchmark.tracks if track not in tracks]
     if left and len(truth.counting_bugs) == 1:
         case.tracks = left
-        change.write(project.case_file(name), with_changes(project.case_file(name), case).text)
+        save_changes(change, project.case_file(name), case)
         return f"the case leaves {', '.join(sorted(tracks))}", "add that to its `tracks`"
     bug.counts = False
-    change.include(project.home(name))
-    change.write(project.truth_file(name), with_changes(project.truth_file(name), truth).text)
+    save_truth(change, project, name)
     return "it counts only there", "remove its `counts: false`"
 
 

@@ -9,7 +9,7 @@ from needleboard.formats.truth import Bug, ModelLabel, Truth
 from needleboard.mining.labels import credit_models, labels_of
 from needleboard.store.parsing.parse import load_yaml
 from needleboard.store.project import Project
-from needleboard.store.writing.editing import with_changes
+from needleboard.store.writing.editing import save_changes
 from needleboard.store.writing.transaction import transaction
 
 
@@ -75,5 +75,5 @@ def edit(project: Project, item: Item, changing: Callable[[Bug], None]) -> None:
                 raise refusal(path, "its bug was removed meanwhile", "run the command again", private=is_held)
             changing(bug)
             credit_models(bug)
-            change.write(path, with_changes(path, truth).text)
+            save_changes(change, path, truth)
             project.truth[name], item.bugs[name] = truth, bug

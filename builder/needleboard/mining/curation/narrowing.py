@@ -10,7 +10,7 @@ from needleboard.mining.history.code import Code
 from needleboard.mining.scopes import PART_LINES, stretches
 from needleboard.store.code.case_files import CaseFiles, open_case_files
 from needleboard.store.project import Project
-from needleboard.store.writing.editing import with_changes
+from needleboard.store.writing.editing import save_changes
 from needleboard.store.writing.transaction import Transaction
 
 
@@ -30,7 +30,7 @@ def narrow_fix_scopes(change: Transaction, project: Project, names: list[str]) -
                     for track in tracks
                     for file, first, last in spans
                 ]
-                change.write(project.case_file(name), with_changes(project.case_file(name), case).text)
+                save_changes(change, project.case_file(name), case)
 
 
 def _spans(truth: Truth, files: CaseFiles) -> Iterator[tuple[str, int, int]]:

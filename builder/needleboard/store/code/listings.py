@@ -10,7 +10,7 @@ from needleboard.formats.limits import BUGS_PER_CASE
 from needleboard.formats.problems import DataError, Problem
 from needleboard.formats.truth import Bug
 from needleboard.store.project import Project
-from needleboard.store.writing.editing import with_changes
+from needleboard.store.writing.editing import save_truth
 from needleboard.store.writing.transaction import Transaction
 
 from .case_files import CaseFiles, open_case_files
@@ -30,10 +30,8 @@ class Listings:
 
     def write(self, change: Transaction, project: Project) -> None:
         for name, listed in self.by_case.items():
-            path, truth = project.truth_file(name), project.truth[name]
-            change.include(project.home(name))
-            truth.bugs += listed
-            change.write(path, with_changes(path, truth).text)
+            project.truth[name].bugs += listed
+            save_truth(change, project, name)
 
 
 def find_listings(project: Project, wanted: Iterable[tuple[Counted, str]]) -> Listings:

@@ -1,10 +1,9 @@
 """Edit a YAML file that people also edit, keeping its comments."""
 
 import io
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
@@ -14,14 +13,10 @@ from needleboard.formats.problems import DataError
 from needleboard.store.parsing.files import read_text, spelled_as
 from needleboard.store.parsing.parse import parse
 from needleboard.store.parsing.yaml_file import parse_yaml
+from needleboard.store.project import Project
 
 from .saving import yaml_text
-
-
-class Edited(NamedTuple):
-    text: str
-    # False if the file's layout could not be edited, so that it was written afresh.
-    kept_comments: bool
+from .transaction import Transaction
 
 
 def with_fields(path: Path, model: BaseModel, **fields: Any) -> str:
@@ -29,21 +24,24 @@ def with_fields(path: Path, model: BaseModel, **fields: Any) -> str:
     for name, value in fields.items():
         setattr(model, name, value)
 
-    def edit(data: Any) -> None:
-        for name, value in fields.items():
-            data[spelled_as(name, map(str, data)) or name] = to_jsonable_python(value)
-
-    return _edited(path, model, edit).text
+    return _edited(path, model, {}, to_jsonable_python(fields))
 
 
-def with_changes(path: Path, model: BaseModel) -> Edited:
-    """A file's text, edited only where `model` differs from what the file holds."""
+def save_changes(change: Transaction, path: Path, model: BaseModel) -> bool:
+    """Edit a file only where `model` differs from what it holds. Returns whether its comments were kept."""
     text = read_text(path, YAML_BYTES)
     stored = parse(type(model), parse_yaml(text, path, []), [])
     if stored == model:
-        return Edited(text, kept_comments=True)
+        return True
     old, new = (one.model_dump(mode="json", exclude_defaults=True) if one else {} for one in (stored, model))
-    return _edited(path, model, lambda data: _merged(data, old, new))
+    change.write(path, edited := _edited(path, model, old, new))
+    return edited.count("#") >= text.count("#")
+
+
+def save_truth(change: Transaction, project: Project, name: str) -> bool:
+    """As `save_changes`, for a case's truth, which may be in the held folder."""
+    change.include(project.home(name))
+    return save_changes(change, project.truth_file(name), project.truth[name])
 
 
 def _merged(data: Any, old: Any, new: Any) -> Any:
@@ -76,8 +74,8 @@ def _has_id(item: Any) -> bool:
     return isinstance(item, dict) and "id" in item
 
 
-def _edited(path: Path, model: BaseModel, edit: Callable[[Any], None]) -> Edited:
-    """The file's text after an edit or, if that does not read back as `model`, the model written afresh."""
+def _edited(path: Path, model: BaseModel, old: Any, new: Any) -> str:
+    """The file's text with the changes or, if that does not read back as `model`, the model written anew."""
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
     from ruamel.yaml.util import load_yaml_guess_indent
@@ -90,9 +88,9 @@ def _edited(path: Path, model: BaseModel, edit: Callable[[Any], None]) -> Edited
     with suppress(YAMLError, DataError, ValueError, LookupError):
         data, indent, offset = load_yaml_guess_indent(document + end[:1], yaml=yaml)
         yaml.indent(sequence=indent, offset=offset)
-        edit(data)
+        _merged(data, old, new)
         yaml.dump(data, output)
         edited = (output.getvalue() + end[1:] + rest).replace("\n", "\r\n" if "\r\n" in text else "\n")
         if parse(type(model), parse_yaml(edited, path, []), []) == model:
-            return Edited(edited, kept_comments=edited.count("#") >= text.count("#"))
-    return Edited(yaml_text(model), kept_comments=False)
+            return edited
+    return yaml_text(model)
