@@ -68,6 +68,19 @@ def test_a_broken_environment_stays_pending_and_is_retried(bench, tmp_path):
     assert bench.scores()["later"]["resolved"] == 1
 
 
+def test_again_confirms_a_steady_case_once_and_repeats_one_that_misbehaved(bench, tmp_path):
+    setting = tmp_path / "tools/setting"
+    setting.parent.mkdir()
+    needs = f"__import__('os').path.exists({str(setting)!r}) and pages(10, 5), 2"
+    shop_case(bench, checked={"files": {"test_shop.py": TESTS.replace("pages(10, 5), 2", needs)}})
+    options = ("verify", "--repeats", 2, "--expose", setting.parent, "--again")
+    assert "0 of 1 case reproduced" in bench.run(*options).out
+    write(setting, "")
+    for runs in ("2 new runs", "1 new run."):
+        said = bench.run(*options).ok().out
+        assert "1 of 1 case reproduced" in said and runs in said
+
+
 def test_only_what_changed_is_run_again(bench):
     for name in ("c1", "c2"):
         shop_case(bench, name)

@@ -43,7 +43,13 @@ def verify(
             help="Show the sandbox this toolchain, read-only, and put it on PATH. Repeatable.",
         ),
     ] = None,
-    again: Annotated[bool, typer.Option("--again", help="Rerun what already has a verdict.")] = False,
+    again: Annotated[
+        bool,
+        typer.Option(
+            "--again",
+            help="Rerun what already has a verdict. A case whose repeats all behaved is run only once more.",
+        ),
+    ] = False,
     export: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write the verdicts for `settle --verified`.")
     ] = None,

@@ -210,10 +210,13 @@ def _verifier(state: CaseState, isolations: Isolations, checkouts: Checkouts) ->
 
 def _reproductions_to_run(state: CaseState, verifier: CaseVerifier, options: Options) -> list[Job]:
     repeats = {*range(1, options.repeats + 1), *(verdict.repeat for verdict in state.reproductions)}
+    # Stored repeats that all behaved have shown that the checks are steady, so one more run confirms them.
+    steady = reproduces(state.reproductions, verifier.basis)
+    again = ({1} if steady else repeats) if options.again else set()
     return [
         Job(state.name, partial(verifier.reproduce, repeat))
         for repeat in sorted(repeats)
-        if options.again or not state.is_settled(*((version, repeat) for version in VERSIONS))
+        if repeat in again or not state.is_settled(*((version, repeat) for version in VERSIONS))
     ]
 
 
