@@ -70,6 +70,29 @@ def rescore(suite: Suite) -> None:
     faster("`rescore`, one correction", timed(NEEDLEBOARD, "rescore", cwd=root), "`build`", build)
 
 
+def check_pr(suite: Suite) -> None:
+    root, entry = suite.copy(suite.benchmark()), "submissions/made-up-029"
+    commit = ("-c", "user.name=Ada", "-c", "user.email=ada@example.org", "commit", "--message")
+    for command in (
+        ("init", "--initial-branch", "main"),
+        ("add", ".", f":!{entry}"),
+        (*commit, "Start the benchmark"),
+        ("switch", "--create", "entry"),
+        ("add", entry),
+        (*commit, "Enter a tool"),
+    ):
+        run_once(("git", *command), root)
+    score = timed(NEEDLEBOARD, "score", cwd=root)
+    slower("`check-pr`, on the vendor's branch", timed(NEEDLEBOARD, "check-pr", cwd=root), "`score`", score)
+    run_once(("git", "switch", "main"), root)
+    slower(
+        "`check-pr`, as the workflow runs it",
+        timed(NEEDLEBOARD, "check-pr", "entry", cwd=root),
+        "`score`",
+        score,
+    )
+
+
 def commands(suite: Suite) -> None:
     header("Command", "100 cases, 5 entries", "1,000 cases, 30 entries")
     sizes, out = [(100, 5), (1000, 30)], suite.scratch / "out"
@@ -120,6 +143,8 @@ def starter(suite: Suite) -> None:
         ("`verify --again`", "verify", "--again"),
     ):
         row(title, timed(NEEDLEBOARD, *command, cwd=root, before=copy, runs=1))
+    clear(*root.glob("*/verdicts"))
+    row("`verify`, with no verdict stored", run_once((NEEDLEBOARD, "verify"), root))
 
 
 def imports(suite: Suite) -> None:
@@ -143,6 +168,7 @@ PARTS = {
     "review": review,
     "validate": validate,
     "rescore": rescore,
+    "check-pr": check_pr,
     "commands": commands,
     "starter": starter,
     "imports": imports,

@@ -11,6 +11,7 @@ from needleboard.formats.problems import Problem, quoted
 from needleboard.store.project import Project
 
 from .arrivals import arrival_order
+from .rows import each_bundle
 
 _FEWEST_SHARED = 5
 
@@ -20,7 +21,7 @@ def copied_bundles(project: Project, proposed: Collection[str] = ()) -> list[Pro
     makers = {name: fold(bundle.submission.organization) for name, bundle in project.bundles.items()}
     if len(set(makers.values())) < 2:
         return []
-    contents = {name: _contents(bundle) for name, bundle in project.bundles.items()}
+    contents = each_bundle(project, project.bundles, lambda _, bundle: _contents(bundle))
     senders = defaultdict(list)
     for name, items in contents.items():
         for item in items:

@@ -20,6 +20,7 @@ from needleboard.store.parsing.parse import parse
 from needleboard.store.project import Project
 from needleboard.system.parallel import in_parallel
 
+B = TypeVar("B")
 T = TypeVar("T")
 RunId = tuple[str, int, int]
 # A shorter path cannot hold up a build. Not checking those saves a twelfth of one.
@@ -27,12 +28,10 @@ _SHORT_PATH = 80
 _NAMED_CASES = 5
 
 
-def each_bundle(
-    project: Project, folders: Mapping[str, Path], read: Callable[[str, Path], T]
-) -> dict[str, T]:
-    """Read bundles in parallel."""
-    jobs = [partial(read, name, folder) for name, folder in folders.items()]
-    return dict(zip(folders, in_parallel(jobs, small=project.is_small(len(jobs))), strict=True))
+def each_bundle(project: Project, bundles: Mapping[str, B], read: Callable[[str, B], T]) -> dict[str, T]:
+    """Read bundles, or their folders, in parallel."""
+    jobs = [partial(read, name, bundle) for name, bundle in bundles.items()]
+    return dict(zip(bundles, in_parallel(jobs, small=project.is_small(len(jobs))), strict=True))
 
 
 class RowReader:
