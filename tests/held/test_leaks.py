@@ -7,6 +7,7 @@ import shutil
 
 import pytest
 
+import needleboard
 from needleboard.formats.keys import key_of
 from support.bench import FAR, HIT, Bench, key, write
 from support.repositories import commit, every_object
@@ -14,6 +15,7 @@ from support.repositories import commit, every_object
 HELD = [f"h-{number:02}" for number in range(16)]
 OPEN = [f"open-{number}" for number in range(6)]
 ENTRIES = ("a", "b", "c")
+FRAMES = ("scores", "run_outcomes", "outcomes", "runs", "findings", "breakdowns")
 PATCH = "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n"
 
 
@@ -33,6 +35,7 @@ def secret(number):
         "fix": PATCH.replace("x", marker),
         "fix_url": f"https://example.org/{marker}",
         "origin": marker,
+        "fixed_on": f"2025-{2 if number % 2 else 8:02}-{number:02}",
     }
     truth = {"salt": f"{marker}salt"} | {5: {"disputed": marker}, 6: {"excluded": marker}}.get(number, {})
     return [bug], truth, [entry for step, entry in enumerate(ENTRIES, 1) if number % (step + 1)]
@@ -58,13 +61,14 @@ def write_benchmark(folder, arrangement):
                 outcome = {"submission": f"{entry}-fix", "check": check, "answer": entry in finders}
                 bench.verdict(name, question="outcome", **outcome, **judged)
         bench.verdict(name, question="reproduction", version="buggy", target=number == 9, preservation=True)
-    for entry in ENTRIES:
-        # Costs and times differ by case, so any sum over a secret subset would show.
+    for entry, cutoff in zip(ENTRIES, ("2024-12-31", "2025-03-31", "2025-12-31"), strict=True):
+        # What a run used differs by case, so any sum over a secret subset would show.
         rows = [
-            {"case": name, "cost_usd": 2**place / 1000, "seconds": place, "findings": [finding_of(entry)]}
+            {"case": name, "findings": [finding_of(entry)]}
+            | {"cost_usd": 2**place / 1000, "seconds": place, "input_tokens": 2**place}
             for place, name in enumerate(HELD)
         ] + [{"case": name, "cost_usd": 1, "findings": [HIT]} for name in OPEN]
-        bench.encrypted(entry, rows)
+        bench.encrypted(entry, rows, knowledge_cutoff=cutoff)
         fixes = [row | {"patch": "held.diff" if row["case"] in HELD else "p.diff"} for row in rows]
         patches = {"p.diff": PATCH, "held.diff": PATCH.replace("+b", "+XYZZY")}
         bench.encrypted(f"{entry}-fix", fixes, patches, track="repair")
@@ -96,6 +100,9 @@ def test_markers_in_the_held_files_appear_in_no_output(tmp_path):
         ["build", "--check-links"],
     ):
         logs.append(bench.run(*arguments).ok().text)
+    logs += [bench.run("score", "--pilot").ok().text, bench.run("upgrade", "--dry-run").ok().text]
+    results = needleboard.read(bench.root)
+    logs += [getattr(results, name).to_csv() for name in FRAMES]
     commit(bench.root)
     published = files(bench.root) | {"logs": "".join(logs).encode(), "history": every_object(bench.root)}
     # The vendors' own copies, which git ignores.
@@ -118,9 +125,12 @@ def test_dealing_the_held_truth_to_other_cases_changes_no_file(tmp_path, seed):
         bench.run("build").ok()
         # The seals and the revision's digest of them are salted, so they differ anyway.
         salted = re.compile(rb"<code>(v1:[0-9a-f]{24}|[0-9a-f]{64})</code>")
-        sites.append({name: salted.sub(b"", data) for name, data in files(bench.root / "site").items()})
+        site = {name: salted.sub(b"", data) for name, data in files(bench.root / "site").items()}
+        results = needleboard.read(bench.root)
+        sites.append(site | {name: getattr(results, name).to_csv() for name in FRAMES})
     first, second = sites
-    assert first.keys() == second.keys()
+    assert first.keys() == second.keys() >= {"revisions/1/scores.csv", "downloads/run_outcomes.csv"}
+    assert "held,date_fixed,2025 Q3" in first["breakdowns"]
     assert [name for name in first if first[name] != second[name]] == []
 
 

@@ -45,4 +45,13 @@ def test_entries_without_a_shared_case_are_not_compared(bench):
     for name in ("c1", "c2"):
         bench.case(name)
         bench.bundle(f"only-{name}", {name: []})
-    assert "no case was run by every entry" in bench.run("score", "--pilot").ok().out
+    assert "no open case was run by every entry" in bench.run("score", "--pilot").ok().out
+
+
+def test_a_pilot_tells_nothing_of_held_cases(bench):
+    """With them, what is left to judge would count the bugs of the held cases that an entry reported on."""
+    bench.case("c1")
+    bench.case("h1", held=True)
+    bench.bundle("a", {"c1": [HIT], "h1": [HIT]})
+    shown = bench.run("score", "--pilot").ok().out
+    assert "1 shared case," in shown and "0 of 1 confirmed, 1 left to judge" in shown

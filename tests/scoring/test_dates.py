@@ -94,6 +94,18 @@ def test_too_few_held_cases_give_no_age(bench):
     assert (view.boards[0].mostly_fixed_by, view.entries["a"].may_know_fixes) == (None, False)
 
 
+def test_a_board_whose_totals_are_withheld_gives_no_age(bench):
+    """Beside the other board's age, it would tell that the one further case has an old bug."""
+    bench.settings(tracks={"review": {"task": "find"}, "scan": {"task": "find"}})
+    for month in range(1, 7):
+        bench.case(f"h{month}", [BUG | {"fixed_on": f"2025-0{month}-01"}], held=True)
+    bench.case("h0", [BUG | {"fixed_on": "2020-01-01"}], held=True, tracks=["scan"])
+    bench.bundle("a", {f"h{number}": [] for number in range(7)}, knowledge_cutoff="2025-03-31")
+    view = publication(bench.root).view()
+    assert [board.mostly_fixed_by for board in view.boards] == [date(2025, 4, 1), None]
+    assert not view.entries["a"].may_know_fixes
+
+
 def forget_dates(bench):
     """Make the first revision as an earlier release wrote it."""
     project, path = load_project(bench.root), bench.root / "benchmark/revisions/0001.json"

@@ -25,7 +25,7 @@ def score(
         Literal["table", "json", "csv"], typer.Option("--format", help="How to print.")
     ] = "table",
     pilot: Annotated[
-        bool, typer.Option("--pilot", help="Compare entries on only the cases that all of them ran.")
+        bool, typer.Option("--pilot", help="Compare entries on only the open cases that all of them ran.")
     ] = False,
 ) -> None:
     """Score every entry and print the boards."""
@@ -49,18 +49,18 @@ def score(
     for board in view.boards:
         _print_board(board, view.entries)
         if any(figures.failures.get("missing") for figures in board.headline.figures.values()):
-            say("A case that an entry did not run is a miss. --pilot compares on the cases that all ran.")
+            say("A case that an entry did not run is a miss. --pilot compares on open cases that all ran.")
     for name, reason in view.not_scored.items():
         say(f"Not scored: {name} ({reason})")
 
 
 def _print_pilot(project: Project) -> None:
     report(project.why_not_scored())
-    say("A pilot, not a ranking: each board has only the cases that all of its entries ran.")
+    say("A pilot, not a ranking: each board has only the open cases that all of its entries ran.")
     boards, entries = pilot_boards(project)
     for board in boards:
         if not board.headline.cases:
-            say(f"{board.title}: no case was run by every entry. Use `needleboard run --pilot N` for each.")
+            say(f"{board.title}: no open case was run by every entry. Use `needleboard run --pilot N`.")
             continue
         _print_board(board, entries, ranked=False)
         gap = board.headline.comparison.detectable_gap

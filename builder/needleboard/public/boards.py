@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import date
 from functools import partial
 from typing import Literal
 
@@ -11,7 +10,6 @@ import numpy as np
 
 from needleboard.formats.bundle import Bundle
 from needleboard.formats.fields import fold
-from needleboard.formats.limits import MIN_HELD
 from needleboard.scoring.boards import boards_of
 from needleboard.scoring.breakdowns import Cell, cell, groups, language_figures
 from needleboard.scoring.dates import mostly_fixed_by, unseen_cells
@@ -61,15 +59,8 @@ def board_view(project: Project, table: OutcomeTable, withheld: str | None) -> B
             and (entry.track, entry.edition, entry.conditions) == (key.track, key.edition, key.conditions)
         ],
         waiting=tuple(name for name, row in zip(headline.order, rows, strict=True) if waits[row]),
-        mostly_fixed_by=_mostly_fixed_by(table),
+        mostly_fixed_by=None if withheld else mostly_fixed_by(table.held if by_held else table.open),
     )
-
-
-def _mostly_fixed_by(table: OutcomeTable) -> date | None:
-    """Among a few held cases, the month would be that of a bug that a reader could pick out."""
-    if not table.held.cases:
-        return mostly_fixed_by(table.open)
-    return mostly_fixed_by(table.held) if len(set(table.held.case_of)) >= MIN_HELD else None
 
 
 def _grid(table: OutcomeTable, rows: list[int]) -> Grid:
@@ -189,10 +180,12 @@ def entry_views(project: Project) -> dict[str, Entry]:
     return dict(sorted(entries.items()))
 
 
-def scored_entries(entries: dict[str, Entry], tables: list[OutcomeTable]) -> dict[str, Entry]:
+def scored_entries(
+    entries: dict[str, Entry], tables: list[OutcomeTable], boards: list[Board]
+) -> dict[str, Entry]:
     scored = dict(entries)
-    for table in tables:
-        month = _mostly_fixed_by(table)
+    for table, board in zip(tables, boards, strict=True):
+        month = board.mostly_fixed_by
         for bundle, settled, barred in zip(table.entries, table.settled.tolist(), table.barred, strict=True):
             cutoff = bundle.submission.knowledge_cutoff
             knows = bool(month and cutoff and cutoff >= month)

@@ -194,7 +194,7 @@ def _with_scores(
         board_view(project, table, None if editions is None else why_withheld(table, editions))
         for table in tables
     ]
-    return replace(outline, boards=boards, entries=scored_entries(outline.entries, tables))
+    return replace(outline, boards=boards, entries=scored_entries(outline.entries, tables, boards))
 
 
 def _reason(problems: list[Problem]) -> str:
