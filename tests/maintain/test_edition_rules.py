@@ -112,3 +112,34 @@ def test_a_revision_that_recorded_no_prompt_stays_valid_until_one_does(bench):
     assert "Recorded revision 2" in bench.run("rescore", "--accept", "Upgraded").ok().out
     bench.settings(scan=RULES | {"prompt": "Find other bugs."})
     assert told(bench, 1) == ("Find bugs.", {})
+
+
+@pytest.mark.parametrize("held", [False, True])
+@pytest.mark.parametrize("edit", ["prompt: Look at line 41.", "scope: [shop/paging.py]"])
+def test_what_one_case_tells_its_tools_changes_only_with_an_erratum(bench, edit, held):
+    bench.case("c1", held=held)
+    bench.bundle("early", {"c1": []})
+    bench.run("rescore", "--accept", "Launch").ok()
+    path = bench.root / "benchmark/cases/c1.yaml"
+    write(path, path.read_text() + edit)
+    assert "changed after revision 1" in bench.run("build").err
+    bench.run("rescore", "--accept", "A hint").ok()
+    erratum = text(built(bench), "revisions/2")
+    assert "Task changed Case c1" in erratum and "Held truth changed" not in erratum
+
+
+def test_a_revision_that_recorded_no_tasks_stays_valid_until_one_does(bench):
+    bench.case("c1", prompt="Find bugs.")
+    bench.bundle("early", {"c1": []})
+    bench.run("rescore", "--accept", "Launch").ok()
+    path = bench.root / "benchmark/revisions/0001.json"
+    revision = Revision.model_validate_json(path.read_text())
+    revision.rules.tasks = {}
+    revision.rules_digest = rules_digest(revision.rules)
+    write(path, revision.model_dump_json(exclude_defaults=True))
+
+    assert json.loads(bench.run("score", "--format", "json").out)["revision"] == 1
+    assert "Recorded revision 2" in bench.run("rescore", "--accept", "Upgraded").ok().out
+    assert "Nothing has changed" in bench.run("rescore", "--accept", "Again").ok().out
+    bench.case("c1", prompt="Find other bugs.")
+    assert "changed after revision 2" in bench.run("build").err

@@ -156,6 +156,7 @@ def test_a_held_erratum_names_no_case_and_moves_nobody(bench, monkeypatch):
     assert "14.3% → 0.0%" in bench.run("rescore", "--accept", "One held case was unsound").ok().out
     second = revision(bench, 2)
     assert (second["held_changed"], second.get("changes")) == (True, None)
+    assert second["rules"].pop("tasks") == revision(bench, 1)["rules"]["tasks"]
     assert not any(word in json.dumps(second) for word in [*held, "SECRET"])
     bench.run("build").ok()
     assert "14.3%" not in (bench.root / "site/errata/index.html").read_text()

@@ -27,6 +27,7 @@ ChangeKind = Literal[
     "case-disputed",
     "dispute-closed",
     "checks-changed",
+    "task-changed",
     "rules-changed",
     "rules-kept",
     "edition-opened",
@@ -78,16 +79,18 @@ class Rules(Model):
     matcher: int = Field(description="The version of the built-in matcher.")
     tracks: dict[Id, Track] = Field(description="The tracks, without what only describes them to readers.")
     kept: list[KeptRules] = Field([], description="The editions that keep earlier rules.")
+    tasks: dict[Id, Key] = Field({}, description="By case, the digest of what it tells a tool to do.")
     has_prompts_and_dates: bool = Field(
         False, description="False if neither the prompts nor the bugs' `fixed_on` were recorded."
     )
 
     def comparable_with(self, recorded: "Rules") -> "Rules":
-        """These rules, less the prompts if the recorded rules have none to compare them with."""
+        """These rules, less the tasks and prompts that the recorded rules have nothing to compare with."""
+        tasks = {case: digest for case, digest in self.tasks.items() if case in recorded.tasks}
         if recorded.has_prompts_and_dates:
-            return self
+            return self.model_copy(update={"tasks": tasks})
         tracks = {name: track.model_copy(update=dict(Prompts())) for name, track in self.tracks.items()}
-        return self.model_copy(update={"tracks": tracks, "has_prompts_and_dates": False})
+        return self.model_copy(update={"tracks": tracks, "tasks": tasks, "has_prompts_and_dates": False})
 
 
 class Change(Model):

@@ -13,7 +13,14 @@ from needleboard.public.model import PublicView
 from needleboard.public.revisions import holds
 from needleboard.public.view import scores_view
 from needleboard.scoring.cases import CaseScorer, ScoredCases
-from needleboard.scoring.state import case_states, current_rules, unrecorded, with_dates, with_prose
+from needleboard.scoring.state import (
+    case_states,
+    current_rules,
+    rules_digest,
+    unrecorded,
+    with_dates,
+    with_prose,
+)
 from needleboard.store.project import Project
 from needleboard.store.revisions import load_held_revision, load_revisions
 from needleboard.store.truth import verdicts_on
@@ -52,8 +59,10 @@ class Rescoring:
         return self.last is None or self.corrects or not holds(self.last, self.after)
 
     def is_worth_recording(self, reason: str | None) -> bool:
-        """Whether to record a revision. `--accept` also does so if the last one lacks prompts and dates."""
-        return self.differs or bool(reason and self.last and not self.last.rules.has_prompts_and_dates)
+        """Whether to record a revision. `--accept` also does so if the last one lacks some of the rules."""
+        return self.differs or bool(
+            reason and self.last and rules_digest(self.rules) != self.last.rules_digest
+        )
 
     @property
     def unsettled(self) -> list[str]:

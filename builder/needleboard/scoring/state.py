@@ -15,6 +15,7 @@ from needleboard.store.project import Project
 # Editing these fields needs no revision.
 _PROSE_OF_BUGS = dict.fromkeys(("excerpt", "fix", "fix_url", "origin", "mined"))
 _PROSE_OF_TRACKS = dict.fromkeys(("title", "description", "case_noun", "baseline"))
+_TASK_OF_CASES = {"prompt", "scope", "lines", "public_test", "commit", "commits"}
 
 
 def current_rules(project: Project) -> Rules:
@@ -22,7 +23,14 @@ def current_rules(project: Project) -> Rules:
         name: track.model_copy(update=_PROSE_OF_TRACKS | {"rank_by": track.metric})
         for name, track in project.benchmark.tracks.items()
     }
-    return Rules(matcher=auto.VERSION, tracks=tracks, kept=project.kept_rules, has_prompts_and_dates=True)
+    tasks = {
+        name: key_of(_canonical(case, _TASK_OF_CASES))
+        for name, case in project.cases.items()
+        if not case.draft
+    }
+    return Rules(
+        matcher=auto.VERSION, tracks=tracks, kept=project.kept_rules, tasks=tasks, has_prompts_and_dates=True
+    )
 
 
 def case_states(project: Project, *, held: bool) -> dict[str, CaseState]:
@@ -98,6 +106,6 @@ def unrecorded(project: Project, revision: Revision) -> list[str]:
     return [what for what, differs in changed.items() if differs]
 
 
-def _canonical(model: BaseModel) -> str:
+def _canonical(model: BaseModel, fields: set[str] | None = None) -> str:
     # Without defaults, so that a field added in a later release changes no digest.
-    return json.dumps(model.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
+    return json.dumps(model.model_dump(mode="json", include=fields, exclude_defaults=True), sort_keys=True)
