@@ -44,11 +44,12 @@ For completion in an editor, start a YAML file with
 `# yaml-language-server: $schema=<site>/{FOLDER}/submission.schema.json`. A schema checks one file's shape;
 `needleboard validate` also checks fields and files against each other.
 
-Files are UTF-8, with or without a byte-order mark, with any line ends. Field names, case ids, tracks,
-conditions and fixed words such as `timeout` may be in any letter case. A YAML value takes the type of its
-field, so `version: 1.10` stays `1.10`. A date may be spelled any way that can only mean one day. Repeated
-keys are errors. Ids are up to 120 letters, digits, dots, dashes and underscores, and must differ by more
-than letter case.
+- Files are UTF-8. They may have a byte-order mark, and any kind of line end.
+- Field names, case ids, tracks, conditions and fixed words such as `timeout` may be in any letter case.
+- A YAML value takes the type of its field, so `version: 1.10` stays `1.10`.
+- You may write a date in any way that can mean only one day.
+- A key may not appear twice.
+- An id has up to 120 letters, digits, dots, dashes and underscores. Two ids must differ by more than case.
 
 ## Limits
 
@@ -152,7 +153,7 @@ def question_sections() -> list[str]:
     ]
     return [
         "## Questions",
-        "`record` takes all of these; `review` and `judge` ask those that `--ask` lists.",
+        "`record` takes answers to all of these. `review` and `judge` ask those that `--ask` names.",
         table(["Name", "Question", "Answers"], rows),
     ]
 
@@ -179,7 +180,8 @@ def built_in_sections() -> list[str]:
         "[`--format`](bundling.md#formats) takes these names.",
         table(["Name", "Format"], [[f"`{name}`", title] for name, title in formats.items()]),
         "### Describing a format",
-        f"{JsonFormat.__doc__} A list is added up where a number is wanted, and joined where a text is.",
+        f"{JsonFormat.__doc__} If a field needs a number and gets a list, the list is added up. "
+        "If it needs text, the list is joined.",
         model_table(JsonFormat.model_json_schema()),
         "These functions are added to JMESPath's own.",
         table(["Function", "Result"], functions),
@@ -191,9 +193,10 @@ def built_in_sections() -> list[str]:
         "[`run --bot`](bots.md) knows these.",
         table(["Name", "Tool", "Called by", "Logins"], bots),
         "## Protected paths",
-        "[`verify`](verifying.md) undoes a patch on these paths, and on those in a case's `protect`. "
-        "It also restores the `.sh` scripts that a test command names and any top-level Python module "
-        "that the patch deletes, and removes a new one that is named like pytest or the standard library.",
+        "[`verify`](verifying.md) undoes a patch's changes to these paths, and to those in a case's "
+        "`protect`. It also restores any `.sh` script that a test command names, and any top-level Python "
+        "module that the patch deletes. If the patch adds a top-level module with the name of pytest or of "
+        "a standard module, `verify` removes it.",
         table(["When", "Paths"], protected),
     ]
 

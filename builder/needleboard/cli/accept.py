@@ -49,10 +49,10 @@ def accept(
         bool,
         typer.Option("--reject", help="Delete the drafts instead; `mine` will not bring open ones back."),
     ] = False,
-    listing: Annotated[bool, typer.Option("--list", help="Print the drafts, as without a terminal.")] = False,
+    listing: Annotated[bool, typer.Option("--list", help="Only list the drafts.")] = False,
     model: Models = None,
 ) -> None:
-    """Go through draft cases, and accept them so that they count. A model, if there is one, labels first."""
+    """Accept or reject draft cases. If a model is set, it first says which drafts are bugs."""
     if (cases and everything) or (rejecting and not (cases or everything)):
         raise typer.BadParameter("give either the ids of drafts or --all")
     if unvouched and not everything:

@@ -41,7 +41,10 @@ def bundle(
     ] = None,
     checkout: Annotated[
         str | None,
-        typer.Option(metavar="DIR", help="Where the code was, to make paths relative. May hold {case}."),
+        typer.Option(
+            metavar="DIR",
+            help="The folder where the tool ran, so that paths can be made relative. It may contain {case}.",
+        ),
     ] = None,
     author: Annotated[
         str | None,
@@ -54,7 +57,9 @@ def bundle(
     empty_is_clean: Annotated[
         bool,
         typer.Option(
-            "--empty-is-clean", help="An empty file, or a bot's silence or lone summary, means no findings."
+            "--empty-is-clean",
+            help="Take an empty file, or a bot that posted at most a summary, to mean that nothing "
+            "was found.",
         ),
     ] = False,
     merge: Annotated[

@@ -30,11 +30,12 @@ class SubmissionOptions:
 
     tool: Annotated[str | None, _option("The tool's name.", "NAME")] = None
     organization: Annotated[
-        str | None, _option("Who answers for the entry. Default: the tool's name.", "NAME")
+        str | None, _option("Who is responsible for the entry. Default: the tool's name.", "NAME")
     ] = None
     track: Annotated[str | None, _option("Needed if there are several tracks.", "ID")] = None
     conditions: Annotated[
-        list[str] | None, _option("Once for each condition of the track.", "NAME=VALUE", "--condition")
+        list[str] | None,
+        _option("The value of one of the track's conditions. Repeatable.", "NAME=VALUE", "--condition"),
     ] = None
     id: Annotated[
         str | None,

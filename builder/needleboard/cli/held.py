@@ -36,7 +36,7 @@ def hold(
         typer.Option("--private-code", help="Hold the code too. Only maintainers can then run tools on it."),
     ] = False,
 ) -> None:
-    """Give cases opaque ids and snapshots, move their truth to the held folder, and seal it."""
+    """Make cases' answers secret: move their truth to the held folder, and give them random ids."""
     names = list(dict.fromkeys(cases))
     with transaction(root, "hold", once_with=(names, held, private_code)) as change:
         project = load_project(root, held, decrypt=False)
@@ -93,10 +93,13 @@ def encrypt(
     ] = False,
     reown: Annotated[
         bool,
-        typer.Option("--reown", help="With the key, follow a corrected organization or conditions."),
+        typer.Option(
+            "--reown",
+            help="Encrypt results again after you have corrected an entry's organization or conditions.",
+        ),
     ] = False,
 ) -> None:
-    """Encrypt bundles' readable rows on held cases. For maintainers, also follow a change of keys."""
+    """Encrypt bundles' results on held cases. Maintainers also run it after changing the keys."""
     if bundles and new_key:
         misuse("new-key", "it is for every bundle, so name none")
     with transaction(root, "encrypt", once_with=(held, reown) if new_key else None) as change:

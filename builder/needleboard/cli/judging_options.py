@@ -46,12 +46,22 @@ class QueueOptions:
         list[str] | None, _option(f"One of {', '.join(_ASKED)}; repeatable. Default: the first two.", "KIND")
     ] = None
     pairs: Annotated[
-        Depth, _option("Pairs that can change a rank, or any figure; the matcher's shortlist; or all.")
+        Depth,
+        _option(
+            "Which pairs of a finding and a bug to ask about: those that can change a rank, "
+            "those that can change any figure, the matcher's shortlist, or all."
+        ),
     ] = "ranked"
     again: Annotated[bool, _option("Also ask what other judges have answered.", None, "--again")] = False
-    sample: Annotated[int | None, _option("Triage N random findings of each entry.", "N", min=1)] = None
-    audit: Annotated[int | None, _option("Audit N random pairs off the shortlist.", "N", min=1)] = None
-    seed: Annotated[str | None, _option("The sample's seed. Default: the one begun, or a new one.")] = None
+    sample: Annotated[
+        int | None, _option("For each entry, class N random findings that match no known bug.", "N", min=1)
+    ] = None
+    audit: Annotated[
+        int | None, _option("Ask about N random pairs that are not on the matcher's shortlist.", "N", min=1)
+    ] = None
+    seed: Annotated[
+        str | None, _option("The sample's seed. Default: that of an unfinished sample, or a new one.")
+    ] = None
     track: _Only = None
     submission: _Only = None
     case: _Only = None

@@ -60,14 +60,23 @@ def mine(
     ] = HERE,
     held: Held = None,
     snapshot: Annotated[
-        bool, typer.Option("--snapshot", help="Draft one commit's subsystems, with all its bugs.")
+        bool,
+        typer.Option(
+            "--snapshot", help="Draft all cases from a single commit, by cutting its code into parts."
+        ),
     ] = False,
-    hold: Annotated[bool, typer.Option("--hold", help="Draft a snapshot of held cases.")] = False,
+    hold: Annotated[bool, typer.Option("--hold", help="Draft held cases, all from a single commit.")] = False,
     accept: Annotated[
         bool, typer.Option("--accept", help="Accept the drafts that a model or their tests vouch for.")
     ] = False,
     gap: Annotated[
-        int, typer.Option(min=1, max=100, metavar="POINTS", help="Say how many more cases this gap needs.")
+        int,
+        typer.Option(
+            min=1,
+            max=100,
+            metavar="POINTS",
+            help="Say how many more cases are needed to detect this gap between two tools.",
+        ),
     ] = 10,
     commit: Annotated[
         list[str] | None,
@@ -90,22 +99,35 @@ def mine(
     rev: Annotated[str, typer.Option(metavar="NAME", help="The branch, tag or commit to start at.")] = "HEAD",
     since: Annotated[
         datetime.datetime | None,
-        typer.Option(formats=["%Y-%m-%d"], help="Leave out earlier fixes. A snapshot takes two years."),
+        typer.Option(
+            formats=["%Y-%m-%d"],
+            help="Leave out fixes before this date. Default for a snapshot: two years before the "
+            "newest commit.",
+        ),
     ] = None,
     match: Annotated[
         str | None,
         typer.Option(metavar="REGEX", callback=_pattern, help="What marks a fix in your commit messages."),
     ] = None,
-    max_files: Annotated[int, typer.Option(min=1, help="A fix of more files is sprawling.")] = MAX_FILES,
-    max_lines: Annotated[int, typer.Option(min=1, help="A fix of more lines is sprawling.")] = MAX_LINES,
+    max_files: Annotated[
+        int, typer.Option(min=1, help="Leave out fixes that change more files than this.")
+    ] = MAX_FILES,
+    max_lines: Annotated[
+        int, typer.Option(min=1, help="Leave out fixes that change more lines than this.")
+    ] = MAX_LINES,
     scope_files: Annotated[
         int | None,
         typer.Option(
-            min=1, help="The fewest files in a scan's scope. Default: 15; a snapshot is cut by lines."
+            min=1,
+            help="The fewest files that a `scan` case asks about. Default: 15, but a snapshot is cut "
+            "into parts by lines.",
         ),
     ] = None,
     confidence: Annotated[
-        Confidence, typer.Option(help="How sure blame must be for a review case.")
+        Confidence,
+        typer.Option(
+            help="Draft a `review` case only if the commit that introduced the bug is this certain."
+        ),
     ] = "medium",
     run_tests: Annotated[
         bool,
@@ -118,11 +140,12 @@ def mine(
         typer.Option(
             metavar="COMMAND",
             callback=_text,
-            help="Run them in bubblewrap instead, with this command. {files} stands for the test files.",
+            help="Run the fixes' tests in bubblewrap, with this command. {files} stands for the test files.",
         ),
     ] = None,
     environment: Annotated[
-        str | None, typer.Option(metavar="ID", help="Run them in this environment of benchmark.yaml instead.")
+        str | None,
+        typer.Option(metavar="ID", help="Run the fixes' tests in this environment of benchmark.yaml."),
     ] = None,
     issues: Annotated[
         Path | None,
@@ -140,7 +163,8 @@ def mine(
     explain: Annotated[bool, typer.Option("--explain", help="List every commit that was set aside.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Report, and write nothing.")] = False,
     shard: Annotated[
-        str, typer.Option(metavar="I/N", help="Take the I-th of N shares of the listed repositories.")
+        str,
+        typer.Option(metavar="I/N", help="Split the listed repositories into N shares, and mine share I."),
     ] = "1/1",
     export: Annotated[
         Path | None,

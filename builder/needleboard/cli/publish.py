@@ -26,7 +26,8 @@ def publish(
     held_repository: Annotated[
         str | None,
         typer.Option(
-            metavar="NAME", help="The private one. Default: the held folder's `origin`, or NAME-held."
+            metavar="NAME",
+            help="The private repository for the held folder. Default: that folder's `origin`, or NAME-held.",
         ),
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Print every step, with no network.")] = False,

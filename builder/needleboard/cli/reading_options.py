@@ -34,7 +34,9 @@ class ReadingOptions:
     unreadable_is_error: Annotated[
         bool, _option("Record an answer that cannot be read as a failed run.", None, "--unreadable-is-error")
     ] = False
-    logs: Annotated[bool, _option("Attach each run's log, without keys.", None, "--logs/--no-logs")] = True
+    logs: Annotated[
+        bool, _option("Attach each run's log, with recognisable secrets removed.", None, "--logs/--no-logs")
+    ] = True
 
     @property
     def secrets(self) -> list[str]:

@@ -27,10 +27,11 @@ def rescore(
         typer.Option("--update", help="Record a revision if entries or verdicts, and nothing else, changed."),
     ] = False,
     allow_pending: Annotated[
-        bool, typer.Option("--allow-pending", help="Record it although it leaves entries provisional.")
+        bool,
+        typer.Option("--allow-pending", help="Record the revision even if it leaves entries provisional."),
     ] = False,
 ) -> None:
-    """Show what changed since the last revision and what that does to scores, or record a new one."""
+    """Show what has changed since the last revision and its effect on scores, or record a revision."""
     if accept and update:
         misuse("update", "it gives its own reason, so leave out --accept")
     with transaction(root, "rescore") as change:

@@ -46,13 +46,20 @@ def run(
     ] = None,
     root: Root = HERE,
     held: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="The held folder, for private code or described bugs.")
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="The held folder. Only needed if cases have private code, or prompts describe held bugs.",
+        ),
     ] = None,
     trials: Annotated[int, typer.Option(min=1, max=1000, help="Independent repeats of each case.")] = 1,
     attempts: Annotated[
         int,
         typer.Option(
-            min=1, max=1000, help="Tries at a fix, until the case's `public_test` passes. Not for agents."
+            min=1,
+            max=1000,
+            help="Let the tool try a fix up to N times, until the case's `public_test` passes. Not "
+            "for agents.",
         ),
     ] = 1,
     jobs: Annotated[
@@ -75,7 +82,10 @@ def run(
     ] = None,
     case: Annotated[
         list[str] | None,
-        typer.Option(metavar="ID", help="Try this case first; the bundle waits for the rest. Repeatable."),
+        typer.Option(
+            metavar="ID",
+            help="Run only this case for now. The bundle is written once all cases have run. Repeatable.",
+        ),
     ] = None,
     pilot: Annotated[
         int | None,
@@ -86,7 +96,7 @@ def run(
     ] = False,
     restart: Annotated[bool, typer.Option("--restart", help="Discard an unfinished run.")] = False,
     keep_going: Annotated[
-        bool, typer.Option("--keep-going", help="Go on although the first runs all fail alike.")
+        bool, typer.Option("--keep-going", help="Go on even if the first runs all fail in the same way.")
     ] = False,
     on_host: Annotated[
         bool, typer.Option("--on-host", help="Run the command here, not in the cases' environments.")

@@ -43,7 +43,7 @@ def settle(
     root: Root = HERE,
     held: Held = None,
 ) -> None:
-    """Verify patches, have the models judge what is open, and record the revision."""
+    """Test new patches, have the model judge new entries, and record the boards as a revision."""
     models = model_judges(model_names(model))
     settling = Settling(
         root=root,

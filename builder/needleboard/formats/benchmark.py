@@ -60,7 +60,7 @@ class Noun(Model):
 class Track(Model):
     """One task, with the rules that its boards share."""
 
-    task: Task = Field(description="`find` reports bugs; `fix` submits patches.")
+    task: Task = Field(description="Whether tools report bugs (`find`) or submit patches (`fix`).")
     title: Name | None = Field(None, description="The name that readers see. Default: the id.")
     description: Text | None = Field(None, description="What tools are asked to do, for readers.")
     case_noun: Noun | None = Field(None, description="What its boards call a case. Default: `case`.")
@@ -74,19 +74,23 @@ class Track(Model):
     )
     condition_prompts: dict[Id, dict[Label, Text]] = Field(
         {},
-        description="By condition and value, text that is added to the prompt. `{bugs}` in it stands for the "
-        "case's bugs, as their issues or descriptions tell them.",
+        description="Text to add to the prompt, for each condition and value. In it, `{bugs}` stands "
+        "for the issues or descriptions of the case's bugs.",
     )
-    rank_by: RankBy | None = Field(None, description="Default: `recall` to find, `resolved` to fix.")
+    rank_by: RankBy | None = Field(
+        None,
+        description="The figure that decides the rank. Default: `recall` on a find track, and "
+        "`resolved` on a fix track.",
+    )
     beta: float | None = Field(
         None, ge=0.01, le=100, description="For `f_beta`: how many times as much recall matters as precision."
     )
     judging: Literal["all", "shortlist", "tests"] = Field(
         "all",
-        description="What must be judged before an entry is ranked. `all`: its findings against every bug "
-        "that they could still earn, and each patch that passes its checks. `shortlist`: of the findings, "
-        "only the pairs on the built-in matcher's shortlist. `tests`, on a fix track: the checks alone "
-        "decide.",
+        description="What must be judged before an entry is ranked. With `all`, that is every finding "
+        "that could change its score, and every patch that passes its checks. With "
+        "`shortlist`, only the findings on the built-in matcher's shortlist are judged. "
+        "With `tests`, on a fix track, nobody reads the patches.",
     )
     judges: list[Name] | None = Field(
         None,

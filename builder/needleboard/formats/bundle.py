@@ -42,7 +42,9 @@ class Submission(Model):
     tool: Annotated[Name, *SHOWN] = Field(
         description="The tool's name, spelled the same in all of its entries."
     )
-    organization: Annotated[Name, *SHOWN] = Field(description="Who makes the tool or answers for the entry.")
+    organization: Annotated[Name, *SHOWN] = Field(
+        description="Who makes the tool, or is responsible for the entry."
+    )
     track: Id = Field(description="The track's id.")
     date: Date | None = Field(description="When the tool was run, as YYYY-MM-DD. Null only in an import.")
     conditions: dict[Id, Label] = Field({}, description="A value for each condition that the track declares.")
@@ -58,7 +60,9 @@ class Submission(Model):
     open_weights: bool | None = Field(None, description="Whether anyone can download and run the model.")
     url: Url | None = Field(None, description="The tool's home page.")
     kind: Literal["tool", "human"] = Field(
-        "tool", description="`human` makes it a human baseline, if the maintainers or a source ran it."
+        "tool",
+        description="`human` marks the results of people. It takes effect only if the maintainers or an "
+        "imported benchmark supplied them.",
     )
     network: bool | Literal["model"] | None = Field(
         None, description="Whether the tool could reach the network. `model`: only its model's endpoint."
@@ -71,7 +75,9 @@ class Submission(Model):
         description="Whether the tool's makers or tuners could see held truth. If so, it has no held rank.",
     )
     mean_cost_usd: Amount | None = Field(
-        None, description="The mean cost of a run. It stands in for rows that state none, encrypted ones too."
+        None,
+        description="The mean cost of a run. It is used for every row that states no cost, including "
+        "encrypted rows.",
     )
     notes: Note | None = Field(None, description="Settings, and anything else needed to repeat the run.")
     withdrawn: Note | None = Field(None, description="Why it was withdrawn. It stays listed, without a rank.")
@@ -84,7 +90,7 @@ class Finding:
 
     description: Text = Field(description="What is wrong.")
     file: Annotated[str, StringConstraints(min_length=1, max_length=1000)] | None = Field(
-        default=None, description="The path, best from the code's root."
+        default=None, description="The file's path, preferably relative to the code's root."
     )
     line: Line | None = Field(default=None, description="The first line, counted from 1.")
     end_line: Line | None = Field(default=None, description="The last line. Default: `line`.")

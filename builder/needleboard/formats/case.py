@@ -23,7 +23,8 @@ class Case(Model):
     url: Url | None = Field(None, description="Where the code or change can be seen. Not on a held case.")
     commit: Label | None = Field(None, description="The commit with the bug in it. Not on a held case.")
     commits: dict[Id, Label] = Field(
-        {}, description="By track, another commit for tools to run on. Not on a held case."
+        {},
+        description="For tracks that need a different commit, the one that tools run on. Not on a held case.",
     )
     clone: Text | None = Field(
         None, description="A git address or local path to take `commit` from when there is no `source`."
@@ -37,7 +38,8 @@ class Case(Model):
     prompt: Text | None = Field(None, description="The instruction for the tool. Default: the track's.")
     public_test: Text | None = Field(
         None,
-        description="A shell command for the tests that a tool may see; its output is the retry feedback.",
+        description="A shell command that runs the tests which a tool may see. The tool gets its output "
+        "before another attempt.",
     )
     environment: Id | None = Field(None, description="The environment that its tools and checks run in.")
     tracks: list[Id] | None = Field(None, min_length=1, description="The tracks it is in. Default: all.")

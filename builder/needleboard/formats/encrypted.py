@@ -14,7 +14,7 @@ MANIFEST = "held.json"
 
 
 class Owner(Model):
-    """The entry that encrypted results belong to. In any other they earn nothing."""
+    """The entry that encrypted results belong to. They count for nothing in any other entry."""
 
     submission: Id = Field(description="The entry's id.")
     organization: Name = Field(description="Its organization.")
@@ -27,7 +27,7 @@ class Manifest(Model):
     """What anyone may know of an entry's encrypted results."""
 
     format: Format = Field(description="The version of the file formats.")
-    owner: Owner = Field(description="Whose they are.")
+    owner: Owner = Field(description="The entry that the results belong to.")
     recipients: list[Recipient] = Field(min_length=1, description="The keys that they are encrypted to.")
     sha256: Sha256 = Field(description="The digest of `held.age`.")
     trials: Ordinal = Field(description="How many trials they have.")

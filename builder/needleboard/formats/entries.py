@@ -21,7 +21,9 @@ class EntryRecord(Model):
         False, description="Its results on held cases were published, as in a pull request."
     )
     source_rates: dict[Name, Share] = Field(
-        {}, description="Rates that the source published only as totals. Shown as its own, never ranked."
+        {},
+        description="Rates that an imported benchmark published only as totals. They are shown, but "
+        "decide no rank.",
     )
     note: Text | None = Field(None, description="A remark for the entry's page.")
 
@@ -32,7 +34,11 @@ class ClosedEdition(Model):
     track: Id = Field(description="The track's id.")
     edition: Ordinal = Field(description="The edition.")
     entries: list[Id] = Field(description="The entries that were in when it closed.")
-    cases: list[Id] = Field([], description="The cases held then. Once all are retired, they still rank it.")
+    cases: list[Id] = Field(
+        [],
+        description="The cases that were held when it closed. They decide its ranks even after all are "
+        "retired.",
+    )
 
 
 class Entries(Model):
@@ -40,6 +46,6 @@ class Entries(Model):
 
     entries: dict[Id, EntryRecord] = Field({}, description="By submission id.")
     organizations: dict[Name, list[Name]] = Field(
-        {}, description="By organization, the GitHub accounts that may enter for it beside its first ones."
+        {}, description="For each organization, further GitHub accounts that may enter for it."
     )
     closed: list[ClosedEdition] = Field([], description="The closed editions, as `retire` records them.")

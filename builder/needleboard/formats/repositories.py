@@ -15,20 +15,29 @@ _WITH_PASSWORD = re.compile(r"https?://[^/]*@|\w+://[^/:]*:[^/]*@", re.IGNORECAS
 class MiningOptions(Model):
     """The options of `needleboard mine` that can differ between repositories."""
 
-    hold: bool = Field(False, description="Draft a snapshot of held cases.")
-    snapshot: bool = Field(False, description="Draft one commit's subsystems, with all its bugs.")
+    hold: bool = Field(False, description="Draft held cases, all from a single commit.")
+    snapshot: bool = Field(
+        False, description="Draft all cases from a single commit, by cutting its code into parts."
+    )
     rev: Name = Field("HEAD", description="The branch, tag or commit to start at.")
-    since: Date | None = Field(None, description="Leave out earlier fixes.")
+    since: Date | None = Field(None, description="Leave out fixes before this date.")
     limit: Line | None = Field(None, description="Stop at this many fixes.")
     controls: Count | None = Field(None, description="Clean control cases to have on each track.")
     match: Text | None = Field(None, description="A regular expression for what marks a fix in a message.")
-    max_files: Line = Field(MAX_FILES, description="A fix of more files is sprawling.")
-    max_lines: Line = Field(MAX_LINES, description="A fix of more lines is sprawling.")
-    scope_files: Line | None = Field(None, description="The fewest files in a scan's scope.")
-    confidence: Confidence = Field("medium", description="How sure blame must be for a review case.")
+    max_files: Line = Field(MAX_FILES, description="Leave out fixes that change more files than this.")
+    max_lines: Line = Field(MAX_LINES, description="Leave out fixes that change more lines than this.")
+    scope_files: Line | None = Field(None, description="The fewest files that a `scan` case asks about.")
+    confidence: Confidence = Field(
+        "medium",
+        description="Draft a `review` case only if the commit that introduced the bug is this certain.",
+    )
     run_tests: bool = Field(False, description="Run the fixes' tests in containers.")
-    test_command: Text | None = Field(None, description="Run them in bubblewrap instead, with this command.")
-    environment: Name | None = Field(None, description="Run them in this environment of benchmark.yaml.")
+    test_command: Text | None = Field(
+        None, description="Run the fixes' tests in bubblewrap, with this command."
+    )
+    environment: Name | None = Field(
+        None, description="Run the fixes' tests in this environment of benchmark.yaml."
+    )
 
     @property
     def is_snapshot(self) -> bool:
@@ -64,7 +73,7 @@ class MiningOptions(Model):
 
 
 class ListedRepository(MiningOptions):
-    """One repository. What it sets overrides the command's options, which override the top of the file."""
+    """One repository. Its options override the command's, which override those at the top of the file."""
 
     clone: Text = Field(description="Its git address, or its path from the benchmark's root.")
     name: Name | None = Field(None, description="Its name in cases. Default: the last part of `clone`.")
@@ -88,7 +97,11 @@ class Repositories(MiningOptions):
         Annotated[
             ListedRepository, BeforeValidator(_spelled_out, json_schema_input_type=ListedRepository | Text)
         ]
-    ] = Field(min_length=1, description="Each is an address or a path, or a mapping with that as `clone`.")
+    ] = Field(
+        min_length=1,
+        description="The repositories to mine. Give each as a git address, a path, or a mapping with "
+        "`clone` and its own options.",
+    )
 
 
 def has_password(address: str) -> bool:

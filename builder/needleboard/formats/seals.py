@@ -12,7 +12,11 @@ from .truth import Truth
 class Seal(Model):
     """A commitment to one case's truth."""
 
-    round: int = Field(ge=1, description="Every held case is sealed again in each round, so none stands out.")
+    round: int = Field(
+        ge=1,
+        description="The round of sealing. Each round seals every held case again, so that a corrected "
+        "case does not stand out.",
+    )
     digest: Sha256 = Field(
         description="HMAC-SHA256, keyed by the truth's salt, of the round and the truth as canonical JSON."
     )

@@ -73,11 +73,13 @@ class Bug(Model):
     id: Id = Field(description="Unique within the case.")
     description: Text | None = Field(None, description="What goes wrong, and when.")
     issue: Text | None = Field(
-        None, description="The bug's report, for prompts: as its author wrote it, or else a model's."
+        None, description="A user's report of the bug, for use in prompts. A model may have written it."
     )
     locations: list[Location] = Field([], description="The buggy lines.")
     counts: bool = Field(
-        True, description="False for a known bug that this case does not score: a finding of it is not false."
+        True,
+        description="Set it to false for a known bug that this case does not score. Reporting that bug "
+        "neither helps nor hurts.",
     )
     find_only: bool = Field(
         False, description="True for a bug that fix tracks do not score, as nobody was asked to fix it."
@@ -121,8 +123,8 @@ class Check(Model):
     tests: list[Text] = Field(min_length=1, description="The names of the tests that must pass.")
     own_tests: bool = Field(
         False,
-        description="Run the code's own tests, without `files` and `inline`: for where those cannot be "
-        "loaded until the bug is fixed.",
+        description="Run the code's own tests, without `files` and `inline`. Use this if the new tests "
+        "cannot be loaded until the bug is fixed.",
     )
 
 
@@ -136,7 +138,7 @@ class Checks(Model):
         {}, description="Tests and their configuration, written over the code."
     )
     inline: dict[InnerPath, str] = Field(
-        {}, description="By Rust source file, a `#[cfg(test)]` module that takes the place of the file's own."
+        {}, description="For each Rust source file, a `#[cfg(test)]` module that replaces the file's own."
     )
     protect: list[Text] = Field(
         [], description="Globs of further files that are put back as they were before the patch."
@@ -144,7 +146,7 @@ class Checks(Model):
     seconds: Amount = Field(300, description="The time limit of each command.")
     demands: list[Text] | None = Field(
         None,
-        description="Wording and names that the human fix brings in and the tests expect. "
+        description="Phrases and names that the tests expect, but that only the human fix introduces. "
         "Default: `verify` looks for them.",
     )
 

@@ -42,7 +42,10 @@ class Judged(Model):
     """What every verdict records."""
 
     judge: Name = Field(description="The person, model, test run or imported source.")
-    kind: JudgeKind = Field(description="People outrank tests, then imports, then models. Equals vote.")
+    kind: JudgeKind = Field(
+        description="People outrank tests, tests outrank imports, and imports outrank models. Judges of "
+        "one kind vote."
+    )
     reason: str | None = Field(None, description="Why.")
     prompt: Name | None = Field(None, description="The version of the prompt that a model answered.")
     at: Timestamp | None = Field(
@@ -61,7 +64,7 @@ class AboutFinding(Judged):
     question: str
     finding: Key = Field(description="The digest of the finding's path, lines and text.")
     submission: Id | None = Field(
-        None, description="The entry whose names were hidden in the text, and for which alone it holds."
+        None, description="If the finding named its own tool, that entry. The verdict then holds only for it."
     )
 
 
@@ -86,7 +89,7 @@ class Triage(AboutFinding):
     question: Literal["triage"] = Field(description="The kind of question.")
     answer: TriageLabel | None = Field(description="Its class. Null: the judge failed.")
     repeats: list[Key] = Field(
-        default_factory=list, description="For `repeat`: the findings of which it repeats one."
+        default_factory=list, description="For `repeat`: the finding repeats one of these."
     )
     sample: Name | None = Field(None, description="The seed of the random sample that it was drawn in.")
 

@@ -26,7 +26,7 @@ _BASIS = {"basis": Column("string", "Which cases the figures are from: `held` or
 _SCORES = {
     **_ENTRY,
     "tool": Column("string", "The tool's name."),
-    "organization": Column("string", "Who answers for the entry."),
+    "organization": Column("string", "Who is responsible for the entry."),
     "track": Column("string", "The track's id."),
     "edition": Column("int", "The edition of the cases that it ran on."),
     "conditions": Column("object", "The conditions that it ran under."),

@@ -153,7 +153,7 @@ _OF_PATCH = {
         lambda run: bool(run.fixed) and run.answer("patch") is None,
     ),
     "patch_lines": _size("lines", "The lines that its resolving patch adds or removes."),
-    "human_lines": _size("human_lines", "The same of the human fix."),
+    "human_lines": _size("human_lines", "The lines that the human fix adds or removes."),
     "files_outside": _size("files_outside", "The files that the patch touches and the human fix does not."),
 }
 

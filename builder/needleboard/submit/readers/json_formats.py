@@ -22,15 +22,15 @@ _USAGE = ("seconds", "milliseconds", "input_tokens", "output_tokens")
 
 
 def _of_record(text: str, default: str) -> Any:
-    return Field(default, description=f"Of a record: {text}")
+    return Field(default, description=f"Applied to each record: {text}")
 
 
 def _of_run(text: str) -> Any:
-    return Field(None, description=f"Of a run's records: {text}")
+    return Field(None, description=f"Applied to a run's records: {text}")
 
 
 def _of_finding(text: str) -> Any:
-    return Field(None, description=f"Of a finding: {text}")
+    return Field(None, description=f"Applied to each finding: {text}")
 
 
 class _Expressions(Model):
@@ -39,7 +39,7 @@ class _Expressions(Model):
         False, description="Whether to attach the output as the log. It is not an expression."
     )
     lines_from: int = Field(1, ge=0, le=1, description="The number of the first line and column: 0 or 1.")
-    marker: str = Field(description="Of a record: whether it shows that the output has this format.")
+    marker: str = Field(description="Applied to each record: true if the output has this format.")
     case: str | None = _of_record("its case.", "case")
     trial: str | None = _of_record("its trial.", "trial")
     attempt: str | None = _of_record("its attempt.", "attempt")
