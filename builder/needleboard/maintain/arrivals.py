@@ -3,13 +3,12 @@
 import datetime
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from math import inf
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from needleboard.formats.arrivals import Arrivals
-from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.problems import Problem
 from needleboard.public.log import say
 from needleboard.store.entries.arrivals import arrival_order, has_arrived, unrecorded_arrivals
 from needleboard.store.entries.bundles import read_stored_bundles, set_aside_unusable, stored_folders
@@ -18,7 +17,7 @@ from needleboard.store.loading import load_project
 from needleboard.store.project import Project
 from needleboard.store.writing.saving import yaml_text
 from needleboard.store.writing.transaction import Transaction
-from needleboard.system.git import git
+from needleboard.system.git import git_if_any
 
 
 class Commit(NamedTuple):
@@ -100,17 +99,16 @@ def save_arrivals(change: Transaction, project: Project) -> None:
 
 def file_changes(root: Path, *folders: str, since: str | None = None) -> Iterator[FileChange]:
     """Each change to a file in these folders, oldest first. Outside a git repository there is none."""
-    with suppress(DataError):
-        log = ["log", "--first-parent", "--reverse", "--no-renames", "--name-status", "--format=%x00%H %P"]
-        log += [f"--since={since}"] if since else []
-        listing = git(root, *log, "--relative", "--", *folders).decode(errors="replace")
-        for number, text in enumerate(listing.split("\0")[1:]):
-            heading, *lines = filter(None, text.split("\n"))
-            sha, *parents = heading.split()
-            for status, _, path in (line.partition("\t") for line in lines):
-                # Git quotes a path with unusual characters.
-                file = PurePosixPath(path.strip('"'))
-                yield FileChange(Commit(number, sha if parents else None), file, status == "A")
+    log = ["log", "--first-parent", "--reverse", "--no-renames", "--name-status", "--format=%x00%H %P"]
+    log += [f"--since={since}"] if since else []
+    listing = git_if_any(root, *log, "--relative", "--", *folders)
+    for number, text in enumerate(listing.split("\0")[1:]):
+        heading, *lines = filter(None, text.split("\n"))
+        sha, *parents = heading.split()
+        for status, _, path in (line.partition("\t") for line in lines):
+            # Git quotes a path with unusual characters.
+            file = PurePosixPath(path.strip('"'))
+            yield FileChange(Commit(number, sha if parents else None), file, status == "A")
 
 
 def _author(commit: Commit) -> str | None:

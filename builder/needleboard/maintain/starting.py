@@ -2,19 +2,18 @@
 
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
 
 from needleboard.formats.benchmark import Benchmark, Limits, Track
 from needleboard.formats.fields import FORMAT
-from needleboard.formats.problems import DataError, refusal
+from needleboard.formats.problems import refusal
 from needleboard.formats.tasks import FIND
 from needleboard.store.loading import load_project
 from needleboard.store.parsing.files import enclosing_repository
 from needleboard.store.project import Project, named_held_folder, yaml_path
 from needleboard.store.writing.editing import save_changes
 from needleboard.store.writing.transaction import WORK_FOLDER, Transaction, refuse_filled
-from needleboard.system.git import git
+from needleboard.system.git import git_if_any
 
 from .keys import set_up_held
 from .scaffold import write_first_case, write_scaffold
@@ -80,11 +79,8 @@ def owner_and_name(given: str) -> tuple[str, str] | None:
 
 def remote_of(root: Path) -> str | None:
     """The benchmark's own repository on GitHub, if its folder is a clone of that."""
-    with suppress(DataError):
-        if (root / ".git").exists():
-            remote = git(root, "config", "--get", "remote.origin.url").decode(errors="replace")
-            return github_address(remote) if "github.com" in remote else None
-    return None
+    remote = git_if_any(root, "config", "--get", "remote.origin.url") if (root / ".git").exists() else ""
+    return github_address(remote) if "github.com" in remote else None
 
 
 def fill_in_addresses(project: Project) -> None:

@@ -42,6 +42,14 @@ def git(folder: Path, *arguments: str | Path, env: dict[str, str] = NEUTRAL, std
     return call_git(["-C", folder, *arguments], user_environment() | env, folder, remedy, stdin)
 
 
+def git_if_any(folder: Path, *arguments: str) -> str:
+    """What git prints, or nothing if it fails, as it does for a benchmark that is in no repository yet."""
+    try:
+        return git(folder, *arguments).decode(errors="replace")
+    except DataError:
+        return ""
+
+
 def call_git(
     arguments: Sequence[str | Path], env: dict[str, str], subject: Path | str, remedy: str, stdin: bytes = b""
 ) -> bytes:

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import PurePosixPath
 
 from needleboard.formats.encrypted import ENCRYPTED, MANIFEST
 from needleboard.formats.limits import DATA_FILE_BYTES
-from needleboard.formats.problems import DataError, Problem
+from needleboard.formats.problems import Problem
 from needleboard.store.project import Project
-from needleboard.system.git import git
+from needleboard.system.git import git, git_if_any
 
 _WITHOUT_ROWS = (".diff", ".patch", "/submission.yaml", "/submission.yml")
 _SUFFIX = re.compile(r"[.~]|--|$")
@@ -29,24 +28,13 @@ def committed_held_files(project: Project, commits: str, within: str = ".") -> I
     """The commit and path of each file that these commits wrote, and that tells of a held case."""
     held = project.held_cases()
     written: dict[str, tuple[str, str]] = {}
-    with suppress(DataError):
-        # With -c, a merge lists what is in none of its parents.
-        log = (
-            "log",
-            "--raw",
-            "-c",
-            "--root",
-            "-z",
-            "--no-abbrev",
-            "--no-renames",
-            "--relative",
-            "--format=%x01%h",
-        )
-        listing = git(project.root, *log, "--full-history", commits, "--", within).decode(errors="replace")
-        for commit in listing.split("\x01")[1:] if held else ():
-            for blob, path in _CHANGED_FILE.findall(commit):
-                if blob.strip("0"):
-                    written[f"{blob} {path}"] = commit[:10], path
+    # With -c, a merge lists what is in none of its parents.
+    log = ["log", "--raw", "-c", "--root", "-z", "--no-abbrev", "--no-renames", "--relative"]
+    listing = git_if_any(project.root, *log, "--format=%x01%h", "--full-history", commits, "--", within)
+    for commit in listing.split("\x01")[1:] if held else ():
+        for blob, path in _CHANGED_FILE.findall(commit):
+            if blob.strip("0"):
+                written[f"{blob} {path}"] = commit[:10], path
     tells = HeldNames(project).in_git
     for key, (commit, path) in written.items():
         if tells(path, key.split()[0]):
@@ -58,10 +46,7 @@ def staged_secrets(project: Project, within: str, is_secret: Callable[[str, str]
 
     `is_secret` takes a path and a blob's id.
     """
-    try:
-        listed = git(project.root, "ls-files", "--stage", "-z", "--", within).decode(errors="replace")
-    except DataError:
-        return []
+    listed = git_if_any(project.root, "ls-files", "--stage", "-z", "--", within)
     remedy = f"unstage it with `git reset -- {within}`, and run this command before you add files"
     return [
         Problem(project.root / path, "it is staged in git, so the next commit would publish it", remedy)
