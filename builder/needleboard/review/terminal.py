@@ -134,7 +134,7 @@ class Terminal(Pager):
         """Act on one key. False ends the session."""
         if group is None:
             done = Text("Those were all the questions. Every answer is saved.")
-            key = self._key("Done", done, [[("u", "undo"), ("q", "quit")]])
+            key = self.key(self._page("Done", done, [[("u", "undo"), ("q", "quit")]]))
         elif len(by_message(group)) > 1:
             key = self._choose_among(group)
         else:
@@ -144,7 +144,8 @@ class Terminal(Pager):
             keys = [[(choice.key, choice.word) for choice in offered], _CONTROL_KEYS]
             patch = SideBySide(question, evidence._replace(bugs=[], code=[]))
             to_read = len(self.console.render_lines(patch)) if question.subject is GENUINE else 0
-            key = self._key(question.subject.ask, body, keys, question.case.id, to_read=to_read, waits="y")
+            page = self._page(question.subject.ask, body, keys, question.case.id)
+            key = self.key(page, to_read=to_read, waits="y")
             self._act(key, group, evidence)
         if key == "u":
             self._reason = ""
@@ -161,7 +162,7 @@ class Terminal(Pager):
         findings = SideBySide(group[0], evidence._replace(bugs=[], code=[]), numbers)
         body, keys = SideBySide(group[0], evidence, numbers), [answers, _CONTROL_KEYS]
         to_read = len(self.console.render_lines(findings))
-        key = self._key(ASK_OF_SEVERAL, body, keys, group[0].case.id, numbers, to_read)
+        key = self.key(self._page(ASK_OF_SEVERAL, body, keys, group[0].case.id), numbers, to_read)
         if chosen := (by_number | {"y": messages[0]}).get(key):
             self.session.answer(group, Answer(True, self._reason), only=chosen)
             self.notice, self._reason = "Saved: yes.", ""
@@ -172,7 +173,7 @@ class Terminal(Pager):
     def _act(self, key: str, group: Questions, evidence: Evidence) -> None:
         question = group[0]
         if key == "?":
-            self._key(question.subject.ask, help_list(question.subject), [[("q", "back")]])
+            self.key(self._page(question.subject.ask, help_list(question.subject), [[("q", "back")]]))
         elif key == "c":
             self._reason = self.line("Reason")
         elif key == "s":
@@ -187,18 +188,10 @@ class Terminal(Pager):
     def _which_repeated(self, evidence: Evidence) -> str | None:
         by_digit = {str(number): key for number, key in enumerate(evidence.others, 1)}
         keys = [[(digit, "") for digit in by_digit], [("q", "back")]]
-        return by_digit.get(self._key("Which finding does it repeat?", repeat_list(evidence), keys))
+        return by_digit.get(
+            self.key(self._page("Which finding does it repeat?", repeat_list(evidence), keys))
+        )
 
-    def _key(
-        self,
-        title: str,
-        body: RenderableType,
-        keys: Keys,
-        case: str = "",
-        numbers: Sequence[str] = (),
-        to_read: int = 0,
-        waits: str = "n",
-    ) -> str:
+    def _page(self, title: str, body: RenderableType, keys: Keys, case: str = "") -> Page:
         progress = f"{self.session.answered:,} done, {self.session.left:,} left"
-        note = f"Reason: {self._reason}" if self._reason else ""
-        return self.key(Page(title, body, keys, case, progress, note), numbers, to_read, waits)
+        return Page(title, body, keys, case, progress, f"Reason: {self._reason}" if self._reason else "")
