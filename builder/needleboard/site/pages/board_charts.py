@@ -1,7 +1,7 @@
 """A board's charts: its trade-offs, and its best score over time."""
 
 import datetime
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from markupsafe import Markup
@@ -16,34 +16,27 @@ CHART_NAMES = ("precision", "cost", "time", "history")
 
 
 class Chart(NamedTuple):
-    """A chart, with the entries on its frontier and those that it cannot show."""
+    """A chart's design and, once it is drawn, its frontier and the entries that it cannot show."""
 
-    title: str
-    explanation: str
-    svg: Markup
-    frontier: list[str]
-    missing: list[str]
-    # What the missing entries lack.
-    needs: str
-    # How many points have no label.
-    unnamed: int
-    line: str
-
-
-class _Design(NamedTuple):
     title: str
     explanation: str
     axis: charts.Axis
     words: Callable[[float], str]
+    # What the missing entries lack.
     needs: str
     # What the dashed line shows.
     line: str
     # Without one, the board's ranked metric.
     metric: str | None = None
+    svg: Markup = Markup()
+    frontier: Sequence[str] = ()
+    missing: Sequence[str] = ()
+    # How many points have no label.
+    unnamed: int = 0
 
 
 _DESIGNS = {
-    "precision": _Design(
+    "precision": Chart(
         "Precision and recall",
         "Up and to the right is better.",
         charts.Axis(METRICS["precision"].title, "rate", ".0%"),
@@ -52,7 +45,7 @@ _DESIGNS = {
         "the highest recall to be had with at least that precision",
         metric="recall",
     ),
-    "cost": _Design(
+    "cost": Chart(
         "What a better score costs",
         "Up and to the left is better.",
         charts.Axis("Cost per answered case", "amount", "$,.3~r"),
@@ -60,7 +53,7 @@ _DESIGNS = {
         "cost",
         "the best score to be had for that cost or less",
     ),
-    "time": _Design(
+    "time": Chart(
         "How long a better score takes",
         "Up and to the left is better.",
         charts.Axis("Seconds per case", "amount", ",.3~r"),
@@ -68,7 +61,7 @@ _DESIGNS = {
         "time",
         "the best score to be had in that time or less",
     ),
-    "history": _Design(
+    "history": Chart(
         "The best score over time",
         "Every score is today’s, so all are measured against the same known bugs.",
         charts.Axis("Date", "day"),
@@ -105,7 +98,7 @@ def chart(site: Site, board: Board, name: str) -> Chart | None:
         for point in reversed(best)
     ]
     svg, unnamed = charts.scatter(points, best, axis, y_title)
-    return Chart(design.title, design.explanation, svg, named, missing, design.needs, unnamed, design.line)
+    return design._replace(svg=svg, frontier=named, missing=missing, unnamed=unnamed)
 
 
 def _trade_off(figures: Figures, name: str) -> float | None:
