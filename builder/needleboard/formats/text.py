@@ -9,6 +9,7 @@ from functools import cache
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # GitHub's runner obeys `::` at the start of a line and `##[` anywhere in it.
 _WORKFLOW_COMMAND = re.compile(r"^(\s*:)(?=:)|(##)(?=\[)")
+_ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\(B)")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 
 
@@ -21,6 +22,11 @@ def printable(text: object) -> str:
 def printable_lines(text: str) -> str:
     """Like `printable`, keeping the line breaks."""
     return "\n".join(map(printable, text.expandtabs(4).splitlines()))
+
+
+def without_colours(text: str) -> str:
+    """The text without terminal escapes: colours, links and movements of the cursor."""
+    return _ESCAPE_SEQUENCE.sub("", text)
 
 
 def fenced(code: str, language: str) -> str:

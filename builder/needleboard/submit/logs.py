@@ -7,8 +7,8 @@ from collections.abc import Collection, Mapping
 from needleboard.formats import limits
 from needleboard.formats.bundle import Bundle
 from needleboard.formats.problems import Problem, quoted
+from needleboard.formats.text import without_colours
 from needleboard.store.entries.rows import RunId
-from needleboard.system.colours import without_colours
 
 from .bundling import file_stem
 from .secrets import without_secrets

@@ -7,9 +7,9 @@ from typing import Any
 
 from needleboard.formats.limits import DATA_FILE_BYTES
 from needleboard.formats.problems import refusal
+from needleboard.formats.text import without_colours
 from needleboard.store.parsing.files import read_text
 from needleboard.store.parsing.json_file import json_values
-from needleboard.system.colours import without_colours
 
 from .fixes import Fix
 

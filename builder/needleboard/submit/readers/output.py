@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from needleboard.formats.bundle import Finding, Status
 from needleboard.formats.paths import clean_path
 from needleboard.formats.problems import DataError, Problem, quoted
-from needleboard.system.colours import without_colours
+from needleboard.formats.text import without_colours
 
 # What a run used, by the name that it has here and in a row.
 USAGE = ("cost_usd", "seconds", "input_tokens", "output_tokens")

@@ -10,10 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from needleboard.formats.problems import DataError, quoted
-from needleboard.formats.text import counted
+from needleboard.formats.text import counted, without_colours
 from needleboard.store.parsing.json_file import json_values, parse_json
 from needleboard.store.parsing.table_file import parse_table
-from needleboard.system.colours import without_colours
 
 from . import checkstyle, text_lines
 from .embedded_json import final_answer, values_on_own_lines

@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from junitparser import JUnitXml, JUnitXmlError, TestCase, TestSuite
 
-from needleboard.system.colours import without_colours
+from needleboard.formats.text import without_colours
 
 State = Literal["passed", "skipped", "failed"]
 Result = tuple[str, State]
