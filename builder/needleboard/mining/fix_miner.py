@@ -46,7 +46,7 @@ class FixMiner(Miner):
         # Even its scan case would publish a bug of the held change.
         if any(map(self._destination.holds, drafts)):
             raise SetAside(Reason.TAKEN, "a held case reviews the same change; add this bug to it yourself")
-        if any(map(self._gives_away, drafts)):
+        if any(map(self._giveaways.by_draft, drafts)):
             raise SetAside(Reason.TELLING)
         refused = {draft.id: reason for draft in drafts if (reason := self._refusal(draft))}
         if len(refused) == len(drafts):
@@ -57,9 +57,6 @@ class FixMiner(Miner):
             else:
                 self._result.add(draft)
         return [draft.id for draft in drafts if draft.id not in refused] + notes
-
-    def _gives_away(self, draft: Draft) -> bool:
-        return bool(self._giveaways.by_draft(draft))
 
     def _refusal(self, draft: Draft) -> SetAside | None:
         if self._destination.has(draft.id):
@@ -131,7 +128,7 @@ class FixMiner(Miner):
             if track in offers:
                 new = (draft for draft in offers[track] if draft.id not in result.drafts)
                 new = (draft for draft in new if not (self._refusal(draft) or self._destination.holds(draft)))
-                new = (draft for draft in new if not self._gives_away(draft))
+                new = (draft for draft in new if not self._giveaways.by_draft(draft))
                 added = {draft.id: draft for draft in islice(new, wanted)}
                 result.drafts |= added
                 if len(added) < wanted:

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from needleboard.mining.labelling import Panel
 from needleboard.mining.proposals.mending import changed_lines, mended, with_dockerfile
@@ -21,47 +21,40 @@ from .journal import Journal
 _MOST_MENDS = 3
 
 
+@dataclass
 class Environments:
     """Threads may share it."""
 
-    def __init__(
-        self,
-        project: Project,
-        images: Images,
-        journal: Journal,
-        panel: Panel | None,
-        on_progress: Callable[[str], None],
-    ) -> None:
-        self._project = project
-        self._images = images
-        self._journal = journal
-        self._panel = panel
-        self._on_progress = on_progress
-        # Those that were asked for and that the benchmark does not have yet.
-        self.proposed: dict[str, Proposal] = {}
-        # What to tell the maintainer of their builds.
-        self.notes: list[str] = []
-        # By name, why its image cannot be had, or None if it is there.
-        self._failures: dict[str, str | None] = {}
-        self._last_built: str | None = None
-        self._building = threading.Lock()
+    project: Project
+    images: Images
+    journal: Journal
+    panel: Panel | None
+    on_progress: Callable[[str], None]
+    # Those that were asked for and that the benchmark does not have yet.
+    proposed: dict[str, Proposal] = field(default_factory=dict)
+    # What to tell the maintainer of their builds.
+    notes: list[str] = field(default_factory=list)
+    # By name, why its image cannot be had, or None if it is there.
+    _failures: dict[str, str | None] = field(default_factory=dict)
+    _last_built: str | None = None
+    _building: threading.Lock = field(default_factory=threading.Lock)
 
     def name_of(self, proposal: Proposal) -> str:
         """The benchmark may have it already, under any name."""
-        known = self._project.benchmark.environments
+        known = self.project.benchmark.environments
         dockerfile = proposal.environment.dockerfile
         renamed = (name for name, one in known.items() if dockerfile and one.dockerfile == dockerfile)
         if name := spelled_as(proposal.id, known) or next(renamed, None):
             return name
         # The files of an earlier proposal may have been mended, even if nothing names them now.
-        if dockerfile and (folder := (self._project.folder / dockerfile).parent).is_dir():
+        if dockerfile and (folder := (self.project.folder / dockerfile).parent).is_dir():
             files_there = {**proposal.recipe.files, **dict(read_sources(folder))}
             proposal = replace(proposal, recipe=replace(proposal.recipe, files=files_there))
         self.proposed.setdefault(proposal.id, proposal)
         return proposal.id
 
     def recipe(self, name: str) -> Recipe:
-        return self.proposed[name].recipe if name in self.proposed else recipe_of(self._project, name)
+        return self.proposed[name].recipe if name in self.proposed else recipe_of(self.project, name)
 
     def stand_ins(self, name: str) -> Iterator[str]:
         """Environments to try before building this one. Once they run out, it is built or NoChecks is raised.
@@ -88,16 +81,16 @@ class Environments:
     def _build_and_mend(self, name: str) -> str | None:
         """Why it failed, if it did. A Dockerfile that is in the benchmark is the maintainer's to mend."""
         proposal = self.proposed.get(name)
-        if proposal and (kept := self._journal.get("Dockerfile", name)):
+        if proposal and (kept := self.journal.get("Dockerfile", name)):
             self.proposed[name] = with_dockerfile(proposal, kept.encode())
         error = self._error_of_build(name)
-        if error and proposal and self._panel:
-            error = self._mend(name, error, self._panel)
+        if error and proposal and self.panel:
+            error = self._mend(name, error, self.panel)
         if proposal and self.proposed[name] != proposal:
             outcome = "It still does not build" if error else "It builds now"
             self.notes.append(f"A model changed the Dockerfile of {name}. {outcome}:")
             self.notes += [f"  {line}" for line in changed_lines(proposal, self.proposed[name])]
-            self._journal.put(self.proposed[name].recipe.files["Dockerfile"].decode(), "Dockerfile", name)
+            self.journal.put(self.proposed[name].recipe.files["Dockerfile"].decode(), "Dockerfile", name)
         if error:
             self.notes += [f"{error}:", *(f"  | {line}" for line in error.output.splitlines())]
         return str(error) if error else None
@@ -105,7 +98,7 @@ class Environments:
     def _mend(self, name: str, error: BuildError, panel: Panel) -> BuildError | None:
         """The error that is left."""
         for _ in range(_MOST_MENDS):
-            self._on_progress(f"Asking a model to mend the environment {name}.")
+            self.on_progress(f"Asking a model to mend the environment {name}.")
             try:
                 changed = mended(self.proposed[name], error.log, panel)
             except CallError as failure:
@@ -121,7 +114,7 @@ class Environments:
 
     def _error_of_build(self, name: str) -> BuildError | None:
         try:
-            self._images.of_recipe(name, self.recipe(name))
+            self.images.of_recipe(name, self.recipe(name))
         except BuildError as error:
             return error
         return None
