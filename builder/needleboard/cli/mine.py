@@ -86,7 +86,7 @@ def mine(
         int | None,
         typer.Option(
             min=1,
-            help="Stop at this many fixes, earlier runs' included. "
+            help="Stop at this many fixes, counting those of earlier runs. "
             f"Default: {LIMIT}, or {SNAPSHOT_LIMIT} for a snapshot.",
         ),
     ] = None,

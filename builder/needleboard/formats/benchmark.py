@@ -163,8 +163,8 @@ class Benchmark(Model):
     )
     entries_per_organization: Ordinal = Field(
         3,
-        description=f"Most entries of one organization in any {LIMIT_DAYS} days, on a board with held cases. "
-        "Withdrawn and deleted ones count.",
+        description="How many entries an organization may add to a board with held cases in any "
+        f"{LIMIT_DAYS} days. Withdrawn and deleted entries count too.",
     )
     credits: list[Credit] = Field([], description="Sources to credit on the site.")
 
