@@ -20,7 +20,7 @@ def check_pr(
     head: Annotated[str, typer.Argument(help="The pull request's commit or branch.")] = "HEAD",
     root: Root = HERE,
     base: Annotated[
-        str, typer.Option(help="The branch to check against, where the pull request's own is checked out.")
+        str, typer.Option(help="The branch to compare with, if the pull request's branch is checked out.")
     ] = "main",
     author: Annotated[
         str | None, typer.Option(metavar="LOGIN", help="The GitHub account that opened the pull request.")

@@ -80,7 +80,7 @@ def retire(
     report(project.why_not_scored())
     for edition in closed:
         say(f"Edition {edition.edition} of {edition.track} is closed: later entries take no rank in it.")
-    say(f"Retired {counted(len(names), 'case')}. Run `needleboard rescore` to record the change.")
+    say(f"Retired {counted(len(names), 'case')}. Record that with `needleboard settle --accept REASON`.")
 
 
 def encrypt(

@@ -55,7 +55,7 @@ class Prompts(Model):
 
 
 class KeptRules(Model):
-    """What one edition's entries are held to, where the track has changed since they came in."""
+    """The rules that an edition keeps, because its entries ran before the track's rules changed."""
 
     track: Id = Field(description="The track's id.")
     edition: int = Field(description="The edition.")
@@ -203,7 +203,7 @@ class Erratum(Model):
     updates: int | None = Field(
         None,
         ge=1,
-        description="If only the boards changed, the revision whose truth and rules they are under.",
+        description="If only the boards changed, the earlier revision whose truth and rules still apply.",
     )
     truth_digest: Key = Field(description="The digest of the open cases' truth.")
     held_digest: Key | None = Field(None, description="The salted digest of the held cases' truth.")
@@ -213,7 +213,9 @@ class Erratum(Model):
     moves: list[Move] = Field([], description="Not stored any more: the site works them out from the boards.")
     boards: list[FrozenBoard] = Field(description="The boards, kept so that they can be cited.")
     boards_before: list[FrozenBoard] = Field(
-        [], description="The boards from just before a correction, where the last revision lacks them."
+        [],
+        description="The boards from just before a correction, if they differ from those of the last "
+        "revision.",
     )
     not_scored: list[str] = Field([], description="The entries that were set aside.")
 

@@ -164,6 +164,6 @@ def _seal_problems(project: Project) -> list[Problem]:
         problems.append(Problem(path, cause, "run `needleboard seal`", severity="warning"))
     problems += changed_since_sealed(project)
     cause = "this retired case's truth is not what was sealed"
-    remedy = "restore it, or record the correction with `needleboard rescore`"
+    remedy = "restore it, or record the correction with `needleboard settle --accept REASON`"
     retired = [name for name in broken_seals(project) if not project.cases[name].held]
     return problems + [Problem(project.truth_file(name), cause, remedy) for name in retired]

@@ -132,7 +132,7 @@ def _read(model: type[T], path: Path) -> T:
         raise refusal(path, "this revision is missing", "restore it from git, or pull")
     text = read_text(path, DATA_FILE_BYTES)
     if (marker := text.find("<<<<<<< ")) == 0 or (marker := text.find("\n<<<<<<< ")) > 0:
-        remedy = "keep the published revision whole, then record yours again with `needleboard rescore`"
+        remedy = "keep the published revision whole, then record yours again with `needleboard settle`"
         line = text.count("\n", 0, marker + 1) + 1
         raise refusal(path, "a git conflict marker: two revisions have this number", remedy, line)
     document = Document(path, parse_json(text, path))

@@ -98,7 +98,7 @@ def changed_since_sealed(project: Project) -> list[Problem]:
     """One problem, which names no case, if any held truth is not what was sealed."""
     if not any(project.cases[name].held for name in broken_seals(project)):
         return []
-    remedy = "record it with `needleboard rescore`, or before the first revision run `needleboard seal`"
+    remedy = "run `needleboard settle --accept REASON` or, before the first revision, `needleboard seal`"
     return [Problem(project.folder / "seals.yaml", "held truth has changed since it was sealed", remedy)]
 
 
