@@ -20,11 +20,20 @@ def _own_environment(monkeypatch):
 
 @pytest.fixture(scope="session")
 def shared_data():
-    """Other benchmarks' public data, kept beside the repository."""
-    folder = Path(__file__).parents[2] / "shared" / "data"
-    if not folder.is_dir():
-        pytest.skip("the public benchmark data is not in ../shared/data")
-    return folder
+    """Other benchmarks' public data, kept beside the repository or fetched from its sources."""
+    root = Path(__file__).parents[1]
+    for folder in (root.parent / "shared/data", root / ".venv/data"):
+        if folder.is_dir():
+            return folder
+    pytest.skip("no public benchmark data: run `.ci/fetch-data`")
+
+
+@pytest.fixture(scope="session")
+def shared_samples(shared_data):
+    """Tools' output that was collected for these tests, and that no source publishes in this form."""
+    if not (shared_data / "tool-output").is_dir():
+        pytest.skip("no samples of tools' output: they are only in ../shared/data, and cannot be fetched")
+    return shared_data
 
 
 @pytest.fixture

@@ -13,7 +13,11 @@ KINDS = ("martian", "sm100", "bugbench", "swebench", "sweeper")
 
 
 def test_martian(importer, shared_data):
-    published = json.loads((shared_data / "martian/published.json").read_text())
+    if (extract := shared_data / "martian/published.json").exists():
+        published = json.loads(extract.read_text())
+    else:
+        dashboard = json.loads((shared_data / "martian/analysis/benchmark_dashboard.json").read_text())
+        published = {judge: model["overall_metrics"] for judge, model in dashboard["models"].items()}
     assert len(published) == 2
     for judge, table in published.items():
         scores = importer.scores("martian", shared_data / "martian", "--judge", judge)

@@ -228,14 +228,16 @@ def test_a_terminal_gets_a_progress_bar(shop, server):
         assert re.search(r"Calls .*100%.* 1/1", terminal.screen)
 
 
-def test_a_model_settles_martian_in_at_most_220_calls(shared_data, tmp_path, server):
+def test_a_model_settles_martian_in_at_most_25_calls_a_tool(shared_data, tmp_path, server):
     root, name = tmp_path / "m", "anthropic_claude-opus-4-5-20251101"
     needleboard("import", "martian", shared_data / "martian", "--judge", name, "--into", root).ok()
     shutil.rmtree(root / "benchmark/verdicts")
     # Saying no settles nothing early.
     server.behave = lambda call: call.answer("no")
     judged = needleboard("judge", "--root", root, "--model", name, "--endpoint", server.url).ok()
-    assert judged.out == "Saved 4,104 answers.\nNo question is open.\n"
-    assert len(server.calls) <= 220
     entries = json.loads(needleboard("score", "--root", root, "--format", "json").ok().out)["entries"]
-    assert [entry["settled"] for entry in entries] == [True] * 9
+    assert all(entry["settled"] for entry in entries)
+    # The source has 12 tools, of which ../shared/data keeps 9.
+    answers, calls = {9: (4104, 220), 12: (5368, 300)}[len(entries)]
+    assert judged.out == f"Saved {answers:,} answers.\nNo question is open.\n"
+    assert len(server.calls) <= calls

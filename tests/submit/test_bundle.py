@@ -193,10 +193,10 @@ def test_nothing_to_read(bench, out):
     refused(bench, bundle(bench, out), "holds no output")
 
 
-def test_every_sm100_report(shared_data, tmp_path):
-    needleboard("import", "sm100", shared_data / "sm100", "--into", tmp_path).ok()
+def test_every_sm100_report(shared_samples, tmp_path):
+    needleboard("import", "sm100", shared_samples / "sm100", "--into", tmp_path).ok()
     findings = without_line = 0
-    for path in sorted(shared_data.glob("sm100/reports/*/*.jsonl")):
+    for path in sorted(shared_samples.glob("sm100/reports/*/*.jsonl")):
         name = f"new-{path.parent.name}-{path.stem}"
         options = ("--root", tmp_path, "--tool", path.stem, "--track", path.parent.name, "--id", name)
         without_line += needleboard("bundle", path, *options).ok().err.count("kept without a line")

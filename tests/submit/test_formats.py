@@ -109,9 +109,9 @@ def test_a_stream_that_is_cut_anywhere_is_never_a_finished_run(name):
     assert "several of the tool's runs" in read(f"{text}\n{other}").unread[0].problem.cause
 
 
-def test_every_shared_sample(bench, shared_data):
+def test_every_shared_sample(bench, shared_samples):
     bench.case("c1")
-    folder, unread = shared_data / "tool-output", []
+    folder, unread = shared_samples / "tool-output", []
     for number, (name, expected) in enumerate(json.loads((folder / "expected.json").read_text()).items()):
         options = ("--case", "c1", "--checkout", "/ci/checkout", "--tool", "T", "--track", "scan")
         done = bench.run("bundle", folder / name, *options, "--id", number)

@@ -55,7 +55,7 @@ class _Result(SourceModel):
 
 
 def read(source: Path, date: datetime.date | None) -> Imported:
-    source = folder_with(source.parent if source.is_file() else source, "SM-100.json")
+    source = folder_with(source.parent if source.is_file() else source, "SM-100.json", "public")
     imported = _start()
     spans = read_optional(dict[str, _Spans], source / "fix-lines.json", {})
     before_fix = read_optional(dict[str, _Hash], source / "before-fix.json", {})
