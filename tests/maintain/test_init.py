@@ -83,8 +83,8 @@ def test_the_held_folder_never_lies_in_an_enclosing_repository(tmp_path):
 def test_the_workflows_install_pinned_dependencies(tmp_path, command):
     history = History(tmp_path)
     history.bug()
-    out = (history.mine() if command == "mine" else needleboard("init", history.root)).ok().out
+    (history.mine() if command == "mine" else needleboard("init", history.root)).ok()
     constraint, requirement = (history.root / "requirements.txt").read_text().splitlines()
     assert constraint == "--constraint constraints.txt"
     assert history.files()["constraints.txt"] == (REPOSITORY / "constraints.txt").read_bytes()
-    assert ("names a local copy" in out) == ("file:" in requirement)
+    assert requirement.endswith(".whl") and (history.root / requirement).is_file()

@@ -72,11 +72,10 @@ def test_the_next_release_tells_edits_by_what_init_wrote(tmp_path, monkeypatch):
     write(root / WORKFLOW, "# Ours.\n" + new(WORKFLOW))
     files = scaffold.shared_files() | {WORKFLOW: new(WORKFLOW) + "# Theirs.\n"}
     monkeypatch.setattr(scaffold, "shared_files", lambda: files)
-    monkeypatch.setattr(scaffold, "requirement", lambda: "needleboard @ git+https://example.org/n@2")
+    monkeypatch.setattr(scaffold, "own_wheel", lambda _: ("needleboard-9-py3-none-any.whl", b"Next"))
     upgrade(root)
     assert (root / WORKFLOW).read_text() == f"# Ours.\n{new(WORKFLOW)}# Theirs.\n"
-    assert (
-        (root / "requirements.txt").read_text().endswith(".txt\nneedleboard @ git+https://example.org/n@2\n")
-    )
+    pin = (root / "requirements.txt").read_text().splitlines()[1]
+    assert {path: path.read_bytes() for path in root.rglob("*.whl")} == {root / pin: b"Next"}
     assert not (root / ".github/pull_request_template.md").exists()
     assert json.loads((root / scaffold.WRITTEN).read_text()) == files

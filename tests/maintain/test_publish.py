@@ -28,7 +28,6 @@ def hosting(tmp_path, monkeypatch):
 @pytest.fixture
 def root(tmp_path):
     needleboard("init", root := tmp_path / "board").ok()
-    write(root / "requirements.txt", "needleboard @ git+https://example.org/needleboard@1\n")
     truth = root / "benchmark/truth/first-case.yaml"
     write(truth, truth.read_text().replace("The", "XYZZY"))
     needleboard("hold", "--root", root, "first-case").ok()
@@ -118,7 +117,11 @@ def test_it_pushes_no_stray_file_and_no_later_draft(hosting, root, monkeypatch):
 
 def test_what_only_a_person_can_mend_comes_first(hosting, root):
     write(root / "requirements.txt", "needleboard @ file:///needleboard\n")
-    assert "Give Needleboard a git address" in publish(root, "--yes").out and not hosting.writes
+    assert "with `needleboard upgrade`" in publish(root, "--yes").out and not hosting.writes
+    needleboard("upgrade", "--root", root).ok()
+    publish(root, "--yes").ok()
+    wheel = (root / "requirements.txt").read_text().split()[-1]
+    assert git(root, "ls-tree", "--name-only", "origin/main", wheel).strip().endswith(".whl")
 
 
 def test_a_token_that_cannot_allow_deploy_keys_is_told_what_it_lacks(hosting, root):

@@ -7,7 +7,7 @@ import subprocess
 from types import SimpleNamespace
 
 from needleboard.system.git import NEUTRAL
-from support.bench import REPOSITORY, write
+from support.bench import REPOSITORY
 from support.hosting import ADMIN, ADMINS_TOKEN, Hosting
 from support.judging import Keyboard
 from support.programs import require
@@ -32,10 +32,7 @@ def follow(script, folder, programs, **variables):
 
 
 def follow_tutorial(folder, programs):
-    """Follow it in an empty folder with the `needleboard` in `programs`, and check what it promises.
-
-    Returns the requirements.txt that `init` wrote.
-    """
+    """Follow it in an empty folder with the `needleboard` in `programs`, and check what it promises."""
     require("ssh-keygen")
     root = folder / "my-benchmark"
     before, review, after = re.split(r"(?m)^needleboard (review.*)\n", steps("tutorial.md"))
@@ -44,9 +41,6 @@ def follow_tutorial(folder, programs):
     with Keyboard(SimpleNamespace(root=root), *review.split(), program=command) as keyboard:
         assert "Those were all" in keyboard.press(*"y" * 10)
         keyboard.press("q")
-    # The tutorial installs from a public address. `publish` refuses one on this machine.
-    requirements = (root / "requirements.txt").read_text()
-    write(root / "requirements.txt", re.sub(r"\S*file:\S*", "git+https://example.org/n@1", requirements))
     with Hosting(folder / "github") as hosting:
         account = {"GITHUB_API_URL": hosting.url, "GITHUB_TOKEN": ADMINS_TOKEN, "OWNER": ADMIN}
         said = follow(after, root, programs, **NEUTRAL, **account)
@@ -55,10 +49,10 @@ def follow_tutorial(folder, programs):
     public, held = (hosting.repositories[f"{ADMIN}/{name}"] for name in (root.name, f"{root.name}-held"))
     secret = b"The first value is left out"
     assert secret in every_object(held.folder) and secret not in every_object(public.folder)
+    assert b"needleboard/shared_files/mkdocs.yml" in every_object(public.folder)
     # As the workflow does, build from what was pushed and nothing else.
     for hosted in (public, held):
         git(folder, "clone", "--quiet", hosted.folder, folder / hosted.name)
     follow("needleboard build --check-links", folder / public.name, programs)
     [entry] = json.loads((folder / public.name / "site/downloads/scores.json").read_text())["entries"]
     assert (entry["basis"], entry["found"], entry["bugs"], entry["rank_range"]) == ("held", 10, 10, [1, 1])
-    return requirements

@@ -41,7 +41,6 @@ def is_offline(request, tmp_path):
 def start_a_benchmark(folder):
     """Five held cases and an open one, each on a find track and a fix track."""
     needleboard("init", root := folder / "board").ok()
-    write(root / "requirements.txt", "needleboard @ git+https://example.org/needleboard@1\n")
     settings = root / "benchmark/benchmark.yaml"
     write(settings, settings.read_text().replace("tracks:\n", "tracks:\n  repair:\n    task: fix\n"))
     for example in root.glob("benchmark/*/first-case.yaml"):
@@ -160,7 +159,6 @@ def test_the_next_edition_is_drafted_in_private(is_offline, tmp_path, monkeypatc
     history = History(tmp_path)
     fixes = plant(history, ["tax", "cost"])
     needleboard("init", history.root).ok()
-    write(history.root / "requirements.txt", "needleboard @ git+https://example.org/needleboard@1\n")
     addresses = [history.path.as_uri(), (tmp_path / "gone").as_uri()]
     write(history.root / "benchmark/repositories.yaml", {"repositories": addresses})
     with Hosting(tmp_path / "github") as hosting, ModelServer() as model:

@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from needleboard.maintain.scaffold import can_be_installed, requirement
 from needleboard.maintain.upgrading.steps import Upgrade
 from needleboard.public.log import say
 from needleboard.store.writing.transaction import transaction
@@ -36,7 +35,5 @@ def upgrade(
             # Leaving the block early drops what the steps have staged.
             raise typer.Exit
     say("Made these changes. Left for you:" if planned else "Nothing needs to change.")
-    if planned and not can_be_installed(requirement()):
-        say("  This Needleboard is a local copy, so name its git address and commit in requirements.txt.")
     for line in (*upgrading.to_do, *(_AFTERWARDS if planned else ())):
         say(f"  {line}")

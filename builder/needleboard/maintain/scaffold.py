@@ -1,7 +1,6 @@
 """The files of a new benchmark repository."""
 
 import json
-from importlib.metadata import distribution
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -9,10 +8,11 @@ from pydantic import TypeAdapter, ValidationError
 from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.limits import YAML_BYTES
 from needleboard.formats.problems import refusal
-from needleboard.public.log import say
 from needleboard.store.parsing.files import read_text, shipped
 from needleboard.store.writing.saving import yaml_text
 from needleboard.store.writing.transaction import Transaction
+
+from .wheel import own_wheel
 
 _NEW_BENCHMARK = Path(__file__).parent / "new_benchmark"
 # A new benchmark gets the very files that this project runs on.
@@ -39,7 +39,6 @@ OWN = (
 # A copy of each shared file as it was written, from which `upgrade` tells the maintainers' edits.
 WRITTEN = ".github/written-by-init.json"
 CONSTRAINT = "--constraint constraints.txt"
-_UNKNOWN = "git+https://github.com/OWNER/needleboard@COMMIT"
 _IGNORED = "/site/\n/.venv/\n/.needleboard/\n"
 
 
@@ -51,15 +50,22 @@ def write_scaffold(change: Transaction, root: Path, benchmark: Benchmark) -> Non
     files |= dict.fromkeys(OWN, "") | {
         "benchmark/benchmark.yaml": yaml_text(benchmark),
         "README.md": (_NEW_BENCHMARK / "README.md").read_text("utf-8").format(name=benchmark.name),
-        # The job that reads held truth installs these, so no new release of a dependency runs there unseen.
-        "requirements.txt": f"{CONSTRAINT}\n{requirement()}\n",
         ".gitignore": _IGNORED,
     }
+    if not (root / "requirements.txt").exists():
+        wheel, content = pinned_release()
+        change.write(root / wheel, content)
+        # The job that reads held truth installs these, so no new release of a dependency runs there unseen.
+        files["requirements.txt"] = f"{CONSTRAINT}\n{wheel}\n"
     for name, text in files.items():
         if not (root / name).exists():
             change.write(root / name, text)
-    if not (root / "requirements.txt").exists() and not can_be_installed(requirement()):
-        say("requirements.txt names a local copy of Needleboard. Give it a git address before you push.")
+
+
+def pinned_release() -> tuple[str, bytes]:
+    """The benchmark's copy of this Needleboard: its path as requirements.txt gives it, and its content."""
+    name, content = own_wheel(SHARED)
+    return f"./.github/{name}", content
 
 
 def shared_files() -> dict[str, str]:
@@ -108,16 +114,3 @@ def write_held_folder(change: Transaction, folder: Path) -> None:
     for name, text in (files | {"truth/.gitkeep": "", "verdicts/.gitkeep": ""}).items():
         if is_new and not (folder / name).exists():
             change.write(folder / name, text)
-
-
-def can_be_installed(requirement: str) -> bool:
-    """Whether a workflow can install a requirement. It cannot reach a local folder."""
-    return "file:" not in requirement and _UNKNOWN not in requirement
-
-
-def requirement() -> str:
-    """How to install this very Needleboard. Never its bare name, which anyone could claim on an index."""
-    origin = json.loads(distribution("needleboard").read_text("direct_url.json") or "{}")
-    if pinned := origin.get("vcs_info"):
-        return f"needleboard @ {pinned['vcs']}+{origin['url']}@{pinned['commit_id']}"
-    return f"needleboard @ {origin.get('url', _UNKNOWN)}"

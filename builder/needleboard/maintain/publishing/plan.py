@@ -8,7 +8,7 @@ from pathlib import Path
 from githubkit.exception import RequestFailed
 
 from needleboard.formats.problems import refusal
-from needleboard.maintain.scaffold import OWN, SHARED, can_be_installed
+from needleboard.maintain.scaffold import OWN, SHARED
 from needleboard.maintain.starting import start
 from needleboard.store.cases import load_valid_cases
 from needleboard.store.parsing.files import shipped
@@ -73,12 +73,11 @@ class Plan:
             lambda: own.answer("branch", "--show-current") in (None, BRANCH),
         )
         yield Step(
-            "Give Needleboard a git address in requirements.txt, as `needleboard @ git+https://…@COMMIT`",
-            lambda: can_be_installed(self._text("requirements.txt")),
-        )
-        yield Step(
             "Bring the workflows up to date with `needleboard upgrade`",
-            lambda: "needleboard settle" in self._text(f".github/workflows/{WORKFLOW}"),
+            lambda: (
+                "needleboard settle" in self._text(f".github/workflows/{WORKFLOW}")
+                and "@ file:" not in self._text("requirements.txt")
+            ),
         )
 
     def _text(self, path: str | Path) -> str:

@@ -16,7 +16,7 @@ from .merging import edited_lines, merged, nearest
 
 # By path, what the releases wrote that kept no `scaffold.WRITTEN`. No later release adds to it.
 _EARLIER = Path(__file__).with_name("earlier_files.json")
-_PIN = re.compile(r"(?im)^needleboard\s*@[^\r\n]*")
+_PIN = re.compile(r"(?im)^(needleboard\s*@|\./\.github/needleboard-)[^\r\n]*")
 _NO_OWNER = re.compile(r"(?m)^\*\s+@OWNER/maintainers\s*$\n?")
 
 
@@ -75,13 +75,15 @@ def _has_errors(text: str, path: Path) -> bool:
 
 def update_requirements(change: Transaction, root: Path) -> Iterator[str]:
     """The new workflows call commands that only this release has, so they must install it."""
-    path, pin = root / "requirements.txt", scaffold.requirement()
-    text = stored = _text(path) if path.exists() else ""
-    if not text:
-        text = f"{pin}\n"
-        yield "Add requirements.txt."
-    elif scaffold.can_be_installed(pin) and (text := _PIN.sub(lambda _: pin, text)) != stored:
-        yield f"Have the workflows install {pin}."
+    path, (wheel, content) = root / "requirements.txt", scaffold.pinned_release()
+    stored = _text(path) if path.exists() else ""
+    text = _PIN.sub(wheel, stored) or f"{wheel}\n"
+    is_there = (root / wheel).is_file() and (root / wheel).read_bytes() == content
+    if wheel in text and not (is_there and wheel in stored):
+        for earlier in set(root.glob(".github/needleboard-*.whl")) - {root / wheel}:
+            change.remove(earlier)
+        change.write(root / wheel, content)
+        yield f"Have the workflows and vendors install this release, from {wheel}."
     if "constraints.txt" not in text:
         text = f"{scaffold.CONSTRAINT}\n{text}"
         yield "Hold the workflows' packages to the versions in constraints.txt."
