@@ -68,6 +68,14 @@ def _refuse_controls(text: str) -> str:
     return text
 
 
+def _refuse_bad_pattern(text: str) -> str:
+    try:
+        re.compile(text)
+    except (re.error, OverflowError) as error:
+        raise invalid(f"not a regular expression: {error}", "put `\\` before a literal sign") from None
+    return text
+
+
 def _parse_iso_date(value: object) -> object:
     if isinstance(value, str):
         try:
@@ -100,6 +108,7 @@ InnerPath = Annotated[
 ]
 Name = Annotated[str, StringConstraints(min_length=1, max_length=200, pattern=r"\S")]
 Text = Annotated[str, StringConstraints(min_length=1, pattern=r"\S")]
+Pattern = Annotated[Text, AfterValidator(_refuse_bad_pattern)]
 Label = Annotated[
     Name,
     BeforeValidator(_spell_scalar),

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, field_validator
 
-from .fields import Count, Date, Line, Model, Name, Text, invalid
+from .fields import Count, Date, Line, Model, Name, Pattern, Text, invalid
 from .truth import Confidence
 
 MAX_FILES, MAX_LINES = 5, 100
@@ -23,7 +23,7 @@ class MiningOptions(Model):
     since: Date | None = Field(None, description="Leave out fixes before this date.")
     limit: Line | None = Field(None, description="Stop at this many fixes.")
     controls: Count | None = Field(None, description="Clean control cases to have on each track.")
-    match: Text | None = Field(None, description="A regular expression for what marks a fix in a message.")
+    match: Pattern | None = Field(None, description="A regular expression for what marks a fix in a message.")
     max_files: Line = Field(MAX_FILES, description="Leave out fixes that change more files than this.")
     max_lines: Line = Field(MAX_LINES, description="Leave out fixes that change more lines than this.")
     scope_files: Line | None = Field(None, description="The fewest files that a `scan` case asks about.")
@@ -54,15 +54,6 @@ class MiningOptions(Model):
         if self.scope_files == 1 and not self.is_snapshot:
             return "scope_files", "a scope of one file would point at its bug; give 2 or more"
         return None
-
-    @field_validator("match")
-    @classmethod
-    def _is_a_pattern(cls, text: str | None) -> str | None:
-        try:
-            re.compile(text or "")
-        except (re.error, OverflowError) as error:
-            raise invalid(f"not a regular expression: {error}", "put `\\` before a literal sign") from None
-        return text
 
     @field_validator("rev", "test_command", "clone", "name", check_fields=False)
     @classmethod

@@ -1,25 +1,12 @@
 """The bots that are known by name, and those that users describe in a file."""
 
-import re
 from functools import cache
 from pathlib import Path
-from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
-from needleboard.formats.fields import Model, Name, Text, invalid
+from needleboard.formats.fields import Model, Name, Pattern, Text
 from needleboard.store.parsing.parse import load_valid_yaml
-
-
-def _is_pattern(text: str) -> str:
-    try:
-        re.compile(text)
-    except re.error as error:
-        raise invalid(f"is not a regular expression ({error})", "escape its signs with `\\`") from None
-    return text
-
-
-Pattern = Annotated[Text, AfterValidator(_is_pattern)]
 
 
 class Bot(Model):
