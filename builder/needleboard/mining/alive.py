@@ -1,10 +1,10 @@
 """Which mined bugs are alive in a commit, and where they stand there."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache
 
 from needleboard.formats.truth import Bug
+from needleboard.store.code.case_files import CaseFiles
 
 from .drafts import bug_of
 from .history.carrying import Carried, carry
@@ -42,20 +42,13 @@ class AliveBug:
         return bug
 
 
-class Tree:
-    """A commit's files, by their object names."""
+class Tree(CaseFiles):
+    """A commit's files, with their object names."""
 
     def __init__(self, repository: Repository, commit: str) -> None:
         self.commit = commit
         self.blobs = {path: blob for path, mode, blob in repository.entries(commit) if mode in REGULAR}
-        self._by_name: dict[str, list[str]] = defaultdict(list)
-        for path in self.blobs:
-            self._by_name[path.rpartition("/")[2]].append(path)
-
-    def places_of(self, path: str) -> list[str]:
-        """The path if the commit has it, or else the files of the same name, as it may have been moved."""
-        namesakes = self._by_name.get(path.rpartition("/")[2], [])
-        return [path] if path in self.blobs else list(filter(can_be_named, namesakes))
+        super().__init__(list(self.blobs), lambda path: repository.blob(self.blobs[path]), frozenset())
 
 
 class Lifetimes:
@@ -98,6 +91,8 @@ class Lifetimes:
     def _carry(self, fix: Fix, change: FileChange, tree: Tree) -> Carried | None:
         found: list[Carried] = []
         for path in tree.places_of(change.old_path):
+            if path != change.old_path and not can_be_named(path):
+                continue
             code = self._code(path, tree.blobs[path])
             if (key := (fix.commit.sha, change.path, code)) not in self._carried:
                 carried = carry(change, fix.spots, code)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import count
 
 from needleboard.formats.problems import refusal
@@ -21,23 +21,19 @@ _MAY_FAIL = 0.1
 _CALLS_PER_REPORT = 20
 
 
+@dataclass
 class Miner(ABC):
     """Makes drafts from one repository for one benchmark. It writes nothing but the models' answers."""
 
-    def __init__(
-        self,
-        repository: Repository,
-        source: Source,
-        destination: Destination,
-        request: Request,
-        on_progress: Callable[[str], None],
-    ) -> None:
-        self._repository = repository
-        self._source = source
-        self._destination = destination
-        self._request, self._options = request, request.options
-        self._on_progress = on_progress
-        self._search = Search(repository, destination, request)
+    repository: Repository
+    source: Source
+    destination: Destination
+    request: Request
+    on_progress: Callable[[str], None]
+
+    def __post_init__(self) -> None:
+        self._options = self.request.options
+        self._search = Search(self.repository, self.destination, self.request)
         self._result = self._search.result
 
     @abstractmethod
@@ -46,9 +42,9 @@ class Miner(ABC):
 
     def _label(self, fixes: list[Fix]) -> list[Fix]:
         """The fixes with what the models make of them, if there are models."""
-        if not (fixes and (panel := self._request.panel)):
+        if not (fixes and (panel := self.request.panel)):
             return fixes
-        project = self._destination.project
+        project = self.destination.project
         # The answers tell of held bugs, so they are kept beside those.
         labeller = Labeller(panel, project.benchmark, project.held_folder or project.root)
         questions = [(model, Evidence.of_fix(fix)) for fix in fixes for model in panel.models]
@@ -56,7 +52,7 @@ class Miner(ABC):
 
         def report() -> None:
             if (number := next(answered)) % _CALLS_PER_REPORT == 0:
-                self._on_progress(f"Asked the models {number:,} of {len(questions):,} questions")
+                self.on_progress(f"Asked the models {number:,} of {len(questions):,} questions")
 
         answers = iter(labeller.label(questions, report))
         self._result.calls += labeller.calls
@@ -68,4 +64,4 @@ class Miner(ABC):
         return [replace(fix, labels=tuple(filter(None, own))) for fix, own in zip(fixes, by_fix, strict=True)]
 
     def _add_checks(self, candidates: Sequence[Candidate]) -> None:
-        add_checks(candidates, self._destination, self._result, self._on_progress)
+        add_checks(candidates, self.destination, self._result, self.on_progress)

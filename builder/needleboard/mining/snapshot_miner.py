@@ -53,15 +53,13 @@ class Cut:
 
 class SnapshotMiner(Miner):
     def mine(self, maker: CheckMaker | None) -> MiningResult:
-        self._destination.require_scan_track()
+        self.destination.require_scan_track()
         # An open snapshot would show where held bugs are, even by the subsystems that it leaves out.
-        if not self._options.hold and is_held_already(
-            self._repository, self._source, self._destination.project
-        ):
+        if not self._options.hold and is_held_already(self.repository, self.source, self.destination.project):
             cause = "an open snapshot of this repository would give its held cases away"
-            raise refusal(self._repository.path, cause, "mine another repository for open cases")
+            raise refusal(self.repository.path, cause, "mine another repository for open cases")
         fixes = self._fixes()
-        lifetimes = Lifetimes(self._repository, fixes)
+        lifetimes = Lifetimes(self.repository, fixes)
         # Bugs only accumulate between fixes, so the most are alive just before one.
         parents = list(dict.fromkeys(fix.parent for fix in fixes))
         step = max(1, math.ceil(len(parents) / _COMMITS_TRIED))
@@ -70,7 +68,7 @@ class SnapshotMiner(Miner):
         bugs_there = self._labelled(alive[commit]) if commit else []
         if commit:
             unplaced = {fix.commit.sha for fix in fixes} - {bug.fix.commit.sha for bug in alive[commit]}
-            unplaced -= self._repository.reached_by([commit])
+            unplaced -= self.repository.reached_by([commit])
             doubtful = [fix for fix in fixes if fix.commit.sha in unplaced]
             mine = self._mine_held if self._options.hold else self._mine_open
             mine(partial(self._cut, commit, bugs_there, doubtful), maker)
@@ -79,19 +77,19 @@ class SnapshotMiner(Miner):
 
     @cached_property
     def _open_commits(self) -> set[str]:
-        cases = self._destination.project.cases.values()
-        return self._repository.existing(case.commit for case in cases if case.commit)
+        cases = self.destination.project.cases.values()
+        return self.repository.existing(case.commit for case in cases if case.commit)
 
     @cached_property
     def _public(self) -> set[str]:
         """The fixes that cannot count here: other cases have them, or an open case's code shows them."""
-        return self._search.known | self._repository.reached_by(
+        return self._search.known | self.repository.reached_by(
             self._open_commits if self._options.hold else ()
         )
 
     def _mine_held(self, cutting: Callable[[], Cut], maker: CheckMaker | None) -> None:
         while (cut := cutting()).bugs:
-            with checkout(self._repository, cut.commit, self._destination.project) as code:
+            with checkout(self.repository, cut.commit, self.destination.project) as code:
                 if not (exposed := self._exposed(cut, code)):
                     self._add_snapshot(self._drafts(cut, maker), code)
                     return
@@ -100,7 +98,7 @@ class SnapshotMiner(Miner):
     def _mine_open(self, cutting: Callable[[], Cut], maker: CheckMaker | None) -> None:
         if (cut := cutting()).bugs:
             self._result.drafts = {draft.id: draft for draft in self._drafts(cut, maker)}
-        if REVIEW in self._destination.benchmark.tracks:
+        if REVIEW in self.destination.benchmark.tracks:
             for bug in cut.bugs:
                 self._add_review(bug)
 
@@ -109,8 +107,8 @@ class SnapshotMiner(Miner):
         if doubt := review_doubt(origin, self._options.confidence):
             notes.append(doubt)
             return
-        draft = review_draft(self._repository, self._source, bug.fix, origin)
-        if not (self._destination.has(draft.id) or draft.id in self._destination.rejected):
+        draft = review_draft(self.repository, self.source, bug.fix, origin)
+        if not (self.destination.has(draft.id) or draft.id in self.destination.rejected):
             self._result.add(draft)
             notes.append(draft.id)
 
@@ -126,7 +124,7 @@ class SnapshotMiner(Miner):
         self._search.run(take, since=newest - _RECENT)
         for commit in self._result.known:
             with suppress(SetAside):
-                fixes.append(read_fix(self._repository, commit, None))
+                fixes.append(read_fix(self.repository, commit, None))
         return fixes
 
     def _best_commit(self, alive: dict[str, list[AliveBug]]) -> str | None:
@@ -134,7 +132,7 @@ class SnapshotMiner(Miner):
 
         Parts count before bugs, since a ranking is as sure as its cases are many.
         """
-        size = part_size(source_code(self._repository, self._search.tip))
+        size = part_size(source_code(self.repository, self._search.tip))
 
         def worth(commit: str) -> tuple[int, int]:
             secret = [bug for bug in alive[commit] if bug.fix.commit.sha not in self._public]
@@ -156,7 +154,7 @@ class SnapshotMiner(Miner):
 
     def _cut(self, commit: str, bugs: list[AliveBug], doubtful: list[Fix]) -> Cut:
         """A bug goes to the scope that has most of its lines. The scopes are never moved to fit it."""
-        files, size = source_code(self._repository, commit), self._options.scope_files
+        files, size = source_code(self.repository, commit), self._options.scope_files
         scopes = groups_of_files(files, size) if size else parts(files)
         scored: dict[Scope, list[AliveBug]] = {}
         # With a part of a bug, or a bug that is public, a scope is neither a case nor clean.
@@ -173,18 +171,18 @@ class SnapshotMiner(Miner):
     def _exposed(self, cut: Cut, code: Path) -> set[str]:
         """The fixes that public files give away. Each is tried alone, so that its neighbours can stay."""
         drafts = [
-            self._source.held_subsystem(bug.fix.commit.sha, scope, [bug.bug()])
+            self.source.held_subsystem(bug.fix.commit.sha, scope, [bug.bug()])
             for scope, bugs in cut.subsystems
             for bug in bugs
         ]
         project, to_hold = self._as_if_open(drafts), {draft.id: code for draft in drafts}
-        giveaways = Giveaways(self._repository, project, to_hold)
+        giveaways = Giveaways(self.repository, project, to_hold)
         exposed = {exposure.case for exposure in exposures(project, to_hold)}
         return exposed.union(*map(giveaways.by_commit, self._open_commits)) & to_hold.keys()
 
     def _as_if_open(self, drafts: list[Draft]) -> Project:
         """The benchmark with the drafts as open cases, as the exposure check wants those to be held."""
-        return self._destination.with_drafts(
+        return self.destination.with_drafts(
             [replace(draft, case=draft.case.model_copy(update={"held": False})) for draft in drafts]
         )
 
@@ -208,15 +206,15 @@ class SnapshotMiner(Miner):
     def _draft(self, commit: str, scope: Scope, alive: list[AliveBug]) -> Draft:
         bugs = [bug.bug() for bug in alive]
         if self._options.hold:
-            return self._source.held_subsystem(opaque_id(), scope, bugs)
-        return self._source.open_subsystem(commit, scope, bugs)
+            return self.source.held_subsystem(opaque_id(), scope, bugs)
+        return self.source.open_subsystem(commit, scope, bugs)
 
     def _add_snapshot(self, drafts: list[Draft], code: Path) -> None:
         refuse_exposure(self._as_if_open(drafts), {draft.id: code for draft in drafts})
         path, archive = f"sources/{opaque_id()}.tar.gz", snapshot(code)
         if len(archive) > DATA_FILE_BYTES:
             cause = f"its snapshot is larger than the limit of {DATA_FILE_BYTES // MIB} MiB"
-            raise refusal(self._repository.path, cause, "mine a clone that has only a part of its files")
+            raise refusal(self.repository.path, cause, "mine a clone that has only a part of its files")
         for draft in drafts:
             draft.case.source = path
         self._result.drafts, self._result.sources = {draft.id: draft for draft in drafts}, {path: archive}
@@ -224,7 +222,7 @@ class SnapshotMiner(Miner):
     def _controls(self, buggy: list[Draft], clean: list[Draft]) -> list[Draft]:
         if not self._options.hold:
             return clean
-        add_held_controls(buggy, clean, self._destination)
+        add_held_controls(buggy, clean, self.destination)
         if telling := self._telling(buggy + clean) - self._telling(buggy):
             self._result.held_notes.append(
                 f"The clean subsystems are left out, since their {' and '.join(sorted(telling))} "
@@ -234,7 +232,7 @@ class SnapshotMiner(Miner):
         return clean
 
     def _telling(self, drafts: list[Draft]) -> set[str]:
-        project = self._destination.with_drafts(drafts)
+        project = self.destination.with_drafts(drafts)
         held = [name for name in project.truth if project.cases[name].held]
         return {str(problem.field) for _, problem in fields_that_tell(project, held)}
 

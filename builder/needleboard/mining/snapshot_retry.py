@@ -14,7 +14,7 @@ from .search import MiningResult
 
 class SnapshotRetry(Miner):
     def mine(self, maker: CheckMaker | None) -> MiningResult:
-        project = self._destination.project
+        project = self.destination.project
         snapshots: dict[Path | str | None, list[Draft]] = defaultdict(list)
         for name, truth in project.truth.items():
             case = project.cases[name]
@@ -40,8 +40,8 @@ class SnapshotRetry(Miner):
                 "No tests were run: the drafts name no commit that --rev reaches. Reject them to start anew."
             )
             return
-        fixes = [read_fix(self._repository, commits[sha], None) for sha in shas]
-        lifetimes = Lifetimes(self._repository, fixes)
+        fixes = [read_fix(self.repository, commits[sha], None) for sha in shas]
+        lifetimes = Lifetimes(self.repository, fixes)
         alive = {bug.fix.commit.sha: bug for bug in lifetimes.alive_in(commit)}
         candidates = []
         for draft in waiting:
@@ -60,7 +60,7 @@ class SnapshotRetry(Miner):
         share_environment(drafts)
         if self._options.hold:
             add_held_controls(
-                [draft for draft in drafts if draft.truth.counting_bugs], clean, self._destination
+                [draft for draft in drafts if draft.truth.counting_bugs], clean, self.destination
             )
         # The controls are counted too, or the number would tell how many held cases have bugs.
         result.retried |= {draft.id: draft for draft in waiting if draft.truth.checks}
