@@ -41,7 +41,7 @@ def at_once(bench, commands):
 
 @pytest.mark.parametrize("name", [name for name in COMMANDS if "../new" not in COMMANDS[name]])
 def test_every_command_waits_for_the_one_lock(tmp_path, name):
-    if name == "verify":
+    if name in ("verify", "settle"):
         require("bwrap")
     bench, words = prepare(tmp_path)
     before = contents(tmp_path)

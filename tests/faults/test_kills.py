@@ -17,7 +17,7 @@ from needleboard.cli.judging_options import QueueOptions, open_queue
 from needleboard.formats.verdict import Judge
 from needleboard.review.questions import Answer
 from needleboard.review.session import Session
-from support.bench import needleboard, needleboard_process, write
+from support.bench import HIT, Bench, needleboard, needleboard_process, write
 from support.judging import ModelServer
 from support.programs import require
 from support.repositories import git
@@ -78,13 +78,30 @@ def fresh_copy(tmp_path):
     return shutil.copytree(tmp_path / "start", tmp_path / "work")
 
 
-@pytest.mark.parametrize("name", [*COMMANDS, "review"])
+@pytest.mark.parametrize("name", [*(name for name in COMMANDS if name != "settle"), "review"])
 def test_a_killed_command_did_nothing_or_is_finished_by_running_it_again(tmp_path, words, name):
     if name == "verify":
         require("bwrap")
     if name == "judge":
         import openai.resources.chat  # noqa: F401 (or every fork would load it)
     command = [word.format(**words) for word in COMMANDS[name]] if name in COMMANDS else review
+    kill_at_every_step(tmp_path, command, saves_as_it_goes=name in ("judge", "verify"))
+
+
+def test_a_killed_settle_is_finished_by_running_it_again(tmp_path):
+    """One arrival, one verdict and one revision, since each further verdict repeats the steps of `judge`."""
+    bench = Bench(tmp_path / "start")
+    bench.case("h1", held=True, tracks=["scan"])
+    bench.make_key()
+    bench.encrypted("a", {"h1": [HIT]})
+    with ModelServer() as server:
+        command = [word.format(endpoint=server.url) for word in COMMANDS["settle"]]
+        # Once in this process, so that no fork has to load its modules.
+        assert "revision 1" in needleboard(*command, "--root", fresh_copy(tmp_path) / "repo").ok().out
+        kill_at_every_step(tmp_path, command, saves_as_it_goes=True)
+
+
+def kill_at_every_step(tmp_path, command, *, saves_as_it_goes):
     folder = fresh_copy(tmp_path)
     before = contents(folder)
     assert in_child(folder, command) == 0
@@ -96,8 +113,7 @@ def test_a_killed_command_did_nothing_or_is_finished_by_running_it_again(tmp_pat
             break
         assert code == KILLED
         left = contents(folder)
-        # These two save each answer as it comes.
-        if name not in ("judge", "verify"):
+        if not saves_as_it_goes:
             assert left.items() <= before.items() | after.items(), step
             assert left in (before, after) or list(folder.glob("*/.needleboard/plan.json")), step
         assert in_child(folder, command) == 0, step

@@ -31,6 +31,7 @@ COMMANDS = {
     "seal": ["seal"],
     "retire": ["retire", "h1", "h2"],
     "rescore": ["rescore", "--accept", "First release"],
+    "settle": ["settle", "--model", "m", "--endpoint", "{endpoint}"],
     "upgrade": ["upgrade"],
     "record": ["record", "../answers.jsonl", "--judge", "bob"],
     "promote": ["promote", "{new_bug}", "--judge", "bob"],
