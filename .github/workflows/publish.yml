@@ -47,8 +47,12 @@ jobs:
         # What is done by then is still handed on, and `settle` names the entries that have to wait.
         timeout-minutes: 120
         continue-on-error: true
-        run: exec needleboard verify --shard "$SHARD/4" --export "$RUNNER_TEMP/verified/$SHARD"
+        run: >-
+          exec needleboard verify --shard "$SHARD/4" --export "$RUNNER_TEMP/verified/$SHARD"
+          ${BACKLOG:+--backlog "$BACKLOG"}
         env:
+          # What an earlier entry has left delays a merge by five minutes. A start by hand gives it all the time.
+          BACKLOG: ${{ github.event_name == 'push' && '300' || '' }}
           SHARD: ${{ matrix.shard }}
           # For cases with an environment. The runner's Docker can limit memory without a login session.
           NEEDLEBOARD_ENGINE: docker

@@ -23,6 +23,17 @@ if os.path.exists({gate!r}):
 """
 
 
+def test_a_recorded_entrys_untested_patches_need_not_hold_up_a_new_entry(bench):
+    shop_case(bench)
+    send(bench, "slow", c1=diff(BUGGY, f"import time\ntime.sleep(100)\n{FIXED}"))
+    bench.run("rescore", "--accept", "Adds slow, whose run ran out of time").ok()
+    send(bench, "new", c1=FIX)
+    assert "Patches: 1 passed, 1 pending.\n2 new runs." in verify(bench, "--backlog", 0).out
+
+    send(bench, "slow", c1=diff(BUGGY, f"{FIXED}# Quick now.\n"))
+    assert "Patches: 2 passed." in verify(bench, "--backlog", 600).ok().out
+
+
 def is_locked(path):
     with path.open() as file:
         try:

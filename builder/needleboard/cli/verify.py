@@ -1,5 +1,6 @@
 """`needleboard verify`."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -50,6 +51,10 @@ def verify(
             help="Rerun what already has a verdict. A case whose repeats all behaved is run only once more.",
         ),
     ] = False,
+    backlog: Annotated[
+        float | None,
+        typer.Option(min=0, metavar="SECONDS", help="After this long, test only the patches of new entries."),
+    ] = None,
     export: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Also write the verdicts for `settle --verified`.")
     ] = None,
@@ -64,7 +69,7 @@ def verify(
     for name in sorted(only.difference(fix_cases(project))):
         log.say(f"{name} is on no fix board: it is a draft, clean, excluded or on no fix track.", name)
     exposed = [path.resolve() for path in expose or ()]
-    options = Options(repeats, jobs, memory * MIB, exposed, again)
+    options = Options(repeats, jobs, memory * MIB, exposed, again, math.inf if backlog is None else backlog)
     try:
         states = verify_cases(project, names, options, Progress(log, names))
     finally:

@@ -1,5 +1,7 @@
 """Verify what has no verdict yet: first the cases themselves, then the patches."""
 
+import math
+import time
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
@@ -19,6 +21,7 @@ from needleboard.store.code.demands import find_demands, untold
 from needleboard.store.code.environments import recipe_of
 from needleboard.store.code.isolations import Isolations
 from needleboard.store.project import Project
+from needleboard.store.revisions import outlines
 from needleboard.store.writing.saving import add_verdicts
 from needleboard.store.writing.transaction import transaction
 from needleboard.system.containers import BrokenEnvironmentError
@@ -37,6 +40,8 @@ class Job(NamedTuple):
     run: Callable[[], Sequence[Tested]]
     # Entries take turns, so that one with a thousand attempts holds up no other.
     turn: int = 0
+    # By `time.monotonic`, the latest time to start it.
+    deadline: float = math.inf
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +51,8 @@ class Options:
     memory: int = MEMORY_MIB * MIB
     exposed: Sequence[Path] = ()
     again: bool = False
+    # The seconds for patches whose entries a revision has already, and which so had a run of their own.
+    backlog: float = math.inf
 
 
 @dataclass
@@ -57,6 +64,8 @@ class CaseState:
     patches: dict[str, tuple[bytes, list[str]]]
     # By the same digest: how many patches its sender has before it on this case.
     turns: dict[str, int] = field(default_factory=dict)
+    # The digests of the patches that an entry sent which no revision has yet.
+    new: set[str] = field(default_factory=set)
     # The latest word of `verify` on the present code and tests, by version and repeat or by patch and check.
     latest: dict[tuple[str, int | str], Tested] = field(default_factory=dict)
     reproduces: bool | None = None
@@ -107,6 +116,8 @@ def verify_cases(
     states = _states(project, names)
 
     def run(job: Job) -> tuple[str, Sequence[Tested]]:
+        if time.monotonic() >= job.deadline:
+            return job.case, []
         with progress.working_on(job.case):
             return job.case, job.run()
 
@@ -149,6 +160,7 @@ def _untold(state: CaseState, checkouts: Checkouts) -> list[str]:
 
 def _states(project: Project, names: Collection[str]) -> dict[str, CaseState]:
     states = {name: CaseState(name, {}) for name in names}
+    recorded = last.organizations if (last := next(outlines(project), None)) else {}
     for bundle in (bundle for bundle in project.bundles.values() if not bundle.submission.withdrawn):
         sent: Counter[str] = Counter()
         for row in sorted(bundle.rows, key=lambda row: (row.attempt, row.trial)):
@@ -159,6 +171,8 @@ def _states(project: Project, names: Collection[str]) -> dict[str, CaseState]:
                 )
                 state.turns[work] = min(state.turns.get(work, sent[row.case]), sent[row.case])
                 sent[row.case] += 1
+                if bundle.id not in recorded:
+                    state.new.add(work)
     return states
 
 
@@ -223,15 +237,21 @@ def _reproductions_to_run(state: CaseState, verifier: CaseVerifier, options: Opt
 def _patches_to_run(state: CaseState, verifier: CaseVerifier, options: Options) -> list[Job]:
     if not state.reproduces or state.broken:
         return []
+    deadline = time.monotonic() + options.backlog
     return [
-        Job(state.name, partial(verifier.verify, work, patch), state.turns[work])
+        Job(
+            state.name,
+            partial(verifier.verify, work, patch),
+            state.turns[work],
+            math.inf if work in state.new else deadline,
+        )
         for work, (patch, _) in sorted(state.patches.items())
         if options.again or not state.has_outcome(work)
     ]
 
 
 def _record(project: Project, state: CaseState, verdicts: Sequence[Tested]) -> None:
-    state.ran += 1
+    state.ran += bool(verdicts)
     for verdict in verdicts:
         if isinstance(verdict, Reproduction) and not _has_answer(verdict):
             state.broken = verdict.reason
