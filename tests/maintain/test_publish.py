@@ -6,10 +6,10 @@ import pytest
 import yaml
 
 from needleboard.system.git import NEUTRAL
-from support.bench import needleboard, write
+from support.bench import HIT, needleboard, write
 from support.hosting import ADMINS_TOKEN, Hosting, reply
 from support.programs import require
-from support.repositories import every_object, git
+from support.repositories import commit, every_object, git
 
 KEY = "a-key-for-the-model"
 
@@ -101,6 +101,24 @@ def test_truth_that_lies_in_the_public_folder_is_not_pushed(hosting, root):
     [held] = (root.with_name("board-held") / "truth").glob("*.yaml")
     write(root / "benchmark/truth" / held.name, held.read_text())
     assert "this file is in the public tree" in publish(root, "--yes").err and not hosting.writes
+
+
+def test_a_merged_bundle_that_is_invalid_stops_no_repair_of_the_set_up(hosting, root):
+    publish(root, "--yes").ok()
+    write(root / "submissions/bad/submission.yaml", "{")
+    commit(root)
+    del hosting.repositories["team/board"].secrets["HELD_KEY"]
+    publish(root, "--yes").ok()
+    assert "HELD_KEY" in hosting.repositories["team/board"].secrets
+
+
+@pytest.mark.parametrize("track", ["scan", "misspelt"])
+def test_held_results_that_were_never_encrypted_are_not_pushed(hosting, root, track):
+    [case] = (root / "benchmark/cases").iterdir()
+    entry = {"format": 1, "tool": "Own", "organization": "Own", "track": track, "date": "2026-01-02"}
+    write(root / "submissions/own/submission.yaml", entry)
+    write(root / "submissions/own/results.jsonl", [{"case": case.stem, "findings": [HIT]}])
+    assert "submissions/own" in publish(root, "--yes").err and not hosting.writes
 
 
 def test_it_pushes_no_stray_file_and_no_later_draft(hosting, root, monkeypatch):

@@ -5,15 +5,17 @@ from typing import Annotated
 
 import typer
 
-from needleboard.formats.problems import raise_errors, refusal
+from needleboard.formats.problems import Problem, raise_errors, refusal
 from needleboard.maintain.publishing.plan import SCOPES, Plan
 from needleboard.maintain.publishing.steps import WORKFLOW, SetUp, Step
 from needleboard.maintain.starting import owner_and_name, remote_of
 from needleboard.public.log import say
 from needleboard.store.cases import load_valid_cases
+from needleboard.store.held.held_rows import readable_held_rows
 from needleboard.store.loading import find_problems
 from needleboard.store.parsing.files import enclosing_repository
 from needleboard.store.project import named_held_folder, require_held_folder
+from needleboard.system.clone import Clone
 from needleboard.system.github import GitHub
 from needleboard.system.model_variables import EFFORT_VARIABLE, ENDPOINT_VARIABLE, HOW_TO_SET, MODEL_VARIABLE
 
@@ -55,8 +57,7 @@ def publish(
         if check or by_hand:
             _list(*(("Missing:", missing) if check else ("Nothing was changed. Do this first:", by_hand)))
             raise typer.Exit(1)
-        # What would give a held case away must not be pushed even once.
-        raise_errors(find_problems(wanted.root, None, wanted.held_folder)[1])
+        raise_errors(_obstacles(wanted))
         _list("To do:", missing)
         if not yes:
             confirm("Go ahead?", "changed")
@@ -68,6 +69,18 @@ def publish(
     say("Keep the token, since GitHub deletes the deploy keys that a token made when that is deleted.")
     say(f"Publish has started: https://github.com/{wanted.repository}/actions/workflows/{WORKFLOW}")
     say(f"In a few minutes the site will be at {load_valid_cases(wanted.root).benchmark.url}")
+
+
+def _obstacles(wanted: SetUp) -> list[Problem]:
+    """Nothing held may be pushed even once. A merged bundle stops nothing, as a build sets it aside."""
+    project, problems = find_problems(wanted.root, None, wanted.held_folder)
+    for name, bundle in project.bundles.items():
+        if readable_held_rows(project, bundle):
+            cause, remedy = "its rows on held cases are readable", f"run `needleboard encrypt {name}`"
+            problems.append(Problem(wanted.root / "submissions" / name, cause, remedy))
+    listed = Clone(wanted.root).answer("ls-tree", "-z", "--name-only", "HEAD", "submissions/") or ""
+    merged = [wanted.root / path for path in listed.split("\0") if path]
+    return [problem for problem in problems if not any(map(Path(problem.file).is_relative_to, merged))]
 
 
 def _list(heading: str, steps: list[Step]) -> None:
