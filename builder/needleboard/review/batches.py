@@ -37,7 +37,7 @@ def make_batches(
 ) -> list[Batch]:
     """Group the questions that the models have not answered into calls.
 
-    A call holds only text that the same entries sent, so no vendor's words reach a rival's verdict. A held
+    A call holds only text that the same entries sent, so no vendor's words sway a rival's call. A held
     case shares a call with no other case, since a reason may quote anything in the call. With `counted_only`,
     a model is asked only on the tracks that count its answers.
     """
