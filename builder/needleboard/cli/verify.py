@@ -28,10 +28,12 @@ def verify(
     held: Held = None,
     open_only: OpenOnly = False,
     case: Annotated[list[str] | None, typer.Option(metavar="ID", help="Only this case. Repeatable.")] = None,
-    repeats: Annotated[int, typer.Option(min=1, max=100, help="Runs of each case's own code.")] = REPEATS,
+    repeats: Annotated[
+        int, typer.Option(min=1, max=100, help="How often to test each case's buggy and fixed code.")
+    ] = REPEATS,
     jobs: Annotated[int | None, typer.Option(min=1, help="Checks at once. Default: one a core.")] = None,
     shard: Annotated[
-        str, typer.Option(metavar="I/N", help="Take the I-th of N shares of the cases.")
+        str, typer.Option(metavar="I/N", help="Split the cases into N shares, and verify share I.")
     ] = "1/1",
     memory: Annotated[
         int, typer.Option(min=64, metavar="MIB", help="The memory limit of a check.")
