@@ -59,8 +59,8 @@ def attach(server: LiveReloadServer, site: LiveSite, scratch: Path) -> None:
             with building:
                 started = time.monotonic()
                 if site.is_stale():
-                    with suppress(OSError), signal.open("a") as file:
-                        file.write(".")
+                    with suppress(OSError), signal.open("ab") as file:
+                        file.write(b".")
             # MkDocs builds once the signal has been quiet. A large benchmark is looked at less often.
             time.sleep(max(5 * _POLL_SECONDS, 3 * (time.monotonic() - started)))
 

@@ -112,13 +112,12 @@ def _at_source(problem: Problem, draft: Path, target: Path, places: Sequence[Pla
 
 def readable_inputs(project: Project, inputs: Sequence[Path]) -> list[Problem]:
     """An error for each of a tool's outputs that git would commit beside the encrypted bundle."""
-    root, problems = project.root.resolve(), []
-    for path in (path for path in inputs if path.resolve().is_relative_to(root)):
-        with suppress(DataError):
-            if _not_ignored(root, path.resolve()):
-                cause = "it holds readable results on held cases, and git would commit it"
-                problems.append(Problem(path, cause, "move it out of the repository, or have git ignore it"))
-    return problems
+    root, cause = project.root.resolve(), "it holds readable results on held cases, and git would commit it"
+    return [
+        Problem(path, cause, "move it out of the repository, or have git ignore it")
+        for path in inputs
+        if path.resolve().is_relative_to(root) and _not_ignored(root, path.resolve())
+    ]
 
 
 def _not_ignored(root: Path, path: Path) -> bytes:

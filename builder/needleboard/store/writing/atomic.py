@@ -86,7 +86,7 @@ def replacing_site(target: Path) -> Iterator[Path]:
             new.mkdir(parents=True)
             yield new
             names = sorted(path.name for path in new.iterdir())
-            (new / MARKER).write_text("\n".join(names) + "\n", "utf-8")
+            write_file(new / MARKER, "\n".join(names) + "\n")
             _swap_in(new, target)
     except OSError as error:
         # A full disk names no file.
@@ -101,7 +101,10 @@ def _remove_abandoned(target: Path) -> None:
     from filelock import FileLock
 
     for lock in target.parent.glob(f".{escape(target.name[:100])}.{'[0-9a-f]' * 8}.partial/lock"):
-        with suppress(OSError), FileLock(lock, blocking=False):
+        with suppress(OSError):
+            # Released at once, since Windows cannot remove an open file.
+            with FileLock(lock, blocking=False):
+                pass
             shutil.rmtree(lock.parent)
 
 

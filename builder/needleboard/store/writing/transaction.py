@@ -274,8 +274,9 @@ def _lock(home: Path) -> AbstractContextManager[object]:
 
 def _remove_work_folder(root: Path, *, remove_root: bool) -> None:
     with suppress(OSError):
+        # On Windows, releasing the lock has removed its file.
         for name in ("lock", ".gitignore"):
-            (root / WORK_FOLDER / name).unlink()
+            (root / WORK_FOLDER / name).unlink(missing_ok=True)
         (root / WORK_FOLDER).rmdir()
         if remove_root:
             root.rmdir()
