@@ -20,7 +20,7 @@ def blocks(page, language):
 
 def steps(page):
     """A page's commands as written, except those that install what is installed already."""
-    return re.sub(r"(?m)^(pip install|.*\.venv).*\n", "", "".join(blocks(page, "sh")))
+    return re.sub(r"(?m)^((uv )?pip install|uv venv|.*\.venv).*\n", "", "".join(blocks(page, "sh")))
 
 
 def follow(script, folder, programs, **variables):
