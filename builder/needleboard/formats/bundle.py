@@ -14,6 +14,7 @@ from . import limits
 from .encrypted import Manifest
 from .fields import (
     SHOWN,
+    UNLESS_DENIED,
     Amount,
     Count,
     Date,
@@ -80,7 +81,9 @@ class Submission(Model):
         "encrypted rows.",
     )
     notes: Note | None = Field(None, description="Settings, and anything else needed to repeat the run.")
-    withdrawn: Note | None = Field(None, description="Why it was withdrawn. It stays listed, without a rank.")
+    withdrawn: Annotated[Note | None, UNLESS_DENIED] = Field(
+        None, description="Why it was withdrawn. It stays listed, without a rank."
+    )
 
 
 # Not a `Model`: a benchmark can hold millions, and a dataclass with slots takes a seventh of the memory.

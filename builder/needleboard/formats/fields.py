@@ -71,9 +71,13 @@ def _refuse_controls(text: str) -> str:
 def _refuse_bad_pattern(text: str) -> str:
     try:
         re.compile(text)
-    except (re.error, OverflowError) as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise invalid(f"not a regular expression: {error}", "put `\\` before a literal sign") from None
     return text
+
+
+def _unless_denied(value: object) -> object:
+    return None if fold(str(value)) in ("false", "none") else value
 
 
 def _parse_iso_date(value: object) -> object:
@@ -119,6 +123,8 @@ SHOWN = (
     AfterValidator(_refuse_controls),
     Field(json_schema_extra={"not": {"type": "string", "pattern": _CONTROL}}),
 )
+# For a reason whose presence decides something: `excluded: false` must not exclude.
+UNLESS_DENIED = BeforeValidator(_unless_denied)
 Date = Annotated[datetime.date, BeforeValidator(_parse_iso_date)]
 Line = Annotated[int, *_whole_number(1, 1_000_000_000)]
 Ordinal = Annotated[int, *_whole_number(1, 1000)]

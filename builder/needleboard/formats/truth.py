@@ -1,11 +1,11 @@
 """`truth/<case>.yaml`: a case's bugs and the checks of a fix."""
 
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AliasChoices, ConfigDict, Field, model_validator
 
 from . import limits
-from .fields import Amount, Date, Id, InnerPath, Label, Line, Model, Name, Text, Url, invalid
+from .fields import UNLESS_DENIED, Amount, Date, Id, InnerPath, Label, Line, Model, Name, Text, Url, invalid
 
 
 class Location(Model):
@@ -160,8 +160,12 @@ class Truth(Model):
 
     bugs: list[Bug] = Field(max_length=limits.BUGS_PER_CASE, description="Empty for a clean control case.")
     checks: Checks | None = Field(None, description="How `verify` tests a patch.")
-    disputed: Text | None = Field(None, description="Why the case is disputed. It still counts.")
-    excluded: Text | None = Field(None, description="Why the case no longer counts for anyone.")
+    disputed: Annotated[Text | None, UNLESS_DENIED] = Field(
+        None, description="Why the case is disputed. It still counts."
+    )
+    excluded: Annotated[Text | None, UNLESS_DENIED] = Field(
+        None, description="Why the case no longer counts for anyone."
+    )
     salt: Name | None = Field(
         None, description="The secret that keeps a held case's digest from being guessed."
     )

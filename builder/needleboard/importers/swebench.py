@@ -19,7 +19,7 @@ from needleboard.formats.tasks import FIX
 from needleboard.formats.truth import Bug
 from needleboard.formats.verdict import Judge, OutcomeCheck
 from needleboard.store.parsing.document import Document
-from needleboard.store.parsing.files import read_bytes, read_text
+from needleboard.store.parsing.files import read_text, read_verbatim
 from needleboard.store.parsing.json_file import json_values
 
 from .imported import NOT_STATED, Imported
@@ -141,7 +141,7 @@ class _Files:
         if run is None or run.checks.get("fixed") is not None:
             return
         paths = (folder / name for name in ("run_instance.log", "test_output.txt"))
-        logs = b"\n".join(read_bytes(path, limits.DATA_FILE_BYTES) for path in paths if path.is_file())
+        logs = b"\n".join(read_verbatim(path, limits.DATA_FILE_BYTES) for path in paths if path.is_file())
         if b">>>>> Patch Apply Failed" in logs:
             run.checks = {"applies": False, "fixed": False}
         elif _STOPPED.search(logs):
@@ -192,7 +192,7 @@ class _Files:
             if tests := report.tests_status.get("PASS_TO_PASS"):
                 run.checks["preservation"] = not tests.failure
             if not run.patch and (patch := document.path.with_name("patch.diff")).is_file():
-                run.patch = read_bytes(patch, limits.PATCH_BYTES)
+                run.patch = read_verbatim(patch, limits.PATCH_BYTES)
 
     def _decide(self, model: str, task: str, answer: bool | None, path: Path) -> None:
         checks = self.runs[model][task].checks

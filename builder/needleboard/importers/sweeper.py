@@ -18,7 +18,7 @@ from needleboard.formats.problems import refusal
 from needleboard.formats.tasks import FIX
 from needleboard.formats.truth import Bug
 from needleboard.formats.verdict import Judge, Reproduction
-from needleboard.store.parsing.files import read_bytes, visible
+from needleboard.store.parsing.files import read_verbatim, visible
 
 from .imported import NOT_STATED, Imported
 from .source import SourceModel, filled, read_optional, read_source
@@ -76,7 +76,7 @@ class _Run:
         path = self.homes["predictions"] / "predictions" / case / "artifacts" / f"{phase}.patch"
         if path.is_symlink():
             raise refusal(path, "a link could publish another file", "put the patch itself there")
-        return read_bytes(path, limits.PATCH_BYTES) if path.exists() else b""
+        return read_verbatim(path, limits.PATCH_BYTES) if path.exists() else b""
 
     def levels(self) -> list[str]:
         predicted = (self.homes["predictions"] / "predictions").is_dir()

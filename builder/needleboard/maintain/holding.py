@@ -16,7 +16,7 @@ from needleboard.store.code.sources import history_in, read_sources
 from needleboard.store.held.exposure import anonymous_diff, as_problems, exposures
 from needleboard.store.held.history import staged_secrets
 from needleboard.store.held.overlaps import overlapping_tracks
-from needleboard.store.parsing.files import read_bytes
+from needleboard.store.parsing.files import read_verbatim
 from needleboard.store.project import Project
 from needleboard.store.revisions import load_revisions
 from needleboard.store.writing.editing import with_fields
@@ -138,7 +138,7 @@ def _hold_case(
     if opaque in source and (new_source := project.source(opaque)):
         change.write(new_source, archive)
     if old_diff and (new_diff := project.diff(opaque)):
-        change.write(new_diff, anonymous_diff(read_bytes(old_diff, DATA_FILE_BYTES)))
+        change.write(new_diff, anonymous_diff(read_verbatim(old_diff, DATA_FILE_BYTES)))
     change.write(project.case_file(opaque), yaml_text(project.cases[opaque]))
     return opaque
 

@@ -12,7 +12,7 @@ from needleboard.formats.tasks import FIX
 from needleboard.formats.truth import Bug
 from needleboard.matching.model import JudgedCase
 from needleboard.store.code.sources import read_sources, source_files
-from needleboard.store.parsing.files import read_bytes
+from needleboard.store.parsing.files import read_verbatim
 from needleboard.store.project import Project
 
 from .model import CaseView, OpenCase
@@ -83,7 +83,7 @@ def _code(folder: Path, case: Case, bugs: list[Bug]) -> dict[str, str]:
 
 def _diff(folder: Path, case: Case) -> str | None:
     return (
-        read_bytes(_inside(folder, case.diff), DATA_FILE_BYTES).decode("utf-8-sig", "replace")
+        read_verbatim(_inside(folder, case.diff), DATA_FILE_BYTES).decode("utf-8-sig", "replace")
         if case.diff
         else None
     )

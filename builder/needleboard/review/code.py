@@ -9,7 +9,7 @@ from needleboard.formats.paths import clean_path
 from needleboard.formats.truth import Bug
 from needleboard.matching.auto.paths import Resolver
 from needleboard.store.code.sources import read_sources, source_files
-from needleboard.store.parsing.files import read_bytes
+from needleboard.store.parsing.files import read_verbatim
 from needleboard.store.project import Project
 from needleboard.system.patches import parse_diff
 
@@ -89,7 +89,7 @@ class CaseCode:
 
     @cached_property
     def _fragments(self) -> dict[str, dict[int, str]]:
-        files = _changed_lines(read_bytes(self._diff, limits.DATA_FILE_BYTES)) if self._diff else {}
+        files = _changed_lines(read_verbatim(self._diff, limits.DATA_FILE_BYTES)) if self._diff else {}
         for excerpt in (bug.excerpt for bug in self._bugs if bug.excerpt):
             files.setdefault(clean_path(excerpt.file), {}).update(_numbered(excerpt.code, excerpt.line))
         return files

@@ -11,10 +11,12 @@ from pathlib import Path
 
 from needleboard.formats.bundle import Bundle, Row, Submission
 from needleboard.formats.keys import key_of, key_of_all
+from needleboard.formats.limits import DATA_FILE_BYTES
 from needleboard.formats.problems import DataError, Problem, quoted, refusal
 from needleboard.store.code.checkouts import Checkouts, scratch_folder
 from needleboard.store.code.environments import recipe_of
 from needleboard.store.code.sources import read_sources
+from needleboard.store.parsing.files import read_verbatim
 from needleboard.store.project import Project
 from needleboard.submit.bundling import add_run
 from needleboard.submit.caps import excess, off_the_lines, on_asked_lines, trimmed
@@ -315,7 +317,7 @@ def _inputs_key(project: Project, brief: Brief) -> str:
         brief.title,
         case.commit,
         case.public_test,
-        brief.diff and key_of(brief.diff.read_bytes()),
+        brief.diff and key_of(read_verbatim(brief.diff, DATA_FILE_BYTES)),
         case.environment and recipe_of(project, case.environment).image,
     )
     return key_of_all([ascii(told), *(f"{path!a} {key_of(content)}" for path, content in files)])

@@ -1,12 +1,13 @@
 """The public half of a benchmark: settings, cases, entry records, arrivals and seals."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
-from needleboard.formats.arrivals import Arrivals
+from needleboard.formats.arrivals import Arrival, Arrivals
 from needleboard.formats.benchmark import Benchmark, Track
 from needleboard.formats.case import HISTORY_FIELDS, Case
-from needleboard.formats.entries import Entries
+from needleboard.formats.entries import ClosedEdition, Entries
 from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, refusal, suggest
 from needleboard.formats.seals import Seals
 
@@ -14,12 +15,13 @@ from .code.environments import dockerfile_fault
 from .code.sources import history_in
 from .editions import kept_rules
 from .parsing.document import Document, FieldPath
-from .parsing.files import files_by_id, spelled_as
+from .parsing.files import files_by_id, spelled_as, visible
 from .parsing.parse import load_yaml
 from .project import Project, yaml_path
 from .writing.transaction import refuse_half_changed
 
 YAML = (".yaml", ".yml")
+_OPTIONAL = re.compile(r"(?:(entries|repositories|arrivals|seals)\.ya?ml|(rejected)\.txt)(?:\.txt)?")
 
 
 def load_cases(root: Path, problems: list[Problem]) -> Project:
@@ -33,16 +35,34 @@ def load_cases(root: Path, problems: list[Problem]) -> Project:
         else:
             project.cases[name] = case
             problems += _check_case(project, case, document)
+    problems += _misnamed_files(project)
     if (path := yaml_path(project.folder, "entries")).exists():
         said = load_yaml(Entries, path, problems)[0] or Entries()
         project.records, project.organizations, project.closed = said.entries, said.organizations, said.closed
+        spelling = {name.casefold(): name for name in project.cases}
+        for closed in said.closed:
+            closed.cases = [spelling.get(name.casefold(), name) for name in closed.cases]
     if project.arrivals_file.exists():
         project.arrivals = (load_yaml(Arrivals, project.arrivals_file, problems)[0] or Arrivals()).arrivals
+    records: list[ClosedEdition | Arrival] = [*project.closed, *project.arrivals]
+    for record in records:
+        record.track = spelled_as(record.track, project.benchmark.tracks) or record.track
     if (path := project.folder / "seals.yaml").exists():
         seals, _ = load_yaml(Seals, path, problems)
         project.seals = seals.seals if seals else {}
     project.kept_rules = kept_rules(project)
     return project
+
+
+def _misnamed_files(project: Project) -> Iterator[Problem]:
+    """An optional file under a near name, such as `Entries.yaml` or Notepad's `entries.yaml.txt`."""
+    read = {name: yaml_path(project.folder, name).name for name in ("entries", "repositories")}
+    read |= {"arrivals": "arrivals.yaml", "seals": "seals.yaml", "rejected": "rejected.txt"}
+    for path in visible(project.folder):
+        if (near := _OPTIONAL.fullmatch(path.name.lower())) and (
+            name := read[near[1] or near[2]]
+        ) != path.name:
+            yield Problem(path, "this file would not be read", f"name it {name}, or move it")
 
 
 def _load_settings(path: Path, problems: list[Problem]) -> Benchmark:
@@ -85,29 +105,32 @@ def _check_prompts(track: Track, at: FieldPath, document: Document) -> Iterator[
                 )
 
 
+def declared_name(
+    kind: str, given: str, known: Collection[str], document: Document, at: FieldPath, problems: list[Problem]
+) -> str:
+    """A track or an environment as benchmark.yaml spells it. An unknown one is added to `problems`."""
+    if (name := spelled_as(given, known)) is None:
+        remedy = suggest(given, known, None if known else f"add it to `{kind}s` in benchmark.yaml")
+        problems.append(document.problem(at, f"unknown {kind} {quoted(given)}", remedy))
+    return name or given
+
+
 def _check_case(project: Project, case: Case, document: Document) -> list[Problem]:
-    problems = []
-    tracks = project.benchmark.tracks
-    for index, given in enumerate(case.tracks or []):
-        if case.tracks and (track := spelled_as(given, tracks)):
-            case.tracks[index] = track
-        else:
-            problems.append(
-                document.problem(("tracks", index), f"unknown track {quoted(given)}", suggest(given, tracks))
-            )
+    problems: list[Problem] = []
+
+    def track(given: str, *at: str | int) -> str:
+        return declared_name("track", given, project.benchmark.tracks, document, at, problems)
+
+    if case.tracks:
+        case.tracks[:] = [track(given, "tracks", index) for index, given in enumerate(case.tracks)]
+    if case.commits:
+        case.commits = {track(given, "commits", given): commit for given, commit in case.commits.items()}
+    for index, stretch in enumerate(case.lines):
+        if stretch.track:
+            stretch.track = track(stretch.track, "lines", index, "track")
     if case.environment:
-        environments = project.benchmark.environments
-        if environment := spelled_as(case.environment, environments):
-            case.environment = environment
-        else:
-            remedy = suggest(case.environment, environments, "add it to `environments` in benchmark.yaml")
-            cause = f"unknown environment {quoted(case.environment)}"
-            problems.append(document.problem(("environment",), cause, remedy))
-    problems += [
-        document.problem(("commits", track), f"unknown track {quoted(track)}", suggest(track, tracks))
-        for track in case.commits
-        if track not in tracks
-    ]
+        known, at = project.benchmark.environments, ("environment",)
+        case.environment = declared_name("environment", case.environment, known, document, at, problems)
     for field, relative in (("source", case.source), ("diff", case.diff)):
         if relative and not case.private_code and not (project.folder / relative).exists():
             remedy = "give its path from the benchmark/ folder"

@@ -4,7 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from needleboard.formats.encrypted import ENCRYPTED
+from needleboard.formats.limits import DATA_FILE_BYTES
 from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, suggest
+from needleboard.system.patches import NOT_A_DIFF, is_diff
 
 from .cases import load_cases
 from .entries.admission import set_aside_unrecorded
@@ -14,6 +16,7 @@ from .held.exposure import as_problems, exposures
 from .held.held_rows import is_stale, open_bundles, readable_held_rows
 from .held.overlaps import overlapping_tracks
 from .outdated import needs_upgrade
+from .parsing.files import read_verbatim
 from .project import Project, named_held_folder, refuse_public_held_folder, require_held_folder
 from .repositories import load_repositories, repositories_file
 from .revisions import read_revisions
@@ -122,7 +125,7 @@ def find_problems(
         problems += [replace(problem, severity="warning") for problem in missing_truth(project, held=False)]
         problems += _stale_records(project) + _seal_problems(project) + copied_bundles(project)
         problems += likely_slips(project) + as_problems(project, exposures(project))
-        problems += overlapping_tracks(project)
+        problems += overlapping_tracks(project) + _unreadable_diffs(project)
         read_revisions(project, problems)
         if repositories_file(root).exists():
             load_repositories(root, problems)
@@ -141,6 +144,18 @@ def _encryption_left_to_do(project: Project) -> list[Problem]:
             cause = "the benchmark's keys or held cases have changed since it was encrypted"
             remedy = "maintainers, run `needleboard encrypt`; for a new entry, make the bundle again"
             problems.append(Problem(folder, cause, remedy, severity="warning"))
+    return problems
+
+
+def _unreadable_diffs(project: Project) -> list[Problem]:
+    problems = []
+    diffs = (project.diff(name) for name, case in project.cases.items() if not case.private_code)
+    for diff in filter(Path.exists, filter(None, diffs)):
+        try:
+            if not is_diff(read_verbatim(diff, DATA_FILE_BYTES)):
+                problems.append(Problem(diff, *NOT_A_DIFF, severity="warning"))
+        except DataError as error:
+            problems += error.problems
     return problems
 
 

@@ -25,10 +25,11 @@ def load_repositories(
     shared = listing.model_dump(exclude={"repositories"})
     shared |= given.model_dump(exclude_defaults=True) if given else {}
     by_name: dict[str, ListedRepository] = {}
+    places: dict[str, int] = {}
     for index, own in enumerate(listing.repositories):
         at, listed = ("repositories", index), ListedRepository(**shared | own.model_dump(exclude_unset=True))
         name = listed.name or _last_part(listed.clone)
-        if to_id(name) in map(to_id, by_name):
+        if places.setdefault(to_id(name), index) != index:
             cause = f"an earlier repository has the name {quoted(name)} too"
             problems.append(document.problem(at, cause, "remove one, or give it another `name`"))
         if conflict := listed.conflict():

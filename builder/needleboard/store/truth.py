@@ -11,7 +11,7 @@ from needleboard.formats.seals import seal
 from needleboard.formats.truth import Bug, Truth
 from needleboard.formats.verdict import Verdict
 
-from .cases import YAML
+from .cases import YAML, declared_name
 from .code.environments import shared_command
 from .parsing.document import Document, FieldPath
 from .parsing.files import files_by_id, spelled_as
@@ -156,12 +156,9 @@ def check_bugs(benchmark: Benchmark, truth: Truth, document: Document) -> list[P
         at = ("bugs", index)
         problems += _check_facets(benchmark, bug, document, at)
         for number, location in enumerate(bug.locations):
-            if location.track and location.track not in benchmark.tracks:
-                cause, remedy = (
-                    f"unknown track {quoted(location.track)}",
-                    suggest(location.track, benchmark.tracks),
-                )
-                problems.append(document.problem((*at, "locations", number, "track"), cause, remedy))
+            if given := location.track:
+                field = (*at, "locations", number, "track")
+                location.track = declared_name("track", given, benchmark.tracks, document, field, problems)
         if len(truth.bugs) == 1:
             break
         if seen.setdefault(bug.id.casefold(), index) != index:

@@ -10,7 +10,7 @@ from needleboard.formats import limits
 from needleboard.formats.bundle import Status, Submission
 from needleboard.formats.problems import DataError, Problem, as_private, has_errors, quoted
 from needleboard.store.entries.rows import RunId
-from needleboard.store.parsing.files import read_bytes, read_text
+from needleboard.store.parsing.files import read_text, read_verbatim
 from needleboard.store.project import Project
 from needleboard.store.writing.transaction import work_folder
 from needleboard.system.patches import parse_diff
@@ -136,7 +136,8 @@ class Gatherer:
         output = run.output
         if output.comments:
             diff = self.project.diff(case)
-            changed = diff and diff.is_file() and parse_diff(as_text(diff.read_bytes()))
+            content = read_verbatim(diff, limits.DATA_FILE_BYTES) if diff and diff.is_file() else b""
+            changed = parse_diff(as_text(content))
             paths = [file.path for file in changed] if changed else self.cases[case].scope
             choices = self._choices
             read_comments(
@@ -189,11 +190,11 @@ class Gatherer:
             case = self._names.of_run(None, at, names)
             with self.about(case):
                 if run := self._run(case, RunKey(), at, names):
-                    self._set_patch(run, read_bytes(path, limits.PATCH_BYTES), at)
+                    self._set_patch(run, read_verbatim(path, limits.PATCH_BYTES), at)
             return
         if is_log:
             if run := self._run(self._names.of_run(None, at, names), RunKey(), at, names):
-                run.output.absorb(ToolOutput(log=as_text(read_bytes(path, limits.DATA_FILE_BYTES))))
+                run.output.absorb(ToolOutput(log=as_text(read_verbatim(path, limits.DATA_FILE_BYTES))))
             return
         self._read_output(path, names)
 
@@ -302,4 +303,4 @@ def _patch_bytes(patch: str, at: Place) -> bytes:
     path = None if "\0" in patch or len(patch) > 1000 else (folder / patch).resolve()
     if not (path and path.is_relative_to(folder) and path.is_file()):
         raise at.refuse(f"the patch {quoted(patch)} is neither a diff nor a file in this folder", "give one")
-    return read_bytes(path, limits.PATCH_BYTES)
+    return read_verbatim(path, limits.PATCH_BYTES)

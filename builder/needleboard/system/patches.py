@@ -26,6 +26,13 @@ _BINARY_STUB = re.compile(
     rb"Binary files .* differ\r?\n",
     re.MULTILINE,
 )
+_CHANGE = re.compile(rb"\n(?:@@ -\d|index |similarity index |old mode )")
+NOT_A_DIFF = ("it is not a diff that git can read", "save the output of `git diff --no-color` as UTF-8")
+
+
+def is_diff(content: bytes) -> bool:
+    """Whether there is a hunk, or git's header for a change that has none."""
+    return _CHANGE.search(content) is not None
 
 
 def parse_diff(text: str) -> list["PatchedFile"]:

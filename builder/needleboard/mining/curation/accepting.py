@@ -6,12 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from needleboard.formats.bundle import Submission
+from needleboard.formats.limits import YAML_BYTES
 from needleboard.formats.problems import Problem, quoted, raise_errors, refusal, suggest
 from needleboard.maintain.sealing import seal_held
 from needleboard.mining.destination import NAME_HELD_FOLDER, REJECTED
 from needleboard.store.code.listings import Counted, Listings, find_listings, reword_listings, scored_cases
 from needleboard.store.held.overlaps import overlapping_tracks
-from needleboard.store.parsing.files import spelled_as, visible
+from needleboard.store.parsing.files import read_text, spelled_as, visible
 from needleboard.store.parsing.parse import load_yaml
 from needleboard.store.project import Project, yaml_path
 from needleboard.store.writing.editing import with_fields
@@ -115,9 +116,9 @@ def _require_held_folder(project: Project, names: list[str]) -> None:
 
 def _note_rejected(change: Transaction, project: Project, names: list[str]) -> None:
     ledger = project.folder / REJECTED
-    listed = ledger.read_bytes().rstrip() if ledger.exists() else b"# Drafts that `mine` leaves out."
+    listed = read_text(ledger, YAML_BYTES).rstrip() if ledger.exists() else "# Drafts that `mine` leaves out."
     if names:
-        change.write(ledger, b"\n".join([listed, *(name.encode() for name in names), b""]))
+        change.write(ledger, "\n".join([listed, *names, ""]))
 
 
 def _open_editions(project: Project) -> dict[str, int]:

@@ -16,10 +16,12 @@ from mkdocs.structure.files import File, Files, get_files, set_exclusions
 from mkdocs.structure.nav import Link, Section, get_navigation
 from mkdocs.structure.pages import Page
 from mkdocs.structure.toc import AnchorLink
+from mkdocs.utils.meta import YAML_RE, get_data
 
 from needleboard.formats.limits import YAML_BYTES
 from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, refusal
 from needleboard.store.parsing.files import is_backup, read_text
+from needleboard.store.parsing.yaml_file import parse_yaml
 
 from .authored import Authored, MarkdownPage
 from .embed_marks import EmbedMarks, marked
@@ -147,6 +149,12 @@ def _render(file: File, folder: Path, config: MkDocsConfig, files: Files, root: 
     page, source = file.page, folder / file.src_uri
     assert page is not None
     file.content_string = text = re.sub("\r\n?", "\n", read_text(source, YAML_BYTES))
+    if front := YAML_RE.match(text):
+        # MkDocs would publish broken front matter as the page's text.
+        parse_yaml(f"\n{front[1]}", source, [])
+    elif get_data(text)[1].keys().isdisjoint(("title", "description")):
+        # MkDocs would take a first line such as "Update: …" for a setting, and drop it.
+        file.content_string = f"\n{text}"
     page.read_source(config)
     page.meta.update(
         {name: marked(str(page.meta[name])) for name in ("title", "description") if page.meta.get(name)}

@@ -11,6 +11,7 @@ from needleboard.formats.benchmark import Benchmark
 from needleboard.formats.limits import MIB
 from needleboard.formats.problems import DataError, Problem, quoted, raise_errors, refusal, suggest
 from needleboard.store.parsing.files import read_text
+from needleboard.store.parsing.yaml_file import parse_yaml
 
 # What `init` writes as `site_name`. It stands for the benchmark's own name.
 _UNNAMED = "Needleboard"
@@ -117,23 +118,19 @@ def _without(file: Path, why: str) -> Settings:
 
 
 def _parse(file: Path, text: str) -> tuple[dict[str, Any], dict[str, int]]:
+    # PyYAML alone has no limits, and lets the last of two keys win.
+    problems: list[Problem] = []
+    lines = parse_yaml(text, file, problems).lines
+    raise_errors(problems)
     try:
         # As in MkDocs, tags can name Python objects, which some of Material's extensions need.
-        values, node = yaml.load(text, yaml.Loader), yaml.compose(text)
-    except yaml.YAMLError as error:
+        values = yaml.load(text, yaml.Loader)
+    except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         cause = f"not valid YAML: {getattr(error, 'problem', error)}"
         remedy = "correct it; `!ENV` and `!relative` cannot be used"
         raise refusal(file, cause, remedy, mark and mark.line + 1) from None
-    is_mapping = isinstance(values, dict)
-    return (values, dict(_lines(node))) if is_mapping and isinstance(node, yaml.MappingNode) else ({}, {})
-
-
-def _lines(node: yaml.MappingNode, prefix: str = "") -> Iterator[tuple[str, int]]:
-    for key, value in node.value:
-        yield f"{prefix}{key.value}", key.start_mark.line + 1
-        if isinstance(value, yaml.MappingNode) and not prefix:
-            yield from _lines(value, f"{key.value}.")
+    return values if isinstance(values, dict) else {}, {".".join(map(str, at)): n for at, n in lines.items()}
 
 
 def _names(listed: object) -> list[str]:

@@ -14,11 +14,12 @@ from needleboard.formats.encrypted import HeldPart
 from needleboard.formats.paths import is_contrived
 from needleboard.formats.problems import DataError, Problem, quoted, refusal, suggest
 from needleboard.store.parsing.document import Document
-from needleboard.store.parsing.files import read_bytes, read_text
+from needleboard.store.parsing.files import read_text, read_verbatim
 from needleboard.store.parsing.json_file import parse_json_lines
 from needleboard.store.parsing.parse import parse
 from needleboard.store.project import Project
 from needleboard.system.parallel import in_parallel
+from needleboard.system.patches import NOT_A_DIFF, is_diff
 
 B = TypeVar("B")
 T = TypeVar("T")
@@ -179,7 +180,10 @@ class RowReader:
         ):
             try:
                 if name and name not in files:
-                    files[name] = self._file(name, limit)
+                    files[name] = content = self._file(name, limit)
+                    # No error, since a tool may well have answered with something else.
+                    if field == "patch" and content.strip() and not is_diff(content):
+                        self.problems.append(document.problem((field,), *NOT_A_DIFF, "warning"))
             except DataError as error:
                 (problem,) = error.problems
                 cause = f"{quoted(name)}: {problem.cause}"
@@ -187,7 +191,7 @@ class RowReader:
 
     def _file(self, name: str, limit: int) -> bytes:
         if self._part is None:
-            return read_bytes(self.path.parent / name.replace("\\", "/"), limit)
+            return read_verbatim(self.path.parent / name.replace("\\", "/"), limit)
         content = self._part.patches.get(name, self._part.logs.get(name))
         if content is None or len(content) > limit:
             raise refusal(self.path, "it is missing or too large", "make the bundle again")

@@ -9,6 +9,7 @@ from needleboard.formats.fields import ID_REMEDY, fold, is_id
 from needleboard.formats.limits import MIB
 from needleboard.formats.problems import Problem, quoted, refusal
 
+_SAVE_AS_UTF8 = "save the file as UTF-8"
 _BACKUP_ENDINGS = ("~", ".bak", ".orig", ".save", ".swp", ".swo", ".tmp", "___jb_tmp___", "___jb_old___")
 
 
@@ -26,14 +27,23 @@ def read_bytes(path: Path, limit: int) -> bytes:
         raise refusal(path, f"cannot be read ({error.strerror})", "check the path") from None
 
 
+def read_verbatim(path: Path, limit: int) -> bytes:
+    """A diff or a log, which may quote code in any encoding. Git cannot read one that is UTF-16."""
+    if (content := read_bytes(path, limit)).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise refusal(path, "the text is UTF-16", _SAVE_AS_UTF8)
+    return content
+
+
 def read_text(path: Path, limit: int) -> str:
+    content = read_verbatim(path, limit)
+    # Windows PowerShell's `>>` appends UTF-16 with no mark, which would decode to text with NULs in it.
+    if (nul := content.find(b"\0")) >= 0:
+        raise refusal(path, "it holds a NUL, as UTF-16 does", _SAVE_AS_UTF8, content.count(b"\n", 0, nul) + 1)
     try:
-        return read_bytes(path, limit).decode("utf-8-sig")
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        wide = error.object.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        cause = "the text is UTF-16" if wide else "the text is not in the UTF-8 encoding"
-        raise refusal(path, cause, "save the file as UTF-8", line) from None
+        raise refusal(path, "the text is not in the UTF-8 encoding", _SAVE_AS_UTF8, line) from None
 
 
 def is_backup(name: str) -> bool:

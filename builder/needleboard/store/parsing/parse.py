@@ -28,7 +28,7 @@ _REMEDIES = {
     "dataclass_type": ("expected an object", 'write it as `{"description": "…"}`'),
     "missing": ("this field is required", "add it"),
     "finite_number": ("NaN and infinity are not numbers here", "leave the field out if it is unknown"),
-    "string_pattern_mismatch": ("the text is blank or not in the expected form", "fill it in"),
+    "string_pattern_mismatch": ("the text is blank", "fill it in"),
     "string_too_short": ("the text is empty", "fill it in, or leave the field out"),
     "model_type": ("expected a mapping of fields", "write it as `name: value` pairs"),
     "dict_type": ("expected a mapping", "write it as `name: value` pairs"),
@@ -193,6 +193,8 @@ def _explain(model: Any, document: Document, error: ErrorDetails) -> Problem:
         cause, remedy = f"{quoted(given)} is text", "write a number without quotes, or leave the field out"
     elif given is None:
         cause, remedy = "it is empty or null", "fill it in, or leave an optional field out"
+    elif kind == "string_pattern_mismatch" and given.strip():
+        cause, remedy = f"{quoted(given)} is not in the expected form", f"match `{error['ctx']['pattern']}`"
     elif kind in _REMEDIES:
         cause, remedy = _REMEDIES[kind]
     else:

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
@@ -47,7 +48,7 @@ def parse_table(
 def _rows(
     path: Path, text: str, separator: str, names: list[str], header_line: int
 ) -> list[tuple[int, dict[str, str]]]:
-    if repeated := sorted({name for name in names if name and names.count(name) > 1}):
+    if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
         raise refusal(path, f"two columns are named {quoted(repeated[0])}", "keep one", header_line)
     below = islice(io.StringIO(text, newline=""), header_line, None)
     reader = csv.reader(below, delimiter=separator, skipinitialspace=True, strict=True)

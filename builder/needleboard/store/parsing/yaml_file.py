@@ -15,7 +15,7 @@ _TOO_DEEP = f"nested deeper than the limit of {limits.NESTING}"
 
 
 def parse_yaml(text: str, path: Path, problems: list[Problem]) -> Document:
-    """Repeated keys go to `problems`; what cannot be parsed raises DataError."""
+    """Repeated and stray keys go to `problems`; what cannot be parsed raises DataError."""
     reader = _Reader(Document(path, None, untyped=True), text, problems)
     try:
         return reader.read()
@@ -63,7 +63,7 @@ class _Reader:
         elif len(at) >= limits.NESTING:
             raise self.refuse(event, _TOO_DEEP, "flatten it")
         else:
-            result = self.mapping(at) if kind is yaml.MappingStartEvent else self.sequence(at)
+            result = self.mapping(at, event) if kind is yaml.MappingStartEvent else self.sequence(at)
         if self.values > limits.YAML_VALUES or self.characters > limits.YAML_TEXT:
             cause = f"past the limit of {limits.YAML_VALUES:,} values or {limits.YAML_TEXT // limits.MIB} MiB"
             raise self.refuse(event, f"{cause}, with aliases expanded", "shorten it, or use fewer aliases")
@@ -90,7 +90,7 @@ class _Reader:
             items.append(self.value(event, here))
         return items
 
-    def mapping(self, at: FieldPath) -> dict[str, Any]:
+    def mapping(self, at: FieldPath, start: Any) -> dict[str, Any]:
         fields: dict[str, Any] = {}
         lines = self.document.lines
         event: Any
@@ -106,7 +106,12 @@ class _Reader:
             if first:
                 cause = f"repeated key, first given on line {first}"
                 self.problems.append(self.document.problem(here, cause, "keep one of them"))
-            fields[event.value] = self.value(self.next_event(), here)
+            given = self.next_event()
+            # In `{description: slow, then wrong}`, the text after the comma is a key of its own.
+            if start.flow_style and type(given) is yaml.ScalarEvent and not (given.value or given.style):
+                remedy = "put quotes around text that holds a comma, or leave the field out"
+                self.problems.append(self.document.problem(here, "it has no value", remedy))
+            fields[event.value] = self.value(given, here)
         merged = fields.pop("<<", None) or []
         for defaults in merged if isinstance(merged, list) else [merged]:
             if not isinstance(defaults, dict):

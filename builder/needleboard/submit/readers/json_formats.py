@@ -1,5 +1,6 @@
 """Read the JSON formats that are described as data: those in json_formats.yaml, and a vendor's own."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
@@ -11,7 +12,7 @@ from pydantic import Field, ValidationInfo, create_model, field_validator, model
 
 from needleboard.formats.bundle import DETAILS, TEXT_FIELDS
 from needleboard.formats.fields import Model, invalid
-from needleboard.formats.problems import quoted
+from needleboard.formats.problems import DataError, quoted
 
 from .expressions import compiled
 from .output import Place, ToolOutput
@@ -19,6 +20,8 @@ from .run_facts import read_usage
 from .values import Json
 
 _USAGE = ("seconds", "milliseconds", "input_tokens", "output_tokens")
+# What an expression raises if it is wrong, or meets values that it does not expect.
+_FAULTS = (AttributeError, TypeError, LookupError, ValueError, RecursionError, re.error)
 
 
 def _of_record(text: str, default: str) -> Any:
@@ -79,7 +82,7 @@ class JsonFormat(_WithDetails):
         if isinstance(value, str) and info.field_name != "title":
             try:
                 compiled(value)
-            except ValueError as error:
+            except (ValueError, RecursionError) as error:
                 cause = f"is not JMESPath ({str(error).splitlines()[0].rstrip(':')})"
                 raise invalid(cause, "see https://jmespath.org") from None
         return value
@@ -93,13 +96,16 @@ class JsonFormat(_WithDetails):
     def marks(self, record: Any) -> bool:
         try:
             return isinstance(record, dict) and _is_true(compiled(self.marker)(record))
-        except (TypeError, ValueError):
+        except _FAULTS:
             return False
 
-    def numbering(self, record: Any) -> Json:
+    def numbering(self, record: Any, at: Place) -> Json:
         """What a record says about which run it is part of."""
         fields = (("case", self.case), ("trial", self.trial), ("attempt", self.attempt))
-        return {name: value for name, path in fields if (value := _value(path, record)) is not None}
+        try:
+            return {name: value for name, path in fields if (value := _value(path, record)) is not None}
+        except _FAULTS as error:
+            raise self._misfit(error, at) from None
 
     def read(self, records: list[Any], at: Place, output: ToolOutput) -> Any:
         """Read one run. Returns its answer, or None if there is none to read."""
@@ -120,10 +126,13 @@ class JsonFormat(_WithDetails):
             if self.findings:
                 self._read_findings(records, at, output)
             return (_value(self.answer, records) or "") if self.answer and output.status == "ok" else None
-        except (AttributeError, TypeError, LookupError, ValueError) as error:
-            name = self.title or "the format's description says"
-            cause = f"not laid out as {name} ({quoted(error)})"
-            raise at.refuse(cause, "give the tool's output as it was written") from None
+        except _FAULTS as error:
+            raise self._misfit(error, at) from None
+
+    def _misfit(self, error: Exception, at: Place) -> DataError:
+        name = self.title or "the format's description says"
+        remedy = "give the tool's output as it was written, or correct the description"
+        return at.refuse(f"not laid out as {name} ({quoted(error)})", remedy)
 
     def _read_findings(self, records: list[Any], at: Place, output: ToolOutput) -> None:
         if not isinstance(findings := _value(self.findings, records), list):
@@ -159,7 +168,7 @@ class JsonFormat(_WithDetails):
 
     def _holds_a_finding(self, value: Any) -> bool:
         if isinstance(value, dict):
-            with suppress(TypeError, ValueError):
+            with suppress(*_FAULTS):
                 if _text(_value(self.description, value)) and _text(_value(self.file, value)):
                     return True
             value = list(value.values())

@@ -70,7 +70,7 @@ class RecordReader:
     def _read_format(self, known: JsonFormat, records: Values, key: RunKey, text: str = "") -> None:
         groups: dict[RunKey, Values] = {}
         for at, record in records:
-            part = narrowed(key, known.numbering(record), at, whole_run=False)
+            part = narrowed(key, known.numbering(record, at), at, whole_run=False)
             groups.setdefault(part, []).append((at, record))
         for part, members in groups.items():
             # A script may write a record of its own for a case on which the tool gave none.

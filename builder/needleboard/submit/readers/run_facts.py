@@ -100,6 +100,9 @@ def _amount(fields: dict[str, Any], name: str, at: Place) -> float | None:
     text = str(fields[name]).strip().strip("$ ")
     if text.lower() in ("none", "null", "nan", "n/a", "na", "unknown", "-"):
         return None
+    # A spreadsheet shows a count as 12,345 or 12.345.
+    if name.endswith("tokens") and text == fields[name] and re.fullmatch(r"\d{1,3}([,.'\s]\d{3})+", text):
+        text = re.sub(r"\D", "", text)
     # A decimal comma, unless it could be marking thousands.
     if re.fullmatch(r"0,\d+|\d+,(\d\d?|\d{4,})", text):
         text = text.replace(",", ".")

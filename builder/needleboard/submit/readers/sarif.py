@@ -57,7 +57,8 @@ class _Run:
                 for notification in invocation.get(name) or ():
                     descriptor = self.descriptor(notification.get("descriptor") or {})
                     level = notification.get("level") or nested(descriptor, "defaultConfiguration", "level")
-                    if level == "error":
+                    # A level that SARIF does not have, such as `fatal`, must not pass for a clean run.
+                    if str(level or "warning").lower() not in ("none", "note", "warning"):
                         text = _message(notification.get("message") or {}, descriptor, self.driver)
                         return f"`{name}` has an error" + (f", {quoted(text)}" if text else "")
             if invocation.get("executionSuccessful") is False:
