@@ -11,6 +11,7 @@ from needleboard.store.writing.transaction import transaction
 from .options import HERE, Held, Root
 
 _AFTERWARDS = (
+    "Read docs/upgrading.md in Needleboard's manual, since some benchmarks need a further step.",
     'Run `needleboard validate --held DIR`, and then `needleboard settle --accept "Upgraded Needleboard"`.',
     "Commit the held folder first, and then the repository.",
     "If the benchmark is on GitHub, run `needleboard publish OWNER/NAME`.",
