@@ -5,7 +5,7 @@ a package index.
 """
 
 from base64 import urlsafe_b64encode
-from collections.abc import Iterable
+from functools import cache
 from hashlib import sha256
 from importlib.metadata import distribution
 from io import BytesIO
@@ -18,7 +18,8 @@ _PACKAGE = Path(__file__).parents[1]
 _WHEEL = b"Wheel-Version: 1.0\nGenerator: needleboard\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
-def own_wheel(shared: Iterable[str]) -> tuple[str, bytes]:
+@cache
+def own_wheel(shared: tuple[str, ...]) -> tuple[str, bytes]:
     """Its file name and content, which are the same however this release was installed."""
     files = {f"needleboard/{name}": (_PACKAGE / name).read_bytes() for name in _files_in(_PACKAGE)}
     folders = ("site_templates", "schema")

@@ -13,6 +13,7 @@ from needleboard.formats.problems import DataError, quoted, suggest
 
 from .authored import DEFAULT_COLOUR, Frame
 from .settings import Settings
+from .templates import compiled_templates
 
 _ROOT = "__root__"
 # Material stores the first palette that fits at a reader's first visit, so the automatic one comes first.
@@ -42,6 +43,7 @@ def render_frame(
     colours = "".join(path.read_text("utf-8") for path in folders[0].glob("assets/**/palette.*.css"))
     theme["palette"] = palette = _palette(settings, colours)
     environment = theme.get_env()
+    environment.bytecode_cache = compiled_templates("frame")
     environment.loader = jinja2.ChoiceLoader([templates, jinja2.FileSystemLoader(folders)])
     config: dict[str, Any] = {
         "theme": theme,

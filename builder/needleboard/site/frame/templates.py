@@ -19,10 +19,15 @@ class _Environment(jinja2.Environment):
         return self.globals
 
 
-def environment(root: Path, frame: str) -> jinja2.Environment:
-    # Compiled templates are kept in the user's temporary folder, which saves a twelfth of a build. Jinja
-    # checks each against its source, and the pattern keeps those of another installation apart.
+def compiled_templates(use: str) -> jinja2.BytecodeCache:
+    """These are kept in the user's temporary folder, since compiling them takes longer than a small build."""
+    # Jinja checks each against its source. The pattern keeps apart those of another installation, and those
+    # of another use, which may not escape.
     installation = f"{jinja2.__version__}-{Path(__file__).stat().st_mtime_ns}"
+    return jinja2.FileSystemBytecodeCache(pattern=f"needleboard-{use}-{installation}-%s")
+
+
+def environment(root: Path, frame: str) -> jinja2.Environment:
     templates = _Environment(
         loader=jinja2.ChoiceLoader(
             [jinja2.DictLoader({"frame.html": frame}), loader(*template_folders(root))]
@@ -32,7 +37,7 @@ def environment(root: Path, frame: str) -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=jinja2.FileSystemBytecodeCache(pattern=f"needleboard-{installation}-%s"),
+        bytecode_cache=compiled_templates("pages"),
     )
     templates.filters.update(FILTERS, entry_of=_entry_of)
     return templates
