@@ -1,13 +1,48 @@
 import os
+from collections import Counter
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from needleboard.site.charts import renderer
+from needleboard.system import parallel
 from support.bench import Bench
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
+
+
+def pytest_terminal_summary(terminalreporter):
+    """End with each reason for a skip, which names what to install."""
+    skipped = terminalreporter.stats.get("skipped", [])
+    reasons = Counter(report.longrepr[2].removeprefix("Skipped: ") for report in skipped)
+    if reasons:
+        terminalreporter.section("skipped tests", yellow=True)
+    for reason, count in reasons.most_common():
+        terminalreporter.line(f"{count:4}  {reason}")
+
+
+@pytest.fixture(scope="session")
+def _running_renderer():
+    """Draws charts in one worker for the whole session, as starting it takes longer than a small build."""
+    with ExitStack() as session:
+        with parallel.forking():
+            session.enter_context(renderer.started_in_a_worker())
+        yield renderer._renderer.get()
+
+
+@pytest.fixture(autouse=True)
+def _one_core(request, monkeypatch, _running_renderer):
+    """Commands run in this process as on one core, since forking it would be most of their time.
+
+    They still fork in a process of their own, in a module's or session's fixture, and in a test that is
+    marked `workers`. tests/site/test_workers.py checks that both ways give the same site.
+    """
+    if not request.node.get_closest_marker("workers"):
+        monkeypatch.setattr(parallel, "_MOST_WORKERS", 1)
+        monkeypatch.setattr(renderer, "_render_here", _running_renderer)
 
 
 @pytest.fixture(autouse=True)

@@ -3,13 +3,16 @@
 import os
 import random
 import resource
-import secrets
 import shutil
 import signal
+import subprocess
 import sys
+import threading
 import traceback
+from contextlib import chdir
 from itertools import count
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 
@@ -24,7 +27,6 @@ from support.repositories import git
 from support.writers import COMMANDS, SECRET, contents, prepare
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-KILLED = -signal.SIGKILL
 
 
 def review():
@@ -34,15 +36,17 @@ def review():
         session.answer(question, Answer(True))
 
 
-def in_child(folder, command, kill_at=None):
-    """Run a command in a fork, which dies without any clean-up just before its nth change under `folder`."""
-    if not (child := os.fork()):
-        run_and_exit(folder, command, kill_at)
-    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+def run(folder, command):
+    chance = random.Random(0)
+    with chdir(folder / "repo"), patch("secrets.token_hex", lambda size: chance.randbytes(size).hex()):
+        command() if callable(command) else needleboard(*command).ok()
 
 
-def run_and_exit(folder, command, kill_at):
-    changes = count()
+def in_child(folder, command, before_change):
+    """Run a command in a fork, which calls `before_change` with the number of each change under `folder`."""
+    if child := os.fork():
+        return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    changes, one_thread = count(), threading.RLock()
 
     def watch(event, arguments):
         writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
@@ -51,20 +55,62 @@ def run_and_exit(folder, command, kill_at):
             within = f"/proc/self/fd/{arguments[-1]}" if not writes and arguments[-1] != -1 else "."
             path = Path(within, str(arguments[0])).resolve()
             changes_nothing = event != "open" and path.exists() == (event == "os.mkdir")
-            if path.is_relative_to(folder) and not changes_nothing and next(changes) == kill_at:
-                os.kill(os.getpid(), signal.SIGKILL)
+            if path.is_relative_to(folder) and not changes_nothing:
+                with one_thread:
+                    before_change(next(changes))
 
     try:
-        os.chdir(folder / "repo")
-        chance = random.Random(0)
-        secrets.token_hex = lambda size: chance.randbytes(size).hex()
         sys.addaudithook(watch)
-        command() if callable(command) else needleboard(*command).ok()
+        run(folder, command)
         code = 0
     except BaseException:
         traceback.print_exc(file=sys.__stderr__)
         code = 1
     os._exit(code)
+
+
+def every_kill(folder, command, kept):
+    """Run a command to its end. Returns, by step, a copy of what a kill just before that change leaves.
+
+    A kill leaves what is on the disk at that moment, so one run shows them all. Steps between which the disk
+    does not change share a copy.
+    """
+    last = None
+
+    def keep(step):
+        nonlocal last
+        if last != (last := everything(folder)):
+            copy(folder, kept / str(step))
+
+    kept.mkdir()
+    assert in_child(folder, command, keep) == 0
+    return dict(sorted((int(path.name), path) for path in kept.iterdir()))
+
+
+def kill(folder, command, step):
+    """Really kill a command, and check that this leaves what `every_kill` takes it to."""
+    seen = folder.with_name("seen")
+
+    def copy_and_die(change):
+        if change == step:
+            copy(folder, seen)
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    assert in_child(folder, command, copy_and_die) == -signal.SIGKILL
+    assert everything(folder) == everything(seen)
+
+
+def everything(folder):
+    """Each file's content and each folder, the hidden ones too."""
+    found = {}
+    for parent, _, names in os.walk(folder):
+        found[os.path.relpath(parent, folder)] = {name: Path(parent, name).read_bytes() for name in names}
+    return found
+
+
+def copy(source, target):
+    """Several times as fast as `shutil.copytree`."""
+    subprocess.run(["cp", "-a", source, target], check=True)
 
 
 @pytest.fixture
@@ -75,15 +121,14 @@ def words(tmp_path):
 
 def fresh_copy(tmp_path):
     shutil.rmtree(tmp_path / "work", ignore_errors=True)
-    return shutil.copytree(tmp_path / "start", tmp_path / "work")
+    copy(tmp_path / "start", tmp_path / "work")
+    return tmp_path / "work"
 
 
 @pytest.mark.parametrize("name", [*(name for name in COMMANDS if name != "settle"), "review"])
 def test_a_killed_command_did_nothing_or_is_finished_by_running_it_again(tmp_path, words, name):
     if name == "verify":
         require("bwrap")
-    if name == "judge":
-        import openai.resources.chat  # noqa: F401 (or every fork would load it)
     command = [word.format(**words) for word in COMMANDS[name]] if name in COMMANDS else review
     kill_at_every_step(tmp_path, command, saves_as_it_goes=name in ("judge", "verify"))
 
@@ -104,31 +149,27 @@ def test_a_killed_settle_is_finished_by_running_it_again(tmp_path):
 def kill_at_every_step(tmp_path, command, *, saves_as_it_goes):
     folder = fresh_copy(tmp_path)
     before = contents(folder)
-    assert in_child(folder, command) == 0
+    kills = every_kill(folder, command, tmp_path / "kills")
     after = contents(folder)
-    assert after != before
-    for step in count():
-        folder = fresh_copy(tmp_path)
-        if (code := in_child(folder, command, kill_at=step)) == 0:
-            break
-        assert code == KILLED
+    assert after != before and len(kills) > 3
+    kill(fresh_copy(tmp_path), command, [*kills][len(kills) // 2])
+    for step, killed in kills.items():
+        shutil.rmtree(folder)
+        killed.rename(folder)
         left = contents(folder)
         if not saves_as_it_goes:
             assert left.items() <= before.items() | after.items(), step
             assert left in (before, after) or list(folder.glob("*/.needleboard/plan.json")), step
-        assert in_child(folder, command) == 0, step
+        run(folder, command)
         assert contents(folder) == after, step
         assert not [*folder.glob("*/.needleboard/staged-*"), *folder.glob("*/.needleboard/plan.json")], step
-    assert step > 3
 
 
 def half_held(tmp_path):
     """A benchmark in which `hold` has made some of its changes."""
-    for step in count():
-        folder = fresh_copy(tmp_path)
-        assert in_child(folder, COMMANDS["hold"], kill_at=step) == KILLED
-        if not (folder / "repo/benchmark/truth/new1.yaml").exists():
-            break
+    kills = every_kill(fresh_copy(tmp_path), COMMANDS["hold"], tmp_path / "kills")
+    step = min(step for step in kills if not (kills[step] / "repo/benchmark/truth/new1.yaml").exists())
+    kill(folder := fresh_copy(tmp_path), COMMANDS["hold"], step)
     return folder / "repo"
 
 

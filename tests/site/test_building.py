@@ -58,6 +58,7 @@ def test_mkdocs_builds_the_same_site(site, tmp_path):
     assert files(tmp_path / "a") == files(site)
 
 
+@pytest.mark.workers
 def test_bad_data_leaves_the_last_site(bench, good):
     bench.case("c9", tracks=["no-such-track"])
     assert bench.run("build").code == 1
@@ -150,6 +151,7 @@ def test_templates_and_assets_can_be_replaced_or_extended(bench, good):
         ("submit.html", '<img src="../../a.png">', "links to `../a.png`"),
     ],
 )
+@pytest.mark.workers
 def test_a_broken_template_is_named_and_leaves_the_last_site(bench, good, name, template, message):
     write(bench.root / "templates" / name, template)
     result = bench.run("build", "--check-links")

@@ -2,7 +2,6 @@
 
 import json
 import random
-from functools import partial
 from itertools import combinations
 
 import pytest
@@ -11,7 +10,6 @@ from needleboard.public.model import Rate
 from needleboard.site.charts import scatter
 from needleboard.site.charts.spec import scatter_spec
 from needleboard.site.parts import previews
-from needleboard.system.parallel import forking, in_parallel
 from support.bench import HIT
 
 DAY = 739_000
@@ -40,10 +38,7 @@ def test_every_point_of_a_crowd_is_named_and_no_words_touch(browser, days):
         for number, (x, y) in enumerate(places)
     ]
     best = scatter.frontier(points, more_x_is_better=False)
-    # In a worker, since a process that has drawn a chart cannot fork.
-    with forking():
-        drawing = partial(scatter.scatter, points, best, scatter.Axis("Date", "day"), "Recall")
-        (svg, unnamed), _ = in_parallel([drawing, int])
+    svg, unnamed = scatter.scatter(points, best, scatter.Axis("Date", "day"), "Recall")
     with browser.new_page() as page:
         page.set_content(f'<body style="font-family: DejaVu Sans">{svg}')
         assert {point.name for point in points} <= set(page.locator("text").all_text_contents())
@@ -53,7 +48,6 @@ def test_every_point_of_a_crowd_is_named_and_no_words_touch(browser, days):
 def test_a_long_name_stays_clear_of_its_score_in_a_preview(browser, bench, monkeypatch):
     drawn = []
     monkeypatch.setattr(previews.vl_convert, "svg_to_png", lambda svg: drawn.append(svg) or b"")
-    monkeypatch.setattr("needleboard.system.parallel._MOST_WORKERS", 0)
     bench.settings(url="https://example.org/")
     for number in range(10):
         bench.case(f"c{number}")

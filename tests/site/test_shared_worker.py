@@ -12,6 +12,8 @@ from needleboard.formats.problems import DataError
 from needleboard.system.parallel import forking, in_parallel
 from needleboard.system.shared_worker import shared_worker
 
+pytestmark = pytest.mark.workers
+
 
 @pytest.fixture(autouse=True)
 def two_cores(monkeypatch):

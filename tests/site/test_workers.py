@@ -13,6 +13,8 @@ from generate import generate
 from support.bench import needleboard, needleboard_process, write
 from support.sites import files
 
+pytestmark = pytest.mark.workers
+
 
 @pytest.fixture
 def large(tmp_path):

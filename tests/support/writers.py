@@ -1,7 +1,9 @@
 """A benchmark on which every writing command has work to do, and those commands."""
 
 import json
+import os
 import re
+from pathlib import Path
 
 from support.bench import BUG, FAR, HIT, Bench, key, write
 from support.history import History
@@ -72,16 +74,18 @@ def prepare(folder):
 
 def contents(folder):
     """The files that git would see, without what differs between two runs of a command."""
-    return {
-        str(path.relative_to(folder)): _steady(path)
-        for path in folder.rglob("*")
-        if path.is_file() and not {".git", ".needleboard"} & set(path.parts)
-    }
+    found = {}
+    for parent, folders, names in os.walk(folder):
+        folders[:] = set(folders) - {".git", ".needleboard"}
+        found |= {os.path.relpath(path, folder): _steady(path) for path in map(Path(parent).joinpath, names)}
+    return found
 
 
 def _steady(path):
     """Encrypted results, and their salted digests, are new each time."""
     if path.name == "held.age":
         return b""
+    if path.suffix == ".whl":
+        return path.read_bytes()
     content = _VARYING.sub(b"", path.read_bytes())
     return re.sub(rb"[0-9a-f]{64}", b"", content) if path.name == "held.json" else content
