@@ -61,6 +61,13 @@ def test_only_maintainers_describe_held_bugs_and_none_reaches_the_repository(ben
     )
 
 
+def test_held_bugs_are_described_only_when_that_is_asked_for(bench):
+    bench.settings(repair={"conditions": {"bug_described": ["yes", "no"]}})
+    case(bench, "h-1", {"description": "The zebra is dropped"}, held=True)
+    refused = run_tool(bench, TELL, track="repair")
+    assert refused.code == 2 and "bug_described=yes|no" in refused.err
+
+
 @pytest.fixture
 def in_container(bench, monkeypatch, tmp_path):
     """Runs a shell script as the tool, on a case whose environment has the file /mark."""

@@ -105,8 +105,10 @@ def make_submission(
     if len(conditions) < len(entry.conditions or ()):
         misuse("condition", "a condition is given twice")
     # Whoever writes the prompts knows what they tell, so there this condition can have a default.
+    # It has none on held cases, where a default could send secret bugs to the tool's service.
     described = tracks[track].conditions.get(BUG_DESCRIBED)
-    if writes_prompts and described and not spelled_as(BUG_DESCRIBED, conditions):
+    has_held = any(case.held and case.is_in(track) for case in project.cases.values())
+    if writes_prompts and described and not has_held and not spelled_as(BUG_DESCRIBED, conditions):
         conditions[BUG_DESCRIBED] = described[0]
     given = {name: value for name, value in vars(entry).items() if value is not None and name != "id"}
     if given.pop("model_network"):
