@@ -8,6 +8,7 @@ from needleboard.store.cases import load_valid_cases
 from support.bench import FAR, HIT, write
 from support.pages import built, text
 
+DIFF = "--- a/shop/paging.py\n+++ b/shop/paging.py\n@@ -1 +1 @@\n-old\n+code\n"
 RULES = {"judges": ["auto"]}
 
 
@@ -126,6 +127,23 @@ def test_what_one_case_tells_its_tools_changes_only_with_an_erratum(bench, edit,
     bench.run("rescore", "--accept", "A hint").ok()
     erratum = text(built(bench), "revisions/2")
     assert "Task changed Case c1" in erratum and "Held truth changed" not in erratum
+
+
+@pytest.mark.parametrize("edited", ["sources/c1/shop/paging.py", "sources/c1/new.py", "c1.diff"])
+def test_a_cases_code_changes_only_with_an_erratum(bench, edited):
+    folder = bench.root / "benchmark"
+    write(folder / "sources/c1/shop/paging.py", "code\n")
+    write(folder / "c1.diff", DIFF)
+    bench.case("c1", source="sources/c1", diff="c1.diff")
+    bench.bundle("early", {"c1": []})
+    bench.run("rescore", "--accept", "Launch").ok()
+    (folder / "c1.diff").write_bytes(DIFF.replace("\n", "\r\n").encode())
+    assert json.loads(bench.run("score", "--format", "json").out)["revision"] == 1
+
+    write(folder / edited, DIFF.replace("+code", "+easier code"))
+    assert "changed after revision 1" in bench.run("build").err
+    bench.run("rescore", "--accept", "Easier").ok()
+    assert "Task changed Case c1" in text(built(bench), "revisions/2")
 
 
 def test_a_revision_that_recorded_no_tasks_stays_valid_until_one_does(bench):

@@ -80,17 +80,21 @@ class Rules(Model):
     tracks: dict[Id, Track] = Field(description="The tracks, without what only describes them to readers.")
     kept: list[KeptRules] = Field([], description="The editions that keep earlier rules.")
     tasks: dict[Id, Key] = Field({}, description="By case, the digest of what it tells a tool to do.")
+    code: dict[Id, Key] = Field({}, description="By case, the digest of its public `source` and `diff`.")
     has_prompts_and_dates: bool = Field(
         False, description="False if neither the prompts nor the bugs' `fixed_on` were recorded."
     )
 
     def comparable_with(self, recorded: "Rules") -> "Rules":
-        """These rules, less the tasks and prompts that the recorded rules have nothing to compare with."""
-        tasks = {case: digest for case, digest in self.tasks.items() if case in recorded.tasks}
+        """These rules, less the cases and prompts that the recorded rules have nothing to compare with."""
+        cases = {
+            "tasks": {case: digest for case, digest in self.tasks.items() if case in recorded.tasks},
+            "code": {case: digest for case, digest in self.code.items() if case in recorded.code},
+        }
         if recorded.has_prompts_and_dates:
-            return self.model_copy(update={"tasks": tasks})
+            return self.model_copy(update=cases)
         tracks = {name: track.model_copy(update=dict(Prompts())) for name, track in self.tracks.items()}
-        return self.model_copy(update={"tracks": tracks, "tasks": tasks, "has_prompts_and_dates": False})
+        return self.model_copy(update=cases | {"tracks": tracks, "has_prompts_and_dates": False})
 
 
 class Change(Model):

@@ -39,7 +39,7 @@ def case_changes(
 
 
 def rule_changes(before: Rules, after: Rules) -> list[Change]:
-    old, new = (_flattened(rules.model_dump(exclude={"kept", "tasks"})) for rules in (before, after))
+    old, new = (_flattened(rules.model_dump(exclude={"kept", "tasks", "code"})) for rules in (before, after))
     # A new track changes no rule, so the erratum lists only its `task` and not every setting.
     added = _flattened(after.model_dump(include={"tracks": after.tracks.keys() - before.tracks.keys()}))
     changed = [
@@ -48,7 +48,11 @@ def rule_changes(before: Rules, after: Rules) -> list[Change]:
         if old.get(name) != new.get(name) and (name.endswith(".task") or name not in added)
     ]
     # A held case's task is public too. A change with a `case` would be hidden as one of its truth.
-    edited = (name for name, task in after.tasks.items() if task != before.tasks[name])
+    edited = (
+        name
+        for name, task in after.tasks.items()
+        if (task, after.code.get(name)) != (before.tasks[name], before.code.get(name))
+    )
     changed += [Change(kind="task-changed", after=f"Case {name}") for name in edited]
     for kept in after.kept:
         track = in_edition(after.tracks, after.kept, kept.track, kept.edition)

@@ -9,7 +9,7 @@ from needleboard.formats.keys import key_of, key_of_all
 from needleboard.formats.revision import CaseState, Revision, Rules
 from needleboard.formats.truth import Truth
 from needleboard.matching import auto
-from needleboard.store.code.basis import basis_key
+from needleboard.store.code.basis import basis_key, code_keys
 from needleboard.store.project import Project
 
 # Editing these fields needs no revision.
@@ -23,13 +23,15 @@ def current_rules(project: Project) -> Rules:
         name: track.model_copy(update=_PROSE_OF_TRACKS | {"rank_by": track.metric})
         for name, track in project.benchmark.tracks.items()
     }
-    tasks = {
-        name: key_of(_canonical(case, _TASK_OF_CASES))
-        for name, case in project.cases.items()
-        if not case.draft
-    }
+    cases = {name: case for name, case in project.cases.items() if not case.draft}
     return Rules(
-        matcher=auto.VERSION, tracks=tracks, kept=project.kept_rules, tasks=tasks, has_prompts_and_dates=True
+        matcher=auto.VERSION,
+        tracks=tracks,
+        kept=project.kept_rules,
+        tasks={name: key_of(_canonical(case, _TASK_OF_CASES)) for name, case in cases.items()},
+        # A guess at private code could be checked against its digest.
+        code=code_keys(project, [name for name, case in cases.items() if not case.private_code]),
+        has_prompts_and_dates=True,
     )
 
 

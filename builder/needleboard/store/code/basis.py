@@ -1,4 +1,8 @@
-"""The digest of all that a case's test verdicts rest on. Stored verdicts depend on every byte."""
+"""The digests of a case's code and tests. Stored verdicts and revisions depend on every byte."""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
 
 from needleboard.formats.keys import key_of, key_of_all
 from needleboard.store.project import Project
@@ -25,3 +29,18 @@ def basis_key(project: Project, name: str) -> str | None:
     if case.environment and (image := recipe_of(project, case.environment).image):
         tests.append(f"image {image}")
     return key_of_all([*code, *fixes, *tests, f"seconds {checks.seconds}"])
+
+
+def code_keys(project: Project, names: Iterable[str]) -> dict[str, str]:
+    """By case, the digest of its `source` and `diff`. A case that has neither is left out."""
+    # Hundreds of cases can share one snapshot.
+    content_key = cache(_content_key)
+    paths = {name: [*filter(None, (project.source(name), project.diff(name)))] for name in names}
+    return {name: key_of_all(map(content_key, files)) for name, files in paths.items() if files}
+
+
+def _content_key(path: Path) -> str:
+    files = read_sources(path) if path.is_dir() else read_sources(path.parent, [path.name])
+    # Git can check a text file out with other line ends.
+    keys = {name: key_of(content.replace(b"\r\n", b"\n")) for name, content in files}
+    return key_of_all(f"{name} {key}" for name, key in keys.items())
