@@ -178,7 +178,8 @@ def test_hold_leaves_nothing_telling_in_public(bench):
     write(bench.root / "benchmark/sources/paging-bug/shop/paging.py", "code\n")
     write(
         bench.root / "benchmark/change.diff",
-        "commit abc123\n\nAdd paging\n\ndiff --git a/x b/x\nindex 1a..2b 100644\n",
+        "commit abc123\n\nAdd paging\n\ndiff --git a/x b/x\nindex 1a..2b 100644\n"
+        "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-old\n+new\n",
     )
     about = {"title": "Paging bug", "commit": "abc123", "url": "https://example.org/abc123"}
     bench.case("paging-bug", source="sources/paging-bug", diff="change.diff", **about)

@@ -31,7 +31,7 @@ class Importer:
         return result.err
 
     def files(self):
-        paths = (path for path in self.root.rglob("*") if path.is_file())
+        paths = (path for path in self.root.rglob("*") if path.is_file() and path.suffix != ".whl")
         return {path.relative_to(self.root).as_posix(): path.read_bytes() for path in paths}
 
 

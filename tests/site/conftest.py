@@ -37,8 +37,11 @@ def browser():
 
 
 @pytest.fixture
-def read(browser):
-    """Opens a tab on a built site. Any error, dead request or outside request in it fails the test."""
+def read(browser, tmp_path):
+    """Opens a tab on a built site. Any error, dead request or outside request in it fails the test.
+
+    It asks for `tmp_path` so that the tabs close before a site in that folder is removed.
+    """
     readers = []
     with ExitStack() as stack:
 

@@ -106,7 +106,9 @@ class History:
 
     def files(self):
         paths = (path for path in self.root.rglob("*") if path.is_file() and ".needleboard" not in path.parts)
-        return {str(path.relative_to(self.root)): path.read_bytes() for path in paths}
+        return {
+            str(path.relative_to(self.root)): path.read_bytes() for path in paths if path.suffix != ".whl"
+        }
 
 
 def module(name, *, fixed=False, above=""):

@@ -140,4 +140,6 @@ def test_the_job_that_mines_can_write_nowhere():
     "path", sorted((REPOSITORY / ".github/workflows").iterdir()), ids=lambda path: path.name
 )
 def test_runner_images_are_pinned(path):
-    assert {job["runs-on"] for job in yaml.safe_load(path.read_text())["jobs"].values()} == {"ubuntu-24.04"}
+    for job in yaml.safe_load(path.read_text())["jobs"].values():
+        images = job["strategy"]["matrix"]["system"] if "matrix" in job["runs-on"] else [job["runs-on"]]
+        assert set(images) <= {"ubuntu-24.04", "windows-2025", "macos-15"}

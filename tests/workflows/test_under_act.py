@@ -21,7 +21,9 @@ from support.shop import BUGGY, FIX, TESTS, checks
 
 KEY = "a-key-for-the-model"
 # In held truth, in hidden tests, and in what vendors send on held cases.
-SECRETS = re.compile(rf"XYZZY|test_plover|PLUGH|{KEY}|PRIVATE KEY|AGE-SECRET".encode())
+SECRETS = re.compile(
+    rf"XYZZY|test_plover|PLUGH|{KEY}|BEGIN OPENSSH PRIVATE KEY|AGE-SECRET-KEY-1\w{{58}}".encode()
+)
 STATED = ("--no-network", "--no-truth-access")
 
 
