@@ -150,16 +150,19 @@ def test_stored_passes_do_not_count_on_a_case_that_has_not_reproduced(bench):
     ("passes", "counts"),
     [([True], True), ([False, False], False), ([False, True, True], True), ([False, True, False], False)],
 )
-def test_after_a_failure_two_runs_of_three_decide(passes, counts):
-    results = iter(passes)
+def test_after_a_failure_two_runs_of_three_decide_and_one_more_confirms_it(passes, counts):
+    # Then the same answer once, and then the other answer: a new failure is run twice.
+    results = iter([*passes, *([True, False, False] if counts else [False, True])])
 
     def check(patches):
         kept = next(results) if patches == [b"patch"] else True
         return Checked(True, CheckResult(True, ""), CheckResult(kept, ""))
 
     truth = Truth.model_validate({"bugs": [BUG | {"fix": FIX}], "checks": checks()})
-    outcomes = CaseVerifier(truth, key_of("basis"), check, proven=True).verify(key_of("patch"), b"patch")
-    assert [one.answer for one in outcomes] == [True, True, counts]
+    verifier, stored = CaseVerifier(truth, key_of("basis"), check, proven=True), []
+    for expected in (counts, counts, not counts):
+        stored = verifier.verify(key_of("patch"), b"patch", stored)
+        assert [one.answer for one in stored] == [True, True, expected]
     assert list(results) == []
 
 

@@ -50,7 +50,7 @@ def verify(
         bool,
         typer.Option(
             "--again",
-            help="Rerun what already has a verdict. A case whose repeats all behaved is run only once more.",
+            help="Rerun what already has a verdict. A run that agrees with the verdict is not repeated.",
         ),
     ] = False,
     backlog: Annotated[

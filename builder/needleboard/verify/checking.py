@@ -185,11 +185,14 @@ class CaseVerifier:
             for version, result in results.items()
         ]
 
-    def verify(self, work: str, patch: bytes) -> list[Outcome]:
-        """A flaky test must not fail a good patch, so after a failure two runs of three decide."""
+    def verify(self, work: str, patch: bytes, stored: Sequence[Outcome]) -> list[Outcome]:
+        """A flaky test must not fail a good patch, so after a failure two runs of three decide.
+
+        A failure that is `stored` already has had its second run.
+        """
         first = self._outcomes(work, patch)
-        applies, *checks = (outcome.answer for outcome in first)
-        if not applies or False not in checks:
+        applies, *checks = answers = [outcome.answer for outcome in first]
+        if not applies or False not in checks or answers == [outcome.answer for outcome in stored]:
             return first
         second = self._outcomes(work, patch)
         return self._outcomes(work, patch) if all(outcome.answer for outcome in second) else first

@@ -241,7 +241,7 @@ def _patches_to_run(state: CaseState, verifier: CaseVerifier, options: Options) 
     return [
         Job(
             state.name,
-            partial(verifier.verify, work, patch),
+            partial(verifier.verify, work, patch, state.outcomes(work)),
             state.turns[work],
             math.inf if work in state.new else deadline,
         )
