@@ -376,3 +376,11 @@ def test_on_its_own_branch_it_is_checked_against_the_base(fork):
     assert "the base branch `main` has this commit already" in fork.bench.run("check-pr").err
     assert "unknown case `mine`" in fork.bench.run("check-pr", "--base", "origin/main").out
     assert not git(root, "status", "--porcelain")
+
+
+@pytest.mark.parametrize("broken", ["truth/c1.yaml", "verdicts/c1.jsonl"])
+def test_an_error_of_the_maintainers_costs_the_vendor_only_the_preview(fork, broken):
+    fork.bench.encrypted("new", {"c1": []} | HELD)
+    write(fork.upstream.root / "benchmark" / broken, "{]")
+    commit(fork.upstream.root)
+    assert "so there is no preview" in fork.check().ok().out

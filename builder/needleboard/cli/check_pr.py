@@ -1,14 +1,11 @@
 """`needleboard check-pr`."""
 
 import os
-from dataclasses import replace
 from typing import Annotated
 
 import typer
 
-from needleboard.public.boards import entry_views
 from needleboard.public.log import say, shown
-from needleboard.public.view import scores_view
 from needleboard.submit.pull_request.check import Checked, check
 from needleboard.submit.pull_request.github import log_lines, summary
 from needleboard.submit.pull_request.tree import proposal
@@ -38,10 +35,7 @@ def _report(checked: Checked | None) -> None:
     problems = shown(checked.problems)
     for line in log_lines(problems) if os.environ.get("GITHUB_ACTIONS") else map(str, problems):
         print(line)
-    preview = None
-    if checked.merged and checked.passed and checked.project.bundles:
-        preview = replace(scores_view(checked.project, preview=True), entries=entry_views(checked.merged))
-    text = summary(problems, checked.project, preview, passed=checked.passed)
+    text = summary(problems, checked.project, checked.preview, passed=checked.passed)
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
         with open(path, "a", encoding="utf-8") as file:  # noqa: PTH123
             file.write(text)

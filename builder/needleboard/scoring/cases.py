@@ -21,6 +21,8 @@ from .judges import Opinions, opinions
 from .outcomes import Rows, outcome_rows
 
 _RUNS_PER_JOB, _FEWEST_CASES_PER_JOB = 500, 5
+# Reading a case's verdicts and preparing its bugs takes as long as judging this many runs.
+_RUNS_LIKE_A_CASE = 5
 # "v1:" and 24 hexadecimal digits, as `formats.keys.key_of` writes them.
 _KEY_LENGTH = 27
 # `trial`: the first in which it is false. `unjudged`: only the matcher calls it false.
@@ -97,7 +99,7 @@ class CaseScorer:
             return {name: self.judge_and_score(name)[1] for name in some}
 
         jobs = [partial(job, some) for some in self.in_jobs(names)]
-        done = in_parallel(jobs, small=project.is_small(len(project.bundles)))
+        done = in_parallel(jobs, small=project.is_small(len(project.bundles) + _RUNS_LIKE_A_CASE))
         return {name: on_tracks for scored in done for name, on_tracks in scored.items()}
 
     def in_jobs(self, names: Sequence[str]) -> list[Sequence[str]]:

@@ -6,12 +6,15 @@ from tempfile import TemporaryDirectory
 
 from needleboard.formats.bundle import Bundle
 from needleboard.formats.fields import ID_REMEDY, is_id
-from needleboard.formats.problems import Problem, has_errors, quoted
+from needleboard.formats.problems import DataError, Problem, has_errors, quoted
+from needleboard.public.boards import entry_views
+from needleboard.public.model import PublicView
+from needleboard.public.view import scores_view
 from needleboard.store.cases import load_cases
 from needleboard.store.entries.bundles import load_bundles, load_usable_bundles, named_file, stray_files
 from needleboard.store.entries.copies import copied_bundles
 from needleboard.store.project import Project
-from needleboard.store.truth import load_truth, missing_truth
+from needleboard.store.truth import load_bugs, missing_truth
 from needleboard.submit.conditions import tells_held_truth
 
 from .edits import deletion, edits, scored_entries, stored
@@ -29,9 +32,8 @@ class Checked:
 
     project: Project
     problems: list[Problem]
-    # The project with the other entries too, so that a preview names an entry as its board will. It is None
-    # if the base branch has errors.
-    merged: Project | None
+    # The scores on the open cases. It is None if the bundles or the base branch have errors.
+    preview: PublicView | None
 
     @property
     def passed(self) -> bool:
@@ -81,12 +83,23 @@ def check(proposal: Proposal, author: str | None) -> Checked | None:
     for bundle in project.bundles.values():
         if not stored(base, bundle.id):
             problems += _oversights(base, bundle)
-    if not is_sound:
+    has_scores = is_sound and bool(project.bundles) and not has_errors(problems)
+    preview = _preview(project, merged) if has_scores else None
+    if not is_sound or (has_scores and not preview):
         cause = "the base branch's cases or truth have errors, so there is no preview"
         problems.append(
             Problem("benchmark", cause, "maintainers, run `needleboard validate`", severity="warning")
         )
-    return Checked(project, problems, merged if is_sound else None)
+    return Checked(project, problems, preview)
+
+
+def _preview(project: Project, merged: Project) -> PublicView | None:
+    """None if a file of verdicts has errors, which shows only as its case is scored."""
+    try:
+        # `merged` has the other entries too, so that the preview names an entry as its board will.
+        return replace(scores_view(project, preview=True), entries=entry_views(merged))
+    except DataError:
+        return None
 
 
 def _load_base(root: Path) -> tuple[Project, bool]:
@@ -98,7 +111,7 @@ def _load_base(root: Path) -> tuple[Project, bool]:
     base = load_cases(root, problems)
     base.open_only = bool(base.held_cases())
     load_usable_bundles(base)
-    load_truth(base, problems)
+    load_bugs(base, problems)
     problems += missing_truth(base, held=False)
     return base, not has_errors(problems)
 
