@@ -93,7 +93,7 @@ class _FirefoxTab(Tab):
 @contextmanager
 def in_chromium():
     with chromium() as browser:
-        yield _ChromiumTab(browser.new_page())
+        yield _ChromiumTab(browser.new_page(permissions=["clipboard-read", "clipboard-write"]))
 
 
 @contextmanager

@@ -18,7 +18,11 @@ _PROGRAMS = {
     "bash-static": ("apt install bash-static", "bash-static"),
     "busybox": ("apt install busybox-static", "busybox"),
     "bwrap": ("apt install bubblewrap", "bwrap"),
-    "chromium": ("apt install chromium", "chromium", "chromium-browser", "google-chrome"),
+    # The shell opens a tab several times as fast as the whole browser.
+    "chromium": (
+        "apt install chromium",
+        *("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"),
+    ),
     "cmark-gfm": ("apt install cmark-gfm", "cmark-gfm"),
     "firefox": ("apt install firefox-esr", "firefox-esr", "firefox"),
     "geckodriver": (".ci/install tools", "geckodriver", CACHE / "tools/bin/geckodriver"),
