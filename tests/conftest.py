@@ -14,6 +14,12 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
+def pytest_collection_modifyitems(items):
+    """Start with the folders that have slow files, so that no worker is left alone with one at the end."""
+    slow = {"faults", "review", "run", "site", "verify", "workflows"}
+    items.sort(key=lambda item: item.nodeid.split("/")[1] not in slow)
+
+
 def pytest_terminal_summary(terminalreporter):
     """End with each reason for a skip, which names what to install."""
     skipped = terminalreporter.stats.get("skipped", [])

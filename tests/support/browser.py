@@ -31,6 +31,8 @@ def served(folder, answers=None):
     """The address of a folder, served on the loopback interface. `answers` can delay or refuse a path."""
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, directory=folder)) as server:
         server.answers = answers
+        # A browser may drop a request as it leaves a page, which is no fault of the site.
+        server.handle_error = lambda *_: None
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield f"http://127.0.0.1:{server.server_port}{SUB_PATH}"
