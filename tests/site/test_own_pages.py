@@ -264,6 +264,13 @@ def test_a_board_that_goes_with_a_bad_bundle_does_not_stop_the_site(small):
     assert "<p>not scored</p>" in html(small, "news")
 
 
+@pytest.mark.parametrize("typed", ["{{ board scan }} ", "{{ board scan }}  \r\n", " {{ board scan }}\t\n"])
+def test_spaces_beside_a_board_change_nothing(small, typed):
+    write(small.root / "pages/news.md", f"# News\n\n{typed}\n\nMore.")
+    small.run("build").ok()
+    assert '<table class="data ranking"' in html(small, "news")
+
+
 @pytest.mark.parametrize(
     ("nav", "expected"),
     [

@@ -17,7 +17,7 @@ from needleboard.site.writer import Listed, Site
 # A new case or entry could claim any name in these folders. `search` and the sitemap are written last.
 _RESERVED = ("badges", "boards", "cases", "entries", "revisions", "tools", "search", "sitemap.xml")
 # Only a mark in a span stands among the page's text. Any other could be in an attribute.
-_EMBED = re.compile(rf"(<p>)?<span>{MARK.pattern}</span>(?(1)(</p>)?)")
+_EMBED = re.compile(rf"(<p>)?<span>{MARK.pattern}</span>(?(1)(\s*</p>)?)")
 _CODE = re.compile(r"<code\b.*?</code>", re.DOTALL)
 _TEXT = re.compile(">[^<]+")
 _HEADING = re.compile(r'<h[23] [^>]*?\bid="([^"]+)"[^>]*>(.*?)</h[23]>', re.DOTALL)
