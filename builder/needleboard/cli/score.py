@@ -100,6 +100,4 @@ def _print_board(board: Board, entries: dict[str, Entry], *, ranked: bool = True
     if any(
         wording.is_estimate(figures, metric) for figures in standing.figures.values() for metric in metrics
     ):
-        say(
-            f"{wording.ABOUT} Estimated, until `needleboard settle` or `review --pairs figures` has been run."
-        )
+        say(f"{wording.ABOUT} Estimated, until the maintainers run `settle` or `review --pairs figures`.")
