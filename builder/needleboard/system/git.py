@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+import signal
 import subprocess
 import tempfile
 import threading
@@ -58,7 +59,7 @@ def call_git(
         raise refusal("git", "it is not installed", "install git")
     done = subprocess.run(["git", *arguments], env=env, input=stdin, capture_output=True, check=False)
     if done.returncode:
-        raise _failure(subject, done.stderr, remedy)
+        raise _failure(subject, done.returncode, done.stderr, remedy)
     return done.stdout
 
 
@@ -85,8 +86,9 @@ def running_git(
                     answer += chunk
                     if answer.endswith(b"\n") and end in answer[-2 * len(end) :]:
                         return bytes(answer[: answer.rfind(end)])
+            code = process.wait()
             errors.seek(0)
-            raise _failure(subject, errors.read(), remedy)
+            raise _failure(subject, code, errors.read(), remedy)
 
         try:
             yield ask
@@ -95,5 +97,8 @@ def running_git(
             process.kill()
 
 
-def _failure(subject: Path | str, errors: bytes, remedy: str) -> DataError:
+def _failure(subject: Path | str, code: int, errors: bytes, remedy: str) -> DataError:
+    if code < 0:
+        cause = f"the system stopped git ({signal.strsignal(-code)})"
+        return refusal(subject, cause, "check the free space and memory, and run the command again")
     return refusal(subject, f"git failed ({' '.join(as_text(errors).split())[:400]})", remedy)
