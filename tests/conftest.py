@@ -30,25 +30,27 @@ def pytest_terminal_summary(terminalreporter):
         terminalreporter.line(f"{count:4}  {reason}")
 
 
-@pytest.fixture(scope="session")
-def _running_renderer():
-    """Draws charts in one worker for the whole session, as starting it takes longer than a small build."""
-    with ExitStack() as session:
+@pytest.fixture(scope="session", autouse=True)
+def _one_core():
+    """Commands in this process run as on one core, and share one renderer of charts.
+
+    Forking and starting the renderer would be most of their time. Yields what they would do otherwise.
+    tests/site/test_workers.py checks that both ways give the same site.
+    """
+    usual = parallel._MOST_WORKERS, renderer._render_here
+    with ExitStack() as session, pytest.MonkeyPatch.context() as patch:
         with parallel.forking():
             session.enter_context(renderer.started_in_a_worker())
-        yield renderer._renderer.get()
+        patch.setattr(parallel, "_MOST_WORKERS", 1)
+        patch.setattr(renderer, "_render_here", renderer._renderer.get())
+        yield usual
 
 
 @pytest.fixture(autouse=True)
-def _one_core(request, monkeypatch, _running_renderer):
-    """Commands run in this process as on one core, since forking it would be most of their time.
-
-    They still fork in a process of their own, in a module's or session's fixture, and in a test that is
-    marked `workers`. tests/site/test_workers.py checks that both ways give the same site.
-    """
-    if not request.node.get_closest_marker("workers"):
-        monkeypatch.setattr(parallel, "_MOST_WORKERS", 1)
-        monkeypatch.setattr(renderer, "_render_here", _running_renderer)
+def _workers_if_marked(request, monkeypatch, _one_core):
+    if request.node.get_closest_marker("workers"):
+        monkeypatch.setattr(parallel, "_MOST_WORKERS", _one_core[0])
+        monkeypatch.setattr(renderer, "_render_here", _one_core[1])
 
 
 @pytest.fixture(autouse=True)

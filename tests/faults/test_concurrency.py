@@ -1,5 +1,6 @@
 """Writing commands against each other."""
 
+import multiprocessing
 import subprocess
 import sys
 from pathlib import Path
@@ -13,30 +14,20 @@ from needleboard.review.questions import Answer
 from needleboard.review.session import Session
 from needleboard.store.writing.transaction import transaction
 from support.bench import needleboard, write
-from support.judging import ModelServer, verdicts
+from support.judging import PATIENCE, ModelServer, verdicts
 from support.programs import require
+from support.quick_commands import forked
 from support.writers import COMMANDS, MATCH, contents, prepare
 
-# Says each time that it tries to take the lock.
-ANNOUNCING = """
-import sys
-from needleboard.cli import main
-def announce(event, arguments):
-    if event == "open" and str(arguments[0]).endswith(".needleboard/lock"):
-        print("trying", flush=True)
-sys.addaudithook(announce)
-main(sys.argv[1:])
-"""
-
-
-def start(bench, command, output=subprocess.DEVNULL):
-    return subprocess.Popen(
-        [sys.executable, "-c", ANNOUNCING, *command], cwd=bench.root, stdout=output, text=True
-    )
+pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
 
 def at_once(bench, commands):
-    return [process.wait() for process in [start(bench, command) for command in commands]]
+    started = [
+        subprocess.Popen([sys.executable, "-m", "needleboard", *command], cwd=bench.root)
+        for command in commands
+    ]
+    return [process.wait() for process in started]
 
 
 @pytest.mark.parametrize("name", [name for name in COMMANDS if "../new" not in COMMANDS[name]])
@@ -45,15 +36,25 @@ def test_every_command_waits_for_the_one_lock(tmp_path, name):
         require("bwrap")
     bench, words = prepare(tmp_path)
     before = contents(tmp_path)
+    locked, tries = multiprocessing.Event(), multiprocessing.Semaphore(0)
+
+    def count_tries(event, arguments):
+        if event == "open" and str(arguments[0]).endswith(".needleboard/lock"):
+            tries.release()
+
+    def wait_until_locked():
+        sys.addaudithook(count_tries)
+        assert locked.wait(PATIENCE)
+
     with ModelServer() as server:
-        with transaction(bench.root, "test"):
-            process = start(
-                bench, [word.format(endpoint=server.url, **words) for word in COMMANDS[name]], subprocess.PIPE
-            )
-            assert [process.stdout.readline() for _ in range(4)] == ["trying\n"] * 4
-            assert contents(tmp_path) == before
-        process.communicate()
-    assert process.returncode == 0
+        command = (word.format(endpoint=server.url, **words) for word in COMMANDS[name])
+        # The lock is taken after the fork, which would otherwise share it.
+        with forked(*command, cwd=bench.root, first=wait_until_locked) as running:
+            with transaction(bench.root, "test"):
+                locked.set()
+                assert all(tries.acquire(timeout=PATIENCE) for _ in range(4))
+                assert contents(tmp_path) == before
+            running.result().ok()
     assert contents(tmp_path) != before
 
 

@@ -20,9 +20,10 @@ from needleboard.cli.judging_options import QueueOptions, open_queue
 from needleboard.formats.verdict import Judge
 from needleboard.review.questions import Answer
 from needleboard.review.session import Session
-from support.bench import HIT, Bench, needleboard, needleboard_process, write
+from support.bench import HIT, Bench, needleboard, write
 from support.judging import ModelServer
 from support.programs import require
+from support.quick_commands import forked
 from support.repositories import git
 from support.writers import COMMANDS, SECRET, contents, prepare
 
@@ -113,10 +114,17 @@ def copy(source, target):
     subprocess.run(["cp", "-a", source, target], check=True)
 
 
-@pytest.fixture
-def words(tmp_path):
+@pytest.fixture(scope="module")
+def prepared(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prepared")
     with ModelServer() as server:
-        yield prepare(tmp_path / "start")[1] | {"endpoint": server.url}
+        yield folder, prepare(folder)[1] | {"endpoint": server.url}
+
+
+@pytest.fixture
+def words(prepared, tmp_path):
+    copy(prepared[0], tmp_path / "start")
+    return prepared[1]
 
 
 def fresh_copy(tmp_path):
@@ -216,12 +224,14 @@ def test_no_case_is_held_beside_truth_that_the_first_release_left_behind(tmp_pat
 def test_a_full_disk_is_an_error_that_changes_nothing(tmp_path, words, name):
     folder = tmp_path / "start"
     before = contents(folder)
-    result = needleboard_process(
-        *(word.format(**words) for word in COMMANDS[name]),
-        cwd=folder / "repo",
-        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (40, 40)),
-    )
-    assert (result.code, "Traceback" in result.err) == (1, False), result.text
+
+    def fill_the_disk():
+        sys.dont_write_bytecode = True
+        resource.setrlimit(resource.RLIMIT_FSIZE, (40, 40))
+
+    command = (word.format(**words) for word in COMMANDS[name])
+    with forked(*command, cwd=folder / "repo", first=fill_the_disk) as running:
+        result = running.result()
+    assert result.code == 1 and "the free space" in result.text, result.text
     assert contents(folder) == before
     assert not [*folder.rglob("*.partial"), *folder.rglob("staged-*")]

@@ -33,6 +33,8 @@ def is_ready(port):
 def llama(tmp_path_factory):
     command = [require("llama-server"), "--model", LLAMA / "model.gguf", "--ctx-size", "2048", "--temp", "0"]
     command += ["--threads", "1", "--parallel", "1", "--host", "127.0.0.1"]
+    # This build has no instructions for half-precision numbers, so the default cache takes twice as long.
+    command += ["--flash-attn", "on", "--cache-type-k", "q8_0", "--cache-type-v", "q8_0"]
     log = tmp_path_factory.mktemp("llama") / "log"
     with socket.socket() as reserved, log.open("w") as output:
         # Bound but not listening: the server may share the port, and no other test is given it.

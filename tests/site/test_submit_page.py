@@ -4,14 +4,12 @@ import json
 import os
 import re
 import shutil
-import subprocess
-import sys
 from html import unescape
-from pathlib import Path
 
 import pytest
 
 from support.bench import write
+from support.quick_commands import run_script
 
 CASES = ["c1", *(f"h{number}" for number in range(5))]
 PATCH = "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-x = 1\n+x = 2\n"
@@ -66,19 +64,11 @@ def test_each_way_on_the_page_gives_a_valid_entry(bench, tmp_path, track, budget
     *saved, bundle, description, row, encrypt = examples(offer.split("If you have its output")[1])
     script = f"#!/bin/sh\nFOUND='{''.join(printed)}'\n{TOOLS[track]}\n"
     write(tmp_path / "bin/my-tool", script).chmod(0o755)
-    path = os.pathsep.join(map(str, (tmp_path / "bin", Path(sys.executable).parent, os.environ["PATH"])))
+    path = f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"
     folder = bench.root / f"submissions/my-tool-{track}"
 
     def follow(command):
-        commands = f"{command}\n{examples(html)[-1]}"
-        done = subprocess.run(
-            ["bash", "-ec", commands],
-            cwd=bench.root,
-            env=os.environ | {"PATH": path},
-            capture_output=True,
-            text=True,
-        )
-        assert done.returncode == 0, done.stdout + done.stderr
+        run_script(f"{command}\n{examples(html)[-1]}", bench.root, os.environ | {"PATH": path}).ok()
         (entry,) = bench.scores("--open-only").values()
         stated = [
             entry[field] for field in ("organization", "edition", "truth_access", "answered", "possible")

@@ -44,7 +44,9 @@ def served(folder, answers=None):
 def chromium():
     found = require("chromium")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=found)
+        # Refusing outside requests one by one would make every page a third slower to open.
+        offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
+        browser = playwright.chromium.launch(executable_path=found, args=[offline])
         yield browser
         browser.close()
 
@@ -57,7 +59,7 @@ class Reader:
         self.faults = []
         self.requested = []
         self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
-        self.context.route(lambda asked: not asked.startswith(url), self._refuse)
+        self.context.on("request", self._check)
         self.context.on("response", self._note)
         self.page = self.context.new_page()
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
@@ -66,9 +68,9 @@ class Reader:
             "dialog", lambda dialog: (self.faults.append(f"dialog: {dialog.message}"), dialog.dismiss())
         )
 
-    def _refuse(self, route):
-        self.faults.append(f"outside request: {route.request.url}")
-        route.abort()
+    def _check(self, request):
+        if not request.url.startswith(self.url):
+            self.faults.append(f"outside request: {request.url}")
 
     def _note(self, response):
         self.requested.append(response.url.removeprefix(self.url))

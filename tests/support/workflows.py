@@ -4,13 +4,11 @@ import json
 import os
 import re
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import yaml
 
 from support.bench import Result
+from support.quick_commands import run_script
 from support.repositories import commit, git
 
 
@@ -56,7 +54,6 @@ class GitHub:
         log = ""
         environment = os.environ | variables
         environment |= {
-            "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
             "GITHUB_ACTIONS": "true",
             "GITHUB_REPOSITORY": "team/board",
             "GITHUB_STEP_SUMMARY": str(self.temp / "summary.md"),
@@ -65,16 +62,10 @@ class GitHub:
         jobs = yaml.safe_load((self.work / ".github/workflows" / workflow).read_text())["jobs"]
         for step in (step for step in jobs[job]["steps"] if "run" in step):
             own = {name: _filled(value, context) for name, value in step.get("env", {}).items()}
-            done = subprocess.run(
-                ["bash", "-ec", step["run"]],
-                cwd=self.work,
-                env=environment | own,
-                capture_output=True,
-                text=True,
-            )
-            log += done.stdout + done.stderr
-            if done.returncode and not step.get("continue-on-error"):
-                return Result(done.returncode, log, "")
+            done = run_script(step["run"], self.work, environment | own)
+            log += done.text
+            if done.code and not step.get("continue-on-error"):
+                return Result(done.code, log, "")
         return Result(0, log, "")
 
 

@@ -14,6 +14,12 @@ SECRET = "XYZZY"
 MATCH = ["--question", "match", "--case", "c1", "--submission", "a", "--bug", "b1", "--finding", "1"]
 # Times, and the halves of a new key.
 _VARYING = re.compile(rb'"(at|seconds)":[^,}]+|age1\w{58}|AGE-SECRET-KEY-1\w+')
+# These print what unittest would, in a fifth of its time.
+_REPORT = 'echo "test_a (t.T.test_a) ... $({} && echo ok || echo FAIL)"'
+_QUICK_CHECKS = {
+    "target": {"command": _REPORT.format("! grep -qF '+ 1' shop.py"), "tests": ["test_a"]},
+    "preservation": {"command": _REPORT.format("true"), "tests": ["test_a"]},
+}
 # Run in the benchmark's repository. Words in braces are filled in by `prepare`.
 COMMANDS = {
     "init": ["init", "../new"],
@@ -48,7 +54,7 @@ COMMANDS = {
 def prepare(folder):
     """Returns the benchmark, and the values of the words in braces."""
     bench = Bench(folder)
-    shop_case(bench)
+    shop_case(bench, checked=_QUICK_CHECKS)
     bench.make_key()
     send(bench, "patcher", c1=FIX)
     scan = {"source": "sources/c1", "tracks": ["scan"]}
