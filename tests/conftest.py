@@ -1,11 +1,14 @@
 import os
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
+from functools import cache
 from pathlib import Path
 
 import pytest
+import typer
 from hypothesis import settings
 
+from needleboard import cli
 from needleboard.site.charts import renderer
 from needleboard.system import parallel
 from support.bench import Bench
@@ -31,26 +34,24 @@ def pytest_terminal_summary(terminalreporter):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def _one_core():
-    """Commands in this process run as on one core, and share one renderer of charts.
-
-    Forking and starting the renderer would be most of their time. Yields what they would do otherwise.
-    tests/site/test_workers.py checks that both ways give the same site.
-    """
-    usual = parallel._MOST_WORKERS, renderer._render_here
+def _started_once():
+    """Commands in this process share a parser and a renderer of charts, which are slow to start."""
+    make_app = cli.make_app
+    parser = cache(lambda names: typer.main.get_command(make_app(names)))
     with ExitStack() as session, pytest.MonkeyPatch.context() as patch:
         with parallel.forking():
             session.enter_context(renderer.started_in_a_worker())
+        patch.setattr(renderer, "started_in_a_worker", nullcontext)
+        patch.setattr(cli, "make_app", lambda names: parser(tuple(names)))
+        # Forking would be most of their time too. tests/site/test_workers.py checks that it changes nothing.
         patch.setattr(parallel, "_MOST_WORKERS", 1)
-        patch.setattr(renderer, "_render_here", renderer._renderer.get())
-        yield usual
+        yield
 
 
 @pytest.fixture(autouse=True)
-def _workers_if_marked(request, monkeypatch, _one_core):
+def _workers_if_marked(request, monkeypatch):
     if request.node.get_closest_marker("workers"):
-        monkeypatch.setattr(parallel, "_MOST_WORKERS", _one_core[0])
-        monkeypatch.setattr(renderer, "_render_here", _one_core[1])
+        monkeypatch.setattr(parallel, "_MOST_WORKERS", 2)
 
 
 @pytest.fixture(autouse=True)

@@ -1,8 +1,8 @@
 """Writing commands against each other."""
 
 import multiprocessing
-import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -23,11 +23,12 @@ pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
 
 def at_once(bench, commands):
-    started = [
-        subprocess.Popen([sys.executable, "-m", "needleboard", *command], cwd=bench.root)
-        for command in commands
-    ]
-    return [process.wait() for process in started]
+    together = multiprocessing.Barrier(len(commands), timeout=PATIENCE)
+    with ExitStack() as forks:
+        started = [
+            forks.enter_context(forked(*words, cwd=bench.root, first=together.wait)) for words in commands
+        ]
+        return [running.result().code for running in started]
 
 
 @pytest.mark.parametrize("name", [name for name in COMMANDS if "../new" not in COMMANDS[name]])

@@ -343,7 +343,11 @@ def test_running_tests_puts_fixes_with_tests_on_a_fix_track(history):
 
     broken = history.mine("--test-command", "no-such-program {files}").ok().out
     assert "not on the fix track: the fix came with no test" in broken and not history.cases("repair")
-    out = history.mine("--test-command", f"{sys.executable} -m pytest -rA {{files}}").ok().out
+    out = (
+        history.mine("--test-command", f"{sys.executable} -m pytest --disable-plugin-autoload -rA {{files}}")
+        .ok()
+        .out
+    )
 
     assert "Put 1 earlier draft on the fix track." in out and path.read_text().startswith("# Read by Ada.")
     [case] = history.cases("repair")

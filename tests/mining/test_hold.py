@@ -140,7 +140,11 @@ def with_tests(history):
         fix(history, name)
     require("bwrap")
     history.mine(
-        "--hold", "--controls", 4, "--test-command", f"{sys.executable} -m pytest -rA {{files}}"
+        "--hold",
+        "--controls",
+        4,
+        "--test-command",
+        f"{sys.executable} -m pytest --disable-plugin-autoload -rA {{files}}",
     ).ok()
 
 

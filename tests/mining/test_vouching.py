@@ -19,7 +19,7 @@ LABEL = {
     "report": "With three items, two a page, I get one page.",
 }
 TEST = "from shop.{module} import *\ndef test_old(): pass\ndef test_new(): assert {name}_pages(3, 2) == 2\n"
-PYTEST = ("--test-command", f"{sys.executable} -m pytest -rA {{files}}")
+PYTEST = ("--test-command", f"{sys.executable} -m pytest --disable-plugin-autoload -rA {{files}}")
 
 
 @pytest.fixture

@@ -46,7 +46,9 @@ def chromium():
     with sync_playwright() as playwright:
         # Refusing outside requests one by one would make every page a third slower to open.
         offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        browser = playwright.chromium.launch(executable_path=found, args=[offline])
+        # No page stays open for long enough to repay optimising its scripts.
+        unoptimised = "--js-flags=--no-opt --no-maglev"
+        browser = playwright.chromium.launch(executable_path=found, args=[offline, unoptimised])
         yield browser
         browser.close()
 

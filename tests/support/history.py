@@ -7,6 +7,7 @@ import tarfile
 import yaml
 
 from support.bench import needleboard, write
+from support.repositories import GIT
 
 CART = "def total(prices):\n    return sum(prices)\n"
 PAGING = '''"""Paging."""
@@ -31,7 +32,7 @@ class History:
         self.held = folder / "bench-held"
         self.days = 0
         self.path.mkdir(parents=True)
-        self.git("init", "--quiet", "--initial-branch=main", *init)
+        self.git("init", "--quiet", "--initial-branch=main", "--template=", *init)
         self.commit("Start", {"shop/cart.py": CART, "README.md": "Shop\n"})
 
     def git(self, *arguments):
@@ -45,7 +46,7 @@ class History:
             f"GIT_{who}_{what}": value for who in ("AUTHOR", "COMMITTER") for what, value in person.items()
         }
         env |= {"PATH": os.environ["PATH"], "GIT_CONFIG_NOSYSTEM": "1", "GIT_LITERAL_PATHSPECS": "1"}
-        done = subprocess.run(["git", *arguments], cwd=self.path, env=env, capture_output=True, check=False)
+        done = subprocess.run([*GIT, *arguments], cwd=self.path, env=env, capture_output=True, check=False)
         assert done.returncode == 0, done
         return done.stdout.decode(errors="replace").strip()
 

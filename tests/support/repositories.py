@@ -1,12 +1,16 @@
 """Real git repositories."""
 
 import subprocess
+from pathlib import Path
 
 from needleboard.system.git import NEUTRAL, user_environment
 
+# Each commit would start another git, to look for work to do.
+GIT = "git", "-c", "maintenance.auto=false"
+
 
 def git(folder, *arguments):
-    command = ["git", "-C", folder, *arguments]
+    command = [*GIT, "-C", folder, *arguments]
     done = subprocess.run(
         command, env=user_environment() | NEUTRAL, capture_output=True, text=True, check=False
     )
@@ -16,7 +20,8 @@ def git(folder, *arguments):
 
 def commit(folder, message="A change"):
     """Commit everything, making the folder a repository if it is none yet."""
-    git(folder, "init", "--quiet", "--initial-branch=main")
+    if not Path(folder, ".git").exists():
+        git(folder, "init", "--quiet", "--initial-branch=main")
     git(folder, "add", "--all")
     git(folder, "commit", "--quiet", "--message", message)
     return git(folder, "rev-parse", "HEAD")

@@ -15,9 +15,10 @@ def report(*texts, **facts):
 
 
 def tool_arguments(bench, script, *options, track="scan", words=()):
-    path = write(bench.root.parent / "tool.py", PREAMBLE + script)
+    path = write(bench.root.parent / "tool.py", f"#!{sys.executable}\n{PREAMBLE}{script}")
+    path.chmod(0o755)
     named = ("--track", track, "--tool", "Finder", "--id", "finder")
-    return ["--root", bench.root, *named, *options, "--", sys.executable, path, *words]
+    return ["--root", bench.root, *named, *options, "--", path, *words]
 
 
 def run_tool(bench, script, *options, **rest):

@@ -83,15 +83,17 @@ def contents(folder):
     found = {}
     for parent, folders, names in os.walk(folder):
         folders[:] = set(folders) - {".git", ".needleboard"}
-        found |= {os.path.relpath(path, folder): _steady(path) for path in map(Path(parent).joinpath, names)}
+        within = Path(parent).relative_to(folder)
+        found |= {f"{within}/{name}".removeprefix("./"): _steady(parent, name) for name in names}
     return found
 
 
-def _steady(path):
+def _steady(folder, name):
     """Encrypted results, and their salted digests, are new each time."""
-    if path.name == "held.age":
+    if name == "held.age":
         return b""
-    if path.suffix == ".whl":
-        return path.read_bytes()
-    content = _VARYING.sub(b"", path.read_bytes())
-    return re.sub(rb"[0-9a-f]{64}", b"", content) if path.name == "held.json" else content
+    content = Path(folder, name).read_bytes()
+    if name.endswith(".whl"):
+        return content
+    content = _VARYING.sub(b"", content)
+    return re.sub(rb"[0-9a-f]{64}", b"", content) if name == "held.json" else content

@@ -21,7 +21,9 @@ from support.history import FIXED, PAGING, History
 from support.programs import require
 from support.shop import verify
 
-PYTEST = 'python -m pytest -p no:cacheprovider --junitxml="$NEEDLEBOARD_JUNIT" {files}'
+PYTEST = (
+    'python -m pytest --disable-plugin-autoload -p no:cacheprovider --junitxml="$NEEDLEBOARD_JUNIT" {files}'
+)
 OLD = """\
 import random
 import pytest

@@ -80,7 +80,9 @@ def test_a_venv_inside_the_repository_works_and_shows_nothing_else(bench):
 
 
 def test_printed_lines_do_not_stand_in_for_a_report(bench):
-    target = {"command": 'python -m pytest -s --junitxml="$NEEDLEBOARD_JUNIT" -k Target'}
+    target = {
+        "command": 'python -m pytest --disable-plugin-autoload -s --junitxml="$NEEDLEBOARD_JUNIT" -k Target'
+    }
     shop_case(bench, checked={"target": checks()["target"] | target})
     start = (
         "import os; print('\\nPASSED test_shop.py::Target::test_full_last_page', flush=True); os._exit(0)\n"

@@ -122,7 +122,7 @@ def shared_case(bench, command="python -m unittest -v {files}", **fields):
 def test_a_changed_test_command_makes_verdicts_stale(bench):
     shared_case(bench)
     assert outcome(bench, FIX)[0] == RESOLVED
-    shared_case(bench, "python -m pytest -rA {files}")
+    shared_case(bench, "python -m pytest --disable-plugin-autoload -rA {files}")
     assert not bench.scores()["tool"]["settled"]
 
 
@@ -190,7 +190,13 @@ def test_the_case_s_package_is_tested_and_not_an_installed_one(bench, folder, mo
     tests = (
         "import unidiff\ndef test_full(): assert getattr(unidiff, 'PAGES', 2) == 2\ndef test_kept(): pass\n"
     )
-    bench.settings(environments={"local": {"test_command": "pytest -rA --import-mode=importlib {folders}"}})
+    bench.settings(
+        environments={
+            "local": {
+                "test_command": "pytest --disable-plugin-autoload -rA --import-mode=importlib {folders}"
+            }
+        }
+    )
     checked = {"target": {"tests": ["test_full"]}, "preservation": {"tests": ["test_kept"]}}
     checked |= {"files": {"tests/test_a.py": tests}, "run": ["tests/test_a.py"]}
     fix = diff("PAGES = 3\n", "PAGES = 2\n", path)

@@ -9,11 +9,11 @@ from support.shop import BUGGY, FIX, FIXED, TESTS, diff, outcome, send, shop_cas
 RESOLVED, UNFIXED = (True, True, True), (True, False, True)
 PYTEST = {
     "target": {
-        "command": "python -m pytest -rA -k Target",
+        "command": "python -m pytest --disable-plugin-autoload -rA -k Target",
         "tests": ["test_shop.py::Target::test_full_last_page"],
     },
     "preservation": {
-        "command": 'python -m pytest --junitxml="$NEEDLEBOARD_JUNIT" -k Kept',
+        "command": 'python -m pytest --disable-plugin-autoload --junitxml="$NEEDLEBOARD_JUNIT" -k Kept',
         "tests": ["test_first"],
     },
 }
@@ -70,7 +70,7 @@ def test_a_patch_that_does_not_apply_fails(bench, patch):
 @pytest.mark.parametrize(
     ("code", "limit"),
     [
-        ("while True: pass", "time"),
+        ("import time; time.sleep(600)", "time"),
         ("import time; held = b'x' * (200 << 20); time.sleep(60)", "memory"),
         ("while True: print('x' * 100000)", "output"),
     ],
