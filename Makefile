@@ -1,4 +1,5 @@
 PYTHON ?= python3
+VENV := $(PYTHON) -m venv
 BIN := .venv/bin
 PIP := $(BIN)/pip
 # With this set, each of the many processes that the tests start would compile the package again.
@@ -37,7 +38,7 @@ benchmark: .venv/.developing
 	$(BIN)/python perf/speed.py
 
 .venv/.installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
+	$(VENV) .venv
 	$(PIP) install --quiet --constraint constraints.txt --editable .
 	touch $@
 

@@ -48,4 +48,4 @@ jobs:
       - run: pytest tests/platforms
       - name: Follow the tutorial and the vendors' guide
         if: runner.os == 'macOS'
-        run: pytest tests/docs/test_docs.py -k "tutorial or vendors"
+        run: pytest tests/docs/test_docs.py tests/workflows/test_install.py -k "tutorial or vendors"

@@ -10,7 +10,7 @@ from typer.main import get_command
 from needleboard.cli import make_app
 from support.bench import REPOSITORY, needleboard, write
 from support.programs import require
-from support.tutorial import blocks, follow, follow_tutorial, steps
+from support.tutorial import blocks, follow, steps
 
 PROGRAMS = Path(sys.executable).parent
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
@@ -33,10 +33,6 @@ def test_the_vendors_example_files_lack_only_the_other_cases(fork):
     write(fork / "submissions/acme-1/results.jsonl", blocks("vendors.md", "json")[0])
     *problems, _ = needleboard("validate", "--root", fork, "acme-1").out.splitlines()
     assert [": no row for " in problem for problem in problems] == [True, True]
-
-
-def test_the_tutorial(tmp_path):
-    follow_tutorial(tmp_path, PROGRAMS)
 
 
 def test_the_example_of_a_fix_track(tmp_path):

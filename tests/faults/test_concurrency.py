@@ -17,7 +17,8 @@ from support.bench import needleboard, write
 from support.judging import PATIENCE, ModelServer, verdicts
 from support.programs import require
 from support.quick_commands import forked
-from support.writers import COMMANDS, MATCH, contents, prepare
+from support.snapshots import contents
+from support.writers import COMMANDS, MATCH, prepare
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 

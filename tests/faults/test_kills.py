@@ -1,11 +1,10 @@
 """Every writing command, killed before each of its changes to the file system, and on a full disk."""
 
 import os
+import pickle
 import random
 import resource
-import shutil
 import signal
-import subprocess
 import sys
 import threading
 import traceback
@@ -25,7 +24,8 @@ from support.judging import ModelServer
 from support.programs import require
 from support.quick_commands import forked
 from support.repositories import git
-from support.writers import COMMANDS, SECRET, contents, prepare
+from support.snapshots import contents, restore, snapshot, tracked
+from support.writers import COMMANDS, SECRET, prepare
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
@@ -70,120 +70,118 @@ def in_child(folder, command, before_change):
     os._exit(code)
 
 
-def every_kill(folder, command, kept):
-    """Run a command to its end. Returns, by step, a copy of what a kill just before that change leaves.
+def every_kill(folder, command):
+    """Run a command to its end. Returns, by step, a snapshot of what a kill just before that change leaves.
 
-    A kill leaves what is on the disk at that moment, so one run shows them all. Steps between which the disk
-    does not change share a copy.
+    A kill leaves what is on the disk at that moment, so one run shows them all. Of steps between which the
+    disk does not change, only the first is returned.
     """
-    last = None
+    log, last = folder.with_name("kills"), {}
 
     def keep(step):
         nonlocal last
-        if last != (last := everything(folder)):
-            copy(folder, kept / str(step))
+        if (now := snapshot(folder)) != last:
+            with log.open("ab") as kept:
+                pickle.dump((step, last.keys() - now.keys(), now.items() - last.items()), kept)
+            last = now
 
-    kept.mkdir()
     assert in_child(folder, command, keep) == 0
-    return dict(sorted((int(path.name), path) for path in kept.iterdir()))
+    kills, left = {}, {}
+    with log.open("rb") as kept:
+        while kept.peek():
+            step, removed, changed = pickle.load(kept)
+            kills[step] = left = {name: left[name] for name in left.keys() - removed} | dict(changed)
+    return kills
 
 
 def kill(folder, command, step):
     """Really kill a command, and check that this leaves what `every_kill` takes it to."""
     seen = folder.with_name("seen")
 
-    def copy_and_die(change):
+    def look_and_die(change):
         if change == step:
-            copy(folder, seen)
+            seen.write_bytes(pickle.dumps(snapshot(folder)))
             os.kill(os.getpid(), signal.SIGKILL)
 
-    assert in_child(folder, command, copy_and_die) == -signal.SIGKILL
-    assert everything(folder) == everything(seen)
-
-
-def everything(folder):
-    """Each file's content and each folder, the hidden ones too."""
-    found = {}
-    for parent, _, names in os.walk(folder):
-        found[os.path.relpath(parent, folder)] = {name: Path(parent, name).read_bytes() for name in names}
-    return found
-
-
-def copy(source, target):
-    """Several times as fast as `shutil.copytree`."""
-    subprocess.run(["cp", "-a", source, target], check=True)
+    assert in_child(folder, command, look_and_die) == -signal.SIGKILL
+    assert snapshot(folder) == pickle.loads(seen.read_bytes())
 
 
 @pytest.fixture(scope="module")
 def prepared(tmp_path_factory):
     folder = tmp_path_factory.mktemp("prepared")
     with ModelServer() as server:
-        yield folder, prepare(folder)[1] | {"endpoint": server.url}
+        words = prepare(folder)[1] | {"endpoint": server.url}
+        yield snapshot(folder), words
 
 
 @pytest.fixture
-def words(prepared, tmp_path):
-    copy(prepared[0], tmp_path / "start")
-    return prepared[1]
+def folder(prepared, tmp_path):
+    (folder := tmp_path / "work").mkdir()
+    restore(folder, prepared[0])
+    return folder
 
 
-def fresh_copy(tmp_path):
-    shutil.rmtree(tmp_path / "work", ignore_errors=True)
-    copy(tmp_path / "start", tmp_path / "work")
-    return tmp_path / "work"
+def command_of(name, prepared):
+    return [word.format(**prepared[1]) for word in COMMANDS[name]]
 
 
 @pytest.mark.parametrize("name", [*(name for name in COMMANDS if name != "settle"), "review"])
-def test_a_killed_command_did_nothing_or_is_finished_by_running_it_again(tmp_path, words, name):
+def test_a_killed_command_did_nothing_or_is_finished_by_running_it_again(folder, prepared, name):
     if name == "verify":
         require("bwrap")
-    command = [word.format(**words) for word in COMMANDS[name]] if name in COMMANDS else review
-    kill_at_every_step(tmp_path, command, saves_as_it_goes=name in ("judge", "verify"))
+    command = command_of(name, prepared) if name in COMMANDS else review
+    kill_at_every_step(folder, command, saves_as_it_goes=name in ("judge", "verify"))
 
 
 def test_a_killed_settle_is_finished_by_running_it_again(tmp_path):
     """One arrival, one verdict and one revision, since each further verdict repeats the steps of `judge`."""
-    bench = Bench(tmp_path / "start")
+    bench = Bench(folder := tmp_path / "work")
     bench.case("h1", held=True, tracks=["scan"])
     bench.make_key()
     bench.encrypted("a", {"h1": [HIT]})
     with ModelServer() as server:
         command = [word.format(endpoint=server.url) for word in COMMANDS["settle"]]
         # Once in this process, so that no fork has to load its modules.
-        assert "revision 1" in needleboard(*command, "--root", fresh_copy(tmp_path) / "repo").ok().out
-        kill_at_every_step(tmp_path, command, saves_as_it_goes=True)
+        start = snapshot(folder)
+        assert "revision 1" in bench.run(*command).ok().out
+        restore(folder, start)
+        kill_at_every_step(folder, command, saves_as_it_goes=True)
 
 
-def kill_at_every_step(tmp_path, command, *, saves_as_it_goes):
-    folder = fresh_copy(tmp_path)
-    before = contents(folder)
-    kills = every_kill(folder, command, tmp_path / "kills")
-    after = contents(folder)
+def kill_at_every_step(folder, command, *, saves_as_it_goes):
+    start = snapshot(folder)
+    kills = every_kill(folder, command)
+    before, after = tracked(start), contents(folder)
     assert after != before and len(kills) > 3
-    kill(fresh_copy(tmp_path), command, [*kills][len(kills) // 2])
+    restore(folder, start)
+    kill(folder, command, [*kills][len(kills) // 2])
+    now = snapshot(folder)
     for step, killed in kills.items():
-        shutil.rmtree(folder)
-        killed.rename(folder)
-        left = contents(folder)
+        restore(folder, killed, now)
+        left = tracked(killed)
         if not saves_as_it_goes:
             assert left.items() <= before.items() | after.items(), step
             assert left in (before, after) or list(folder.glob("*/.needleboard/plan.json")), step
         run(folder, command)
-        assert contents(folder) == after, step
+        now = snapshot(folder)
+        assert tracked(now) == after, step
         assert not [*folder.glob("*/.needleboard/staged-*"), *folder.glob("*/.needleboard/plan.json")], step
 
 
-def half_held(tmp_path):
+@pytest.fixture
+def half_held(folder):
     """A benchmark in which `hold` has made some of its changes."""
-    kills = every_kill(fresh_copy(tmp_path), COMMANDS["hold"], tmp_path / "kills")
-    step = min(step for step in kills if not (kills[step] / "repo/benchmark/truth/new1.yaml").exists())
-    kill(folder := fresh_copy(tmp_path), COMMANDS["hold"], step)
+    start = snapshot(folder)
+    kills = every_kill(folder, COMMANDS["hold"])
+    restore(folder, start)
+    step = min(step for step, left in kills.items() if "repo/benchmark/truth/new1.yaml" not in left)
+    kill(folder, COMMANDS["hold"], step)
     return folder / "repo"
 
 
-@pytest.mark.usefixtures("words")
-def test_a_half_changed_benchmark_is_not_read_and_git_sees_no_staged_truth(tmp_path):
-    root = half_held(tmp_path)
+def test_a_half_changed_benchmark_is_not_read_and_git_sees_no_staged_truth(half_held):
+    root = half_held
     for command in ("validate", "score", "build"):
         result = needleboard(command, "--root", root)
         assert result.code == 1 and "`needleboard hold` was interrupted; run it again" in result.text
@@ -192,17 +190,15 @@ def test_a_half_changed_benchmark_is_not_read_and_git_sees_no_staged_truth(tmp_p
     assert git(root, "grep", "--cached", "--name-only", SECRET) == "benchmark/truth/new2.yaml"
 
 
-@pytest.mark.usefixtures("words")
-def test_another_command_finishes_the_change_first_even_in_a_moved_benchmark(tmp_path):
-    moved = half_held(tmp_path).parent.rename(tmp_path / "moved")
+def test_another_command_finishes_the_change_first_even_in_a_moved_benchmark(half_held, tmp_path):
+    moved = half_held.parent.rename(tmp_path / "moved")
     needleboard("accept", "--all", "--root", moved / "repo").ok()
     assert len(list(moved.glob("held/truth/h-*"))) == 2
     assert sorted(path.name for path in moved.glob("repo/benchmark/truth/*")) == ["c1.yaml", "draft.yaml"]
 
 
-@pytest.mark.usefixtures("words")
-def test_an_edit_made_after_the_kill_is_not_lost(tmp_path):
-    root = half_held(tmp_path)
+def test_an_edit_made_after_the_kill_is_not_lost(half_held, tmp_path):
+    root = half_held
     truth = root / "benchmark/truth/new2.yaml"
     write(truth, truth.read_text() + "disputed: On second thoughts.\n")
     result = needleboard(*COMMANDS["hold"], "--root", root)
@@ -211,9 +207,8 @@ def test_an_edit_made_after_the_kill_is_not_lost(tmp_path):
     assert "Finished the `needleboard hold`" in needleboard(*COMMANDS["hold"], "--root", root).ok().out
 
 
-@pytest.mark.usefixtures("words")
-def test_no_case_is_held_beside_truth_that_the_first_release_left_behind(tmp_path):
-    root = tmp_path / "start/repo"
+def test_no_case_is_held_beside_truth_that_the_first_release_left_behind(folder):
+    root = folder / "repo"
     leftover = write(root / "benchmark/truth/.new1.yaml.0123abcd.partial", SECRET)
     assert "run `needleboard upgrade`" in needleboard(*COMMANDS["hold"], "--root", root).err
     needleboard("upgrade", "--root", root).ok()
@@ -221,16 +216,14 @@ def test_no_case_is_held_beside_truth_that_the_first_release_left_behind(tmp_pat
 
 
 @pytest.mark.parametrize("name", [name for name in COMMANDS if name != "verify"])
-def test_a_full_disk_is_an_error_that_changes_nothing(tmp_path, words, name):
-    folder = tmp_path / "start"
+def test_a_full_disk_is_an_error_that_changes_nothing(folder, prepared, name):
     before = contents(folder)
 
     def fill_the_disk():
         sys.dont_write_bytecode = True
         resource.setrlimit(resource.RLIMIT_FSIZE, (40, 40))
 
-    command = (word.format(**words) for word in COMMANDS[name])
-    with forked(*command, cwd=folder / "repo", first=fill_the_disk) as running:
+    with forked(*command_of(name, prepared), cwd=folder / "repo", first=fill_the_disk) as running:
         result = running.result()
     assert result.code == 1 and "the free space" in result.text, result.text
     assert contents(folder) == before

@@ -11,7 +11,7 @@ from needleboard.store.writing import transaction as transactions
 from support.bench import HIT, needleboard, write
 from support.programs import require
 from support.shop import FIX, shop_case
-from support.writers import contents
+from support.snapshots import contents
 
 
 class KilledError(Exception):

@@ -12,8 +12,8 @@ from needleboard.maintain.scaffold import SHARED
 from support.bench import REPOSITORY, Bench, needleboard, write
 from support.judging import ModelServer, exported
 from support.repositories import commit, git
+from support.snapshots import contents
 from support.workflows import GitHub
-from support.writers import contents
 
 RELEASED = REPOSITORY / "tests/fixtures/release-0.1.0"
 # The release ranked a fully retired edition by all of its cases, which are now its open ones.

@@ -7,7 +7,7 @@ import pytest
 
 from needleboard.maintain import scaffold
 from support.bench import REPOSITORY, needleboard, write
-from support.writers import contents
+from support.snapshots import contents
 
 WORKFLOW = ".github/workflows/submission.yml"
 

@@ -10,6 +10,7 @@ import time
 import pytest
 from filelock import FileLock
 
+from support.bench import write
 from support.shop import shop_case
 from support.tools import rows, run_tool, tool_arguments
 
@@ -65,6 +66,14 @@ def test_a_killed_run_resumes(bench, calls, stop):
     assert "pass --restart" in run_tool(bench, COUNT + HANG + "# edited").err
     assert "(3 ok)" in run_tool(bench, COUNT + HANG, "--jobs=1").ok().out
     assert calls.read_text().split() == ["c1", "c2", "c2", "c3"]
+
+
+def test_an_edit_to_a_script_that_the_command_names_is_noticed(bench, calls):
+    script = write(bench.root.parent / "tool.sh", "echo '[]'")
+    command = ("run", "--track", "scan", "--tool", "Finder", "--case", "c1", "--", "sh", script)
+    bench.run(*command).ok()
+    write(script, "echo '[]' # edited")
+    assert "pass --restart" in bench.run(*command).err
 
 
 def test_cases_run_side_by_side(bench, calls):

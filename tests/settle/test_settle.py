@@ -6,7 +6,7 @@ from support.bench import BUG, FAR, HIT, write
 from support.judging import ModelServer, completion, verdicts
 from support.programs import require
 from support.shop import FIX, send, shop_case, stored
-from support.writers import contents
+from support.snapshots import contents
 
 HELD = [f"h{number}" for number in range(5)]
 

@@ -1,6 +1,8 @@
+import os
 from contextlib import ExitStack
 
 import pytest
+from filelock import FileLock
 
 from support import showcase
 from support.bench import Bench
@@ -8,10 +10,14 @@ from support.browser import Reader, chromium, served
 
 
 def _built(factory, fill):
-    bench = Bench(factory.mktemp(fill.__name__))
-    fill(bench)
-    bench.run("build", "--check-links").ok()
-    return bench.root / "site"
+    """Built by the first of pytest's workers that needs it. No test may change it."""
+    own = factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / fill.__name__
+    with FileLock(folder.with_suffix(".lock")):
+        if not (folder / "repo/site").exists():
+            fill(bench := Bench(folder))
+            bench.run("build", "--check-links").ok()
+    return folder / "repo/site"
 
 
 @pytest.fixture(scope="session")

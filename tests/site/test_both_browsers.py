@@ -73,7 +73,8 @@ def test_shares_are_rounded_as_in_python(tab, visit, site):
     script = f"import('{url}assets/parts.js').then((parts) => {shares}.map((share) => "
     script += "[parts.percent(share), parts.points(share - 0.5), "
     script += "parts.scoreCell([0, share, 1]).querySelector('small').textContent]))"
-    assert tab.value(script) == [
+    # As one text, since the drivers hand over a long list slowly.
+    assert json.loads(tab.value(f"{script}.then(JSON.stringify)")) == [
         [wording.percent(share), wording.points(share - 0.5), f"{wording.in_points(share)}–100"]
         for share in shares
     ]

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shutil
 import signal
 import socket
 import subprocess
@@ -53,7 +54,8 @@ def test_two_builds_are_the_same_bytes(site, tmp_path):
 
 
 def test_mkdocs_builds_the_same_site(site, tmp_path):
-    done = mkdocs_build(site.parent, "--site-dir", tmp_path / "a")
+    copy = shutil.copytree(site.parents[1], tmp_path / "copy", ignore=shutil.ignore_patterns("site"))
+    done = mkdocs_build(copy / "repo", "--site-dir", tmp_path / "a")
     assert done.returncode == 0, done.stderr
     assert files(tmp_path / "a") == files(site)
 

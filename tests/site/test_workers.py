@@ -1,6 +1,7 @@
 """A build spreads its cases over workers, which must change nothing."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -16,11 +17,17 @@ from support.sites import files
 pytestmark = pytest.mark.workers
 
 
-@pytest.fixture
-def large(tmp_path):
+@pytest.fixture(scope="module")
+def generated(tmp_path_factory):
     """Large enough for every stage to use workers."""
-    generate(root := tmp_path / "large", cases=210, entries=10, findings=2, held=0.3)
+    root = tmp_path_factory.mktemp("generated") / "large"
+    generate(root, cases=210, entries=10, findings=2, held=0.3)
     return root
+
+
+@pytest.fixture
+def large(generated, tmp_path):
+    return shutil.copytree(generated, tmp_path / "large")
 
 
 def test_one_core_and_several_give_the_same_bytes(large, tmp_path):

@@ -1,9 +1,6 @@
 """A benchmark on which every writing command has work to do, and those commands."""
 
 import json
-import os
-import re
-from pathlib import Path
 
 from support.bench import BUG, FAR, HIT, Bench, key, write
 from support.history import History
@@ -12,8 +9,6 @@ from support.shop import FIX, send, shop_case
 
 SECRET = "XYZZY"
 MATCH = ["--question", "match", "--case", "c1", "--submission", "a", "--bug", "b1", "--finding", "1"]
-# Times, and the halves of a new key.
-_VARYING = re.compile(rb'"(at|seconds)":[^,}]+|age1\w{58}|AGE-SECRET-KEY-1\w+')
 # These print what unittest would, in a fifth of its time.
 _REPORT = 'echo "test_a (t.T.test_a) ... $({} && echo ok || echo FAIL)"'
 _QUICK_CHECKS = {
@@ -76,24 +71,3 @@ def prepare(folder):
     write(folder / "answers.jsonl", answers)
     History(folder).bug()
     return bench, {"new_bug": bench.run("promote").ok().out.split()[0]}
-
-
-def contents(folder):
-    """The files that git would see, without what differs between two runs of a command."""
-    found = {}
-    for parent, folders, names in os.walk(folder):
-        folders[:] = set(folders) - {".git", ".needleboard"}
-        within = Path(parent).relative_to(folder)
-        found |= {f"{within}/{name}".removeprefix("./"): _steady(parent, name) for name in names}
-    return found
-
-
-def _steady(folder, name):
-    """Encrypted results, and their salted digests, are new each time."""
-    if name == "held.age":
-        return b""
-    content = Path(folder, name).read_bytes()
-    if name.endswith(".whl"):
-        return content
-    content = _VARYING.sub(b"", content)
-    return re.sub(rb"[0-9a-f]{64}", b"", content) if name == "held.json" else content

@@ -20,7 +20,9 @@ from support.programs import require
 from support.repositories import commit, every_object, git
 
 KEY = "not-a-real-key-0123456789"
-AGENT = ("--agent", "scripted:Agent", "--model", "acme/m1")
+AGENT = ("--agent", "scripted:Agent")
+# Harbor takes seconds to look a model up, so not every test names one.
+MODEL = ("--model", "acme/m1")
 FINDING = {"file": "/code/shop/paging.py", "line": 41, "description": "Drops the last page"}
 ANSWER = shlex.quote(json.dumps({"findings": [FINDING]}))
 
@@ -107,7 +109,7 @@ def test_a_find_track_with_trials_a_kill_and_a_retry(bench, image, tmp_path):
     assert all(row["findings"] == [FINDING | {"file": "shop/paging.py"}] for row in rows(bench))
     row, entry = rows(bench)[0], submission(bench)
     assert (row["input_tokens"], row["output_tokens"]) == (1200, 34) and row["seconds"] > 0
-    assert (entry["network"], entry["model"], entry["version"]) == ("model", "acme/m1", "1.2")
+    assert (entry["network"], entry["version"]) == ("model", "1.2")
     log = (bench.root / "submissions/e" / row["log"]).read_text()
     assert "telemetry=0" in log and "The code is in /code" in log and KEY not in log
     assert set((tmp_path / "policies.txt").read_text().splitlines()) == {"allowlist models.example", "public"}
@@ -148,7 +150,8 @@ def test_a_fix_in_the_cases_environment_run_elsewhere(bench, image, tmp_path):
         write(code / name, f"{name}\n")
     tasks, jobs = tmp_path / "tasks", tmp_path / "jobs"
 
-    said = bench.run("run", *arguments(bench, image, EDITS, "--write-tasks", tasks, track="repair")).ok().out
+    given = arguments(bench, image, EDITS, *MODEL, "--write-tasks", tasks, track="repair")
+    said = bench.run("run", *given).ok().out
     command = f"{said.partition('Run them with: ')[2].strip()} --env scripted:Offline"
     command += f" --job-name j --jobs-dir {jobs}"
     subprocess.run(command, shell=True, check=True, cwd=tmp_path, capture_output=True)
@@ -174,9 +177,12 @@ def test_a_fix_in_the_cases_environment_run_elsewhere(bench, image, tmp_path):
 def test_an_agent_that_runs_out_of_time_keeps_its_cost_and_its_edits(bench, image):
     add_case(bench, "a")
     script = "echo half >>shop/paging.py; sleep 600"
-    bench.run("run", *arguments(bench, image, script, "--timeout", "8", "--network", track="repair")).ok()
+    bench.run(
+        "run", *arguments(bench, image, script, *MODEL, "--timeout", "8", "--network", track="repair")
+    ).ok()
     (row,) = rows(bench)
     assert (row["status"], row["cost_usd"], submission(bench)["network"]) == ("timeout", 0.05, True)
+    assert submission(bench)["model"] == "acme/m1"
     assert "+half" in (bench.root / "submissions/e" / row["patch"]).read_text()
     assert not (bench.root.parent / "policies.txt").exists()
 

@@ -1,0 +1,59 @@
+"""Keep a folder in memory, compare it and put it back. This is several times as fast as copying it."""
+
+import os
+import re
+from functools import lru_cache
+from pathlib import Path
+
+# Times, and the halves of a new key.
+_VARYING = re.compile(rb'"(at|seconds)":[^,}]+|age1\w{58}|AGE-SECRET-KEY-1\w+')
+_UNTRACKED = {".git", ".needleboard"}
+
+
+def snapshot(folder, without=(), prefix=""):
+    """By path, the mode and content of everything, hidden or not. A folder's content is None."""
+    found = {}
+    for entry in [entry for entry in os.scandir(folder) if entry.name not in without]:
+        name, mode = prefix + entry.name, entry.stat().st_mode
+        if entry.is_dir():
+            found[name] = mode, None
+            found |= snapshot(entry, without, f"{name}/")
+        else:
+            with open(entry, "rb", buffering=0) as file:  # noqa: PTH123 (a Path for each would double the time)
+                found[name] = mode, file.read()
+    return found
+
+
+def restore(folder, wanted, now=None):
+    """Make a folder what it was in a snapshot. `now` is its present snapshot, if that is at hand."""
+    now = now or snapshot(folder)
+    for name, (_, content) in sorted(now.items(), reverse=True):
+        if content is None and name not in wanted:
+            (folder / name).rmdir()
+        elif content is not None and now[name] != wanted.get(name):
+            (folder / name).unlink()
+    for name, (mode, content) in sorted(wanted.items() - now.items()):
+        path = folder / name
+        path.mkdir(exist_ok=True) if content is None else path.write_bytes(content)
+        path.chmod(mode)
+
+
+def tracked(taken):
+    """A snapshot's files that git would see, without what differs between two runs of a command."""
+    files = ((name, content) for name, (_, content) in taken.items() if content is not None)
+    return {name: _steady(name, content) for name, content in files if _UNTRACKED.isdisjoint(name.split("/"))}
+
+
+def contents(folder):
+    return tracked(snapshot(folder, without=_UNTRACKED))
+
+
+@lru_cache(maxsize=500)
+def _steady(name, content):
+    """Encrypted results, and their salted digests, are new each time."""
+    if Path(name).name == "held.age":
+        return b""
+    if name.endswith(".whl"):
+        return content
+    content = _VARYING.sub(b"", content)
+    return re.sub(rb"[0-9a-f]{64}", b"", content) if Path(name).name == "held.json" else content
