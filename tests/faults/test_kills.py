@@ -4,6 +4,7 @@ import os
 import pickle
 import random
 import resource
+import shutil
 import signal
 import sys
 import threading
@@ -24,7 +25,7 @@ from support.judging import ModelServer
 from support.programs import require
 from support.quick_commands import forked
 from support.repositories import git
-from support.snapshots import contents, restore, snapshot, tracked
+from support.snapshots import changes, contents, restore, snapshot, tracked
 from support.writers import COMMANDS, SECRET, prepare
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
@@ -47,7 +48,7 @@ def in_child(folder, command, before_change):
     """Run a command in a fork, which calls `before_change` with the number of each change under `folder`."""
     if child := os.fork():
         return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    changes, one_thread = count(), threading.RLock()
+    steps, one_thread = count(), threading.RLock()
 
     def watch(event, arguments):
         writes = event == "open" and arguments[2] & (os.O_WRONLY | os.O_RDWR)
@@ -58,7 +59,7 @@ def in_child(folder, command, before_change):
             changes_nothing = event != "open" and path.exists() == (event == "os.mkdir")
             if path.is_relative_to(folder) and not changes_nothing:
                 with one_thread:
-                    before_change(next(changes))
+                    before_change(next(steps))
 
     try:
         sys.addaudithook(watch)
@@ -82,7 +83,7 @@ def every_kill(folder, command):
         nonlocal last
         if (now := snapshot(folder)) != last:
             with log.open("ab") as kept:
-                pickle.dump((step, last.keys() - now.keys(), now.items() - last.items()), kept)
+                pickle.dump((step, last.keys() - now.keys(), changes(last, now)), kept)
             last = now
 
     assert in_child(folder, command, keep) == 0
@@ -90,7 +91,7 @@ def every_kill(folder, command):
     with log.open("rb") as kept:
         while kept.peek():
             step, removed, changed = pickle.load(kept)
-            kills[step] = left = {name: left[name] for name in left.keys() - removed} | dict(changed)
+            kills[step] = left = {name: left[name] for name in left.keys() - removed} | changed
     return kills
 
 
@@ -131,6 +132,9 @@ def test_a_killed_command_did_nothing_or_is_finished_by_running_it_again(folder,
     if name == "verify":
         require("bwrap")
     command = command_of(name, prepared) if name in COMMANDS else review
+    if not name.startswith("mine"):
+        # Nothing else knows of the clone, and it is half of what each step reads.
+        shutil.rmtree(folder / "shop")
     kill_at_every_step(folder, command, saves_as_it_goes=name in ("judge", "verify"))
 
 

@@ -6,9 +6,9 @@ import re
 from xml.etree import ElementTree
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from support.accessibility import serious_faults
 from support.showcase import FORMULA, HOSTILE
 
 OF_BOARD = ("by/category/", "by/language/python/", "compare/", "mix/", "grid/", "unsolved/", "alone/")
@@ -26,7 +26,7 @@ SIDEWAYS = "document.documentElement.scrollWidth - document.documentElement.clie
 
 def settled(reader, address):
     page = reader.open(address)
-    if page.locator("[data-part=verdict]").count():
+    if page.evaluate("document.querySelector('[data-part=verdict]') !== null"):
         expect(page.locator("[data-part=verdict]")).to_have_text(re.compile("^(?!Loading)."))
     page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
     return page
@@ -34,19 +34,10 @@ def settled(reader, address):
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 375)])
 def test_axe_finds_nothing_serious_and_nothing_scrolls_sideways(read, site, held_site, scheme, width):
-    axe, found = Axe(), []
+    found = []
 
     def check(page):
-        found.extend(
-            (
-                page.url,
-                violation["id"],
-                violation["nodes"][0]["html"],
-                violation["nodes"][0]["failureSummary"],
-            )
-            for violation in axe.run(page).response["violations"]
-            if violation["impact"] in ("serious", "critical")
-        )
+        found.extend(serious_faults(page))
         assert page.evaluate(SIDEWAYS) == 0, page.url
 
     for folder, addresses in ((site, KINDS), (held_site, HELD_KINDS)):

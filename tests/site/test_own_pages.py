@@ -5,10 +5,10 @@ import shutil
 import struct
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from support import showcase
+from support.accessibility import serious_faults
 from support.bench import HIT, REPOSITORY, Bench, needleboard, write
 from support.sites import files, mkdocs_build, mkdocs_yml
 
@@ -185,12 +185,7 @@ def test_own_pages_are_accessible_and_fit(read, own, scheme, width):
     for address in ("", "rules/", "news/"):
         page = reader.open(address)
         page.locator(".sections summary").click()
-        faults = [
-            fault
-            for fault in Axe().run(page).response["violations"]
-            if fault["impact"] in ("serious", "critical")
-        ]
-        assert [(fault["id"], fault["nodes"][0]["html"]) for fault in faults] == []
+        assert serious_faults(page) == []
         assert page.evaluate("document.documentElement.scrollWidth") == width
 
 

@@ -18,6 +18,12 @@ class _Handler(SimpleHTTPRequestHandler):
             return self.send_error(503)
         return super().send_head()
 
+    def send_response(self, code, message=None):
+        super().send_response(code, message)
+        if code == 200 and "/assets/" in self.path:
+            # As on GitHub Pages. The browser then parses each style and script once, not on every page.
+            self.send_header("Cache-Control", "max-age=600")
+
     def translate_path(self, path):
         inside = path.removeprefix(SUB_PATH) if path.startswith(SUB_PATH) else "outside-the-site"
         return super().translate_path(f"/{inside}")

@@ -7,7 +7,7 @@ import tarfile
 import yaml
 
 from support.bench import needleboard, write
-from support.repositories import GIT
+from support.repositories import GIT, hash_in
 
 CART = "def total(prices):\n    return sum(prices)\n"
 PAGING = '''"""Paging."""
@@ -55,8 +55,7 @@ class History:
         for name, content in dict(files).items():
             (self.path / name).unlink() if content is None else write(self.path / name, content)
         self.git("add", "--all")
-        self.git("commit", "--quiet", "--allow-empty", "--message", message)
-        return self.git("rev-parse", "HEAD")
+        return hash_in(self.git("commit", "--allow-empty", "--message", message))
 
     def merge(self, branch, message):
         self.git("switch", "--quiet", "main")

@@ -1,12 +1,13 @@
 """Real git repositories."""
 
+import re
 import subprocess
 from pathlib import Path
 
 from needleboard.system.git import NEUTRAL, user_environment
 
-# Each commit would start another git, to look for work to do.
-GIT = "git", "-c", "maintenance.auto=false"
+# Otherwise each commit would take two more gits: one to look for work to do, and one to tell its whole hash.
+GIT = "git", "-c", "maintenance.auto=false", "-c", "core.abbrev=no"
 
 
 def git(folder, *arguments):
@@ -23,8 +24,12 @@ def commit(folder, message="A change"):
     if not Path(folder, ".git").exists():
         git(folder, "init", "--quiet", "--initial-branch=main")
     git(folder, "add", "--all")
-    git(folder, "commit", "--quiet", "--message", message)
-    return git(folder, "rev-parse", "HEAD")
+    return hash_in(git(folder, "commit", "--message", message))
+
+
+def hash_in(summary):
+    """From what `git commit` prints."""
+    return re.search(r" ([0-9a-f]{40,})\]", summary)[1]
 
 
 def every_object(folder):

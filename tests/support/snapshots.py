@@ -2,8 +2,6 @@
 
 import os
 import re
-from functools import lru_cache
-from pathlib import Path
 
 # Times, and the halves of a new key.
 _VARYING = re.compile(rb'"(at|seconds)":[^,}]+|age1\w{58}|AGE-SECRET-KEY-1\w+')
@@ -24,6 +22,11 @@ def snapshot(folder, without=(), prefix=""):
     return found
 
 
+def changes(before, after):
+    """What is new or different in the second snapshot."""
+    return {name: entry for name, entry in after.items() if entry != before.get(name)}
+
+
 def restore(folder, wanted, now=None):
     """Make a folder what it was in a snapshot. `now` is its present snapshot, if that is at hand."""
     now = now or snapshot(folder)
@@ -32,7 +35,7 @@ def restore(folder, wanted, now=None):
             (folder / name).rmdir()
         elif content is not None and now[name] != wanted.get(name):
             (folder / name).unlink()
-    for name, (mode, content) in sorted(wanted.items() - now.items()):
+    for name, (mode, content) in sorted(changes(now, wanted).items()):
         path = folder / name
         path.mkdir(exist_ok=True) if content is None else path.write_bytes(content)
         path.chmod(mode)
@@ -48,12 +51,11 @@ def contents(folder):
     return tracked(snapshot(folder, without=_UNTRACKED))
 
 
-@lru_cache(maxsize=500)
 def _steady(name, content):
     """Encrypted results, and their salted digests, are new each time."""
-    if Path(name).name == "held.age":
+    if name.endswith("held.age"):
         return b""
     if name.endswith(".whl"):
         return content
     content = _VARYING.sub(b"", content)
-    return re.sub(rb"[0-9a-f]{64}", b"", content) if Path(name).name == "held.json" else content
+    return re.sub(rb"[0-9a-f]{64}", b"", content) if name.endswith("held.json") else content
