@@ -2,7 +2,6 @@
 
 import multiprocessing
 import sys
-from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -16,20 +15,11 @@ from needleboard.store.writing.transaction import transaction
 from support.bench import needleboard, write
 from support.judging import PATIENCE, ModelServer, verdicts
 from support.programs import require
-from support.quick_commands import forked
+from support.quick_commands import at_once, forked
 from support.snapshots import contents
 from support.writers import COMMANDS, MATCH, prepare
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-
-
-def at_once(bench, commands):
-    together = multiprocessing.Barrier(len(commands), timeout=PATIENCE)
-    with ExitStack() as forks:
-        started = [
-            forks.enter_context(forked(*words, cwd=bench.root, first=together.wait)) for words in commands
-        ]
-        return [running.result().code for running in started]
 
 
 @pytest.mark.parametrize("name", [name for name in COMMANDS if "../new" not in COMMANDS[name]])
@@ -63,7 +53,9 @@ def test_every_command_waits_for_the_one_lock(tmp_path, name):
 def test_different_commands_at_once_lose_nothing(tmp_path):
     bench, words = prepare(tmp_path)
     names = ("retire", "record", "promote", "reject", "seal", "mine")
-    assert at_once(bench, [[word.format(**words) for word in COMMANDS[name]] for name in names]) == [0] * 6
+    assert (
+        at_once(bench.root, [[word.format(**words) for word in COMMANDS[name]] for name in names]) == [0] * 6
+    )
     bench.held_ids.clear()
     assert [verdict["judge"] for verdict in verdicts(bench, "h2")] == ["bob"]
     assert [verdict["judge"] for verdict in verdicts(bench, "c1")] == ["ada", "bob", "bob", "bob"]
@@ -75,14 +67,15 @@ def test_the_same_command_at_once_takes_turns(tmp_path):
     bench, _ = prepare(tmp_path)
     judges = [f"judge-{number}" for number in range(6)]
     assert (
-        at_once(bench, [["record", *MATCH, "--answer", "yes", "--judge", name] for name in judges]) == [0] * 6
+        at_once(bench.root, [["record", *MATCH, "--answer", "yes", "--judge", name] for name in judges])
+        == [0] * 6
     )
     assert sorted(verdict["judge"] for verdict in verdicts(bench, "c1")) == ["ada", *judges]
-    assert at_once(bench, [COMMANDS["rescore"]] * 2) == [0, 0]
+    assert at_once(bench.root, [COMMANDS["rescore"]] * 2) == [0, 0]
     assert [path.name for path in (bench.root / "benchmark/revisions").iterdir()] == ["0001.json"]
-    assert at_once(bench, [COMMANDS["init"]] * 2) == [0, 0]
+    assert at_once(bench.root, [COMMANDS["init"]] * 2) == [0, 0]
     for name in ("bundle", "retire"):
-        assert sorted(at_once(bench, [COMMANDS[name]] * 2)) == [0, 1]
+        assert sorted(at_once(bench.root, [COMMANDS[name]] * 2)) == [0, 1]
 
 
 def test_an_answer_is_not_written_where_a_retired_case_used_to_be(tmp_path):

@@ -15,6 +15,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 from support.bench import HIT, needleboard_process, write
+from support.quick_commands import at_once, forked
 from support.sites import files, mkdocs_build, mkdocs_yml
 
 
@@ -102,20 +103,21 @@ def test_a_killed_build_leaves_the_last_site_and_is_cleared_up(bench, good):
     assert not list(bench.root.glob(".site.*"))
 
 
+@pytest.mark.workers
 def test_a_write_that_fails_leaves_the_last_site(bench, good):
     def small_files_only():
+        sys.dont_write_bytecode = True
         resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))
 
-    result = needleboard_process("build", "--root", bench.root, preexec_fn=small_files_only)
+    with forked("build", cwd=bench.root, first=small_files_only) as running:
+        result = running.result()
     assert (result.code, "the free space" in result.err) == (1, True), result.text
     assert files(bench.root / "site") == good
     assert not list(bench.root.glob(".site.*"))
 
 
 def test_builds_at_once_all_succeed(bench, good):
-    for process in [start(bench, "build") for _ in range(3)]:
-        output, _ = process.communicate()
-        assert process.returncode == 0, output
+    assert at_once(bench.root, [["build"]] * 3) == [0] * 3
     assert files(bench.root / "site") == good
 
 

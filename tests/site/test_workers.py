@@ -58,7 +58,7 @@ def test_every_wrong_file_of_verdicts_is_reported_and_a_held_one_is_not_named(la
     held = min(large.glob("held/verdicts/*"))
     for path in (first, last, held):
         write(path, '{"judge": "ada"}\n')
-    done = needleboard_process(command, cwd=large)
+    done = needleboard(command, "--root", large)
     assert done.code == 1 and first.name in done.err and last.name in done.err
     assert "a held file has a problem" in done.err and held.stem not in done.err
     assert not (large / "site").exists()

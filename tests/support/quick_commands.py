@@ -3,8 +3,8 @@
 import os
 import subprocess
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import chdir, contextmanager
-from multiprocessing import get_context
+from contextlib import ExitStack, chdir, contextmanager
+from multiprocessing import Barrier, get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -27,6 +27,14 @@ def forked(*arguments, cwd, first):
 
     with ProcessPoolExecutor(1, get_context("fork"), start) as fork:
         yield fork.submit(needleboard, *arguments)
+
+
+def at_once(cwd, commands):
+    """Start commands at the same moment, each in a fork. Returns their exit codes."""
+    together = Barrier(len(commands), timeout=60)
+    with ExitStack() as forks:
+        started = [forks.enter_context(forked(*words, cwd=cwd, first=together.wait)) for words in commands]
+        return [running.result().code for running in started]
 
 
 def run_script(script, cwd, env):
