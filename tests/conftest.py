@@ -1,3 +1,4 @@
+import gc
 import os
 from collections import Counter
 from contextlib import ExitStack, nullcontext
@@ -21,6 +22,11 @@ def pytest_collection_modifyitems(items):
     """Start with the folders that have slow files, so that no worker is left alone with one at the end."""
     slow = {"faults", "review", "run", "site", "verify", "workflows"}
     items.sort(key=lambda item: item.nodeid.split("/")[1] not in slow)
+
+
+def pytest_collection_finish():
+    """The modules stay until the end, so no later search for garbage needs to visit them."""
+    gc.freeze()
 
 
 def pytest_terminal_summary(terminalreporter):

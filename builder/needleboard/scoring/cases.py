@@ -21,7 +21,7 @@ from .judges import Opinions, opinions
 from .outcomes import Rows, outcome_rows
 
 _RUNS_PER_JOB, _FEWEST_CASES_PER_JOB = 500, 5
-# Reading a case's verdicts and preparing its bugs takes as long as judging this many runs.
+# A guess at how many runs take as long as reading a case. It only decides when workers are worth starting.
 _RUNS_LIKE_A_CASE = 5
 # "v1:" and 24 hexadecimal digits, as `formats.keys.key_of` writes them.
 _KEY_LENGTH = 27
