@@ -52,22 +52,19 @@ def llama(tmp_path_factory):
                 process.kill()
 
 
-def test_every_answer_is_usable_and_recorded(bench, llama, monkeypatch):
+def test_every_answer_is_recorded_and_a_prompt_that_is_too_long_spoils_no_other(bench, llama, monkeypatch):
     # Has the check for truncation run on real token counts, without a slow, long prompt.
     monkeypatch.setattr(chat, "_SMALLEST_CONTEXT", 0)
-    bench.case("c1")
-    bench.bundle("zebra", {"c1": [HIT, FAR]})
-    assert judge(bench, llama, *PATIENT).ok().out == "Saved 2 answers.\nNo question is open.\n"
-    assert {verdict["finding"] for verdict in verdicts(bench, "c1")} == {key(HIT), key(FAR)}
-    assert bench.scores()["zebra"]["settled"]
-
-
-def test_a_prompt_that_is_too_long_stores_nothing_and_spoils_no_other(bench, llama):
     bench.case("c1")
     bench.bundle("zebra", {"c1": [HIT, FAR | {"description": "1 2 " * 900}]})
     judged = judge(bench, llama, *PATIENT)
     assert judged.code == 1 and "m1 failed on 1 question: the prompt is too long" in judged.out
     assert [verdict["finding"] for verdict in verdicts(bench, "c1")] == [key(HIT)]
+
+    bench.bundle("zebra", {"c1": [HIT, FAR]})
+    assert judge(bench, llama, *PATIENT).ok().out == "Saved 1 answer.\nNo question is open.\n"
+    assert {verdict["finding"] for verdict in verdicts(bench, "c1")} == {key(HIT), key(FAR)}
+    assert bench.scores()["zebra"]["settled"]
 
 
 def test_a_reply_that_is_cut_off_stores_nothing(bench, llama):

@@ -16,6 +16,7 @@ ENTRIES = 104
 CASES = [f"organization__a-long-repository-{number:05}" for number in range(60)]
 NAMES = "texts('.data tbody th a')"
 PHONE = {"width": 375, "height": 667}
+PINNED = "seen(one('thead .name')) && Math.abs(box('thead .name').x - box('tbody th').x) < 1"
 LONG_LINE = "total = " + "pages(count) + " * 20
 
 
@@ -191,27 +192,30 @@ def test_back_restores_the_sort_the_list_and_the_place(tab, visit, crowded_site)
 
 
 @pytest.mark.parametrize("size", [{"width": 1000}, PHONE])
-def test_grids_keep_their_column_names_and_pinned_columns_their_heading(tab, visit, crowded_site, size):
-    url = visit(crowded_site, **size)
-    pinned = "seen(one('thead .name')) && Math.abs(box('thead .name').x - box('tbody th').x) < 1"
+def test_grids_keep_their_column_names_and_whole_ids(tab, visit, crowded_site, size):
     for address in ("grid/", "by/category/"):
-        tab.open(f"{url}boards/scan/{address}", **size)
+        visit(crowded_site, f"boards/scan/{address}", **size)
+        if (address, size) == ("grid/", PHONE):
+            assert tab.value(
+                "box('tbody th a').right <= box('tbody th').right && box('tbody th').right < 250"
+            )
         tab.value("one('.scroll').scrollTo(9999, 600), scrollTo(0, 9999)")
-        tab.shows(f"one('.scroll').scrollTop > 500 && seen(one('thead th:last-child')) && {pinned}")
-    tab.open(url, **PHONE)
+        tab.shows(f"one('.scroll').scrollTop > 500 && seen(one('thead th:last-child')) && {PINNED}")
+
+
+def test_a_phone_pins_the_names_beside_all_figures(tab, visit, crowded_site):
+    visit(crowded_site, **PHONE)
     tab.click(".all-figures")
     tab.value("one('.scroll').scrollIntoView(), one('.scroll').scrollTo(200, 0)")
-    tab.shows(f"one('.scroll').scrollLeft > 190 && {pinned}")
+    tab.shows(f"one('.scroll').scrollLeft > 190 && {PINNED}")
 
 
-def test_a_phone_shows_the_result_of_the_mix_and_whole_ids(tab, visit, site, crowded_site):
+def test_a_phone_shows_the_result_of_the_mix(tab, visit, site):
     visit(site, "boards/scan/mix/?severity.low=2", **PHONE)
     tab.shows("text('.lead p').includes('low ×2') && box('.lead').bottom < innerHeight")
     tab.click(".mix summary")
     tab.value("one('[type=reset]').scrollIntoView({ block: 'end' })")
     tab.shows("seen(one('.lead h3'))")
-    visit(crowded_site, "boards/scan/grid/", **PHONE)
-    assert tab.value("box('tbody th a').right <= box('tbody th').right && box('tbody th').right < 250")
 
 
 def test_the_end_of_a_long_changed_line_is_in_view(tab, visit, crowded_site):

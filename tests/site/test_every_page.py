@@ -22,6 +22,12 @@ KINDS = (
 HELD_KINDS = ("", "boards/repair/", "cases/held1/", "entries/beta/", "errata/")
 SHOWN = HOSTILE.replace("\x1b", " ")
 SIDEWAYS = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+SEEN = f"""[
+  document.querySelectorAll("[onerror], [href^='javascript:'], .page script, .page i:not([class])").length,
+  document.querySelector(".brand").textContent,
+  document.querySelector(".page").textContent,
+  {SIDEWAYS},
+]"""
 
 
 def settled(reader, address):
@@ -57,12 +63,8 @@ def test_submitted_text_stays_text_on_every_page(read, hostile_site):
     assert len(pages) > 40
     for folder in pages:
         page = settled(reader, f"{folder.as_posix()}/".removeprefix("./"))
-        assert (
-            page.locator("[onerror], [href^='javascript:'], .page script, .page i:not([class])").count() == 0
-        )
-        assert SHOWN in page.locator(".brand").text_content()
-        assert "1337" not in page.locator(".page").text_content()
-        assert page.evaluate(SIDEWAYS) == 0, page.url
+        injected, brand, text, sideways = page.evaluate(SEEN)
+        assert (injected, SHOWN in brand, "1337" in text, sideways) == (0, True, False, 0), page.url
     assert reader.open("cases/c0/").locator("#one li p").first.text_content() == SHOWN
     tooltips = reader.open().locator(".charts path title").all_text_contents()
     assert any(tooltip.startswith(SHOWN) for tooltip in tooltips)

@@ -1,5 +1,6 @@
 """The header's search and the case index."""
 
+import json
 import re
 
 import pytest
@@ -25,11 +26,11 @@ def large(tmp_path_factory):
     bench.settings(scan={"prompt": "Scrutinise this."})
     for number in range(CASES):
         bug = {"id": "b1", "description": f"The buffer word{number * 7919 % CASES}x overflows."}
-        bench.case(
-            f"c{number:04}",
-            [bug | {"locations": [{"file": LONG_PATH.format(f"File{number}")}]}],
-            tracks=["scan"],
-        )
+        bug["locations"] = [{"file": LONG_PATH.format(f"File{number}")}]
+        # JSON is YAML too, and far quicker to write.
+        case = {"repo": "acme/shop", "language": "python", "tracks": ["scan"]}
+        write(bench.root / f"benchmark/cases/c{number:04}.yaml", json.dumps(case))
+        write(bench.root / f"benchmark/truth/c{number:04}.yaml", json.dumps({"bugs": [bug]}))
     bug = BUG | {"description": DESCRIPTION, "issue": "A reporter saw a kumquat."}
     bug["excerpt"] = {"file": "shop/paging.py", "code": "retry_budget = 3"}
     bench.case("c9876", [bug], title="Zebra crossing", prompt="Mind the gazebo.", scope=["lib/quux"])

@@ -52,8 +52,8 @@ def chromium():
     with sync_playwright() as playwright:
         # Refusing outside requests one by one would make every page a third slower to open.
         offline = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        # No page stays open for long enough to repay optimising its scripts.
-        unoptimised = "--js-flags=--no-opt --no-maglev"
+        # No page stays open for long enough to repay optimising its scripts, or collecting their garbage.
+        unoptimised = "--js-flags=--no-opt --no-maglev --single-threaded --min-semi-space-size=64"
         browser = playwright.chromium.launch(executable_path=found, args=[offline, unoptimised])
         yield browser
         browser.close()
