@@ -203,7 +203,7 @@ def test_verdicts_are_handed_over_encrypted_and_only_those_of_checks(bench, tmp_
     bench.verdict("c1", question="outcome", check="fixed", submission="patcher", answer=False)
     bench.run("verify", "--repeats", 1, "--export", file := tmp_path / "verified/1").ok()
     made = verdicts(bench, "c1")[1:]
-    assert b"c1" not in file.read_bytes()[:200] and b"test_full_last_page" not in file.read_bytes()
+    assert b'"c1"' not in file.read_bytes() and b"test_full_last_page" not in file.read_bytes()
     (bench.held / "verdicts/c1.jsonl").unlink()
     for _ in range(2):
         settle(bench, "--verified", file.parent)

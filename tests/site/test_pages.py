@@ -183,7 +183,7 @@ def test_long_lists_are_paged_and_stay_reachable(bench, read):
     assert "c449" in text(site, "cases/page~5")
     assert "e109" in text(site, "boards/scan/page~2")
     reader = read(site)
-    reader.open().wait_for_load_state("networkidle")
+    reader.open_fully()
     assert (
         sum(len(gzip.compress((site / (name or "index.html")).read_bytes())) for name in reader.requested)
         < 200_000

@@ -219,7 +219,7 @@ def test_it_works_by_keyboard(read, site, width):
 
 def test_the_leaderboard_loads_under_200_kb(read, site):
     reader = read(site)
-    reader.open().wait_for_load_state("networkidle")
+    reader.open_fully()
     files = {name or "index.html" for name in reader.requested}
     assert "assets/site.css" in files
     fixed = sum(len(gzip.compress((site / name).read_bytes())) for name in files)

@@ -93,8 +93,7 @@ def test_a_result_shows_what_matched(read, large, words, marked, around):
 
 def test_a_search_loads_only_a_few_pieces(read, large):
     reader = read(large)
-    page = reader.open()
-    page.wait_for_load_state("networkidle")
+    page = reader.open_fully()
     assert not [name for name in reader.requested if name.startswith("search/")]
     page.get_by_placeholder("Search").fill("etimedout")
     expect(in_header(page)).to_have_text(["c9876"])

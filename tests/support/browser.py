@@ -32,10 +32,15 @@ class _Handler(SimpleHTTPRequestHandler):
         pass
 
 
+class _Server(ThreadingHTTPServer):
+    # A browser opens more connections at once than the default of five, and a dropped one stalls.
+    request_queue_size = 64
+
+
 @contextmanager
 def served(folder, answers=None):
     """The address of a folder, served on the loopback interface. `answers` can delay or refuse a path."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(_Handler, directory=folder)) as server:
+    with _Server(("127.0.0.1", 0), partial(_Handler, directory=folder)) as server:
         server.answers = answers
         # A browser may drop a request as it leaves a page, which is no fault of the site.
         server.handle_error = lambda *_: None
@@ -88,3 +93,10 @@ class Reader:
     def open(self, address=""):
         self.page.goto(self.url + address)
         return self.page
+
+    def open_fully(self):
+        """Open the home page, and wait until nothing has arrived for half a second."""
+        page, arrived = self.open(), None
+        while arrived != (arrived := len(self.requested)):
+            page.wait_for_timeout(500)
+        return page
