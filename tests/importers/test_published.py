@@ -3,7 +3,6 @@
 import json
 import os
 import re
-from functools import partial
 
 import pytest
 
@@ -68,10 +67,11 @@ def test_bugbench(importer, shared_data):
 def test_same_bytes_on_every_run_and_no_warnings(importer, shared_data, kind):
     arguments = ("import", kind, shared_data / kind, *(("--judge", OPUS) if kind == "martian" else ()))
     written = []
-    # Each process orders its sets differently.
-    for run in (needleboard, partial(needleboard_process, env=os.environ | {"PYTHONHASHSEED": "random"})):
-        importer.root = importer.folder / str(len(written))
-        run(*arguments, "--into", importer.root).ok()
+    for seed in "12":
+        importer.root = importer.folder / seed
+        needleboard_process(
+            *arguments, "--into", importer.root, env=os.environ | {"PYTHONHASHSEED": seed}
+        ).ok()
         written.append(importer.files())
     assert written[0] == written[1]
     assert " 0 warnings" in needleboard("validate", "--root", importer.root).ok().out

@@ -203,6 +203,7 @@ def test_verdicts_are_handed_over_encrypted_and_only_those_of_checks(bench, tmp_
     bench.verdict("c1", question="outcome", check="fixed", submission="patcher", answer=False)
     bench.run("verify", "--repeats", 1, "--export", file := tmp_path / "verified/1").ok()
     made = verdicts(bench, "c1")[1:]
+    assert file.read_bytes().startswith(b"age-encryption.org/v1\n-> X25519 ")
     assert b'"c1"' not in file.read_bytes() and b"test_full_last_page" not in file.read_bytes()
     (bench.held / "verdicts/c1.jsonl").unlink()
     for _ in range(2):

@@ -2,7 +2,6 @@
 
 import os
 import resource
-import shutil
 import signal
 import socket
 import subprocess
@@ -16,7 +15,7 @@ import pytest
 
 from support.bench import HIT, needleboard_process, write
 from support.quick_commands import at_once, forked
-from support.sites import files, mkdocs_build, mkdocs_yml
+from support.sites import copy_of, files, mkdocs_build, mkdocs_yml
 
 
 def start(bench, *arguments, program="needleboard"):
@@ -55,8 +54,7 @@ def test_two_builds_are_the_same_bytes(site, tmp_path):
 
 
 def test_mkdocs_builds_the_same_site(site, tmp_path):
-    copy = shutil.copytree(site.parents[1], tmp_path / "copy", ignore=shutil.ignore_patterns("site"))
-    done = mkdocs_build(copy / "repo", "--site-dir", tmp_path / "a")
+    done = mkdocs_build(copy_of(site, tmp_path / "copy").root, "--site-dir", tmp_path / "a")
     assert done.returncode == 0, done.stderr
     assert files(tmp_path / "a") == files(site)
 

@@ -9,8 +9,8 @@ from playwright.sync_api import expect
 
 from support import showcase
 from support.accessibility import serious_faults
-from support.bench import HIT, REPOSITORY, Bench, needleboard, write
-from support.sites import files, mkdocs_build, mkdocs_yml
+from support.bench import HIT, REPOSITORY, needleboard, write
+from support.sites import copy_of, files, mkdocs_build, mkdocs_yml
 
 RULES = """---
 description: What an entry must do.
@@ -58,12 +58,6 @@ NAV = [
     {"Rules": "rules.md"},
     {"More": ["news.md", {"Help": ["help/faq.md"]}, {"Paper": "https://example.org/p"}]},
 ]
-
-
-def copy_of(site, folder):
-    bench = Bench(folder)
-    shutil.copytree(site.parents[1], folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("site"))
-    return bench
 
 
 @pytest.fixture(scope="module")

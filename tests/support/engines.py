@@ -104,8 +104,5 @@ def in_firefox():
     # Back must also work where the browser has not kept the page, and this test's server is all it may reach.
     options.set_preference("browser.sessionhistory.max_total_viewers", 0)
     options.set_preference("network.dns.disabled", True)
-    # One process for all pages starts quicker than one for each site.
-    options.set_preference("fission.autostart", False)
-    options.set_preference("dom.ipc.processPrelaunch.enabled", False)
     with webdriver.Firefox(options, webdriver.FirefoxService(require("geckodriver"))) as driver:
         yield _FirefoxTab(driver)

@@ -1,15 +1,22 @@
 """Set up and run MkDocs on a benchmark, and compare built sites."""
 
+import shutil
 import subprocess
 import sys
 
 import yaml
 
-from support.bench import REPOSITORY, write
+from support.bench import REPOSITORY, Bench, write
 
 
 def files(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def copy_of(site, folder):
+    bench = Bench(folder)
+    shutil.copytree(site.parents[1], folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("site"))
+    return bench
 
 
 def mkdocs_yml(root, **settings):

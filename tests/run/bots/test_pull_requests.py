@@ -1,12 +1,10 @@
 """`run --bot`, against the stand-in for GitHub. The bots are scripted."""
 
 import json
-import multiprocessing
-import os
-import signal
+import subprocess
+import sys
 import tarfile
 import time
-from concurrent.futures import BrokenExecutor
 from functools import partial
 
 import pytest
@@ -14,7 +12,6 @@ import pytest
 from support.bench import write
 from support.github import TOKEN, USER, GitHub, reply
 from support.judging import ModelServer, completion
-from support.quick_commands import forked
 from support.repositories import commit, every_object, git
 from support.tools import run_tool, said
 
@@ -347,14 +344,12 @@ def test_githubs_rate_limits_are_waited_out(bench, github):
 def test_a_killed_run_goes_on_where_it_was(bench, github, step):
     def kill(method, path):
         if method == step or (path.endswith(step) and (method == "POST" or github.created[0].line_comments)):
-            os.kill(pid.value, signal.SIGKILL)
+            process.kill()
 
     github.after = kill
-    pid = multiprocessing.Value("i")
-    with forked(
-        "run", *arguments("--yes"), cwd=bench.root, first=lambda: setattr(pid, "value", os.getpid())
-    ) as first:
-        assert isinstance(first.exception(), BrokenExecutor)
+    command = [sys.executable, "-m", "needleboard", "run", "--root", bench.root, *arguments("--yes")]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        assert process.wait(120) == -9
     github.after = lambda _method, _path: None
     run(bench).ok()
     (made,) = github.created
